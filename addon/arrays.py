@@ -1,0 +1,42 @@
+"""Vector helpers on NumPy arrays whose last axis holds the components."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def unit(vectors: Array) -> Array:
+    """Scales vectors to length one. A zero vector stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
+
+
+def transform(matrix: Array, points: Array) -> Array:
+    """Applies an affine matrix, whose last column is the translation, to 3D points."""
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def area_vectors(triangles: Array) -> Array:
+    """The normal of each (3, 3) triangle, as long as its area."""
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+
+
+def basis(normal: Array) -> Array:
+    """Rows u, v and `normal` of a right-handed frame, with u as near a coordinate axis as can be."""
+    guess = np.eye(3)[1 if abs(normal[0]) > 0.9 else 0]
+    u = unit(guess - normal * (guess @ normal))
+    return np.array([u, np.cross(normal, u), normal])
+
+
+def rotation_of(linear: Array) -> Array:
+    """The proper rotation nearest a 3 by 3 matrix. Scale, shear and mirroring are what remains."""
+    left, _, right = np.linalg.svd(linear)
+    rotation = left @ right
+    return rotation if np.linalg.det(rotation) > 0 else rotation * (-1, 1, 1)
+
+
+def box_corners(low: Array, high: Array) -> Array:
+    """The eight corners of a box."""
+    return np.where(np.indices((2, 2, 2)).reshape(3, 8).T, high, low)

@@ -1,0 +1,57 @@
+"""Every difference between Blender versions, and between the executable and the bpy wheel.
+
+The GPU probe runs this file alone in a child process, so it imports nothing of the add-on.
+"""
+
+from typing import Any
+
+import bpy
+
+V5 = bpy.app.version >= (5, 0, 0)
+IS_WHEEL = not bpy.app.binary_path
+
+
+def start_headless_gpu(gpu: Any) -> None:
+    """Gives the `gpu` module a context in background mode. Blender crashes if there is no driver."""
+    if hasattr(gpu, "init"):
+        gpu.init()
+        return
+
+    # Before 5.2, only a render engine can ask for a context. It outlives the render.
+    class Starter(bpy.types.RenderEngine):
+        bl_idname = "PETRICHOR_STARTER"
+        bl_label = "Petrichor"
+        bl_use_gpu_context = True
+
+        def render(self, depsgraph: Any) -> None:
+            pass
+
+    images = set(bpy.data.images)
+    bpy.utils.register_class(Starter)
+    scene: Any = bpy.data.scenes.new("Petrichor")
+    camera = bpy.data.cameras.new("Petrichor")
+    scene.camera = bpy.data.objects.new("Petrichor", camera)
+    try:
+        scene.render.engine = Starter.bl_idname
+        scene.render.resolution_x = scene.render.resolution_y = 4
+        bpy.ops.render.render(scene=scene.name)
+    finally:
+        bpy.data.batch_remove([scene.camera, camera, scene, *set(bpy.data.images) - images])
+        bpy.utils.unregister_class(Starter)
+
+
+def set_modifier_input(modifier: Any, name: str, value: Any) -> None:
+    """Sets an input of a Geometry Nodes modifier by its name in the group's interface."""
+    identifier = modifier.node_group.interface.items_tree[name].identifier
+    if hasattr(modifier, "properties"):
+        getattr(modifier.properties.inputs, identifier).value = value
+    else:
+        modifier[identifier] = value
+    modifier.id_data.update_tag()
+
+
+def node_tree_of(owner: Any) -> Any:
+    """The node tree of a new material or world."""
+    if not V5:
+        owner.use_nodes = True
+    return owner.node_tree

@@ -1,0 +1,59 @@
+"""Writes dist/petrichor-VERSION.zip with Blender's own builder, and validates it."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import environment
+from environment import ROOT
+
+MODULE = "bl_ext.user_default.petrichor"
+
+# Committed, a root __init__.py would make the clone's folder a package to pytest and mypy.
+_ENTRY = 'from .addon import register, unregister\n\n__all__ = ["register", "unregister"]\n'
+
+
+def build(folder: Path) -> Path:
+    import tomllib
+
+    import bpy
+
+    scripts = Path(str(bpy.utils.system_resource("SCRIPTS")))
+    tool = [sys.executable, str(scripts / "addons_core/bl_pkg/cli/blender_ext.py")]
+    tags = ["--valid-tags", str(scripts / "modules/_bpy_internal/extensions/tags.py")]
+    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
+    archive = folder / f"{manifest['id']}-{manifest['version']}.zip"
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as staging:
+        for name in ("addon", "shaders"):
+            shutil.copytree(ROOT / name, Path(staging, name), ignore=shutil.ignore_patterns("__pycache__"))
+        for name in ("blender_manifest.toml", "LICENSE"):
+            shutil.copy(ROOT / name, staging)
+        Path(staging, "__init__.py").write_text(_ENTRY)
+        for command in (
+            ["build", "--source-dir", staging, "--output-filepath", str(archive)],
+            ["validate", str(archive)],
+        ):
+            done = subprocess.run([*tool, *command, *tags], capture_output=True, text=True, check=False)
+            if done.returncode:
+                sys.exit(done.stdout + done.stderr)
+    return archive
+
+
+def install(archive: Path) -> None:
+    """Installs and enables the zip, as dropping it on Blender's window does."""
+    import bpy
+
+    bpy.ops.extensions.package_install_files(
+        filepath=str(archive), repo="user_default", enable_on_install=True
+    )
+    if MODULE not in bpy.context.preferences.addons:
+        sys.exit(f"Blender did not enable {archive.name}; the reason is above")
+
+
+if __name__ == "__main__":
+    environment.enter()
+    print(build(ROOT / "dist").relative_to(ROOT))
+    environment.leave(0)
