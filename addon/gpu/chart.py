@@ -1,0 +1,69 @@
+"""A surface's chart: where each texel lies on the mesh, and which way the mesh faces there.
+
+Positions are in surface space, which has the object's rotation and place but measures in metres.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, area_vectors
+from .field import Field, Size, State
+from .program import Draw, Geometry, Pass, onto
+
+GUTTER = 3  # texels round each island that continue its surface, so that filters can cross the edge
+
+_RASTERISE = Draw("chart/rasterise.glsl")
+_EXTEND = Pass("chart/extend.glsl")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The map that a surface is laid out on."""
+
+    size: Size
+    texel: float  # metres along a texel's side, on a face that lies square to its island
+    islands: Array  # (K, 4): left, bottom, right and top in texels, gutters included
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """The surface's triangles in one pose."""
+
+    points: Array  # (T, 3, 3)
+    normals: Array  # (T, 3, 3), on the side that the effect lies on
+    uv: Array  # (T, 3, 2)
+    to_object: Array  # (3, 3): turns a direction in surface space into object space
+    lift: Array | None  # where a metre of height moves a point; None where that is along its normal
+
+    @property
+    def areas(self) -> Array:
+        return np.linalg.norm(area_vectors(self.points), axis=1)
+
+
+class Chart:
+    """`places` holds a position and `normals` a normal. Alpha is 1 on the mesh, 0.5 in a gutter, else 0."""
+
+    def __init__(self, grid: Grid, patch: Patch) -> None:
+        self.grid = grid
+        self.size = grid.size
+        self.texel = grid.texel
+        self.pose(patch)
+
+    def pose(self, patch: Patch) -> None:
+        """Follows a surface that deforms. Fields from earlier poses keep their values."""
+        self.patch = patch
+        self.low, self.high = patch.points.min((0, 1)), patch.points.max((0, 1))
+        places, normals = State(self.size, 4), State(self.size, 4)
+        corners = Geometry(
+            uv=patch.uv.reshape(-1, 2),
+            point=patch.points.reshape(-1, 3),
+            facing=patch.normals.reshape(-1, 3),
+        )
+        with onto(places.now, normals.now):
+            _RASTERISE(corners)
+        for _ in range(GUTTER):
+            _EXTEND(places, carry_on=1.0)
+            _EXTEND(normals, carry_on=0.0)
+        self.places: Field = places.now
+        self.normals: Field = normals.now

@@ -1,0 +1,136 @@
+"""Finds where bodies touch a surface. Every effect learns of contact from here.
+
+Bodies are drawn from below and from above into two height maps, and each texel of the chart looks
+itself up in them. A body counts only where it reaches above the surface, so one that passes
+underneath leaves no mark.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..arrays import Array, basis, box_corners, unit
+from .chart import Chart
+from .field import Depth, Field, State
+from .program import Draw, Pass, onto
+from .sweep import Motion
+
+_HEIGHTS = Draw("contact/heights.glsl")
+_LOOK_UP = Pass("contact/look_up.glsl")
+
+_NOTHING = 1e30
+_CELLS = 64  # along a side of the coarse grid that tells whether bodies overlap
+
+
+class Contact:
+    def __init__(self, chart: Chart) -> None:
+        self._chart = chart
+        self._gap = State(chart.size)
+        self._room = np.zeros(2, int)
+
+    def gap(
+        self, bodies: Sequence[Motion], floor: float, reach: float, start: float = 0, end: float = 1
+    ) -> Field:
+        """How high the lowest body stood over each texel between two times of the frame.
+
+        It is in metres, clamped from `floor` to `reach`, and is `reach` where there was no body.
+        """
+        self._gap.now.fill(reach)
+        for frame, group in self._groups(bodies, reach):
+            self._capture(frame, group, (floor, reach), (start, end))
+        return self._gap.now
+
+    def _groups(self, bodies: Sequence[Motion], reach: float) -> Iterator[tuple[Array, list[Motion]]]:
+        """Sets of bodies that can share one capture, each with the frame to view it in."""
+        chart, lift = self._chart, self._chart.patch.lift
+        frame = np.eye(3) if lift is None else basis(unit(lift))
+        surface = box_corners(chart.low, chart.high) @ frame.T
+        low, high = surface.min(0), surface.max(0)
+        margin = np.full(3, reach) if lift is None else np.array([0, 0, reach * np.linalg.norm(lift)])
+        layers: list[tuple[Array, list[Motion]]] = []
+        above = []
+        for body in bodies:
+            hull = body.hull @ frame.T
+            least, most = hull.min(0), hull.max(0)
+            if (least > high + margin).any() or (most < low - margin * (lift is None)).any():
+                continue
+            if not body.moves and (least <= low).all() and (most >= high + margin).all():
+                continue  # A room or a sky dome stands round the surface, not on it.
+            if lift is None:
+                yield basis(self._normal_near(hull)), [body]
+            elif least[2] >= high[2]:
+                above.append(body)
+            else:
+                # One body below the surface and another over it would read as one that goes through.
+                cells = (np.array([least, most]) - low)[:, :2] / (high - low + 1e-9)[:2] * _CELLS
+                (left, bottom), (right, top) = np.clip(cells, 0, _CELLS - 1).astype(int)
+                window = np.s_[left : right + 1, bottom : top + 1]
+                layer = next((layer for layer in layers if not layer[0][window].any()), None)
+                if layer is None:
+                    layers.append(layer := (np.zeros((_CELLS, _CELLS), bool), []))
+                layer[0][window] = True
+                layer[1].append(body)
+        for group in [above, *(layer[1] for layer in layers)]:
+            if group:
+                yield frame, group
+
+    def _normal_near(self, hull: Array) -> Array:
+        patch = self._chart.patch
+        every = 1 + len(patch.points) // 5000
+        points, normals = patch.points[::every].mean(1), patch.normals[::every].mean(1)
+        distance = np.linalg.norm(points - hull.mean(0), axis=1)
+        return unit((normals * ((distance.min() + 1e-6) / (distance + 1e-6))[:, None] ** 8).sum(0))
+
+    def _capture(
+        self, frame: Array, bodies: list[Motion], limits: tuple[float, float], times: tuple[float, float]
+    ) -> None:
+        chart, lift = self._chart, self._chart.patch.lift
+        hull = np.concatenate([body.hull for body in bodies]) @ frame.T
+        surface = box_corners(chart.low, chart.high) @ frame.T
+        # Pixels line up with the texels of a flat chart, and with the pixels of other frames.
+        origin, rim = surface.min(0)[:2], 4 * chart.texel
+        low = np.maximum(hull.min(0)[:2], origin) - rim
+        low = origin + np.floor((low - origin) / chart.texel) * chart.texel
+        extent = np.maximum(np.minimum(hull.max(0), surface.max(0))[:2] + rim - low, rim)
+        self._make_room(extent / chart.texel)
+        pixel = max(chart.texel, (extent / self._room).max())
+
+        middle, half = (hull[:, 2].max() + hull[:, 2].min()) / 2, np.ptp(hull[:, 2]) + chart.texel
+        view = np.column_stack([frame, [*-low, 0]]) / np.array([[pixel], [pixel], [1]])
+        poses = [
+            (body.geometry, (early, late), view @ body.matrix(early), view @ body.matrix(late))
+            for body in bodies
+            for early, late in body.steps(*times, tolerance=chart.texel / 8)
+        ]
+        for target, side in ((self._bottoms, 1), (self._tops, -1)):
+            target.fill(side * _NOTHING)
+            with onto(target, nearest=self._depth):
+                for geometry, span, early, late in poses:
+                    _HEIGHTS(
+                        geometry,
+                        **{f"early_{axis}": row for axis, row in zip("xyz", early, strict=True)},
+                        **{f"late_{axis}": row for axis, row in zip("xyz", late, strict=True)},
+                        to_clip=(*2 / self._room, side / half, middle),
+                        span=span,
+                    )
+        _LOOK_UP(
+            self._gap,
+            places=chart.places,
+            normals=chart.normals,
+            bottoms=self._bottoms,
+            tops=self._tops,
+            view_x=view[0],
+            view_y=view[1],
+            view_z=view[2],
+            window=extent / pixel,
+            limits=limits,
+            lift=0.0 if lift is None else np.linalg.norm(lift),
+        )
+
+    def _make_room(self, pixels: Array) -> None:
+        """Grows the height maps to hold what is captured, which is seldom the whole surface."""
+        room = np.minimum(np.ceil(pixels / 128).astype(int) * 128, max(self._chart.size) + 128)
+        if (room > self._room).any():
+            self._room = np.maximum(room, self._room)
+            size = int(self._room[0]), int(self._room[1])
+            self._bottoms, self._tops, self._depth = Field(size), Field(size), Depth(size)

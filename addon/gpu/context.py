@@ -1,0 +1,62 @@
+"""Makes sure that there is a GPU context, with a window or without."""
+
+import functools
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+import gpu
+
+from .. import compat
+from ..errors import PetrichorError
+
+_ALIVE = "petrichor-gpu-ok"
+_PROBE = f"""
+import os, runpy, bpy, gpu
+runpy.run_path(os.environ["PETRICHOR_COMPAT"])["start_headless_gpu"](gpu)
+print("{_ALIVE}", gpu.platform.renderer_get(), flush=True)
+os._exit(0)
+"""
+
+
+@functools.cache
+def ensure() -> None:
+    """Starts the GPU once, or raises PetrichorError on a machine that has no usable driver."""
+    if not bpy.app.background:
+        return
+    if not _starts_in_a_child():
+        raise PetrichorError(
+            "Petrichor needs OpenGL 4.3, Vulkan or Metal to simulate, and none could be started. "
+            "Install a graphics driver; without a GPU, install Mesa "
+            "(Debian and Ubuntu: apt install libegl1 libgl1-mesa-dri)"
+        )
+    compat.start_headless_gpu(gpu)
+
+
+def _starts_in_a_child() -> bool:
+    """Without a driver Blender crashes instead of raising, so a child process tries first."""
+    environment = os.environ | {"PETRICHOR_COMPAT": compat.__file__}
+    if compat.IS_WHEEL:
+        command = [sys.executable, "-c", _PROBE]
+        environment["PYTHONPATH"] = str(Path(bpy.utils.resource_path("LOCAL")).parents[1])
+    else:
+        command = [bpy.app.binary_path, "-b", "--factory-startup", "--disable-crash-handler"]
+        command += ["--gpu-backend", _backend(), "--python-expr", _PROBE]
+    child = subprocess.run(
+        command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False
+    )
+    return _ALIVE.encode() in child.stdout
+
+
+def _backend() -> str:
+    if "--gpu-backend" in sys.argv:
+        return sys.argv[sys.argv.index("--gpu-backend") + 1]
+    return bpy.context.preferences.system.gpu_backend.lower()
+
+
+def describe() -> str:
+    """The card and the backend, for reports and benchmarks."""
+    ensure()
+    return f"{gpu.platform.renderer_get()}, {gpu.platform.backend_type_get()}"

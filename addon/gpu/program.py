@@ -1,0 +1,134 @@
+"""Runs shaders: a Draw rasterises geometry, and a Pass gives every texel a new value."""
+
+import contextlib
+import functools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import gpu
+import numpy as np
+
+from ..arrays import Array
+from ..errors import PetrichorError
+from . import source
+from .field import Depth, Field, State
+
+
+class Geometry:
+    """Triangles on the GPU. Each keyword is a vertex attribute, with a row for each vertex."""
+
+    def __init__(self, triangles: Array | None = None, **attributes: Array) -> None:
+        layout = gpu.types.GPUVertFormat()
+        for name, values in attributes.items():
+            layout.attr_add(id=name, comp_type="F32", len=values.shape[1], fetch_mode="FLOAT")
+        vertices = gpu.types.GPUVertBuf(layout, len(next(iter(attributes.values()))))
+        for name, values in attributes.items():
+            vertices.attr_fill(name, np.ascontiguousarray(values, np.float32))
+        extra: dict[str, Any] = {}
+        if triangles is not None:
+            indices: Any = np.ascontiguousarray(triangles, np.int32)
+            extra["elem"] = gpu.types.GPUIndexBuf(type="TRIS", seq=indices)
+        self.batch = gpu.types.GPUBatch(type="TRIS", buf=vertices, **extra)
+
+
+@contextlib.contextmanager
+def onto(*targets: Field, add: bool = False, nearest: Depth | None = None) -> Iterator[None]:
+    """Sends draws to the targets. They replace what is there, `add` to it, or keep the `nearest`."""
+    # Framebuffers belong to one window's context, so none is kept between calls.
+    extra: dict[str, Any] = {"depth_slot": nearest.texture} if nearest else {}
+    framebuffer = gpu.types.GPUFrameBuffer(color_slots=tuple(t.texture for t in targets), **extra)
+    state: Any = gpu.state
+    blend, test, mask = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
+    with framebuffer.bind():
+        state.blend_set("ADDITIVE_PREMULT" if add else "NONE")
+        state.depth_test_set("LESS" if nearest else "NONE")
+        state.depth_mask_set(nearest is not None)
+        state.face_culling_set("NONE")
+        if nearest:
+            framebuffer.clear(depth=1.0)
+        try:
+            yield
+        finally:
+            state.blend_set(blend)
+            state.depth_test_set(test)
+            state.depth_mask_set(mask)
+
+
+class Draw:
+    """A vertex and a fragment stage, compiled when first used. Call it inside `onto`."""
+
+    def __init__(self, *files: str) -> None:
+        self.files = files
+
+    def __call__(self, geometry: Geometry, **inputs: Any) -> None:
+        shader, kinds = _compiled(self.files)
+        if inputs.keys() != kinds.keys():
+            raise TypeError(f"{self.files[0]} takes {sorted(kinds)}, not {sorted(inputs)}")
+        shader.bind()
+        for name, value in inputs.items():
+            if kinds[name] == "field":
+                shader.uniform_sampler(name, value.texture)
+            elif kinds[name].startswith("i"):
+                shader.uniform_int(name, np.ravel(value).tolist())
+            else:
+                shader.uniform_float(name, np.asarray(value, float).tolist())
+        geometry.batch.draw(shader)
+
+
+class Pass:
+    """A file whose fragment stage defines `vec4 texel_value(ivec2 at)`."""
+
+    def __init__(self, file: str) -> None:
+        self._draw = Draw(file, "lib/pass.glsl")
+
+    def __call__(self, target: Field | State, **inputs: Any) -> None:
+        """Fills the target. A State is stepped: its value so far is the input `previous`."""
+        if isinstance(target, State):
+            self(target.spare, previous=target.now, **inputs)
+            target.swap()
+        else:
+            with onto(target):
+                self._draw(_cover(), **inputs)
+
+
+@functools.cache
+def _cover() -> Geometry:
+    return Geometry(corner=np.array([(-1, -1), (3, -1), (-1, 3)]))
+
+
+@functools.cache
+def _compiled(files: Sequence[str]) -> tuple[gpu.types.GPUShader, dict[str, str]]:
+    text = source.load(*files)
+    declared: Any = text.declared
+    info = gpu.types.GPUShaderCreateInfo()
+    kinds = {}
+    for slot, (name,) in enumerate(declared["field"]):
+        info.sampler(slot, "FLOAT_2D", name)
+        kinds[name] = "field"
+    for kind, name in declared["const"]:
+        info.push_constant(kind.upper(), name)
+        kinds[name] = kind
+    for slot, (kind, name) in enumerate(declared["in"]):
+        info.vertex_in(slot, kind.upper(), name)
+    if declared["varying"]:
+        between = gpu.types.GPUStageInterfaceInfo("between")
+        for kind, name in declared["varying"]:
+            between.smooth(kind.upper(), name)
+        info.vertex_out(between)
+    for slot, (name,) in enumerate(declared["out"]):
+        info.fragment_out(slot, "VEC4", name)
+    info.vertex_source(text.vertex)
+    info.fragment_source(text.fragment)
+    try:
+        return gpu.shader.create_from_info(info), kinds
+    except Exception as error:  # Blender raises the bare class.
+        raise PetrichorError(
+            f"The graphics driver refused the shader {files[0]}; its reason is in the system console. "
+            "Update the driver, or choose another backend in Preferences > System"
+        ) from error
+
+
+def release() -> None:
+    """Frees what is kept on the GPU, while there is still a context to free it in."""
+    _compiled.cache_clear()
+    _cover.cache_clear()

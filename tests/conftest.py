@@ -1,0 +1,37 @@
+"""Builds the zip and installs it, so that every test runs what users get."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import bpy
+import pytest
+from hypothesis import HealthCheck, settings
+
+import build
+
+if "PETRICHOR_SCRATCH" not in os.environ:
+    pytest.exit("Run scripts/test.py, which keeps the tests out of your Blender preferences", 2)
+
+bpy.ops.wm.read_factory_settings(use_empty=True)
+build.install(build.build(Path(tempfile.mkdtemp())))
+
+settings.register_profile(
+    "quick", derandomize=True, max_examples=12, deadline=None, database=None,
+    suppress_health_check=list(HealthCheck),
+)  # fmt: skip
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def gpu_context():
+    from bl_ext.user_default.petrichor.addon.gpu import context
+
+    context.ensure()
+
+
+@pytest.fixture
+def scene():
+    """A new, empty, unsaved file."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    return bpy.context.scene

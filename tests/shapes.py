@@ -1,0 +1,53 @@
+"""Charts and bodies made of arrays, for tests of the simulations apart from any scene."""
+
+import bmesh
+import numpy as np
+
+from bl_ext.user_default.petrichor.addon.gpu.chart import GUTTER, Chart, Grid, Patch
+from bl_ext.user_default.petrichor.addon.gpu.sweep import Motion, Shape
+
+DOWN = np.array([0, 0, -9.81])
+
+
+def flat_chart(width, height, resolution):
+    """A level rectangle centred on the origin."""
+    texel = max(width, height) / (resolution - 2 * GUTTER)
+    size = tuple(int(np.ceil(side / texel - 1e-6)) + 2 * GUTTER for side in (width, height))
+    corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * (width / 2, height / 2, 0)
+    points = corners[[[0, 1, 2], [0, 2, 3]]]
+    uv = ((points - corners[0])[..., :2] / texel + GUTTER) / size
+    up = np.array([0.0, 0, 1])
+    patch = Patch(points, np.broadcast_to(up, points.shape), uv, np.eye(3), up)
+    return Chart(Grid(size, texel, np.array([(0, 0, *size)])), patch)
+
+
+def _shape(mesh):
+    bmesh.ops.triangulate(mesh, faces=mesh.faces)
+    return Shape(
+        np.array([v.co for v in mesh.verts]),
+        np.array([[v.index for v in face.verts] for face in mesh.faces]),
+        np.array([[v.index for v in edge.verts] for edge in mesh.edges]),
+    )
+
+
+def ball(radius):
+    mesh = bmesh.new()
+    bmesh.ops.create_uvsphere(mesh, u_segments=48, v_segments=24, radius=radius)
+    return _shape(mesh)
+
+
+def box(x, y, z):
+    mesh = bmesh.new()
+    bmesh.ops.create_cube(mesh, size=1)
+    bmesh.ops.scale(mesh, vec=(x, y, z), verts=mesh.verts)
+    return _shape(mesh)
+
+
+def at(place):
+    matrix = np.eye(4)
+    matrix[:3, 3] = place
+    return matrix
+
+
+def moving(shape, start, end=None):
+    return Motion(shape, shape, at(start), at(start if end is None else end))
