@@ -1,0 +1,1 @@
+"""The effects' simulations: NumPy and GPU passes, with no bpy."""

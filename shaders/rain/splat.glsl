@@ -1,0 +1,46 @@
+// Adds each drop's pull to the texels round it. Distances are taken in space, so seams do not show.
+//@ field rest
+//@ in vec2 corner
+//@ in vec4 centre_in     // place and radius
+//@ in vec4 along_in      // the way downhill, and how much the drop sags that way
+//@ in vec4 across_in     // the other tangent, and dryness
+//@ in vec4 lobes_in
+//@ varying vec4 centre
+//@ varying vec4 along
+//@ varying vec4 across
+//@ varying vec4 lobes
+//@ out offsets           // weighted: the offset from the centre in radii, and 1
+//@ out sums              // the pull; then weighted: radius and dryness
+
+//@ stage vertex
+void main() {
+  centre = centre_in;
+  along = along_in;
+  across = across_in;
+  lobes = lobes_in;
+  gl_Position = vec4(corner * 2.0 - 1.0, 0.0, 1.0);
+}
+
+//@ stage fragment
+#include "lib/fetch.glsl"
+#include "rain/drop.glsl"
+
+void main() {
+  vec4 place = fetch(rest, ivec2(gl_FragCoord.xy));
+  vec3 offset = (place.xyz - centre.xyz) / centre.w;
+  vec2 planar = vec2(dot(offset, along.xyz), dot(offset, across.xyz));
+  vec2 way = planar / max(length(planar), 1e-6);
+  vec2 twice = vec2(way.x * way.x - way.y * way.y, 2.0 * way.x * way.y);
+  vec2 thrice = vec2(twice.x * way.x - twice.y * way.y, twice.x * way.y + twice.y * way.x);
+  // A hanging drop is a little long, and is widest and steepest below its middle.
+  float sag = along.w * (0.07 * twice.x - 0.05 * thrice.x);
+  offset /= 1.0 + sag + dot(lobes, vec4(twice, thrice));
+
+  float dryness = across.w;
+  float pull = exp(JOIN * (1.0 - dot(offset, offset))) * (1.0 - smoothstep(0.7, 1.0, dryness));
+  pull *= step(0.25, place.w);
+  // The larger and the wetter of two joined drops gives them their shape.
+  float weight = pull * pow(1000.0 * centre.w * (1.01 - dryness), 2.0);
+  offsets = weight * vec4(offset * (1.0 + 0.25 * along.w * way.x), 1.0);
+  sums = vec4(pull, weight * centre.w, weight * dryness, 0.0);
+}
