@@ -75,7 +75,9 @@ def _install(folder: Path, wanted: "list[str]", *commands: "list[str]") -> None:
     print(f"Installing into {folder.name}/ (once)", flush=True)
     for command in commands:
         if subprocess.call(command):
-            sys.exit(f"Could not fill {folder}; the reason is above. On Debian, check: apt install python3-venv")
+            sys.exit(
+                f"Could not fill {folder}; the reason is above. On Debian, check: apt install python3-venv"
+            )
     stamp.write_text("\n".join(wanted))
 
 

@@ -1,0 +1,1 @@
+"""Runs effects: the loop over frames, the cache folder, and what each operator does."""

@@ -1,0 +1,47 @@
+"""What the loop needs to know of an effect."""
+
+import abc
+from collections.abc import Collection
+from typing import Any
+
+from ...gpu.chart import Chart
+from ...scene.islands import Fit
+from ...scene.surface import Surface
+from ...sim.base import Simulation
+
+
+class Effect(abc.ABC):
+    """Joins a simulation to the settings that drive it and the nodes that show it."""
+
+    label: str
+    fit: Fit
+    displaced = False  # whether it gets a Displace modifier, driven by its map `height`
+
+    @abc.abstractmethod
+    def dress(self, obj: Any, **options: Any) -> None:
+        """Gives the object its material. Called once, with the operator's further arguments."""
+
+    @abc.abstractmethod
+    def settings(self, surface: Surface, scene: Any) -> Any:
+        """The simulation's settings in this frame, in metres and seconds."""
+
+    @abc.abstractmethod
+    def simulation(self, chart: Chart, settings: Any) -> Simulation: ...
+
+    def slots(self, obj: Any) -> Collection[int] | None:
+        """The material slots whose faces carry the effect, or None for the whole mesh."""
+        return None
+
+    def reach(self, settings: Any) -> float | None:
+        """Metres from the surface within which bodies matter, or None if they do not."""
+        return None
+
+    def suit(self, surface: Surface, scene: Any) -> None:  # noqa: B027
+        """Fits default settings to the surface. Called once, before the first simulation."""
+
+    def sync(self, obj: Any, scene: Any) -> None:  # noqa: B027
+        """Brings materials into line with the settings, whenever the maps have been replaced."""
+
+    def prepare_scene(self, scene: Any) -> str:
+        """Changes render settings that the effect needs, and says which."""
+        return ""

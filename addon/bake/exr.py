@@ -1,0 +1,65 @@
+"""Writes maps as half-float EXR files, on worker threads."""
+
+import os
+import tempfile
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..arrays import Array
+from ..errors import PetrichorError
+
+_CHANNELS = {1: ("Y",), 4: ("R", "G", "B", "A")}
+
+
+def library() -> Any:
+    bpy.utils.expose_bundled_modules()
+    try:
+        import OpenImageIO
+    except ImportError as error:
+        raise PetrichorError(
+            "This build of Blender lacks the Python module OpenImageIO. Use one from blender.org, "
+            "or install the module (Debian and Ubuntu: apt install python3-openimageio)"
+        ) from error
+    return OpenImageIO
+
+
+def _write(oiio: Any, path: Path, values: Array) -> None:
+    height, width, channels = values.shape
+    spec = oiio.ImageSpec(width, height, channels, "half")
+    spec.channelnames = _CHANNELS[channels]
+    spec.attribute("compression", "zip:1")
+    output = oiio.ImageOutput.create("openexr")
+    if not (output.open(str(path), spec) and output.write_image(values[::-1].copy()) and output.close()):
+        raise OSError(output.geterror())
+
+
+def encode(values: Array) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "still.exr")
+        _write(library(), path, values)
+        return path.read_bytes()
+
+
+class Writer:
+    """Overlaps writing with the next frames, and holds only a few in memory. Raises OSError."""
+
+    def __init__(self) -> None:
+        self._oiio = library()
+        self._workers = min(os.cpu_count() or 1, 6)
+        self._pool = ThreadPoolExecutor(self._workers)
+        self._pending: deque[Future[None]] = deque()
+
+    def write(self, path: Path, values: Array) -> None:
+        self._pending.append(self._pool.submit(_write, self._oiio, path, values))
+        self.wait(self._workers)
+
+    def wait(self, leaving: int = 0) -> None:
+        while len(self._pending) > leaving:
+            self._pending.popleft().result()
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""A small builder, and one file for each node group."""

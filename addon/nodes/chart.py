@@ -1,0 +1,103 @@
+"""The Geometry Nodes group that gives a mesh its chart UVs, and the shader nodes that read by them."""
+
+from typing import Any
+
+from .builder import Out, Tree
+from .group import Socket, define
+
+UV = "petrichor_uv"
+NORMAL = "petrichor_normal"  # of the surface before it is displaced, in object space
+GUIDE_ATTRIBUTES = ("u", "v", "offset_and_side")
+
+_OFF_THE_MAP = (-1000.0, -1000.0, 0.0)
+
+
+def _on(t: Tree, domain: str, value: Out) -> Out:
+    kind = "FLOAT_VECTOR" if value.socket.type == "VECTOR" else "FLOAT"
+    return t.add("GeometryNodeFieldOnDomain", value, options={"domain": domain, "data_type": kind})
+
+
+def _switch(t: Tree, kind: str, condition: Out, no: Any, yes: Any) -> Out:
+    return t.add("GeometryNodeSwitch", condition, no, yes, options={"input_type": kind})
+
+
+def _sample(t: Tree, geometry: Out, domain: str, value: Out, index: Out) -> Out:
+    options = {"data_type": "FLOAT_VECTOR", "domain": domain}
+    return t.add("GeometryNodeSampleIndex", geometry, value, index, options=options)
+
+
+def _named(t: Tree, name: str) -> Out:
+    return t.add("GeometryNodeInputNamedAttribute", name, options={"data_type": "FLOAT_VECTOR"})
+
+
+def _store(t: Tree, mesh: Out, name: str, kind: str, value: Out) -> Out:
+    options = {"data_type": kind, "domain": "CORNER"}
+    return t.add("GeometryNodeStoreNamedAttribute", mesh, name=name, value=value, options=options)
+
+
+@define(
+    "Petrichor Chart",
+    "Geometry",
+    revision=1,
+    inputs=[
+        Socket("Geometry", "Geometry", "The surface"),
+        Socket("Guide", "Object", "The surface as it was laid out on the map"),
+        Socket("Displaced", "Bool", "Prepare the surface for a Displace modifier", False),
+    ],
+    outputs=[Socket("Geometry", "Geometry", f"The surface, with the UV map {UV}")],
+)
+def chart(t: Tree, given: Out) -> list[Out]:
+    """Gives a surface the UVs that Petrichor's maps are laid out in."""
+    with t.frame("Is the mesh still the guide's?"):
+        parts = t.add("GeometryNodeSeparateComponents", given["Geometry"])
+        mesh, guide = parts["Mesh"], t.add("GeometryNodeObjectInfo", given["Guide"])["Geometry"]
+        ours, theirs = (t.add("GeometryNodeAttributeDomainSize", each) for each in (mesh, guide))
+        points, faces = (t.math("COMPARE", ours[n], theirs[n], 0.5) for n in ("Point Count", "Face Count"))
+        same = points * faces
+    with t.frame("Match by index if so, and by place if not"):
+        position = t.add("GeometryNodeInputPosition")
+        nearest = t.add("GeometryNodeSampleNearest", guide, position, options={"domain": "FACE"})
+        face = _switch(t, "INT", same, nearest, t.add("GeometryNodeInputIndex"))
+        u, v, offset = (
+            _on(t, "FACE", _sample(t, guide, "FACE", _named(t, name), face)) for name in GUIDE_ATTRIBUTES
+        )
+        at_rest = _sample(t, guide, "POINT", position, t.add("GeometryNodeInputIndex"))
+        place = _on(t, "POINT", _switch(t, "VECTOR", same, position, at_rest))
+    with t.frame("Project"):
+        u0, v0, side = offset.parts()
+        kept = t.math("ABSOLUTE", side)
+        uv = t.vector(u.dot(place) + u0, v.dot(place) + v0)
+    with t.frame("Other faces meet the map only at shared vertices"):
+        share = _on(t, "POINT", _on(t, "CORNER", kept))
+        at_vertex = _on(t, "POINT", _on(t, "CORNER", uv * kept)) / share
+        elsewhere = _switch(t, "VECTOR", share, _OFF_THE_MAP, at_vertex)
+        charted = _store(t, mesh, UV, "FLOAT2", _switch(t, "VECTOR", kept, elsewhere, uv))
+    with t.frame("Face the layer outwards, and note its normal"):
+        flat = _on(t, "FACE", t.add("GeometryNodeInputNormal"))
+        smooth = _on(t, "POINT", _on(t, "FACE", flat * side)).unit()
+        ready = _store(t, charted, NORMAL, "FLOAT_VECTOR", _switch(t, "VECTOR", kept, flat, smooth))
+        ready = t.add("GeometryNodeSetShadeSmooth", ready, kept, options={"domain": "FACE"})
+        ready = t.add("GeometryNodeFlipFaces", ready, side < -0.5)
+        result = _switch(t, "GEOMETRY", given["Displaced"], charted, ready)
+    joined = t.add("GeometryNodeJoinGeometry", result)
+    for other in parts.node.outputs[1:]:
+        t.tree.links.new(other, joined.node.inputs[0])
+    return [joined]
+
+
+def read_map(t: Tree, image: Any, interpolation: str = "Linear") -> Out:
+    """An image node that shows one of the surface's maps."""
+    uv = t.add("ShaderNodeUVMap", options={"uv_map": UV})
+    options = {"image": image, "extension": "CLIP", "interpolation": interpolation}
+    return t.add("ShaderNodeTexImage", uv, options=options)
+
+
+def to_world(t: Tree, vector: Out, kind: str = "VECTOR") -> Out:
+    options = {"vector_type": kind, "convert_from": "OBJECT", "convert_to": "WORLD"}
+    return t.add("ShaderNodeVectorTransform", vector, options=options).unit()
+
+
+def displaced_normal(t: Tree, height: Out, unit_scale: Out) -> Out:
+    """The normal of a displaced surface, taken from its map, which is finer than its mesh."""
+    base = t.add("ShaderNodeAttribute", options={"attribute_name": NORMAL})["Vector"]
+    return t.add("ShaderNodeBump", distance=1 / unit_scale, height=height, normal=to_world(t, base, "NORMAL"))

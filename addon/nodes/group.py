@@ -1,0 +1,94 @@
+"""Node groups that are built once a file and upgraded in place.
+
+A group is known by a custom property, so the artist may rename it. Sockets are public: a new revision
+may add some, and never drops or renames one.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from .builder import Out, Tree
+
+_KEY, _REVISION = "petrichor_group", "petrichor_revision"
+
+
+@dataclass(frozen=True)
+class Socket:
+    name: str
+    kind: str  # what follows "NodeSocket" in its type
+    tooltip: str
+    default: Any = None  # None hides the value, for a socket that is meant to be linked
+    limits: tuple[float, float] | None = None
+    subtype: str | None = None
+
+
+def factor(name: str, tooltip: str, default: float) -> Socket:
+    return Socket(name, "Float", tooltip, default, (0, 1), "FACTOR")
+
+
+@dataclass(frozen=True)
+class Group:
+    """Call it for the file's node tree. `body` takes the group's inputs and gives its outputs in order."""
+
+    name: str
+    kind: str
+    revision: int
+    inputs: Sequence[Socket]
+    outputs: Sequence[Socket]
+    body: Callable[[Tree, Out], Sequence[Any]]
+
+    def find(self) -> Any:
+        return next((g for g in bpy.data.node_groups if g.get(_KEY) == self.name and not g.library), None)
+
+    def __call__(self) -> Any:
+        tree = self.find()
+        if not tree:
+            new: Any = bpy.data.node_groups.new
+            tree = new(self.name, f"{self.kind}NodeTree")
+            tree[_KEY] = self.name
+        if tree.get(_REVISION, 0) < self.revision:
+            self._build(tree)
+        return tree
+
+    def _build(self, tree: Any) -> None:
+        tree.description = (self.body.__doc__ or "").split("\n")[0].rstrip(".")
+        for way, sockets in (("OUTPUT", self.outputs), ("INPUT", self.inputs)):
+            for socket in sockets:
+                _declare(tree.interface, way, socket)
+        tree.nodes.clear()
+        builder = Tree(tree)
+        results = self.body(builder, builder.add("NodeGroupInput"))
+        named = {socket.name: value for socket, value in zip(self.outputs, results, strict=True)}
+        builder.place("NodeGroupOutput", options=None, **named)
+        builder.finish()
+        tree[_REVISION] = self.revision
+
+
+def _declare(interface: Any, way: str, socket: Socket) -> None:
+    known = (i for i in interface.items_tree if i.item_type == "SOCKET" and i.in_out == way)
+    item = next((i for i in known if i.name == socket.name), None)
+    if not item:
+        item = interface.new_socket(socket.name, in_out=way, socket_type=f"NodeSocket{socket.kind}")
+    item.description = socket.tooltip
+    item.hide_value = socket.default is None and socket.kind != "Object"
+    if socket.default is not None:
+        item.default_value = (*socket.default, 1.0) if socket.kind == "Color" else socket.default
+    if socket.limits:
+        item.min_value, item.max_value = socket.limits
+    if socket.subtype:
+        item.subtype = socket.subtype
+
+
+def define(
+    name: str, kind: str, revision: int, inputs: Sequence[Socket], outputs: Sequence[Socket]
+) -> Callable[[Callable[[Tree, Out], Sequence[Any]]], Group]:
+    """Makes a Group of a function. `kind` is Shader, Geometry or Compositor."""
+    return lambda body: Group(name, kind, revision, inputs, outputs, body)
+
+
+def discard_unused() -> None:
+    while unused := [tree for tree in bpy.data.node_groups if _KEY in tree and not tree.users]:
+        bpy.data.batch_remove(unused)

@@ -1,0 +1,62 @@
+"""One face that bends the view by a chosen amount, in both engines. Drops and lenses are built on it."""
+
+from typing import Any
+
+from .builder import Out, Tree
+from .group import Socket, define, factor
+
+# The normal below gives the wanted direction at any index. A high one reaches the widest angles.
+_INDEX = 2.5
+
+
+@define(
+    "Petrichor Refraction",
+    "Shader",
+    revision=1,
+    inputs=[
+        Socket("Bend", "Vector", "Added to the direction of view, in world space; about radians"),
+        Socket("Color", "Color", "Tints the light that passes", (1, 1, 1)),
+        factor("Roughness", "Blurs the view", 0.0),
+    ],
+    outputs=[Socket("BSDF", "Shader", "Bends what is seen through the face, and lets light pass straight")],
+)
+def refraction(t: Tree, given: Out) -> list[Out]:
+    """Bends the view through a single face by a chosen amount."""
+    with t.frame("The way the view should leave"):
+        geometry = t.add("ShaderNodeNewGeometry")
+        incoming = geometry["Incoming"]
+        bent = (given["Bend"] - incoming).unit()
+    with t.frame("The normal that refracts it that way"):
+        normal = -(bent * _INDEX + incoming).unit()
+        # From behind a face, both engines take the index to be that of leaving the glass.
+        index = t.mix(geometry["Backfacing"], _INDEX, 1 / _INDEX)
+        refracted = t.add("ShaderNodeBsdfRefraction", given["Color"], given["Roughness"], index, normal)
+    with t.frame("Light passes straight, so there are no caustics to converge"):
+        ray = t.add("ShaderNodeLightPath")
+        is_light = t.math("MAXIMUM", ray["Is Shadow Ray"], ray["Diffuse Depth"] > 0.5)
+        return [t.mix(is_light, refracted, t.add("ShaderNodeBsdfTransparent", given["Color"]))]
+
+
+def prepare_material(material: Any) -> None:
+    """Sets what both engines need to refract through one face."""
+    material.surface_render_method = "DITHERED"
+    material.use_raytrace_refraction = material.use_transparent_shadow = True
+    if hasattr(material, "cycles"):  # An add-on, which can be turned off.
+        material.cycles.use_bump_map_correction = False
+    tree, output = Tree(material.node_tree), material.node_tree.get_output_node("ALL")
+    thickness = tree.add("ShaderNodeValue", options={"label": "No thickness: bend once"})
+    thickness.socket.default_value = 0.0
+    tree.feed(output.inputs["Thickness"], thickness)
+    tree.finish((output.location.x - 200, output.location.y - 420))
+
+
+def prepare_scene(scene: Any) -> str:
+    """Turns on what EEVEE needs to refract sharply, and says what that was."""
+    changes = []
+    if not scene.eevee.use_raytracing:
+        scene.eevee.use_raytracing = True
+        changes.append("turned on Raytracing")
+    if scene.eevee.ray_tracing_options.resolution_scale != "1":
+        scene.eevee.ray_tracing_options.resolution_scale = "1"
+        changes.append("set the ray tracing resolution to 1:1")
+    return f"For EEVEE, {' and '.join(changes)}" if changes else ""

@@ -1,0 +1,62 @@
+"""The images that show an effect's maps: a packed still before a bake, and a sequence after it.
+
+An object keeps the same image data-blocks throughout, so the artist's own nodes can use them.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from . import record
+
+
+def of(obj: Any, name: str) -> Any:
+    """The image of one of the object's maps, made if it is missing."""
+    maps = record.of(obj).maps
+    if name not in maps:
+        maps.add().name = name
+    if not maps[name].image:
+        maps[name].image = bpy.data.images.new(f"{obj.name} {name}", 1, 1, float_buffer=True, is_data=True)
+    return maps[name].image
+
+
+def show_still(image: Any, exr: bytes) -> None:
+    _point(image, "FILE", "//petrichor_still.exr")
+    image.pack(data=exr, data_len=len(exr))
+    image.buffers_free()
+    image.update_tag()
+
+
+def show_sequence(image: Any, path: str, frames: range, first_number: int) -> None:
+    """Blender shows the file before the first one on earlier frames, and holds the last on later ones."""
+    _point(image, "SEQUENCE", path)
+    for user in _users(image):
+        user.frame_start, user.frame_duration = frames.start, len(frames)
+        user.frame_offset = first_number - 1
+        user.use_auto_refresh = True
+    image.reload()
+
+
+def file_of(image: Any) -> Path:
+    return Path(bpy.path.abspath(image.filepath_raw, library=image.library)).resolve()
+
+
+def _point(image: Any, source: str, path: str) -> None:
+    if image.packed_file:
+        image.unpack(method="REMOVE")
+    image.filepath_raw = path
+    image.source = source
+    image.alpha_mode = "CHANNEL_PACKED"
+    image.colorspace_settings.is_data = True
+
+
+def _users(image: Any) -> Iterator[Any]:
+    for owner in bpy.data.user_map(subset=[image])[image]:
+        if isinstance(owner, bpy.types.ImageTexture):
+            yield owner.image_user
+        tree = owner if isinstance(owner, bpy.types.NodeTree) else getattr(owner, "node_tree", None)
+        for node in tree.nodes if tree else ():
+            if getattr(node, "image", None) == image:
+                yield getattr(node, "image_user", node)  # The compositor's node is its own image user.

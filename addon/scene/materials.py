@@ -1,0 +1,82 @@
+"""Puts our material in an object's slots, and takes it out again.
+
+Slots are linked to the object, so a mesh that other objects share keeps its own materials.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from ..errors import PetrichorError
+from . import record
+
+_GLASS_NAME = re.compile(r"glass|glazing|windshield|windscreen|ガラス", re.IGNORECASE)
+
+
+def assign(obj: Any, material: Any, slots: Iterable[int] | None = None) -> None:
+    """Fills the given slots, or all of them."""
+    added = not obj.material_slots
+    if added:
+        if not obj.data.is_editable:
+            raise PetrichorError(
+                f'The mesh of "{obj.name}" is linked from another file and has no material slot. '
+                "Use Object > Relations > Make Local"
+            )
+        obj.data.materials.append(None)
+    for index in range(len(obj.material_slots)) if slots is None else slots:
+        slot, entry = obj.material_slots[index], record.of(obj).slots.add()
+        entry.index, entry.link = index, "" if added else slot.link
+        slot.link = "OBJECT"
+        entry.theirs, entry.ours = slot.material, material
+        slot.material = material
+
+
+def ours(obj: Any) -> set[Any]:
+    return {entry.ours for entry in record.of(obj).slots if entry.ours}
+
+
+def our_slots(obj: Any) -> list[int]:
+    """Found by material, since the artist may have moved the slots."""
+    return [index for index, slot in enumerate(obj.material_slots) if slot.material in ours(obj)]
+
+
+def chosen_slots(obj: Any) -> list[int] | None:
+    """The slots that were given to us, even if the artist has put a material of their own there since."""
+    if len(obj.material_slots) < 2:
+        return None
+    return our_slots(obj) or [entry.index for entry in record.of(obj).slots]
+
+
+def restore(obj: Any) -> None:
+    """A slot that the artist has since given another material is left alone."""
+    for entry, index in zip(record.of(obj).slots, our_slots(obj), strict=False):
+        slot = obj.material_slots[index]
+        slot.material = entry.theirs
+        slot.link = entry.link or "DATA"
+        if not entry.link and list(obj.data.materials) == [None] and not _slot_is_shared(obj):
+            obj.data.materials.clear()
+    record.of(obj).slots.clear()
+
+
+def _slot_is_shared(obj: Any) -> bool:
+    return any(o.data == obj.data and o.material_slots[0].material for o in bpy.data.objects)
+
+
+def glass_slots(obj: Any) -> list[int] | None:
+    """The slots that look like glass, or else the active one. None where there is no choice to make."""
+    if len(obj.material_slots) < 2:
+        return None
+    materials = [(index, slot.material) for index, slot in enumerate(obj.material_slots) if slot.material]
+    found = [index for index, material in materials if _is_glass(material)]
+    return found or [obj.active_material_index]
+
+
+def _is_glass(material: Any) -> bool:
+    for node in material.node_tree.nodes if material.node_tree else ():
+        if node.type in {"BSDF_GLASS", "BSDF_REFRACTION"}:
+            return True
+        if node.type == "BSDF_PRINCIPLED" and node.inputs["Transmission Weight"].default_value > 0.5:
+            return True
+    return bool(_GLASS_NAME.search(material.name))

@@ -1,0 +1,60 @@
+"""A Blender mesh as arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+
+
+def read(items: Any, name: str, width: int = 1, kind: Any = np.int32) -> Array:
+    """One property of every item in a Blender collection."""
+    values = np.empty(len(items) * width, kind)
+    items.foreach_get(name, values)
+    return values.reshape(-1, width) if width > 1 else values
+
+
+def points_of(mesh: Any) -> Array:
+    if not mesh.vertices:
+        return np.zeros((0, 3), np.float32)
+    return read(mesh.attributes["position"].data, "vector", 3, np.float32)
+
+
+def triangles_of(mesh: Any) -> Array:
+    return read(mesh.loop_triangles, "vertices", 3)
+
+
+@dataclass(frozen=True)
+class Faces:
+    """A mesh's faces, cut into triangles."""
+
+    points: Array  # (V, 3)
+    triangles: Array  # (T, 3) indices of points
+    face_of: Array  # (T,) the face that each triangle is part of
+    count: int
+
+    def total(self, values: Array) -> Array:
+        """Sums a vector over each face's triangles."""
+        return np.column_stack([np.bincount(self.face_of, column, self.count) for column in values.T])
+
+
+def components(triangles: Array) -> Array:
+    """Numbers the triangles from 0, alike where they are joined through shared vertices."""
+    nodes, triangles = np.unique(triangles, return_inverse=True)
+    triangles = triangles.reshape(-1, 3)
+    root = np.arange(len(nodes))
+    while True:
+        corners = root[triangles]
+        least = corners.min(1, keepdims=True)
+        if (corners == least).all():
+            return np.unique(least, return_inverse=True)[1].reshape(-1)
+        np.minimum.at(root, corners.ravel(), np.repeat(least.ravel(), 3))
+        while (root != root[root]).any():
+            root = root[root]
+
+
+def welded(points: Array) -> Array:
+    """An index for each point, shared by points in one place. Imported meshes are split at sharp edges."""
+    cells = np.round((points - points.min(0)) / (np.ptp(points, axis=0).max() + 1e-30) * 2**20)
+    return np.unique(cells.astype(np.int64) @ (1, 2**21, 2**42), return_inverse=True)[1].reshape(-1)

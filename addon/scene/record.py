@@ -1,0 +1,102 @@
+"""What Petrichor has added to an object, kept in the file so that Remove takes that and nothing else."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    BoolVectorProperty,
+    CollectionProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+VERSION = 1  # of everything under `object.petrichor`
+
+
+class PetrichorModifier(bpy.types.PropertyGroup):
+    """Its name is the modifier's role. The artist is free to rename the modifier itself."""
+
+    uid: IntProperty()
+
+
+class PetrichorMap(bpy.types.PropertyGroup):
+    image: PointerProperty(type=bpy.types.Image)
+
+
+class PetrichorSlot(bpy.types.PropertyGroup):
+    ours: PointerProperty(type=bpy.types.Material)
+    theirs: PointerProperty(type=bpy.types.Material)  # what the object, not its mesh, had in the slot
+    index: IntProperty()
+    link: StringProperty()  # empty where we added the slot
+
+
+class PetrichorRecord(bpy.types.PropertyGroup):
+    uid: StringProperty()
+    modifiers: CollectionProperty(type=PetrichorModifier)
+    maps: CollectionProperty(type=PetrichorMap)
+    slots: CollectionProperty(type=PetrichorSlot)
+    is_layer: BoolProperty()
+    texel: FloatProperty(name="Texel", description="The width of one texel on the surface", unit="LENGTH")
+    guide: PointerProperty(type=bpy.types.Object)
+    collider: PointerProperty(type=bpy.types.Object)
+    collision_collections: BoolVectorProperty(size=20)
+    mesh_source: StringProperty()
+    baked: BoolProperty()
+    stale: BoolProperty()
+    frame_start: IntProperty()
+    frame_end: IntProperty()
+
+
+CLASSES = (PetrichorModifier, PetrichorMap, PetrichorSlot, PetrichorRecord)
+
+
+def of(obj: Any) -> Any:
+    return obj.petrichor.record
+
+
+def has_effect(obj: Any) -> bool:
+    """Unlike a look at the settings, this stores nothing on an object that has none."""
+    return obj.is_property_set("petrichor") and obj.petrichor.effect != "NONE"
+
+
+def is_layer(obj: Any) -> bool:
+    """Whether the object is ground or water, which does not print on its neighbours."""
+    return has_effect(obj) and of(obj).is_layer
+
+
+def modifier(obj: Any, role: str) -> Any:
+    """Our modifier in that role, or None if there is none or the artist has deleted it."""
+    entry = of(obj).modifiers.get(role)
+    return next((found for found in obj.modifiers if entry and found.persistent_uid == entry.uid), None)
+
+
+def modifiers(obj: Any) -> list[Any]:
+    found = [modifier(obj, entry.name) for entry in of(obj).modifiers] if has_effect(obj) else []
+    return [each for each in found if each]
+
+
+def ensure_modifier(obj: Any, role: str, kind: str) -> Any:
+    """Our modifier in that role, added after the last of ours if it is missing."""
+    found = modifier(obj, role)
+    if not found:
+        entries = of(obj).modifiers
+        if role not in entries:
+            entries.add().name = role
+        found = obj.modifiers.new(f"Petrichor {role}", kind)
+        found.show_expanded = found.show_in_editmode = False
+        entries[role].uid = found.persistent_uid
+        later = [modifier(obj, entry.name) for entry in entries[entries.find(role) + 1 :]]
+        places = [obj.modifiers.find(each.name) for each in later if each]
+        if places:
+            obj.modifiers.move(obj.modifiers.find(found.name), min(places))
+    return found
+
+
+def discard(*blocks: Any) -> None:
+    """Deletes data-blocks that we made, in order, unless the artist has put them to another use."""
+    for block in blocks:
+        if block and not block.users:
+            bpy.data.batch_remove([block])

@@ -1,0 +1,94 @@
+"""Reads the object that carries an effect, and follows it as it moves and bends."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, area_vectors, transform, unit
+from ..errors import PetrichorError
+from ..gpu.chart import Patch
+from . import space
+from .islands import Fit, cut
+from .layout import lay_out
+from .mesh import Faces, points_of, read, triangles_of
+
+_SHARP = 0.8  # the cosine between a face and its vertex's normal under which the edge stays sharp
+
+
+class Surface:
+    """Laid out as it stands in the depsgraph. Petrichor's own modifiers must be off."""
+
+    def __init__(
+        self, obj: Any, depsgraph: Any, fit: Fit, resolution: int, slots: Collection[int] | None = None
+    ) -> None:
+        self.object = obj
+        self._centre = np.zeros(3)
+        self._read(depsgraph)
+        mesh = obj.evaluated_get(depsgraph).data
+        if not mesh.polygons:
+            raise PetrichorError(f'"{obj.name}" has no faces. Fill it, or choose another object')
+        if not np.isfinite(self.points).all():
+            raise PetrichorError(f'"{obj.name}" has vertices at no finite place. Delete them in Edit Mode')
+        self._centre = (self.points.min(0) + self.points.max(0)) / 2
+        self._read(depsgraph)
+        if abs(np.linalg.det(self.from_object[:3, :3])) < 1e-24:
+            raise PetrichorError(f'"{obj.name}" is scaled to zero on an axis. Apply or clear its scale')
+
+        face_of = read(mesh.loop_triangle_polygons, "value")
+        self.faces = Faces(self.points, triangles_of(mesh), face_of, len(mesh.polygons))
+        chosen = np.ones(self.faces.count, bool)
+        if slots is not None:
+            chosen = np.isin(read(mesh.polygons, "material_index"), list(slots))
+            if not chosen.any():
+                raise PetrichorError(f'No face of "{obj.name}" uses that material slot. Choose another slot')
+        up = -self.gravity if self.gravity.any() else self.from_world[:3, 2]
+        self.layout = lay_out(self.faces, cut(self.faces, chosen, unit(up), fit), resolution)
+
+        # 1 where a face's winding looks out of the effect's side, -1 where it looks away, else 0.
+        island_of = self.layout.island_of
+        windings = self.faces.total(area_vectors(self.points[self.faces.triangles]))
+        self.sides = np.sign(np.sum(windings * self.layout.axes[island_of], 1)) * (island_of >= 0)
+        kept = island_of[face_of] >= 0
+        self._triangles, self._flips = self.faces.triangles[kept], self.sides[face_of[kept]]
+        to_uv = self.layout.to_uv[island_of[face_of[kept]]]
+        self._uv = self.points[self._triangles] @ to_uv[..., :3].transpose(0, 2, 1) + to_uv[:, None, :, 3]
+        self.lift_axis, self._lift = self._choose_lift()
+        self.patch = self._patch()
+
+    def _read(self, depsgraph: Any) -> None:
+        evaluated, scene = self.object.evaluated_get(depsgraph), depsgraph.scene
+        matrix = np.array(evaluated.matrix_world)
+        self.from_world = space.world_to_surface(matrix, scene, self._centre)
+        self.from_object = self.from_world @ matrix
+        self.gravity = self.from_world[:3, :3] @ space.gravity(scene) / space.metres(scene)
+        self.points = transform(self.from_object, points_of(evaluated.data).astype(float))
+
+    def follow(self, depsgraph: Any) -> None:
+        """Catches up with a new frame. `patch` is replaced only if the surface has changed shape."""
+        self._read(depsgraph)
+        if self.points.shape == self.faces.points.shape:
+            moved = np.abs(self.points[self._triangles] - self.patch.points).max()
+            if moved > 0.01 * self.layout.grid.texel:
+                self.patch = self._patch()
+
+    def _choose_lift(self) -> tuple[int | None, Array | None]:
+        """A height field rises along one of the object's axes, which cannot fold or tear it."""
+        if len(self.layout.axes) > 1:
+            return None, None
+        directions = unit(self.from_object[:3, :3].T)
+        cosines = directions @ self.layout.axes[0]
+        axis = int(np.abs(cosines).argmax())
+        return axis, directions[axis] / cosines[axis]
+
+    def _patch(self) -> Patch:
+        """Normals come from the shape alone, so that flipped and custom ones change nothing."""
+        points = self.points[self._triangles]
+        vectors = area_vectors(points) * self._flips[:, None]
+        at_vertex = np.column_stack(
+            [np.bincount(self._triangles.ravel(), np.repeat(column, 3)) for column in vectors.T]
+        )
+        smooth, flat = unit(at_vertex)[self._triangles], unit(vectors)[:, None]
+        normals = np.where(np.sum(smooth * flat, 2, keepdims=True) > _SHARP, smooth, flat)
+        to_object = np.linalg.pinv(self.from_object[:3, :3])
+        return Patch(points, normals, self._uv, to_object / np.abs(to_object).max(), self._lift)

@@ -1,0 +1,153 @@
+"""The operators that add and remove effects."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+
+from ...bake import actions, effects
+from ...scene import materials, primitives, space
+from .. import settings
+from ..settings import footprints
+from .base import OnEffect, Operator
+
+
+class Add(Operator):
+    """Adds an effect to the active mesh, or to a new one when nothing is selected."""
+
+    effect: str
+
+    resolution: IntProperty(**settings.RESOLUTION)
+    new_object: BoolProperty(
+        name="New Object",
+        description="Put the effect on a new mesh at the 3D cursor",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+
+    def make_object(self, context: Any) -> Any:
+        raise NotImplementedError
+
+    def configure(self, given: Any, context: Any) -> None:
+        """Copies the operator's arguments to `object.petrichor`."""
+
+    def dress_options(self) -> dict[str, Any]:
+        return {}
+
+    def advice(self, obj: Any) -> str:
+        return ""
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        # A click on empty space leaves an object active. Only a script means that one.
+        self.new_object = not context.selected_objects
+        return self.execute(context)
+
+    def run(self, context: Any) -> str:
+        def configure(given: Any) -> None:
+            given.resolution = self.resolution
+            self.configure(given, context)
+
+        active = context.object
+        is_new = self.new_object or not active or (active.type != "MESH" and not context.selected_objects)
+        obj = self.make_object(context) if is_new else active
+        try:
+            changes = actions.add(context, obj, self.effect, configure, **self.dress_options())
+        except BaseException:
+            if is_new:
+                bpy.data.batch_remove([obj, obj.data])
+            raise
+        if is_new:
+            context.view_layer.objects.active = obj
+            obj.select_set(True)
+        notes = f'Added {effects.of(obj).label} to "{obj.name}"', changes, self.advice(obj)
+        return ". ".join(filter(None, (*notes, self.show_in_viewport(context))))
+
+    def show_in_viewport(self, context: Any) -> str:
+        """Solid shading shows displacement, but no material."""
+        view = context.space_data
+        if effects.EFFECTS[self.effect].displaced or not view or view.type != "VIEW_3D":
+            return ""
+        if view.shading.type not in {"SOLID", "WIREFRAME"}:
+            return ""
+        view.shading.type = "MATERIAL"
+        return "Switched the viewport to Material Preview"
+
+
+class PETRICHOR_OT_add_rain_glass(Add):
+    bl_idname = "petrichor.add_rain_glass"
+    bl_label = "Add Rain Glass"
+    bl_description = (
+        "Turn the active mesh into glass with rain on it. With nothing selected, add a window pane"
+    )
+    effect = "RAIN"
+
+    material_slot: IntProperty(
+        name="Material Slot",
+        description="The slot that is the glass, from 0. At -1: the slots that look like glass, or the active one",
+        default=-1,
+        min=-1,
+        options={"SKIP_SAVE"},
+    )
+
+    def make_object(self, context: Any) -> Any:
+        return primitives.rectangle(context, "Window Pane", 0.9, 1.2, upright=True)
+
+    def dress_options(self) -> dict[str, Any]:
+        return {"material_slot": self.material_slot}
+
+    def advice(self, obj: Any) -> str:
+        slots = materials.chosen_slots(obj)
+        return f"The rain is on material slot {', '.join(map(str, slots))}" if slots else ""
+
+
+class PETRICHOR_OT_add_footprints(Add):
+    bl_idname = "petrichor.add_footprints"
+    bl_label = "Add Footprints"
+    bl_description = (
+        "Lay snow, sand or mud on the active mesh. After a bake, whatever touches it leaves tracks"
+    )
+    effect = "FOOTPRINTS"
+
+    ground: EnumProperty(**footprints.GROUND)
+    depth: FloatProperty(
+        name="Depth (m)",
+        description="The thickness of the layer in metres, whatever the scene's units",
+        default=0.1,
+        min=1e-4,
+        soft_max=1,
+        max=1000,
+        step=1,
+        precision=3,
+    )
+    replace_material: BoolProperty(
+        name="Replace Material",
+        description="Use Petrichor's material even if the ground has one of its own",
+    )
+
+    def make_object(self, context: Any) -> Any:
+        return primitives.rectangle(context, "Ground", 5, 5)
+
+    def configure(self, given: Any, context: Any) -> None:
+        given.footprints.depth = self.depth / space.metres(context.scene)
+        given.footprints.ground = self.ground
+
+    def dress_options(self) -> dict[str, Any]:
+        return {"replace_material": self.replace_material}
+
+    def advice(self, obj: Any) -> str:
+        return "Bake to make tracks" if materials.ours(obj) else "It keeps its material. Bake to make tracks"
+
+
+class PETRICHOR_OT_remove(OnEffect):
+    bl_idname = "petrichor.remove"
+    bl_label = "Remove"
+    bl_description = (
+        "Put the object back as it was before the effect. Baked files stay; Free Bake deletes them"
+    )
+
+    def run(self, context: Any) -> str:
+        label = effects.of(context.object).label
+        actions.remove(context, context.object)
+        return f'Removed {label} from "{context.object.name}"'
+
+
+CLASSES = (PETRICHOR_OT_add_rain_glass, PETRICHOR_OT_add_footprints, PETRICHOR_OT_remove)

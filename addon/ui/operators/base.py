@@ -1,0 +1,57 @@
+"""What every operator shares."""
+
+from typing import Any
+
+import bpy
+
+from ...errors import PetrichorError
+from ...scene import record
+from .. import refresh
+
+running: list[Any] = []  # the bake that is under way in a window, if any
+
+
+class Operator(bpy.types.Operator):
+    """One undo step. A PetrichorError from `run` becomes the report, with no traceback."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        """Why the operator cannot run now, or nothing."""
+        if running:
+            return "A bake is under way. Wait for it, or press Esc"
+        return "" if context.mode == "OBJECT" else "Switch to Object Mode first"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        obstacle = cls.obstacle(context)
+        if obstacle:
+            cls.poll_message_set(obstacle)
+        return not obstacle
+
+    def run(self, context: Any) -> str:
+        """Does the work, and returns the report."""
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> set[str]:
+        try:
+            with refresh.held():
+                self.report({"INFO"}, self.run(context))
+        except PetrichorError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        refresh.faults.clear()
+        return {"FINISHED"}
+
+
+class OnEffect(Operator):
+    """Acts on the active object's effect."""
+
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        if not context.object or not record.has_effect(context.object):
+            return "The active object has no Petrichor effect. Add one first"
+        return super().obstacle(context)

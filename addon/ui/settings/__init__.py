@@ -1,0 +1,62 @@
+"""Everything under `object.petrichor`. Names here are public, and are stored in users' files."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
+
+from ...scene.record import PetrichorRecord
+from ..refresh import changed
+from .footprints import PetrichorFootprints
+from .rain import PetrichorRain
+
+RESOLUTION: dict[str, Any] = {
+    "name": "Resolution",
+    "description": "Texels along the longer side of the map",
+    "default": 1024,
+    "min": 32,
+    "soft_max": 4096,
+    "max": 8192,
+    "subtype": "PIXEL",
+}
+
+
+class PetrichorSettings(bpy.types.PropertyGroup):
+    # Blender does not save a default, so the stored version is never this one.
+    version: IntProperty(default=0, options={"HIDDEN"})
+    effect: EnumProperty(
+        name="Effect",
+        description="The effect on this object. The Add and Remove operators set it",
+        items=[("NONE", "None", "", 0), ("RAIN", "Rain Glass", "", 1), ("FOOTPRINTS", "Footprints", "", 2)],
+        options={"HIDDEN"},
+    )
+    resolution: IntProperty(**RESOLUTION, options=set(), update=changed)
+    bodies: PointerProperty(
+        name="Bodies",
+        description="Only objects in this collection leave marks. With none, everything rendered does",
+        type=bpy.types.Collection,
+        update=changed,
+    )
+    cache_folder: StringProperty(
+        name="Cache Folder",
+        description="Where the next bake is written. // is the folder of the .blend file",
+        default="//petrichor_cache",
+        subtype="DIR_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    )
+    rain: PointerProperty(type=PetrichorRain)
+    footprints: PointerProperty(type=PetrichorFootprints)
+    record: PointerProperty(type=PetrichorRecord, options={"HIDDEN"})
+
+
+CLASSES = (PetrichorRain, PetrichorFootprints, PetrichorSettings)
+
+
+def attach() -> None:
+    objects: Any = bpy.types.Object
+    objects.petrichor = PointerProperty(name="Petrichor", type=PetrichorSettings)
+
+
+def detach() -> None:
+    objects: Any = bpy.types.Object
+    del objects.petrichor
