@@ -28,8 +28,9 @@ def refraction(t: Tree, given: Out) -> list[Out]:
         bent = (given["Bend"] - incoming).unit()
     with t.frame("The normal that refracts it that way"):
         normal = -(bent * _INDEX + incoming).unit()
-        # From behind a face, both engines take the index to be that of leaving the glass.
-        index = t.mix(geometry["Backfacing"], _INDEX, 1 / _INDEX)
+        # Behind a face, Cycles inverts the index and EEVEE does not. Only Cycles numbers islands.
+        is_inverted = geometry["Backfacing"] * (geometry["Random Per Island"] > 0.0)
+        index = t.mix(is_inverted, _INDEX, 1 / _INDEX)
         refracted = t.add("ShaderNodeBsdfRefraction", given["Color"], given["Roughness"], index, normal)
     with t.frame("Light passes straight, so there are no caustics to converge"):
         ray = t.add("ShaderNodeLightPath")

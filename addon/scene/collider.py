@@ -40,9 +40,7 @@ def attach(obj: Any, scene: Any) -> None:
         return
     stand_in = obj.copy()
     stand_in.name = f"{obj.name} Collider"
-    for modifier in record.modifiers(stand_in):
-        stand_in.modifiers.remove(modifier)
-    stand_in.property_unset("petrichor")
+    record.erase(stand_in)
     for slot in stand_in.material_slots:
         if slot.link == "OBJECT":
             slot.material = None

@@ -1,5 +1,6 @@
 """The Subdivision and Displace modifiers that lift a surface by a map of height in metres."""
 
+import functools
 import math
 from typing import Any
 
@@ -17,6 +18,7 @@ def attach(obj: Any, surface: Surface, image: Any, texels_an_edge: float = 2.0) 
     """Adds the modifiers, or fits them to a new layout. Levels that the artist has changed are kept."""
     known = record.modifier(obj, "Subdivision")
     subdivision = record.ensure_modifier(obj, "Subdivision", "SUBSURF")
+    displace = record.ensure_modifier(obj, "Displace", "DISPLACE", functools.partial(_with_chart_uv, obj))
     subdivision.subdivision_type = "SIMPLE"
     subdivision.uv_smooth = "NONE"
     subdivision.use_limit_surface = False
@@ -27,7 +29,6 @@ def attach(obj: Any, surface: Surface, image: Any, texels_an_edge: float = 2.0) 
             setattr(subdivision, name, level)
         chosen[name] = level
 
-    displace = record.ensure_modifier(obj, "Displace", "DISPLACE")
     if not displace.texture:
         displace.texture = bpy.data.textures.new("Petrichor Height", "IMAGE")
         displace.texture.extension = "CLIP"
@@ -35,7 +36,6 @@ def attach(obj: Any, surface: Surface, image: Any, texels_an_edge: float = 2.0) 
         displace.texture.use_alpha = False
     displace.texture.image = image
     displace.texture_coords = "UV"
-    displace.uv_layer = chart.UV
     displace.mid_level = 0
     scales = np.linalg.norm(surface.from_object[:3, :3], axis=0)
     axis, lift = surface.lift_axis, surface.patch.lift
@@ -44,6 +44,24 @@ def attach(obj: Any, surface: Surface, image: Any, texels_an_edge: float = 2.0) 
     else:
         displace.direction = "XYZ"[axis]
         displace.strength = lift @ surface.from_object[:3, axis] / scales[axis] ** 2
+
+
+def _with_chart_uv(obj: Any, name: str, kind: str) -> Any:
+    """Blender accepts only the name of a UV map on the original mesh, so this is set up on another."""
+    mesh = bpy.data.meshes.new("Petrichor")
+    mesh.from_pydata([(0, 0, 0)] * 3, [], [(0, 1, 2)])
+    mesh.uv_layers.new(name=chart.UV)
+    donor: Any = bpy.data.objects.new("Petrichor", mesh)
+    context: Any = bpy.context
+    known = {modifier.persistent_uid for modifier in obj.modifiers}
+    try:
+        modifier = donor.modifiers.new(name, kind)
+        modifier.uv_layer = chart.UV
+        with context.temp_override(object=donor, active_object=donor, selected_objects=[obj]):
+            bpy.ops.object.modifier_copy_to_selected(modifier=modifier.name)
+    finally:
+        bpy.data.batch_remove([donor, mesh])
+    return next(modifier for modifier in obj.modifiers if modifier.persistent_uid not in known)
 
 
 def _level(surface: Surface, texels_an_edge: float, most_faces: int) -> int:

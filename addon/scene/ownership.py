@@ -47,9 +47,7 @@ def strip(obj: Any) -> None:
     old_guide = kept.guide
     collider.detach(obj)
     materials.restore(obj)
-    for modifier in record.modifiers(obj):
-        obj.modifiers.remove(modifier)
-    obj.property_unset("petrichor")
+    record.erase(obj)
     guide.discard(old_guide)
     record.discard(*made)
     group.discard_unused()

@@ -1,5 +1,6 @@
 """What Petrichor has added to an object, kept in the file so that Remove takes that and nothing else."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -12,6 +13,8 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
+
+from .. import compat
 
 VERSION = 1  # of everything under `object.petrichor`
 
@@ -78,14 +81,14 @@ def modifiers(obj: Any) -> list[Any]:
     return [each for each in found if each]
 
 
-def ensure_modifier(obj: Any, role: str, kind: str) -> Any:
-    """Our modifier in that role, added after the last of ours if it is missing."""
+def ensure_modifier(obj: Any, role: str, kind: str, new: Callable[[str, str], Any] | None = None) -> Any:
+    """Our modifier in that role. A missing one is made by `new`, and put in its place among ours."""
     found = modifier(obj, role)
     if not found:
         entries = of(obj).modifiers
         if role not in entries:
             entries.add().name = role
-        found = obj.modifiers.new(f"Petrichor {role}", kind)
+        found = (new or obj.modifiers.new)(f"Petrichor {role}", kind)
         found.show_expanded = found.show_in_editmode = False
         entries[role].uid = found.persistent_uid
         later = [modifier(obj, entry.name) for entry in entries[entries.find(role) + 1 :]]
@@ -93,6 +96,27 @@ def ensure_modifier(obj: Any, role: str, kind: str) -> Any:
         if places:
             obj.modifiers.move(obj.modifiers.find(found.name), min(places))
     return found
+
+
+def erase(obj: Any) -> None:
+    """Drops our modifiers and settings. Blender would go on counting their pointers as users."""
+    for each in modifiers(obj):
+        if each.type == "NODES" and each.node_group:
+            compat.set_modifier_input(each, "Guide", None)
+        obj.modifiers.remove(each)
+    _let_go(obj.petrichor)
+    obj.property_unset("petrichor")
+
+
+def _let_go(group: Any) -> None:
+    for prop in group.bl_rna.properties:
+        if prop.is_runtime and prop.type in {"POINTER", "COLLECTION"}:
+            value = getattr(group, prop.identifier)
+            if isinstance(value, bpy.types.ID):
+                group[prop.identifier] = None
+            elif value is not None:
+                for each in value if prop.type == "COLLECTION" else [value]:
+                    _let_go(each)
 
 
 def discard(*blocks: Any) -> None:
