@@ -23,7 +23,7 @@ def start_headless_gpu(gpu: Any) -> None:
         bl_label = "Petrichor"
         bl_use_gpu_context = True
 
-        def render(self, depsgraph: Any) -> None:
+        def render(self, depsgraph: Any) -> None:  # type: ignore[override]
             pass
 
     images = set(bpy.data.images)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import environment
 from environment import ROOT
@@ -20,7 +21,8 @@ def build(folder: Path) -> Path:
 
     import bpy
 
-    scripts = Path(str(bpy.utils.system_resource("SCRIPTS")))
+    utils: Any = bpy.utils
+    scripts = Path(utils.system_resource("SCRIPTS"))
     tool = [sys.executable, str(scripts / "addons_core/bl_pkg/cli/blender_ext.py")]
     tags = ["--valid-tags", str(scripts / "modules/_bpy_internal/extensions/tags.py")]
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
@@ -49,7 +51,7 @@ def install(archive: Path) -> None:
     bpy.ops.extensions.package_install_files(
         filepath=str(archive), repo="user_default", enable_on_install=True
     )
-    if MODULE not in bpy.context.preferences.addons:
+    if not hasattr(bpy.types.Object, "petrichor"):
         sys.exit(f"Blender did not enable {archive.name}; the reason is above")
 
 

@@ -13,6 +13,7 @@ Point = Sequence[float]
 ops: Any = bpy.ops
 context: Any = bpy.context
 data: Any = bpy.data
+utils: Any = bpy.utils
 
 
 def begin(blend: Path) -> None:
@@ -131,7 +132,7 @@ def surroundings(name: str, turn: float = 0.0, strength: float = 1.0) -> None:
     background = sky((1, 1, 1), strength)
     tree = context.scene.world.node_tree
     photograph = tree.nodes.new("ShaderNodeTexEnvironment")
-    folder = Path(str(bpy.utils.system_resource("DATAFILES", path="studiolights/world")))
+    folder = Path(utils.system_resource("DATAFILES", path="studiolights/world"))
     photograph.image = data.images.load(str(folder / f"{name}.exr"))
     photograph.image.pack()
     photograph.texture_mapping.rotation.z = math.radians(turn)

@@ -44,7 +44,9 @@ def import_model(name):
     if not (MODELS / name).exists():
         pytest.skip(f"{name} is a third-party model, which is not part of the repository")
     before = set(bpy.data.objects)
-    (bpy.ops.import_scene.fbx if name.endswith(".fbx") else bpy.ops.import_scene.gltf)(filepath=str(MODELS / name))
+    (bpy.ops.import_scene.fbx if name.endswith(".fbx") else bpy.ops.import_scene.gltf)(
+        filepath=str(MODELS / name)
+    )
     return set(bpy.data.objects) - before
 
 

@@ -24,9 +24,7 @@ def _check(context: Any, obj: Any) -> None:
             f'"{obj.name}" is not a mesh. Select a mesh, or convert this with Object > Convert > Mesh'
         )
     if not obj.is_editable or obj.override_library:
-        raise PetrichorError(
-            f'"{obj.name}" is linked from another file. Work on it there, or use Object > Relations > Make Local'
-        )
+        raise PetrichorError(f'"{obj.name}" is linked from another file. Work on it there, or make it local')
     if context.view_layer.objects.get(obj.name) != obj:
         raise PetrichorError(f'"{obj.name}" is not in this view layer. Tick its collection in the Outliner')
     if record.has_effect(obj) and obj.petrichor.version > record.VERSION:

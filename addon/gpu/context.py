@@ -5,8 +5,10 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import bpy
+
 import gpu
 
 from .. import compat
@@ -53,7 +55,8 @@ def _starts_in_a_child() -> bool:
 def _backend() -> str:
     if "--gpu-backend" in sys.argv:
         return sys.argv[sys.argv.index("--gpu-backend") + 1]
-    return bpy.context.preferences.system.gpu_backend.lower()
+    preferences: Any = bpy.context.preferences
+    return str(preferences.system.gpu_backend).lower()
 
 
 def describe() -> str:

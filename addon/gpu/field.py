@@ -2,8 +2,9 @@
 
 from typing import Any
 
-import gpu
 import numpy as np
+
+import gpu
 
 from ..arrays import Array
 from ..errors import PetrichorError
@@ -48,14 +49,14 @@ class Field:
         return cls((width, height), channels, values)
 
     def fill(self, value: float) -> None:
-        framebuffer = gpu.types.GPUFrameBuffer(color_slots=self.texture)
+        framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)
         with framebuffer.bind():
             framebuffer.clear(color=(value,) * 4)
 
     def read(self) -> Array:
         width, height = self.size
         values = np.empty((height, width, self.channels), np.float32)
-        framebuffer = gpu.types.GPUFrameBuffer(color_slots=self.texture)
+        framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)
         with framebuffer.bind():
             framebuffer.read_color(0, 0, width, height, self.channels, 0, "FLOAT", data=_buffer(values))
         return values

@@ -5,8 +5,9 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import gpu
 import numpy as np
+
+import gpu
 
 from ..arrays import Array
 from ..errors import PetrichorError
@@ -21,7 +22,7 @@ class Geometry:
         layout = gpu.types.GPUVertFormat()
         for name, values in attributes.items():
             layout.attr_add(id=name, comp_type="F32", len=values.shape[1], fetch_mode="FLOAT")
-        vertices = gpu.types.GPUVertBuf(layout, len(next(iter(attributes.values()))))
+        vertices: Any = gpu.types.GPUVertBuf(layout, len(next(iter(attributes.values()))))
         for name, values in attributes.items():
             vertices.attr_fill(name, np.ascontiguousarray(values, np.float32))
         extra: dict[str, Any] = {}
@@ -36,7 +37,7 @@ def onto(*targets: Field, add: bool = False, nearest: Depth | None = None) -> It
     """Sends draws to the targets. They replace what is there, `add` to it, or keep the `nearest`."""
     # Framebuffers belong to one window's context, so none is kept between calls.
     extra: dict[str, Any] = {"depth_slot": nearest.texture} if nearest else {}
-    framebuffer = gpu.types.GPUFrameBuffer(color_slots=tuple(t.texture for t in targets), **extra)
+    framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=tuple(t.texture for t in targets), **extra)
     state: Any = gpu.state
     blend, test, mask = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
     with framebuffer.bind():

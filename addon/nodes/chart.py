@@ -6,10 +6,10 @@ from .builder import Out, Tree
 from .group import Socket, define
 
 UV = "petrichor_uv"
+# This one leaps off the map across a slab's sides. Shading by it would stall software texture filters.
+DISPLACE_UV = "petrichor_displace_uv"
 NORMAL = "petrichor_normal"  # of the surface before it is displaced, in object space
 GUIDE_ATTRIBUTES = ("u", "v", "offset_and_side")
-
-_OFF_THE_MAP = (-1000.0, -1000.0, 0.0)
 
 
 def _on(t: Tree, domain: str, value: Out) -> Out:
@@ -67,15 +67,16 @@ def chart(t: Tree, given: Out) -> list[Out]:
         u0, v0, side = offset.parts()
         kept = t.math("ABSOLUTE", side)
         uv = t.vector(u.dot(place) + u0, v.dot(place) + v0)
-    with t.frame("Other faces meet the map only at shared vertices"):
+        charted = _store(t, mesh, UV, "FLOAT2", _switch(t, "VECTOR", kept, (-1.0, -1.0, 0.0), uv))
+    with t.frame("Displace reads one UV a vertex, from any of its faces"):
         share = _on(t, "POINT", _on(t, "CORNER", kept))
         at_vertex = _on(t, "POINT", _on(t, "CORNER", uv * kept)) / share
-        elsewhere = _switch(t, "VECTOR", share, _OFF_THE_MAP, at_vertex)
-        charted = _store(t, mesh, UV, "FLOAT2", _switch(t, "VECTOR", kept, elsewhere, uv))
+        elsewhere = _switch(t, "VECTOR", share, (-1000.0, -1000.0, 0.0), at_vertex)
+        ready = _store(t, charted, DISPLACE_UV, "FLOAT2", _switch(t, "VECTOR", kept, elsewhere, uv))
     with t.frame("Face the layer outwards, and note its normal"):
         flat = _on(t, "FACE", t.add("GeometryNodeInputNormal"))
         smooth = _on(t, "POINT", _on(t, "FACE", flat * side)).unit()
-        ready = _store(t, charted, NORMAL, "FLOAT_VECTOR", _switch(t, "VECTOR", kept, flat, smooth))
+        ready = _store(t, ready, NORMAL, "FLOAT_VECTOR", _switch(t, "VECTOR", kept, flat, smooth))
         ready = t.add("GeometryNodeSetShadeSmooth", ready, kept, options={"domain": "FACE"})
         ready = t.add("GeometryNodeFlipFaces", ready, side < -0.5)
         result = _switch(t, "GEOMETRY", given["Displaced"], charted, ready)

@@ -90,5 +90,5 @@ def define(
 
 
 def discard_unused() -> None:
-    while unused := [tree for tree in bpy.data.node_groups if _KEY in tree and not tree.users]:
+    while unused := [tree for tree in bpy.data.node_groups if tree.get(_KEY) and not tree.users]:
         bpy.data.batch_remove(unused)

@@ -33,13 +33,15 @@ def rain_glass(t: Tree, given: Out) -> list[Out]:
         wet = given["Thickness"].ramp(0.0, 0.02)
         steepness = given["Slope"].length()
         slope = chart.to_world(t, given["Slope"]) * steepness
-        normal = (geometry["Normal"] - slope * wet).unit()
     with t.frame("A drop bends the view towards its thick part, and more at its rim"):
         bend = slope * ((given["IOR"] - 1) * (1 + 0.35 * steepness))
         shade = 1 - given["Rim"] * steepness.ramp(0.6, 1.7)
         drop = t.group(refraction(), bend, given["Color"] * shade)
         through = t.mix(wet, t.add("ShaderNodeBsdfTransparent", given["Color"]), drop)
     with t.frame("Reflection, alike from either side"):
+        # Seen edge on, a drop's far side is hidden, and would reflect into the glass.
+        square_on = t.math("ABSOLUTE", geometry["Normal"].dot(geometry["Incoming"]))
+        normal = (geometry["Normal"] - slope * (wet * square_on)).unit()
         cosine = t.math("ABSOLUTE", normal.dot(geometry["Incoming"]))
         fresnel = 0.04 + 0.96 * t.math("MAXIMUM", 1 - cosine, 0.0) ** 5
         mirror = t.add("ShaderNodeBsdfAnisotropic", (1, 1, 1), given["Roughness"], normal=normal)

@@ -25,7 +25,9 @@ def refraction(t: Tree, given: Out) -> list[Out]:
     with t.frame("The way the view should leave"):
         geometry = t.add("ShaderNodeNewGeometry")
         incoming = geometry["Incoming"]
-        bent = (given["Bend"] - incoming).unit()
+        wanted, facing = given["Bend"] - incoming, geometry["True Normal"]
+        # At a grazing angle the bend could turn it back, and that ray would be lost as black.
+        bent = (wanted - facing * t.math("MAXIMUM", wanted.dot(facing) + 0.02, 0.0)).unit()
     with t.frame("The normal that refracts it that way"):
         normal = -(bent * _INDEX + incoming).unit()
         # Behind a face, Cycles inverts the index and EEVEE does not. Only Cycles numbers islands.

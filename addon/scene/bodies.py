@@ -43,7 +43,7 @@ class Bodies:
             box = transform(matrix, np.array(body.bound_box))
             if not np.isfinite(box).all():
                 continue
-            key = (body.original.session_uid, 0)
+            key: tuple[int, ...] = (body.original.session_uid, 0)
             if instance.is_instance:
                 key += (instance.parent.original.session_uid, *instance.persistent_id)
             least, most = box.min(0), box.max(0)

@@ -50,13 +50,13 @@ def _with_chart_uv(obj: Any, name: str, kind: str) -> Any:
     """Blender accepts only the name of a UV map on the original mesh, so this is set up on another."""
     mesh = bpy.data.meshes.new("Petrichor")
     mesh.from_pydata([(0, 0, 0)] * 3, [], [(0, 1, 2)])
-    mesh.uv_layers.new(name=chart.UV)
+    mesh.uv_layers.new(name=chart.DISPLACE_UV)
     donor: Any = bpy.data.objects.new("Petrichor", mesh)
     context: Any = bpy.context
     known = {modifier.persistent_uid for modifier in obj.modifiers}
     try:
         modifier = donor.modifiers.new(name, kind)
-        modifier.uv_layer = chart.UV
+        modifier.uv_layer = chart.DISPLACE_UV
         with context.temp_override(object=donor, active_object=donor, selected_objects=[obj]):
             bpy.ops.object.modifier_copy_to_selected(modifier=modifier.name)
     finally:

@@ -158,9 +158,13 @@ def test_a_file_renders_alike_without_the_extension(scene, tmp_path):
     scene.render.filepath = "//farm"
     save(tmp_path / "shot.blend")
     script = (
-        "import bpy, os; bpy.ops.wm.read_factory_settings(); assert not hasattr(bpy.types.Object, 'petrichor');"
-        "bpy.ops.wm.open_mainfile(filepath='shot.blend'); bpy.ops.render.render(write_still=True); os._exit(0)"
+        "import bpy, os; bpy.ops.wm.read_factory_settings();"
+        "assert not hasattr(bpy.types.Object, 'petrichor');"
+        "bpy.ops.wm.open_mainfile(filepath='shot.blend');"
+        "bpy.ops.render.render(write_still=True); os._exit(0)"
     )
-    blender = [bpy.app.binary_path, "-b", "-Y", "--python-expr"] if bpy.app.binary_path else [sys.executable, "-c"]
+    blender = (
+        [bpy.app.binary_path, "-b", "-Y", "--python-expr"] if bpy.app.binary_path else [sys.executable, "-c"]
+    )
     subprocess.run([*blender, script], cwd=tmp_path, check=True, timeout=120)
     assert np.abs(studio.read(Path(tmp_path, "farm.exr"))[..., :3] - here).mean() < 1e-3

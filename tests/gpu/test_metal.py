@@ -7,17 +7,27 @@ import pytest
 from bl_ext.user_default.petrichor.addon.gpu import source
 
 BUILT_IN = (
-    "abs all any atan ceil clamp cos cross degrees determinant distance dot exp floor fract inverse length log "
-    "max min mix mod normalize pow radians reflect refract round sign sin smoothstep sqrt step tan texture "
-    "transpose trunc"
+    "abs all any atan ceil clamp cos cross degrees determinant distance dot exp floor fract inverse "
+    "length log max min mix mod normalize pow radians reflect refract round sign sin smoothstep sqrt step "
+    "tan texture transpose trunc"
 )
 RESERVED = (
-    "and or xor not bitand bitor compl half kernel vertex fragment constant device thread threadgroup sampler "
+    "and or xor not bitand bitor compl half kernel vertex fragment constant device thread threadgroup "
     "new delete this class template using namespace auto char long short signed unsigned operator private "
-    "public register static union virtual default"
+    "sampler public register static union virtual default"
 )
 TYPE = r"(?:[iub]?vec[234]|mat[234]|float|u?int|bool|void|sampler2D)"
-BYTES = {"float": 4, "int": 4, "vec2": 8, "ivec2": 8, "vec3": 16, "ivec3": 16, "vec4": 16, "ivec4": 16, "mat4": 64}
+BYTES = {
+    "float": 4,
+    "int": 4,
+    "vec2": 8,
+    "ivec2": 8,
+    "vec3": 16,
+    "ivec3": 16,
+    "vec4": 16,
+    "ivec4": 16,
+    "mat4": 64,
+}
 
 
 def faults(text, constants=()):
@@ -35,7 +45,9 @@ def faults(text, constants=()):
         patterns["a struct constructor"] = rf"\b{name}\s*\("
     for name in re.findall(r"^const\s+int\s+(\w+)", text, re.MULTILINE):
         patterns[f"{name} as an array size"] = rf"\w\s+\w+\s*\[\s*{name}\s*\]"
-    vectors = set(re.findall(r"\b[iu]?vec[234]\s+(\w+)", text)) | {n for kind, n in constants if "vec" in kind}
+    vectors = set(re.findall(r"\b[iu]?vec[234]\s+(\w+)", text)) | {
+        n for kind, n in constants if "vec" in kind
+    }
     scalars = set(re.findall(r"\b(?:float|u?int|bool)\s+(\w+)", text))
     whole = rf"(?:\.[xyzwrgba]{{2,4}}\b|(?<![.\w])(?:{'|'.join(vectors - scalars) or '$^'})\b)"
     patterns["a vector comparison"] = rf"{whole}\s*[=!]=|[=!]=\s*(?:[iu]?vec[234]\b|\w*{whole}(?![.\[]))"

@@ -73,7 +73,9 @@ def as_collection_instance():
 
 def as_geometry_nodes_instance():
     holder = studio.plane()
-    tree = holder.modifiers.new("Ball", "NODES").node_group = bpy.data.node_groups.new("Ball", "GeometryNodeTree")
+    tree = holder.modifiers.new("Ball", "NODES").node_group = bpy.data.node_groups.new(
+        "Ball", "GeometryNodeTree"
+    )
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     kinds = "GeometryNodeMeshUVSphere", "GeometryNodeGeometryToInstance", "NodeGroupOutput"
     ball, instance, output = map(tree.nodes.new, kinds)

@@ -74,7 +74,9 @@ GROUNDS = {
     "slab": lambda: box("Slab", (0, 0, -0.1), (2, 2, 0.2)),
     "cube": lambda: box("Cube", (0, 0, -1), (2, 2, 2)),
     "flipped": lambda: edited(grid(), lambda mesh: bmesh.ops.reverse_faces(mesh, faces=mesh.faces)),
-    "half flipped": lambda: edited(grid(), lambda mesh: bmesh.ops.reverse_faces(mesh, faces=list(mesh.faces)[::2])),
+    "half flipped": lambda: edited(
+        grid(), lambda mesh: bmesh.ops.reverse_faces(mesh, faces=list(mesh.faces)[::2])
+    ),
     "loose tiles": lambda: edited(grid(), lambda mesh: bmesh.ops.split_edges(mesh, edges=mesh.edges)),
     "unapplied scale": lambda: scaled((4, 1, 0.5)),
     "mirrored": lambda: scaled((1, 1, -1)),

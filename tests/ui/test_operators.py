@@ -163,7 +163,9 @@ def test_it_works_in_a_japanese_interface(scene):
 def test_disabling_leaves_no_handler_and_keeps_the_settings(scene):
     def ours():
         events = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
-        return [h for event in events if isinstance(event, list) for h in event if "petrichor" in h.__module__]
+        return [
+            h for event in events if isinstance(event, list) for h in event if "petrichor" in h.__module__
+        ]
 
     ground = studio.plane()
     add("add_footprints", depth=0.25)
@@ -198,5 +200,7 @@ except RuntimeError as error:
 
 
 def test_a_script_that_bakes_exits_by_itself():
-    done = in_a_new_blender("bpy.ops.petrichor.add_footprints(resolution=64); bpy.ops.petrichor.bake(frame_end=2)")
+    done = in_a_new_blender(
+        "bpy.ops.petrichor.add_footprints(resolution=64); bpy.ops.petrichor.bake(frame_end=2)"
+    )
     assert "Baked 2 frames" in done.stdout and done.returncode == 0

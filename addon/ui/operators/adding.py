@@ -82,7 +82,7 @@ class PETRICHOR_OT_add_rain_glass(Add):
 
     material_slot: IntProperty(
         name="Material Slot",
-        description="The slot that is the glass, from 0. At -1: the slots that look like glass, or the active one",
+        description="The glass's slot, from 0. At -1: those that look like glass, or the active one",
         default=-1,
         min=-1,
         options={"SKIP_SAVE"},

@@ -27,7 +27,8 @@ class Job:
     def advance(self, seconds: float) -> bool:
         """Bakes for about that long. Returns whether there is more to do."""
         until = time.monotonic() + seconds
-        for self.done in self.steps:
+        for done in self.steps:
+            self.done = done
             if time.monotonic() >= until:
                 return True
         return False
