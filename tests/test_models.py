@@ -1,0 +1,54 @@
+"""Third-party models, as they come from the importer."""
+
+import bpy
+import numpy as np
+
+import studio
+from stage import activate
+
+
+def pressed_places(ground, frame, size, below):
+    """World (x, y) of the texels pressed below a height, on a square ground at the origin."""
+    height = studio.baked(ground, "height", frame)
+    rows, columns = np.nonzero(height < below)
+    return ((np.column_stack([columns, rows]) + 0.5 - 3) / (len(height) - 6) - 0.5) * size
+
+
+def clusters(values, gap):
+    values = np.sort(values)
+    return np.split(values, np.flatnonzero(np.diff(values) > gap) + 1)
+
+
+def test_cesium_man_leaves_separate_left_and_right_prints(scene):
+    studio.carried(studio.import_model("CesiumMan.glb"), {1: (0, 0.9, 0), 48: (0, 0.9 - 0.9 * 47 / 24, 0)})
+    ground = studio.plane(3)
+    bpy.ops.petrichor.add_footprints(resolution=256, depth=0.06)
+    studio.bake(ground, 48)
+    x, y = pressed_places(ground, 48, 3, 0.03).T
+    assert np.abs(x).max() < 0.25  # The importer's Icosphere would press a disc.
+    # One cycle of the walk plants one foot twice, and the other between.
+    (first, third), (second,) = clusters(y[x < 0], 0.1), clusters(y[x > 0], 0.1)
+    assert first.max() < second.min() and second.max() < third.min()
+
+
+def test_the_milk_truck_leaves_two_tyre_tracks(scene):
+    studio.carried(studio.import_model("CesiumMilkTruck.glb"), {1: (0, 1, 0), 24: (0, -1, 0)})
+    ground = studio.plane(8)
+    bpy.ops.petrichor.add_footprints(resolution=256)
+    studio.bake(ground, 24)
+    places = pressed_places(ground, 24, 8, 0.05)
+    assert len(clusters(places[:, 0], 0.1)) == 2
+    assert np.ptp(places[:, 1]) > 4.5
+
+
+def test_the_milk_truck_has_rain_on_its_glass_only(scene):
+    body = next(obj for obj in studio.import_model("CesiumMilkTruck.glb") if len(obj.material_slots) > 1)
+    names = [slot.name for slot in activate(body).material_slots]
+    bpy.ops.petrichor.add_rain_glass(resolution=256)
+    glass = names.index("glass")
+    assert [slot.name for slot in body.material_slots] == [*names[:glass], "Rain Glass", *names[glass + 1 :]]
+
+    mesh = body.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    uv = np.array([corner.vector for corner in mesh.attributes["petrichor_uv"].data])
+    on_map = [(uv[list(face.loop_indices)] >= 0).all() for face in mesh.polygons]
+    assert on_map == [face.material_index == glass for face in mesh.polygons]
