@@ -55,3 +55,44 @@ def node_tree_of(owner: Any) -> Any:
     if not V5:
         owner.use_nodes = True
     return owner.node_tree
+
+
+# What the compositor's Displace node needs besides, to take its vector in pixels.
+DISPLACE_IN_PIXELS: dict[str, Any] = (
+    {"extension_x": "Extend", "extension_y": "Extend"} if V5 else {"x_scale": 1.0, "y_scale": 1.0}
+)
+
+
+def compositor_of(scene: Any) -> Any:
+    """The scene's compositing tree, or None."""
+    return scene.compositing_node_group if V5 else scene.node_tree
+
+
+def compositor_is_on(scene: Any) -> bool:
+    return V5 or scene.use_nodes
+
+
+def start_compositor(scene: Any) -> Any:
+    """The scene's compositing tree, in use. An empty or new one is made to pass the render through."""
+    if not V5:
+        scene.use_nodes = True
+    elif not scene.compositing_node_group:
+        scene.compositing_node_group = bpy.data.node_groups.new("Compositor", "CompositorNodeTree")
+    tree = compositor_of(scene)
+    if not tree.nodes:
+        if V5 and not any(getattr(item, "in_out", "") == "OUTPUT" for item in tree.interface.items_tree):
+            tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+        layers = tree.nodes.new("CompositorNodeRLayers")
+        output = tree.nodes.new("NodeGroupOutput" if V5 else "CompositorNodeComposite")
+        layers.scene, layers.location.x, output.location.x = scene, -400, 300
+        tree.links.new(layers.outputs[0], output.inputs[0])
+    return tree
+
+
+def stop_compositor(scene: Any) -> None:
+    if not V5:
+        scene.use_nodes = False
+        return
+    tree, scene.compositing_node_group = scene.compositing_node_group, None
+    if not tree.users:
+        bpy.data.node_groups.remove(tree)

@@ -101,16 +101,16 @@ def _dressed(name: str, material: Any) -> Any:
     return obj
 
 
-def _node(owner: Any, kind: str) -> Any:
+def node(owner: Any, kind: str) -> Any:
     if bpy.app.version < (5, 0, 0):
         owner.use_nodes = True
-    return next(node for node in owner.node_tree.nodes if node.type == kind)
+    return next(each for each in owner.node_tree.nodes if each.type == kind)
 
 
 def paint(name: str, colour: Point, roughness: float = 0.5, metallic: float = 0.0, glow: float = 0.0) -> Any:
     material = data.materials.new(name)
     material.diffuse_color = (*colour, 1)
-    inputs = _node(material, "BSDF_PRINCIPLED").inputs
+    inputs = node(material, "BSDF_PRINCIPLED").inputs
     inputs["Base Color"].default_value = inputs["Emission Color"].default_value = (*colour, 1)
     inputs["Roughness"].default_value = roughness
     inputs["Metallic"].default_value = metallic
@@ -121,7 +121,7 @@ def paint(name: str, colour: Point, roughness: float = 0.5, metallic: float = 0.
 def sky(colour: Point, strength: float = 1.0) -> Any:
     """A plain world. Returns its Background node."""
     context.scene.world = data.worlds.new("Sky")
-    background = _node(context.scene.world, "BACKGROUND")
+    background = node(context.scene.world, "BACKGROUND")
     background.inputs["Color"].default_value = (*colour, 1)
     background.inputs["Strength"].default_value = strength
     return background

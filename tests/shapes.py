@@ -43,6 +43,11 @@ def box(x, y, z):
     return _shape(mesh)
 
 
+def hull(length, beam, draught):
+    shape = ball(1.0)
+    return Shape(shape.points * (length / 2, beam / 2, draught), shape.triangles, shape.edges)
+
+
 def at(place):
     matrix = np.eye(4)
     matrix[:3, 3] = place

@@ -18,8 +18,8 @@ from .loop import Run
 MOST_FRAMES = 100_000
 
 
-def _check(context: Any, obj: Any) -> None:
-    if obj.type != "MESH":
+def _check(context: Any, obj: Any, effect: str = "") -> None:
+    if obj.type != "MESH" and effects.EFFECTS[effect or obj.petrichor.effect].on_mesh:
         raise PetrichorError(
             f'"{obj.name}" is not a mesh. Select a mesh, or convert this with Object > Convert > Mesh'
         )
@@ -33,7 +33,7 @@ def _check(context: Any, obj: Any) -> None:
 
 def add(context: Any, obj: Any, effect: str, configure: Callable[[Any], None], **options: Any) -> str:
     """Gives the object an effect, showing a still of it. Returns what else it changed in the scene."""
-    _check(context, obj)
+    _check(context, obj, effect)
     if record.has_effect(obj):
         raise PetrichorError(f'"{obj.name}" already has {effects.of(obj).label}. Remove that first')
     gpu_context.ensure()
@@ -45,7 +45,7 @@ def add(context: Any, obj: Any, effect: str, configure: Callable[[Any], None], *
         effects.of(obj).dress(obj, **options)
         show_still(context, obj, is_new=True)
     except BaseException:
-        ownership.strip(obj)
+        _strip(context, obj)
         raise
     return effects.of(obj).prepare_scene(context.scene)
 
@@ -130,6 +130,14 @@ def free(context: Any, obj: Any) -> None:
 def remove(context: Any, obj: Any) -> None:
     """Leaves a bake on disk, so that Undo brings the effect back whole."""
     _check(context, obj)
+    on_mesh = effects.of(obj).on_mesh
+    _strip(context, obj)
+    if not on_mesh and not obj.children:
+        bpy.data.objects.remove(obj)
+
+
+def _strip(context: Any, obj: Any) -> None:
+    effects.of(obj).undress(obj, context.scene)
     ownership.strip(obj)
 
 
@@ -147,7 +155,7 @@ def _prepare(context: Any, obj: Any) -> None:
 @contextlib.contextmanager
 def _guide(run: Run) -> Iterator[Any]:
     """A guide for the run's layout, deleted afterwards unless it was attached."""
-    made = guide.build(run.surface, run.depsgraph)
+    made = guide.build(run.surface, run.depsgraph) if run.effect.on_mesh else None
     try:
         yield made
     finally:
@@ -156,9 +164,11 @@ def _guide(run: Run) -> Iterator[Any]:
 
 def _attach(context: Any, run: Run, new_guide: Any) -> None:
     obj, scene = run.surface.object, context.scene
-    guide.attach(obj, new_guide, run.effect.displaced)
+    if new_guide:
+        guide.attach(obj, new_guide, run.effect.displaced)
     if run.effect.displaced:
         displace.attach(obj, run.surface, images.of(obj, "height"))
         collider.attach(obj, scene)
     record.of(obj).texel = run.surface.layout.grid.texel / space.metres(scene)
+    run.effect.attach(run.surface, scene)
     run.effect.sync(obj, scene)

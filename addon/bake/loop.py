@@ -1,15 +1,14 @@
 """Steps an effect through the scene's frames. Stills and bakes both come from here."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..arrays import Array
 from ..gpu import context as gpu_context
 from ..gpu.chart import Chart, Patch
 from ..scene import bodies, space
-from ..scene.surface import Surface
-from ..sim.base import Frame
+from ..sim.base import Frame, Touch
 from . import effects
 
 Maps = dict[str, Array]
@@ -23,6 +22,7 @@ class _Moment:
     gravity: Array
     settings: Any
     poses: bodies.Poses
+    touches: Sequence[Touch]
 
 
 class Run:
@@ -34,12 +34,13 @@ class Run:
         self._scene, self._layer = context.scene, context.view_layer
         self.depsgraph = context.evaluated_depsgraph_get()
         given = obj.petrichor
-        self.surface = Surface(obj, self.depsgraph, self.effect.fit, given.resolution, self.effect.slots(obj))
-        self._bodies = bodies.Bodies(self.surface, self._layer, given.bodies)
+        self.surface = self.effect.surface(obj, self.depsgraph)
+        self._bodies = bodies.Bodies(self.surface, self._layer, given.bodies, self.effect.feels_halos)
 
     def still(self) -> Maps:
         """The effect as it would be if this were its first frame."""
         moment = self._read()
+        moment = replace(moment, settings=self.effect.for_still(moment.settings))
         self._start(moment)
         return self._step(moment, 0.0, bodies.motions({}, {}, moment.poses, {}))
 
@@ -50,7 +51,8 @@ class Run:
         """
         now = self._read()
         self._start(now)
-        yield frames.start - 1, self._step(now, 0.0, [])
+        standing = [] if self.effect.marked_at_rest else bodies.motions({}, {}, now.poses, {})
+        yield frames.start - 1, self._step(replace(now, touches=()), 0.0, standing)
         before: bodies.Poses = {}
         last: bodies.Poses = {}
         for frame in frames:
@@ -69,7 +71,9 @@ class Run:
         settings = self.effect.settings(surface, self._scene)
         reach = self.effect.reach(settings)
         poses = {} if reach is None else self._bodies.read(self.depsgraph, reach)
-        return _Moment(surface.patch, surface.gravity, settings, poses)
+        return _Moment(
+            surface.patch, surface.gravity, settings, poses, self.effect.touches(surface, self.depsgraph)
+        )
 
     def _start(self, moment: _Moment) -> None:
         self._chart = Chart(self.surface.layout.grid, moment.patch)
@@ -78,5 +82,5 @@ class Run:
     def _step(self, moment: _Moment, seconds: float, motions: list[Any]) -> Maps:
         if moment.patch is not self._chart.patch:
             self._chart.pose(moment.patch)
-        self._simulation.step(Frame(seconds, moment.gravity, motions), moment.settings)
+        self._simulation.step(Frame(seconds, moment.gravity, motions, moment.touches), moment.settings)
         return {name: field.read() for name, field in self._simulation.maps().items()}

@@ -15,6 +15,7 @@ GUTTER = 3  # texels round each island that continue its surface, so that filter
 
 _RASTERISE = Draw("chart/rasterise.glsl")
 _EXTEND = Pass("chart/extend.glsl")
+_SOFTEN = Pass("chart/soften.glsl")
 
 
 @dataclass(frozen=True)
@@ -67,3 +68,9 @@ class Chart:
             _EXTEND(normals, carry_on=0.0)
         self.places: Field = places.now
         self.normals: Field = normals.now
+
+
+def soften(target: State, source: Field, places: Field, spread: float) -> None:
+    """Blurs the first channel of a map by a Gaussian of `spread` texels, into `target.now`."""
+    _SOFTEN(target.spare, previous=source, places=places, way=(1, 0), spread=spread)
+    _SOFTEN(target.now, previous=target.spare, places=places, way=(0, 1), spread=spread)

@@ -23,8 +23,11 @@ _CELLS = 64  # along a side of the coarse grid that tells whether bodies overlap
 
 
 class Contact:
-    def __init__(self, chart: Chart) -> None:
+    """With `land`, a single sheet is solid underneath, and a body may enclose the whole surface."""
+
+    def __init__(self, chart: Chart, land: bool = False) -> None:
         self._chart = chart
+        self._land = land
         self._gap = State(chart.size)
         self._room = np.zeros(2, int)
 
@@ -54,7 +57,8 @@ class Contact:
             least, most = hull.min(0), hull.max(0)
             if (least > high + margin).any() or (most < low - margin * (lift is None)).any():
                 continue
-            if not body.moves and (least <= low).all() and (most >= high + margin).all():
+            encloses = (least <= low).all() and (most >= high + margin).all()
+            if encloses and not body.moves and not self._land:
                 continue  # A room or a sky dome stands round the surface, not on it.
             if lift is None:
                 yield basis(self._normal_near(hull)), [body]
@@ -125,6 +129,7 @@ class Contact:
             window=extent / pixel,
             limits=limits,
             lift=0.0 if lift is None else np.linalg.norm(lift),
+            land=self._land,
         )
 
     def _make_room(self, pixels: Array) -> None:

@@ -1,4 +1,4 @@
-"""Runs shaders: a Draw rasterises geometry, and a Pass gives every texel a new value."""
+"""Runs shaders: a Draw rasterises geometry, a Pass gives every texel a new value, a Kernel scatters."""
 
 import contextlib
 import functools
@@ -12,7 +12,9 @@ import gpu
 from ..arrays import Array
 from ..errors import PetrichorError
 from . import source
-from .field import Depth, Field, State
+from .field import Depth, Field, Size, State
+
+_GROUP = (32, 2)  # a Kernel's invocations run in groups of this shape
 
 
 class Geometry:
@@ -62,18 +64,7 @@ class Draw:
         self.files = files
 
     def __call__(self, geometry: Geometry, **inputs: Any) -> None:
-        shader, kinds = _compiled(self.files)
-        if inputs.keys() != kinds.keys():
-            raise TypeError(f"{self.files[0]} takes {sorted(kinds)}, not {sorted(inputs)}")
-        shader.bind()
-        for name, value in inputs.items():
-            if kinds[name] == "field":
-                shader.uniform_sampler(name, value.texture)
-            elif kinds[name].startswith("i"):
-                shader.uniform_int(name, np.ravel(value).tolist())
-            else:
-                shader.uniform_float(name, np.asarray(value, float).tolist())
-        geometry.batch.draw(shader)
+        geometry.batch.draw(_bound(self.files, inputs))
 
 
 class Pass:
@@ -89,16 +80,48 @@ class Pass:
             target.swap()
         else:
             with onto(target):
-                self._draw(_cover(), **inputs)
+                self._draw(cover(), **inputs)
+
+
+class Kernel:
+    """A compute stage, for work in which one invocation writes many texels. Keywords become macros."""
+
+    def __init__(self, file: str, **macros: int) -> None:
+        self._file = file
+        self._macros = "".join(f"#define {name} {value}\n" for name, value in macros.items())
+
+    def __call__(self, invocations: Size, **inputs: Any) -> None:
+        """Runs at least this many invocations across and up. The shader must stop the spare ones."""
+        across, up = (-(-count // group) for count, group in zip(invocations, _GROUP, strict=True))
+        compute: Any = gpu.compute  # type: ignore[attr-defined,unused-ignore]
+        compute.dispatch(_bound((self._file,), inputs, self._macros), across, up, 1)
+
+
+def _bound(files: Sequence[str], inputs: dict[str, Any], macros: str = "") -> gpu.types.GPUShader:
+    shader, kinds = _compiled(files, macros)
+    if inputs.keys() != kinds.keys():
+        raise TypeError(f"{files[0]} takes {sorted(kinds)}, not {sorted(inputs)}")
+    shader.bind()
+    for name, value in inputs.items():
+        if kinds[name] == "field":
+            shader.uniform_sampler(name, value.texture)
+        elif kinds[name] == "image":
+            shader.image(name, value.texture)
+        elif kinds[name].startswith("i"):
+            shader.uniform_int(name, np.ravel(value).tolist())
+        else:
+            shader.uniform_float(name, np.asarray(value, float).tolist())
+    return shader
 
 
 @functools.cache
-def _cover() -> Geometry:
+def cover() -> Geometry:
+    """One triangle over the whole target."""
     return Geometry(corner=np.array([(-1, -1), (3, -1), (-1, 3)]))
 
 
 @functools.cache
-def _compiled(files: Sequence[str]) -> tuple[gpu.types.GPUShader, dict[str, str]]:
+def _compiled(files: Sequence[str], macros: str) -> tuple[gpu.types.GPUShader, dict[str, str]]:
     text = source.load(*files)
     declared: Any = text.declared
     info = gpu.types.GPUShaderCreateInfo()
@@ -118,8 +141,15 @@ def _compiled(files: Sequence[str]) -> tuple[gpu.types.GPUShader, dict[str, str]
         info.vertex_out(between)
     for slot, (name,) in enumerate(declared["out"]):
         info.fragment_out(slot, "VEC4", name)
-    info.vertex_source(text.vertex)
-    info.fragment_source(text.fragment)
+    for slot, (texel_format, name) in enumerate(declared["image"]):
+        info.image(slot, texel_format, "FLOAT_2D", name, qualifiers={"WRITE"})
+        kinds[name] = "image"
+    if declared["image"]:
+        info.local_group_size(*_GROUP, 1)
+        info.compute_source(macros + text.fragment)
+    else:
+        info.vertex_source(text.vertex)
+        info.fragment_source(text.fragment)
     try:
         return gpu.shader.create_from_info(info), kinds
     except Exception as error:  # Blender raises the bare class.
@@ -132,4 +162,4 @@ def _compiled(files: Sequence[str]) -> tuple[gpu.types.GPUShader, dict[str, str]
 def release() -> None:
     """Frees what is kept on the GPU, while there is still a context to free it in."""
     _compiled.cache_clear()
-    _cover.cache_clear()
+    cover.cache_clear()

@@ -7,6 +7,7 @@ Blender wants a shader's inputs declared apart from its text, so a file declares
     //@ in TYPE NAME          a vertex attribute
     //@ varying TYPE NAME     interpolated from the vertex stage to the fragment stage
     //@ out NAME              a vec4, written to the next target
+    //@ image FORMAT NAME     a Field to write anywhere in; it makes the whole file a compute stage
     //@ stage vertex          what follows belongs to that stage alone; likewise `fragment`
 
 `#include "lib/NAME.glsl"` pastes a file in, once.

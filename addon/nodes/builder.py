@@ -6,7 +6,7 @@ from typing import Any
 
 from .arrange import arrange
 
-_VECTORS = {"VECTOR", "RGBA"}
+_VECTORS = {"VECTOR", "INT_VECTOR", "RGBA"}
 
 
 def _usable(sockets: Any, key: int | str) -> Any:

@@ -53,6 +53,12 @@ class Group:
             self._build(tree)
         return tree
 
+    def rebuilt(self) -> Any:
+        """For a group whose nodes depend on more than its revision."""
+        if tree := self.find():
+            self._build(tree)
+        return self()
+
     def _build(self, tree: Any) -> None:
         tree.description = (self.body.__doc__ or "").split("\n")[0].rstrip(".")
         for way, sockets in (("OUTPUT", self.outputs), ("INPUT", self.inputs)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array, transform
 from ..gpu.sweep import Motion, Shape
-from . import mesh, record, rendered
+from . import mesh, particles, record, rendered
 from .surface import Surface
 
 
@@ -23,11 +23,12 @@ Poses = dict[tuple[int, ...], Pose]
 
 
 class Bodies:
-    def __init__(self, surface: Surface, view_layer: Any, collection: Any) -> None:
+    def __init__(self, surface: Surface, view_layer: Any, collection: Any, halos: bool = False) -> None:
         self._surface = surface
         self._objects = rendered.objects(view_layer)
         if collection:
             self._objects &= set(collection.all_objects)
+        self._emitters = [obj for obj in self._objects if halos and obj.particle_systems]
         self._last: Poses = {}
 
     def read(self, depsgraph: Any, reach: float) -> Poses:
@@ -59,6 +60,11 @@ class Bodies:
                     shapes[address] = _shape(body.data, last.shape)
                 shape = shapes[address]
             poses[key] = Pose(matrix, least, most, shape)
+        for emitter in self._emitters:
+            for halo, matrix in particles.halos(emitter, depsgraph):
+                matrix = self._surface.from_world @ matrix
+                box = transform(matrix, particles.HALO.box)
+                poses[halo] = Pose(matrix, box.min(0), box.max(0), particles.HALO)
         self._last = poses
         return poses
 

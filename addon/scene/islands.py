@@ -20,6 +20,7 @@ _STEEP = 0.35  # the cosine under which a face is too stretched in projection
 class Fit(enum.Enum):
     LAYER = "lies on top of the mesh, like snow or water"
     FILM = "clings to any side of it, and to one face of a thin solid"
+    SKIN = "covers all of it, on the side that its normals face"
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,10 @@ class _Cutter:
         cover, coverer = self._cover(faces, axis)
         if self._fit is Fit.LAYER:
             hidden, most_steep = np.isin(coverer, faces), 0.2
+        elif self._fit is Fit.SKIN:
+            hidden, most_steep = np.isin(coverer, faces), 0.0
+            if hidden.any() or facing.min() <= _WALL:
+                return None
         else:
             hidden, most_steep = cover < 0.12 * np.sqrt(areas @ facing), 0.03
             thickly = np.isin(coverer, faces) & ~hidden
@@ -108,6 +113,8 @@ class _Cutter:
         if shares[2] < 0.55:
             return self._up if self._fit is Fit.LAYER else None
         axis = axes[:, 2]
+        if self._fit is Fit.SKIN:
+            return axis if areas @ normals @ axis > 0 else -axis
         # An upright layer lies on the side that its normals face. Two shells of one pane must agree.
         facing = areas @ normals / areas.sum() * (self._fit is Fit.LAYER)
         return axis if axis @ (self._up + 0.05 * facing + (0.003, -0.01, 0.001)) > 0 else -axis

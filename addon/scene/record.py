@@ -47,6 +47,8 @@ class PetrichorRecord(bpy.types.PropertyGroup):
     collider: PointerProperty(type=bpy.types.Object)
     collision_collections: BoolVectorProperty(size=20)
     mesh_source: StringProperty()
+    began_compositor: BoolProperty()
+    began_compositing: BoolProperty()
     baked: BoolProperty()
     stale: BoolProperty()
     frame_start: IntProperty()

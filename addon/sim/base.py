@@ -1,5 +1,6 @@
 """What every simulation is given, and what it offers."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -10,12 +11,24 @@ from ..gpu.sweep import Motion
 
 
 @dataclass(frozen=True)
+class Touch:
+    """A tap on the surface, which lands on the point of it under `place`."""
+
+    place: Array
+    size: float  # m across
+    strength: float = 1.0
+    stroke: int | None = None  # shared by the touches, frame after frame, of something that is dragged
+    reach: float = math.inf  # m from the surface within which it counts
+
+
+@dataclass(frozen=True)
 class Frame:
     """One frame's inputs, in surface space."""
 
     seconds: float  # since the frame before; 0 sets the scene without moving time on
     gravity: Array  # m/s²
     bodies: Sequence[Motion] = ()
+    touches: Sequence[Touch] = ()  # made at the end of the frame
 
 
 class Simulation(Protocol):

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from ..gpu.chart import Chart
+from ..gpu.chart import Chart, soften
 from ..gpu.contact import Contact
 from ..gpu.field import Field, State
 from ..gpu.program import Pass
 from .base import Frame
 
 _PRESS = Pass("ground/press.glsl")
-_SOFTEN = Pass("ground/soften.glsl")
 _HEIGHT = Pass("ground/height.glsl")
 
 
@@ -39,9 +38,7 @@ class Ground:
     def maps(self) -> dict[str, Field]:
         settings, texel = self._settings, self._chart.texel
         # Under about a texel of blur, a wall shows the grid as stairs.
-        blur = {"places": self._rest, "spread": min(max(settings.softness / texel, 0.8), 16.0)}
-        _SOFTEN(self._soft.now, previous=self._dent.now, way=(1, 0), **blur)
-        _SOFTEN(self._soft, way=(0, 1), **blur)
+        soften(self._soft, self._dent.now, self._rest, min(max(settings.softness / texel, 0.8), 16.0))
         _HEIGHT(
             self._soft,
             places=self._rest,

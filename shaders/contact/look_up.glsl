@@ -10,6 +10,7 @@
 //@ const vec2 window  // the pixels in use
 //@ const vec2 limits  // the least and the greatest gap
 //@ const float lift   // metres along the view for a metre of gap, or 0 to follow the normals
+//@ const float land   // 1 if a single sheet is solid underneath
 //@ stage fragment
 #include "lib/fetch.glsl"
 
@@ -36,9 +37,12 @@ vec4 texel_value(ivec2 at) {
   for (int i = 0; i < 4; i++) {
     ivec2 way = ivec2(i % 2, i / 2);
     ivec2 tap = ivec2(floor(pixel - 0.5)) + way;
-    if (fetch(tops, tap).x > level + FLUSH) {
+    float top = fetch(tops, tap).x;
+    if (top > level + FLUSH) {
+      float bottom = fetch(bottoms, tap).x;
       vec2 weight = mix(1.0 - share, share, vec2(way));
-      float gap = clamp((fetch(bottoms, tap).x - level) / rise, limits.x, limits.y);
+      bool sheet = land > 0.0 && top - bottom < FLUSH;
+      float gap = sheet ? limits.x : clamp((bottom - level) / rise, limits.x, limits.y);
       room += weight.x * weight.y * (limits.y - gap);
     }
   }

@@ -5,8 +5,16 @@ from typing import Any
 from .base import Effect
 from .footprints import Footprints
 from .rain_glass import RainGlass
+from .ripples import MembraneRipples, WaterRipples
+from .screen_ripple import ScreenRipple
 
-EFFECTS: dict[str, Effect] = {"RAIN": RainGlass(), "FOOTPRINTS": Footprints()}
+EFFECTS: dict[str, Effect] = {
+    "RAIN": RainGlass(),
+    "FOOTPRINTS": Footprints(),
+    "WATER": WaterRipples(),
+    "MEMBRANE": MembraneRipples(),
+    "SCREEN": ScreenRipple(),
+}
 
 
 def of(obj: Any) -> Effect:

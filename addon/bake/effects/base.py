@@ -1,13 +1,13 @@
 """What the loop needs to know of an effect."""
 
 import abc
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from ...gpu.chart import Chart
 from ...scene.islands import Fit
 from ...scene.surface import Surface
-from ...sim.base import Simulation
+from ...sim.base import Simulation, Touch
 
 
 class Effect(abc.ABC):
@@ -16,6 +16,9 @@ class Effect(abc.ABC):
     label: str
     fit: Fit
     displaced = False  # whether it gets a Displace modifier, driven by its map `height`
+    on_mesh = True  # if not, an empty carries it and `surface` makes up what it runs on
+    marked_at_rest = True  # whether a body that does not move changes the maps
+    feels_halos = False  # whether particles that are drawn as halos count as bodies
 
     @abc.abstractmethod
     def dress(self, obj: Any, **options: Any) -> None:
@@ -27,6 +30,24 @@ class Effect(abc.ABC):
 
     @abc.abstractmethod
     def simulation(self, chart: Chart, settings: Any) -> Simulation: ...
+
+    def undress(self, obj: Any, scene: Any) -> None:  # noqa: B027
+        """Takes away what the record does not list, before the effect is removed."""
+
+    def surface(self, obj: Any, depsgraph: Any) -> Surface:
+        """Lays the object out, or refuses it."""
+        return Surface(obj, depsgraph, self.fit, obj.petrichor.resolution, self.slots(obj))
+
+    def touches(self, surface: Surface, depsgraph: Any) -> Sequence[Touch]:
+        """Those made in this frame."""
+        return ()
+
+    def for_still(self, settings: Any) -> Any:
+        """The settings, less what is too slow for a still."""
+        return settings
+
+    def attach(self, surface: Surface, scene: Any) -> None:  # noqa: B027
+        """Builds whatever depends on the layout, whenever the maps have been replaced."""
 
     def slots(self, obj: Any) -> Collection[int] | None:
         """The material slots whose faces carry the effect, or None for the whole mesh."""

@@ -1,5 +1,5 @@
 """The operators under `bpy.ops.petrichor`. Their names and arguments are public."""
 
-from . import adding, baking
+from . import adding, baking, ripples
 
-CLASSES = (*adding.CLASSES, *baking.CLASSES)
+CLASSES = (*adding.CLASSES, *ripples.CLASSES, *baking.CLASSES)

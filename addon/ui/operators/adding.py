@@ -9,7 +9,7 @@ from ...bake import actions, effects
 from ...scene import materials, primitives, space
 from .. import settings
 from ..settings import footprints
-from .base import OnEffect, Operator
+from .base import OnEffect, Operator, carrier
 
 
 class Add(Operator):
@@ -145,9 +145,10 @@ class PETRICHOR_OT_remove(OnEffect):
     )
 
     def run(self, context: Any) -> str:
-        label = effects.of(context.object).label
-        actions.remove(context, context.object)
-        return f'Removed {label} from "{context.object.name}"'
+        obj = carrier(context)
+        label, name = effects.of(obj).label, obj.name
+        actions.remove(context, obj)
+        return f'Removed {label} from "{name}"'
 
 
 CLASSES = (PETRICHOR_OT_add_rain_glass, PETRICHOR_OT_add_footprints, PETRICHOR_OT_remove)

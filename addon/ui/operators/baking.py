@@ -10,7 +10,7 @@ from bpy.props import IntProperty
 from ...bake import actions
 from ...errors import PetrichorError
 from ...scene import record
-from .base import OnEffect, running
+from .base import OnEffect, carrier, running
 
 _SLICE = 0.1  # s of baking between redraws
 _LOOKING = {"MOUSEMOVE", "MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
@@ -20,8 +20,8 @@ class Job:
     """A bake under way."""
 
     def __init__(self, context: Any, frames: range) -> None:
-        self.name, self.total, self.done = context.object.name, len(frames), 0
-        self.steps = actions.bake(bpy.context, context.object, frames)
+        self.name, self.total, self.done = carrier(context).name, len(frames), 0
+        self.steps = actions.bake(bpy.context, carrier(context), frames)
         self._began = time.monotonic()
 
     def advance(self, seconds: float) -> bool:
@@ -123,10 +123,10 @@ class PETRICHOR_OT_free_bake(OnEffect):
     bl_description = "Delete the baked files, and show a still again"
 
     def run(self, context: Any) -> str:
-        if not record.of(context.object).baked:
-            return f'"{context.object.name}" has no bake'
-        actions.free(context, context.object)
-        return f'Freed the bake of "{context.object.name}"'
+        if not record.of(carrier(context)).baked:
+            return f'"{carrier(context).name}" has no bake'
+        actions.free(context, carrier(context))
+        return f'Freed the bake of "{carrier(context).name}"'
 
 
 CLASSES = (PETRICHOR_OT_bake, PETRICHOR_OT_free_bake)

@@ -5,10 +5,19 @@ from typing import Any
 import bpy
 
 from ...errors import PetrichorError
-from ...scene import record
+from ...scene import record, screen
 from .. import refresh
 
 running: list[Any] = []  # the bake that is under way in a window, if any
+
+
+def carrier(context: Any) -> Any:
+    """The active object if it has an effect; otherwise the scene's screen ripple, or None."""
+    return (
+        context.object
+        if context.object and record.has_effect(context.object)
+        else screen.holder(context.scene)
+    )
 
 
 class Operator(bpy.types.Operator):
@@ -52,6 +61,6 @@ class OnEffect(Operator):
 
     @classmethod
     def obstacle(cls, context: Any) -> str:
-        if not context.object or not record.has_effect(context.object):
+        if not carrier(context):
             return "The active object has no Petrichor effect. Add one first"
         return super().obstacle(context)

@@ -28,6 +28,10 @@ class PETRICHOR_PT_main(Panel):
         column.enabled = not obj or obj.type == "MESH"
         for operator, icon in _ADD.items():
             column.operator(operator, icon=icon)
+        column.operator_menu_enum("petrichor.add_ripples", "medium", icon="MOD_WAVE")
+        row = layout.row()
+        row.scale_y = 1.4
+        row.operator("petrichor.add_screen_ripple", icon="NODE_COMPOSITING")
         if not obj:
             paragraph(layout, context, "Nothing is selected, so these add a new mesh")
         elif obj.type != "MESH":

@@ -7,8 +7,10 @@ from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ...scene.record import PetrichorRecord
 from ..refresh import changed
+from . import ripples
 from .footprints import PetrichorFootprints
 from .rain import PetrichorRain
+from .ripples import PetrichorRipples, PetrichorScreen
 
 RESOLUTION: dict[str, Any] = {
     "name": "Resolution",
@@ -27,7 +29,14 @@ class PetrichorSettings(bpy.types.PropertyGroup):
     effect: EnumProperty(
         name="Effect",
         description="The effect on this object. The Add and Remove operators set it",
-        items=[("NONE", "None", "", 0), ("RAIN", "Rain Glass", "", 1), ("FOOTPRINTS", "Footprints", "", 2)],
+        items=[
+            ("NONE", "None", "", 0),
+            ("RAIN", "Rain Glass", "", 1),
+            ("FOOTPRINTS", "Footprints", "", 2),
+            ("WATER", "Water Ripples", "", 3),
+            ("MEMBRANE", "Membrane Ripples", "", 4),
+            ("SCREEN", "Screen Ripple", "", 5),
+        ],
         options={"HIDDEN"},
     )
     resolution: IntProperty(**RESOLUTION, options=set(), update=changed)
@@ -46,10 +55,12 @@ class PetrichorSettings(bpy.types.PropertyGroup):
     )
     rain: PointerProperty(type=PetrichorRain)
     footprints: PointerProperty(type=PetrichorFootprints)
+    ripples: PointerProperty(type=PetrichorRipples)
+    screen: PointerProperty(type=PetrichorScreen)
     record: PointerProperty(type=PetrichorRecord, options={"HIDDEN"})
 
 
-CLASSES = (PetrichorRain, PetrichorFootprints, PetrichorSettings)
+CLASSES = (PetrichorRain, PetrichorFootprints, *ripples.CLASSES, PetrichorSettings)
 
 
 def attach() -> None:

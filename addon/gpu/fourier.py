@@ -1,0 +1,48 @@
+"""The two-dimensional Fourier transform of a complex field, by Stockham's method."""
+
+import functools
+
+from .field import Size, State
+from .program import Kernel
+
+# Each radix is the product of two small ones, so that a whole butterfly fits in registers.
+_RADICES = {16: (4, 4), 20: (5, 4), 12: (4, 3), 10: (5, 2), 8: (4, 2), 6: (3, 2), 5: (5, 1), 4: (4, 1)}
+_STAGES = {radix: Kernel("fourier/stage.glsl", OUTER=a, INNER=b) for radix, (a, b) in _RADICES.items()}
+
+
+@functools.cache
+def _plan(length: int) -> tuple[int, ...] | None:
+    """The fewest radices whose product is `length`."""
+    if length == 1:
+        return ()
+    rests = ((radix, _plan(length // radix)) for radix in _RADICES if length % radix == 0)
+    return min(((radix, *rest) for radix, rest in rests if rest is not None), key=len, default=None)
+
+
+def quick_length(least: int) -> int:
+    """The length, no shorter than `least`, that takes the least time to transform."""
+    plans = {length: plan for length in range(least, 2 * least + 4) if (plan := _plan(length))}
+    return min(plans, key=lambda length: length * (len(plans[length]) + 3))
+
+
+def transform(state: State, inverse: bool = False) -> None:
+    """Transforms a two-channel state as NumPy's `fft2` or `ifft2` would. Its sides are quick lengths."""
+    width, height = state.now.size
+    for way, length in (((1, 0), width), ((0, 1), height)):
+        plan, done = _plan(length), 1
+        if plan is None:
+            raise ValueError(f"{length} is not a product of the radices")
+        for radix in plan:
+            count: Size = (width // radix, height) if way[0] else (width, height // radix)
+            _STAGES[radix](
+                count,
+                previous=state.now,
+                target=state.spare,
+                count=count,
+                way=way,
+                done=done,
+                flip=-1 if inverse else 1,
+                scale=1 / radix if inverse else 1,
+            )
+            state.swap()
+            done *= radix

@@ -1,0 +1,23 @@
+"""Falling rain: how many drops of each size land, and how fast."""
+
+import numpy as np
+
+from ..arrays import Array
+
+_DIAMETERS = np.linspace(0.1, 6.0, 591)  # mm; larger drops break up as they fall
+_MEASURED = ((0, 0.5, 1, 2, 3, 4, 5, 6), (0, 2.06, 4.03, 6.49, 8.06, 8.83, 9.09, 9.18))  # Gunn and Kinzer
+
+
+def fall_speed(diameter: Array) -> Array:
+    """In m/s, for diameters in metres."""
+    return np.interp(diameter * 1000, *_MEASURED)
+
+
+def impacts(rate: float) -> tuple[Array, Array]:
+    """Diameters in metres, and how many drops of each land on a level square metre in a second.
+
+    Sizes follow Marshall and Palmer, scaled so that the drops add up to `rate` mm/h.
+    """
+    diameters = _DIAMETERS / 1000
+    flux = np.exp(-4.1 * max(rate, 1e-6) ** -0.21 * _DIAMETERS) * fall_speed(diameters)
+    return diameters, flux * (rate / 3.6e6) / (flux @ (np.pi / 6 * diameters**3))

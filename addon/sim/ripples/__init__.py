@@ -1,0 +1,1 @@
+"""Ripples: two media, and the sources that disturb both."""

@@ -1,0 +1,83 @@
+"""Bodies that move in a surface. Waves come from the change in their draught, so a still one makes none."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...arrays import transform
+from ...gpu.chart import Chart
+from ...gpu.contact import Contact
+from ...gpu.field import Field
+from ...gpu.program import Draw, cover, onto
+from ...gpu.sweep import Motion
+
+_GATHER = Draw("ripples/gather.glsl")
+
+_STILL = 0.002  # texels in a frame: a resting rigid body trembles by less
+_MOST_POSES = 32  # in a frame
+
+
+def travel(body: Motion) -> float:
+    """How far the body's fastest point goes in the frame, in metres."""
+    if not body.moves:
+        return 0.0
+    rigid = body.earlier is body.later
+    before, after = (shape.box if rigid else shape.points for shape in (body.earlier, body.later))
+    return float(np.linalg.norm(transform(body.end, after) - transform(body.start, before), axis=1).max())
+
+
+def still_and_moving(bodies: Sequence[Motion], chart: Chart) -> tuple[list[Motion], list[Motion]]:
+    """The bodies whose boxes meet the surface's."""
+    sorted_out: tuple[list[Motion], list[Motion]] = ([], [])
+    for body in bodies:
+        if (body.hull.min(0) <= chart.high).all() and (body.hull.max(0) >= chart.low).all():
+            sorted_out[travel(body) > _STILL * chart.texel].append(body)
+    return sorted_out
+
+
+class Wading:
+    """Draught is measured in two layers, as the share of each that a body fills."""
+
+    def __init__(self, chart: Chart) -> None:
+        self._chart = chart
+        self._contact = Contact(chart)
+        self._queue = [Field(chart.size, 2) for _ in range(3)]
+        self._owed = 0
+        self.spacing = 0.0  # m between the last frame's poses
+
+    def pushes(
+        self, bodies: Sequence[Motion], parts: int, layers: tuple[float, float]
+    ) -> Iterator[Field | None]:
+        """The change in draught for each part of the frame, or None. `layers` holds their floors' depths.
+
+        Each change is spread over three parts by a quadratic spline. Anything blunter prints the
+        beat of the parts along a wake, as beads.
+        """
+        wanted = math.ceil(max((self._poses(body) for body in bodies), default=0) / parts)
+        poses = min(wanted, math.ceil(_MOST_POSES / parts))
+        blur = 0.5 / (parts * poses) if poses < wanted else 0.0  # Poses too far apart are joined by sweeping.
+
+        def gather(time: float, half: float, *weights: float) -> None:
+            gap = self._contact.gap(bodies, -layers[1], 0.0, max(time - half, 0), min(time + half, 1))
+            with onto(*self._queue, add=True):
+                _GATHER(cover(), gap=gap, layers=layers, weights=(*weights, 0))
+            self._owed = len(self._queue)
+
+        if poses:
+            self.spacing = max(map(travel, bodies)) / (parts * poses)
+            gather(0, 0, -0.5, -0.5, 0)
+        for part in range(parts):
+            for share in (np.arange(poses) + 0.5) / max(poses, 1):
+                gather((part + share) / parts, blur, *np.array([1 - share, 2 * share - 1, -share]) / poses)
+            yield self._queue[0] if self._owed else None
+            if self._owed:
+                self._owed -= 1
+                self._queue.append(self._queue.pop(0))
+                self._queue[-1].fill(0.0)
+        if poses:
+            gather(1, 0, 0.5, 0.5, 0)
+
+    def _poses(self, body: Motion) -> float:
+        width = np.sort(np.linalg.norm(body.end[:3, :3], axis=0) * np.ptp(body.later.box, axis=0))[1]
+        return travel(body) / max(2 * self._chart.texel, width / 12)

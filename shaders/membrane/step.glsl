@@ -1,0 +1,50 @@
+// One step of the wave equation. The channels are the height now and before, then the spring's.
+//@ field previous
+//@ field sides
+//@ field corners
+//@ field spans
+//@ field bridges
+//@ const vec2 tension  // the pull of differences in height, and of differences in speed
+//@ const vec2 spring   // its next height, as multiples of its last two
+//@ const float keep    // the share of its height that a wave keeps in a step
+//@ const float drag    // on a free edge; the right amount lets a wave run off it
+//@ const float retime  // this step's length over the last one's
+//@ const float skewed
+//@ stage fragment
+#include "lib/fetch.glsl"
+
+float strain(ivec2 at) {
+  vec2 height = fetch(previous, at).xy;
+  return tension.x * height.x + tension.y * retime * (height.x - height.y);
+}
+
+// Four neighbours, each a quarter turn from the last.
+vec4 ring(ivec2 at, ivec2 way) {
+  ivec2 turned = ivec2(-way.y, way.x);
+  return vec4(strain(at + way), strain(at + turned), strain(at - way), strain(at - turned));
+}
+
+vec4 texel_value(ivec2 at) {
+  vec4 here = texelFetch(previous, at, 0);
+  vec2 now = here.xz;
+  vec2 before = mix(now, here.yw, retime);
+  vec4 ties = texelFetch(sides, at, 0);
+  float own = tension.x * now.x + tension.y * (now.x - before.x);
+  float pull = dot(ties, ring(at, ivec2(1, 0)) - own);
+  if (skewed > 0.0) {
+    pull += dot(texelFetch(corners, at, 0), ring(at, ivec2(1, 1)) - own);
+  }
+  ivec2 span = ivec2(texelFetch(spans, at, 0).xy);
+  int width = textureSize(bridges, 0).x;
+  for (int entry = span.x; entry < span.x + span.y; entry++) {
+    vec3 bridge = fetch(bridges, ivec2(entry % width, entry / width)).xyz;
+    pull += bridge.z * (strain(ivec2(bridge.xy)) - own);
+  }
+
+  vec2 coasting = keep * (2.0 * now - keep * before);
+  float sprung = spring.x * now.y - spring.y * before.y;
+  float height = coasting.x + keep * pull + sprung - coasting.y;
+  float loose = span.y > 0 ? 0.0 : drag * dot(step(ties, vec4(0.0)), vec4(1.0));
+  height = (height + loose * before.x) / (1.0 + loose);
+  return dot(ties, ties) > 0.0 || span.y > 0 ? vec4(height, now.x, sprung, now.y) : vec4(0.0);
+}

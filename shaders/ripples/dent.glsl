@@ -1,0 +1,11 @@
+// Adds a Gaussian dent, `amount` metres deep.
+//@ field wet
+//@ const vec4 channels
+//@ const float rim  // 1 raises a rim that holds the dent's volume
+#include "ripples/splash.glsl"
+
+void main() {
+  ivec2 at = ivec2(gl_FragCoord.xy);
+  float far = far_squared(at);
+  result = -amount * channels * (1.0 - rim * far) * exp(-min(far, 50.0)) * step(1e-6, fetch(wet, at).x);
+}

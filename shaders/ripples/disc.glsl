@@ -1,0 +1,9 @@
+// Sets a disc to `amount`.
+#include "ripples/splash.glsl"
+
+void main() {
+  if (far_squared(ivec2(gl_FragCoord.xy)) > 1.0) {
+    discard;
+  }
+  result = vec4(amount);
+}

@@ -1,0 +1,22 @@
+// Adds one pose's draught to three pushes, as the share that it fills of an upper and a lower layer.
+//@ field gap
+//@ const vec4 weights  // for each push
+//@ const vec2 layers   // the depths of their floors
+//@ in vec2 corner
+//@ out first
+//@ out second
+//@ out third
+
+//@ stage vertex
+void main() {
+  gl_Position = vec4(corner, 0.0, 1.0);
+}
+
+//@ stage fragment
+void main() {
+  float draught = -texelFetch(gap, ivec2(gl_FragCoord.xy), 0).x;
+  vec4 filled = clamp(vec4(draught / layers.x, (draught - layers.x) / (layers.y - layers.x), 0.0, 0.0), 0.0, 1.0);
+  first = weights.x * filled;
+  second = weights.y * filled;
+  third = weights.z * filled;
+}
