@@ -3,12 +3,11 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, IntProperty
 
 from ...bake import actions, effects
-from ...scene import materials, primitives, space
+from ...scene import materials, primitives
 from .. import settings
-from ..settings import footprints
 from .base import OnEffect, Operator, carrier
 
 
@@ -99,44 +98,6 @@ class PETRICHOR_OT_add_rain_glass(Add):
         return f"The rain is on material slot {', '.join(map(str, slots))}" if slots else ""
 
 
-class PETRICHOR_OT_add_footprints(Add):
-    bl_idname = "petrichor.add_footprints"
-    bl_label = "Add Footprints"
-    bl_description = (
-        "Lay snow, sand or mud on the active mesh. After a bake, whatever touches it leaves tracks"
-    )
-    effect = "FOOTPRINTS"
-
-    ground: EnumProperty(**footprints.GROUND)
-    depth: FloatProperty(
-        name="Depth (m)",
-        description="The thickness of the layer in metres, whatever the scene's units",
-        default=0.1,
-        min=1e-4,
-        soft_max=1,
-        max=1000,
-        step=1,
-        precision=3,
-    )
-    replace_material: BoolProperty(
-        name="Replace Material",
-        description="Use Petrichor's material even if the ground has one of its own",
-    )
-
-    def make_object(self, context: Any) -> Any:
-        return primitives.rectangle(context, "Ground", 5, 5)
-
-    def configure(self, given: Any, context: Any) -> None:
-        given.footprints.depth = self.depth / space.metres(context.scene)
-        given.footprints.ground = self.ground
-
-    def dress_options(self) -> dict[str, Any]:
-        return {"replace_material": self.replace_material}
-
-    def advice(self, obj: Any) -> str:
-        return "Bake to make tracks" if materials.ours(obj) else "It keeps its material. Bake to make tracks"
-
-
 class PETRICHOR_OT_remove(OnEffect):
     bl_idname = "petrichor.remove"
     bl_label = "Remove"
@@ -151,4 +112,4 @@ class PETRICHOR_OT_remove(OnEffect):
         return f'Removed {label} from "{name}"'
 
 
-CLASSES = (PETRICHOR_OT_add_rain_glass, PETRICHOR_OT_add_footprints, PETRICHOR_OT_remove)
+CLASSES = (PETRICHOR_OT_add_rain_glass, PETRICHOR_OT_remove)

@@ -1,5 +1,5 @@
 """The Petrichor tab of the sidebar."""
 
-from . import baking, effects, main, ripples
+from . import baking, effects, footprints, main, ripples
 
-CLASSES = (*main.CLASSES, *effects.CLASSES, *ripples.CLASSES, *baking.CLASSES)
+CLASSES = (*main.CLASSES, *effects.CLASSES, *footprints.CLASSES, *ripples.CLASSES, *baking.CLASSES)

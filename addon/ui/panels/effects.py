@@ -15,15 +15,4 @@ class PETRICHOR_PT_rain(EffectPanel):
             column.prop(context.object.petrichor.rain, name)
 
 
-class PETRICHOR_PT_footprints(EffectPanel):
-    bl_label = "Footprints"
-    effect = "FOOTPRINTS"
-
-    def draw(self, context: Any) -> None:
-        column = self.column()
-        for name in ("ground", "depth", "softness", "crumble"):
-            column.prop(context.object.petrichor.footprints, name)
-        column.prop(context.object.petrichor, "bodies")
-
-
-CLASSES = (PETRICHOR_PT_rain, PETRICHOR_PT_footprints)
+CLASSES = (PETRICHOR_PT_rain,)

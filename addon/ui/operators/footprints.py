@@ -1,0 +1,50 @@
+"""Add Footprints."""
+
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
+
+from ...scene import materials, primitives, space
+from ..settings import footprints
+from .adding import Add
+
+
+class PETRICHOR_OT_add_footprints(Add):
+    bl_idname = "petrichor.add_footprints"
+    bl_label = "Add Footprints"
+    bl_description = (
+        "Lay snow, sand or mud on the active mesh. After a bake, whatever touches it leaves tracks"
+    )
+    effect = "FOOTPRINTS"
+
+    ground: EnumProperty(**footprints.GROUND)
+    depth: FloatProperty(
+        name="Depth (m)",
+        description="The thickness of the layer in metres, whatever the scene's units",
+        default=0.1,
+        min=1e-4,
+        soft_max=1,
+        max=1000,
+        step=1,
+        precision=3,
+    )
+    replace_material: BoolProperty(
+        name="Replace Material",
+        description="Use Petrichor's material even if the ground has one of its own",
+    )
+
+    def make_object(self, context: Any) -> Any:
+        return primitives.rectangle(context, "Ground", 5, 5)
+
+    def configure(self, given: Any, context: Any) -> None:
+        given.footprints.depth = self.depth / space.metres(context.scene)
+        given.footprints.ground = self.ground
+
+    def dress_options(self) -> dict[str, Any]:
+        return {"replace_material": self.replace_material}
+
+    def advice(self, obj: Any) -> str:
+        return "Bake to make tracks" if materials.ours(obj) else "It keeps its material. Bake to make tracks"
+
+
+CLASSES = (PETRICHOR_OT_add_footprints,)
