@@ -40,3 +40,9 @@ def rotation_of(linear: Array) -> Array:
 def box_corners(low: Array, high: Array) -> Array:
     """The eight corners of a box."""
     return np.where(np.indices((2, 2, 2)).reshape(3, 8).T, high, low)
+
+
+def welded(points: Array) -> Array:
+    """An index for each point, shared by points in one place. Imported meshes are split at sharp edges."""
+    cells = np.round((points - points.min(0)) / (np.ptp(points, axis=0).max() + 1e-30) * 2**20)
+    return np.unique(cells.astype(np.int64) @ (1, 2**21, 2**42), return_inverse=True)[1].reshape(-1)

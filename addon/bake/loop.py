@@ -8,6 +8,7 @@ from ..arrays import Array
 from ..gpu import context as gpu_context
 from ..gpu.chart import Chart, Patch
 from ..scene import bodies, space
+from ..scene.travel import Stance
 from ..sim.base import Frame, Touch
 from . import effects
 
@@ -23,6 +24,7 @@ class _Moment:
     settings: Any
     poses: bodies.Poses
     touches: Sequence[Touch]
+    stance: Stance
 
 
 class Run:
@@ -42,28 +44,42 @@ class Run:
         moment = self._read()
         moment = replace(moment, settings=self.effect.for_still(moment.settings))
         self._start(moment)
-        return self._step(moment, 0.0, bodies.motions({}, {}, moment.poses, {}))
+        self._step(moment, 0.0, bodies.motions({}, {}, moment.poses, {}))
+        return self._maps()
 
     def play(self, frames: range) -> Iterator[tuple[int, Maps]]:
         """The maps of each frame, after those of the untouched surface as the frame before the first.
 
         The scene must be at the first frame. It runs one ahead, to tell a jump cut from fast motion.
+        A lap that is not kept gives no maps.
         """
         now = self._read()
         self._start(now)
-        standing = [] if self.effect.marked_at_rest else bodies.motions({}, {}, now.poses, {})
-        yield frames.start - 1, self._step(replace(now, touches=()), 0.0, standing)
+        laps, seconds = self.effect.laps(now.settings), space.frame_seconds(self._scene)
         before: bodies.Poses = {}
-        last: bodies.Poses = {}
-        for frame in frames:
-            coming = now
-            if frame + 1 in frames:
-                self._scene.frame_set(frame + 1)
+        last: _Moment | None = None
+        for step in range(laps * len(frames)):
+            lap, index = divmod(step, len(frames))
+            coming = None
+            if step + 1 < laps * len(frames):
+                self._scene.frame_set(frames[(step + 1) % len(frames)])
                 coming = self._read()
-            motions = bodies.motions(before, last, now.poses, {} if coming is now else coming.poses)
-            seconds = 0.0 if frame == frames.start else space.frame_seconds(self._scene)
-            yield frame, self._step(now, seconds, motions)
-            before, last, now = last, now.poses, coming
+            # Where a loop comes round, the surface goes on as it went, wherever it is put back to.
+            velocity, acceleration = now.stance.motion(
+                last.stance if last and index else None,
+                coming.stance if coming and index + 1 < len(frames) else None,
+                seconds,
+            )
+            facts = {"velocity": velocity, "acceleration": acceleration, "count": len(frames)}
+            if not last:
+                standing = [] if self.effect.marked_at_rest else bodies.motions({}, {}, now.poses, {})
+                self._step(replace(now, touches=()), 0.0, standing, **facts)
+                yield frames.start - 1, self._maps()
+            start = last.poses if last else {}
+            motions = bodies.motions(before, start, now.poses, coming.poses if coming else {})
+            self._step(now, seconds if last else 0.0, motions, index=index, lap=lap, **facts)
+            yield (frames[index], self._maps()) if lap == laps - 1 else (frames.start - 1, {})
+            before, last, now = start, now, coming or now
 
     def _read(self) -> _Moment:
         surface = self.surface
@@ -71,16 +87,18 @@ class Run:
         settings = self.effect.settings(surface, self._scene)
         reach = self.effect.reach(settings)
         poses = {} if reach is None else self._bodies.read(self.depsgraph, reach)
-        return _Moment(
-            surface.patch, surface.gravity, settings, poses, self.effect.touches(surface, self.depsgraph)
-        )
+        touches = self.effect.touches(surface, self.depsgraph)
+        return _Moment(surface.patch, surface.gravity, settings, poses, touches, Stance.of(surface))
 
     def _start(self, moment: _Moment) -> None:
         self._chart = Chart(self.surface.layout.grid, moment.patch)
         self._simulation = self.effect.simulation(self._chart, moment.settings)
 
-    def _step(self, moment: _Moment, seconds: float, motions: list[Any]) -> Maps:
+    def _step(self, moment: _Moment, seconds: float, motions: list[Any], **facts: Any) -> None:
         if moment.patch is not self._chart.patch:
             self._chart.pose(moment.patch)
-        self._simulation.step(Frame(seconds, moment.gravity, motions, moment.touches), moment.settings)
+        frame = Frame(seconds, moment.gravity, motions, moment.touches, **facts)
+        self._simulation.step(frame, moment.settings)
+
+    def _maps(self) -> Maps:
         return {name: field.read() for name, field in self._simulation.maps().items()}

@@ -55,19 +55,25 @@ class Chart:
         """Follows a surface that deforms. Fields from earlier poses keep their values."""
         self.patch = patch
         self.low, self.high = patch.points.min((0, 1)), patch.points.max((0, 1))
+        self.places, self.normals = self._rasterised(patch.points)
+
+    def spread(self, values: Array) -> Field:
+        """Blends three numbers at each triangle's corners, (T, 3, 3), over the map and its gutters."""
+        return self._rasterised(values)[0]
+
+    def _rasterised(self, values: Array) -> tuple[Field, Field]:
         places, normals = State(self.size, 4), State(self.size, 4)
         corners = Geometry(
-            uv=patch.uv.reshape(-1, 2),
-            point=patch.points.reshape(-1, 3),
-            facing=patch.normals.reshape(-1, 3),
+            uv=self.patch.uv.reshape(-1, 2),
+            point=values.reshape(-1, 3),
+            facing=self.patch.normals.reshape(-1, 3),
         )
         with onto(places.now, normals.now):
             _RASTERISE(corners)
         for _ in range(GUTTER):
             _EXTEND(places, carry_on=1.0)
             _EXTEND(normals, carry_on=0.0)
-        self.places: Field = places.now
-        self.normals: Field = normals.now
+        return places.now, normals.now
 
 
 def soften(target: State, source: Field, places: Field, spread: float) -> None:

@@ -23,10 +23,14 @@ _CELLS = 64  # along a side of the coarse grid that tells whether bodies overlap
 
 
 class Contact:
-    """With `land`, a single sheet is solid underneath, and a body may enclose the whole surface."""
+    """With `land`, a single sheet is solid underneath, and a body may enclose the whole surface.
 
-    def __init__(self, chart: Chart, land: bool = False) -> None:
+    With a `pane`, the surface is one face of glass that thick, and bodies count from behind it too.
+    """
+
+    def __init__(self, chart: Chart, land: bool = False, pane: float | None = None) -> None:
         self._chart = chart
+        self._pane = pane
         self._land = land
         self._gap = State(chart.size)
         self._room = np.zeros(2, int)
@@ -50,12 +54,13 @@ class Contact:
         surface = box_corners(chart.low, chart.high) @ frame.T
         low, high = surface.min(0), surface.max(0)
         margin = np.full(3, reach) if lift is None else np.array([0, 0, reach * np.linalg.norm(lift)])
+        below = margin * (lift is None) if self._pane is None else margin * (1 + self._pane / reach)
         layers: list[tuple[Array, list[Motion]]] = []
         above = []
         for body in bodies:
             hull = body.hull @ frame.T
             least, most = hull.min(0), hull.max(0)
-            if (least > high + margin).any() or (most < low - margin * (lift is None)).any():
+            if (least > high + margin).any() or (most < low - below).any():
                 continue
             encloses = (least <= low).all() and (most >= high + margin).all()
             if encloses and not body.moves and not self._land:
@@ -130,6 +135,7 @@ class Contact:
             limits=limits,
             lift=0.0 if lift is None else np.linalg.norm(lift),
             land=self._land,
+            pane=-1.0 if self._pane is None else self._pane,
         )
 
     def _make_room(self, pixels: Array) -> None:

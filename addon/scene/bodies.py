@@ -113,13 +113,18 @@ def motions(before: Poses, start: Poses, end: Poses, after: Poses) -> list[Motio
             _step(a[key], b[key]) for a, b in ((before, start), (end, after)) if key in a and key in b
         ]
         size = float(np.linalg.norm(pose.high - pose.low))
-        if neighbours and _step(last, pose) > max(4 * max(neighbours), size):
+        if neighbours and is_cut(_step(last, pose), max(neighbours), size):
             last = pose
         earlier = last.shape
         if earlier is None or (earlier is not pose.shape and not _same_mesh(earlier, pose.shape)):
             earlier = pose.shape
         found.append(Motion(earlier, pose.shape, last.matrix, pose.matrix))
     return found
+
+
+def is_cut(step: float, beside: float, size: float) -> bool:
+    """Whether a thing of this size jumped, given how far it moved in the frames beside."""
+    return step > max(4 * beside, size)
 
 
 def _same_mesh(a: Shape, b: Shape) -> bool:

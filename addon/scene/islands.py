@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ..arrays import Array, area_vectors, unit
+from ..arrays import Array, area_vectors, unit, welded
 from ..errors import PetrichorError
-from .mesh import Faces, components, welded
+from .mesh import Faces, components
 
 MOST_ISLANDS = 2000
 
@@ -27,6 +27,7 @@ class Fit(enum.Enum):
 class Island:
     faces: Array  # indices
     axis: Array  # points out of the side that the effect lies on
+    thickness: float = 0.0  # of the thin solid whose one face this is
 
 
 def cut(mesh: Faces, chosen: Array, up: Array, fit: Fit) -> list[Island]:
@@ -105,7 +106,7 @@ class _Cutter:
         kept = ~hidden & (facing > _WALL)
         if areas[kept & (facing < _STEEP)].sum() > most_steep * areas[kept].sum():
             return None
-        return Island(faces[kept], axis)
+        return Island(faces[kept], axis, float(np.median(cover[hidden])) if hidden.any() else 0.0)
 
     def _main_axis(self, faces: Array) -> Array | None:
         normals, areas = self._normals[faces], self._areas[faces]

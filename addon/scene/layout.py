@@ -18,6 +18,7 @@ class Layout:
     island_of: Array  # (F,) for each face, or -1
     to_uv: Array  # (K, 2, 4): for each island, from a position with a 1 after it
     axes: Array  # (K, 3)
+    thickness: float = 0.0  # of the thickest slab or pane, or 0 if there are only sheets
 
 
 def lay_out(mesh: Faces, islands: list[Island], resolution: int) -> Layout:
@@ -38,7 +39,8 @@ def lay_out(mesh: Faces, islands: list[Island], resolution: int) -> Layout:
     offsets = rects[:, :2] + GUTTER - lows / texel
     to_uv = np.concatenate([planes / texel, offsets[..., None]], 2) / size[:, None]
     grid = Grid((int(size[0]), int(size[1])), texel, rects)
-    return Layout(grid, island_of, to_uv, np.array([island.axis for island in islands]))
+    axes = np.array([island.axis for island in islands])
+    return Layout(grid, island_of, to_uv, axes, max(island.thickness for island in islands))
 
 
 def _plane(points: Array, axis: Array) -> Array:

@@ -52,9 +52,3 @@ def components(triangles: Array) -> Array:
         np.minimum.at(root, corners.ravel(), np.repeat(least.ravel(), 3))
         while (root != root[root]).any():
             root = root[root]
-
-
-def welded(points: Array) -> Array:
-    """An index for each point, shared by points in one place. Imported meshes are split at sharp edges."""
-    cells = np.round((points - points.min(0)) / (np.ptp(points, axis=0).max() + 1e-30) * 2**20)
-    return np.unique(cells.astype(np.int64) @ (1, 2**21, 2**42), return_inverse=True)[1].reshape(-1)

@@ -39,7 +39,7 @@ class Screen(Surface):
         width, height = (int(side) + 2 * GUTTER for side in inner)
         self._sides = np.append(inner * texel, 0)
         self.points = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]) * self._sides
-        self.gravity = np.zeros(3)
+        self.gravity, self.from_world = np.zeros(3), np.eye(4)
 
         up, points = np.array([0.0, 0, 1]), self.points[[[0, 1, 2], [0, 2, 3]]]
         to_uv = np.array([(1 / texel, 0, 0, GUTTER), (0, 1 / texel, 0, GUTTER)]) / [[width], [height]]

@@ -23,6 +23,7 @@ class Surface:
         self, obj: Any, depsgraph: Any, fit: Fit, resolution: int, slots: Collection[int] | None = None
     ) -> None:
         self.object = obj
+        self._depsgraph = depsgraph
         self._centre = np.zeros(3)
         self._read(depsgraph)
         mesh = obj.evaluated_get(depsgraph).data
@@ -51,6 +52,7 @@ class Surface:
         self.sides = np.sign(np.sum(windings * self.layout.axes[island_of], 1)) * (island_of >= 0)
         kept = island_of[face_of] >= 0
         self._triangles, self._flips = self.faces.triangles[kept], self.sides[face_of[kept]]
+        self._kept = kept
         to_uv = self.layout.to_uv[island_of[face_of[kept]]]
         self._uv = self.points[self._triangles] @ to_uv[..., :3].transpose(0, 2, 1) + to_uv[:, None, :, 3]
         self.lift_axis, self._lift = self._choose_lift()
@@ -71,6 +73,25 @@ class Surface:
             moved = np.abs(self.points[self._triangles] - self.patch.points).max()
             if moved > 0.01 * self.layout.grid.texel:
                 self.patch = self._patch()
+
+    def weights(self, group: str) -> Array:
+        """A vertex group's weight at each corner of the patch, (T, 3). Ask in the frame of the layout."""
+        evaluated = self.object.evaluated_get(self._depsgraph)
+        index = evaluated.vertex_groups.find(group)
+        if index < 0:
+            raise PetrichorError(
+                f'"{self.object.name}" has no vertex group "{group}". Choose another, or clear the setting'
+            )
+        weights = [sum(g.weight for g in v.groups if g.group == index) for v in evaluated.data.vertices]
+        return np.array(weights, float)[self._triangles]
+
+    def own_uv(self) -> Array | None:
+        """The artist's UVs at each corner of the patch, (T, 3, 2), if there are any. Ask likewise."""
+        mesh = self.object.evaluated_get(self._depsgraph).data
+        layer = next((layer for layer in mesh.uv_layers if layer.active_render), mesh.uv_layers.active)
+        if not layer:
+            return None
+        return read(layer.uv, "vector", 2, np.float32)[read(mesh.loop_triangles, "loops", 3)[self._kept]]
 
     def _choose_lift(self) -> tuple[int | None, Array | None]:
         """A height field rises along one of the object's axes, which cannot fold or tear it."""

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+import numpy as np
 
 from ..arrays import Array
 from ..gpu.field import Field
@@ -29,6 +31,12 @@ class Frame:
     gravity: Array  # m/s²
     bodies: Sequence[Motion] = ()
     touches: Sequence[Touch] = ()  # made at the end of the frame
+    # The surface's own motion through the world. Each is (3, 4), to apply to a place with a 1 after it.
+    velocity: Array = field(default_factory=lambda: np.zeros((3, 4)))
+    acceleration: Array = field(default_factory=lambda: np.zeros((3, 4)))
+    index: int = 0  # of this frame among the bake's
+    count: int = 1  # of the bake's frames
+    lap: int = 0  # how many times they have been run through before
 
 
 class Simulation(Protocol):

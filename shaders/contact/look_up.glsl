@@ -11,6 +11,7 @@
 //@ const vec2 limits  // the least and the greatest gap
 //@ const float lift   // metres along the view for a metre of gap, or 0 to follow the normals
 //@ const float land   // 1 if a single sheet is solid underneath
+//@ const float pane   // the thickness of glass that bodies touch from behind too, or negative
 //@ stage fragment
 #include "lib/fetch.glsl"
 
@@ -38,11 +39,14 @@ vec4 texel_value(ivec2 at) {
     ivec2 way = ivec2(i % 2, i / 2);
     ivec2 tap = ivec2(floor(pixel - 0.5)) + way;
     float top = fetch(tops, tap).x;
-    if (top > level + FLUSH) {
+    if (top > level + FLUSH || pane >= 0.0) {
       float bottom = fetch(bottoms, tap).x;
       vec2 weight = mix(1.0 - share, share, vec2(way));
       bool sheet = land > 0.0 && top - bottom < FLUSH;
       float gap = sheet ? limits.x : clamp((bottom - level) / rise, limits.x, limits.y);
+      if (pane >= 0.0) {
+        gap = max(gap, min((level - top) / rise - pane, limits.y));
+      }
       room += weight.x * weight.y * (limits.y - gap);
     }
   }

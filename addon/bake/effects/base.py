@@ -46,6 +46,10 @@ class Effect(abc.ABC):
         """The settings, less what is too slow for a still."""
         return settings
 
+    def laps(self, settings: Any) -> int:
+        """How many times the frames are run through. Only the last lap is kept."""
+        return 1
+
     def attach(self, surface: Surface, scene: Any) -> None:  # noqa: B027
         """Builds whatever depends on the layout, whenever the maps have been replaced."""
 
