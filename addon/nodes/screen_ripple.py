@@ -5,6 +5,7 @@ from .builder import Out, Tree
 from .group import Socket, define, factor
 
 _DEPTH = 0.1  # how far the picture lies behind the membrane, in lengths of its longer side
+_CONTRAST = 5.0
 _CLASSIC = 0.1  # the share further from the centre that the picture is read at, for a height of 1
 
 
@@ -17,6 +18,7 @@ _CLASSIC = 0.1  # the share further from the centre that the picture is read at,
         Socket("Map", "Color", "The baked map: slope in red and green, and height in blue"),
         Socket("Strength", "Float", "How far the picture is bent", 1.0, (-100, 100)),
         factor("Radial", "0 bends by the slope; 1 shifts along the line from the centre, by the height", 0.0),
+        factor("Shading", "Lightens slopes that face the top left, and darkens the others", 0.0),
     ],
     outputs=[Socket("Image", "Color", "The bent picture")],
 )
@@ -36,5 +38,7 @@ def screen_ripple(t: Tree, given: Out) -> list[Out]:
         radial = (here - size * 0.5) * (height * _CLASSIC)
         wanted = here + t.mix(given["Radial"], by_slope, radial) * given["Strength"]
         inside = t.math("MINIMUM", t.math("MAXIMUM", wanted, (0.5, 0.5, 0.0)), size - (0.5, 0.5, 0.0))
-    with t.frame("Bend"):
-        return [t.add("CompositorNodeDisplace", given["Image"], here - inside, **compat.DISPLACE_IN_PIXELS)]
+    with t.frame("Bend and shade"):
+        bent = t.add("CompositorNodeDisplace", given["Image"], here - inside, **compat.DISPLACE_IN_PIXELS)
+        stops = t.math("TANH", (red - green) * _CONTRAST) * given["Shading"] * 2
+        return [t.add("CompositorNodeExposure", bent, stops)]

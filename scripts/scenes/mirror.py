@@ -9,10 +9,10 @@ from stage import context, ops
 
 
 def make() -> int:
-    context.scene.frame_end = 36
-    stage.surroundings("interior", turn=100)
+    context.scene.frame_end = 40
+    stage.surroundings("courtyard", turn=80, strength=1.5)
     stage.camera((0.55, -1.75, 0.1), (0.02, 0, 0), 38)
-    stage.box("Wall", (0, 0.1, 0), (6, 0.1, 4), stage.paint("Wall", (0.02, 0.05, 0.055), 0.7))
+    stage.box("Wall", (0, 0.1, 0), (6, 0.1, 4), stage.paint("Wall", (0.004, 0.012, 0.014), 0.7))
     brass = stage.paint("Brass", (0.85, 0.6, 0.25), 0.28, metallic=1)
     upright = (math.pi / 2, 0, 0)
     ops.mesh.primitive_torus_add(major_radius=0.43, minor_radius=0.018, major_segments=96, rotation=upright)
@@ -33,4 +33,4 @@ def make() -> int:
     context.object.name = "Mirror"
     ops.petrichor.add_ripples(medium="MEMBRANE", resolution=384)
     ops.petrichor.bake()
-    return 34
+    return 40

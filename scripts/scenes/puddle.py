@@ -1,5 +1,7 @@
 """Rain on a puddle, in a loop of one second. The ground that rises through the water is its shore."""
 
+from typing import Any
+
 from mathutils import noise
 
 import stage
@@ -11,17 +13,30 @@ def _height(x: float, y: float) -> float:
     return min(bowl, 0.012) + 0.008 * noise.fractal((4 * x, 4 * y, 0.3), 0.9, 2, 6)
 
 
+def _asphalt() -> Any:
+    material = stage.paint("Wet Asphalt", (0.012, 0.011, 0.01), 0.22)
+    stage.node(material, "BSDF_PRINCIPLED").inputs["IOR"].default_value = 1.12
+    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    stones, bump = nodes.new("ShaderNodeTexVoronoi"), nodes.new("ShaderNodeBump")
+    stones.voronoi_dimensions, stones.inputs["Scale"].default_value = "2D", 260
+    bump.invert, bump.inputs["Distance"].default_value = True, 0.002
+    link(stones.outputs["Distance"], bump.inputs["Height"])
+    link(bump.outputs[0], stage.node(material, "BSDF_PRINCIPLED").inputs["Normal"])
+    return material
+
+
 def make() -> int:
     context.scene.frame_end = 24
-    stage.surroundings("courtyard", turn=200, strength=1.0)
-    stage.camera((0, -0.8, 0.36), (0, -0.03, 0), 40)
-    ground = stage.terrain("Ground", 1.8, 1.6, 220, _height)
-    ground.data.materials.append(stage.paint("Wet Asphalt", (0.02, 0.019, 0.018), 0.3))
+    stage.surroundings("forest", turn=-126, strength=1.6)
+    stage.camera((0, -0.78, 0.42), (0, -0.06, 0), 40)
+    ground = stage.terrain("Ground", 1.8, 1.6, 140, _height)
+    ground.data.materials.append(_asphalt())
 
     puddle = stage.terrain("Puddle", 1.0, 0.8, 5, lambda x, y: 0)
     ops.petrichor.add_ripples(medium="WATER", resolution=448)
     ripples = puddle.petrichor.ripples
     ripples.depth, ripples.lifetime, ripples.substeps, ripples.loop = 0.02, 0.5, 2, True
-    ripples.rain = 0.3
+    ripples.rain = 0.4
+    stage.node(puddle.active_material, "GROUP").inputs["Murk Color"].default_value = (0.008, 0.007, 0.004, 1)
     ops.petrichor.bake()
     return 12

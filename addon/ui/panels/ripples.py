@@ -51,7 +51,7 @@ class PETRICHOR_PT_screen_ripple(EffectPanel):
     def draw(self, context: Any) -> None:
         column, shown = self.column(), record.of(context.object).maps.get("ripple")
         for node in compositor.nodes_of(context.scene, shown.image)[:1] if shown else ():
-            for name in ("Strength", "Radial"):
+            for name in ("Strength", "Radial", "Shading"):
                 if name in node.inputs:
                     column.prop(node.inputs[name], "default_value", text=name)
         _membrane(column, context.object.petrichor.screen)
