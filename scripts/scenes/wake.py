@@ -8,8 +8,8 @@ from mathutils import Vector, noise
 import stage
 from stage import context, ops
 
-_SPEED = 0.8  # m/s
-_TURN = 5.0  # m: the radius of its course
+_SPEED = 0.72  # m/s
+_TURN = 7.0  # m: the radius of its course
 
 
 def _boat() -> Any:
@@ -43,41 +43,43 @@ def _rock(place: tuple[float, float, float], radius: float) -> None:
     ops.mesh.primitive_ico_sphere_add(subdivisions=5, location=place)
     rock = context.object
     rock.name = "Rock"
-    rock.data.materials.append(stage.paint("Rock", (0.07, 0.065, 0.06), 0.75))
+    rock.data.materials.append(stage.paint("Rock", (0.035, 0.03, 0.026), 0.6))
     for vertex in rock.data.vertices:
         vertex.co *= radius * (1 + 0.25 * noise.fractal(vertex.co * 1.1 + Vector(place), 1.1, 2, 6))
 
 
 def make() -> int:
-    context.scene.frame_end, context.scene.render.fps = 64, 16
-    stage.surroundings("sunset", turn=-150, strength=1.0)
-    stage.sun(52, 100, 4.0, (1, 0.94, 0.84))
-    stage.camera((2.3, -1.9, 1.45), (0.15, 0.0, -0.1), 42)
-    _rock((-0.3, 0.33, -0.1), 0.24)
+    context.scene.frame_end, context.scene.render.fps = 48, 12
+    stage.surroundings("sunset", turn=-200, strength=2.0)
+    stage.sun(55, 150, 4.0, (1, 0.94, 0.84))
+    stage.camera((2.7, -0.85, 1.9), (0.0, -0.02, 0), 56)
+    context.scene.view_settings.look = "AgX - Medium High Contrast"
+    _rock((-0.42, 0.33, -0.07), 0.19)
 
     boat = _boat()
-    heading = {frame: (frame - 44) / 16 * _SPEED / _TURN for frame in range(1, 65)}
+    heading = {frame: (frame - 40) / 12 * _SPEED / _TURN for frame in range(1, 49)}
     stage.animate(
         boat,
         "location",
-        lambda f: (_TURN * math.sin(heading[f]), _TURN * (1 - math.cos(heading[f])) - 0.2, 0),
+        lambda f: (_TURN * math.sin(heading[f]), _TURN * (1 - math.cos(heading[f])) - 0.1, 0),
     )
     stage.animate(boat, "rotation_euler", lambda frame: (0, 0, heading[frame]))
     sand = stage.paint("Sand", (0.5, 0.45, 0.3), 0.9)
     stage.box("Sand", (0, 0, -0.4), (30, 30, 0.1), sand)
 
-    pond = stage.terrain("Pond", 4.8, 3.2, 3, lambda x, y: 0)
-    pond.location = (-0.45, 0.3, 0)
-    ops.petrichor.add_ripples(medium="WATER", resolution=448)
+    pond = stage.terrain("Pond", 3.9, 3.6, 3, lambda x, y: 0)
+    pond.location = (-0.45, 0.5, 0)
+    ops.petrichor.add_ripples(medium="WATER", resolution=400)
     ripples = pond.petrichor.ripples
     ripples.edges, ripples.depth, ripples.caustics = "ABSORB", 0.35, True
     ripples.substeps, ripples.body_strength = 1, 1.4
     look = stage.node(pond.active_material, "GROUP").inputs
-    look["Murk"].default_value, look["Color"].default_value = 0.35, (0.3, 0.72, 0.8, 1)
+    look["Murk"].default_value, look["Color"].default_value = 0.55, (0.16, 0.6, 0.66, 1)
+    look["Murk Color"].default_value = (0.001, 0.008, 0.016, 1)
     ops.petrichor.bake()
 
     light = sand.node_tree.nodes.new("ShaderNodeGroup")
     light.node_tree, light.location = ripples.caustics_group, (-500, 300)
     light.inputs["Color"].default_value = sand.diffuse_color
     sand.node_tree.links.new(light.outputs["Color"], stage.node(sand, "BSDF_PRINCIPLED").inputs["Base Color"])
-    return 64
+    return 48

@@ -12,6 +12,7 @@ from waves import rms
 
 ops = bpy.ops.petrichor
 MEDIA = ["WATER", "MEMBRANE"]
+ENGINES = ["CYCLES", pytest.param(studio.EEVEE, marks=pytest.mark.eevee)]
 
 
 def rippling(obj, medium="WATER", resolution=64, **settings):
@@ -132,7 +133,7 @@ def test_a_real_model_leaves_its_waves_behind_it(scene, name):
     assert 1e-3 < np.abs(height).max() < 0.15 and abs(x) < 0.1 < y
 
 
-@pytest.mark.parametrize("engine", ["CYCLES", studio.EEVEE])
+@pytest.mark.parametrize("engine", ENGINES)
 def test_caustics_light_the_floor_where_the_sun_sends_them(scene, engine):
     sand = paint("Sand", (0.5, 0.5, 0.5), 1)
     studio.plane(4, location=(0, 0, -0.4)).data.materials.append(sand)
@@ -154,7 +155,7 @@ def test_caustics_light_the_floor_where_the_sun_sends_them(scene, engine):
     assert floor.max() > 1.5 * np.median(floor) > 0.2
 
 
-@pytest.mark.parametrize("engine", ["CYCLES", studio.EEVEE])
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_mirror_s_reflection_wobbles_only_where_it_is_touched(scene, engine):
     background = sky((1, 1, 1))
     direction = scene.world.node_tree.nodes.new("ShaderNodeTexCoord")

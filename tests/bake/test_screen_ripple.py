@@ -90,6 +90,19 @@ def test_classic_reads_a_tenth_further_from_the_centre(scene):
     assert picture(scene, 1)[72, 90, :2] == pytest.approx(60 + 1.1 * (footage[72, 90, :2] - 60), abs=0.2)
 
 
+def test_shading_shows_a_dent_on_a_plain_picture(scene):
+    show(scene, np.full((60, 60, 3), 0.5))
+    ops.add_screen_ripple(resolution=64)
+    ops.add_touch(frame=1, location=(0.5, 0.5, 0), size=0.3, strength=0.2)
+    ops.bake(frame_end=1)
+    assert picture(scene, 1) == pytest.approx(0.5, abs=1e-4)
+    group = next(node for node in compat.compositor_of(scene).nodes if node.type == "GROUP")
+    group.inputs["Shading"].default_value = 0.5
+    shaded = picture(scene, 1)[..., 0]
+    # Light from the top left falls on a dent's far wall.
+    assert shaded[25, 35] > 0.6 > 0.4 > shaded[35, 25] and shaded[2, 2] == pytest.approx(0.5, abs=1e-3)
+
+
 def links(scene):
     tree = compat.compositor_of(scene)
     return sorted((link.from_node.name, link.to_node.name) for link in tree.links), len(tree.nodes)

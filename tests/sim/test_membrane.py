@@ -91,6 +91,7 @@ def test_a_ring_crosses_the_seams_of_a_sphere_as_theory_says(scene):
     assert len(chart.grid.islands) >= 6 and error < 0.1
 
 
+@pytest.mark.slow
 def test_a_ring_crosses_suzanne_s_seams_unbroken_and_does_not_grow(scene):
     bpy.ops.mesh.primitive_monkey_add()
     bpy.ops.object.mode_set(mode="EDIT")

@@ -48,6 +48,7 @@ def test_a_drop_makes_a_train_of_rings_round_a_calm_centre():
     assert crests.sum() >= 4
 
 
+@pytest.mark.slow
 def test_a_hull_draws_a_kelvin_wake():
     chart, speed = flat_chart(6, 3.6, 192), 0.9
     height = last(run(chart, 72, 12, bodies=sailing(hull(0.4, 0.16, 0.06), -2.7, speed), absorb=True))
@@ -108,6 +109,22 @@ def test_absorbing_edges_return_under_two_percent(size, depth):
     assert returned < 0.02
 
 
+def test_reflecting_edges_send_a_ring_back_and_not_round_the_map():
+    """The touch is by the right edge. Its echo is the ring of its mirror image, turned over."""
+    chart = flat_chart(4, 4, 96)
+    first, *_, height = run(chart, 48, touches=[tap(1.4, 0, 0.4)])
+    image = last(run(chart, 0, touches=[tap(0, 0, 0.4)]))
+    direct = open_water(first, chart.texel, 2.0)(2.0)
+    wide = open_water(np.pad(image, ((0, 0), (0, 96))), chart.texel, 2.0)(2.0)
+    echoes = [-np.roll(wide, round(2.6 / chart.texel) + by, 1)[3:-3, 48:93] for by in (0, 1, 2)]
+    echo = (height - direct)[3:-3, 48:93]
+    likeness = max(np.corrcoef(echo.ravel(), each.ravel())[0, 1] for each in echoes)
+    returned = (rms(echo) / rms(echoes[1])) ** 2
+    print(f"a reflecting edge returns {returned:.0%}, with a likeness of {likeness:.2f}")
+    assert likeness > 0.9 and 0.6 < returned < 1.05
+    assert rms(height[:, :12]) < 0.05 * rms(echo)
+
+
 def beside_a_wall(thickness, shape=None):
     """Energy beyond a wall and before it, against open water's. Waves of 0.5 m come at it square on."""
     chart, rate = flat_chart(3, 3, 102), frequency(2 * np.pi / 0.5, 2.0)
@@ -155,7 +172,7 @@ SOURCES = {
 @pytest.mark.parametrize("source", SOURCES)
 def test_resolution_and_frame_rate_keep_the_rms_height(source):
     base, finer, faster = (
-        rms(last(run(flat_chart(2, 1, resolution), fps * 5 // 4, fps, substeps=1, **SOURCES[source])))
+        rms(last(run(flat_chart(2, 1, resolution), fps * 5 // 4, fps, **SOURCES[source])))
         for resolution, fps in ((96, 24), (192, 24), (96, 60))
     )
     print(f"{source}: {finer / base - 1:+.1%} at twice the resolution, {faster / base - 1:+.1%} at 60 fps")
@@ -163,6 +180,7 @@ def test_resolution_and_frame_rate_keep_the_rms_height(source):
     assert faster == pytest.approx(base, rel=0.15)
 
 
+@pytest.mark.slow
 def test_no_growth_and_no_drift_in_2000_frames():
     rock = [moving(ball(0.5), (1, 0.5, 0))]
     heights = np.array(
