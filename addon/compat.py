@@ -50,6 +50,10 @@ def set_modifier_input(modifier: Any, name: str, value: Any) -> None:
     modifier.id_data.update_tag()
 
 
+def uses_nodes(material: Any) -> bool:
+    return bool(material.node_tree) and (V5 or material.use_nodes)
+
+
 def node_tree_of(owner: Any) -> Any:
     """The node tree of a new material or world."""
     if not V5:

@@ -106,8 +106,8 @@ def heights_at(obj, places, frame=None):
     return np.array(found)
 
 
-def render(engine="CYCLES", size=64, samples=8):
-    """The scene's linear RGB, bottom row first."""
+def render(engine="CYCLES", size=64, samples=8, alpha=False):
+    """The scene's linear RGB, or its alpha, bottom row first."""
     scene = bpy.context.scene
     scene.render.engine = engine
     scene.render.resolution_x = scene.render.resolution_y = size
@@ -118,10 +118,11 @@ def render(engine="CYCLES", size=64, samples=8):
         scene.world.probe_resolution = "128"
     scene.cycles.use_denoising = False
     scene.render.image_settings.file_format = "OPEN_EXR"
+    scene.render.image_settings.color_mode = "RGBA"
     with tempfile.TemporaryDirectory() as folder:
         scene.render.filepath = f"{folder}/render.exr"
         bpy.ops.render.render(write_still=True)
-        return read(scene.render.filepath)[..., :3]
+        return read(scene.render.filepath)[..., 3 if alpha else slice(3)]
 
 
 def census():

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 import studio
-from stage import activate
+from stage import activate, camera
 
 
 def pressed_places(ground, frame, size, below):
@@ -39,6 +39,21 @@ def test_the_milk_truck_leaves_two_tyre_tracks(scene):
     places = pressed_places(ground, 24, 8, 0.05)
     assert len(clusters(places[:, 0], 0.1)) == 2
     assert np.ptp(places[:, 1]) > 4.5
+
+
+def test_the_holes_of_a_broken_window_stay_holes(scene):
+    objects = studio.import_model("GlassBrokenWindow.glb")
+    pane = activate(
+        min((obj for obj in objects if obj.type == "MESH"), key=lambda obj: len(obj.data.polygons))
+    )
+    bpy.data.batch_remove([obj for obj in objects if obj.type == "MESH" and obj != pane])
+    middle = studio.evaluated_points(pane).mean(0)
+    camera(middle - (0, 2, 0), middle, lens=36 * 2 / max(pane.dimensions))
+    scene.render.film_transparent = True
+    holes = studio.render(alpha=True) < 0.01
+    bpy.ops.petrichor.add_rain_glass(resolution=256)
+    wet = studio.render(alpha=True)
+    assert 0.02 < holes.mean() < 0.9 and wet[holes].mean() < 0.003 and wet[~holes].mean() > 0.08
 
 
 def test_the_milk_truck_has_rain_on_its_glass_only(scene):

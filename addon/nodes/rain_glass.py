@@ -1,58 +1,148 @@
-"""Glass with water on it."""
+"""Water on a surface, and the two ways of showing it: on glass, and over an opaque material."""
 
 from typing import Any
 
-from . import chart, material
+from . import chart
 from .builder import Out, Tree
 from .group import Socket, define, factor
-from .refraction import prepare_material, refraction
+from .refraction import refraction
+
+_SPACING = 0.0016  # m between fine droplets
+
+_WATER = [
+    Socket("Slope", "Vector", "The colour of the drops map: the water's slope in object space"),
+    Socket("Thickness", "Float", "The alpha of the drops map: the water's thickness in millimetres"),
+    factor("Droplets", "The droplets map: how much of the surface holds fine droplets", 0.0),
+    Socket(
+        "Scale", "Float", "Scene units in a metre, times Drop Scale. It sizes the droplets", 1.0, (1e-6, 1e6)
+    ),
+]
+_FOG = factor("Fog", "The fog map: how thickly the surface is misted", 0.0)
+_RIM = factor("Rim", "How much a drop darkens towards its edge", 0.7)
+_WET = Socket("Wet", "Float", "1 under a drop, and 0 where there is none")
+
+
+@define(
+    "Rain Drops",
+    "Shader",
+    revision=1,
+    inputs=_WATER,
+    outputs=[
+        Socket(
+            "Slope", "Vector", "Points uphill on the water, in world space, and is as long as it is steep"
+        ),
+        Socket("Normal", "Vector", "The normal of the water, or of the surface where it is dry"),
+        _WET,
+    ],
+)
+def rain_drops(t: Tree, given: Out) -> list[Out]:
+    """The shape of the water: the baked drops, and fine droplets between them."""
+    with t.frame("Drops"):
+        geometry = t.add("ShaderNodeNewGeometry")
+        normal, in_drop = geometry["Normal"], given["Thickness"].ramp(0.0, 0.02)
+        drop = chart.to_world(t, given["Slope"]) * given["Slope"].length()
+    with t.frame("A place that rides with the object, in true lengths"):
+        options = {"convert_from": "OBJECT", "convert_to": "WORLD"}
+        axes = [t.add("ShaderNodeVectorTransform", axis, options=options) for axis in _AXES]
+        stretch = t.vector(*(axis.length() for axis in axes))
+        place = t.add("ShaderNodeTexCoord")["Object"] * stretch * (1 / (given["Scale"] * _SPACING))
+    with t.frame("Droplets are finer than texels: each is a slice through a ball"):
+        cell = t.add("ShaderNodeTexVoronoi", place, scale=1.0)
+        inwards = t.add("ShaderNodeVectorTransform", (cell["Position"] - place) / stretch, options=options)
+        depth = inwards.dot(normal)
+        ball = given["Droplets"] ** 0.4 * (0.22 + 0.3 * cell["Color"].parts()[0])
+        width = t.math("SQRT", t.math("MAXIMUM", ball * ball - depth * depth, 1e-6))
+        in_droplet = (cell["Distance"] < ball) * (1 - in_drop)
+        droplet = (inwards - normal * depth) * (0.85 * in_droplet / width)
+    with t.frame("Seen edge on, a drop's far side is hidden, and would reflect into the surface"):
+        slope = drop * in_drop + droplet
+        square_on = t.math("ABSOLUTE", normal.dot(geometry["Incoming"]))
+        return [slope, (normal - slope * square_on).unit(), in_drop + in_droplet]
+
+
+_AXES = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+
+
+def _water(t: Tree, given: Out) -> Out:
+    return t.group(rain_drops(), *(given[socket.name] for socket in _WATER))
+
+
+def _shade(water: Out, rim: Out) -> Out:
+    """Light that meets a steep side is turned back, so a drop has a dark edge."""
+    return 1 - rim * water["Slope"].length().ramp(0.45, 1.35)
+
+
+def _reflecting(t: Tree, under: Out, normal: Out, amount: Any, roughness: Any) -> Out:
+    """Alike from either side."""
+    cosine = t.math("ABSOLUTE", normal.dot(t.add("ShaderNodeNewGeometry")["Incoming"]))
+    fresnel = 0.04 + 0.96 * t.math("MAXIMUM", 1 - cosine, 0.0) ** 5
+    return t.mix(
+        fresnel * amount, under, t.add("ShaderNodeBsdfAnisotropic", (1, 1, 1), roughness, normal=normal)
+    )
 
 
 @define(
     "Rain Glass",
     "Shader",
-    revision=1,
+    revision=2,
     inputs=[
-        Socket("Slope", "Vector", "The colour of the drops map: the water's slope in object space"),
-        Socket("Thickness", "Float", "The alpha of the drops map: the water's thickness in millimetres"),
+        *_WATER,
+        _FOG,
         Socket("Color", "Color", "The tint of the glass", (1, 1, 1)),
         Socket("IOR", "Float", "How strongly drops bend the view; water is 1.33", 1.33, (1, 2)),
-        factor("Rim", "How much a drop darkens towards its edge", 0.7),
+        _RIM,
         factor("Reflection", "How much the glass and the drops reflect; 1 is bare glass", 1.0),
         factor("Roughness", "Blurs the reflections", 0.03),
+        factor("Fog Blur", "How far thick fog blurs the view", 0.36),
+        factor("Alpha", "0 where the glass has a hole", 1.0),
     ],
-    outputs=[
-        Socket("BSDF", "Shader", "The wet glass"),
-        Socket("Wet", "Float", "1 under a drop, and 0 on dry glass"),
-    ],
+    outputs=[Socket("BSDF", "Shader", "The wet glass"), _WET],
 )
 def rain_glass(t: Tree, given: Out) -> list[Out]:
-    """Glass that is clear where dry, and holds a small inverted view in each drop."""
-    with t.frame("The water's surface"):
-        geometry = t.add("ShaderNodeNewGeometry")
-        wet = given["Thickness"].ramp(0.0, 0.02)
-        steepness = given["Slope"].length()
-        slope = chart.to_world(t, given["Slope"]) * steepness
+    """Glass that is clear where dry, blurred where fogged, and holds a small inverted view in each drop."""
+    water = _water(t, given)
     with t.frame("A drop bends the view towards its thick part, and more at its rim"):
-        bend = slope * ((given["IOR"] - 1) * (1 + 0.35 * steepness))
-        shade = 1 - given["Rim"] * steepness.ramp(0.6, 1.7)
-        drop = t.group(refraction(), bend, given["Color"] * shade)
-        through = t.mix(wet, t.add("ShaderNodeBsdfTransparent", given["Color"]), drop)
-    with t.frame("Reflection, alike from either side"):
-        # Seen edge on, a drop's far side is hidden, and would reflect into the glass.
-        square_on = t.math("ABSOLUTE", geometry["Normal"].dot(geometry["Incoming"]))
-        normal = (geometry["Normal"] - slope * (wet * square_on)).unit()
-        cosine = t.math("ABSOLUTE", normal.dot(geometry["Incoming"]))
-        fresnel = 0.04 + 0.96 * t.math("MAXIMUM", 1 - cosine, 0.0) ** 5
-        mirror = t.add("ShaderNodeBsdfAnisotropic", (1, 1, 1), given["Roughness"], normal=normal)
-        return [t.mix(fresnel * given["Reflection"], through, mirror), wet]
+        bend = water["Slope"] * ((given["IOR"] - 1) * (1 + 0.35 * water["Slope"].length()))
+        fog = given["Fog"] * (1 - water["Wet"])
+        blur = given["Fog Blur"] * fog**0.4
+        bent = t.group(refraction(), bend, given["Color"] * _shade(water, given["Rim"]), blur)
+        bends = t.math("MAXIMUM", water["Wet"], fog.ramp(0.0, 0.35))
+        through = t.mix(bends, t.add("ShaderNodeBsdfTransparent", given["Color"]), bent)
+    with t.frame("Fog catches the light"):
+        white = (0.5, 0.5, 0.5)
+        haze = t.add(
+            "ShaderNodeAddShader", *(t.add(f"ShaderNodeBsdf{k}", white) for k in ("Diffuse", "Translucent"))
+        )
+        through = t.mix(0.18 * fog, through, haze)
+    with t.frame("Reflection, and holes"):
+        glass = _reflecting(t, through, water["Normal"], given["Reflection"], given["Roughness"] + 0.6 * blur)
+        return [t.mix(given["Alpha"], t.add("ShaderNodeBsdfTransparent"), glass), water["Wet"]]
 
 
-def new_material(image: Any) -> Any:
-    def surface(t: Tree) -> Out:
-        drops = chart.read_map(t, image, "Cubic")
-        return t.group(rain_glass(), drops["Color"], drops["Alpha"])
-
-    made = material.new("Rain Glass", (0.7, 0.82, 0.9, 0.35), surface)
-    prepare_material(made)
-    return made
+@define(
+    "Wet Surface",
+    "Shader",
+    revision=1,
+    inputs=[
+        Socket("Shader", "Shader", "The dry material"),
+        *_WATER,
+        _FOG,
+        _RIM,
+        factor("Reflection", "How much the drops reflect; 1 is water", 1.0),
+        factor("Roughness", "Blurs the reflections", 0.03),
+    ],
+    outputs=[Socket("Shader", "Shader", "The material with water on it"), _WET],
+)
+def wet_surface(t: Tree, given: Out) -> list[Out]:
+    """Lays drops, droplets and fog over an opaque material."""
+    water = _water(t, given)
+    with t.frame("Fog is a pale, matt bloom"):
+        bloom = t.add("ShaderNodeBsdfDiffuse", (0.7, 0.72, 0.75))
+        dry = t.mix(0.3 * given["Fog"] * (1 - water["Wet"]), given["Shader"], bloom)
+    with t.frame("A drop shades its upper side, and gathers the sky's light on its lower"):
+        lower = water["Slope"].parts()[2]
+        lit = _shade(water, given["Rim"]) * (1 - water["Wet"] * lower.ramp(-0.5, 0.3, 0.55, 0.0))
+        under = t.mix(lit, t.add("ShaderNodeBsdfDiffuse", (0, 0, 0)), dry)
+    with t.frame("Its surface mirrors the surroundings"):
+        amount = 1.6 * water["Wet"] * given["Reflection"]
+        return [_reflecting(t, under, water["Normal"], amount, given["Roughness"]), water["Wet"]]

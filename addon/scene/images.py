@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
+from ..arrays import Array
+from ..errors import PetrichorError
 from . import record
 
 
@@ -41,6 +44,16 @@ def show_sequence(image: Any, path: str, frames: range, first_number: int) -> No
 
 def file_of(image: Any) -> Path:
     return Path(bpy.path.abspath(image.filepath_raw, library=image.library)).resolve()
+
+
+def brightness(image: Any) -> Array:
+    """An artist's image as (height, width) values, black where it is transparent."""
+    width, height = image.size
+    if not width:
+        raise PetrichorError(f'The image "{image.name}" cannot be read. Use File > External Data to find it')
+    pixels = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(pixels.reshape(-1))
+    return pixels[..., :3].mean(2) * pixels[..., 3:].prod(2)
 
 
 def _point(image: Any, source: str, path: str) -> None:

@@ -106,7 +106,8 @@ class _Cutter:
         kept = ~hidden & (facing > _WALL)
         if areas[kept & (facing < _STEEP)].sum() > most_steep * areas[kept].sum():
             return None
-        return Island(faces[kept], axis, float(np.median(cover[hidden])) if hidden.any() else 0.0)
+        backs = (areas * facing)[hidden]
+        return Island(faces[kept], axis, float(backs @ cover[hidden] / max(backs.sum(), 1e-30)))
 
     def _main_axis(self, faces: Array) -> Array | None:
         normals, areas = self._normals[faces], self._areas[faces]

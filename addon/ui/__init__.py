@@ -23,6 +23,8 @@ def register() -> None:
 
 def unregister() -> None:
     atexit.unregister(unregister)
+    if not hasattr(bpy.types.Object, "petrichor"):
+        return  # On exit, the 5.2 wheel asks again after atexit has.
     operators.baking.stop()
     refresh.cancel()
     handlers.remove()

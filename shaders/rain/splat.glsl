@@ -4,10 +4,14 @@
 //@ in vec4 centre_in     // place and radius
 //@ in vec4 along_in      // the way downhill, and how much the drop sags that way
 //@ in vec4 across_in     // the other tangent, and dryness
+//@ in vec4 tail_in       // the way to the tail's end, and the radius there as a share
 //@ in vec4 lobes_in
+//@ in float strand_in    // 1 for a length of trail, which runs into the next with no joint
+//@ varying float strand
 //@ varying vec4 centre
 //@ varying vec4 along
 //@ varying vec4 across
+//@ varying vec4 tail
 //@ varying vec4 lobes
 //@ out offsets           // weighted: the offset from the centre in radii, and 1
 //@ out sums              // the pull; then weighted: radius and dryness
@@ -17,7 +21,9 @@ void main() {
   centre = centre_in;
   along = along_in;
   across = across_in;
+  tail = tail_in;
   lobes = lobes_in;
+  strand = strand_in;
   gl_Position = vec4(corner * 2.0 - 1.0, 0.0, 1.0);
 }
 
@@ -27,7 +33,19 @@ void main() {
 
 void main() {
   vec4 place = fetch(rest, ivec2(gl_FragCoord.xy));
-  vec3 offset = (place.xyz - centre.xyz) / centre.w;
+  vec3 offset = place.xyz - centre.xyz;
+  // The nearest of the discs that shrink along the tail. Looking a little ahead rounds the shoulder.
+  float tail2 = max(dot(tail.xyz, tail.xyz), 1e-14);
+  float level = dot(offset, tail.xyz) / tail2;
+  float lean = 0.6 * centre.w * (1.0 - tail.w) * length(offset - tail.xyz * level);
+  float back = clamp(level - lean / tail2, 0.0, 1.0);
+  float long_by = sqrt(tail2) / centre.w;
+  float narrowing = smoothstep(-0.15, 0.75, back) * 1.08 - 0.08;
+  float radius = centre.w * mix(1.0, tail.w, narrowing * min(long_by, 1.0));
+  // Lengths of thread fade into each other, by shares that add up to 1.
+  float share = smoothstep(-1.8, 1.8, level * long_by) - smoothstep(-1.8, 1.8, (level - 1.0) * long_by);
+  share = mix(1.0, share, strand) * (1.0 - smoothstep(1.5, 1.9, abs(level - back) * long_by) * min(4.0 * strand, 1.0));
+  offset = (offset - mix(back, level, strand) * tail.xyz) / radius;
   vec2 planar = vec2(dot(offset, along.xyz), dot(offset, across.xyz));
   vec2 way = planar / max(length(planar), 1e-6);
   vec2 twice = vec2(way.x * way.x - way.y * way.y, 2.0 * way.x * way.y);
@@ -38,9 +56,9 @@ void main() {
 
   float dryness = across.w;
   float pull = exp(JOIN * (1.0 - dot(offset, offset))) * (1.0 - smoothstep(0.7, 1.0, dryness));
-  pull *= step(0.25, place.w);
+  pull *= share * step(0.25, place.w);
   // The larger and the wetter of two joined drops gives them their shape.
-  float weight = pull * pow(1000.0 * centre.w * (1.01 - dryness), 2.0);
+  float weight = pull * pow(1000.0 * radius * (1.01 - dryness), 2.0);
   offsets = weight * vec4(offset * (1.0 + 0.25 * along.w * way.x), 1.0);
-  sums = vec4(pull, weight * centre.w, weight * dryness, 0.0);
+  sums = vec4(pull, weight * radius, weight * dryness, 0.0);
 }

@@ -10,7 +10,7 @@ import studio
 from stage import activate, box, camera, paint, sky, sun
 
 SIZE = 96
-ENGINES = ["CYCLES", studio.EEVEE]
+ENGINES = ["CYCLES", pytest.param(studio.EEVEE, marks=pytest.mark.eevee)]
 
 
 def direction_world():
@@ -26,7 +26,7 @@ def direction_world():
 
 def wet(pane, **inputs):
     activate(pane)
-    bpy.ops.petrichor.add_rain_glass(resolution=256)
+    bpy.ops.petrichor.add_rain_glass(resolution=256, preset="CLASSIC")
     pane.petrichor.rain.drop_size = 0.03
     group = next(node for node in pane.active_material.node_tree.nodes if node.type == "GROUP")
     for name, value in inputs.items():
@@ -40,7 +40,7 @@ def wet_mask(group):
     surface = tree.get_output_node("ALL").inputs["Surface"]
     tree.links.new(group.outputs["Wet"], surface)
     mask = studio.render(size=SIZE)[..., 0]
-    tree.links.new(group.outputs["BSDF"], surface)
+    tree.links.new(group.outputs[0], surface)
     return mask
 
 
@@ -109,6 +109,47 @@ def test_sunlight_passes_through(scene, engine):
     bare = studio.render(engine, 32).mean()
     wet(studio.plane(1, location=(0, 0, 0.5)))
     assert studio.render(engine, 32).mean() > 0.85 * bare
+
+
+def test_fog_blurs_the_view_and_droplets_are_of_one_size(scene):
+    sky((0, 0, 0))
+    box("Lamp", (0.5, 1, 0), (1, 0.01, 1), paint("Lamp", (1, 1, 1), glow=1))
+    camera((0, -1, 0), (0, 0, 0), lens=400)
+    pane = studio.pane()
+    group = wet(pane, Reflection=0)
+    for link in [link for link in group.id_data.links if link.to_node == group]:
+        group.id_data.links.remove(link)
+
+    def edge_width():
+        row = studio.render(size=48, samples=32)[..., 1].mean(0)
+        return np.count_nonzero((row > 0.1) & (row < 0.8))
+
+    assert edge_width() <= 2
+    group.inputs["Fog"].default_value = 0.8
+    assert edge_width() > 15
+
+    group.inputs["Droplets"].default_value = 1
+    camera((0, -1, 0), (0, 0, 0), lens=3000)
+    outlines = []
+    for scale in ((1, 1, 1), (4, 1, 1)):
+        pane.scale = scale
+        mask = wet_mask(group) > 0.5
+        outlines += [np.diff(mask, axis=axis).mean() for axis in (0, 1)]
+    assert 0.15 < mask.mean() < 0.5 and min(outlines) > 0.7 * max(outlines)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_wet_surface_keeps_its_colour_between_the_drops(scene, engine):
+    direction_world()
+    camera((0, -2, 0), (0, 0, 0), lens=400)
+    pane = studio.pane()
+    pane.data.materials.append(paint("Paint", (0.6, 0.05, 0.05), 0.3))
+    dry = studio.render(engine, SIZE, 32)
+    bpy.ops.petrichor.add_wet_surface(resolution=256, preset="CLASSIC")
+    pane.petrichor.rain.drop_size = 0.03
+    change = np.abs(studio.render(engine, SIZE, 32) - dry)[..., 0]
+    mask = wet_mask(next(node for node in pane.active_material.node_tree.nodes if node.type == "GROUP"))
+    assert change[eroded(mask < 0.001)].mean() < 0.02 and change[mask > 0.9].mean() > 0.05
 
 
 def test_a_bake_animates_the_drops(scene):

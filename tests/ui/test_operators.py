@@ -117,7 +117,7 @@ def test_an_active_rigid_body_is_refused_as_ground(scene):
 
 def test_with_nothing_selected_rain_gets_a_pane(scene):
     add("add_rain_glass")
-    assert tuple(bpy.context.object.dimensions) == pytest.approx((0.9, 1.2, 0))
+    assert tuple(bpy.context.object.dimensions) == pytest.approx((0.6, 0.45, 0))
     assert bpy.context.object.petrichor.version == 1 and scene.eevee.use_raytracing
 
 
@@ -204,3 +204,4 @@ def test_a_script_that_bakes_exits_by_itself():
         "bpy.ops.petrichor.add_footprints(resolution=64); bpy.ops.petrichor.bake(frame_end=2)"
     )
     assert "Baked 2 frames" in done.stdout and done.returncode == 0
+    assert "Traceback" not in done.stdout + done.stderr

@@ -82,6 +82,7 @@ def steps():
     yield from click("add_rain_glass")
     yield from until(lambda: bpy.context.view_layer.objects.active)
     seen["shading"] = space.shading.type
+    space.shading.studiolight_background_alpha = 0
     yield from until(lambda: detail(view) > 0.02)  # EEVEE first compiles its shaders.
     seen["detail"] = detail(view)
     yield from picture("rain")

@@ -1,22 +1,31 @@
-"""Rain Glass: drops on a pane."""
+"""Rain Glass: drops on a pane, or on an opaque surface."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from ...errors import PetrichorError
 from ...gpu.chart import Chart
-from ...nodes import rain_glass, refraction
-from ...scene import images, materials, space
+from ...nodes import rain_materials, refraction
+from ...scene import images, materials, record, space, wind
 from ...scene.islands import Fit
 from ...scene.surface import Surface
-from ...sim.rain import Rain, RainSettings
+from ...sim.rain import water
+from ...sim.rain.classic import ClassicRain
+from ...sim.rain.settings import ClassicSettings, Mask, RainSettings
+from ...sim.rain.simulation import Rain
 from .base import Effect
+
+_COARSEST = 0.0012  # m: the texel at which most drops still show
+_PLAIN = ("rate", "gusts", "drying_time", "wetness", "wander", "fog", "fog_time", "droplets", "droplet_time")
 
 
 class RainGlass(Effect):
     label = "Rain Glass"
     fit = Fit.FILM
+    marked_at_rest = False
+    material = staticmethod(rain_materials.glass)
 
     def dress(self, obj: Any, **options: Any) -> None:
         slot, count = options["material_slot"], len(obj.material_slots)
@@ -24,25 +33,100 @@ class RainGlass(Effect):
             raise PetrichorError(
                 f'"{obj.name}" has {count} material slots, numbered from 0; there is no {slot}'
             )
-        slots = materials.glass_slots(obj) if slot < 0 else [slot]
-        materials.assign(obj, rain_glass.new_material(images.of(obj, "drops")), slots)
+        maps = {name: images.of(obj, name) for name in rain_materials.MAPS}
+        slots = [slot] if slot >= 0 else self.default_slots(obj)
+        made: dict[Any, Any] = {}
+        for index in range(max(count, 1)) if slots is None else slots:
+            theirs = obj.material_slots[index].material if count else None
+            if theirs not in made:
+                made[theirs] = self.material(theirs, maps)
+            materials.assign(obj, made[theirs], [index])
+
+    def default_slots(self, obj: Any) -> list[int] | None:
+        return materials.glass_slots(obj)
 
     def slots(self, obj: Any) -> list[int] | None:
         return materials.chosen_slots(obj)
 
     def suit(self, surface: Surface, scene: Any) -> None:
-        """Drops of real size vanish on a large pane, so the default grows with it."""
-        grid = surface.layout.grid
+        """Drops are of real size, unless so many of them would pass the limit."""
+        given, grid = surface.object.petrichor.rain, surface.layout.grid
+        crowding = surface.patch.areas.sum() * water.DROPS_A_SQUARE_METRE / water.MOST_DROPS
+        if crowding > 1:
+            given.drop_scale = math.ceil(math.sqrt(8 * crowding))
         longest = np.ptp(grid.islands.reshape(-1, 2, 2), axis=1).max() * grid.texel
-        surface.object.petrichor.rain.drop_size = max(0.014 * longest, 0.004) / space.metres(scene)
+        given.drop_size = max(0.014 * longest, 0.004) / space.metres(scene)
 
-    def settings(self, surface: Surface, scene: Any) -> RainSettings:
-        given = surface.object.petrichor.rain
-        size = given.drop_size * space.metres(scene)
-        return RainSettings(given.coverage, size, given.lifetime, given.irregularity, given.seed)
+    def settings(self, surface: Surface, scene: Any) -> RainSettings | ClassicSettings:
+        obj, metres = surface.object, space.metres(scene)
+        given = obj.petrichor.rain
+        mask = (lambda: _mask(surface)) if given.mask_group or given.mask_image else None
+        if given.classic:
+            size = given.drop_size * metres
+            return ClassicSettings(given.coverage, size, given.lifetime, given.irregularity, given.seed, mask)
+        air = np.array(given.wind) * metres + wind.at(np.linalg.inv(surface.from_world)[:3, 3], scene)
+        return RainSettings(
+            **{name: getattr(given, name) for name in _PLAIN} | {"gusts": given.gusts * metres},
+            advancing=given.advancing_angle,
+            receding=given.receding_angle,
+            wind=tuple(surface.from_world[:3, :3] @ air / metres),
+            slipstream=given.slipstream * metres,
+            touch_distance=given.touch_distance * metres,
+            thickness=surface.layout.thickness,
+            scale=given.drop_scale,
+            seed=given.seed,
+            loop=given.loop,
+            mask=mask,
+        )
 
-    def simulation(self, chart: Chart, settings: RainSettings) -> Rain:
-        return Rain(chart, settings)
+    def reach(self, settings: Any) -> float | None:
+        return settings.touch_distance + settings.thickness if isinstance(settings, RainSettings) else None
+
+    def laps(self, settings: Any) -> int:
+        return 2 if isinstance(settings, RainSettings) and settings.loop else 1
+
+    def simulation(self, chart: Chart, settings: Any) -> Rain | ClassicRain:
+        return Rain(chart, settings) if isinstance(settings, RainSettings) else ClassicRain(chart, settings)
+
+    def sync(self, obj: Any, scene: Any) -> None:
+        for material in materials.ours(obj):
+            rain_materials.set_scale(material, obj.petrichor.rain.drop_scale / space.metres(scene))
 
     def prepare_scene(self, scene: Any) -> str:
         return refraction.prepare_scene(scene)
+
+
+class WetSurface(RainGlass):
+    label = "Wet Surface"
+    material = staticmethod(rain_materials.wet_surface)
+
+    def default_slots(self, obj: Any) -> None:
+        return None
+
+    def prepare_scene(self, scene: Any) -> str:
+        return ""
+
+
+def advice(obj: Any, scene: Any) -> str:
+    """What to do if the map is too coarse for real drops."""
+    given = obj.petrichor
+    excess = record.of(obj).texel * space.metres(scene) / (_COARSEST * given.rain.drop_scale)
+    if given.rain.classic or excess <= 1:
+        return ""
+    wanted = 2 ** math.ceil(math.log2(given.resolution * excess))
+    remedy = f"Resolution to {wanted}, or Drop Scale" if wanted <= 8192 else "Drop Scale"
+    return f"Small drops are finer than this map. For a close view, raise {remedy}"
+
+
+def _mask(surface: Surface) -> Mask:
+    obj, corners = surface.object, surface.patch.uv
+    group, image = obj.petrichor.rain.mask_group, obj.petrichor.rain.mask_image
+    weights = surface.weights(group) if group else np.ones(corners.shape[:2])
+    if not image:
+        return Mask(weights, corners, np.ones((1, 1)))
+    uv = surface.own_uv()
+    if uv is None or not np.ptp(uv, axis=1).any():
+        raise PetrichorError(
+            f'"{obj.name}" has no UVs to lay the mask image by. Unwrap it, or use a vertex group'
+        )
+    return Mask(weights, uv, images.brightness(image))

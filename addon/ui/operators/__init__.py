@@ -1,5 +1,5 @@
 """The operators under `bpy.ops.petrichor`. Their names and arguments are public."""
 
-from . import adding, baking, footprints, ripples
+from . import adding, baking, footprints, rain, ripples
 
-CLASSES = (*adding.CLASSES, *footprints.CLASSES, *ripples.CLASSES, *baking.CLASSES)
+CLASSES = (*adding.CLASSES, *rain.CLASSES, *footprints.CLASSES, *ripples.CLASSES, *baking.CLASSES)

@@ -6,7 +6,6 @@ import bpy
 from bpy.props import BoolProperty, IntProperty
 
 from ...bake import actions, effects
-from ...scene import materials, primitives
 from .. import settings
 from .base import OnEffect, Operator, carrier
 
@@ -68,34 +67,9 @@ class Add(Operator):
         if view.shading.type not in {"SOLID", "WIREFRAME"}:
             return ""
         view.shading.type = "MATERIAL"
-        return "Switched the viewport to Material Preview"
-
-
-class PETRICHOR_OT_add_rain_glass(Add):
-    bl_idname = "petrichor.add_rain_glass"
-    bl_label = "Add Rain Glass"
-    bl_description = (
-        "Turn the active mesh into glass with rain on it. With nothing selected, add a window pane"
-    )
-    effect = "RAIN"
-
-    material_slot: IntProperty(
-        name="Material Slot",
-        description="The glass's slot, from 0. At -1: those that look like glass, or the active one",
-        default=-1,
-        min=-1,
-        options={"SKIP_SAVE"},
-    )
-
-    def make_object(self, context: Any) -> Any:
-        return primitives.rectangle(context, "Window Pane", 0.9, 1.2, upright=True)
-
-    def dress_options(self) -> dict[str, Any]:
-        return {"material_slot": self.material_slot}
-
-    def advice(self, obj: Any) -> str:
-        slots = materials.chosen_slots(obj)
-        return f"The rain is on material slot {', '.join(map(str, slots))}" if slots else ""
+        # Against plain grey, glass has nothing to show.
+        view.shading.studiolight_background_alpha = 1
+        return "Switched the viewport to Material Preview, with its world showing"
 
 
 class PETRICHOR_OT_remove(OnEffect):
@@ -112,4 +86,4 @@ class PETRICHOR_OT_remove(OnEffect):
         return f'Removed {label} from "{name}"'
 
 
-CLASSES = (PETRICHOR_OT_add_rain_glass, PETRICHOR_OT_remove)
+CLASSES = (PETRICHOR_OT_remove,)

@@ -1,5 +1,5 @@
 """The Petrichor tab of the sidebar."""
 
-from . import baking, effects, footprints, main, ripples
+from . import baking, footprints, main, rain, ripples
 
-CLASSES = (*main.CLASSES, *effects.CLASSES, *footprints.CLASSES, *ripples.CLASSES, *baking.CLASSES)
+CLASSES = (*main.CLASSES, *rain.CLASSES, *footprints.CLASSES, *ripples.CLASSES, *baking.CLASSES)

@@ -18,16 +18,25 @@ class Panel(bpy.types.Panel):
         layout.use_property_split = True
         return layout.column()
 
+    def section(self, label: str) -> Any:
+        """A subpanel that starts closed. Gives its column, or None while it is closed."""
+        layout: Any = self.layout
+        header, body = layout.panel(f"{type(self).__name__}_{label}", default_closed=True)
+        header.label(text=label)
+        return body and body.column()
+
 
 class EffectPanel(Panel):
-    """Shown for a selected object that has this effect, or any effect if none is named."""
+    """Shown for a selected object that has one of the effects named, or any effect if none is."""
 
     effect = ""
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         obj = subject(context)
-        return bool(obj) and record.has_effect(obj) and cls.effect in {"", obj.petrichor.effect}
+        if not obj or not record.has_effect(obj):
+            return False
+        return not cls.effect or obj.petrichor.effect in cls.effect.split()
 
 
 def subject(context: Any) -> Any:

@@ -7,7 +7,11 @@ from ...scene import record
 from .. import refresh
 from .base import Panel, paragraph, subject
 
-_ADD = {"petrichor.add_rain_glass": "MATFLUID", "petrichor.add_footprints": "MOD_DYNAMICPAINT"}
+_ADD = {
+    "petrichor.add_rain_glass": "MATFLUID",
+    "petrichor.add_wet_surface": "MOD_FLUIDSIM",
+    "petrichor.add_footprints": "MOD_DYNAMICPAINT",
+}
 
 
 class PETRICHOR_PT_main(Panel):

@@ -32,6 +32,7 @@ class PetrichorSettings(bpy.types.PropertyGroup):
         items=[
             ("NONE", "None", "", 0),
             ("RAIN", "Rain Glass", "", 1),
+            ("WET", "Wet Surface", "", 9),
             ("FOOTPRINTS", "Footprints", "", 2),
             ("WATER", "Water Ripples", "", 3),
             ("MEMBRANE", "Membrane Ripples", "", 4),

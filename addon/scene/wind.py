@@ -1,0 +1,21 @@
+"""Blender's Wind force fields, as one wind."""
+
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, unit
+
+
+def at(place: Array, scene: Any) -> Array:
+    """In m/s and the world's axes. A field's strength is its speed, along its own Z, with its falloff."""
+    total = np.zeros(3)
+    for obj in scene.objects:
+        field = obj.field
+        if field and field.type == "WIND" and not obj.hide_render:
+            matrix = np.array(obj.matrix_world)
+            distance = float(np.linalg.norm(place - matrix[:3, 3]))
+            if not field.use_max_distance or distance <= field.distance_max:
+                beyond = max(distance - field.distance_min * field.use_min_distance, 0)
+                total += unit(matrix[:3, 2]) * field.strength / (1 + beyond) ** field.falloff_power
+    return total

@@ -1,0 +1,69 @@
+"""Drops as particles, and how they join."""
+
+import numpy as np
+
+from ...arrays import Array
+
+DROP = np.dtype(
+    [
+        ("id", "i8"),
+        ("parent", "i8"),  # the drop that left this one in its trail, or 0
+        ("place", "f8", 3),
+        ("triangle", "i8"),
+        ("volume", "f8"),
+        ("age", "f4"),
+        ("lobes", "f4", 4),  # how the outline strays from a circle: second and third harmonics
+        ("tail", "f4", 3),  # from the centre to the end of its tail, its trail, or a drop that it joined
+        ("speed", "f4"),
+        ("pause", "f4"),  # s for which it stays caught
+        ("shed", "f4", 3),  # from the centre to where it last shed water
+        ("stride", "f4"),  # m that it runs before it sheds again
+    ]
+)
+
+_CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
+_STRIDES = np.array([1, 2**20, 2**40])
+
+
+def pick(drops: Array, which: Array) -> Array:
+    """`drops[which]` for a mask, several times faster."""
+    return drops.view((np.void, DROP.itemsize))[which].view(DROP)
+
+
+def joined(*parts: Array) -> Array:
+    return np.concatenate([part.view((np.void, DROP.itemsize)) for part in parts]).view(DROP)
+
+
+def overlaps(places: Array, radii: Array, probes: Array, reaches: Array) -> tuple[Array, Array]:
+    """Each pair of a probe and a place whose discs overlap, as two arrays of indices."""
+    if not len(probes) or not len(places):
+        return np.zeros(0, int), np.zeros(0, int)
+    # A probe reaches at most half a cell, so the nearest eight cells hold all that it meets.
+    cell = 2 * (radii.max() + reaches.max()) + 1e-9
+    keys = np.floor(places / cell).astype(np.int64) @ _STRIDES
+    order = np.argsort(keys)
+    keys = keys[order]
+    near = (np.floor(probes / cell - 0.5).astype(np.int64) @ _STRIDES)[:, None] + _CORNERS @ _STRIDES
+    first = np.searchsorted(keys, near.ravel())
+    counts = np.searchsorted(keys, near.ravel(), "right") - first
+    probe = np.repeat(np.arange(len(first)) // 8, counts)
+    other = order[np.arange(counts.sum()) + np.repeat(first - (np.cumsum(counts) - counts), counts)]
+    apart = probes[probe] - places[other]
+    touch = np.einsum("ij,ij->i", apart, apart) < (reaches[probe] + radii[other]) ** 2
+    return probe[touch], other[touch]
+
+
+def eaters(a: Array, b: Array, rank: Array) -> tuple[Array, Array]:
+    """From pairs that touch: the drops that are swallowed, and the one that swallows each.
+
+    A drop goes to the highest in rank that it touches, unless that one is swallowed too. So a row of
+    drops does not become one in a single frame.
+    """
+    a, b = a[a != b], b[a != b]
+    wins = (rank[a] > rank[b]) | ((rank[a] == rank[b]) & (a < b))
+    eater, eaten = np.where(wins, a, b), np.where(wins, b, a)
+    order = np.argsort(-rank[eater], kind="stable")
+    eaten, first = np.unique(eaten[order], return_index=True)
+    eater = eater[order][first]
+    free = ~np.isin(eater, eaten)
+    return eaten[free], eater[free]

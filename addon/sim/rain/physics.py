@@ -1,0 +1,65 @@
+"""A drop on glass as a spherical cap: its size, its grip, and what pushes it. All in SI units."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array
+from .settings import RainSettings
+
+DENSITY = 998.0
+TENSION = 0.0728
+MICROLITRE = 1e-9
+
+_AIR_DRAG = 0.5 * 1.2 * 0.35  # half the air's density, times a drag coefficient inside the boundary layer
+_FRICTION = 0.11  # N for a metre of width and a metre a second: about 100 times water's viscosity
+_FASTEST = 0.9
+
+
+@dataclass(frozen=True)
+class Cap:
+    angle: float  # at which drops meet the glass
+    hysteresis: float  # cos(receding) - cos(advancing)
+
+    @classmethod
+    def of(cls, settings: RainSettings) -> "Cap":
+        receding = min(settings.receding, settings.advancing)
+        hysteresis = max(math.cos(receding) - math.cos(settings.advancing), 0.02)
+        return cls((settings.advancing + receding) / 2, hysteresis)
+
+    @property
+    def _fullness(self) -> float:
+        cosine = math.cos(self.angle)
+        return math.pi / 3 * (2 - 3 * cosine + cosine**3) / math.sin(self.angle) ** 3
+
+    def radius(self, volume: Array) -> Array:
+        """Of the circle that it wets."""
+        return np.cbrt(volume / self._fullness)
+
+    def volume(self, radius: Array) -> Array:
+        return self._fullness * radius**3
+
+    def grip(self, radius: Array) -> Array:
+        """Furmidge's force: the most that the contact line can hold."""
+        return 2 * radius * TENSION * self.hysteresis
+
+    def holding_radius(self, pull: float) -> float:
+        """Of the largest drop that holds against this acceleration along the glass."""
+        return math.sqrt(2 * TENSION * self.hysteresis / (DENSITY * self._fullness * pull))
+
+    def push(self, radius: Array, pull: Array, air: Array) -> Array:
+        """The force of an acceleration and of a wind, both along the glass."""
+        face = 4 / 3 * radius**2 * math.tan(self.angle / 2)
+        drag = _AIR_DRAG * face * np.linalg.norm(air, axis=1)
+        return DENSITY * self.volume(radius)[:, None] * pull + drag[:, None] * air
+
+
+def speed(excess: Array, radius: Array) -> Array:
+    """How fast a drop runs under a force beyond its grip."""
+    return _FASTEST * np.tanh(np.maximum(excess, 0) / (_FRICTION * 2 * radius * _FASTEST))
+
+
+def dried(volume: Array, seconds: float, drying_time: float) -> Array:
+    """The volume that is left. A drop evaporates in proportion to its radius."""
+    return np.maximum(np.cbrt(volume) ** 2 - MICROLITRE ** (2 / 3) * seconds / drying_time, 0) ** 1.5

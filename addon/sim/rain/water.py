@@ -1,0 +1,169 @@
+"""The drops on a surface: they land, run, join and dry, and every microlitre is accounted for."""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array
+from ...errors import PetrichorError
+from . import physics
+from .drops import DROP, eaters, joined, overlaps, pick
+from .glass import Glass
+from .physics import Cap
+from .running import STRIDES, Paths, Runs
+from .settings import RainSettings
+from .weather import Weather
+
+MOST_DROPS = 400_000
+DROPS_A_SQUARE_METRE = 60_000  # about the most that ordinary rain keeps on glass
+
+_SMALLEST = 0.0006  # m: the radius of the smallest drop at the start
+_LARGEST = 250 * physics.MICROLITRE  # A drop spills what it holds beyond this.
+_NECK = 0.9  # of their radii: how near two drops come before they join
+_SETTLING = 0.12  # s in which a drop that has joined another draws it in
+
+
+@dataclass
+class Account:
+    """In cubic metres. What has landed is on the glass, or is one of the other three."""
+
+    landed: float = 0.0
+    run_off: float = 0.0
+    dried: float = 0.0
+    wiped: float = 0.0
+
+
+def check_count(count: float) -> None:
+    if count > MOST_DROPS:
+        raise PetrichorError(
+            f"This puts about {count:,.0f} drops on the glass, and the limit is {MOST_DROPS:,}. "
+            "Raise Drop Scale (Drop Size in Classic), or put rain on less of the mesh"
+        )
+
+
+class Water:
+    def __init__(self, glass: Glass, seed: int) -> None:
+        self.glass = glass
+        self.drops = np.zeros(0, DROP)
+        self.account = Account()
+        self._random = np.random.default_rng(seed)
+        self._runs = Runs(glass, self._random)
+        self._made = 0
+        self._restless = np.zeros(0, np.int64)  # the ids of drops that may have come to touch another
+
+    def copy(self) -> "Water":
+        return copy.deepcopy(self, {id(self.glass): self.glass})
+
+    def add(self, triangle: Array, place: Array, volume: Array) -> Array:
+        """Lands drops. Returns them, for the caller to change."""
+        self.drops = joined(self.drops, self._new(triangle, place, volume))
+        fresh = self.drops[len(self.drops) - len(volume) :]
+        self.disturb(fresh["id"])
+        self.account.landed += float(volume.sum())
+        check_count(len(self.drops))
+        return fresh
+
+    def disturb(self, ids: Array) -> None:
+        self._restless = np.concatenate([self._restless, ids])
+
+    def _new(self, triangle: Array, place: Array, volume: Array) -> Array:
+        count = len(volume)
+        drops = np.zeros(count, DROP)
+        drops["id"] = self._made + 1 + np.arange(count)
+        drops["triangle"], drops["place"], drops["volume"] = triangle, place, volume
+        drops["lobes"] = self._random.uniform(-1, 1, (count, 4)) * (1, 1, 0.6, 0.6)
+        drops["stride"] = STRIDES[1]
+        self._made += count
+        return drops
+
+    def wet(self, settings: RainSettings) -> None:
+        """Covers the glass as long rain would. Drops that grew by joining follow a power law."""
+        cap, area = Cap.of(settings), float(self.glass.areas.sum())
+        largest = min(cap.holding_radius(9.81), 0.004) * (0.55 + 0.55 * settings.wetness)
+        smallest = min(_SMALLEST, largest / 3)
+        sizes = smallest * (1 - np.linspace(0, 1, 1024) * (1 - (smallest / largest) ** 1.7)) ** (-1 / 1.7)
+        count = area * min(0.26 * settings.wetness / (np.pi * np.mean(sizes**2)), DROPS_A_SQUARE_METRE)
+        check_count(count)
+        triangle, place = self.glass.scatter(self.glass.areas, round(count), self._random)
+        radius = self._random.choice(sizes, len(place))
+        a, b = overlaps(place, radius, place, radius)
+        apart = np.ones(len(place), bool)
+        apart[a[(radius[a] < radius[b]) | ((radius[a] == radius[b]) & (a > b))]] = False
+        self.add(triangle[apart], place[apart], cap.volume(radius[apart]))["age"] = 60
+        self._restless = self._restless[:0]
+
+    def step(self, seconds: float, weather: Weather, settings: RainSettings) -> Paths:
+        """Returns where drops ran."""
+        cap, drops = Cap.of(settings), self.drops
+        drops["age"] += seconds
+        left = physics.dried(drops["volume"], seconds, settings.drying_time)
+        self.account.dried += float((drops["volume"] - left).sum())
+        drops["volume"] = left
+        self._land(seconds, weather)
+        self._relax(seconds, cap)
+
+        drops = self.drops
+        paths, beads, gone = self._runs.advance(drops, seconds, weather, cap, settings.wander)
+        self._join(paths, cap)
+        spilled = np.maximum(drops["volume"] - _LARGEST, 0)
+        spilled[gone] = drops["volume"][gone]
+        self.account.run_off += float(spilled.sum())
+        drops["volume"] -= spilled
+
+        trail = self._new(beads["triangle"], beads["place"], beads["volume"])
+        for name in ("parent", "tail", "age"):
+            trail[name] = beads[name]
+        self.drops = joined(pick(drops, drops["volume"] > 0), trail)
+        return paths
+
+    def _land(self, seconds: float, weather: Weather) -> None:
+        volumes, rates, shares = weather.rain()
+        count = self._random.poisson(rates.sum() * seconds)
+        check_count(count)
+        if count:
+            triangle, place = self.glass.scatter(shares, count, self._random)
+            fresh = self.add(triangle, place, self._random.choice(volumes, len(place), p=rates / rates.sum()))
+            fresh["age"] = self._random.uniform(0, seconds, len(place))
+
+    def _relax(self, seconds: float, cap: Cap) -> None:
+        """A tail draws in when its drop stops, but the contact line catches before it is round."""
+        drops = self.drops
+        length = np.linalg.norm(drops["tail"], axis=1)
+        long = np.flatnonzero((length > 0) & (drops["parent"] == 0) & (drops["speed"] == 0))
+        stays = np.minimum(length[long], 0.7 * cap.radius(drops["volume"][long]))
+        keep = stays + (length[long] - stays) * np.exp(-seconds / _SETTLING)
+        drops["tail"][long] *= (keep / length[long])[:, None]
+
+    def _join(self, paths: Paths, cap: Cap) -> None:
+        drops = self.drops
+        volume, place = drops["volume"], np.ascontiguousarray(drops["place"])
+        reach = _NECK * cap.radius(volume)
+        restless = np.flatnonzero(np.isin(drops["id"], self._restless))
+        owner = np.concatenate([restless, paths.drop])
+        probe, b = overlaps(place, reach, np.concatenate([place[restless], paths.end]), reach[owner])
+        a = owner[probe]
+        # A running drop does not take back the trail that it is laying, nor does the trail lump together.
+        fresh_trail = (drops["parent"][b] == drops["id"][a]) & (drops["age"][b] < 2)
+        moving = np.zeros(len(drops), bool)
+        moving[paths.drop] = True
+        eaten, eater = eaters(a[~fresh_trail], b[~fresh_trail], volume + moving)
+
+        growing, slot = np.unique(eater, return_inverse=True)
+        gained = np.bincount(slot, volume[eaten], len(growing))
+        moments = volume[eaten, None] * (place[eaten] - place[eater])
+        toward: Array = np.column_stack([np.bincount(slot, column, len(growing)) for column in moments.T])
+        share = gained / np.maximum(volume[growing] + gained, 1e-30)
+        toward = toward / np.maximum(gained, 1e-30)[:, None]
+        volume[growing] += gained
+        volume[eaten] = 0
+        self._restless = drops["id"][growing]
+
+        # A drop at rest moves to the common centre, and is left long in the direction of the other.
+        still = ~moving[growing]
+        which, toward, share = growing[still], toward[still], share[still, None]
+        target = place[which] + toward * share
+        drops["triangle"][which], drops["place"][which], _ = self.glass.walk(drops["triangle"][which], target)
+        tail = drops["tail"][which] * (drops["parent"][which] == 0)[:, None]
+        drops["tail"][which] = np.where(share > 0.12, toward * (1 - share), tail)
+        drops["parent"][which] = 0

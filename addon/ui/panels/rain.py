@@ -1,0 +1,42 @@
+"""The settings of rain."""
+
+from typing import Any
+
+from ...bake.effects import rain_glass
+from .base import EffectPanel, paragraph
+
+_CLASSIC = ("coverage", "drop_size", "lifetime", "irregularity", "seed")
+_FIRST = ("rate", "wetness", "fog", "droplets", "drop_scale", "loop")
+_SECTIONS = {
+    "Wind": ("wind", "slipstream", "gusts"),
+    "Glass": ("advancing_angle", "receding_angle", "wander", "seed"),
+    "Timing": ("drying_time", "fog_time", "droplet_time"),
+}
+
+
+class PETRICHOR_PT_rain(EffectPanel):
+    bl_label = "Rain"
+    effect = "RAIN WET"
+
+    def draw(self, context: Any) -> None:
+        obj, column = context.object, self.column()
+        given = obj.petrichor.rain
+        column.prop(given, "preset")
+        for name in _CLASSIC if given.classic else _FIRST:
+            column.prop(given, name)
+        if advice := rain_glass.advice(obj, context.scene):
+            paragraph(column, context, advice)
+        if not given.classic:
+            for label, names in _SECTIONS.items():
+                body = self.section(label)
+                for name in names if body else ():
+                    body.prop(given, name)
+            if body := self.section("Wipers"):
+                body.prop(obj.petrichor, "bodies")
+                body.prop(given, "touch_distance")
+        if body := self.section("Mask"):
+            body.prop_search(given, "mask_group", obj, "vertex_groups")
+            body.template_ID(given, "mask_image", open="image.open", text="Image")
+
+
+CLASSES = (PETRICHOR_PT_rain,)
