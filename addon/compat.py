@@ -54,6 +54,13 @@ def uses_nodes(material: Any) -> bool:
     return bool(material.node_tree) and (V5 or material.use_nodes)
 
 
+# Cycles can subdivide by distance from the camera, outside its experimental features.
+HAS_ADAPTIVE_SUBDIVISION = V5
+
+# Makes the Triangulate node cut quads as Blender draws them.
+FIXED_DIAGONAL: dict[str, Any] = {"quad_method": "Fixed"} if V5 else {"options": {"quad_method": "FIXED"}}
+
+
 def node_tree_of(owner: Any) -> Any:
     """The node tree of a new material or world."""
     if not V5:

@@ -1,4 +1,4 @@
-"""A pair of legs in treaded boots, which walks along a path."""
+"""A figure in treaded boots, which walks along a path."""
 
 import math
 from collections.abc import Callable
@@ -33,7 +33,7 @@ def _boot(name: str) -> Any:
                     stage.box("Lug", (side * width * 0.27, y, 0.009), (width * 0.42, 0.017, 0.018), rubber)
                 )
                 parts[-1].rotation_euler.z = -0.35 * side
-    for y, z, size in ((0.15, 0.055, (0.056, 0.115, 0.05)), (0.03, 0.08, (0.048, 0.072, 0.1))):
+    for y, z, size in ((0.15, 0.055, (0.056, 0.115, 0.05)), (0.03, 0.08, (0.05, 0.075, 0.13))):
         parts.append(stage.ball("Upper", (0, y, z), 1, leather))
         for vertex in parts[-1].data.vertices:
             vertex.co = Vector(size) * vertex.co
@@ -55,7 +55,17 @@ def _foot(path: Path, side: int, frame: int) -> tuple[Vector, Euler]:
     return path(walked) + Vector((ahead.y, -ahead.x, 0)).normalized() * 0.1 * side + lift, turn
 
 
+def _trunk(path: Path) -> None:
+    coat = stage.ball("Coat", (0, 0, 0), 1, stage.paint("Coat", (0.5, 0.04, 0.02), 0.8))
+    coat.scale = 0.24, 0.18, 0.42
+    head = stage.ball("Head", (0, 0, 0), 0.115, coat.active_material)
+    for obj, height in ((coat, 1.17), (head, 1.67)):
+        above = Vector((0, 0, height))
+        stage.animate(obj, "location", lambda frame, above=above: path(frame / _CYCLE * _STRIDE) + above)  # type: ignore[misc]
+
+
 def walk(path: Path) -> None:
+    _trunk(path)
     cloth = stage.paint("Trousers", (0.03, 0.05, 0.09), 0.9)
     for side, name in ((-1, "Left"), (1, "Right")):
         boot = _boot(f"{name} Boot")

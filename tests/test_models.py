@@ -35,6 +35,7 @@ def test_the_milk_truck_leaves_two_tyre_tracks(scene):
     studio.carried(studio.import_model("CesiumMilkTruck.glb"), {1: (0, 1, 0), 24: (0, -1, 0)})
     ground = studio.plane(8)
     bpy.ops.petrichor.add_footprints(resolution=256)
+    ground.petrichor.footprints.fit_map = False
     studio.bake(ground, 24)
     places = pressed_places(ground, 24, 8, 0.05)
     assert len(clusters(places[:, 0], 0.1)) == 2

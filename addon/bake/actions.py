@@ -9,7 +9,7 @@ import bpy
 
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
-from ..scene import collider, displace, guide, images, ownership, record, space, timeline
+from ..scene import collider, guide, images, materials, ownership, record, space, timeline
 from ..scene.islands import Fit
 from ..scene.rendered import as_rendered
 from . import cache, effects, exr
@@ -50,6 +50,16 @@ def add(context: Any, obj: Any, effect: str, configure: Callable[[Any], None], *
     return effects.of(obj).prepare_scene(context.scene)
 
 
+def dress(context: Any, obj: Any, **options: Any) -> None:
+    """Gives the effect's material to an object that has kept its own, or been given another since."""
+    _check(context, obj)
+    earlier = materials.ours(obj)
+    materials.restore(obj)
+    record.discard(*earlier)
+    effects.of(obj).dress(obj, **options)
+    effects.of(obj).sync(obj, context.scene)
+
+
 def show_still(context: Any, obj: Any, is_new: bool = False) -> None:
     """Shows one frame of the effect, packed into the file, in place of any bake."""
     _prepare(context, obj)
@@ -58,6 +68,7 @@ def show_still(context: Any, obj: Any, is_new: bool = False) -> None:
             run = Run(context, obj)
             if is_new:
                 run.effect.suit(run.surface, context.scene)
+            list(run.survey(range(1)))
             new_guide = guides.enter_context(_guide(run))
             stills = {name: exr.encode(values) for name, values in run.still().items()}
         ownership.make_own(obj)
@@ -83,10 +94,12 @@ def bake(context: Any, obj: Any, frames: range) -> Generator[int, None, None]:
             if effects.of(obj).displaced:
                 collider.attach(obj, scene)
             with timeline.kept(scene), as_rendered(context, obj):
-                for frame in timeline.run_up(scene, frames.start):
-                    scene.frame_set(frame)
-                    yield 0
+                yield from _run_up(scene, frames.start)
                 run = Run(context, obj)
+                yield from (0 for _ in run.survey(frames))
+                if scene.frame_current != frames.start:
+                    yield from _run_up(scene, frames.start)
+                    run.surface.follow(run.depsgraph)
                 new_guide = guides.enter_context(_guide(run))
                 for frame, maps in run.play(frames):
                     for name, values in maps.items():
@@ -104,6 +117,12 @@ def bake(context: Any, obj: Any, frames: range) -> Generator[int, None, None]:
     show_bake(obj, folder, bpy.data.filepath)
     if earlier and earlier != folder:
         _delete(earlier)
+
+
+def _run_up(scene: Any, first: int) -> Iterator[int]:
+    for frame in timeline.run_up(scene, first):
+        scene.frame_set(frame)
+        yield 0
 
 
 def show_bake(obj: Any, folder: Path, blend: str) -> None:
@@ -167,7 +186,7 @@ def _attach(context: Any, run: Run, new_guide: Any) -> None:
     if new_guide:
         guide.attach(obj, new_guide, run.effect.displaced)
     if run.effect.displaced:
-        displace.attach(obj, run.surface, images.of(obj, "height"))
+        run.effect.displace(run.surface, run.simulation, scene)
         collider.attach(obj, scene)
     record.of(obj).texel = run.surface.layout.grid.texel / space.metres(scene)
     run.effect.attach(run.surface, scene)

@@ -39,6 +39,25 @@ class Run:
         self.surface = self.effect.surface(obj, self.depsgraph)
         self._bodies = bodies.Bodies(self.surface, self._layer, given.bodies, self.effect.feels_halos)
 
+    def survey(self, frames: range) -> Iterator[int]:
+        """Fits the layout to where bodies go, if it needs that. Yields each frame that it moves on to."""
+        survey = self.effect.survey(self.surface)
+        if not survey:
+            return
+        before: bodies.Poses = {}
+        last: bodies.Poses = {}
+        now = self._read()
+        for frame in frames:
+            coming = None
+            if frame + 1 in frames:
+                self._scene.frame_set(frame + 1)
+                coming = self._read()
+                yield frame + 1
+            motions = bodies.motions(before, last, now.poses, coming.poses if coming else {})
+            survey.note(motions, now.settings.depth, now.settings.spread)
+            before, last, now = last, now.poses, coming or now
+        survey.apply(self.surface.object.petrichor.resolution)
+
     def still(self) -> Maps:
         """The effect as it would be if this were its first frame."""
         moment = self._read()
@@ -92,13 +111,13 @@ class Run:
 
     def _start(self, moment: _Moment) -> None:
         self._chart = Chart(self.surface.layout.grid, moment.patch)
-        self._simulation = self.effect.simulation(self._chart, moment.settings)
+        self.simulation = self.effect.simulation(self._chart, moment.settings)
 
     def _step(self, moment: _Moment, seconds: float, motions: list[Any], **facts: Any) -> None:
         if moment.patch is not self._chart.patch:
             self._chart.pose(moment.patch)
         frame = Frame(seconds, moment.gravity, motions, moment.touches, **facts)
-        self._simulation.step(frame, moment.settings)
+        self.simulation.step(frame, moment.settings)
 
     def _maps(self) -> Maps:
-        return {name: field.read() for name, field in self._simulation.maps().items()}
+        return {name: field.read() for name, field in self.simulation.maps().items()}

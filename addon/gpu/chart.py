@@ -25,6 +25,7 @@ class Grid:
     size: Size
     texel: float  # metres along a texel's side, on a face that lies square to its island
     islands: Array  # (K, 4): left, bottom, right and top in texels, gutters included
+    cropped: bool = False  # whether the islands are windows on a larger surface
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ class Patch:
     uv: Array  # (T, 3, 2)
     to_object: Array  # (3, 3): turns a direction in surface space into object space
     lift: Array | None  # where a metre of height moves a point; None where that is along its normal
+    weights: Array | None = None  # (T, 3): the share of a layer's depth at each corner, where that varies
 
     @property
     def areas(self) -> Array:

@@ -14,11 +14,13 @@ from .chart import Chart
 from .field import Depth, Field, State
 from .program import Draw, Pass, onto
 from .sweep import Motion
+from .tiles import Region
 
 _HEIGHTS = Draw("contact/heights.glsl")
 _LOOK_UP = Pass("contact/look_up.glsl")
 
 _NOTHING = 1e30
+_MOST_SMOOTHED = 2048  # texels: a larger map is captured at one pixel a texel, to save memory
 _CELLS = 64  # along a side of the coarse grid that tells whether bodies overlap
 
 
@@ -36,15 +38,23 @@ class Contact:
         self._room = np.zeros(2, int)
 
     def gap(
-        self, bodies: Sequence[Motion], floor: float, reach: float, start: float = 0, end: float = 1
+        self,
+        bodies: Sequence[Motion],
+        floor: float,
+        reach: float,
+        start: float = 0,
+        end: float = 1,
+        top: float | None = None,
+        within: Region | None = None,
     ) -> Field:
         """How high the lowest body stood over each texel between two times of the frame.
 
         It is in metres, clamped from `floor` to `reach`, and is `reach` where there was no body.
+        Give the `top` of a layer to have outlines in it smoothed, and a region to look `within` it alone.
         """
         self._gap.now.fill(reach)
         for frame, group in self._groups(bodies, reach):
-            self._capture(frame, group, (floor, reach), (start, end))
+            self._capture(frame, group, (floor, reach), (start, end), top, within)
         return self._gap.now
 
     def _groups(self, bodies: Sequence[Motion], reach: float) -> Iterator[tuple[Array, list[Motion]]]:
@@ -91,18 +101,26 @@ class Contact:
         return unit((normals * ((distance.min() + 1e-6) / (distance + 1e-6))[:, None] ** 8).sum(0))
 
     def _capture(
-        self, frame: Array, bodies: list[Motion], limits: tuple[float, float], times: tuple[float, float]
+        self,
+        frame: Array,
+        bodies: list[Motion],
+        limits: tuple[float, float],
+        times: tuple[float, float],
+        top: float | None,
+        within: Region | None,
     ) -> None:
         chart, lift = self._chart, self._chart.patch.lift
         hull = np.concatenate([body.hull for body in bodies]) @ frame.T
         surface = box_corners(chart.low, chart.high) @ frame.T
         # Pixels line up with the texels of a flat chart, and with the pixels of other frames.
         origin, rim = surface.min(0)[:2], 4 * chart.texel
-        low = np.maximum(hull.min(0)[:2], origin) - rim
+        surface = box_corners(*within.box) @ frame.T if within else surface
+        low = np.maximum(hull.min(0), surface.min(0))[:2] - rim
         low = origin + np.floor((low - origin) / chart.texel) * chart.texel
         extent = np.maximum(np.minimum(hull.max(0), surface.max(0))[:2] + rim - low, rim)
-        self._make_room(extent / chart.texel)
-        pixel = max(chart.texel, (extent / self._room).max())
+        fineness = 1 if top is None or max(chart.size) > _MOST_SMOOTHED else 2
+        self._make_room(extent / chart.texel * fineness, max(chart.size) * fineness + 128)
+        pixel = max(chart.texel / fineness, (extent / self._room).max())
 
         middle, half = (hull[:, 2].max() + hull[:, 2].min()) / 2, np.ptp(hull[:, 2]) + chart.texel
         view = np.column_stack([frame, [*-low, 0]]) / np.array([[pixel], [pixel], [1]])
@@ -124,6 +142,7 @@ class Contact:
                     )
         _LOOK_UP(
             self._gap,
+            within.cover if within else None,
             places=chart.places,
             normals=chart.normals,
             bottoms=self._bottoms,
@@ -133,14 +152,15 @@ class Contact:
             view_z=view[2],
             window=extent / pixel,
             limits=limits,
+            layer=limits[1] if top is None else top,
             lift=0.0 if lift is None else np.linalg.norm(lift),
             land=self._land,
             pane=-1.0 if self._pane is None else self._pane,
         )
 
-    def _make_room(self, pixels: Array) -> None:
+    def _make_room(self, pixels: Array, most: int) -> None:
         """Grows the height maps to hold what is captured, which is seldom the whole surface."""
-        room = np.minimum(np.ceil(pixels / 128).astype(int) * 128, max(self._chart.size) + 128)
+        room = np.minimum(np.ceil(pixels / 128).astype(int) * 128, most)
         if (room > self._room).any():
             self._room = np.maximum(room, self._room)
             size = int(self._room[0]), int(self._room[1])

@@ -54,11 +54,13 @@ class Field:
             framebuffer.clear(color=(value,) * 4)
 
     def read(self) -> Array:
-        width, height = self.size
+        return self.read_part(0, 0, *self.size)
+
+    def read_part(self, x: int, y: int, width: int, height: int) -> Array:
         values = np.empty((height, width, self.channels), np.float32)
         framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)
         with framebuffer.bind():
-            framebuffer.read_color(0, 0, width, height, self.channels, 0, "FLOAT", data=_buffer(values))
+            framebuffer.read_color(x, y, width, height, self.channels, 0, "FLOAT", data=_buffer(values))
         return values
 
 

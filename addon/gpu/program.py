@@ -73,14 +73,14 @@ class Pass:
     def __init__(self, file: str) -> None:
         self._draw = Draw(file, "lib/pass.glsl")
 
-    def __call__(self, target: Field | State, **inputs: Any) -> None:
-        """Fills the target. A State is stepped: its value so far is the input `previous`."""
+    def __call__(self, target: Field | State, within: Geometry | None = None, **inputs: Any) -> None:
+        """Fills the target, or a part of it. A State is stepped: its value so far is the input `previous`."""
         if isinstance(target, State):
-            self(target.spare, previous=target.now, **inputs)
+            self(target.spare, within, previous=target.now, **inputs)
             target.swap()
         else:
             with onto(target):
-                self._draw(cover(), **inputs)
+                self._draw(within or cover(), **inputs)
 
 
 class Kernel:

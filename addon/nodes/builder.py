@@ -1,7 +1,7 @@
 """Writes node trees as formulas: `bent = view + slope * (ior - 1)`."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .arrange import arrange
@@ -149,6 +149,20 @@ class Tree:
             return self.add("ShaderNodeMixShader", share, a, b)
         kind = "VECTOR" if "VECTOR" in kinds else "RGBA" if kinds & {"RGBA", tuple} else "FLOAT"
         return self.add("ShaderNodeMix", share, a, b, options={"data_type": kind})
+
+    def repeat(self, times: int, body: Callable[..., list[Out]], **state: tuple[str, Any]) -> list[Out]:
+        """A repeat zone. Each keyword is a socket's type and first value; `body` gives the next values."""
+        start, end = self.place("GeometryNodeRepeatInput", times), self.place("GeometryNodeRepeatOutput")
+        start.pair_with_output(end)
+        end.repeat_items.clear()
+        for name, (kind, value) in state.items():
+            end.repeat_items.new(kind, name)
+            if value is not None:
+                self.feed(start.inputs[name], value)
+        for name, value in zip(state, body(*(Out(self, start.outputs[name]) for name in state)), strict=True):
+            self.feed(end.inputs[name], value)
+        self._added.append(self._added.pop(self._added.index(end)))
+        return [Out(self, end.outputs[name]) for name in state]
 
     @contextlib.contextmanager
     def frame(self, label: str) -> Iterator[None]:

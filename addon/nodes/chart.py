@@ -12,22 +12,22 @@ NORMAL = "petrichor_normal"  # of the surface before it is displaced, in object 
 GUIDE_ATTRIBUTES = ("u", "v", "offset_and_side")
 
 
-def _on(t: Tree, domain: str, value: Out) -> Out:
+def on(t: Tree, domain: str, value: Out) -> Out:
     kind = "FLOAT_VECTOR" if value.socket.type == "VECTOR" else "FLOAT"
     return t.add("GeometryNodeFieldOnDomain", value, options={"domain": domain, "data_type": kind})
 
 
-def _switch(t: Tree, kind: str, condition: Out, no: Any, yes: Any) -> Out:
+def switch(t: Tree, kind: str, condition: Out, no: Any, yes: Any) -> Out:
     return t.add("GeometryNodeSwitch", condition, no, yes, options={"input_type": kind})
 
 
-def _sample(t: Tree, geometry: Out, domain: str, value: Out, index: Out) -> Out:
+def sample(t: Tree, geometry: Out, domain: str, value: Out, index: Out) -> Out:
     options = {"data_type": "FLOAT_VECTOR", "domain": domain}
     return t.add("GeometryNodeSampleIndex", geometry, value, index, options=options)
 
 
-def _named(t: Tree, name: str) -> Out:
-    return t.add("GeometryNodeInputNamedAttribute", name, options={"data_type": "FLOAT_VECTOR"})
+def named(t: Tree, name: str | Out, kind: str = "FLOAT_VECTOR") -> Out:
+    return t.add("GeometryNodeInputNamedAttribute", name, options={"data_type": kind})
 
 
 def _store(t: Tree, mesh: Out, name: str, kind: str, value: Out) -> Out:
@@ -38,7 +38,7 @@ def _store(t: Tree, mesh: Out, name: str, kind: str, value: Out) -> Out:
 @define(
     "Petrichor Chart",
     "Geometry",
-    revision=1,
+    revision=2,
     inputs=[
         Socket("Geometry", "Geometry", "The surface"),
         Socket("Guide", "Object", "The surface as it was laid out on the map"),
@@ -52,44 +52,45 @@ def chart(t: Tree, given: Out) -> list[Out]:
         parts = t.add("GeometryNodeSeparateComponents", given["Geometry"])
         mesh, guide = parts["Mesh"], t.add("GeometryNodeObjectInfo", given["Guide"])["Geometry"]
         ours, theirs = (t.add("GeometryNodeAttributeDomainSize", each) for each in (mesh, guide))
-        points, faces = (t.math("COMPARE", ours[n], theirs[n], 0.5) for n in ("Point Count", "Face Count"))
-        same = points * faces
+        # Points are not counted, since a guide may have loose ones that mark tracks.
+        counts = [t.math("COMPARE", ours[n], theirs[n], 0.5) for n in ("Face Corner Count", "Face Count")]
+        same = counts[0] * counts[1]
     with t.frame("Match by index if so, and by place if not"):
         position = t.add("GeometryNodeInputPosition")
         nearest = t.add("GeometryNodeSampleNearest", guide, position, options={"domain": "FACE"})
-        face = _switch(t, "INT", same, nearest, t.add("GeometryNodeInputIndex"))
+        face = switch(t, "INT", same, nearest, t.add("GeometryNodeInputIndex"))
         u, v, offset = (
-            _on(t, "FACE", _sample(t, guide, "FACE", _named(t, name), face)) for name in GUIDE_ATTRIBUTES
+            on(t, "FACE", sample(t, guide, "FACE", named(t, name), face)) for name in GUIDE_ATTRIBUTES
         )
-        at_rest = _sample(t, guide, "POINT", position, t.add("GeometryNodeInputIndex"))
-        place = _on(t, "POINT", _switch(t, "VECTOR", same, position, at_rest))
+        at_rest = sample(t, guide, "POINT", position, t.add("GeometryNodeInputIndex"))
+        place = on(t, "POINT", switch(t, "VECTOR", same, position, at_rest))
     with t.frame("Project"):
         u0, v0, side = offset.parts()
         kept = t.math("ABSOLUTE", side)
         uv = t.vector(u.dot(place) + u0, v.dot(place) + v0)
-        charted = _store(t, mesh, UV, "FLOAT2", _switch(t, "VECTOR", kept, (-1.0, -1.0, 0.0), uv))
+        charted = _store(t, mesh, UV, "FLOAT2", switch(t, "VECTOR", kept, (-1.0, -1.0, 0.0), uv))
     with t.frame("Displace reads one UV a vertex, from any of its faces"):
-        share = _on(t, "POINT", _on(t, "CORNER", kept))
-        at_vertex = _on(t, "POINT", _on(t, "CORNER", uv * kept)) / share
-        elsewhere = _switch(t, "VECTOR", share, (-1000.0, -1000.0, 0.0), at_vertex)
-        ready = _store(t, charted, DISPLACE_UV, "FLOAT2", _switch(t, "VECTOR", kept, elsewhere, uv))
+        share = on(t, "POINT", on(t, "CORNER", kept))
+        at_vertex = on(t, "POINT", on(t, "CORNER", uv * kept)) / share
+        elsewhere = switch(t, "VECTOR", share, (-1000.0, -1000.0, 0.0), at_vertex)
+        ready = _store(t, charted, DISPLACE_UV, "FLOAT2", switch(t, "VECTOR", kept, elsewhere, uv))
     with t.frame("Face the layer outwards, and note its normal"):
-        flat = _on(t, "FACE", t.add("GeometryNodeInputNormal"))
-        smooth = _on(t, "POINT", _on(t, "FACE", flat * side)).unit()
-        ready = _store(t, ready, NORMAL, "FLOAT_VECTOR", _switch(t, "VECTOR", kept, flat, smooth))
+        flat = on(t, "FACE", t.add("GeometryNodeInputNormal"))
+        smooth = on(t, "POINT", on(t, "FACE", flat * side)).unit()
+        ready = _store(t, ready, NORMAL, "FLOAT_VECTOR", switch(t, "VECTOR", kept, flat, smooth))
         ready = t.add("GeometryNodeSetShadeSmooth", ready, kept, options={"domain": "FACE"})
         ready = t.add("GeometryNodeFlipFaces", ready, side < -0.5)
-        result = _switch(t, "GEOMETRY", given["Displaced"], charted, ready)
+        result = switch(t, "GEOMETRY", given["Displaced"], charted, ready)
     joined = t.add("GeometryNodeJoinGeometry", result)
     for other in parts.node.outputs[1:]:
         t.tree.links.new(other, joined.node.inputs[0])
     return [joined]
 
 
-def read_map(t: Tree, image: Any, interpolation: str = "Linear") -> Out:
+def read_map(t: Tree, image: Any, interpolation: str = "Linear", extension: str = "CLIP") -> Out:
     """An image node that shows one of the surface's maps."""
     uv = t.add("ShaderNodeUVMap", options={"uv_map": UV})
-    options = {"image": image, "extension": "CLIP", "interpolation": interpolation}
+    options = {"image": image, "extension": extension, "interpolation": interpolation}
     return t.add("ShaderNodeTexImage", uv, options=options)
 
 

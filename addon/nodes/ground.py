@@ -1,18 +1,21 @@
-"""The look of snow, sand and mud."""
+"""The look of snow, sand and mud, and the material that joins one of them to a ground's tracks."""
 
 from typing import Any
 
-from . import chart, material
+from . import material
 from .builder import Out, Tree
 from .group import Group, Socket, define, factor
 
 _OUTPUTS = [Socket("BSDF", "Shader", "The ground")]
+_FROM_TRACKS = ("Track", "Compaction", "Normal")
+_TRACKS_NODE = "Petrichor Tracks"
 
 
 def _inputs(colour: tuple[float, ...], pressed: tuple[float, ...], *more: Socket) -> list[Socket]:
     return [
-        Socket("Height", "Float", "The height map: the layer's thickness in metres"),
-        Socket("Depth", "Float", "The untouched layer's thickness in metres", 0.1, (0, 100)),
+        Socket("Track", "Float", "From the ground's Tracks group"),
+        Socket("Compaction", "Float", "From the ground's Tracks group"),
+        Socket("Normal", "Vector", "From the ground's Tracks group"),
         Socket("Color", "Color", "Untouched ground", colour),
         Socket("Pressed Color", "Color", "The floor of a track", pressed),
         factor("Grain", "The strength of the fine relief", 1.0),
@@ -27,7 +30,7 @@ class _Layer:
     def __init__(self, t: Tree, given: Out) -> None:
         self._t, self._given = t, given
         with t.frame("The layer"):
-            self.pressed = (1 - given["Height"] / given["Depth"]).ramp(0.02, 0.9)
+            self.pressed = given["Compaction"].ramp(0.1, 0.9)
             self.colour = t.mix(self.pressed, given["Color"], given["Pressed Color"])
             own = t.add("ShaderNodeTexCoord")["Object"]
             options = {"vector_type": "VECTOR", "convert_from": "OBJECT", "convert_to": "WORLD"}
@@ -36,94 +39,152 @@ class _Layer:
             scale = t.vector(*(t.add("ShaderNodeVectorTransform", a, options=options).length() for a in axes))
             self.place = own * scale * given["Unit Scale"]
 
-    def noise(self, size: float, detail: float = 2.0) -> Out:
-        """From about -0.5 to 0.5, with features `size` metres wide."""
-        return (
-            self._t.add("ShaderNodeTexNoise", self.place, scale=1 / size, detail=detail, roughness=0.6) - 0.5
-        )
+    def noise(self, size: float, detail: float = 0.0, stretch: tuple[float, ...] | None = None) -> Out:
+        """From about -0.3 to 0.3, with features `size` metres wide."""
+        place = self.place / stretch if stretch else self.place
+        return self._t.add("ShaderNodeTexNoise", place, scale=1 / size, detail=detail, roughness=0.55) - 0.5
 
     def normal(self, relief: Out) -> Out:
-        height = self._given["Height"] + relief * self._given["Grain"]
-        return chart.displaced_normal(self._t, height, self._given["Unit Scale"])
+        given = self._given
+        distance = given["Grain"] / given["Unit Scale"]
+        return self._t.add("ShaderNodeBump", distance=distance, height=relief, normal=given["Normal"])
 
 
 @define(
     "Snow",
     "Shader",
-    revision=1,
-    inputs=_inputs((0.88, 0.9, 0.94), (0.62, 0.71, 0.84), factor("Sparkle", "Glints from ice crystals", 0.5)),
+    revision=2,
+    inputs=_inputs(
+        (0.9, 0.92, 0.95),
+        (0.66, 0.74, 0.86),
+        factor("Sparkle", "Glints from ice crystals", 0.7),
+        factor("Softness", "How much light spreads under the surface", 0.5),
+    ),
     outputs=_OUTPUTS,
 )
 def snow(t: Tree, given: Out) -> list[Out]:
-    """Powder snow, bluer and smoother where it is packed."""
+    """Powder snow, bluer and icier where it is packed."""
     layer = _Layer(t, given)
+    loose = 1 - layer.pressed
     with t.frame("Drifts and powder"):
-        relief = layer.noise(0.6) * 0.035 + layer.noise(0.03, 3) * (0.007 - 0.003 * layer.pressed)
-        normal = layer.normal(relief)
+        drifts = layer.noise(0.22, 2, (2.5, 1.0, 1.0)) * 0.022
+        powder = layer.noise(0.014, 2) * (0.0035 + 0.003 * given["Track"])
+        normal = layer.normal(drifts + powder * (0.25 + 0.75 * loose))
     with t.frame("Crystals, each a small mirror at its own angle"):
-        crystal = t.add("ShaderNodeTexVoronoi", layer.place, scale=160.0)
-        facet = (normal + (crystal["Color"] - 0.5) * 1.6).unit()
-        glint = (crystal["Distance"] < 0.3) * given["Sparkle"] * (1 - layer.pressed)
-    powder = t.add(
+        crystal = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", layer.place * 350.0))
+        facet = (given["Normal"] + (crystal["Color"] - 0.5) * 2.4).unit()
+        glints = t.add("ShaderNodeBsdfAnisotropic", (1.0, 1.0, 1.0), 0.16, normal=facet)
+        share = (crystal < 0.1) * given["Sparkle"] * loose * 0.25
+    body = t.add(
         "ShaderNodeBsdfPrincipled",
         base_color=layer.colour,
-        roughness=0.65 - 0.2 * layer.pressed,
+        roughness=0.7 - 0.35 * layer.pressed,
         ior=1.31,
         normal=normal,
-        coat_weight=glint,
-        coat_roughness=0.15,
-        coat_normal=facet,
+        subsurface_weight=given["Softness"] * loose,
+        subsurface_radius=(0.65, 0.82, 1.0),
+        subsurface_scale=0.035 / given["Unit Scale"],
+        options={"subsurface_method": "BURLEY"},
     )
-    return [powder]
+    return [t.mix(share, body, glints)]
 
 
-@define("Sand", "Shader", revision=1, inputs=_inputs((0.6, 0.43, 0.25), (0.45, 0.31, 0.18)), outputs=_OUTPUTS)
+@define(
+    "Sand",
+    "Shader",
+    revision=2,
+    inputs=_inputs(
+        (0.6, 0.36, 0.15), (0.49, 0.28, 0.115), factor("Ripples", "Wind ripples, which tracks wipe out", 0.7)
+    ),
+    outputs=_OUTPUTS,
+)
 def sand(t: Tree, given: Out) -> list[Out]:
-    """Dry sand, darker where it has been turned over."""
+    """Dry, wind-rippled sand, darker where it has been turned over."""
     layer = _Layer(t, given)
+    with t.frame("Ripples, with a gentle side to the wind and a steep one"):
+        bent = layer.noise(0.9) * 0.3 + layer.noise(0.13, 0, (1.0, 2.2, 1.0)) * 0.1
+        phase = (layer.place.dot((0.9, 0.44, 0.0)) + bent) * 70.0
+        wave = t.math("SINE", phase + t.math("SINE", phase) * 0.55)
+        ripples = wave * given["Ripples"] * (1 - given["Track"]) * (0.8 + layer.noise(0.9) * 1.6)
     with t.frame("Grains"):
-        grains = layer.noise(0.005, 1)
-        normal = layer.normal(layer.noise(0.25, 3) * 0.016 + grains * 0.0016)
-        colour = layer.colour * (1 + grains * 0.9 + layer.noise(0.8) * 0.25)
-    return [t.add("ShaderNodeBsdfPrincipled", base_color=colour, roughness=0.85, ior=1.3, normal=normal)]
+        grains = layer.noise(0.004, 1)
+        lumps = layer.noise(0.025, 1) * (0.0008 + 0.003 * given["Track"])
+        normal = layer.normal(ripples * 0.0026 + lumps + grains * 0.0012)
+        colour = layer.colour * (1 + grains * 0.8 + ripples * 0.04)
+    options: dict[str, Any] = {"base_color": colour, "roughness": 0.8, "ior": 1.25, "diffuse_roughness": 0.5}
+    return [t.add("ShaderNodeBsdfPrincipled", normal=normal, **options)]
 
 
 @define(
     "Mud",
     "Shader",
-    revision=1,
-    inputs=_inputs((0.11, 0.07, 0.042), (0.05, 0.032, 0.02), factor("Wetness", "How much tracks shine", 0.8)),
+    revision=2,
+    inputs=_inputs(
+        (0.105, 0.064, 0.034), (0.06, 0.036, 0.019), factor("Wetness", "How much tracks shine", 0.85)
+    ),
     outputs=_OUTPUTS,
 )
 def mud(t: Tree, given: Out) -> list[Out]:
-    """Lumpy mud, wet in the deep parts."""
+    """Lumpy mud, damp where it is squeezed up, with water in the deepest parts."""
     layer = _Layer(t, given)
-    with t.frame("Lumps"):
-        lumps = layer.noise(0.12, 5)
-        wet = (layer.pressed - lumps * 1.2).ramp(0.0, 1.0) * given["Wetness"]
-        normal = layer.normal(lumps * (0.035 - 0.03 * wet))
-        colour = layer.colour * (1 + lumps * 0.8)
-    return [t.add("ShaderNodeBsdfPrincipled", base_color=colour, roughness=0.62 - 0.55 * wet, normal=normal)]
+    with t.frame("Water gathers in the deep parts"):
+        patches = layer.noise(0.35, 2)
+        damp = (given["Track"] * 0.45 + layer.pressed * 0.55 + patches * 1.1).ramp(-0.2, 1.0) * given[
+            "Wetness"
+        ]
+        pool = (given["Compaction"] + patches * 0.5 + given["Wetness"] * 0.3).ramp(1.16, 1.24)
+    with t.frame("Clods and grit"):
+        clods, grit = layer.noise(0.06, 2), layer.noise(0.008, 1)
+        lumps = clods.ramp(-0.12, 0.22) * 0.35 + clods * 0.65
+        relief = lumps * (0.03 - 0.023 * layer.pressed) + grit * (0.005 - 0.0035 * damp)
+        normal = t.mix(pool, layer.normal(relief), given["Normal"]).unit()
+        colour = layer.colour * ((1 + clods * 0.7 + grit * 0.5) * (1 - 0.5 * damp))
+    roughness = t.mix(pool, 0.75 - 0.6 * damp, 0.04)
+    options: dict[str, Any] = {"base_color": colour, "roughness": roughness, "ior": 1.25 + 0.15 * damp}
+    return [t.add("ShaderNodeBsdfPrincipled", normal=normal, **options)]
 
 
-KINDS: dict[str, Group] = {"SNOW": snow, "SAND": sand, "MUD": mud}
+KINDS: dict[str, Group] = {"SNOW": snow, "SAND": sand, "MUD": mud, "CLASSIC": snow}
 
 
-def new_material(kind: str, height: Any) -> Any:
-    group = KINDS[kind]
-    colour = next(socket.default for socket in group.inputs if socket.name == "Color")
-    return material.new(group.name, colour, lambda t: t.group(group(), chart.read_map(t, height, "Cubic")))
+def _colour(kind: str) -> tuple[float, ...]:
+    return tuple(next(socket.default for socket in KINDS[kind].inputs if socket.name == "Color"))
 
 
-def fit_material(ours: Any, kind: str, depth: float, unit_scale: float) -> None:
-    """Keeps our group in a material in step with the effect's settings."""
-    known = {group.find() for group in KINDS.values()}
-    for node in ours.node_tree.nodes:
+def new_material(kind: str, tracks: Any) -> Any:
+    def surface(t: Tree) -> Out:
+        found = t.group(tracks)
+        found.node.name = _TRACKS_NODE
+        return t.group(KINDS[kind](), *(found[name] for name in _FROM_TRACKS))
+
+    return material.new(KINDS[kind].name, _colour(kind), surface)
+
+
+def fit_material(ours: Any, kind: str, tracks: Any, unit_scale: float) -> None:
+    """Keeps our groups in a material in step with the effect's settings."""
+    known, nodes = {group.find() for group in KINDS.values()}, ours.node_tree.nodes
+    if _TRACKS_NODE in nodes:
+        nodes[_TRACKS_NODE].node_tree = tracks  # A duplicate's material starts out with its original's.
+    for node in nodes:
         if node.type == "GROUP" and node.node_tree and node.node_tree in known:
             if node.node_tree != KINDS[kind]():
-                node.node_tree = KINDS[kind]()
+                node.node_tree, ours.diffuse_color = KINDS[kind](), (*_colour(kind), 1.0)
                 for item in node.node_tree.interface.items_tree:
                     if item.in_out == "INPUT":
                         node.inputs[item.name].default_value = item.default_value
-            node.inputs["Depth"].default_value = depth
             node.inputs["Unit Scale"].default_value = unit_scale
+
+
+def displace_in_shader(ours: Any, is_on: bool) -> None:
+    """Links or unlinks the tracks' Displacement. A link that the artist has made there stays."""
+    tree = ours.node_tree
+    tracks, output = tree.nodes.get(_TRACKS_NODE), tree.get_output_node("ALL")
+    if not tracks or not output:
+        return
+    socket = output.inputs["Displacement"]
+    if is_on and not socket.is_linked:
+        tree.links.new(tracks.outputs["Displacement"], socket)
+        ours.displacement_method = "DISPLACEMENT"
+    elif not is_on and socket.is_linked and socket.links[0].from_node == tracks:
+        tree.links.remove(socket.links[0])
+        ours.displacement_method = "BUMP"

@@ -15,10 +15,15 @@ _MOST_FACES = {"levels": 150_000, "render_levels": 2_500_000}
 
 
 def attach(obj: Any, surface: Surface, image: Any, texels_an_edge: float = 2.0) -> None:
-    """Adds the modifiers, or fits them to a new layout. Levels that the artist has changed are kept."""
+    """Adds the modifiers, or fits them to a new layout."""
+    subdivide(obj, surface, texels_an_edge)
+    lift(obj, surface, image)
+
+
+def subdivide(obj: Any, surface: Surface, texels_an_edge: float = 2.0) -> None:
+    """Levels that the artist has changed are kept."""
     known = record.modifier(obj, "Subdivision")
     subdivision = record.ensure_modifier(obj, "Subdivision", "SUBSURF")
-    displace = record.ensure_modifier(obj, "Displace", "DISPLACE", functools.partial(_with_chart_uv, obj))
     subdivision.subdivision_type = "SIMPLE"
     subdivision.uv_smooth = "NONE"
     subdivision.use_limit_surface = False
@@ -29,21 +34,25 @@ def attach(obj: Any, surface: Surface, image: Any, texels_an_edge: float = 2.0) 
             setattr(subdivision, name, level)
         chosen[name] = level
 
+
+def lift(obj: Any, surface: Surface, image: Any, extension: str = "CLIP") -> Any:
+    """Gives the Displace modifier."""
+    displace = record.ensure_modifier(obj, "Displace", "DISPLACE", functools.partial(_with_chart_uv, obj))
     if not displace.texture:
         displace.texture = bpy.data.textures.new("Petrichor Height", "IMAGE")
-        displace.texture.extension = "CLIP"
         displace.texture.use_clamp = False
         displace.texture.use_alpha = False
-    displace.texture.image = image
+    displace.texture.image, displace.texture.extension = image, extension
     displace.texture_coords = "UV"
     displace.mid_level = 0
     scales = np.linalg.norm(surface.from_object[:3, :3], axis=0)
-    axis, lift = surface.lift_axis, surface.patch.lift
-    if axis is None or lift is None:
+    axis, rise = surface.lift_axis, surface.patch.lift
+    if axis is None or rise is None:
         displace.direction, displace.strength = "NORMAL", 1 / scales.prod() ** (1 / 3)
     else:
         displace.direction = "XYZ"[axis]
-        displace.strength = lift @ surface.from_object[:3, axis] / scales[axis] ** 2
+        displace.strength = rise @ surface.from_object[:3, axis] / scales[axis] ** 2
+    return displace
 
 
 def _with_chart_uv(obj: Any, name: str, kind: str) -> Any:

@@ -46,7 +46,7 @@ def attach(obj: Any, guide: Any, displaced: bool) -> None:
     """Makes this the object's guide, in place of any earlier one."""
     modifier = record.ensure_modifier(obj, "Chart", "NODES")
     modifier.node_group = chart.chart()
-    compat.set_modifier_input(modifier, "Guide", guide)
+    record.point_at_guide(obj, guide)
     compat.set_modifier_input(modifier, "Displaced", displaced)
     earlier, record.of(obj).guide = record.of(obj).guide, guide
     discard(earlier)

@@ -100,11 +100,23 @@ def ensure_modifier(obj: Any, role: str, kind: str, new: Callable[[str, str], An
     return found
 
 
+def drop_modifier(obj: Any, role: str) -> None:
+    """Removes our modifier in that role, which keeps its place among the others."""
+    if found := modifier(obj, role):
+        obj.modifiers.remove(found)
+        of(obj).modifiers[role].uid = 0
+
+
+def point_at_guide(obj: Any, guide: Any) -> None:
+    for each in modifiers(obj):
+        if each.type == "NODES" and each.node_group and "Guide" in each.node_group.interface.items_tree:
+            compat.set_modifier_input(each, "Guide", guide)
+
+
 def erase(obj: Any) -> None:
     """Drops our modifiers and settings. Blender would go on counting their pointers as users."""
+    point_at_guide(obj, None)
     for each in modifiers(obj):
-        if each.type == "NODES" and each.node_group:
-            compat.set_modifier_input(each, "Guide", None)
         obj.modifiers.remove(each)
     _let_go(obj.petrichor)
     obj.property_unset("petrichor")

@@ -19,13 +19,14 @@ def _path(walked: float) -> Vector:
 
 
 def make() -> int:
-    context.scene.frame_end = 72
-    stage.sky((0.3, 0.48, 0.95), 0.6)
-    stage.sun(17, 118, 5.5, (1, 0.85, 0.66))
-    stage.camera((0.75, -2.3, 1.3), (0.05, -0.5, 0), 44)
+    context.scene.frame_end = 60
+    context.scene.view_settings.look = "AgX - Medium High Contrast"
+    stage.sky((0.26, 0.45, 0.95), 0.7)
+    stage.sun(19, 205, 10, (1, 0.8, 0.56))
+    stage.camera((0.42, -2.05, 0.95), (-0.05, -0.78, 0), 30)
     walker.walk(_path)
 
-    stage.terrain("Ground", 5, 5, 40, _height)
-    ops.petrichor.add_footprints(ground="SNOW", depth=0.05)
+    stage.terrain("Ground", 16, 16, 80, _height)
+    ops.petrichor.add_footprints(ground="SNOW", depth=0.04, resolution=768)
     ops.petrichor.bake()
-    return 72
+    return 60

@@ -9,6 +9,7 @@
 //@ const vec4 view_z
 //@ const vec2 window  // the pixels in use
 //@ const vec2 limits  // the least and the greatest gap
+//@ const float layer  // the height up to which outlines are blended apart from what is above
 //@ const float lift   // metres along the view for a metre of gap, or 0 to follow the normals
 //@ const float land   // 1 if a single sheet is solid underneath
 //@ const float pane   // the thickness of glass that bodies touch from behind too, or negative
@@ -34,7 +35,7 @@ vec4 texel_value(ivec2 at) {
   // Each pixel is clamped before it is blended, or an outline would blend with infinity.
   float level = dot(view_z, point);
   vec2 share = fract(pixel - 0.5);
-  float room = 0.0;
+  vec2 room = vec2(0.0);
   for (int i = 0; i < 4; i++) {
     ivec2 way = ivec2(i % 2, i / 2);
     ivec2 tap = ivec2(floor(pixel - 0.5)) + way;
@@ -47,8 +48,8 @@ vec4 texel_value(ivec2 at) {
       if (pane >= 0.0) {
         gap = max(gap, min((level - top) / rise - pane, limits.y));
       }
-      room += weight.x * weight.y * (limits.y - gap);
+      room += weight.x * weight.y * max(vec2(limits.y, layer) - gap, 0.0);
     }
   }
-  return vec4(min(so_far.x, limits.y - room));
+  return vec4(min(so_far.x, room.y > 0.0 ? layer - room.y : limits.y - room.x));
 }

@@ -1,9 +1,16 @@
-// Deepens the dent to wherever a body has been.
-//@ field previous  // the dent, in metres below the layer's top
+// Presses each column down to the underside of the bodies.
+//@ field previous
 //@ field gap
-//@ const float depth
 //@ stage fragment
+#include "ground/column.glsl"
 
 vec4 texel_value(ivec2 at) {
-  return vec4(max(texelFetch(previous, at, 0).x, depth - texelFetch(gap, at, 0).x));
+  vec4 column = texelFetch(previous, at, 0);
+  float rest = untouched(at);
+  column.w = REACH - texelFetch(gap, at, 0).x;
+  column.x = max(column.x + min(headroom(column, rest), 0.0), -rest);
+  if (is_held(column, rest)) {
+    column.y = max(column.y, -column.x);
+  }
+  return column;
 }

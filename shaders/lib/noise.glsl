@@ -21,3 +21,8 @@ vec2 wobble(vec3 point) {
   }
   return total;
 }
+
+// Turns a place, so that the noise's lattice does not line up with a map.
+vec3 askew(vec3 place) {
+  return vec3(0.8 * place.x + 0.6 * place.y, 0.6 * place.x - 0.8 * place.y, place.z);
+}

@@ -5,8 +5,10 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from ...gpu.chart import Chart
+from ...scene import displace, images
 from ...scene.islands import Fit
 from ...scene.surface import Surface
+from ...scene.survey import Survey
 from ...sim.base import Simulation, Touch
 
 
@@ -38,6 +40,14 @@ class Effect(abc.ABC):
         """Lays the object out, or refuses it."""
         return Surface(obj, depsgraph, self.fit, obj.petrichor.resolution, self.slots(obj))
 
+    def survey(self, surface: Any) -> Survey | None:
+        """What must see all the frames first, if the layout depends on where bodies go."""
+        return None
+
+    def displace(self, surface: Any, simulation: Any, scene: Any) -> None:
+        """Attaches the modifiers that follow the chart's, if the effect is `displaced`."""
+        displace.attach(surface.object, surface, images.of(surface.object, "height"))
+
     def touches(self, surface: Surface, depsgraph: Any) -> Sequence[Touch]:
         """Those made in this frame."""
         return ()
@@ -66,6 +76,10 @@ class Effect(abc.ABC):
 
     def sync(self, obj: Any, scene: Any) -> None:  # noqa: B027
         """Brings materials into line with the settings, whenever the maps have been replaced."""
+
+    def warning(self, obj: Any) -> str:
+        """What the artist should know of the last bake, if anything."""
+        return ""
 
     def prepare_scene(self, scene: Any) -> str:
         """Changes render settings that the effect needs, and says which."""

@@ -1,13 +1,18 @@
 """Footprints: a layer of snow, sand or mud."""
 
+import dataclasses
 from typing import Any
 
+from ... import compat
 from ...gpu.chart import Chart
-from ...nodes import ground
-from ...scene import images, materials, space
+from ...nodes import ground, tracks
+from ...scene import images, materials, record, refine, space, survey
 from ...scene.islands import Fit
 from ...scene.surface import Surface
-from ...sim.ground import Ground, GroundSettings
+from ...scene.terrain import Terrain
+from ...sim.ground import maps, presets
+from ...sim.ground.columns import GroundSettings
+from ...sim.ground.layer import Ground
 from .base import Effect
 
 
@@ -17,22 +22,77 @@ class Footprints(Effect):
     displaced = True
 
     def dress(self, obj: Any, **options: Any) -> None:
+        given = obj.petrichor.footprints
         if options["replace_material"] or not any(slot.material for slot in obj.material_slots):
-            materials.assign(
-                obj, ground.new_material(obj.petrichor.footprints.ground, images.of(obj, "height"))
-            )
+            # The group is built again once the ground is laid out.
+            group = given.tracks_group or _build_tracks(obj, 1.0, 1.0)
+            materials.assign(obj, ground.new_material(given.ground, group))
+
+    def undress(self, obj: Any, scene: Any) -> None:
+        """The group holds the images, so it has to go before they can."""
+        given, made = obj.petrichor.footprints, materials.ours(obj)
+        group, given.tracks_group = given.tracks_group, None
+        materials.restore(obj)
+        record.discard(*made, group)
+
+    def surface(self, obj: Any, depsgraph: Any) -> Terrain:
+        return Terrain(obj, depsgraph)
+
+    def survey(self, surface: Terrain) -> survey.Survey | None:
+        is_wanted = surface.object.petrichor.footprints.fit_map and survey.is_big(surface)
+        return survey.Survey(surface) if is_wanted else None
+
+    def suit(self, surface: Surface, scene: Any) -> None:
+        """Ground that faces every way is a planet."""
+        normals = surface.patch.normals[:, 0]
+        is_round = (normals.min(0) < -0.5).all() and (normals.max(0) > 0.5).all()
+        surface.object.petrichor.footprints.own_gravity = bool(is_round)
 
     def settings(self, surface: Surface, scene: Any) -> GroundSettings:
         given, metres = surface.object.petrichor.footprints, space.metres(scene)
-        return GroundSettings(given.depth * metres, given.softness * metres, given.crumble * metres)
+        values = {field.name: getattr(given, field.name) for field in dataclasses.fields(GroundSettings)}
+        return GroundSettings(
+            **values | {name: values[name] * metres for name in ("depth", *presets.LENGTHS)}
+        )
 
     def simulation(self, chart: Chart, settings: GroundSettings) -> Ground:
         return Ground(chart, settings)
 
     def reach(self, settings: GroundSettings) -> float:
-        return settings.depth
+        return settings.reach
+
+    def displace(self, surface: Terrain, simulation: Ground, scene: Any) -> None:
+        obj, metres = surface.object, space.metres(scene)
+        given = obj.petrichor.footprints
+        depth = given.depth * metres
+        layer = 0.0 if given.mesh_is_top else depth
+        lift = refine.attach(surface, images.of(obj, "height"), simulation.marked, simulation.margin, layer)
+        _build_tracks(obj, metres, lift)
+        feet = [survey.foot_width(body, surface.patch, depth) for body in simulation.visitors.values()]
+        given.foot_width = min(filter(None, feet), default=0.0) / metres
 
     def sync(self, obj: Any, scene: Any) -> None:
-        given, metres = obj.petrichor.footprints, space.metres(scene)
+        given = obj.petrichor.footprints
+        is_adaptive = given.adaptive and compat.HAS_ADAPTIVE_SUBDIVISION
+        refine.set_adaptive(obj, is_adaptive)
         for material in materials.ours(obj):
-            ground.fit_material(material, given.ground, given.depth * metres, metres)
+            ground.fit_material(material, given.ground, given.tracks_group, space.metres(scene))
+            ground.displace_in_shader(material, is_adaptive)
+
+    def warning(self, obj: Any) -> str:
+        width, texel = obj.petrichor.footprints.foot_width, record.of(obj).texel
+        if not 0 < width < 3 * texel:
+            return ""
+        return (
+            f"The narrowest foot is only {width / texel:.1f} texels wide, so its prints are lost or blurred. "
+            "Raise the resolution, or put only the bodies that matter in Bodies"
+        )
+
+
+def _build_tracks(obj: Any, metres: float, lift: tuple[float, ...] | float) -> Any:
+    given, uid = obj.petrichor.footprints, record.of(obj).uid
+    found = {name: images.of(obj, name) for name in maps.NAMES}
+    group = given.tracks_group = tracks.build(uid, found, given.depth * metres, metres, lift)
+    if group.name.endswith(uid):
+        group.name = f"Tracks of {obj.name}"
+    return group

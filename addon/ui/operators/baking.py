@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from ...bake import actions
+from ...bake import actions, effects
 from ...errors import PetrichorError
 from ...scene import record
 from .base import OnEffect, carrier, running
@@ -22,6 +22,7 @@ class Job:
     def __init__(self, context: Any, frames: range) -> None:
         self.name, self.total, self.done = carrier(context).name, len(frames), 0
         self.steps = actions.bake(bpy.context, carrier(context), frames)
+        self._object = carrier(context)
         self._began = time.monotonic()
 
     def advance(self, seconds: float) -> bool:
@@ -40,7 +41,8 @@ class Job:
 
     @property
     def outcome(self) -> str:
-        return f'Baked {self.total} frames of "{self.name}" in {time.monotonic() - self._began:.1f} s'
+        baked = f'Baked {self.total} frames of "{self.name}" in {time.monotonic() - self._began:.1f} s'
+        return ". ".join(filter(None, (baked, effects.of(self._object).warning(self._object))))
 
 
 def stop() -> None:

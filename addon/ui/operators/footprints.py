@@ -1,12 +1,14 @@
-"""Add Footprints."""
+"""Add Footprints, and its material."""
 
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
+from ...bake import actions
 from ...scene import materials, primitives, space
 from ..settings import footprints
 from .adding import Add
+from .base import OnEffect, carrier
 
 
 class PETRICHOR_OT_add_footprints(Add):
@@ -47,4 +49,21 @@ class PETRICHOR_OT_add_footprints(Add):
         return "Bake to make tracks" if materials.ours(obj) else "It keeps its material. Bake to make tracks"
 
 
-CLASSES = (PETRICHOR_OT_add_footprints,)
+class PETRICHOR_OT_use_ground_material(OnEffect):
+    bl_idname = "petrichor.use_ground_material"
+    bl_label = "Use Petrichor's Material"
+    bl_description = "Shade the ground as snow, sand or mud. Remove brings its own material back"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        obj = carrier(context)
+        if not obj or obj.petrichor.effect != "FOOTPRINTS":
+            return "The active object has no Footprints. Add them first"
+        return "The ground already has it" if materials.our_slots(obj) else super().obstacle(context)
+
+    def run(self, context: Any) -> str:
+        actions.dress(context, context.object, replace_material=True)
+        return f'"{context.object.name}" now has the material "{context.object.active_material.name}"'
+
+
+CLASSES = (PETRICHOR_OT_add_footprints, PETRICHOR_OT_use_ground_material)

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...bake import effects
 from ...scene import record
 from ..operators.base import running
 from .base import EffectPanel, paragraph
@@ -39,6 +40,8 @@ class PETRICHOR_PT_bake(EffectPanel):
         texel = column.column()
         texel.enabled = False
         texel.prop(kept, "texel")
+        if warning := effects.of(context.object).warning(context.object):
+            paragraph(column, context, warning, "ERROR")
         column.prop(given, "cache_folder")
 
 

@@ -1,0 +1,62 @@
+"""The node group through which a material reads one ground's maps."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from . import chart, refine
+from .builder import Out, Tree
+from .group import Group, Socket
+
+_OUTPUTS = [
+    Socket("Track", "Float", "1 in prints and on their rims, and 0 on untouched ground"),
+    Socket("Compaction", "Float", "How far the layer is pressed down, from 0 to 1"),
+    Socket("Age", "Float", "Seconds since a track was last touched. It is 0 on untouched ground"),
+    Socket("Height", "Float", "Metres above the mesh"),
+    Socket("Offset", "Float", "Metres above the untouched top: negative in a print, positive on a rim"),
+    Socket("Normal", "Vector", "The ground's normal, with the detail that is finer than the mesh"),
+    Socket("Displacement", "Vector", "What the mesh lacks of the map, for Cycles' adaptive subdivision"),
+]
+
+
+def build(
+    uid: str, images: Mapping[str, Any], depth: float, unit_scale: float, lift: tuple[float, ...] | float
+) -> Any:
+    """Builds or rebuilds a ground's own group. `lift` is where a metre of height moves a point in the
+    object's space, or how far along its normal."""
+
+    def body(t: Tree, _: Out) -> list[Out]:
+        """The tracks on one ground."""
+
+        def attribute(name: str, output: int | str = 2) -> Out:
+            """Its number, unless another output is named. Versions differ in what they call that one."""
+            return t.add("ShaderNodeAttribute", options={"attribute_name": name})[output]
+
+        def read(name: str, interpolation: str) -> Out:
+            return chart.read_map(t, images[name], interpolation, "EXTEND").parts()[0]
+
+        with t.frame("The maps"):
+            share = attribute(refine.SHARE)
+            height = read("height", "Cubic") * t.mix(attribute(refine.BEYOND), 1.0, share)
+            compaction, age = read("compaction", "Linear"), read("age", "Linear")
+        with t.frame("The first texel holds the untouched layer"):
+            options = {"image": images["height"], "extension": "EXTEND", "interpolation": "Closest"}
+            untouched = t.add("ShaderNodeTexImage", t.vector(0.0, 0.0), options=options).parts()[0]
+            offset = height - untouched * share
+            track = t.math("MAXIMUM", t.math("ABSOLUTE", offset) / depth, compaction).ramp(0.01, 0.1)
+        with t.frame("Detail"):
+            # A height field's stored normal already has the slope of its vertex group.
+            relief = offset if isinstance(lift, tuple) else height
+            normal = chart.displaced_normal(t, relief, t.math("ADD", unit_scale, 0.0))
+            way = (
+                t.vector(*lift)
+                if isinstance(lift, tuple)
+                else attribute(chart.NORMAL, "Vector").unit() * lift
+            )
+            lacking = attribute(refine.REST, "Vector") + way * height - t.add("ShaderNodeTexCoord")["Object"]
+            lacking *= attribute(refine.TRACKED)
+            displacement = t.add(
+                "ShaderNodeVectorDisplacement", lacking, 0.0, 1.0, options={"space": "OBJECT"}
+            )
+        return [track, compaction, age, height, offset, normal, displacement]
+
+    return Group(f"Tracks {uid}", "Shader", 1, [], _OUTPUTS, body).rebuilt()

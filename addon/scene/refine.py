@@ -1,0 +1,95 @@
+"""The modifiers that give a ground its tracks: dense where they are, and light elsewhere."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import compat
+from ..arrays import Array
+from ..gpu.chart import GUTTER
+from ..gpu.tiles import Region
+from ..nodes import refine
+from . import displace, record
+from .terrain import Terrain
+
+_ROLES = ("Refine", "Subdivision", "Displace", "Finish", "Adaptive")
+
+
+def attach(
+    terrain: Terrain, image: Any, marked: Region, margin: int, layer: float
+) -> tuple[float, ...] | float:
+    """Tracks show up to `margin` texels beyond the marked tiles, in a layer that stands `layer` metres high.
+
+    Gives where a metre of height moves a point in the object's space, or how far along its normal.
+    """
+    obj, grid, kept = terrain.object, terrain.layout.grid, record.of(terrain.object)
+    for role in _ROLES:
+        if role not in kept.modifiers:
+            kept.modifiers.add().name = role
+    strength = displace.lift(obj, terrain, image, "EXTEND").strength
+    way = np.zeros(3) if terrain.lift_axis is None else np.eye(3)[terrain.lift_axis] * strength
+    if terrain.lift_axis is None:
+        displace.subdivide(obj, terrain)
+        record.drop_modifier(obj, "Finish")
+    else:
+        record.drop_modifier(obj, "Subdivision")
+        _nodes(obj, "Finish", refine.finish())
+        _mark(kept.guide.data, terrain, marked)
+    modifier = _nodes(obj, "Refine", refine.refine())
+    for name, value in {
+        "Guide": kept.guide,
+        "Depth Group": obj.petrichor.footprints.depth_group,
+        "Height Field": terrain.lift_axis is not None,
+        "Fitted": grid.cropped,
+        "Size": (float(grid.size[0]), float(grid.size[1]), 1.0),
+        "Reach": 0.71 * marked.tiles.side + margin,
+        "Texel": abs(strength) * grid.texel,
+        "Layer": (way * layer).tolist(),
+    }.items():
+        compat.set_modifier_input(modifier, name, value)
+    return strength if terrain.lift_axis is None else tuple(way.tolist())
+
+
+def _nodes(obj: Any, role: str, tree: Any) -> Any:
+    modifier = record.ensure_modifier(obj, role, "NODES")
+    if modifier.node_group != tree:
+        modifier.node_group = tree
+    return modifier
+
+
+def _mark(guide: Any, terrain: Terrain, marked: Region) -> None:
+    """Gives the guide a loose point for each marked tile."""
+    layout = terrain.layout
+    rects, ways = layout.grid.islands, (layout.to_uv[..., 3] - layout.to_uv[0, :, 3]) * layout.grid.size
+    corners = marked.corners
+    inside = (corners[:, None] >= rects[:, :2]).all(2) & (corners[:, None] < rects[:, 2:]).all(2)
+    window, first = inside.argmax(1), len(guide.vertices)
+    guide.vertices.add(len(corners))
+
+    def fill(attribute: Any, values: Array, z: float = 0.0) -> None:
+        every = np.empty((len(guide.vertices), 3), np.float32)
+        attribute.data.foreach_get("vector", every.ravel())
+        every[first:, :2], every[first:, 2] = values, z
+        attribute.data.foreach_set("vector", every.ravel())
+
+    fill(guide.attributes["position"], corners + marked.tiles.side / 2 - ways[window])
+    columns = (ways, 1.0), (rects[:, :2] + GUTTER / 2, 0.0), (rects[:, 2:] - GUTTER / 2, 0.0)
+    for name, (values, z) in zip(refine.MARK_ATTRIBUTES, columns, strict=True):
+        fill(guide.attributes.new(name, "FLOAT_VECTOR", "POINT"), values[window], z)
+    guide.update()
+
+
+def set_adaptive(obj: Any, is_on: bool) -> None:
+    """Leaves the finest subdivision to Cycles, which wants its own modifier at the end of the stack."""
+    if dense := record.modifier(obj, "Refine"):
+        compat.set_modifier_input(dense, "Adaptive", is_on)
+    was_on, uniform = bool(record.modifier(obj, "Adaptive")), record.modifier(obj, "Subdivision")
+    if uniform and is_on != was_on:
+        chosen = record.of(obj).modifiers["Subdivision"]["render_levels"]
+        uniform.render_levels = uniform.levels if is_on else chosen
+    if not is_on:
+        record.drop_modifier(obj, "Adaptive")
+    elif not was_on:
+        last = record.ensure_modifier(obj, "Adaptive", "SUBSURF")
+        last.subdivision_type, last.uv_smooth, last.use_adaptive_subdivision = "SIMPLE", "NONE", True
+        last.levels = last.render_levels = 0

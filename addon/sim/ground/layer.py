@@ -1,0 +1,124 @@
+"""Footprints: steps the layer, in the tiles that bodies stir or that have not yet come to rest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...gpu.chart import Chart
+from ...gpu.contact import Contact
+from ...gpu.field import Field
+from ...gpu.program import Pass
+from ...gpu.sweep import Motion
+from ...gpu.tiles import Region
+from ..base import Frame
+from .columns import Columns, GroundSettings
+from .maps import Maps
+from .rims import Rims
+from .slump import Slump
+
+_PRESS = Pass("ground/press.glsl")
+_WEATHER = Pass("ground/weather.glsl")
+
+_MOST_VISITORS = 32
+_TILT = 0.05  # m/s²: a change of gravity that sets old tracks sliding again
+
+
+class Ground:
+    """Its maps are `height`, in metres above the mesh; `compaction`, from 0 to 1; and `age`, in seconds."""
+
+    def __init__(self, chart: Chart, settings: GroundSettings) -> None:
+        self._columns = columns = Columns(chart, settings)
+        self._contact = Contact(chart)
+        self._rims, self._slump, self._maps = Rims(columns), Slump(columns), Maps(columns)
+        self._maps.draw_untouched()
+        self._windows = columns.tiles.islands() if chart.grid.cropped else [columns.tiles.all]
+        self._patch, self._gravity = chart.patch, np.zeros(3)
+        self._bodies: dict[tuple[int, bytes], tuple[Motion, Region]] = {}
+        self._changed = self._tall = columns.tiles.none
+        self._calm = np.full(columns.tiles.none.mask.shape, np.inf)  # s since each tile last changed
+        self.marked = columns.tiles.none  # wherever there has been a track
+        self.visitors: dict[int, Motion] = {}  # a moving body of each kind that has come into the layer
+
+    @property
+    def margin(self) -> int:
+        """How many texels beyond `marked` a track can show."""
+        return self._maps.margin
+
+    def step(self, frame: Frame, settings: GroundSettings) -> None:
+        columns, tiles = self._columns, self._columns.tiles
+        is_new, is_bent = settings != columns.settings, columns.chart.patch is not self._patch
+        columns.settings, self._patch = settings, columns.chart.patch
+        if is_bent:
+            tiles.measure()
+        if is_new or is_bent or np.linalg.norm(frame.gravity - self._gravity) > _TILT:
+            self._calm[self.marked.mask], self._gravity = 0, frame.gravity
+
+        stirred = self._stirred(frame.bodies, is_new or is_bent)
+        changed = tiles.none
+        for window in self._windows:
+            changed |= self._press(frame.bodies, stirred.grown(1) & window)
+        unsettled = self._tall
+        if settings.slides:
+            unsettled |= changed | stirred & self.marked | tiles.where(self._calm < settings.slump_time / 2)
+        if sliding := unsettled.grown(self._slump.longest):
+            self._slump.run(sliding, frame.seconds, frame.gravity, topples=bool(self._tall))
+        self._changed, self._tall = self._maps.compare(changed | sliding)
+        self._calm = np.where(self._changed.mask, 0, self._calm + frame.seconds)
+        self.marked |= self._changed
+        self._weather(frame.seconds, is_new)
+
+    def maps(self) -> dict[str, Field]:
+        return dict(self._maps.fields)
+
+    def _stirred(self, bodies: Sequence[Motion], everything: bool) -> Region:
+        """Where a body moves, has come, gone or stopped, or has had material heaped against it."""
+        tiles, reach = self._columns.tiles, self._columns.settings.reach
+        before, self._bodies, stirred = self._bodies, {}, tiles.none
+        for body in bodies:
+            key = id(body.later), body.start.tobytes() + body.end.tobytes()
+            if key in before and not body.moves and not everything:
+                under = before.pop(key)[1]
+                stirred |= under & self._changed
+            else:
+                under = tiles.reached(body.hull.min(0), body.hull.max(0), reach)
+                stirred |= under
+            if under and body.moves:
+                self._note_visit(body)
+            self._bodies[key] = body, under  # Keeping the body keeps its id from being used again.
+        for _, under in before.values():
+            stirred |= under
+        return stirred
+
+    def _note_visit(self, body: Motion) -> None:
+        kind, depth = len(body.later.points), self._columns.settings.depth
+        is_wanted = kind not in self.visitors and len(self.visitors) < _MOST_VISITORS
+        if is_wanted and self._columns.tiles.reached(body.hull.min(0), body.hull.max(0), depth):
+            self.visitors[kind] = body
+
+    def _press(self, bodies: Sequence[Motion], region: Region) -> Region:
+        """Presses the layer down and carries out the rims. Gives where it may have changed."""
+        if not region:
+            return region
+        columns, settings = self._columns, self._columns.settings
+        low, high = region.box
+        low, high = low - 2 * settings.reach, high + 2 * settings.reach
+        near = [body for body in bodies if (body.hull.min(0) < high).all() and (body.hull.max(0) > low).all()]
+        gap = self._contact.gap(near, 0.0, settings.reach, top=settings.depth, within=region)
+        with region.stepping(columns.layer) as within:
+            _PRESS(columns.layer, within, gap=gap, **columns.inputs)
+            landed = self._rims.carry(columns.layer.spare, region) if settings.compaction < 1 else None
+        changed = self._maps.compare(region)[0]
+        return changed | self._rims.spread(landed) if landed else changed
+
+    def _weather(self, seconds: float, is_new: bool) -> None:
+        """Moves time on in every track, and brings the maps up to date."""
+        columns, fill_time = self._columns, self._columns.settings.fill_time
+        if is_new:
+            self._maps.draw_untouched()
+        if not self.marked:
+            return
+        with self.marked.stepping(columns.layer) as within:
+            _WEATHER(columns.layer, within, seconds=seconds, fill_time=fill_time, **columns.inputs)
+        if stale := self.marked if is_new or fill_time else self._changed:
+            self._maps.draw(stale)
+        self._maps.draw_age(self.marked)

@@ -1,0 +1,74 @@
+"""Draws the layer's maps, where it has changed."""
+
+import math
+
+from ...gpu.field import Field
+from ...gpu.program import Pass
+from ...gpu.tiles import COPY, Mirrored, Region
+from .columns import Columns
+
+_CHANGE = Pass("ground/change.glsl")
+_ROUND = Pass("ground/round.glsl")
+_CRUMBLE = Pass("ground/crumble.glsl")
+_HEIGHT = Pass("ground/height.glsl")
+_AGE = Pass("ground/age.glsl")
+
+NAMES = ("height", "compaction", "age")
+
+_UNSEEN = 2e-4  # of the depth: less than a half float can show
+
+
+class Maps:
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+        self._shown = Field(columns.chart.size, 2)
+        self.fields = {name: Mirrored(columns.tiles) for name in NAMES}
+
+    @property
+    def _spread(self) -> float:
+        # Under about a texel of blur, a wall shows the grid as stairs.
+        return min(max(self._columns.settings.softness / self._columns.chart.texel, 0.7), 16.0)
+
+    @property
+    def margin(self) -> int:
+        """How many texels from a column its change can show."""
+        stray = self._columns.settings.crumble / self._columns.chart.texel
+        return math.ceil(2 * self._spread) + math.ceil(stray) + 1
+
+    def compare(self, region: Region) -> tuple[Region, Region]:
+        """Where the layer differs from the maps, and where it is heaped higher than it is deep."""
+        if not region:
+            return region, region
+        columns, tiles, depth = self._columns, self._columns.tiles, self._columns.settings.depth
+        with region.borrowing(columns.scratch.now) as within:
+            _CHANGE(columns.scratch.now, within, layer=columns.layer.now, shown=self._shown)
+            found = tiles.greatest(columns.scratch.now, region)
+        return tiles.where(found[..., 0] > _UNSEEN * depth), tiles.where(found[..., 1] > depth)
+
+    def draw(self, changed: Region) -> None:
+        columns, chart, crumble = self._columns, self._columns.chart, self._columns.settings.crumble
+        layer, scratch, places = columns.layer.now, columns.scratch, columns.first_places
+        COPY(self._shown, changed.cover, previous=layer)
+        region = changed.grown(self.margin)
+        with region.grown(self.margin).borrowing(scratch.now, scratch.spare) as within:
+            _ROUND(scratch.now, within, previous=layer, places=places, way=(1, 0), spread=self._spread)
+            _ROUND(scratch, within, places=places, way=(0, 1), spread=self._spread)
+            if crumble:
+                inputs = {"crumble": crumble, "texel": chart.texel, **columns.inputs}
+                _CRUMBLE(scratch, region.cover, places=places, **inputs)
+            self._draw("height", region)
+            self._draw("compaction", region)
+
+    def draw_untouched(self) -> None:
+        self._draw("height", self._columns.tiles.all)
+
+    def _draw(self, name: str, region: Region) -> None:
+        columns, field = self._columns, self.fields[name]
+        inputs = {"from_top": columns.settings.mesh_is_top, "packing": name == "compaction"}
+        _HEIGHT(field, region.cover, rounded=columns.scratch.now, **inputs, **columns.inputs)
+        field.stale |= region
+
+    def draw_age(self, marked: Region) -> None:
+        field, region = self.fields["age"], marked.grown(self.margin)
+        _AGE(field, region.cover, layer=self._columns.layer.now, reach=math.ceil(2 * self._spread))
+        field.stale |= region

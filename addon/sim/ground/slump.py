@@ -1,0 +1,69 @@
+"""Lets slopes that are too steep slide until they hold.
+
+Each round trades between columns a different way and distance apart. Every direction is tried, so the
+angle of repose is the same in all of them, and long jumps make the pace independent of resolution.
+"""
+
+import math
+
+import numpy as np
+
+from ...arrays import Array, unit
+from ...gpu.program import Pass
+from ...gpu.tiles import Region
+from .columns import Columns
+
+_LIE = Pass("ground/lie.glsl")
+_SLUMP = Pass("ground/slump.glsl")
+
+_ROUNDS = 36  # in one slump time
+_SHARE = 0.22  # of the excess, moved in a round. With four partners, a quarter is the most that is stable
+_TOPPLE_TIME = 0.25  # s for a heap taller than the layer is deep, whatever it is made of
+_MOST_ROUNDS = 256
+_STEEPEST = 0.88  # of the angle of repose: steeper ground counts as this steep
+_TURN, _STRIDE = 0.7548776662, 0.5698402910  # steps that fill the unit square evenly
+
+
+class Slump:
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+        self._round = 0
+
+    @property
+    def longest(self) -> float:
+        """The longest jump, in texels."""
+        return min(max(0.6 * self._columns.settings.depth / self._columns.chart.texel, 3.0), 96.0)
+
+    def run(self, region: Region, seconds: float, gravity: Array, topples: bool) -> None:
+        columns, settings, chart = self._columns, self._columns.settings, self._columns.chart
+        if not settings.own_gravity:
+            seconds *= math.sqrt(np.linalg.norm(gravity) / 9.81)
+        if not seconds:
+            return
+        wanted = _ROUNDS * seconds * np.array([settings.slides / settings.slump_time, topples / _TOPPLE_TIME])
+        rounds = min(math.ceil(wanted.max()), _MOST_ROUNDS)
+        lie, lift = columns.scratch.now, chart.patch.lift
+        inputs = {"places": chart.places, "normals": chart.normals, **columns.inputs}
+        with region.borrowing(lie), region.stepping(columns.layer) as within:
+            up = np.zeros(3) if settings.own_gravity else -unit(gravity)
+            _LIE(lie, within, up=up, steepest=_STEEPEST * settings.repose, **inputs)
+            slope = math.tan(settings.repose) if settings.slides else 0.0
+            for _ in range(rounds):
+                _SLUMP(
+                    columns.layer,
+                    within,
+                    lie=lie,
+                    lift=np.zeros(4) if lift is None else (*lift, 1.0),
+                    limits=(slope, settings.cohesion, chart.texel, columns.stretch or 1e9),
+                    rates=_SHARE * np.minimum(wanted / rounds, 1),
+                    jump=self._next_jump(),
+                    **inputs,
+                )
+
+    def _next_jump(self) -> tuple[int, int]:
+        """Long jumps move the bulk, and short ones between them smooth what that leaves."""
+        self._round += 1
+        pair, is_long = divmod(self._round, 2)
+        share, angle = pair * _STRIDE % 1, self._round * _TURN % 1 * math.pi / 2
+        length = self.longest * (0.3 + 0.7 * share) if is_long else max(0.3 * self.longest, 2.5) ** share
+        return round(length * math.cos(angle)), round(length * math.sin(angle))

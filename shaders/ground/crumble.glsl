@@ -1,0 +1,18 @@
+// Breaks the top of each wall sideways, which leaves floors, treads and untouched ground exact.
+//@ field previous
+//@ field places
+//@ const float crumble  // in metres
+//@ const float texel
+//@ stage fragment
+#include "ground/column.glsl"
+#include "lib/noise.glsl"
+
+vec4 texel_value(ivec2 at) {
+  vec4 here = texelFetch(previous, at, 0);
+  vec3 grain = askew(texelFetch(places, at, 0).xyz) / crumble;
+  vec2 stray = 0.55 * wobble(grain / 5.0) + 0.45 * wobble(grain.yxz / 1.8);
+  vec2 from = vec2(at) + stray * crumble / texel;
+  vec4 there = fetch_between(previous, from);
+  float near_top = smoothstep(-0.65, -0.3, max(here.x, there.x) / max(untouched(at), 1e-9));
+  return mix(here, there, near_top * step(0.75, fetch(places, ivec2(from + 0.5)).w));
+}

@@ -1,0 +1,22 @@
+// One direction of the blur that makes a rim, in x. It stops where the mesh ends.
+//@ field previous
+//@ const ivec2 way
+//@ const float width  // in texels
+//@ stage fragment
+#include "lib/fetch.glsl"
+
+vec4 texel_value(ivec2 at) {
+  vec4 here = texelFetch(previous, at, 0);
+  ivec2 size = textureSize(previous, 0);
+  int along = way.x * at.x + way.y * at.y;
+  int last = way.x * size.x + way.y * size.y - 1;
+  vec2 open_ways = vec2(1.0 - here.z);
+  for (int i = 1; float(i) < width; i++) {
+    vec4 ahead = fetch(previous, at + i * way);
+    vec4 behind = fetch(previous, at - i * way);
+    open_ways *= vec2(float(along + i <= last) * (1.0 - ahead.z), float(along >= i) * (1.0 - behind.z));
+    float weight = 1.0 - float(i * i) / (width * width);
+    here.x += weight * weight * dot(open_ways, vec2(ahead.x, behind.x));
+  }
+  return here;
+}
