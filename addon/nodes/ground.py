@@ -67,14 +67,14 @@ def snow(t: Tree, given: Out) -> list[Out]:
     layer = _Layer(t, given)
     loose = 1 - layer.pressed
     with t.frame("Drifts and powder"):
-        drifts = layer.noise(0.22, 2, (2.5, 1.0, 1.0)) * 0.022
+        drifts = layer.noise(0.22, 2, (2.0, 1.0, 1.0)) * 0.03
         powder = layer.noise(0.014, 2) * (0.0035 + 0.003 * given["Track"])
         normal = layer.normal(drifts + powder * (0.25 + 0.75 * loose))
     with t.frame("Crystals, each a small mirror at its own angle"):
         crystal = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", layer.place * 350.0))
-        facet = (given["Normal"] + (crystal["Color"] - 0.5) * 2.4).unit()
-        glints = t.add("ShaderNodeBsdfAnisotropic", (1.0, 1.0, 1.0), 0.16, normal=facet)
-        share = (crystal < 0.1) * given["Sparkle"] * loose * 0.25
+        facet = (given["Normal"] * 0.55 + crystal["Color"] - 0.5).unit()
+        glints = t.add("ShaderNodeBsdfAnisotropic", (1.0, 1.0, 1.0), 0.22, normal=facet)
+        share = (crystal < 0.14) * given["Sparkle"] * loose * 0.25
     body = t.add(
         "ShaderNodeBsdfPrincipled",
         base_color=layer.colour,
@@ -108,7 +108,7 @@ def sand(t: Tree, given: Out) -> list[Out]:
         ripples = wave * given["Ripples"] * (1 - given["Track"]) * (0.8 + layer.noise(0.9) * 1.6)
     with t.frame("Grains"):
         grains = layer.noise(0.004, 1)
-        lumps = layer.noise(0.025, 1) * (0.0008 + 0.003 * given["Track"])
+        lumps = layer.noise(0.035, 2) * (0.001 + 0.008 * given["Track"])
         normal = layer.normal(ripples * 0.0026 + lumps + grains * 0.0012)
         colour = layer.colour * (1 + grains * 0.8 + ripples * 0.04)
     options: dict[str, Any] = {"base_color": colour, "roughness": 0.8, "ior": 1.25, "diffuse_roughness": 0.5}
@@ -120,7 +120,7 @@ def sand(t: Tree, given: Out) -> list[Out]:
     "Shader",
     revision=2,
     inputs=_inputs(
-        (0.105, 0.064, 0.034), (0.06, 0.036, 0.019), factor("Wetness", "How much tracks shine", 0.85)
+        (0.09, 0.055, 0.03), (0.085, 0.05, 0.026), factor("Wetness", "How much tracks shine", 0.85)
     ),
     outputs=_OUTPUTS,
 )
@@ -128,17 +128,18 @@ def mud(t: Tree, given: Out) -> list[Out]:
     """Lumpy mud, damp where it is squeezed up, with water in the deepest parts."""
     layer = _Layer(t, given)
     with t.frame("Water gathers in the deep parts"):
-        patches = layer.noise(0.35, 2)
-        damp = (given["Track"] * 0.45 + layer.pressed * 0.55 + patches * 1.1).ramp(-0.2, 1.0) * given[
+        patches = layer.noise(0.45, 3)
+        damp = (given["Track"] * 0.45 + layer.pressed * 0.55 + patches * 1.5).ramp(-0.2, 1.0) * given[
             "Wetness"
         ]
         pool = (given["Compaction"] + patches * 0.5 + given["Wetness"] * 0.3).ramp(1.16, 1.24)
     with t.frame("Clods and grit"):
-        clods, grit = layer.noise(0.06, 2), layer.noise(0.008, 1)
-        lumps = clods.ramp(-0.12, 0.22) * 0.35 + clods * 0.65
-        relief = lumps * (0.03 - 0.023 * layer.pressed) + grit * (0.005 - 0.0035 * damp)
+        clods, grit = layer.noise(0.13, 3), layer.noise(0.011, 1)
+        stones = (grit + clods * 0.35).ramp(0.12, 0.3)
+        loose = 1 - 0.85 * layer.pressed
+        relief = (clods * 0.05 + stones * 0.003) * loose + grit * (0.003 - 0.002 * damp)
         normal = t.mix(pool, layer.normal(relief), given["Normal"]).unit()
-        colour = layer.colour * ((1 + clods * 0.7 + grit * 0.5) * (1 - 0.5 * damp))
+        colour = layer.colour * ((1 + clods * 1.2 + stones * loose * 0.5) * (1 - 0.5 * damp))
     roughness = t.mix(pool, 0.75 - 0.6 * damp, 0.04)
     options: dict[str, Any] = {"base_color": colour, "roughness": roughness, "ior": 1.25 + 0.15 * damp}
     return [t.add("ShaderNodeBsdfPrincipled", normal=normal, **options)]

@@ -17,7 +17,8 @@ REST = "petrichor_rest"  # a vertex's place before it is displaced
 SHARE = "petrichor_share"  # of the layer's depth
 TRACKED = "petrichor_tracked"  # 1 at vertices that read their own place on the map
 BEYOND = "petrichor_beyond"  # 1 on faces that are not on the map
-_KEPT, _TOP = "petrichor_kept", "petrichor_top"  # 1 on the faces that carry the layer, and at their vertices
+KEPT = "petrichor_kept"  # 1 on faces that carry the layer
+_TOP = "petrichor_top"  # 1 at their vertices
 _FLAT, _NEAR = "petrichor_flat", "petrichor_near"
 # Marks lie in texels of the first window. Each has the way to its own window, with a 1 after it, and
 # that window's corners.
@@ -50,7 +51,7 @@ class _Faces:
         self._t = t
         guide = t.add("GeometryNodeObjectInfo", given["Guide"])["Geometry"]
         self.marks = t.add("GeometryNodeSeparateGeometry", guide, named(t, MARK_ATTRIBUTES[0]).parts()[2])
-        self.kept = _number(t, _KEPT)
+        self.kept = _number(t, KEPT)
         self.corner = named(t, chart.UV) * given["Size"]
         self.middle = on(t, "FACE", self.corner)
         self._radius = on(t, "FACE", on(t, "CORNER", (self.corner - self.middle).length())) * self.kept * 1.6
@@ -116,8 +117,8 @@ def refine(t: Tree, given: Out) -> list[Out]:
         parts = t.add("GeometryNodeSeparateComponents", given["Geometry"])
         weight = _number(t, given["Depth Group"])
         is_kept = (on(t, "FACE", named(t, chart.UV)) - (-1.0, -1.0, 0.0)).length() > 1e-5
-        mesh = _store(t, parts["Mesh"], "FACE", _KEPT, is_kept)
-        mesh = _store(t, mesh, "POINT", _TOP, _number(t, _KEPT) > 0.0)
+        mesh = _store(t, parts["Mesh"], "FACE", KEPT, is_kept)
+        mesh = _store(t, mesh, "POINT", _TOP, _number(t, KEPT) > 0.0)
         mesh = _store(t, mesh, "POINT", SHARE, switch(t, "FLOAT", weight["Exists"], 1.0, weight))
         mesh = _store(t, mesh, "POINT", REST, t.add("GeometryNodeInputPosition"), "FLOAT_VECTOR")
         whole = _store(t, mesh, "POINT", TRACKED, 1.0)
@@ -189,10 +190,10 @@ def finish(t: Tree, given: Out) -> list[Out]:
         place = rest + (t.add("GeometryNodeInputPosition") - rest) * share
         mesh = t.add("GeometryNodeSetPosition", parts["Mesh"], position=place)
     with t.frame("Tilt the smooth normal by as much as a track tilts the face"):
-        normal, kept = t.add("GeometryNodeInputNormal"), _number(t, _KEPT)
+        normal, kept = t.add("GeometryNodeInputNormal"), _number(t, KEPT)
         tilt = on(t, "POINT", on(t, "FACE", (normal["True Normal"] - named(t, _FLAT)) * kept) * tracked)
         normal = switch(t, "VECTOR", kept, normal, (named(t, chart.NORMAL) + tilt).unit())
         mesh = t.add("GeometryNodeSetMeshNormal", mesh, normal, options={"mode": "FREE", "domain": "CORNER"})
-        for name in (_TOP, _KEPT, _FLAT, _NEAR):
+        for name in (_TOP, _FLAT, _NEAR):
             mesh = t.add("GeometryNodeRemoveAttribute", mesh, name=name)
     return [_joined(t, mesh, *parts.node.outputs[1:])]

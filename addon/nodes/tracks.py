@@ -53,7 +53,7 @@ def build(
                 else attribute(chart.NORMAL, "Vector").unit() * lift
             )
             lacking = attribute(refine.REST, "Vector") + way * height - t.add("ShaderNodeTexCoord")["Object"]
-            lacking *= attribute(refine.TRACKED)
+            lacking *= (attribute(refine.TRACKED) > 0.0) * attribute(refine.KEPT)
             displacement = t.add(
                 "ShaderNodeVectorDisplacement", lacking, 0.0, 1.0, options={"space": "OBJECT"}
             )

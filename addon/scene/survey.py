@@ -1,6 +1,6 @@
 """Notes where bodies go on big ground, and lays the map over those places alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -35,31 +35,37 @@ class Survey:
         rough = Grid((size[0], size[1]), grid.texel * max(grid.size) / _ROUGH, grid.islands)
         self._tiles = Tiles(Chart(rough, terrain.patch), side=2)
         self._to_map = terrain.layout.to_uv[0] * np.array(grid.size)[:, None] * grid.texel
-        self._moving, self._still = np.zeros((0, 4)), np.zeros((0, 4))
-        self._standing: set[bytes] | None = None
+        self._trodden = np.zeros((0, 4))
+        self._standing: dict[bytes, Array | None] | None = None  # each body's rectangle, by its last pose
         self._drift = 0.0
 
     def note(self, bodies: Sequence[Motion], depth: float, margin: float) -> None:
         """Takes in one frame. A track spreads up to `margin` metres from the body that makes it."""
-        terrain, tiles, standing = self._terrain, self._tiles, set()
+        terrain, tiles = self._terrain, self._tiles
         if terrain.patch is not tiles.chart.patch:
             tiles.chart.pose(terrain.patch)
             tiles.measure()
             # A ground that bends carries its map along, so the same spot may now lie elsewhere on it.
             self._drift = float(np.abs((terrain.points - terrain.faces.points) @ self._to_map[:, :3].T).max())
-        margin += self._drift
+        before, standing, trodden = self._standing, {}, []
         for body in bodies:
-            standing.add(pose := body.end.tobytes())
-            is_old = self._standing is not None and pose in self._standing
-            if (is_old and not body.moves) or not tiles.reached(body.hull.min(0), body.hull.max(0), depth):
-                continue
-            flat = body.hull @ self._to_map[:, :3].T + self._to_map[:, 3]
-            rect = np.concatenate([flat.min(0) - margin, flat.max(0) + margin])
-            if self._treads(body, depth) if body.moves else self._standing is not None:
-                self._moving = _joined(self._moving, rect)
-            elif self._standing is None:
-                self._still = _joined(self._still, rect)
-        self._standing = standing
+            start = body.start.tobytes()
+            if before is not None and start in before and not body.moves:
+                rect = before[start]
+            else:
+                rect = self._rect(body, depth, margin + self._drift)
+                if before is not None and (start not in before or self._treads(body, depth)):
+                    trodden.append(rect)
+            standing[body.end.tobytes()] = rect
+        starts = {body.start.tobytes() for body in bodies}
+        trodden += [rect for pose, rect in (before or {}).items() if pose not in starts]  # Gone, or cut away.
+        self._standing, self._trodden = standing, _joined(self._trodden, trodden)
+
+    def _rect(self, body: Motion, depth: float, margin: float) -> Array | None:
+        if not self._tiles.reached(body.hull.min(0), body.hull.max(0), depth):
+            return None
+        flat = body.hull @ self._to_map[:, :3].T + self._to_map[:, 3]
+        return np.concatenate([flat.min(0) - margin, flat.max(0) + margin])
 
     def _treads(self, body: Motion, depth: float) -> bool:
         every = 1 + len(body.later.points) // 2000
@@ -71,7 +77,9 @@ class Survey:
     def apply(self, resolution: int) -> None:
         """Crops the terrain to what moved, or to what stood on it if nothing did."""
         terrain = self._terrain
-        rects = self._moving if len(self._moving) else self._still
+        rects = (
+            self._trodden if len(self._trodden) else _joined(self._trodden, (self._standing or {}).values())
+        )
         ground = terrain.whole.uv.reshape(-1, 2) * terrain.layout.grid.size * terrain.layout.grid.texel
         rects = rects.clip(np.tile(ground.min(0), 2), np.tile(ground.max(0), 2))
         rects = rects[(rects[:, 2:] > rects[:, :2]).all(1)]
@@ -85,20 +93,22 @@ class Survey:
             terrain.crop(best)
 
 
-def _joined(rects: Array, new: Array) -> Array:
-    """Adds a rectangle to some that do not overlap, as one with all that it meets."""
-    while (meets := (rects[:, :2] < new[2:]).all(1) & (rects[:, 2:] > new[:2]).all(1)).any():
-        both = np.vstack([rects[meets], new])
-        rects, new = rects[~meets], np.concatenate([both[:, :2].min(0), both[:, 2:].max(0)])
-    return np.vstack([rects, new])
+def _joined(rects: Array, more: Iterable[Array | None]) -> Array:
+    """Adds rectangles to some that do not overlap, each as one with all that it meets."""
+    for new in more:
+        if new is None:
+            continue
+        while (meets := (rects[:, :2] < new[2:]).all(1) & (rects[:, 2:] > new[:2]).all(1)).any():
+            both = np.vstack([rects[meets], new])
+            rects, new = rects[~meets], np.concatenate([both[:, :2].min(0), both[:, 2:].max(0)])
+        rects = np.vstack([rects, new])
+    return rects
 
 
 def _nearer(rects: Array, apart: float) -> Array:
     """Joins the rectangles that lie within twice this distance of each other."""
-    joined, border = rects[:0], apart * np.array([-1, -1, 1, 1])
-    for rect in rects:
-        joined = _joined(joined, rect + border)
-    return joined - border
+    border = apart * np.array([-1, -1, 1, 1])
+    return _joined(rects[:0], rects + border) - border
 
 
 def foot_width(body: Motion, ground: Patch, depth: float) -> float:

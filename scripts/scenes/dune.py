@@ -17,13 +17,13 @@ def _height(x: float, y: float) -> float:
 def make() -> int:
     context.scene.frame_end = 46
     context.scene.view_settings.look = "AgX - Medium High Contrast"
-    stage.sky((0.16, 0.38, 0.9), 0.75)
-    stage.sun(21, 68, 5.5, (1, 0.86, 0.68))
-    stage.camera((1.5, -3.3, 1.45), (0.05, 0.3, 0.55), 40)
+    stage.sky((0.24, 0.45, 0.95), 0.75)
+    stage.sun(18, 72, 5.5, (1, 0.86, 0.68))
+    stage.camera((1.3, -2.9, 1.4), (0.3, 0.3, 0.52), 35)
 
     colours = (0.55, 0.03, 0.02), (0.02, 0.12, 0.3), (0.8, 0.78, 0.72)
     for x, y, radius, colour in zip(
-        (-0.8, 0.0, 0.8), (2.0, 2.3, 2.2), (0.13, 0.17, 0.11), colours, strict=True
+        (-0.65, -0.05, 0.55), (2.0, 2.3, 2.2), (0.13, 0.17, 0.11), colours, strict=True
     ):
         stage.ball("Ball", (x, y, _height(x, y) + radius + 0.12), radius, stage.paint("Ball", colour, 0.25))
         ops.rigidbody.object_add()

@@ -23,11 +23,11 @@ def make() -> int:
     context.scene.frame_end = 36
     context.scene.view_settings.look = "AgX - Medium High Contrast"
     stage.surroundings("forest", 0, 0.8)
-    stage.sun(28, 225, 3.5, (1, 0.9, 0.75))
-    stage.camera((0.62, -1.45, 1.0), (0.1, 0.2, 0.15), 34)
+    stage.sun(27, 148, 4.5, (1, 0.9, 0.75))
+    stage.camera((0.75, -1.2, 0.95), (0.1, 0.25, 0.17), 29)
     wheel.roll(wheel.make(), _path)
 
     stage.terrain("Field", 24, 24, 96, _height)
-    ops.petrichor.add_footprints(ground="MUD", depth=0.05, resolution=768)
+    ops.petrichor.add_footprints(ground="MUD", depth=0.042, resolution=768)
     ops.petrichor.bake()
     return 36

@@ -22,8 +22,8 @@ def make() -> int:
     context.scene.frame_end = 60
     context.scene.view_settings.look = "AgX - Medium High Contrast"
     stage.sky((0.26, 0.45, 0.95), 0.7)
-    stage.sun(19, 205, 10, (1, 0.8, 0.56))
-    stage.camera((0.42, -2.05, 0.95), (-0.05, -0.78, 0), 30)
+    stage.sun(18, 138, 10, (1, 0.8, 0.56))
+    stage.camera((0.12, -2.25, 0.95), (-0.14, -0.88, 0), 27)
     walker.walk(_path)
 
     stage.terrain("Ground", 16, 16, 80, _height)

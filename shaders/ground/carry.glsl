@@ -1,7 +1,6 @@
-// Adds what each texel of one tile has spilt to its nearest free texel, by drawing a small triangle there.
+// Adds what each texel has spilt to its nearest free texel, by drawing a small triangle there.
 //@ field spill
-//@ const ivec2 tile  // its lowest texel
-//@ in vec4 spot      // a texel of the tile, and a corner of its triangle
+//@ in vec4 spot  // a texel, and a corner of its triangle
 //@ varying float load
 //@ out result
 
@@ -9,7 +8,7 @@
 #include "lib/fetch.glsl"
 
 void main() {
-  ivec2 at = tile + ivec2(spot.xy);
+  ivec2 at = ivec2(spot.xy);
   ivec2 size = textureSize(spill, 0);
   vec4 found = fetch(spill, at);
   load = found.z;

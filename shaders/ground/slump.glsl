@@ -26,7 +26,11 @@ float outflow(vec4 here, vec4 own_lie, vec3 place, ivec2 at, ivec2 way) {
   float higher = here.x - there.x;
   vec3 rise = lift.xyz;
   if (lift.w == 0.0) {
-    rise = normalize(fetch(normals, at).xyz + fetch(normals, to).xyz);
+    // Columns fan out on a curved ground, so their tops are further apart than their feet.
+    vec3 own_way = fetch(normals, at).xyz;
+    vec3 other_way = fetch(normals, to).xyz;
+    rise = normalize(own_way + other_way);
+    across += (own_way - other_way) * 0.5 * (own_lie.w + here.x + other_lie.w + there.x);
   }
   vec3 up = normalize(own_lie.xyz + other_lie.xyz);
   vec3 line = sign(higher) * (across + rise * higher);

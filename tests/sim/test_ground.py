@@ -1,6 +1,7 @@
 """Snow, sand and mud against what such materials do."""
 
 import functools
+import itertools
 import math
 from dataclasses import replace
 
@@ -39,7 +40,7 @@ class Bed:
 
     def move(self, shape, start, end, seconds):
         places = np.linspace(start, end, round(seconds * self.fps) + 1)
-        for a, b in zip(places, places[1:], strict=False):
+        for a, b in itertools.pairwise(places):
             self.step(moving(shape, a, b))
         return self
 
@@ -81,7 +82,6 @@ def test_sand_rests_at_its_angle_of_repose_in_every_direction(repose):
     assert bed.slopes()[0].max() > repose + 15
     slope, way = bed.wait(1.5).slopes()
     steepest = [np.percentile(slope[(slope > 20) & (way // 30 == sector)], 75) for sector in range(-6, 6)]
-    print("FIG repose", repose, min(steepest), max(steepest), slope.max())
     assert steepest == pytest.approx([repose] * 12, abs=3)
     assert slope.max() < repose + 3
 
@@ -90,7 +90,6 @@ def test_sand_slumps_along_gravity():
     tilt = math.radians(20)
     bed = Bed("SAND", resolution=160, gravity=-9.81 * np.array([math.sin(tilt), 0, math.cos(tilt)]))
     bed.stamp(box(0.22, 0.22, 0.2), 0.1).wait(3)
-    print("FIG tilt", bed.slopes(tilt)[0].max(), bed.slopes()[0].max())
     assert bed.slopes(tilt)[0].max() == pytest.approx(34, abs=3)
     rim = bed.offset.clip(0)
     assert (rim * bed.x).sum() / rim.sum() < -0.02
@@ -103,7 +102,6 @@ def test_without_gravity_nothing_slumps():
 @pytest.mark.parametrize("kind", ["SAND", "MUD", "SNOW"])
 def test_with_no_compaction_volume_is_kept(kind):
     rim, hollow = ploughed(kind, compaction=0.0).volumes()
-    print("FIG volume", kind, rim / hollow)
     assert hollow > 2e-3 and rim == pytest.approx(hollow, rel=0.02)
 
 
@@ -117,7 +115,6 @@ def test_more_sand_lands_ahead_of_a_moving_body():
     bed = Bed("SAND").move(BALL, (-0.3, 0, 0.125), (0.1, 0, 0.125), 0.5)
     rim = bed.offset.clip(0)
     ahead, behind = rim[bed.x > 0.1].sum(), rim[bed.x < -0.3].sum()
-    print("FIG ahead", ahead / behind)
     assert ahead > 2 * behind > 0
 
 
@@ -129,14 +126,12 @@ def test_rims_agree_when_resolution_or_frame_rate_doubles(kind, doubled):
         return np.array([crest, bed.offset.max(), *bed.volumes()])
 
     usual, finer = measure(ploughed(kind, resolution=192)), measure(ploughed(kind, **doubled))
-    print("FIG doubled", kind, doubled, usual, finer / usual)
     assert finer == pytest.approx(usual, rel=0.15)
 
 
 def test_mud_stands_steep_and_sags_slowly():
     bed = Bed("MUD", (0.7, 0.7)).stamp(box(0.12, 0.3, 0.2), 0.1)
     fresh, soon, late = bed.offset.max(), bed.wait(0.25).offset.max(), bed.wait(5).offset.max()
-    print("FIG mud", fresh, soon, late, bed.slopes()[0].max())
     assert fresh > 0.4 * DEPTH and soon > 0.9 * fresh and 0.5 * fresh < late < 0.9 * soon
     assert bed.slopes()[0].max() > 55
 
@@ -164,7 +159,6 @@ def test_a_slanted_edge_is_not_stair_stepped():
     half = -bed.offset[len(bed.y) // 2 :, 8:-8].sum(0) / DEPTH  # The edge's place, in texels.
     columns = np.arange(len(half))
     stray = half - np.polyval(np.polyfit(columns, half, 1), columns)
-    print("FIG stairs", np.abs(stray).max())
     assert np.abs(stray).max() < 0.15  # Stairs would stray by 0.5.
 
 

@@ -26,8 +26,8 @@ class Maps:
 
     @property
     def _spread(self) -> float:
-        # Under about a texel of blur, a wall shows the grid as stairs.
-        return min(max(self._columns.settings.softness / self._columns.chart.texel, 0.7), 16.0)
+        # With less blur than this, a wall shows the grid as stairs.
+        return min(max(self._columns.settings.softness / self._columns.chart.texel, 0.6), 16.0)
 
     @property
     def margin(self) -> int:

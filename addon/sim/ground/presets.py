@@ -8,9 +8,9 @@ LENGTHS = ("rim_width", "cohesion", "softness", "crumble")
 # Lengths are shares of the layer's depth.
 _NAMES = ("compaction", "clumping", "repose", "slump_time", *LENGTHS)
 _KINDS = {
-    "SNOW": (0.94, 0.6, 90, 0.25, 1.0, 0.0, 0.03, 0.09),
+    "SNOW": (0.94, 0.45, 90, 0.25, 1.0, 0.0, 0.03, 0.09),
     "SAND": (0.1, 0.2, 34, 0.25, 0.8, 0.0, 0.03, 0.0),
-    "MUD": (0.62, 0.45, 63, 5.0, 1.0, 0.3, 0.025, 0.025),
+    "MUD": (0.6, 0.35, 40, 8.0, 1.15, 0.3, 0.04, 0.025),
     "CLASSIC": (1.0, 0.0, 90, 0.25, 0.5, 0.0, 0.05, 0.0),
 }
 
