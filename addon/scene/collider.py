@@ -1,7 +1,8 @@
 """Keeps displacement out of the rigid-body world.
 
 Most collision shapes are measured from the displaced mesh, so a layer of snow would lift whatever
-rolls on it. A hidden stand-in without our modifiers collides instead, until the effect is removed.
+rolls on it. Even the Deform source is unsafe: Blender reads it without waiting for modifiers that change
+with the frame. A hidden stand-in without our modifiers collides instead, until the effect is removed.
 """
 
 from typing import Any
@@ -15,7 +16,7 @@ _COPIED = ("collision_shape", "friction", "restitution", "use_margin", "collisio
 
 
 def _is_affected(body: Any) -> bool:
-    return bool(body) and (body.collision_shape != "MESH" or body.mesh_source == "FINAL")
+    return bool(body) and (body.collision_shape != "MESH" or body.mesh_source != "BASE")
 
 
 def check(obj: Any) -> None:
@@ -23,7 +24,7 @@ def check(obj: Any) -> None:
     if _is_affected(body) and body.type == "ACTIVE" and body.enabled and not body.kinematic:
         raise PetrichorError(
             f'"{obj.name}" is an active rigid body, and displacing it would change its path. '
-            "Make it passive, bake its motion to keyframes, or give it the Mesh shape with the Deform source"
+            "Make it passive, bake its motion to keyframes, or give it the Mesh shape with the Base source"
         )
 
 
