@@ -20,7 +20,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 
 
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
     return re.sub(r"[^\w-]+", "_", name).strip("_")[:48] or "_"
 
 
@@ -34,7 +34,7 @@ def home(obj: Any, blend: str) -> Path:
 
 
 def folder_for(obj: Any, blend: str) -> Path:
-    return home(obj, blend) / f"{_safe(obj.name)}-{record.of(obj).uid}"
+    return home(obj, blend) / f"{safe_name(obj.name)}-{record.of(obj).uid}"
 
 
 def folder_in_use(obj: Any) -> Path | None:

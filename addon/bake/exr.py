@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,19 @@ def _write(oiio: Any, path: Path, values: Array) -> None:
         raise OSError(output.geterror())
 
 
+def read(path: Path) -> Array | None:
+    """A map as it was written, or None if its file is missing or damaged."""
+    oiio = library()
+    opened = oiio.ImageInput.open(str(path))
+    if not opened:
+        oiio.geterror()  # An error that nobody asks for is printed at exit.
+        return None
+    values = opened.read_image("float")
+    opened.geterror()
+    opened.close()
+    return None if values is None else values[::-1]
+
+
 def encode(values: Array) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "still.exr")
@@ -47,14 +61,14 @@ def encode(values: Array) -> bytes:
 class Writer:
     """Overlaps writing with the next frames, and holds only a few in memory. Raises OSError."""
 
-    def __init__(self) -> None:
-        self._oiio = library()
+    def __init__(self, write: Callable[[Any, Path, Array], None] = _write) -> None:
+        self._oiio, self._write = library(), write
         self._workers = min(os.cpu_count() or 1, 6)
         self._pool = ThreadPoolExecutor(self._workers)
         self._pending: deque[Future[None]] = deque()
 
     def write(self, path: Path, values: Array) -> None:
-        self._pending.append(self._pool.submit(_write, self._oiio, path, values))
+        self._pending.append(self._pool.submit(self._write, self._oiio, path, values))
         self.wait(self._workers)
 
     def wait(self, leaving: int = 0) -> None:

@@ -57,7 +57,7 @@ def as_rendered(context: Any, surface: Any) -> Iterator[None]:
             ours = record.modifiers(obj)
             for modifier in ours:
                 set_to(modifier, "show_viewport", False)
-            for modifier in _free_to_change(obj):
+            for modifier in free_to_change(obj):
                 if modifier not in ours:
                     set_to(modifier, "show_viewport", modifier.show_render)
                     if modifier.type in _LEVELS:
@@ -66,7 +66,7 @@ def as_rendered(context: Any, surface: Any) -> Iterator[None]:
         yield
 
 
-def _free_to_change(obj: Any) -> list[Any]:
+def free_to_change(obj: Any) -> list[Any]:
     """The modifiers that no physics depends on. To change the others would change the motion."""
     if obj.rigid_body and obj.rigid_body.mesh_source == "FINAL":
         return []

@@ -4,6 +4,7 @@ import abc
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from ...arrays import Array
 from ...gpu.chart import Chart
 from ...scene import displace, images
 from ...scene.islands import Fit
@@ -21,6 +22,7 @@ class Effect(abc.ABC):
     on_mesh = True  # if not, an empty carries it and `surface` makes up what it runs on
     marked_at_rest = True  # whether a body that does not move changes the maps
     feels_halos = False  # whether particles that are drawn as halos count as bodies
+    relief = "height"  # the map that `heights` reads
 
     @abc.abstractmethod
     def dress(self, obj: Any, **options: Any) -> None:
@@ -84,3 +86,7 @@ class Effect(abc.ABC):
     def prepare_scene(self, scene: Any) -> str:
         """Changes render settings that the effect needs, and says which."""
         return ""
+
+    def heights(self, obj: Any, values: Array) -> Array:
+        """For export: how far the surface is raised, in metres, from a frame of the map `relief`."""
+        return values[..., 0]

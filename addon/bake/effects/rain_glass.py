@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...arrays import Array
 from ...errors import PetrichorError
 from ...gpu.chart import Chart
 from ...nodes import rain_materials, refraction
@@ -25,6 +26,7 @@ class RainGlass(Effect):
     label = "Rain Glass"
     fit = Fit.FILM
     marked_at_rest = False
+    relief = "drops"
     material = staticmethod(rain_materials.glass)
 
     def dress(self, obj: Any, **options: Any) -> None:
@@ -87,6 +89,9 @@ class RainGlass(Effect):
 
     def simulation(self, chart: Chart, settings: Any) -> Rain | ClassicRain:
         return Rain(chart, settings) if isinstance(settings, RainSettings) else ClassicRain(chart, settings)
+
+    def heights(self, obj: Any, values: Array) -> Array:
+        return np.maximum(values[..., 3], 0) / 1000
 
     def sync(self, obj: Any, scene: Any) -> None:
         for material in materials.ours(obj):

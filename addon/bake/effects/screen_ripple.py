@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...arrays import Array
 from ...errors import PetrichorError
 from ...gpu.chart import Chart
 from ...nodes.screen_ripple import screen_ripple
@@ -10,7 +11,7 @@ from ...scene.islands import Fit
 from ...scene.screen import Screen
 from ...sim.base import Touch
 from ...sim.ripples.membrane import MembraneSettings
-from ...sim.ripples.screen import ScreenMembrane
+from ...sim.ripples.screen import ScreenMembrane, full_height
 from .base import Effect
 from .ripples import under_way
 
@@ -19,6 +20,7 @@ class ScreenRipple(Effect):
     label = "Screen Ripple"
     fit = Fit.SKIN
     on_mesh = False
+    relief = "ripple"
 
     def dress(self, obj: Any, **options: Any) -> None:
         node = compositor.insert(obj, options["scene"], screen_ripple(), images.of(obj, "ripple"))
@@ -38,6 +40,9 @@ class ScreenRipple(Effect):
 
     def simulation(self, chart: Chart, settings: MembraneSettings) -> ScreenMembrane:
         return ScreenMembrane(chart, settings)
+
+    def heights(self, obj: Any, values: Array) -> Array:
+        return values[..., 2] * full_height(obj.petrichor.screen.classic, 1 / max(values.shape[:2]))
 
     def touches(self, surface: Any, depsgraph: Any) -> list[Touch]:
         found = []

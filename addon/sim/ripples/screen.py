@@ -11,6 +11,11 @@ _SLOPE = Pass("membrane/slope.glsl")
 _TYPICAL_TOUCH = 0.06  # its size. Its depth counts as a height of 1
 
 
+def full_height(classic: bool, texel: float) -> float:
+    """The height that the map holds as 1."""
+    return CLASSIC_HEIGHT * texel if classic else splashes.STEEPNESS * _TYPICAL_TOUCH / 2
+
+
 class ScreenMembrane(Membrane):
     """Its map, `ripple`, covers the picture exactly: slope in red and green, and height in blue."""
 
@@ -20,6 +25,6 @@ class ScreenMembrane(Membrane):
 
     def maps(self) -> dict[str, Field]:
         texel = self._chart.texel
-        one = CLASSIC_HEIGHT * texel if self._classic else splashes.STEEPNESS * _TYPICAL_TOUCH / 2
+        one = full_height(self._classic, texel)
         _SLOPE(self._map, height=super().maps()["height"], gutter=GUTTER, texel=texel, one=one)
         return {"ripple": self._map}

@@ -1,0 +1,121 @@
+"""Reads a bake from its files, and writes it out again."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...arrays import Array
+from ...errors import PetrichorError
+from ...gpu import context as gpu_context
+from ...gpu.resample import Resampler
+from ...nodes import chart
+from ...scene import record, space
+from .. import cache, effects, exr
+from . import delivery, mapping, pictures
+
+_NOTICEABLE = 2.5  # texels to a pixel at which detail is plainly lost
+
+
+@dataclass(frozen=True)
+class Options:
+    filepath: str  # of the description, or of a folder for it
+    frames: range
+    atlas: bool
+    directx: bool
+    resolution: int  # 0 for the bake's
+    uv_map: str
+
+
+def baked_frames(obj: Any) -> range:
+    return range(record.of(obj).frame_start, record.of(obj).frame_end + 1)
+
+
+def description_path(obj: Any, filepath: str) -> Path:
+    filepath = filepath or "//petrichor_export/"
+    if filepath.startswith("//") and not bpy.data.filepath:
+        raise PetrichorError("This file is not saved, so it has no folder. Save it, or give a full path")
+    path = Path(bpy.path.abspath(filepath)).absolute()
+    if filepath.endswith(("/", "\\")) or os.path.isdir(path):  # noqa: PTH112 (never raises)
+        return path / f"{cache.safe_name(obj.name)}.json"
+    return path if path.suffix.lower() == ".json" else path.with_name(f"{path.name}.json")
+
+
+class _Heights:
+    """A bake's heights, frame by frame."""
+
+    def __init__(self, obj: Any, folder: Path) -> None:
+        self._object, self._effect, self._folder = obj, effects.of(obj), folder
+        self._shape: tuple[int, ...] = ()
+
+    def __call__(self, frame: int) -> Array:
+        path = self._folder / cache.file_name(self._effect.relief, frame, baked_frames(self._object))
+        values = exr.read(path)
+        if values is None or self._shape not in {(), values.shape}:
+            raise PetrichorError(
+                f'Frame {frame} of "{self._object.name}" cannot be read from "{path}". Bake it again'
+            )
+        self._shape = values.shape
+        return self._effect.heights(self._object, values)
+
+
+def export(context: Any, obj: Any, options: Options, progress: Callable[[float], None]) -> str:
+    """Returns the report. `progress` is told the share that is done."""
+    folder, frames, baked = cache.folder_in_use(obj), options.frames, baked_frames(obj)
+    if not folder:
+        raise PetrichorError(f'"{obj.name}" has no bake to export. Bake it first')
+    if not frames or frames[0] not in baked or frames.stop - 1 not in baked:
+        raise PetrichorError(
+            f"Cannot export frames {frames.start} to {frames.stop - 1}. "
+            f"Choose from those baked, {baked[0]} to {baked[-1]}, with the start first"
+        )
+    description = description_path(obj, options.filepath)
+    gpu_context.ensure()
+    heights = _Heights(obj, folder)
+    rows, columns = heights(frames[0]).shape
+    source = columns, rows
+    laid = mapping.choose(context, obj, source, options.resolution or max(source), options.uv_map)
+    stem, count = description.stem, len(frames)
+    packing = pictures.Atlas(stem, count, laid.size) if options.atlas else pictures.Series(stem, count)
+    facts = {
+        "object": obj.name,
+        "effect": obj.petrichor.effect,
+        "size": laid.size,
+        "frames": [frames[0], frames[-1]],
+        "frame_count": count,
+        "frame_rate": round(1 / (space.frame_seconds(context.scene) * frames.step), 6),
+        "green": "DIRECTX" if options.directx else "OPENGL",
+        "uv_map": laid.uv_map,
+        "uv_fallback": laid.fault or None,
+        "height_unit": "METRE" if effects.of(obj).on_mesh else "PICTURE",
+        **packing.facts,
+        "files": packing.names,
+    }
+
+    def encoded(low: float, high: float) -> Iterator[pictures.Pictures]:
+        resampler = Resampler(laid.sheets, source, laid.size)
+        for index, frame in enumerate(frames):
+            progress(index / count)
+            yield pictures.encode(*resampler(heights(frame)), low, high, options.directx)
+
+    names = [name for names in packing.names.values() for name in names]
+    with delivery.delivering(description, names, facts) as staging:
+        extremes = np.array([(each.min(), each.max()) for each in map(heights, frames)])
+        low, high = facts["height_range"] = min(float(extremes.min()), 0.0), max(float(extremes.max()), 0.0)
+        packing.write(staging, encoded(low, high))
+
+    notes = [f'Exported {count} frames of "{obj.name}" beside "{description}"']
+    if laid.fault:
+        notes.append(f'{laid.fault}, so the maps are laid out in "{laid.uv_map}"')
+    if laid.coarseness > _NOTICEABLE and not options.resolution:
+        notes.append(
+            f'In "{laid.uv_map}" they are {laid.coarseness:.0f} times coarser than the bake. '
+            f'Raise the resolution, or choose the UV map "{chart.UV}"'
+        )
+    if record.of(obj).stale:
+        notes.append("The bake is out of date")
+    return ". ".join(notes)

@@ -1,0 +1,72 @@
+"""Chooses the UVs that an export is laid out in."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array, area_vectors
+from ...errors import PetrichorError
+from ...gpu import resample
+from ...gpu.field import Size
+from ...gpu.resample import Sheet
+from ...nodes import chart
+from ...scene import unwrapped
+from .. import effects
+
+_TOLERATED = 0.01  # the share of a surface whose UVs may be at fault
+_STRAY = 0.002  # how far UVs may reach out of their square
+
+
+@dataclass(frozen=True)
+class Mapping:
+    sheets: list[Sheet]
+    size: Size
+    uv_map: str | None  # None where there is no mesh
+    fault: str = ""  # why the mesh's own UVs were passed over
+    coarseness: float = 1.0  # how many of the bake's texels a pixel is wide
+
+
+def choose(context: Any, obj: Any, source: Size, resolution: int, uv_map: str) -> Mapping:
+    """For a bake of the `source` size. With no name given, tries the UV map that renders use."""
+    shrink = max(source) / resolution
+    like_source = max(round(source[0] / shrink), 1), max(round(source[1] / shrink), 1)
+    if not effects.of(obj).on_mesh:
+        uv = np.array([[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]], float)
+        points = np.dstack([uv * source / max(source), np.zeros((2, 3))])
+        return Mapping([Sheet(points, uv * source, uv)], like_source, None, coarseness=shrink)
+
+    faces, fault = unwrapped.read(context, obj), ""
+    spots = faces.chart_uv * source
+    if uv_map != chart.UV:
+        if uv_map and uv_map not in faces.own_uv:
+            names = ", ".join(f'"{name}"' for name in (*faces.own_uv, chart.UV))
+            raise PetrichorError(f'"{obj.name}" has no UV map "{uv_map}". Choose one of {names}')
+        fault = "The mesh has no UVs"
+        if name := uv_map or next(iter(faces.own_uv), ""):
+            uv = faces.own_uv[name]
+            uv = uv - np.floor(uv.mean((0, 1)))  # Textures repeat, so any one tile will do.
+            fault = _fault(faces.points, uv)
+            if not fault:
+                coarseness = float(np.sqrt(_areas(spots).sum() / _areas(uv * resolution).sum()))
+                return Mapping([Sheet(faces.points, spots, uv)], (resolution,) * 2, name, "", coarseness)
+            fault = f'The UVs of "{name}" {fault}'
+    return Mapping([Sheet(faces.points, spots, faces.chart_uv)], like_source, chart.UV, fault, shrink)
+
+
+def _areas(uv: Array) -> Array:
+    return np.abs(np.linalg.det(uv[:, 1:] - uv[:, :1])) / 2
+
+
+def _fault(points: Array, uv: Array) -> str:
+    """Why these UVs cannot give each place on the surface a pixel of its own, or nothing."""
+    if not (np.abs(uv - 0.5) < 0.5 + _STRAY).all():
+        return "reach over more than one tile"
+    areas = np.linalg.norm(area_vectors(points), axis=1)
+    layers = resample.layers(uv)
+    collapsed = _areas(uv) * areas.sum() < 1e-5 * areas
+    if areas[collapsed].sum() > _TOLERATED * areas.sum() or not layers.any():
+        return "have no area"
+    if np.count_nonzero(layers > 1) > _TOLERATED * np.count_nonzero(layers):
+        return "overlap"
+    return ""

@@ -1,0 +1,106 @@
+"""Writes frames as PNG files: one each, or side by side in an atlas. Raises OSError."""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array
+from ...errors import PetrichorError
+from ...gpu.field import Size
+from .. import exr
+
+LARGEST_ATLAS = 16384  # pixels along a side: the most that engines and graphics cards take
+
+# A frame's pictures by the name of the map: whole numbers, (height, width, channels), top row first.
+Pictures = dict[str, Array]
+MAPS = ("height", "normal")
+
+
+def encode(heights: Array, normals: Array, low: float, high: float, directx: bool) -> Pictures:
+    shares = np.clip((heights[::-1, :, None] - low) / ((high - low) or 1.0), 0, 1)
+    colours = normals[::-1] * np.array([127.5, -127.5 if directx else 127.5, 127.5], np.float32) + 128
+    return {"height": np.round(shares * 65535).astype(np.uint16), "normal": colours.astype(np.uint8)}
+
+
+@contextlib.contextmanager
+def _opened(oiio: Any, path: Path, like: Array, rows: int = 1) -> Iterator[Any]:
+    height, width, channels = like.shape
+    spec = oiio.ImageSpec(width, height * rows, channels, like.dtype.name)
+    spec.attribute("png:compressionLevel", 3)
+    spec.attribute("oiio:ColorSpace", "data")  # Some loaders would convert a file that is tagged as colour.
+    output = oiio.ImageOutput.create("png")
+    if not output.open(str(path), spec):
+        raise OSError(output.geterror())
+    try:
+        yield output
+    finally:
+        is_whole = output.close()
+    if not is_whole:
+        raise OSError(output.geterror())
+
+
+def _write(oiio: Any, path: Path, pixels: Array) -> None:
+    with _opened(oiio, path, pixels) as output:
+        if not output.write_image(np.ascontiguousarray(pixels)):
+            raise OSError(output.geterror())
+
+
+class Series:
+    """A file for each map of each frame."""
+
+    def __init__(self, stem: str, count: int) -> None:
+        digits = max(len(str(count - 1)), 4)
+        self.names = {name: [f"{stem}_{name}_{i:0{digits}d}.png" for i in range(count)] for name in MAPS}
+        self.facts: dict[str, Any] = {"packing": "SEQUENCE"}
+
+    def write(self, folder: Path, frames: Iterator[Pictures]) -> None:
+        with contextlib.closing(exr.Writer(_write)) as writer:
+            for index, pictures in enumerate(frames):
+                for name, pixels in pictures.items():
+                    writer.write(folder / self.names[name][index], pixels)
+            writer.wait()
+
+
+class Atlas:
+    """A file for each map, with the frames in reading order. One row of them is in memory at a time."""
+
+    def __init__(self, stem: str, count: int, size: Size) -> None:
+        columns = np.arange(1, count + 1)
+        rows = -(-count // columns)
+        longest = np.maximum(columns * size[0], rows * size[1])
+        best = np.lexsort((-columns, columns * rows, longest))[0]
+        self._columns, self._rows = int(columns[best]), int(rows[best])
+        width, height = self._columns * size[0], self._rows * size[1]
+        if longest[best] > LARGEST_ATLAS:
+            fitting = math.floor(LARGEST_ATLAS / max(longest[best] / max(size), math.sqrt(count) + 1))
+            raise PetrichorError(
+                f"An atlas of {count:,} frames would be {width:,} by {height:,} pixels, and the limit is "
+                f"{LARGEST_ATLAS:,} a side. Lower the resolution to {fitting}, export fewer frames, "
+                "or export a sequence"
+            )
+        self.names = {name: [f"{stem}_{name}.png"] for name in MAPS}
+        self.facts: dict[str, Any] = {
+            "packing": "ATLAS",
+            "columns": self._columns,
+            "rows": self._rows,
+            "atlas_size": [width, height],
+        }
+
+    def write(self, folder: Path, frames: Iterator[Pictures]) -> None:
+        oiio, outputs = exr.library(), {}
+        with contextlib.ExitStack() as files:
+            for row in range(self._rows):
+                cells = list(itertools.islice(frames, self._columns))
+                cells += cells[-1:] * (self._columns - len(cells))
+                for name in MAPS:
+                    strip = np.concatenate([cell[name] for cell in cells], 1)
+                    if not row:
+                        path = folder / self.names[name][0]
+                        outputs[name] = files.enter_context(_opened(oiio, path, strip, self._rows))
+                    if not outputs[name].write_scanlines(row * len(strip), (row + 1) * len(strip), 0, strip):
+                        raise OSError(outputs[name].geterror())

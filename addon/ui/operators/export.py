@@ -1,0 +1,124 @@
+"""Export. A click opens the file browser; a script gives the arguments."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+
+from ...bake import cache, effects
+from ...bake.export import job
+from ...nodes import chart
+from ...scene import record
+from .base import OnEffect, carrier
+
+
+def _uv_maps(_: Any, context: Any, text: str) -> list[str]:
+    return [*(layer.name for layer in getattr(carrier(context).data, "uv_layers", ())), chart.UV]
+
+
+class PETRICHOR_OT_export(OnEffect):
+    bl_idname = "petrichor.export"
+    bl_label = "Export Maps"
+    bl_description = "Write the bake as height and normal maps in PNG, with a JSON file, for a game engine"
+    bl_options = set()
+
+    filepath: StringProperty(
+        name="File Path",
+        description="The JSON file, beside which the maps are written, or a folder for them all",
+        subtype="FILE_PATH",
+        options={"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"},
+    )
+    filter_glob: StringProperty(
+        name="Filter", description="What the browser shows", default="*.json", options={"HIDDEN"}
+    )
+    check_existing: BoolProperty(
+        name="Check Existing", description="Warn of an earlier export", default=True, options={"HIDDEN"}
+    )
+    packing: EnumProperty(
+        name="Packing",
+        description="How the frames are put in files",
+        items=[
+            ("SEQUENCE", "Sequence", "A file for each frame", 0),
+            ("ATLAS", "Atlas", "A flipbook: the frames side by side in one file, from the top left", 1),
+        ],
+    )
+    green: EnumProperty(
+        name="Green",
+        description="Which way the normal map's green points",
+        items=[
+            ("OPENGL", "OpenGL", "Up the picture, as in Blender, glTF, Godot and Unity", 0),
+            ("DIRECTX", "DirectX", "Down the picture, as in Unreal", 1),
+        ],
+    )
+    resolution: IntProperty(
+        name="Resolution",
+        description="Pixels along the longer side of one frame, or 0 for the bake's",
+        min=0,
+        soft_max=4096,
+        max=8192,
+        subtype="PIXEL",
+    )
+    uv_map: StringProperty(
+        name="UV Map",
+        description=f"The UVs to lay the maps out in: {chart.UV} for the bake's, or none for the mesh's own",
+        search=_uv_maps,
+        options={"SKIP_SAVE"},
+    )
+    frame_start: IntProperty(
+        name="Start", description="The first frame, if not the bake's", subtype="TIME", options={"SKIP_SAVE"}
+    )
+    frame_end: IntProperty(
+        name="End", description="The last frame, if not the bake's", subtype="TIME", options={"SKIP_SAVE"}
+    )
+    frame_step: IntProperty(
+        name="Step",
+        description="Frames from one that is exported to the next",
+        default=1,
+        min=1,
+        subtype="TIME",
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        if obstacle := super().obstacle(context):
+            return obstacle
+        return "" if record.of(carrier(context)).baked else "There is no bake to export. Bake first"
+
+    def _frames(self, obj: Any) -> range:
+        first, last = (
+            getattr(self if self.properties.is_property_set(name) else record.of(obj), name)
+            for name in ("frame_start", "frame_end")
+        )
+        return range(first, last + 1, self.frame_step)
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        obj = carrier(context)
+        frames = self._frames(obj)
+        self.frame_start, self.frame_end = frames.start, frames.stop - 1
+        self.filepath = self.filepath or bpy.path.abspath(f"//{cache.safe_name(obj.name)}.json")
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        for name in ("packing", "green", "resolution"):
+            layout.prop(self, name)
+        if carrier(context) and effects.of(carrier(context)).on_mesh:
+            layout.prop(self, "uv_map", icon="GROUP_UVS", placeholder="The mesh's own")
+        column = layout.column(align=True)
+        for name in ("frame_start", "frame_end", "frame_step"):
+            column.prop(self, name)
+
+    def run(self, context: Any) -> str:
+        obj, manager = carrier(context), context.window_manager
+        atlas, directx = self.packing == "ATLAS", self.green == "DIRECTX"
+        options = job.Options(self.filepath, self._frames(obj), atlas, directx, self.resolution, self.uv_map)
+        manager.progress_begin(0, 1)
+        try:
+            return job.export(context, obj, options, manager.progress_update)
+        finally:
+            manager.progress_end()
+
+
+CLASSES = (PETRICHOR_OT_export,)
