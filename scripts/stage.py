@@ -93,6 +93,21 @@ def ball(name: str, place: Point, radius: float, material: Any = None) -> Any:
     return _dressed(name, material)
 
 
+def tube(name: str, points: Sequence[Point], radius: float, material: Any, closed: bool = False) -> Any:
+    """A round rod, bent smoothly along the points."""
+    curve = data.curves.new(name, "CURVE")
+    curve.dimensions, curve.bevel_depth, curve.use_fill_caps = "3D", radius, True
+    spline = curve.splines.new("NURBS")
+    spline.points.add(len(points) - 1)
+    for point, place in zip(spline.points, points, strict=True):
+        point.co = (*place, 1)
+    spline.use_cyclic_u, spline.use_endpoint_u, spline.order_u = closed, not closed, min(len(points), 3)
+    curve.materials.append(material)
+    obj = data.objects.new(name, curve)
+    context.collection.objects.link(obj)
+    return obj
+
+
 def _dressed(name: str, material: Any) -> Any:
     obj = context.object
     obj.name = name

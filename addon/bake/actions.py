@@ -18,8 +18,9 @@ from .loop import Run
 MOST_FRAMES = 100_000
 
 
-def _check(context: Any, obj: Any, effect: str = "") -> None:
-    if obj.type != "MESH" and effects.EFFECTS[effect or obj.petrichor.effect].on_mesh:
+def check(context: Any, obj: Any, effect: str = "") -> None:
+    known = effects.EFFECTS.get(effect or (obj.petrichor.effect if record.has_effect(obj) else ""))
+    if obj.type != "MESH" and (not known or known.on_mesh):
         raise PetrichorError(
             f'"{obj.name}" is not a mesh. Select a mesh, or convert this with Object > Convert > Mesh'
         )
@@ -27,13 +28,13 @@ def _check(context: Any, obj: Any, effect: str = "") -> None:
         raise PetrichorError(f'"{obj.name}" is linked from another file. Work on it there, or make it local')
     if context.view_layer.objects.get(obj.name) != obj:
         raise PetrichorError(f'"{obj.name}" is not in this view layer. Tick its collection in the Outliner')
-    if record.has_effect(obj) and obj.petrichor.version > record.VERSION:
+    if obj.is_property_set("petrichor") and obj.petrichor.version > record.VERSION:
         raise PetrichorError(f'"{obj.name}" was set up by a later Petrichor. Update the extension')
 
 
 def add(context: Any, obj: Any, effect: str, configure: Callable[[Any], None], **options: Any) -> str:
     """Gives the object an effect, showing a still of it. Returns what else it changed in the scene."""
-    _check(context, obj, effect)
+    check(context, obj, effect)
     if record.has_effect(obj):
         raise PetrichorError(f'"{obj.name}" already has {effects.of(obj).label}. Remove that first')
     gpu_context.ensure()
@@ -148,7 +149,7 @@ def free(context: Any, obj: Any) -> None:
 
 def remove(context: Any, obj: Any) -> None:
     """Leaves a bake on disk, so that Undo brings the effect back whole."""
-    _check(context, obj)
+    check(context, obj)
     on_mesh = effects.of(obj).on_mesh
     _strip(context, obj)
     if not on_mesh and not obj.children:
@@ -166,7 +167,7 @@ def _delete(folder: Path) -> None:
 
 
 def _prepare(context: Any, obj: Any) -> None:
-    _check(context, obj)
+    check(context, obj)
     if effects.of(obj).displaced:
         collider.check(obj)
 

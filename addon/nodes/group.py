@@ -10,6 +10,7 @@ from typing import Any
 
 import bpy
 
+from .. import compat
 from .builder import Out, Tree
 
 _KEY, _REVISION = "petrichor_group", "petrichor_revision"
@@ -39,9 +40,18 @@ class Group:
     inputs: Sequence[Socket]
     outputs: Sequence[Socket]
     body: Callable[[Tree, Out], Sequence[Any]]
+    refracts: bool = False  # whether a material that uses it needs `refraction.prepare_material`
+
+    @property
+    def description(self) -> str:
+        return (self.body.__doc__ or "").split("\n")[0].rstrip(".")
+
+    def made(self, tree: Any) -> bool:
+        """Whether the tree is this group. Appending can leave a file with several."""
+        return bool(tree) and tree.get(_KEY) == self.name
 
     def find(self) -> Any:
-        return next((g for g in bpy.data.node_groups if g.get(_KEY) == self.name and not g.library), None)
+        return next((tree for tree in bpy.data.node_groups if self.made(tree) and not tree.library), None)
 
     def __call__(self) -> Any:
         tree = self.find()
@@ -49,9 +59,12 @@ class Group:
             new: Any = bpy.data.node_groups.new
             tree = new(self.name, f"{self.kind}NodeTree")
             tree[_KEY] = self.name
+        self.upgrade(tree)
+        return tree
+
+    def upgrade(self, tree: Any) -> None:
         if tree.get(_REVISION, 0) < self.revision:
             self._build(tree)
-        return tree
 
     def rebuilt(self) -> Any:
         """For a group whose nodes depend on more than its revision."""
@@ -60,10 +73,13 @@ class Group:
         return self()
 
     def _build(self, tree: Any) -> None:
-        tree.description = (self.body.__doc__ or "").split("\n")[0].rstrip(".")
+        tree.description = self.description
+        known = {item.name for item in tree.interface.items_tree if getattr(item, "in_out", "") == "INPUT"}
         for way, sockets in (("OUTPUT", self.outputs), ("INPUT", self.inputs)):
             for socket in sockets:
                 _declare(tree.interface, way, socket)
+        if tree.users:
+            _give_defaults(tree, [each for each in self.inputs if each.name not in known and each.default])
         tree.nodes.clear()
         builder = Tree(tree)
         results = self.body(builder, builder.add("NodeGroupInput"))
@@ -71,6 +87,20 @@ class Group:
         builder.place("NodeGroupOutput", options=None, **named)
         builder.finish()
         tree[_REVISION] = self.revision
+
+
+def _give_defaults(tree: Any, added: list[Socket]) -> None:
+    """Wherever a group is already in use, Blender starts a new input at zero."""
+    user: Any
+    for user in bpy.data.user_map(subset=[tree])[tree] if added else ():
+        outer = user if isinstance(user, bpy.types.NodeTree) else getattr(user, "node_tree", None)
+        for socket in added:
+            for node in outer.nodes if outer else ():
+                if getattr(node, "node_tree", None) == tree:
+                    Tree(outer).feed(node.inputs[socket.name], socket.default)
+            for modifier in getattr(user, "modifiers", ()):
+                if getattr(modifier, "node_group", None) == tree:
+                    compat.set_modifier_input(modifier, socket.name, socket.default)
 
 
 def _declare(interface: Any, way: str, socket: Socket) -> None:
@@ -88,11 +118,37 @@ def _declare(interface: Any, way: str, socket: Socket) -> None:
         item.subtype = socket.subtype
 
 
+DEFINED: dict[str, Group] = {}  # by name
+
+
 def define(
-    name: str, kind: str, revision: int, inputs: Sequence[Socket], outputs: Sequence[Socket]
+    name: str,
+    kind: str,
+    revision: int,
+    inputs: Sequence[Socket],
+    outputs: Sequence[Socket],
+    refracts: bool = False,
 ) -> Callable[[Callable[[Tree, Out], Sequence[Any]]], Group]:
     """Makes a Group of a function. `kind` is Shader, Geometry or Compositor."""
-    return lambda body: Group(name, kind, revision, inputs, outputs, body)
+
+    def keep(body: Callable[[Tree, Out], Sequence[Any]]) -> Group:
+        DEFINED[name] = Group(name, kind, revision, inputs, outputs, body, refracts)
+        return DEFINED[name]
+
+    return keep
+
+
+def made_to_order() -> list[Any]:
+    """The file's trees that were built for one object."""
+    return [tree for tree in bpy.data.node_groups if tree.get(_KEY) and tree[_KEY] not in DEFINED]
+
+
+def upgrade_all() -> None:
+    """Brings the file's groups up to date. Those from a later version are left as they are."""
+    for tree in list(bpy.data.node_groups):
+        known = DEFINED.get(tree.get(_KEY, ""))
+        if known and tree.is_editable:
+            known.upgrade(tree)
 
 
 def discard_unused() -> None:

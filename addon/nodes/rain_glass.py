@@ -1,11 +1,11 @@
-"""Water on a surface, and the two ways of showing it: on glass, and over an opaque material."""
+"""Water on a surface, and the ways of showing it: on glass, on a lens, and over an opaque material."""
 
 from typing import Any
 
 from . import chart
 from .builder import Out, Tree
 from .group import Socket, define, factor
-from .refraction import refraction
+from .refraction import reflectance, refraction
 
 _SPACING = 0.0016  # m between fine droplets
 
@@ -19,6 +19,8 @@ _WATER = [
 ]
 _FOG = factor("Fog", "The fog map: how thickly the surface is misted", 0.0)
 _RIM = factor("Rim", "How much a drop darkens towards its edge", 0.7)
+_IOR = Socket("IOR", "Float", "How strongly drops bend the view; water is 1.33", 1.33, (1, 2))
+_FOG_BLUR = factor("Fog Blur", "How far thick fog blurs the view", 0.36)
 _WET = Socket("Wet", "Float", "1 under a drop, and 0 where there is none")
 
 
@@ -74,11 +76,27 @@ def _shade(water: Out, rim: Out) -> Out:
 
 def _reflecting(t: Tree, under: Out, normal: Out, amount: Any, roughness: Any) -> Out:
     """Alike from either side."""
-    cosine = t.math("ABSOLUTE", normal.dot(t.add("ShaderNodeNewGeometry")["Incoming"]))
-    fresnel = 0.04 + 0.96 * t.math("MAXIMUM", 1 - cosine, 0.0) ** 5
-    return t.mix(
-        fresnel * amount, under, t.add("ShaderNodeBsdfAnisotropic", (1, 1, 1), roughness, normal=normal)
-    )
+    mirror = t.add("ShaderNodeBsdfAnisotropic", (1, 1, 1), roughness, normal=normal)
+    return t.mix(reflectance(t, normal, 0.04) * amount, under, mirror)
+
+
+def _seen_through(t: Tree, given: Out, water: Out, dry: Out, bend: Any = None) -> tuple[Out, Out, Out]:
+    """The view through drops and fog, the share of the glass that they cover, and the fog's blur."""
+    with t.frame("A drop bends the view towards its thick part, and more at its rim"):
+        own = water["Slope"] * ((given["IOR"] - 1) * (1 + 0.35 * water["Slope"].length()))
+        fog = given["Fog"] * (1 - water["Wet"])
+        blur = given["Fog Blur"] * fog**0.4
+        bent = t.group(
+            refraction(), own + bend if bend else own, given["Color"] * _shade(water, given["Rim"]), blur
+        )
+        covered = t.math("MAXIMUM", water["Wet"], fog.ramp(0.0, 0.35))
+        through = t.mix(covered, dry, bent)
+    with t.frame("Fog catches the light"):
+        white = (0.5, 0.5, 0.5)
+        haze = t.add(
+            "ShaderNodeAddShader", *(t.add(f"ShaderNodeBsdf{k}", white) for k in ("Diffuse", "Translucent"))
+        )
+        return t.mix(0.18 * fog, through, haze), covered, blur
 
 
 @define(
@@ -89,34 +107,50 @@ def _reflecting(t: Tree, under: Out, normal: Out, amount: Any, roughness: Any) -
         *_WATER,
         _FOG,
         Socket("Color", "Color", "The tint of the glass", (1, 1, 1)),
-        Socket("IOR", "Float", "How strongly drops bend the view; water is 1.33", 1.33, (1, 2)),
+        _IOR,
         _RIM,
         factor("Reflection", "How much the glass and the drops reflect; 1 is bare glass", 1.0),
         factor("Roughness", "Blurs the reflections", 0.03),
-        factor("Fog Blur", "How far thick fog blurs the view", 0.36),
+        _FOG_BLUR,
         factor("Alpha", "0 where the glass has a hole", 1.0),
     ],
     outputs=[Socket("BSDF", "Shader", "The wet glass"), _WET],
+    refracts=True,
 )
 def rain_glass(t: Tree, given: Out) -> list[Out]:
     """Glass that is clear where dry, blurred where fogged, and holds a small inverted view in each drop."""
     water = _water(t, given)
-    with t.frame("A drop bends the view towards its thick part, and more at its rim"):
-        bend = water["Slope"] * ((given["IOR"] - 1) * (1 + 0.35 * water["Slope"].length()))
-        fog = given["Fog"] * (1 - water["Wet"])
-        blur = given["Fog Blur"] * fog**0.4
-        bent = t.group(refraction(), bend, given["Color"] * _shade(water, given["Rim"]), blur)
-        bends = t.math("MAXIMUM", water["Wet"], fog.ramp(0.0, 0.35))
-        through = t.mix(bends, t.add("ShaderNodeBsdfTransparent", given["Color"]), bent)
-    with t.frame("Fog catches the light"):
-        white = (0.5, 0.5, 0.5)
-        haze = t.add(
-            "ShaderNodeAddShader", *(t.add(f"ShaderNodeBsdf{k}", white) for k in ("Diffuse", "Translucent"))
-        )
-        through = t.mix(0.18 * fog, through, haze)
+    through, _, blur = _seen_through(t, given, water, t.add("ShaderNodeBsdfTransparent", given["Color"]))
     with t.frame("Reflection, and holes"):
         glass = _reflecting(t, through, water["Normal"], given["Reflection"], given["Roughness"] + 0.6 * blur)
         return [t.mix(given["Alpha"], t.add("ShaderNodeBsdfTransparent"), glass), water["Wet"]]
+
+
+@define(
+    "Wet Lens",
+    "Shader",
+    revision=1,
+    inputs=[
+        Socket("BSDF", "Shader", "From the lens"),
+        Socket("Bend", "Vector", "From the lens"),
+        Socket("Color", "Color", "From the lens", (1, 1, 1)),
+        *_WATER,
+        _FOG,
+        _IOR,
+        _RIM,
+        factor("Reflection", "How much the drops reflect; 1 is water", 1.0),
+        _FOG_BLUR,
+    ],
+    outputs=[Socket("BSDF", "Shader", "The lens with water on it"), _WET],
+    refracts=True,
+)
+def wet_lens(t: Tree, given: Out) -> list[Out]:
+    """Lays drops and fog on a lens. The two bends are added, so that the view is refracted once."""
+    water = _water(t, given)
+    through, covered, blur = _seen_through(t, given, water, given["BSDF"], given["Bend"])
+    with t.frame("Where it is dry, the lens has its own reflection"):
+        amount = covered * given["Reflection"]
+        return [_reflecting(t, through, water["Normal"], amount, 0.03 + 0.6 * blur), water["Wet"]]
 
 
 @define(

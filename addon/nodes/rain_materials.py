@@ -3,13 +3,13 @@
 from typing import Any
 
 from .. import compat
-from . import chart, material, rain_glass
+from . import chart, lens, material, rain_glass
 from .builder import Out, Tree
 from .refraction import prepare_material
 
 MAPS = ("drops", "fog", "droplets")
 
-_GROUPS = rain_glass.rain_drops, rain_glass.rain_glass, rain_glass.wet_surface
+_GROUPS = rain_glass.rain_drops, rain_glass.rain_glass, rain_glass.wet_lens, rain_glass.wet_surface
 
 
 def read(t: Tree, maps: dict[str, Any]) -> dict[str, Out]:
@@ -20,7 +20,9 @@ def read(t: Tree, maps: dict[str, Any]) -> dict[str, Out]:
 
 
 def glass(theirs: Any, maps: dict[str, Any]) -> Any:
-    """Rain Glass, with the holes of the material that it replaces."""
+    """Rain Glass, with the holes of the material that it replaces. A lens's material is wetted itself."""
+    if lens.node_of(theirs):
+        return _wet_lens(theirs, maps)
     if theirs and _holes(theirs):
         made = theirs.copy()
         made.name, t = "Rain Glass", Tree(made.node_tree)
@@ -33,6 +35,34 @@ def glass(theirs: Any, maps: dict[str, Any]) -> Any:
         made = material.new("Rain Glass", colour, lambda t: t.group(rain_glass.rain_glass(), **read(t, maps)))
     prepare_material(made)
     return made
+
+
+def _wet_lens(ours: Any, maps: dict[str, Any]) -> Any:
+    t, dry = Tree(ours.node_tree), lens.node_of(ours)
+    targets = [link.to_socket for link in dry.outputs[0].links]
+    wet = t.group(rain_glass.wet_lens(), *(Out(t, socket) for socket in dry.outputs[:3]), **read(t, maps))
+    t.finish((dry.location_absolute.x - 500, dry.location_absolute.y - 1200))
+    for target in targets:
+        t.feed(target, wet)
+    return ours
+
+
+def dry_lens(ours: Any) -> None:
+    """Takes the rain's nodes out of a lens's material."""
+    tree = ours.node_tree
+    for wet in [n for n in tree.nodes if n.type == "GROUP" and rain_glass.wet_lens.made(n.node_tree)]:
+        for source in [link.from_socket for link in wet.inputs[0].links]:
+            for target in [link.to_socket for link in wet.outputs[0].links]:
+                tree.links.new(source, target)
+        readers = {node for node in _feeders(wet) if node.type == "TEX_IMAGE"}
+        uvs = {node for reader in readers for node in _feeders(reader) if node.type == "UVMAP"}
+        for node in (wet, *readers, *uvs):
+            if node == wet or not any(output.is_linked for output in node.outputs):
+                tree.nodes.remove(node)
+
+
+def _feeders(node: Any) -> set[Any]:
+    return {link.from_node for socket in node.inputs for link in socket.links}
 
 
 def wet_surface(theirs: Any, maps: dict[str, Any]) -> Any:

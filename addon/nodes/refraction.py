@@ -12,13 +12,14 @@ _INDEX = 2.5
 @define(
     "Petrichor Refraction",
     "Shader",
-    revision=1,
+    revision=2,
     inputs=[
         Socket("Bend", "Vector", "Added to the direction of view, in world space; about radians"),
         Socket("Color", "Color", "Tints the light that passes", (1, 1, 1)),
         factor("Roughness", "Blurs the view", 0.0),
     ],
     outputs=[Socket("BSDF", "Shader", "Bends what is seen through the face, and lets light pass straight")],
+    refracts=True,
 )
 def refraction(t: Tree, given: Out) -> list[Out]:
     """Bends the view through a single face by a chosen amount."""
@@ -35,9 +36,20 @@ def refraction(t: Tree, given: Out) -> list[Out]:
         index = t.mix(is_inverted, _INDEX, 1 / _INDEX)
         refracted = t.add("ShaderNodeBsdfRefraction", given["Color"], given["Roughness"], index, normal)
     with t.frame("Light passes straight, so there are no caustics to converge"):
-        ray = t.add("ShaderNodeLightPath")
-        is_light = t.math("MAXIMUM", ray["Is Shadow Ray"], ray["Diffuse Depth"] > 0.5)
-        return [t.mix(is_light, refracted, t.add("ShaderNodeBsdfTransparent", given["Color"]))]
+        return [t.mix(is_light(t), refracted, t.add("ShaderNodeBsdfTransparent", given["Color"]))]
+
+
+def is_light(t: Tree) -> Out:
+    """1 for a ray that looks for light, from a surface that is no mirror. Bent, it would find fireflies."""
+    ray = t.add("ShaderNodeLightPath")
+    is_blurred = ray["Is Glossy Ray"] * ray["Is Reflection Ray"] * (1 - ray["Is Singular Ray"])
+    return ray["Is Shadow Ray"] + ray["Diffuse Depth"] + is_blurred > 0.5
+
+
+def reflectance(t: Tree, normal: Out, square_on: Any) -> Out:
+    """The share that a face reflects, alike from either side."""
+    cosine = t.math("ABSOLUTE", normal.dot(t.add("ShaderNodeNewGeometry")["Incoming"]))
+    return t.mix(t.math("MAXIMUM", 1 - cosine, 0.0) ** 5, square_on, 1.0)
 
 
 def prepare_material(material: Any) -> None:
@@ -47,6 +59,8 @@ def prepare_material(material: Any) -> None:
     if hasattr(material, "cycles"):  # An add-on, which can be turned off.
         material.cycles.use_bump_map_correction = False
     tree, output = Tree(material.node_tree), material.node_tree.get_output_node("ALL")
+    if not output or output.inputs["Thickness"].is_linked:
+        return
     thickness = tree.add("ShaderNodeValue", options={"label": "No thickness: bend once"})
     thickness.socket.default_value = 0.0
     tree.feed(output.inputs["Thickness"], thickness)

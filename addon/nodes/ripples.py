@@ -35,6 +35,7 @@ def _normal(t: Tree, given: Out) -> Out:
         _UNIT_SCALE,
     ],
     outputs=[Socket("BSDF", "Shader", "The water's surface"), _NORMAL],
+    refracts=True,
 )
 def water(t: Tree, given: Out) -> list[Out]:
     """Water that reflects, bends the view of its floor, and lets light reach it."""

@@ -15,8 +15,14 @@ from . import record
 _GLASS_NAME = re.compile(r"glass|glazing|windshield|windscreen|ガラス", re.IGNORECASE)
 
 
-def assign(obj: Any, material: Any, slots: Iterable[int] | None = None) -> None:
-    """Fills the given slots, or all of them."""
+def check_slot(obj: Any, slot: int) -> None:
+    count = len(obj.material_slots)
+    if slot >= max(count, 1):
+        raise PetrichorError(f'"{obj.name}" has {count} material slots, numbered from 0; there is no {slot}')
+
+
+def assign(obj: Any, material: Any, slots: Iterable[int] | None = None, kept: Any = None) -> None:
+    """Fills the given slots, or all of them. `kept` notes them, if not the effect's record."""
     added = not obj.material_slots
     if added:
         if not obj.data.is_editable:
@@ -26,20 +32,20 @@ def assign(obj: Any, material: Any, slots: Iterable[int] | None = None) -> None:
             )
         obj.data.materials.append(None)
     for index in range(len(obj.material_slots)) if slots is None else slots:
-        slot, entry = obj.material_slots[index], record.of(obj).slots.add()
+        slot, entry = obj.material_slots[index], (kept or record.of(obj)).slots.add()
         entry.index, entry.link = index, "" if added else slot.link
         slot.link = "OBJECT"
         entry.theirs, entry.ours = slot.material, material
         slot.material = material
 
 
-def ours(obj: Any) -> set[Any]:
-    return {entry.ours for entry in record.of(obj).slots if entry.ours}
+def ours(obj: Any, kept: Any = None) -> set[Any]:
+    return {entry.ours for entry in (kept or record.of(obj)).slots if entry.ours}
 
 
-def our_slots(obj: Any) -> list[int]:
+def our_slots(obj: Any, kept: Any = None) -> list[int]:
     """Found by material, since the artist may have moved the slots."""
-    return [index for index, slot in enumerate(obj.material_slots) if slot.material in ours(obj)]
+    return [index for index, slot in enumerate(obj.material_slots) if slot.material in ours(obj, kept)]
 
 
 def chosen_slots(obj: Any) -> list[int] | None:
@@ -49,15 +55,16 @@ def chosen_slots(obj: Any) -> list[int] | None:
     return our_slots(obj) or [entry.index for entry in record.of(obj).slots]
 
 
-def restore(obj: Any) -> None:
+def restore(obj: Any, kept: Any = None) -> None:
     """A slot that the artist has since given another material is left alone."""
-    for entry, index in zip(record.of(obj).slots, our_slots(obj), strict=False):
+    kept = kept or record.of(obj)
+    for entry, index in zip(kept.slots, our_slots(obj, kept), strict=False):
         slot = obj.material_slots[index]
         slot.material = entry.theirs
         slot.link = entry.link or "DATA"
         if not entry.link and list(obj.data.materials) == [None] and not _slot_is_shared(obj):
             obj.data.materials.clear()
-    record.of(obj).slots.clear()
+    kept.slots.clear()
 
 
 def _slot_is_shared(obj: Any) -> bool:

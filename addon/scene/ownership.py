@@ -26,8 +26,8 @@ def make_own(obj: Any) -> None:
     copies = {material: material.copy() for material in materials.ours(obj)}
     for index in materials.our_slots(obj):
         obj.material_slots[index].material = copies[obj.material_slots[index].material]
-    for entry in kept.slots:
-        entry.ours = copies.get(entry.ours)
+    for entry in (*kept.slots, *obj.petrichor.lens.slots):
+        entry.ours, entry.theirs = (copies.get(each, each) for each in (entry.ours, entry.theirs))
     users = [node for material in copies.values() for node in material.node_tree.nodes]
     for modifier in record.modifiers(obj):
         if getattr(modifier, "texture", None):

@@ -1,6 +1,6 @@
 """What Petrichor has added to an object, kept in the file so that Remove takes that and nothing else."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import bpy
@@ -67,6 +67,11 @@ def has_effect(obj: Any) -> bool:
     return obj.is_property_set("petrichor") and obj.petrichor.effect != "NONE"
 
 
+def has_lens(obj: Any) -> bool:
+    """A lens is no effect: it has no maps, and rain can lie on it."""
+    return obj.is_property_set("petrichor") and bool(obj.petrichor.lens.slots)
+
+
 def is_layer(obj: Any) -> bool:
     """Whether the object is ground or water, which does not print on its neighbours."""
     return has_effect(obj) and of(obj).is_layer
@@ -118,13 +123,24 @@ def erase(obj: Any) -> None:
     point_at_guide(obj, None)
     for each in modifiers(obj):
         obj.modifiers.remove(each)
-    _let_go(obj.petrichor)
-    obj.property_unset("petrichor")
+    forget(obj, lens=False)
 
 
-def _let_go(group: Any) -> None:
+def forget(obj: Any, lens: bool) -> None:
+    """Drops the settings of the lens, or of the effect."""
+    given = obj.petrichor
+    names = {prop.identifier for prop in given.bl_rna.properties if prop.is_runtime} - {"version"}
+    others = names - {"lens"} if lens else {"lens"}
+    _let_go(given, others)
+    for name in names - others:
+        given.property_unset(name)
+    if not has_effect(obj) and not has_lens(obj):
+        obj.property_unset("petrichor")
+
+
+def _let_go(group: Any, spared: Collection[str] = ()) -> None:
     for prop in group.bl_rna.properties:
-        if prop.is_runtime and prop.type in {"POINTER", "COLLECTION"}:
+        if prop.is_runtime and prop.identifier not in spared and prop.type in {"POINTER", "COLLECTION"}:
             value = getattr(group, prop.identifier)
             if isinstance(value, bpy.types.ID):
                 group[prop.identifier] = None

@@ -20,8 +20,15 @@ class Surface:
     """Laid out as it stands in the depsgraph. Petrichor's own modifiers must be off."""
 
     def __init__(
-        self, obj: Any, depsgraph: Any, fit: Fit, resolution: int, slots: Collection[int] | None = None
+        self,
+        obj: Any,
+        depsgraph: Any,
+        fit: Fit,
+        resolution: int,
+        slots: Collection[int] | None = None,
+        front: Array | None = None,
     ) -> None:
+        """`front`, a normal in the object's space, chooses the side of a thin solid. Otherwise, up does."""
         self.object = obj
         self._depsgraph = depsgraph
         self._centre = np.zeros(3)
@@ -44,6 +51,7 @@ class Surface:
             if not chosen.any():
                 raise PetrichorError(f'No face of "{obj.name}" uses that material slot. Choose another slot')
         up = -self.gravity if self.gravity.any() else self.from_world[:3, 2]
+        up = up if front is None else front @ np.linalg.inv(self.from_object[:3, :3])
         self.layout = lay_out(self.faces, cut(self.faces, chosen, unit(up), fit), resolution)
 
         # 1 where a face's winding looks out of the effect's side, -1 where it looks away, else 0.

@@ -17,6 +17,7 @@ def register() -> None:
         bpy.utils.register_class(cls)
     settings.attach()
     handlers.add()
+    operators.node_menu.add()
     if compat.IS_WHEEL:
         atexit.register(unregister)  # The 4.5 wheel hangs on exit if classes and shaders are left.
 
@@ -27,6 +28,7 @@ def unregister() -> None:
         return  # On exit, the 5.2 wheel asks again after atexit has.
     operators.baking.stop()
     refresh.cancel()
+    operators.node_menu.remove()
     handlers.remove()
     settings.detach()
     for cls in reversed(_CLASSES):

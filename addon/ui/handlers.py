@@ -6,6 +6,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..bake import saving
+from ..nodes import group
 from . import operators, refresh
 
 
@@ -26,11 +27,17 @@ def _before_data_is_replaced(*_: Any) -> None:
     refresh.cancel()
 
 
+@persistent
+def _after_load(*_: Any) -> None:
+    group.upgrade_all()
+
+
 _HANDLERS = {
     "save_pre": _before_save,
     "save_post": _after_save,
     "save_post_fail": _after_save,
     "load_pre": _before_data_is_replaced,
+    "load_post": _after_load,
     "undo_pre": _before_data_is_replaced,
     "redo_pre": _before_data_is_replaced,
 }

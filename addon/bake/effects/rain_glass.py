@@ -9,7 +9,7 @@ from ...arrays import Array
 from ...errors import PetrichorError
 from ...gpu.chart import Chart
 from ...nodes import rain_materials, refraction
-from ...scene import images, materials, record, space, wind
+from ...scene import images, lenses, materials, ownership, record, space, wind
 from ...scene.islands import Fit
 from ...scene.surface import Surface
 from ...sim.rain import water
@@ -31,10 +31,8 @@ class RainGlass(Effect):
 
     def dress(self, obj: Any, **options: Any) -> None:
         slot, count = options["material_slot"], len(obj.material_slots)
-        if slot >= max(count, 1):
-            raise PetrichorError(
-                f'"{obj.name}" has {count} material slots, numbered from 0; there is no {slot}'
-            )
+        materials.check_slot(obj, slot)
+        lenses.make_own(obj)
         maps = {name: images.of(obj, name) for name in rain_materials.MAPS}
         slots = [slot] if slot >= 0 else self.default_slots(obj)
         made: dict[Any, Any] = {}
@@ -44,8 +42,18 @@ class RainGlass(Effect):
                 made[theirs] = self.material(theirs, maps)
             materials.assign(obj, made[theirs], [index])
 
+    def undress(self, obj: Any, scene: Any) -> None:
+        if lenses.slots(obj):
+            ownership.make_own(obj)
+            for material in materials.ours(obj):
+                rain_materials.dry_lens(material)
+
     def default_slots(self, obj: Any) -> list[int] | None:
-        return materials.glass_slots(obj)
+        return lenses.slots(obj) or materials.glass_slots(obj)
+
+    def surface(self, obj: Any, depsgraph: Any) -> Surface:
+        front = lenses.front(obj, depsgraph)
+        return Surface(obj, depsgraph, self.fit, obj.petrichor.resolution, self.slots(obj), front)
 
     def slots(self, obj: Any) -> list[int] | None:
         return materials.chosen_slots(obj)

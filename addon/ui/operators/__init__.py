@@ -1,12 +1,14 @@
 """The operators under `bpy.ops.petrichor`. Their names and arguments are public."""
 
-from . import adding, baking, export, footprints, rain, ripples
+from . import adding, baking, export, footprints, lens, node_menu, rain, ripples
 
 CLASSES = (
     *adding.CLASSES,
     *rain.CLASSES,
     *footprints.CLASSES,
     *ripples.CLASSES,
+    *lens.CLASSES,
+    *node_menu.CLASSES,
     *baking.CLASSES,
     *export.CLASSES,
 )

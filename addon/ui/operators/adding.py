@@ -5,17 +5,14 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, IntProperty
 
-from ...bake import actions, effects
+from ...bake import actions, effects, lenses
 from .. import settings
-from .base import OnEffect, Operator, carrier
+from .base import OnEffect, Operator, carrier, only_lens
 
 
-class Add(Operator):
-    """Adds an effect to the active mesh, or to a new one when nothing is selected."""
+class OnMesh(Operator):
+    """Works on the active mesh, or on a new one when nothing is selected."""
 
-    effect: str
-
-    resolution: IntProperty(**settings.RESOLUTION)
     new_object: BoolProperty(
         name="New Object",
         description="Put the effect on a new mesh at the 3D cursor",
@@ -24,6 +21,49 @@ class Add(Operator):
 
     def make_object(self, context: Any) -> Any:
         raise NotImplementedError
+
+    def apply(self, context: Any, obj: Any) -> list[str]:
+        """Does the work, and returns the report's sentences."""
+        raise NotImplementedError
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        # A click on empty space leaves an object active. Only a script means that one.
+        self.new_object = not context.selected_objects
+        return self.execute(context)
+
+    def run(self, context: Any) -> str:
+        active = context.object
+        is_new = self.new_object or not active or (active.type != "MESH" and not context.selected_objects)
+        obj = self.make_object(context) if is_new else active
+        try:
+            notes = self.apply(context, obj)
+        except BaseException:
+            if is_new:
+                bpy.data.batch_remove([obj, obj.data])
+            raise
+        if is_new:
+            context.view_layer.objects.active = obj
+            obj.select_set(True)
+        return ". ".join(filter(None, notes))
+
+    def show_material(self, context: Any) -> str:
+        view = context.space_data
+        if not view or view.type != "VIEW_3D":
+            return ""
+        if view.shading.type not in {"SOLID", "WIREFRAME"}:
+            return ""
+        view.shading.type = "MATERIAL"
+        # Against plain grey, glass has nothing to show.
+        view.shading.studiolight_background_alpha = 1
+        return "Switched the viewport to Material Preview, with its world showing"
+
+
+class Add(OnMesh):
+    """Adds an effect."""
+
+    effect: str
+
+    resolution: IntProperty(**settings.RESOLUTION)
 
     def configure(self, given: Any, context: Any) -> None:
         """Copies the operator's arguments to `object.petrichor`."""
@@ -34,42 +74,15 @@ class Add(Operator):
     def advice(self, obj: Any) -> str:
         return ""
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
-        # A click on empty space leaves an object active. Only a script means that one.
-        self.new_object = not context.selected_objects
-        return self.execute(context)
-
-    def run(self, context: Any) -> str:
+    def apply(self, context: Any, obj: Any) -> list[str]:
         def configure(given: Any) -> None:
             given.resolution = self.resolution
             self.configure(given, context)
 
-        active = context.object
-        is_new = self.new_object or not active or (active.type != "MESH" and not context.selected_objects)
-        obj = self.make_object(context) if is_new else active
-        try:
-            changes = actions.add(context, obj, self.effect, configure, **self.dress_options())
-        except BaseException:
-            if is_new:
-                bpy.data.batch_remove([obj, obj.data])
-            raise
-        if is_new:
-            context.view_layer.objects.active = obj
-            obj.select_set(True)
-        notes = f'Added {effects.of(obj).label} to "{obj.name}"', changes, self.advice(obj)
-        return ". ".join(filter(None, (*notes, self.show_in_viewport(context))))
-
-    def show_in_viewport(self, context: Any) -> str:
-        """Solid shading shows displacement, but no material."""
-        view = context.space_data
-        if effects.EFFECTS[self.effect].displaced or not view or view.type != "VIEW_3D":
-            return ""
-        if view.shading.type not in {"SOLID", "WIREFRAME"}:
-            return ""
-        view.shading.type = "MATERIAL"
-        # Against plain grey, glass has nothing to show.
-        view.shading.studiolight_background_alpha = 1
-        return "Switched the viewport to Material Preview, with its world showing"
+        changes = actions.add(context, obj, self.effect, configure, **self.dress_options())
+        # Solid shading shows displacement, but no material.
+        shown = "" if effects.of(obj).displaced else self.show_material(context)
+        return [f'Added {effects.of(obj).label} to "{obj.name}"', changes, self.advice(obj), shown]
 
 
 class PETRICHOR_OT_remove(OnEffect):
@@ -79,7 +92,14 @@ class PETRICHOR_OT_remove(OnEffect):
         "Put the object back as it was before the effect. Baked files stay; Free Bake deletes them"
     )
 
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return Operator.obstacle(context) if only_lens(context) else super().obstacle(context)
+
     def run(self, context: Any) -> str:
+        if only_lens(context):
+            lenses.remove(context, context.object)
+            return f'Removed the lens from "{context.object.name}"'
         obj = carrier(context)
         label, name = effects.of(obj).label, obj.name
         actions.remove(context, obj)

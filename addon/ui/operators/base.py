@@ -20,6 +20,11 @@ def carrier(context: Any) -> Any:
     )
 
 
+def only_lens(context: Any) -> bool:
+    """Whether the active object is a lens with no rain on it."""
+    return bool(context.object) and record.has_lens(context.object) and not record.has_effect(context.object)
+
+
 class Operator(bpy.types.Operator):
     """One undo step. A PetrichorError from `run` becomes the report, with no traceback."""
 
@@ -61,6 +66,8 @@ class OnEffect(Operator):
 
     @classmethod
     def obstacle(cls, context: Any) -> str:
+        if not carrier(context) and only_lens(context):
+            return "A lens needs no bake"
         if not carrier(context):
             return "The active object has no Petrichor effect. Add one first"
         return super().obstacle(context)

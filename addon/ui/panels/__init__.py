@@ -1,9 +1,10 @@
 """The Petrichor tab of the sidebar."""
 
-from . import baking, export, footprints, main, rain, ripples
+from . import baking, export, footprints, lens, main, rain, ripples
 
 CLASSES = (
     *main.CLASSES,
+    *lens.CLASSES,
     *rain.CLASSES,
     *footprints.CLASSES,
     *ripples.CLASSES,

@@ -26,6 +26,14 @@ class PETRICHOR_PT_main(Panel):
             row.operator("petrichor.remove", text="", icon="X")
             if obj.session_uid in refresh.faults:
                 paragraph(layout.box(), context, refresh.faults[obj.session_uid], "ERROR")
+            if obj.petrichor.effect == "RAIN" and not record.has_lens(obj):
+                layout.operator("petrichor.add_lens", icon="VIEWZOOM")
+            return
+        if obj and record.has_lens(obj):
+            row = layout.row()
+            row.label(text=f"Lens: {obj.name}", icon="OBJECT_DATA")
+            row.operator("petrichor.remove", text="", icon="X")
+            layout.operator("petrichor.add_rain_glass", icon=_ADD["petrichor.add_rain_glass"])
             return
         column = layout.column()
         column.scale_y = 1.4
@@ -33,6 +41,7 @@ class PETRICHOR_PT_main(Panel):
         for operator, icon in _ADD.items():
             column.operator(operator, icon=icon)
         column.operator_menu_enum("petrichor.add_ripples", "medium", icon="MOD_WAVE")
+        column.operator("petrichor.add_lens", icon="VIEWZOOM")
         row = layout.row()
         row.scale_y = 1.4
         row.operator("petrichor.add_screen_ripple", icon="NODE_COMPOSITING")

@@ -7,7 +7,7 @@ from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ...scene.record import PetrichorRecord
 from ..refresh import changed
-from . import ripples
+from . import lens, ripples
 from .footprints import PetrichorFootprints
 from .rain import PetrichorRain
 from .ripples import PetrichorRipples, PetrichorScreen
@@ -58,10 +58,11 @@ class PetrichorSettings(bpy.types.PropertyGroup):
     footprints: PointerProperty(type=PetrichorFootprints)
     ripples: PointerProperty(type=PetrichorRipples)
     screen: PointerProperty(type=PetrichorScreen)
+    lens: PointerProperty(type=lens.PetrichorLens)
     record: PointerProperty(type=PetrichorRecord, options={"HIDDEN"})
 
 
-CLASSES = (PetrichorRain, PetrichorFootprints, *ripples.CLASSES, PetrichorSettings)
+CLASSES = (PetrichorRain, PetrichorFootprints, *ripples.CLASSES, *lens.CLASSES, PetrichorSettings)
 
 
 def attach() -> None:

@@ -1,0 +1,41 @@
+"""The values of a lens, which are the inputs of its material's node."""
+
+from typing import Any
+
+from ...nodes import lens
+from ...scene import lenses, record
+from .base import Panel, paragraph, subject
+
+_UNITS = {"Sphere": "Sphere (D)", "Cylinder": "Cylinder (D)", "Axis": "Axis (°)"}
+
+
+class PETRICHOR_PT_lens(Panel):
+    bl_label = "Lens"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(subject(context)) and record.has_lens(context.object)
+
+    def draw(self, context: Any) -> None:
+        obj, column = context.object, self.column()
+        node = lenses.node_of(obj)
+        if not node:
+            paragraph(column, context, "No material here has a lens node any more", "ERROR")
+            return
+        if lenses.have_moved(obj):
+            paragraph(column, context, "The material slots have changed. Click Fit Again", "ERROR")
+        heading = ""
+        for socket in node.inputs:
+            eye, _, name = socket.name.partition(" ")
+            if (eye if eye in lens.EYES else "") != heading:
+                heading = eye if eye in lens.EYES else ""
+                column.label(text=f"{heading} Eye") if heading else column.separator()
+            if not socket.is_linked and socket.name != "Unit Scale":
+                column.prop(socket, "default_value", text=_UNITS[name] if heading else socket.name)
+        column.separator()
+        column.prop(obj.petrichor.lens, "flip")
+        column.prop(obj.petrichor.lens, "hide_frame")
+        column.operator("petrichor.fit_lens", icon="FILE_REFRESH")
+
+
+CLASSES = (PETRICHOR_PT_lens,)
