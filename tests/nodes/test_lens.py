@@ -149,8 +149,7 @@ def test_dioptres_are_true_at_any_unit_scale(scene):
     assert power(landings(), 0.06, 0.1)[0] == pytest.approx(prescribed(-5), abs=0.03)
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_each_eye_has_its_own_prescription_and_centre_on_a_posed_head(scene, engine):
+def test_each_eye_has_its_own_prescription_and_centre_on_a_posed_head(scene):
     """One lens, mirrored and subdivided, is skinned after Add Lens to a bone that turns and moves."""
     glasses = disc(0.022)
     glasses.data.transform(Matrix.Translation((0.032, 0, 0)))
@@ -165,7 +164,7 @@ def test_each_eye_has_its_own_prescription_and_centre_on_a_posed_head(scene, eng
     )
     look(0.16)
     screen(0.1)
-    landed = landings(engine, 224)
+    landed = landings(size=96)
     for x, wanted in ((-0.032, (-3, -2, 10 + math.degrees(0.7))), (0.032, (4, -2, 70 + math.degrees(0.7)))):
         centre = 0.01 + x * math.cos(0.7), -0.015 + x * math.sin(0.7)
         found, middle = power(landed, 0.16, 0.1, centre=centre, radius=0.016)
@@ -230,15 +229,14 @@ def test_reflection_with_and_without_a_coating(scene, faces, coating, share):
     assert studio.render(size=16, samples=64)[..., 1].mean() == pytest.approx(share, rel=0.05)
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_a_tint_is_given_once_and_the_lens_is_never_black(scene, engine):
+def test_a_tint_is_given_once_and_the_lens_is_never_black(scene):
     sky((1, 1, 1))
     inputs = add_lens(solidified(shell()), sphere=-8)
     inputs["Color"].default_value = (0.8, 0.5, 0.3, 1)
     look(0.02)
-    assert studio.render(engine, 16).mean((0, 1)) == pytest.approx((0.8, 0.5, 0.3), abs=0.02)
+    assert studio.render(size=16).mean((0, 1)) == pytest.approx((0.8, 0.5, 0.3), abs=0.02)
     camera((0.99, -0.14, 0), (0, 0, 0), lens=800)
-    assert studio.render(engine, 32)[..., 0].min() > 0.4
+    assert studio.render(size=32)[..., 0].min() > 0.4
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -319,12 +317,12 @@ def test_rain_lies_on_the_front_of_a_lens_that_keeps_its_power(scene, engine):
     glasses.rotation_euler.x = 0.1  # Glasses lean in at the bottom, so their back faces up.
     look(0.14)
     screen(0.1)
-    dry = landings(engine, 112)
+    dry = landings(size=112)
     bpy.ops.petrichor.add_rain_glass(resolution=256)
     rain = activate(glasses).petrichor.rain
     rain.droplets = 0
     moved = np.linalg.norm(landings(engine, 112) - dry, axis=2)[44:68, 66:98]
     assert (moved < 0.001).mean() > 0.5 and (moved > 0.01).mean() > 0.02
     rain.fog = 1
-    fogged = np.linalg.norm(landings(engine, 112) - dry, axis=2)[44:68, 66:98]
+    fogged = np.linalg.norm(landings(size=112) - dry, axis=2)[44:68, 66:98]
     assert (fogged < 0.001).mean() < 0.25

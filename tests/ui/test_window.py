@@ -15,7 +15,7 @@ import build
 @pytest.mark.skipif(not bpy.app.binary_path, reason="the wheel has no window")
 @pytest.mark.skipif("vulkan" in sys.argv, reason="the window opens on OpenGL, so that run covers it")
 @pytest.mark.skipif(not all(map(shutil.which, ["xvfb-run", "xdotool"])), reason="needs xvfb and xdotool")
-def test_clicks_add_rain_bake_it_and_undo(tmp_path):
+def test_clicks_add_rain_bake_undo_and_add_a_lens_and_a_node(tmp_path):
     blender = [bpy.app.binary_path, "--addons", build.MODULE, "--window-geometry", "0", "0", "900", "640"]
     no_splash = ["--python-expr", "import bpy; bpy.context.preferences.view.show_splash = False"]
     script = ["--python", str(Path(__file__).with_name("window_script.py")), "--", str(tmp_path)]
@@ -27,4 +27,5 @@ def test_clicks_add_rain_bake_it_and_undo(tmp_path):
 
     seen = json.loads((tmp_path / "seen.json").read_text())
     assert seen["shading"] == "MATERIAL" and seen["undone"] == ["still", None]
+    assert seen["from the menu"] == ["Curvature Lens"]
     assert seen["detail before"] == 0 and 0.02 < seen["detail"] < 0.5

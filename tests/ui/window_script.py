@@ -101,6 +101,21 @@ def steps():
         yield 1.0
         seen["undone"].append(pane() and ("baked" if pane().petrichor.record.baked else "still"))
 
+    yield from click("add_lens")
+    yield from until(lambda: bpy.context.view_layer.objects.active)
+    space.shading.type = "SOLID"
+    yield from picture("lens")
+    area.ui_type = "ShaderNodeTree"
+    nodes = bpy.context.view_layer.objects.active.active_material.node_tree.nodes
+    count = len(nodes)
+    yield 0.5
+    yield from move(area.x + 200, area.y + 200)
+    for words in (("key", "shift+a"), ("type", "Curvature L"), ("key", "Return"), ("click", 1)):
+        xdotool(*words)
+        yield 1.0
+    yield from picture("nodes")
+    seen["from the menu"] = [node.node_tree.name for node in nodes[count:]]
+
 
 def tick(running=steps()):  # noqa: B008
     try:
