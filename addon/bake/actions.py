@@ -53,7 +53,7 @@ def add(context: Any, obj: Any, effect: str, configure: Callable[[Any], None], *
 
 def dress(context: Any, obj: Any, **options: Any) -> None:
     """Gives the effect's material to an object that has kept its own, or been given another since."""
-    _check(context, obj)
+    check(context, obj)
     earlier = materials.ours(obj)
     materials.restore(obj)
     record.discard(*earlier)
