@@ -50,6 +50,13 @@ def set_modifier_input(modifier: Any, name: str, value: Any) -> None:
     modifier.id_data.update_tag()
 
 
+def modifier_inputs(modifier: Any) -> list[Any]:
+    """The values of a Geometry Nodes modifier's inputs, where its own properties do not lead to them."""
+    if modifier.type != "NODES" or hasattr(modifier, "properties"):
+        return []
+    return [value.to_list() if hasattr(value, "to_list") else value for value in modifier.values()]
+
+
 def uses_nodes(material: Any) -> bool:
     return bool(material.node_tree) and (V5 or material.use_nodes)
 

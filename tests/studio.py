@@ -10,6 +10,7 @@ import pytest
 from mathutils import Vector
 
 from bl_ext.user_default.petrichor.addon.bake import exr
+from bl_ext.user_default.petrichor.addon.bake import status as statuses
 from stage import activate
 
 MODELS = Path(__file__).parents[2] / "shared" / "models"
@@ -65,6 +66,11 @@ def bake(obj, last=None, **options):
     if last is not None:
         bpy.context.scene.frame_end = last
     assert bpy.ops.petrichor.bake(**options) == {"FINISHED"}
+
+
+def status(obj):
+    bpy.context.view_layer.update()
+    return statuses.of(bpy.context, obj)
 
 
 def folder_of(obj):

@@ -1,7 +1,9 @@
-"""Add, bake, free and remove. Each either succeeds, or raises PetrichorError and changes nothing."""
+"""Add, free and remove. Each either succeeds, or raises PetrichorError and changes nothing."""
 
 import contextlib
-from collections.abc import Callable, Generator, Iterator
+from collections import deque
+from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,8 @@ from ..gpu import context as gpu_context
 from ..scene import collider, guide, images, materials, ownership, record, space, timeline
 from ..scene.islands import Fit
 from ..scene.rendered import as_rendered
-from . import cache, effects, exr
+from . import cache, effects, exr, staging
 from .loop import Run
-
-MOST_FRAMES = 100_000
 
 
 def check(context: Any, obj: Any, effect: str = "") -> None:
@@ -61,69 +61,33 @@ def dress(context: Any, obj: Any, **options: Any) -> None:
     effects.of(obj).sync(obj, context.scene)
 
 
-def show_still(context: Any, obj: Any, is_new: bool = False) -> None:
-    """Shows one frame of the effect, packed into the file, in place of any bake."""
-    _prepare(context, obj)
+def show_still(context: Any, obj: Any, is_new: bool = False, live: range | None = None) -> Run:
+    """Shows one frame of the effect, packed into the file, in place of any bake.
+
+    With `live` frames, the surface is made ready for marks that come in any of them.
+    """
+    prepare(context, obj)
+    scene = context.scene
     with contextlib.ExitStack() as guides:
         with as_rendered(context, obj):
             run = Run(context, obj)
             if is_new:
-                run.effect.suit(run.surface, context.scene)
-            list(run.survey(range(1)))
-            new_guide = guides.enter_context(_guide(run))
-            stills = {name: exr.encode(values) for name, values in run.still().items()}
+                run.effect.suit(run.surface, scene)
+            if live and run.effect.survey(run.surface):
+                with timeline.kept(scene):
+                    deque(timeline.follow(scene, [chain([live.start], run.survey(live))]), 0)
+            else:
+                deque(run.survey(range(1)), 0)
+            made = new_guide(run)
+            guides.callback(guide.discard, made)
+            run.still()
+            stills = {name: exr.encode(field.read()) for name, field in run.maps().items()}
         ownership.make_own(obj)
-        _attach(context, run, new_guide)
+        attach(context, run, made, bool(live))
     for name, still in stills.items():
         images.show_still(images.of(obj, name), still)
     record.of(obj).baked = False
-
-
-def bake(context: Any, obj: Any, frames: range) -> Generator[int, None, None]:
-    """Yields the count of frames done, often. Closing it early keeps the last bake."""
-    if not 0 < len(frames) <= MOST_FRAMES:
-        raise PetrichorError(
-            f"Cannot bake frames {frames.start} to {frames.stop - 1}. Give from 1 to {MOST_FRAMES:,} frames, "
-            "with the start first"
-        )
-    _prepare(context, obj)
-    gpu_context.ensure()
-    ownership.make_own(obj)
-    scene, earlier, folder = context.scene, cache.own_folder(obj), cache.folder_for(obj, bpy.data.filepath)
-    with contextlib.ExitStack() as guides:
-        with cache.replacing(folder) as fresh, contextlib.closing(exr.Writer()) as writer:
-            if effects.of(obj).displaced:
-                collider.attach(obj, scene)
-            with timeline.kept(scene), as_rendered(context, obj):
-                yield from _run_up(scene, frames.start)
-                run = Run(context, obj)
-                yield from (0 for _ in run.survey(frames))
-                if scene.frame_current != frames.start:
-                    yield from _run_up(scene, frames.start)
-                    run.surface.follow(run.depsgraph)
-                new_guide = guides.enter_context(_guide(run))
-                for frame, maps in run.play(frames):
-                    for name, values in maps.items():
-                        writer.write(fresh / cache.file_name(name, frame, frames), values)
-                    yield frame - frames.start + 1
-            writer.wait()
-            grid = run.surface.layout.grid
-            facts = {"effect": obj.petrichor.effect, "object": obj.name, "maps": list(maps)}
-            cache.write_manifest(fresh, frames, **facts, size=grid.size, texel=grid.texel)
-        _attach(context, run, new_guide)
-    kept = record.of(obj)
-    kept.baked, kept.stale, kept.frame_start, kept.frame_end = True, False, frames[0], frames[-1]
-    for name in maps:
-        images.of(obj, name)
-    show_bake(obj, folder, bpy.data.filepath)
-    if earlier and earlier != folder:
-        _delete(earlier)
-
-
-def _run_up(scene: Any, first: int) -> Iterator[int]:
-    for frame in timeline.run_up(scene, first):
-        scene.frame_set(frame)
-        yield 0
+    return run
 
 
 def show_bake(obj: Any, folder: Path, blend: str) -> None:
@@ -142,9 +106,11 @@ def show_bake(obj: Any, folder: Path, blend: str) -> None:
 def free(context: Any, obj: Any) -> None:
     ownership.make_own(obj)
     folder = cache.own_folder(obj)
-    show_still(context, obj)
+    staging.discard(cache.folder_for(obj, bpy.data.filepath))
+    if record.of(obj).baked:
+        show_still(context, obj)
     if folder:
-        _delete(folder)
+        cache.delete(folder)
 
 
 def remove(context: Any, obj: Any) -> None:
@@ -161,34 +127,28 @@ def _strip(context: Any, obj: Any) -> None:
     ownership.strip(obj)
 
 
-def _delete(folder: Path) -> None:
-    with cache.reporting(folder):
-        cache.delete(folder)
-
-
-def _prepare(context: Any, obj: Any) -> None:
+def prepare(context: Any, obj: Any) -> None:
     check(context, obj)
     if effects.of(obj).displaced:
         collider.check(obj)
 
 
-@contextlib.contextmanager
-def _guide(run: Run) -> Iterator[Any]:
-    """A guide for the run's layout, deleted afterwards unless it was attached."""
-    made = guide.build(run.surface, run.depsgraph) if run.effect.on_mesh else None
-    try:
-        yield made
-    finally:
-        guide.discard(made)
+def new_guide(run: Run) -> Any:
+    """A guide for the run's layout. Discard it afterwards, which spares it if it was attached."""
+    return guide.build(run.surface, run.depsgraph) if run.effect.on_mesh else None
 
 
-def _attach(context: Any, run: Run, new_guide: Any) -> None:
+def attach(context: Any, run: Run, made: Any, is_live: bool = False) -> None:
+    """Makes the object show maps in the run's layout."""
     obj, scene = run.surface.object, context.scene
-    if new_guide:
-        guide.attach(obj, new_guide, run.effect.displaced)
+    for name in run.maps():
+        images.of(obj, name)
+    if made:
+        guide.attach(obj, made, run.effect.displaced)
     if run.effect.displaced:
-        run.effect.displace(run.surface, run.simulation, scene)
+        run.effect.displace(run.surface, run.simulation, scene, is_live)
         collider.attach(obj, scene)
     record.of(obj).texel = run.surface.layout.grid.texel / space.metres(scene)
+    record.of(obj).size = run.surface.layout.grid.size
     run.effect.attach(run.surface, scene)
     run.effect.sync(obj, scene)

@@ -4,10 +4,9 @@ import contextlib
 import json
 import os
 import re
-import shutil
-import tempfile
 import zlib
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -61,26 +60,45 @@ def file_name(map_name: str, frame: int, frames: range) -> str:
     return f"{map_name}_{number(frame, frames):04d}.exr"
 
 
-def listed(folder: Path) -> list[Path]:
-    """The files that the manifest lists, and the manifest. A name that leads elsewhere is left out."""
+def manifest(folder: Path) -> dict[str, Any]:
+    """Empty if it is missing or damaged. A file's name that leads out of the folder is left out."""
     try:
-        names = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))["files"]
-        return [folder / name for name in names if re.fullmatch(r"\w+\.exr", name)] + [folder / MANIFEST]
+        found = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+        pairs = zip_longest(found["files"], found["bytes"])
+        found["sizes"] = {name: size for name, size in pairs if re.fullmatch(r"\w+\.exr", name or "")}
+        return {**found, "maps": list(found["maps"]), "inputs": dict(found["inputs"])}
     except (OSError, ValueError, KeyError, TypeError):
-        return []
+        return {}
+
+
+def listed(folder: Path) -> list[Path]:
+    """The files that the manifest lists, and the manifest."""
+    found = manifest(folder)
+    return [folder / name for name in (*found["sizes"], MANIFEST)] if found else []
+
+
+def sizes(folder: Path) -> dict[str, int]:
+    return {path.name: path.stat().st_size for path in sorted(folder.glob("*.exr")) if path.is_file()}
+
+
+def damaged(folder: Path, written: dict[str, int]) -> set[str]:
+    """The files that are gone, or not of the size that they were written at."""
+    found = sizes(folder)
+    return {name for name, size in written.items() if found.get(name, -1) != size}
 
 
 def delete(folder: Path) -> None:
-    for path in listed(folder):
-        path.unlink(missing_ok=True)
-    _prune(folder)
+    with reporting(folder):
+        for path in listed(folder):
+            path.unlink(missing_ok=True)
+    prune(folder, folder.parent)
 
 
-def _prune(folder: Path) -> None:
-    """Removes a bake's folder and its file's, if nothing is left in them."""
-    for each in (folder, folder.parent):
+def prune(*folders: Path) -> None:
+    """Removes those that are empty."""
+    for folder in folders:
         with contextlib.suppress(OSError):
-            each.rmdir()
+            folder.rmdir()
 
 
 @contextlib.contextmanager
@@ -94,44 +112,14 @@ def reporting(folder: Path) -> Iterator[None]:
         ) from error
 
 
-@contextlib.contextmanager
-def replacing(folder: Path) -> Iterator[Path]:
-    """Gives a new folder to fill. It takes the place of `folder` only if the block ends well."""
-    with reporting(folder.parent):
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        staging = Path(tempfile.mkdtemp(".partial", f"{folder.name}.", folder.parent))
-        try:
-            fresh, old = staging / "new", staging / "old"
-            fresh.mkdir()
-            yield fresh
-            if folder.exists():
-                ours = set(listed(folder))
-                for path in folder.iterdir():
-                    if path not in ours and not (fresh / path.name).exists():
-                        path.rename(fresh / path.name)
-                folder.rename(old)
-            fresh.rename(folder)
-        finally:
-            shutil.rmtree(staging)
-            _prune(folder)
-
-
 def write_manifest(folder: Path, frames: range, **facts: Any) -> None:
-    manifest = {
+    written = sizes(folder)
+    whole = {
         "format": FORMAT,
         "frames": [frames[0], frames[-1]],
         "first_number": number(frames[0], frames),
         **facts,
-        "files": sorted(path.name for path in folder.iterdir()),
+        "files": list(written),
+        "bytes": list(written.values()),
     }
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1, ensure_ascii=False), encoding="utf-8")
-
-
-def copy(source: Path, target: Path) -> None:
-    """Files are never rewritten in place, so a hard link serves as a copy where the disk allows one."""
-    with replacing(target) as fresh:
-        for path in filter(Path.exists, listed(source)):
-            try:
-                os.link(path, fresh / path.name)
-            except OSError:
-                shutil.copyfile(path, fresh / path.name)
+    (folder / MANIFEST).write_text(json.dumps(whole, indent=1, ensure_ascii=False), encoding="utf-8")

@@ -1,5 +1,6 @@
 """Writes maps as half-float EXR files, on worker threads."""
 
+import errno
 import os
 import tempfile
 from collections import deque
@@ -36,6 +37,11 @@ def _write(oiio: Any, path: Path, values: Array) -> None:
     output = oiio.ImageOutput.create("openexr")
     if not (output.open(str(path), spec) and output.write_image(values[::-1].copy()) and output.close()):
         raise OSError(output.geterror())
+    # On a full disk the library reports nothing, and leaves a file that ends early.
+    written = oiio.ImageInput.open(str(path))
+    if not written or written.read_scanline(height - 1, 0) is None:
+        (written or oiio).geterror()
+        raise OSError(errno.ENOSPC, "the disk took only part of a file")
 
 
 def read(path: Path) -> Array | None:

@@ -50,9 +50,7 @@ def _under_rain(context: Any, obj: Any) -> Iterator[None]:
         record.discard(*earlier)
     effects.of(obj).sync(obj, context.scene)
     # The drops may have to move to the lens's front.
-    if record.of(obj).baked:
-        record.of(obj).stale = True
-    else:
+    if not record.of(obj).baked:
         actions.show_still(context, obj)
 
 

@@ -1,22 +1,25 @@
-"""Steps an effect through the scene's frames. Stills and bakes both come from here."""
+"""Steps an effect through the scene's frames. Stills, bakes and the live preview all come from here."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from ..arrays import Array
 from ..gpu import context as gpu_context
-from ..gpu.chart import Chart, Patch
+from ..gpu.chart import Chart, Grid, Patch
+from ..gpu.field import Field
 from ..scene import bodies, space
 from ..scene.travel import Stance
 from ..sim.base import Frame, Touch
-from . import effects
-
-Maps = dict[str, Array]
+from ..sim.fingers import Fingers
+from . import effects, estimates
 
 
 @dataclass(frozen=True)
-class _Moment:
+class Moment:
     """All that the simulation takes from one frame, so that the scene can move on."""
 
     patch: Patch
@@ -26,98 +29,126 @@ class _Moment:
     touches: Sequence[Touch]
     stance: Stance
 
+    def digest(self) -> int:
+        """The same in every process that reads the same frame."""
+        boxes = (np.array([pose.low, pose.high]) for pose in self.poses.values())
+        return sum(zlib.crc32(each.tobytes()) for each in (self.gravity, self.stance.middle, *boxes))
+
+    def parts(self) -> dict[Any, Any]:
+        """What a simulation may hold on to, by keys that are the same in every process."""
+        shapes = {(pose.low.tobytes(), pose.high.tobytes()): pose.shape for pose in self.poses.values()}
+        return {**shapes, "patch": self.patch, "settings": self.settings}
+
+
+@dataclass(frozen=True)
+class Step:
+    moment: Moment
+    frame: Frame
+
+
+class Steps:
+    """Joins moments into steps, which need the frames on either side for speeds and jump cuts."""
+
+    def __init__(self, effect: effects.Effect) -> None:
+        self._effect, self._fingers = effect, Fingers()
+        self._before: bodies.Poses = {}
+        self._last: Moment | None = None
+
+    def make(self, now: Moment, coming: Moment | None, seconds: float, **place: int) -> Step:
+        """`place` holds the Frame's index, count and lap."""
+        last, index = self._last, place.get("index", 1)
+        # Where a loop comes round, the surface goes on as it went, wherever it is put back to.
+        velocity, acceleration = now.stance.motion(
+            last.stance if last and index and seconds else None,
+            coming.stance if coming and index + 1 != place.get("count") else None,
+            seconds or 1.0,
+        )
+        start = last.poses if last else {}
+        motions = bodies.motions(self._before, start, now.poses, coming.poses if coming else {})
+        height = self._effect.finger_height(now.settings)
+        if height is not None:
+            motions += self._fingers.motions(now.touches, now.patch, height)
+        self._before, self._last = start, now
+        seconds *= last is not None
+        return Step(now, Frame(seconds, now.gravity, motions, now.touches, velocity, acceleration, **place))
+
 
 class Run:
-    """An object's effect, laid out in the current frame. Make and use it inside `as_rendered`."""
+    """An object's effect, laid out in the current frame. Make it inside `as_rendered`.
+
+    Where it yields a frame's number, the scene must be put at that frame before it goes on.
+    """
 
     def __init__(self, context: Any, obj: Any) -> None:
         gpu_context.ensure()
         self.effect = effects.of(obj)
-        self._scene, self._layer = context.scene, context.view_layer
+        self._scene = context.scene
         self.depsgraph = context.evaluated_depsgraph_get()
-        given = obj.petrichor
         self.surface = self.effect.surface(obj, self.depsgraph)
-        self._bodies = bodies.Bodies(self.surface, self._layer, given.bodies, self.effect.feels_halos)
+        estimates.check_memory(self.effect, self.surface.layout.grid.size)
+        self.find_bodies(context)
 
-    def survey(self, frames: range) -> Iterator[int]:
-        """Fits the layout to where bodies go, if it needs that. Yields each frame that it moves on to."""
-        survey = self.effect.survey(self.surface)
-        if not survey:
-            return
-        before: bodies.Poses = {}
-        last: bodies.Poses = {}
-        now = self._read()
-        for frame in frames:
-            coming = None
-            if frame + 1 in frames:
-                self._scene.frame_set(frame + 1)
-                coming = self._read()
-                yield frame + 1
-            motions = bodies.motions(before, last, now.poses, coming.poses if coming else {})
-            survey.note(motions, now.settings.depth, now.settings.spread)
-            before, last, now = last, now.poses, coming or now
-        survey.apply(self.surface.object.petrichor.resolution)
+    def find_bodies(self, context: Any) -> None:
+        chosen = self.surface.object.petrichor.bodies
+        self._bodies = bodies.Bodies(self.surface, context.view_layer, chosen, self.effect.feels_halos)
 
-    def still(self) -> Maps:
-        """The effect as it would be if this were its first frame."""
-        moment = self._read()
-        moment = replace(moment, settings=self.effect.for_still(moment.settings))
-        self._start(moment)
-        self._step(moment, 0.0, bodies.motions({}, {}, moment.poses, {}))
-        return self._maps()
-
-    def play(self, frames: range) -> Iterator[tuple[int, Maps]]:
-        """The maps of each frame, after those of the untouched surface as the frame before the first.
-
-        The scene must be at the first frame. It runs one ahead, to tell a jump cut from fast motion.
-        A lap that is not kept gives no maps.
-        """
-        now = self._read()
-        self._start(now)
-        laps, seconds = self.effect.laps(now.settings), space.frame_seconds(self._scene)
-        before: bodies.Poses = {}
-        last: _Moment | None = None
-        for step in range(laps * len(frames)):
-            lap, index = divmod(step, len(frames))
-            coming = None
-            if step + 1 < laps * len(frames):
-                self._scene.frame_set(frames[(step + 1) % len(frames)])
-                coming = self._read()
-            # Where a loop comes round, the surface goes on as it went, wherever it is put back to.
-            velocity, acceleration = now.stance.motion(
-                last.stance if last and index else None,
-                coming.stance if coming and index + 1 < len(frames) else None,
-                seconds,
-            )
-            facts = {"velocity": velocity, "acceleration": acceleration, "count": len(frames)}
-            if not last:
-                standing = [] if self.effect.marked_at_rest else bodies.motions({}, {}, now.poses, {})
-                self._step(replace(now, touches=()), 0.0, standing, **facts)
-                yield frames.start - 1, self._maps()
-            start = last.poses if last else {}
-            motions = bodies.motions(before, start, now.poses, coming.poses if coming else {})
-            self._step(now, seconds if last else 0.0, motions, index=index, lap=lap, **facts)
-            yield (frames[index], self._maps()) if lap == laps - 1 else (frames.start - 1, {})
-            before, last, now = start, now, coming or now
-
-    def _read(self) -> _Moment:
+    def read(self, frames: int = 1) -> Moment:
+        """It holds the touches of so many frames, up to this one."""
         surface = self.surface
         surface.follow(self.depsgraph)
         settings = self.effect.settings(surface, self._scene)
         reach = self.effect.reach(settings)
         poses = {} if reach is None else self._bodies.read(self.depsgraph, reach)
-        touches = self.effect.touches(surface, self.depsgraph)
-        return _Moment(surface.patch, surface.gravity, settings, poses, touches, Stance.of(surface))
+        touches = self.effect.touches(surface, self.depsgraph, frames)
+        return Moment(surface.patch, surface.gravity, settings, poses, touches, Stance.of(surface))
 
-    def _start(self, moment: _Moment) -> None:
-        self._chart = Chart(self.surface.layout.grid, moment.patch)
-        self.simulation = self.effect.simulation(self._chart, moment.settings)
+    def walk(self, frames: range, now: Moment, laps: int = 1) -> Iterator[int | Step]:
+        """Each step of each lap, from `now` at the first frame. The scene runs one frame ahead."""
+        steps, count, seconds = Steps(self.effect), len(frames), space.frame_seconds(self._scene)
+        for number in range(laps * count):
+            coming = None
+            if number + 1 < laps * count:
+                yield frames[(number + 1) % count]
+                coming = self.read()
+            yield steps.make(now, coming, seconds, index=number % count, count=count, lap=number // count)
+            now = coming or now
 
-    def _step(self, moment: _Moment, seconds: float, motions: list[Any], **facts: Any) -> None:
-        if moment.patch is not self._chart.patch:
-            self._chart.pose(moment.patch)
-        frame = Frame(seconds, moment.gravity, motions, moment.touches, **facts)
-        self.simulation.step(frame, moment.settings)
+    def survey(self, frames: range) -> Iterator[int]:
+        """Fits the layout to where bodies go, if it needs that. It starts and ends at the first frame."""
+        survey = self.effect.survey(self.surface)
+        if not survey:
+            return
+        for step in self.walk(frames, self.read()):
+            if isinstance(step, int):
+                yield step
+            else:
+                survey.note(step.frame.bodies, step.moment.settings.depth, step.moment.settings.spread)
+        if len(frames) > 1:
+            yield frames.start
+            self.surface.follow(self.depsgraph)
+        survey.apply(self.surface.object.petrichor.resolution)
 
-    def _maps(self) -> Maps:
-        return {name: field.read() for name, field in self.simulation.maps().items()}
+    def start(self, moment: Moment, grid: Grid | None = None) -> None:
+        self.chart = Chart(grid or self.surface.layout.grid, moment.patch)
+        self.simulation = self.effect.simulation(self.chart, moment.settings)
+
+    def still(self, grid: Grid | None = None) -> Moment:
+        """Starts the effect as it would be if this were its first frame."""
+        moment = self.read()
+        moment = replace(moment, settings=self.effect.for_still(moment.settings))
+        self.start(moment, grid)
+        self.take(Steps(self.effect).make(moment, None, 0.0))
+        return moment
+
+    def take_untouched(self, first: Step) -> None:
+        """Steps to the surface as it is before anything touches it."""
+        standing = [] if self.effect.marked_at_rest else bodies.motions({}, {}, first.moment.poses, {})
+        self.take(Step(first.moment, replace(first.frame, bodies=standing, touches=())))
+
+    def take(self, step: Step) -> None:
+        if step.moment.patch is not self.chart.patch:
+            self.chart.pose(step.moment.patch)
+        self.simulation.step(step.frame, step.moment.settings)
+
+    def maps(self) -> dict[str, Field]:
+        return self.simulation.maps()

@@ -7,7 +7,7 @@ import bpy
 
 from ..errors import PetrichorError
 from ..scene import record
-from . import actions, cache
+from . import actions, cache, staging
 
 # While a save is under way: each object that was pointed elsewhere, with its old folder and its new.
 _moved: list[tuple[Any, Path, Path]] = []
@@ -23,7 +23,7 @@ def before_save(target: str) -> list[str]:
         folder, home = cache.folder_in_use(obj), cache.home(obj, target)
         if folder and folder.parent == cache.home(obj, current) != home and cache.listed(folder):
             try:
-                cache.copy(folder, home / folder.name)
+                staging.copy(folder, home / folder.name)
             except PetrichorError as error:
                 faults.append(f'The bake of "{obj.name}" stays in "{folder}". {error}')
                 continue

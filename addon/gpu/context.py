@@ -14,6 +14,8 @@ import gpu
 from .. import compat
 from ..errors import PetrichorError
 
+MOST_MEMORY = 12e9  # bytes
+
 _ALIVE = "petrichor-gpu-ok"
 _PROBE = f"""
 import os, runpy, bpy, gpu
@@ -57,6 +59,19 @@ def _backend() -> str:
         return sys.argv[sys.argv.index("--gpu-backend") + 1]
     preferences: Any = bpy.context.preferences
     return str(preferences.system.gpu_backend).lower()
+
+
+def is_software() -> bool:
+    ensure()
+    return gpu.platform.device_type_get() == "SOFTWARE"
+
+
+def memory_limit() -> tuple[float, str]:
+    """In bytes, and what sets it. Blender does not tell how much memory a card has."""
+    limits = [(MOST_MEMORY, "the limit")]
+    if is_software() and sys.platform == "linux":
+        limits.append((os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), "this machine's memory"))
+    return min(limits)
 
 
 def describe() -> str:

@@ -25,6 +25,7 @@ _FLAT, _NEAR = "petrichor_flat", "petrichor_near"
 MARK_ATTRIBUTES = ("to_window", "window_low", "window_high")
 
 _CULLED = 8.0  # texels: smaller faces are no longer sorted into near and far
+_LIVE_FACES = 20_000.0
 _FINEST = 1.4
 
 
@@ -100,6 +101,7 @@ class _Faces:
         ),
         Socket("Render Faces", "Int", "The most faces that tracks get in a render", 2_500_000, (0, 10**8)),
         Socket("Adaptive", "Bool", "Render the viewport's mesh, for Cycles to subdivide", False),
+        Socket("Live", "Bool", "Keep to few faces, as the live preview may mark the whole map", False),
         Socket("Guide", "Object", "The ground as it was laid out, with points that mark the tracks"),
         Socket("Depth Group", "String", "The vertex group that scales the layer's depth", ""),
         Socket("Height Field", "Bool", "Whether the ground rises along one axis. No other is refined", True),
@@ -126,6 +128,7 @@ def refine(t: Tree, given: Out) -> list[Out]:
         faces = _Faces(t, given)
         is_light = t.math("MAXIMUM", t.add("GeometryNodeIsViewport"), given["Adaptive"])
         most = switch(t, "INT", is_light, given["Render Faces"], given["Viewport Faces"])
+        most = switch(t, "INT", given["Live"], most, t.math("MINIMUM", most, _LIVE_FACES))
     with t.frame("The normals of the untouched top"):
         rise = given["Layer"] * (_number(t, SHARE) * _number(t, _TOP))
         mesh = t.add("GeometryNodeSetPosition", mesh, offset=rise)

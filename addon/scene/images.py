@@ -46,13 +46,38 @@ def file_of(image: Any) -> Path:
     return Path(bpy.path.abspath(image.filepath_raw, library=image.library)).resolve()
 
 
-def brightness(image: Any) -> Array:
-    """An artist's image as (height, width) values, black where it is transparent."""
+def show_values(image: Any, values: Array) -> None:
+    """Shows (height, width, channels) values in a still's place, until `drop_values`."""
+    height, width, _ = values.shape
+    if tuple(image.size) != (width, height):
+        image.scale(width, height)
+    pixels = np.broadcast_to(values, (height, width, image.channels))
+    image.pixels.foreach_set(pixels.ravel())
+    image.update_tag()
+
+
+def drop_values(obj: Any) -> None:
+    for entry in record.of(obj).maps:
+        if entry.image:
+            entry.image.buffers_free()
+            entry.image.update_tag()
+
+
+def values_of(image: Any) -> Array | None:
+    """(height, width, channels), or None if it cannot be read."""
     width, height = image.size
     if not width:
-        raise PetrichorError(f'The image "{image.name}" cannot be read. Use File > External Data to find it')
+        return None
     pixels = np.empty((height, width, image.channels), np.float32)
     image.pixels.foreach_get(pixels.reshape(-1))
+    return pixels
+
+
+def brightness(image: Any) -> Array:
+    """An artist's image as (height, width) values, black where it is transparent."""
+    pixels = values_of(image)
+    if pixels is None:
+        raise PetrichorError(f'The image "{image.name}" cannot be read. Use File > External Data to find it')
     return pixels[..., :3].mean(2) * pixels[..., 3:].prod(2)
 
 

@@ -10,6 +10,7 @@ from bpy.props import (
     CollectionProperty,
     FloatProperty,
     IntProperty,
+    IntVectorProperty,
     PointerProperty,
     StringProperty,
 )
@@ -50,7 +51,7 @@ class PetrichorRecord(bpy.types.PropertyGroup):
     began_compositor: BoolProperty()
     began_compositing: BoolProperty()
     baked: BoolProperty()
-    stale: BoolProperty()
+    size: IntVectorProperty(size=2)
     frame_start: IntProperty()
     frame_end: IntProperty()
 
@@ -70,6 +71,12 @@ def has_effect(obj: Any) -> bool:
 def has_lens(obj: Any) -> bool:
     """A lens is no effect: it has no maps, and rain can lie on it."""
     return obj.is_property_set("petrichor") and bool(obj.petrichor.lens.slots)
+
+
+def bakeable(context: Any) -> list[Any]:
+    """The view layer's objects that have an effect, less those that are linked from other files."""
+    objects = context.view_layer.objects
+    return [obj for obj in objects if has_effect(obj) and obj.is_editable and not obj.override_library]
 
 
 def is_layer(obj: Any) -> bool:

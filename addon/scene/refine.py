@@ -16,7 +16,7 @@ _ROLES = ("Refine", "Subdivision", "Displace", "Finish", "Adaptive")
 
 
 def attach(
-    terrain: Terrain, image: Any, marked: Region, margin: int, layer: float
+    terrain: Terrain, image: Any, marked: Region, margin: int, layer: float, is_live: bool
 ) -> tuple[float, ...] | float:
     """Tracks show up to `margin` texels beyond the marked tiles, in a layer that stands `layer` metres high.
 
@@ -34,9 +34,10 @@ def attach(
     else:
         record.drop_modifier(obj, "Subdivision")
         _nodes(obj, "Finish", refine.finish())
-        _mark(kept.guide.data, terrain, marked)
+        _mark(kept.guide.data, terrain, marked.tiles.all if is_live else marked)
     modifier = _nodes(obj, "Refine", refine.refine())
     for name, value in {
+        "Live": is_live,
         "Guide": kept.guide,
         "Depth Group": obj.petrichor.footprints.depth_group,
         "Height Field": terrain.lift_axis is not None,

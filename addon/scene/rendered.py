@@ -31,7 +31,7 @@ def objects(view_layer: Any) -> set[Any]:
 
 
 @contextlib.contextmanager
-def as_rendered(context: Any, surface: Any) -> Iterator[None]:
+def as_rendered(context: Any, *surfaces: Any) -> Iterator[None]:
     """Turns Petrichor's own modifiers off too. Everything is put back afterwards."""
     scene, view_layer = context.scene, context.view_layer
     with contextlib.ExitStack() as undo:
@@ -46,8 +46,8 @@ def as_rendered(context: Any, surface: Any) -> Iterator[None]:
         for layer in list(_rendered_layers(view_layer.layer_collection))[1:]:
             set_to(layer, "hide_viewport", False)
             set_to(layer.collection, "hide_viewport", False)
-        for obj in objects(view_layer) | {surface}:
-            if obj.hide_render and obj != surface and not obj.animation_data:
+        for obj in objects(view_layer) | set(surfaces):
+            if obj.hide_render and obj not in surfaces and not obj.animation_data:
                 continue
             set_to(obj, "hide_viewport", False)
             if obj.hide_get(view_layer=view_layer):

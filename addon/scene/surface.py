@@ -19,6 +19,8 @@ _SHARP = 0.8  # the cosine between a face and its vertex's normal under which th
 class Surface:
     """Laid out as it stands in the depsgraph. Petrichor's own modifiers must be off."""
 
+    is_rigid = False  # Once set, the mesh is not read again, so the modifiers can come back on.
+
     def __init__(
         self,
         obj: Any,
@@ -72,12 +74,13 @@ class Surface:
         self.from_world = space.world_to_surface(matrix, scene, self._centre)
         self.from_object = self.from_world @ matrix
         self.gravity = self.from_world[:3, :3] @ space.gravity(scene) / space.metres(scene)
-        self.points = transform(self.from_object, points_of(evaluated.data).astype(float))
+        if not self.is_rigid:
+            self.points = transform(self.from_object, points_of(evaluated.data).astype(float))
 
     def follow(self, depsgraph: Any) -> None:
         """Catches up with a new frame. `patch` is replaced only if the surface has changed shape."""
         self._read(depsgraph)
-        if self.points.shape == self.faces.points.shape:
+        if self.points.shape == self.faces.points.shape and not self.is_rigid:
             moved = np.abs(self.points[self._triangles] - self.patch.points).max()
             if moved > 0.01 * self.layout.grid.texel:
                 self.patch = self._patch()

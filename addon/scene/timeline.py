@@ -1,7 +1,7 @@
 """Moves through a scene's frames, so that its physics gives what playback would."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 
@@ -13,6 +13,23 @@ def kept(scene: Any) -> Iterator[None]:
         yield
     finally:
         scene.frame_set(frame, subframe=subframe)
+
+
+def follow(scene: Any, readers: Iterable[Iterator[int]]) -> Iterator[None]:
+    """Puts the scene at each frame that the readers yield, once for all that want it. Yields as it goes."""
+    wanted = {reader: (0, next(reader)) for reader in readers}  # each with how often it has gone back
+    now = None
+    while wanted:
+        turn, frame = min(wanted.values())
+        for now in [frame] if now == frame - 1 else run_up(scene, frame):  # noqa: B020
+            scene.frame_set(now)
+            yield
+        for reader in [reader for reader, wish in wanted.items() if wish == (turn, frame)]:
+            coming = next(reader, None)
+            if coming is None:
+                del wanted[reader]
+            else:
+                wanted[reader] = turn + (coming <= frame), coming
 
 
 def run_up(scene: Any, first: int) -> list[int]:

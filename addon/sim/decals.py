@@ -41,7 +41,7 @@ class Decals:
     """Holds for the pose that the chart had when this was made."""
 
     def __init__(self, chart: Chart) -> None:
-        self._texel = chart.texel
+        self.patch, self._texel = chart.patch, chart.texel
         self._islands = _islands(chart)
 
     def quads(self, places: Array, reach: Array, size: Size, **columns: Array) -> Geometry | None:

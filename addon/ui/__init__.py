@@ -7,9 +7,29 @@ import bpy
 from .. import compat
 from ..gpu import program
 from ..scene import record
-from . import handlers, operators, panels, refresh, settings
+from . import (
+    cli,
+    handlers,
+    health,
+    language,
+    live,
+    menus,
+    operators,
+    panels,
+    presets,
+    refresh,
+    settings,
+    watch,
+)
 
-_CLASSES = (*record.CLASSES, *settings.CLASSES, *operators.CLASSES, *panels.CLASSES)
+_CLASSES = (
+    *record.CLASSES,
+    *settings.CLASSES,
+    *operators.CLASSES,
+    *presets.CLASSES,
+    *menus.CLASSES,
+    *panels.CLASSES,
+)
 
 
 def register() -> None:
@@ -18,6 +38,11 @@ def register() -> None:
     settings.attach()
     handlers.add()
     operators.node_menu.add()
+    menus.add()
+    language.register()
+    cli.register()
+    bpy.utils.register_tool(operators.touch_tool.Tool, separator=True)
+    watch.start()
     if compat.IS_WHEEL:
         atexit.register(unregister)  # The 4.5 wheel hangs on exit if classes and shaders are left.
 
@@ -27,8 +52,15 @@ def unregister() -> None:
     if not hasattr(bpy.types.Object, "petrichor"):
         return  # On exit, the 5.2 wheel asks again after atexit has.
     operators.baking.stop()
+    watch.stop()
+    live.end()
     refresh.cancel()
     operators.node_menu.remove()
+    health.release()
+    bpy.utils.unregister_tool(operators.touch_tool.Tool)
+    cli.unregister()
+    language.unregister()
+    menus.remove()
     handlers.remove()
     settings.detach()
     for cls in reversed(_CLASSES):

@@ -1,4 +1,4 @@
-"""Blender's application handlers. None runs on a frame change or in a render."""
+"""Blender's application handlers. None runs on a frame change, and none calls the GPU in a render."""
 
 from typing import Any
 
@@ -7,24 +7,55 @@ from bpy.app.handlers import persistent
 
 from ..bake import saving
 from ..nodes import group
-from . import operators, refresh
+from ..scene import record
+from . import cli, health, live, notices, operators, refresh
+
+_warned: set[int] = set()  # objects whose lack of a bake has been pointed out, by session_uid
 
 
 @persistent
 def _before_save(target: str, _: Any = None) -> None:
+    live.end()
     for fault in saving.before_save(target):
-        refresh.warn(fault)
+        notices.warn(fault)
 
 
 @persistent
 def _after_save(target: str, _: Any = None) -> None:
     saving.after_save(target)
+    health.forget()
 
 
 @persistent
 def _before_data_is_replaced(*_: Any) -> None:
     operators.baking.stop()
+    live.end()
     refresh.cancel()
+    health.forget()
+
+
+@persistent
+def _before_load(file: str, _: Any = None) -> None:
+    _before_data_is_replaced()
+    cli.note_loading(file)
+
+
+@persistent
+def _after_edit(scene: Any, depsgraph: Any) -> None:
+    health.forget()
+    if live.previews and any(update.is_updated_transform for update in depsgraph.updates):
+        live.moved()
+
+
+@persistent
+def _before_render(scene: Any, _: Any = None) -> None:
+    live.end()
+    for obj in scene.objects:
+        if record.has_effect(obj) and not record.of(obj).baked and not obj.hide_render:
+            # In a window, once is enough: a still of rain may be just what is wanted.
+            if bpy.app.background or obj.session_uid not in _warned:
+                notices.warn(f'"{obj.name}" is not baked, so it renders as a still. Bake it to see it move')
+            _warned.add(obj.session_uid)
 
 
 @persistent
@@ -36,10 +67,12 @@ _HANDLERS = {
     "save_pre": _before_save,
     "save_post": _after_save,
     "save_post_fail": _after_save,
-    "load_pre": _before_data_is_replaced,
     "load_post": _after_load,
+    "load_pre": _before_load,
     "undo_pre": _before_data_is_replaced,
     "redo_pre": _before_data_is_replaced,
+    "depsgraph_update_post": _after_edit,
+    "render_init": _before_render,
 }
 
 

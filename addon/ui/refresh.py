@@ -1,6 +1,7 @@
-"""Answers a changed setting: a new still before a bake, and a note that the bake is stale after one."""
+"""Answers a changed setting with a new still, on an object that has no bake."""
 
 import contextlib
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,11 +10,11 @@ import bpy
 from ..bake import actions
 from ..errors import PetrichorError
 from ..scene import record
+from . import health, live
 
 _DELAY = 0.15  # s after the last change, so that dragging a slider stays smooth
 
-faults: dict[int, str] = {}  # why an object's still is out of date, by its session_uid
-_waiting: set[int] = set()
+_waiting: dict[int, float] = {}  # when each object was changed, by its session_uid
 _holds: list[None] = []
 
 
@@ -30,48 +31,35 @@ def held() -> Iterator[None]:
 def changed(settings: Any, _: Any) -> None:
     """The `update` of every setting that the simulation reads."""
     obj = settings.id_data
-    if _holds or not record.has_effect(obj):
+    health.forget()
+    if _holds or not record.has_effect(obj) or record.of(obj).baked:
         return
-    if record.of(obj).baked:
-        record.of(obj).stale = True
-    elif bpy.app.background:
-        _refresh(obj)
+    live.faults.pop(obj.session_uid, None)
+    if bpy.app.background:
+        _refresh(bpy.context, obj)
     else:
-        _waiting.add(obj.session_uid)
-        if bpy.app.timers.is_registered(_refresh_waiting):
-            bpy.app.timers.unregister(_refresh_waiting)
-        bpy.app.timers.register(_refresh_waiting, first_interval=_DELAY)
+        _waiting[obj.session_uid] = time.monotonic()
 
 
-def _refresh_waiting() -> float | None:
-    if bpy.app.is_job_running("RENDER") or bpy.context.mode != "OBJECT":
-        return 1.0
-    for obj in [obj for obj in bpy.data.objects if obj.session_uid in _waiting]:
+def tick(context: Any) -> None:
+    due = {key for key, when in _waiting.items() if time.monotonic() > when + _DELAY}
+    for obj in [obj for obj in context.scene.objects if obj.session_uid in due] if due else ():
         if record.has_effect(obj) and not record.of(obj).baked:
-            _refresh(obj)
-    _waiting.clear()
-    return None
+            live.end(obj.session_uid)
+            _refresh(context, obj)
+    for key in due:
+        del _waiting[key]
 
 
-def _refresh(obj: Any) -> None:
-    faults.pop(obj.session_uid, None)
+def _refresh(context: Any, obj: Any) -> None:
     try:
-        actions.show_still(bpy.context, obj)
+        actions.show_still(context, obj)
     except PetrichorError as error:
-        faults[obj.session_uid] = str(error)
+        live.faults[obj.session_uid] = str(error)
         print(f"Petrichor: {error}")
+    health.forget()
 
 
 def cancel() -> None:
     _waiting.clear()
-    faults.clear()
-    if bpy.app.timers.is_registered(_refresh_waiting):
-        bpy.app.timers.unregister(_refresh_waiting)
-
-
-def warn(message: str) -> None:
-    """Tells the artist of a fault outside any operator."""
-    print(f"Petrichor: {message}")
-    if not bpy.app.background:
-        manager: Any = bpy.context.window_manager
-        manager.popup_menu(lambda menu, _: menu.layout.label(text=message), title="Petrichor", icon="ERROR")
+    live.faults.clear()

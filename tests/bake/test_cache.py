@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 
 import studio
-from bl_ext.user_default.petrichor.addon.bake import actions
 from stage import activate, camera, sky, sun
 
 TRACK = [(-0.5, 0), (0, 0), (0.5, 0)]
@@ -132,18 +131,6 @@ def test_an_unwritable_folder_keeps_the_last_bake(scene, tmp_path):
     with pytest.raises(RuntimeError, match="choose another Cache Folder"):
         bpy.ops.petrichor.bake()
     assert studio.census() == before and places_pressed(ground, 3) == 3
-
-
-def test_a_stopped_bake_keeps_the_last(scene):
-    ground = tracked_ground()
-    folder = studio.folder_of(ground)
-    before, files = studio.census(), contents(folder)
-    steps = actions.bake(bpy.context, ground, range(1, 50))
-    while next(steps) < 5:
-        pass
-    steps.close()
-    assert studio.census() == before and contents(folder) == files
-    assert not list(folder.parent.glob("*.partial"))
 
 
 def test_a_file_renders_alike_without_the_extension(scene, tmp_path):

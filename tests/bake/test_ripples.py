@@ -38,7 +38,7 @@ def test_a_keyed_touch_lands_on_its_frame_and_displaces_the_mesh(scene, medium):
     assert studio.heights_at(pond, [(5.3, -0.2)], 3) == pytest.approx(1 - 0.9 * 0.15 * 0.5, abs=0.012)
     assert centre_of(studio.baked(pond, "height", 8)) == pytest.approx((0.3, -0.2), abs=0.02)
     ops.remove_touch()
-    assert pond.petrichor.record.stale and not pond.petrichor.ripples.touches
+    assert studio.status(pond).out_of_date and not pond.petrichor.touches
 
 
 @pytest.mark.parametrize("medium", MEDIA)

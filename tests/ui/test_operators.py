@@ -127,9 +127,9 @@ def test_a_changed_setting_shows_at_once_or_marks_the_bake(scene):
     ground.petrichor.footprints.depth = 0.3
     assert studio.heights_at(ground, [(0, 0)]) == pytest.approx(0.3, abs=1e-3)
     studio.bake(ground, 1)
-    assert not ground.petrichor.record.stale
+    assert not studio.status(ground).out_of_date
     ground.petrichor.footprints.depth = 0.2
-    assert ground.petrichor.record.stale
+    assert studio.status(ground).out_of_date == ["settings"]
 
 
 def test_a_ground_keeps_its_own_material(scene):

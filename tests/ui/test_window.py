@@ -1,8 +1,6 @@
-"""Real clicks in a real window, under Xvfb."""
+"""Real clicks and drags in a real window, under Xvfb. The stories are in window_script.py."""
 
-import json
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -10,22 +8,44 @@ import bpy
 import pytest
 
 import build
+import effects
+import studio
+
+pytestmark = [
+    pytest.mark.window,
+    pytest.mark.skipif(not bpy.app.binary_path, reason="the wheel has no window"),
+    pytest.mark.skipif("vulkan" in sys.argv, reason="the window opens on OpenGL, so that run covers it"),
+    pytest.mark.skipif(not all(map(shutil.which, ["xvfb-run", "xdotool"])), reason="needs xvfb and xdotool"),
+]
 
 
-@pytest.mark.skipif(not bpy.app.binary_path, reason="the wheel has no window")
-@pytest.mark.skipif("vulkan" in sys.argv, reason="the window opens on OpenGL, so that run covers it")
-@pytest.mark.skipif(not all(map(shutil.which, ["xvfb-run", "xdotool"])), reason="needs xvfb and xdotool")
-def test_clicks_add_rain_bake_undo_and_add_a_lens_and_a_node(tmp_path):
-    blender = [bpy.app.binary_path, "--addons", build.MODULE, "--window-geometry", "0", "0", "900", "640"]
+def perform(story, folder):
+    blender = [bpy.app.binary_path, "--addons", build.MODULE, "--window-geometry", "0", "0", "1000", "760"]
     no_splash = ["--python-expr", "import bpy; bpy.context.preferences.view.show_splash = False"]
-    script = ["--python", str(Path(__file__).with_name("window_script.py")), "--", str(tmp_path)]
-    screen = ["xvfb-run", "--auto-servernum", "--server-args", f"-screen 0 900x640x24 -fbdir {tmp_path}"]
-    done = subprocess.run(
-        [*screen, "timeout", "300", *blender, *no_splash, *script], capture_output=True, text=True
-    )
-    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
+    script = ["--python", str(Path(__file__).with_name("window_script.py")), "--", story, str(folder)]
+    screen = ["xvfb-run", "--auto-servernum", "--server-args", f"-screen 0 1000x760x24 -fbdir {folder}"]
+    done = effects.run([*screen, "timeout", "300", *blender, *no_splash, *script], timeout=330)
+    assert done.returncode == 0 and "Traceback" not in done.stdout + done.stderr, done.stdout + done.stderr
 
-    seen = json.loads((tmp_path / "seen.json").read_text())
-    assert seen["shading"] == "MATERIAL" and seen["undone"] == ["still", None]
-    assert seen["from the menu"] == ["Curvature Lens"]
-    assert seen["detail before"] == 0 and 0.02 < seen["detail"] < 0.5
+
+def test_one_click_shows_rain_and_it_bakes_and_undoes(tmp_path):
+    perform("rain", tmp_path)
+
+
+def test_snow_is_previewed_and_drawn_in_and_bakes_the_same_headless(tmp_path):
+    perform("snow", tmp_path)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "snow.blend"))
+    ground = bpy.context.object
+    in_the_window = effects.files(ground)
+    first, *_, last = (values for name, values in in_the_window.items() if name.startswith("height"))
+    assert (last < 0.7 * first).mean() > 0.005
+    studio.bake(ground)
+    assert effects.same(effects.files(ground), in_the_window)
+
+
+def test_a_lens_is_added_and_a_group_is_found_by_search(tmp_path):
+    perform("lens", tmp_path)
+
+
+def test_the_screen_is_touched_in_camera_view(tmp_path):
+    perform("screen", tmp_path)

@@ -1,131 +1,186 @@
-"""Runs inside Blender's window, and works the panel with real clicks. Arguments: the folder for results."""
+"""What a user does in the window. Arguments: the name of a story, and the folder for results."""
 
-import json
-import os
-import shutil
-import subprocess
 import sys
-import traceback
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).parent))
+
+import addon_utils
 import bpy
 import numpy as np
+from hands import (
+    OUT,
+    area,
+    click,
+    drag,
+    find,
+    move_in_view,
+    open_sidebar,
+    perform,
+    picture,
+    press,
+    until,
+    view_pixels,
+    window,
+    xdotool,
+)
 
-OUT = Path(sys.argv[-1])
-seen = {}
-
-
-def xdotool(*words):
-    subprocess.run(["xdotool", *map(str, words)], check=True)
-
-
-def part(kind):
-    area = next(area for area in bpy.context.window_manager.windows[0].screen.areas if area.type == "VIEW_3D")
-    return area, next(region for region in area.regions if region.type == kind)
-
-
-def move(x, y):
-    window = bpy.context.window_manager.windows[0]
-    xdotool("mousemove", window.x + x, window.y + window.height - y)
-    yield 0.15
-
-
-def click(label):
-    """Feels down the sidebar for a button, asking Blender what lies under the pointer."""
-    area, region = part("UI")
-    for y in range(region.y + region.height - 30, region.y, -12):
-        yield from move(region.x + 60, y)
-        bpy.context.window_manager.clipboard = ""
-        with bpy.context.temp_override(
-            window=bpy.context.window_manager.windows[0], area=area, region=region
-        ):
-            if bpy.ops.ui.copy_python_command_button.poll():
-                bpy.ops.ui.copy_python_command_button()
-        if label in bpy.context.window_manager.clipboard:
-            xdotool("click", 1)
-            yield 0.5
-            return
-    raise LookupError(f"no button for {label}")
+MODULE = "bl_ext.user_default.petrichor"
+ui = sys.modules[f"{MODULE}.addon.ui"]
 
 
-def until(condition):
-    while not condition():
-        yield 0.2
-
-
-def picture(name):
-    yield 0.5
-    shutil.copy(OUT / "Xvfb_screen0", OUT / f"{name}.xwd")
-
-
-def detail(view):
-    """The share of sharp edges in part of the screen. The backdrop is plain, so those are drops."""
-    screen = np.fromfile(OUT / "Xvfb_screen0", np.uint8)[-900 * 640 * 4 :].reshape(640, 900, 4)[::-1]
-    x, y = view.x + view.width // 3, view.y + view.height // 2
-    return float((np.abs(np.diff(screen[y - 100 : y + 100, x - 100 : x + 100, 1] / 255)) > 0.04).mean())
-
-
-def steps():
-    area, view = part("WINDOW")
-    scene, space = bpy.context.scene, area.spaces.active
+def begin(last):
     bpy.data.batch_remove(list(bpy.data.objects))
-    scene.frame_end, scene.eevee.taa_samples, scene.eevee.gi_cubemap_resolution = 3, 1, "128"
+    bpy.context.scene.frame_end = last
+    space = area().spaces.active
     space.overlay.show_overlays = space.show_gizmo = False
-    space.region_3d.view_rotation, space.region_3d.view_distance = (0.7071, 0.7071, 0, 0), 0.8
-    yield from move(view.x + 200, view.y + 200)
-    xdotool("key", "n")
-    yield from until(lambda: space.show_region_ui and part("UI")[1].active_panel_category != "UNSUPPORTED")
-    part("UI")[1].active_panel_category = "Petrichor"
-    yield 0.5
+    yield from open_sidebar()
+    return bpy.context.scene, space
 
-    seen["detail before"] = detail(view)
+
+def active():
+    return bpy.context.view_layer.objects.active
+
+
+def shown(obj):
+    image = obj.petrichor.record.maps[0].image
+    return np.array(image.pixels).reshape(image.size[1], image.size[0], -1)[..., 0]
+
+
+def rain():
+    def detail():
+        return (np.abs(np.diff(view_pixels())) > 0.04).mean()
+
+    scene, space = yield from begin(3)
+    scene.eevee.taa_samples, scene.eevee.gi_cubemap_resolution = 1, "128"
+    assert detail() == 0
     yield from click("add_rain_glass")
-    yield from until(lambda: bpy.context.view_layer.objects.active)
-    seen["shading"] = space.shading.type
-    space.shading.studiolight_background_alpha = 0
-    yield from until(lambda: detail(view) > 0.02)  # EEVEE first compiles its shaders.
-    seen["detail"] = detail(view)
+    yield from until(active)
+    assert space.shading.type == "MATERIAL"
+    yield from until(lambda: 0.02 < detail() < 0.6, 200)  # EEVEE first compiles its shaders.
     yield from picture("rain")
     space.shading.type = "SOLID"
 
-    def pane():
-        return bpy.data.objects.get("Window Pane")
-
-    yield from click("petrichor.bake")
-    yield from until(lambda: pane().petrichor.record.baked)
+    yield from click("petrichor.bake(")
+    yield from until(lambda: active().petrichor.record.baked)
     yield from picture("baked")
-    seen["undone"] = []
-    yield from move(view.x + 200, view.y + 200)
-    for _ in range(2):
-        xdotool("key", "ctrl+z")
-        yield 1.0
-        seen["undone"].append(pane() and ("baked" if pane().petrichor.record.baked else "still"))
+    yield from move_in_view()
+    yield from press("ctrl+z")
+    yield from until(lambda: not active().petrichor.record.baked)
+    yield from press("ctrl+z")
+    yield from until(lambda: not bpy.data.objects)
 
+
+def lens():
+    _, space = yield from begin(3)
     yield from click("add_lens")
-    yield from until(lambda: bpy.context.view_layer.objects.active)
+    yield from until(active)
     space.shading.type = "SOLID"
     yield from picture("lens")
-    area.ui_type = "ShaderNodeTree"
-    nodes = bpy.context.view_layer.objects.active.active_material.node_tree.nodes
+    yield from move_in_view()
+    nodes, area().ui_type = active().active_material.node_tree.nodes, "ShaderNodeTree"
     count = len(nodes)
     yield 0.5
-    yield from move(area.x + 200, area.y + 200)
     for words in (("key", "shift+a"), ("type", "Curvature L"), ("key", "Return"), ("click", 1)):
         xdotool(*words)
         yield 1.0
-    yield from picture("nodes")
-    seen["from the menu"] = [node.node_tree.name for node in nodes[count:]]
+    assert [node.node_tree.name for node in nodes[count:]] == ["Curvature Lens"]
 
 
-def tick(running=steps()):  # noqa: B008
-    try:
-        return next(running)
-    except StopIteration:
-        (OUT / "seen.json").write_text(json.dumps(seen))
-        os._exit(0)
-    except Exception:
-        traceback.print_exc()
-        os._exit(1)
+def snow():
+    scene, space = yield from begin(2000)
+    yield from click("add_footprints")
+    yield from until(active)
+    ground = active()
+    ground.petrichor.resolution = 192
+    space.region_3d.view_rotation, space.region_3d.view_distance = (1, 0, 0, 0), 7
+    space.region_3d.view_location = 0, 0, 0
+    yield from until(lambda: tuple(ground.petrichor.record.size) == (192, 192))
+
+    # Playing: a body that is moved by hand marks the snow, and a slider answers.
+    ball = bpy.data.objects.new("Ball", bpy.data.meshes.new("Ball"))
+    ball.data.from_pydata(
+        [(0, 0, -0.2), (0.4, 0, 0.4), (-0.4, 0.4, 0.4), (-0.4, -0.4, 0.4)],
+        [],
+        [(0, 1, 2), (0, 2, 3), (0, 3, 1), (1, 3, 2)],
+    )
+    ball.location = -1.5, 1.5, 0
+    scene.collection.objects.link(ball)
+    yield from move_in_view()
+    yield from press("space")
+    yield from until(lambda: ui.live.previews and scene.frame_current > 3)
+    pressed = (shown(ground) < 0.05).sum()
+    for _ in range(5):
+        ball.location.x += 0.3
+        yield 0.3
+    assert (shown(ground) < 0.05).sum() > 3 * pressed > 0
+    yield from find("footprints.depth", across=0.65)
+    yield from drag((8, 0), (8, 0), (8, 0))
+    depth = ground.petrichor.footprints.depth
+    assert depth > 0.101
+    yield from until(lambda: abs(np.median(shown(ground)) - depth) < 1e-3)
+
+    # The Touch tool draws, and records.
+    yield from click("petrichor.touch_tool", "TOOLS", 0.5)
+    plain = view_pixels()
+    yield from move_in_view(0.38, 0.45)
+    yield from drag(*[(20, 12)] * 3, *[(20, -12)] * 3)
+    (touch,) = ground.petrichor.touches
+    assert len(touch.path) >= 5 and touch.duration > 1
+    yield from until(lambda: (np.abs(view_pixels() - plain) > 0.05).mean() > 0.01)
+    yield from picture("drawn")
+    yield from press("space")
+    yield from until(lambda: not window().screen.is_animation_playing)
+
+    # Esc stops a bake, and the next goes on from there.
+    touch.frame = 2
+    yield from click("petrichor.bake(")
+    yield from until(lambda: ui.operators.base.running and ui.operators.base.running[0].done > 3)
+    yield from picture("baking")
+    yield from press("Escape")
+    yield from until(lambda: not ui.operators.base.running)
+    assert not ground.petrichor.record.baked
+    yield from until(lambda: getattr(ui.health.of(bpy.context, ground)[0], "resumable_frames", 0) > 3)
+    scene.frame_end = touch.duration + 3
+    yield from click("petrichor.bake(", across=0.3)
+    yield from until(lambda: ground.petrichor.record.baked)
+    bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "snow.blend"))
+    ball.location.y -= 0.5
+    yield from until(lambda: getattr(ui.health.of(bpy.context, ground)[0], "out_of_date", []) == ["motion"])
+    yield from picture("stale")
+
+    # The extension is turned off in mid-bake.
+    scene.frame_end = 2000
+    yield from click("petrichor.bake(", across=0.3)
+    yield from until(lambda: ui.operators.base.running)
+    addon_utils.disable(MODULE)
+    yield from move_in_view()
+    yield 1.0
+    assert all(modifier.show_viewport for modifier in ground.modifiers)
 
 
-bpy.app.timers.register(tick, first_interval=1.0, persistent=True)
+def screen():
+    """In Japanese, and in camera view."""
+    scene, space = yield from begin(100)
+    bpy.context.preferences.view.language = "ja_JP"
+    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    scene.collection.objects.link(scene.camera)
+    space.region_3d.view_perspective = "CAMERA"
+    yield from picture("japanese")
+    yield from click("add_screen_ripple")
+    yield from until(active)
+    yield from click("petrichor.touch_tool", "TOOLS", 0.5)
+    yield from move_in_view(0.45, 0.55)
+    yield from drag()
+    (touch,) = active().petrichor.screen.touches
+    assert 0.3 < touch.location[0] < 0.5 < touch.location[1] < 0.7
+
+    def spread():
+        return (np.abs(shown(active())) > 1e-3).mean()
+
+    first = spread()
+    yield from until(lambda: spread() > 2 * first > 0)  # The rings grow, though nothing is playing.
+    yield from picture("screen")
+
+
+perform(globals()[sys.argv[-2]]())

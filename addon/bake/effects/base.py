@@ -1,12 +1,14 @@
 """What the loop needs to know of an effect."""
 
 import abc
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any
 
-from ...arrays import Array
+import numpy as np
+
+from ...arrays import Array, transform
 from ...gpu.chart import Chart
-from ...scene import displace, images
+from ...scene import displace, images, space, touches
 from ...scene.islands import Fit
 from ...scene.surface import Surface
 from ...scene.survey import Survey
@@ -18,6 +20,8 @@ class Effect(abc.ABC):
 
     label: str
     fit: Fit
+    memory_bytes: float  # for each texel: on the GPU, at the most
+    disk_bytes: float  # and in the files of a typical frame
     displaced = False  # whether it gets a Displace modifier, driven by its map `height`
     on_mesh = True  # if not, an empty carries it and `surface` makes up what it runs on
     marked_at_rest = True  # whether a body that does not move changes the maps
@@ -46,13 +50,33 @@ class Effect(abc.ABC):
         """What must see all the frames first, if the layout depends on where bodies go."""
         return None
 
-    def displace(self, surface: Any, simulation: Any, scene: Any) -> None:
+    def displace(self, surface: Any, simulation: Any, scene: Any, is_live: bool) -> None:
         """Attaches the modifiers that follow the chart's, if the effect is `displaced`."""
         displace.attach(surface.object, surface, images.of(surface.object, "height"))
 
-    def touches(self, surface: Surface, depsgraph: Any) -> Sequence[Touch]:
-        """Those made in this frame."""
-        return ()
+    def touches(self, surface: Surface, depsgraph: Any, frames: int) -> list[Touch]:
+        """Those made in so many frames, up to this one."""
+        scene, found = depsgraph.scene, []
+        for index, touch, place, strength in touches.under_way(surface.object, scene.frame_current, frames):
+            if touch.object:
+                origin = touch.object.evaluated_get(depsgraph).matrix_world.translation
+                spot = transform(surface.from_world, np.array(origin))
+            else:
+                spot = transform(surface.from_object, np.array(place))
+            found.append(Touch(spot, touch.size * space.metres(scene), strength, stroke=index))
+        return found
+
+    def finger_height(self, settings: Any) -> float | None:
+        """Metres over the surface at which a touch acts as a ball, or None if touches are taken as such."""
+        return None
+
+    def farthest(self, obj: Any) -> float:
+        """Scene units from the mesh beyond which a still body cannot matter."""
+        return 0.0
+
+    def depends_on(self, obj: Any, scene: Any) -> list[Any]:
+        """The objects, besides bodies, that a bake goes out of date with."""
+        return []
 
     def for_still(self, settings: Any) -> Any:
         """The settings, less what is too slow for a still."""

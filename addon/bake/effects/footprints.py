@@ -20,6 +20,7 @@ class Footprints(Effect):
     label = "Footprints"
     fit = Fit.LAYER
     displaced = True
+    memory_bytes, disk_bytes = 160, 0.3
 
     def dress(self, obj: Any, **options: Any) -> None:
         given = obj.petrichor.footprints
@@ -61,12 +62,20 @@ class Footprints(Effect):
     def reach(self, settings: GroundSettings) -> float:
         return settings.reach
 
-    def displace(self, surface: Terrain, simulation: Ground, scene: Any) -> None:
+    def finger_height(self, settings: GroundSettings) -> float:
+        return settings.depth
+
+    def farthest(self, obj: Any) -> float:
+        return float(2 * obj.petrichor.footprints.depth)
+
+    def displace(self, surface: Terrain, simulation: Ground, scene: Any, is_live: bool) -> None:
         obj, metres = surface.object, space.metres(scene)
         given = obj.petrichor.footprints
         depth = given.depth * metres
         layer = 0.0 if given.mesh_is_top else depth
-        lift = refine.attach(surface, images.of(obj, "height"), simulation.marked, simulation.margin, layer)
+        lift = refine.attach(
+            surface, images.of(obj, "height"), simulation.marked, simulation.margin, layer, is_live
+        )
         _build_tracks(obj, metres, lift)
         feet = [survey.foot_width(body, surface.patch, depth) for body in simulation.visitors.values()]
         given.foot_width = min(filter(None, feet), default=0.0) / metres

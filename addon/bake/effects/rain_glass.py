@@ -27,6 +27,7 @@ class RainGlass(Effect):
     fit = Fit.FILM
     marked_at_rest = False
     relief = "drops"
+    memory_bytes, disk_bytes = 130, 3.0
     material = staticmethod(rain_materials.glass)
 
     def dress(self, obj: Any, **options: Any) -> None:
@@ -91,6 +92,15 @@ class RainGlass(Effect):
 
     def reach(self, settings: Any) -> float | None:
         return settings.touch_distance + settings.thickness if isinstance(settings, RainSettings) else None
+
+    def finger_height(self, settings: Any) -> float:
+        return 0.0
+
+    def farthest(self, obj: Any) -> float:
+        return float(3 * obj.petrichor.rain.touch_distance)
+
+    def depends_on(self, obj: Any, scene: Any) -> list[Any]:
+        return wind.fields(scene)
 
     def laps(self, settings: Any) -> int:
         return 2 if isinstance(settings, RainSettings) and settings.loop else 1

@@ -23,11 +23,6 @@ _FLAT = 0.01  # the share of its longer side by which water may stray from a pla
 _SWELL = 0.15  # the same, where modifiers such as Ocean have raised a flat mesh
 
 
-def under_way(touches: Any, frame: int) -> list[tuple[int, Any]]:
-    """The keyed touches that are down in this frame, with their places in the list."""
-    return [(i, touch) for i, touch in enumerate(touches) if 0 <= frame - touch.frame < touch.duration]
-
-
 class _Ripples(Effect):
     displaced = True
     marked_at_rest = False
@@ -45,18 +40,13 @@ class _Ripples(Effect):
         for material in materials.ours(obj):
             ripples.set_unit_scale(material, space.metres(scene))
 
-    def touches(self, surface: Surface, depsgraph: Any) -> list[Touch]:
-        scene, found = depsgraph.scene, []
-        given, metres = surface.object.petrichor, space.metres(scene)
-        for index, touch in under_way(given.ripples.touches, scene.frame_current):
-            if touch.object:
-                origin = touch.object.evaluated_get(depsgraph).matrix_world.translation
-                place = transform(surface.from_world, np.array(origin))
-            else:
-                place = transform(surface.from_object, np.array(touch.location))
-            found.append(Touch(place, touch.size * metres, touch.strength, stroke=index))
+    def touches(self, surface: Surface, depsgraph: Any, frames: int) -> list[Touch]:
+        found = super().touches(surface, depsgraph, frames)
+        given, metres = surface.object.petrichor, space.metres(depsgraph.scene)
         for emitter in given.bodies.all_objects if given.bodies else depsgraph.view_layer.objects:
-            for place, radius in particles.deaths(emitter, depsgraph) if emitter.particle_systems else ():
+            for place, radius in (
+                particles.deaths(emitter, depsgraph) if emitter.particle_systems and frames else ()
+            ):
                 place, radius = transform(surface.from_world, place), radius * metres
                 found.append(Touch(place, 4 * radius, given.ripples.body_strength, reach=1.5 * radius))
         return found
@@ -70,6 +60,7 @@ class MembraneRipples(_Ripples):
     label = "Membrane Ripples"
     fit = Fit.SKIN
     look = ripples.mirror
+    memory_bytes, disk_bytes = 200, 1.5
 
     def suit(self, surface: Surface, scene: Any) -> None:
         """A ring takes as long to cross a locket as a portal."""
@@ -97,6 +88,7 @@ class WaterRipples(_Ripples):
     label = "Water Ripples"
     fit = Fit.LAYER
     look = ripples.water
+    memory_bytes, disk_bytes = 180, 2.0
 
     def surface(self, obj: Any, depsgraph: Any) -> Surface:
         surface = super().surface(obj, depsgraph)
@@ -131,6 +123,9 @@ class WaterRipples(_Ripples):
             **self._shared(given),
         )
 
+    def depends_on(self, obj: Any, scene: Any) -> list[Any]:
+        return [_lamp(obj, scene)] * obj.petrichor.ripples.caustics
+
     def for_still(self, settings: WaterSettings) -> WaterSettings:
         return dataclasses.replace(settings, loop=0)
 
@@ -161,10 +156,14 @@ class WaterRipples(_Ripples):
         return refraction.prepare_scene(scene)
 
 
+def _lamp(obj: Any, scene: Any) -> Any:
+    suns = [o for o in scene.objects if o.type == "LIGHT" and o.data.type == "SUN" and not o.hide_render]
+    return obj.petrichor.ripples.light or max(suns, key=lambda o: o.data.energy, default=None)
+
+
 def _light(surface: Surface, scene: Any) -> Array:
     """The way that light travels, in surface space: the chosen lamp's, the strongest sun's, or down."""
-    suns = [o for o in scene.objects if o.type == "LIGHT" and o.data.type == "SUN" and not o.hide_render]
-    lamp = surface.object.petrichor.ripples.light or max(suns, key=lambda o: o.data.energy, default=None)
+    lamp = _lamp(surface.object, scene)
     if not lamp:
         return -surface.layout.axes[0]
     matrix = surface.from_world @ np.array(lamp.matrix_world)

@@ -6,14 +6,13 @@ from ...arrays import Array
 from ...errors import PetrichorError
 from ...gpu.chart import Chart
 from ...nodes.screen_ripple import screen_ripple
-from ...scene import compositor, images
+from ...scene import compositor, images, touches
 from ...scene.islands import Fit
 from ...scene.screen import Screen
 from ...sim.base import Touch
 from ...sim.ripples.membrane import MembraneSettings
 from ...sim.ripples.screen import ScreenMembrane, full_height
 from .base import Effect
-from .ripples import under_way
 
 
 class ScreenRipple(Effect):
@@ -21,6 +20,7 @@ class ScreenRipple(Effect):
     fit = Fit.SKIN
     on_mesh = False
     relief = "ripple"
+    memory_bytes, disk_bytes = 220, 4.0
 
     def dress(self, obj: Any, **options: Any) -> None:
         node = compositor.insert(obj, options["scene"], screen_ripple(), images.of(obj, "ripple"))
@@ -44,16 +44,17 @@ class ScreenRipple(Effect):
     def heights(self, obj: Any, values: Array) -> Array:
         return values[..., 2] * full_height(obj.petrichor.screen.classic, 1 / max(values.shape[:2]))
 
-    def touches(self, surface: Any, depsgraph: Any) -> list[Touch]:
-        found = []
-        for index, touch in under_way(surface.object.petrichor.screen.touches, depsgraph.scene.frame_current):
+    def depends_on(self, obj: Any, scene: Any) -> list[Any]:
+        return [scene.camera] * any(touch.object for touch in obj.petrichor.screen.touches)
+
+    def touches(self, surface: Any, depsgraph: Any, frames: int) -> list[Touch]:
+        found, now = [], depsgraph.scene.frame_current
+        for index, touch, spot, strength in touches.under_way(surface.object, now, frames):
             if touch.object and not depsgraph.scene.camera:
                 raise PetrichorError(
                     f'A touch follows "{touch.object.name}", but the scene has no camera to see it. Add one'
                 )
-            place = (
-                surface.place_of(touch.object, depsgraph) if touch.object else surface.place(*touch.location)
-            )
+            place = surface.place_of(touch.object, depsgraph) if touch.object else surface.place(*spot)
             if place is not None:
-                found.append(Touch(place, touch.size, touch.strength, stroke=index))
+                found.append(Touch(place, touch.size, strength, stroke=index))
         return found

@@ -15,7 +15,7 @@ from ...gpu import context as gpu_context
 from ...gpu.resample import Resampler
 from ...nodes import chart
 from ...scene import record, space
-from .. import cache, effects, exr
+from .. import cache, effects, exr, status
 from . import delivery, mapping, pictures
 
 _NOTICEABLE = 2.5  # texels to a pixel at which detail is plainly lost
@@ -116,6 +116,6 @@ def export(context: Any, obj: Any, options: Options, progress: Callable[[float],
             f'In "{laid.uv_map}" they are {laid.coarseness:.0f} times coarser than the bake. '
             f'Raise the resolution, or choose the UV map "{chart.UV}"'
         )
-    if record.of(obj).stale:
+    if status.of(context, obj).out_of_date:
         notes.append("The bake is out of date")
     return ". ".join(notes)

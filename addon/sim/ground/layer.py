@@ -8,7 +8,7 @@ from ...gpu.chart import Chart
 from ...gpu.contact import Contact
 from ...gpu.field import Field
 from ...gpu.program import Pass
-from ...gpu.sweep import Motion
+from ...gpu.sweep import Motion, Shape
 from ...gpu.tiles import Region
 from ..base import Frame
 from .columns import Columns, GroundSettings
@@ -33,7 +33,7 @@ class Ground:
         self._maps.draw_untouched()
         self._windows = columns.tiles.islands() if chart.grid.cropped else [columns.tiles.all]
         self._patch, self._gravity = chart.patch, np.zeros(3)
-        self._bodies: dict[tuple[int, bytes], tuple[Motion, Region]] = {}
+        self._bodies: dict[tuple[Shape, bytes], Region] = {}
         self._changed = self._tall = columns.tiles.none
         self._calm = np.full(columns.tiles.none.mask.shape, np.inf)  # s since each tile last changed
         self.marked = columns.tiles.none  # wherever there has been a track
@@ -75,17 +75,17 @@ class Ground:
         tiles, reach = self._columns.tiles, self._columns.settings.reach
         before, self._bodies, stirred = self._bodies, {}, tiles.none
         for body in bodies:
-            key = id(body.later), body.start.tobytes() + body.end.tobytes()
+            key = body.later, body.start.tobytes() + body.end.tobytes()
             if key in before and not body.moves and not everything:
-                under = before.pop(key)[1]
+                under = before.pop(key)
                 stirred |= under & self._changed
             else:
                 under = tiles.reached(body.hull.min(0), body.hull.max(0), reach)
                 stirred |= under
             if under and body.moves:
                 self._note_visit(body)
-            self._bodies[key] = body, under  # Keeping the body keeps its id from being used again.
-        for _, under in before.values():
+            self._bodies[key] = under
+        for under in before.values():
             stirred |= under
         return stirred
 

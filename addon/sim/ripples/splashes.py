@@ -4,10 +4,8 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from mathutils.bvhtree import BVHTree
 
 from ...arrays import Array, transform
 from ...gpu.chart import Chart, Patch
@@ -17,6 +15,7 @@ from ...gpu.sweep import Motion
 from .. import rainfall
 from ..base import Frame, Touch
 from ..decals import Decals
+from ..fingers import tree_of, under
 
 _DENT = Draw("ripples/dent.glsl")
 _DISC = Draw("ripples/disc.glsl")
@@ -48,11 +47,8 @@ class Splashes:
 
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
-        # Each is worked out when first needed, and again when the surface has bent.
-        self._decals = functools.lru_cache(1)(lambda patch: Decals(chart))
-        self._tree = functools.lru_cache(1)(_tree)
-        self._shower = functools.lru_cache(2)(_shower)
-        self._strokes: dict[int, Array] = {}  # where each was in the last frame
+        self._decals = Decals(chart)
+        self._strokes: dict[int | None, Array] = {}  # where each was in the last frame
 
     def during(self, frame: Frame, sources: Sources, time: float) -> tuple[Array, Array, list[Motion]]:
         """The splashes in a frame that starts at `time`, those at its end, and the bodies that made none."""
@@ -63,14 +59,15 @@ class Splashes:
 
     def _touches(self, touches: Sequence[Touch], seconds: float) -> tuple[Array, Array]:
         """Splashes along the strokes that have moved, and for the touches that have just landed."""
-        trails, taps, strokes = [], [], {}
+        trails, taps = [], []
+        strokes: dict[int | None, Array] = {}
         for touch in touches:
-            place, radius = self._under(touch), touch.size / 2
-            if place is None:
+            spot, radius = under(touch, self._chart.patch), touch.size / 2
+            if spot is None:
                 continue
-            depth = STEEPNESS * radius * touch.strength
-            if touch.stroke in self._strokes:
-                start = self._strokes[touch.stroke]
+            place, depth = spot[0], STEEPNESS * radius * touch.strength
+            start = strokes.get(touch.stroke, self._strokes.get(touch.stroke))
+            if start is not None:
                 radii = float(np.linalg.norm(place - start)) / radius
                 count = min(math.ceil(2 * radii), 256)
                 for share in (np.arange(count) + 0.5) / max(count, 1):
@@ -83,21 +80,13 @@ class Splashes:
         self._strokes = strokes
         return np.array(trails, SPLASH), np.array(taps, SPLASH)
 
-    def _under(self, touch: Touch) -> Array | None:
-        """The nearest point of the surface, unless the touch is beside the surface and not over it."""
-        place, normal, _, far = self._tree(self._chart.patch).find_nearest(touch.place)
-        if place is None or far > touch.reach:
-            return None
-        aside = np.linalg.norm(np.cross(touch.place - np.array(place), np.array(normal)))
-        return np.array(place) if aside <= max(touch.size, far / 2) else None
-
     def rain(self, sources: Sources, start: float, end: float) -> Array:
         """The drops that land between two times. `time` counts from `start`."""
         rate, seed = sources.rain, sources.seed
         if rate <= 0 or end <= start:
             return NONE
         spans = range(math.floor(start / _RAIN_SPAN), math.floor(end / _RAIN_SPAN) + 1)
-        drops = np.concatenate([self._shower(self._chart.patch, rate, seed, span) for span in spans])
+        drops = np.concatenate([_shower(self._chart.patch, rate, seed, span) for span in spans])
         drops = drops[(drops["time"] >= start) & (drops["time"] < end)]
         drops["time"] -= start
         drops["depth"] *= sources.rain_strength
@@ -122,7 +111,7 @@ class Splashes:
         radius, travel = float(np.linalg.norm(after[7] - after[0])) / 3, float(np.linalg.norm(way))
         if travel < 2 * radius or not radius:
             return None
-        place, normal, _, far = self._tree(self._chart.patch).ray_cast(start, way / travel, travel + radius)
+        place, normal, _, far = tree_of(self._chart.patch).ray_cast(start, way / travel, travel + radius)
         # One that starts this near was counted in the frame before.
         if place is None or far < radius or abs(way @ np.array(normal)) < 2 * radius:
             return None
@@ -151,17 +140,15 @@ class Splashes:
     def _draw(
         self, draw: Draw, target: Field, splashes: Array, radius: Array, amount: Array, **inputs: object
     ) -> None:
-        place, decals = splashes["place"], self._decals(self._chart.patch)
+        if self._decals.patch is not self._chart.patch:
+            self._decals = Decals(self._chart)
+        place, decals = splashes["place"], self._decals
         columns = {"centre_in": np.column_stack([place, radius]), "amount_in": amount[:, None]}
         if quads := decals.quads(place, radius * _REACH, target.size, **columns):
             draw(quads, places=self._chart.places, **inputs)
 
 
-def _tree(patch: Patch) -> Any:
-    corners = np.arange(len(patch.points) * 3).reshape(-1, 3)
-    return BVHTree.FromPolygons(patch.points.reshape(-1, 3).tolist(), corners.tolist())
-
-
+@functools.lru_cache(4)
 def _shower(patch: Patch, rate: float, seed: int, span: int) -> Array:
     random = np.random.default_rng([seed % 2**32, span % 2**32])
     diameters, flux = rainfall.impacts(rate)

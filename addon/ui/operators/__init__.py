@@ -1,6 +1,6 @@
 """The operators under `bpy.ops.petrichor`. Their names and arguments are public."""
 
-from . import adding, baking, export, footprints, lens, node_menu, rain, ripples
+from . import adding, baking, export, footprints, lens, node_menu, rain, ripples, touch_tool, touches
 
 CLASSES = (
     *adding.CLASSES,
@@ -9,6 +9,8 @@ CLASSES = (
     *ripples.CLASSES,
     *lens.CLASSES,
     *node_menu.CLASSES,
+    *touches.CLASSES,
+    *touch_tool.CLASSES,
     *baking.CLASSES,
     *export.CLASSES,
 )

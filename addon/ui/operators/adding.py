@@ -44,6 +44,7 @@ class OnMesh(Operator):
         if is_new:
             context.view_layer.objects.active = obj
             obj.select_set(True)
+            _look_at(context, obj)
         return ". ".join(filter(None, notes))
 
     def show_material(self, context: Any) -> str:
@@ -83,6 +84,13 @@ class Add(OnMesh):
         # Solid shading shows displacement, but no material.
         shown = "" if effects.of(obj).displaced else self.show_material(context)
         return [f'Added {effects.of(obj).label} to "{obj.name}"', changes, self.advice(obj), shown]
+
+
+def _look_at(context: Any, obj: Any) -> None:
+    """Brings the view near a new object that would be a speck in it."""
+    view, size = getattr(context.space_data, "region_3d", None), obj.dimensions.length
+    if view and view.view_perspective != "CAMERA" and view.view_distance > 8 * size:
+        view.view_location, view.view_distance = obj.location, size
 
 
 class PETRICHOR_OT_remove(OnEffect):

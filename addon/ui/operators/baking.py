@@ -1,60 +1,31 @@
-"""Bake and Free Bake. From a script a bake blocks; from a click it keeps the window alive."""
+"""Bake, Bake All and Free Bake. From a script a bake blocks; from a click it keeps the window alive."""
 
-import sys
-import time
+import contextlib
 from typing import Any
 
 import bpy
 from bpy.props import IntProperty
 
-from ...bake import actions, effects
+from ...bake import actions
 from ...errors import PetrichorError
 from ...scene import record
-from .base import OnEffect, carrier, running
+from .. import health, language, live
+from ..progress import Baking
+from .base import OnEffect, Operator, carrier, running
 
 _SLICE = 0.1  # s of baking between redraws
 _LOOKING = {"MOUSEMOVE", "MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
 
 
-class Job:
-    """A bake under way."""
-
-    def __init__(self, context: Any, frames: range) -> None:
-        self.name, self.total, self.done = carrier(context).name, len(frames), 0
-        self.steps = actions.bake(bpy.context, carrier(context), frames)
-        self._object = carrier(context)
-        self._began = time.monotonic()
-
-    def advance(self, seconds: float) -> bool:
-        """Bakes for about that long. Returns whether there is more to do."""
-        until = time.monotonic() + seconds
-        for done in self.steps:
-            self.done = done
-            if time.monotonic() >= until:
-                return True
-        return False
-
-    @property
-    def progress(self) -> str:
-        left = (time.monotonic() - self._began) * (self.total - self.done) / max(self.done, 1)
-        return f"Frame {self.done} of {self.total}" + (f", {left:.0f} s left" if self.done > 1 else "")
-
-    @property
-    def outcome(self) -> str:
-        baked = f'Baked {self.total} frames of "{self.name}" in {time.monotonic() - self._began:.1f} s'
-        return ". ".join(filter(None, (baked, effects.of(self._object).warning(self._object))))
-
-
 def stop() -> None:
     """Ends a bake in a window, keeping the one before it."""
     while running:
-        running.pop().steps.close()
+        with contextlib.suppress(PetrichorError, ReferenceError):  # At worst, there is no checkpoint.
+            running.pop().steps.close()
 
 
-class PETRICHOR_OT_bake(OnEffect):
-    bl_idname = "petrichor.bake"
-    bl_label = "Bake"
-    bl_description = "Simulate the scene's frame range, and write it as an image sequence"
+class _Bakes(Operator):
+    bl_options = {"UNDO"}
 
     frame_start: IntProperty(
         name="Start", description="The first frame, if not the scene's", options={"SKIP_SAVE"}
@@ -63,60 +34,89 @@ class PETRICHOR_OT_bake(OnEffect):
         name="End", description="The last frame, if not the scene's", options={"SKIP_SAVE"}
     )
 
-    def _job(self, context: Any) -> Job:
+    def objects(self, context: Any) -> list[Any]:
+        raise NotImplementedError
+
+    def _baking(self, context: Any) -> Baking:
         first, last = (
             getattr(self if self.properties.is_property_set(name) else context.scene, name)
             for name in ("frame_start", "frame_end")
         )
-        return Job(context, range(first, last + 1))
+        return Baking(self.objects(context), range(first, last + 1))
 
     def run(self, context: Any) -> str:
-        job, at_terminal = self._job(context), sys.stdout.isatty()
-        try:
-            while job.advance(0.2 if at_terminal else 3.0):
-                print(f"Baking {job.name}: {job.progress}   ", end="\r" if at_terminal else "\n", flush=True)
-        finally:
-            job.steps.close()
-        return job.outcome
+        with contextlib.closing(self._baking(context)) as baking:
+            baking.simulate()
+            return baking.finish()
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
-        running.append(self._job(context))
+        live.end()
+        running.append(self._baking(context))
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> set[str]:
         if not running or event.type == "ESC":
-            return self._end(context, "WARNING", "The bake was stopped, and nothing has changed")
+            return self._end(context, "WARNING", "The bake was stopped. Bake again to go on from there")
         if event.type != "TIMER":
             # An edit in mid-bake would be baked in, so the artist may only look around.
             return {"PASS_THROUGH" if event.type in _LOOKING else "RUNNING_MODAL"}
-        job = running[0]
+        baking = running[0]
         try:
-            if not job.advance(_SLICE):
-                return self._end(context, "INFO", job.outcome)
+            if not baking.advance(_SLICE):
+                return self._end(context, "INFO", baking.finish())
         except PetrichorError as error:
             return self._end(context, "ERROR", str(error))
+        except ReferenceError:
+            return self._end(context, "ERROR", "The bake was stopped, as something that it read was deleted")
         except BaseException:
             self.cancel(context)
             raise
-        context.workspace.status_text_set(f"Baking {job.name}: {job.progress}. Esc stops it")
+        context.workspace.status_text_set(
+            language.say(f"{baking.title}. {baking.progress}. Esc stops the bake")
+        )
+        for region in health.sidebars(context):
+            region.tag_redraw()
         return {"RUNNING_MODAL"}
 
     def _end(self, context: Any, kind: Any, message: str) -> set[str]:
         self.cancel(context)
-        self.report({kind}, message)
+        self.report({kind}, language.say(message))
         return {"FINISHED" if kind == "INFO" else "CANCELLED"}
 
     def cancel(self, context: Any) -> None:
         stop()
+        health.forget()
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)
         for area in context.screen.areas if context.screen else ():
             area.tag_redraw()
+
+
+class PETRICHOR_OT_bake(_Bakes, OnEffect):
+    bl_idname = "petrichor.bake"
+    bl_label = "Bake"
+    bl_description = "Simulate the scene's frame range, and write it as an image sequence"
+
+    def objects(self, context: Any) -> list[Any]:
+        return [carrier(context)]
+
+
+class PETRICHOR_OT_bake_all(_Bakes):
+    bl_idname = "petrichor.bake_all"
+    bl_label = "Bake All"
+    bl_description = "Bake every effect in the scene, in one pass over the timeline"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return super().obstacle(context) if record.bakeable(context) else "The scene has no effect to bake"
+
+    def objects(self, context: Any) -> list[Any]:
+        return record.bakeable(context)
 
 
 class PETRICHOR_OT_free_bake(OnEffect):
@@ -125,10 +125,10 @@ class PETRICHOR_OT_free_bake(OnEffect):
     bl_description = "Delete the baked files, and show a still again"
 
     def run(self, context: Any) -> str:
-        if not record.of(carrier(context)).baked:
-            return f'"{carrier(context).name}" has no bake'
-        actions.free(context, carrier(context))
-        return f'Freed the bake of "{carrier(context).name}"'
+        obj = carrier(context)
+        was_baked = record.of(obj).baked
+        actions.free(context, obj)
+        return f'Freed the bake of "{obj.name}"' if was_baked else f'"{obj.name}" has no bake'
 
 
-CLASSES = (PETRICHOR_OT_bake, PETRICHOR_OT_free_bake)
+CLASSES = (PETRICHOR_OT_bake, PETRICHOR_OT_bake_all, PETRICHOR_OT_free_bake)

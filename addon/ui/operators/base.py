@@ -6,7 +6,7 @@ import bpy
 
 from ...errors import PetrichorError
 from ...scene import record, screen
-from .. import refresh
+from .. import health, language, live, refresh
 
 running: list[Any] = []  # the bake that is under way in a window, if any
 
@@ -41,7 +41,7 @@ class Operator(bpy.types.Operator):
     def poll(cls, context: Any) -> bool:
         obstacle = cls.obstacle(context)
         if obstacle:
-            cls.poll_message_set(obstacle)
+            cls.poll_message_set(language.say(obstacle))
         return not obstacle
 
     def run(self, context: Any) -> str:
@@ -49,13 +49,15 @@ class Operator(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: Any) -> set[str]:
+        live.end()
+        health.forget()
         try:
             with refresh.held():
-                self.report({"INFO"}, self.run(context))
+                self.report({"INFO"}, language.say(self.run(context)))
         except PetrichorError as error:
-            self.report({"ERROR"}, str(error))
+            self.report({"ERROR"}, language.say(str(error)))
             return {"CANCELLED"}
-        refresh.faults.clear()
+        live.faults.clear()
         return {"FINISHED"}
 
 

@@ -1,6 +1,6 @@
 """The Petrichor tab of the sidebar."""
 
-from . import baking, export, footprints, lens, main, rain, ripples
+from . import baking, export, footprints, lens, main, rain, ripples, touches
 
 CLASSES = (
     *main.CLASSES,
@@ -8,6 +8,7 @@ CLASSES = (
     *rain.CLASSES,
     *footprints.CLASSES,
     *ripples.CLASSES,
+    *touches.CLASSES,
     *baking.CLASSES,
     *export.CLASSES,
 )

@@ -4,10 +4,35 @@ from typing import Any
 
 import bpy
 
-from ...bake import effects
+from ...bake import effects, estimates
+from ...bake.status import Status
 from ...scene import record
+from .. import health, language, live
 from ..operators.base import running
-from .base import EffectPanel, paragraph
+from .base import EffectPanel, paragraph, subject
+
+_CHANGES = {
+    "settings": "Settings have changed",
+    "geometry": "Geometry has changed",
+    "motion": "Motion has changed",
+}
+
+
+def progress(layout: Any, context: Any) -> None:
+    row = layout.row()
+    row.scale_y = 1.4
+    row.progress(factor=running[0].done / max(running[0].total, 1), text=language.say(running[0].progress))
+    paragraph(layout, context, "Esc stops the bake")
+
+
+def _faults(status: Status) -> list[str]:
+    found = []
+    if status.missing_frames:
+        count, first = len(status.missing_frames), status.missing_frames[0]
+        found.append(f"Frames missing or cut short: {count}, from frame {first}. Bake again")
+    if status.out_of_date:
+        found.append(". ".join([*(_CHANGES[kind] for kind in status.out_of_date), "Bake again"]))
+    return found
 
 
 class PETRICHOR_PT_bake(EffectPanel):
@@ -15,34 +40,56 @@ class PETRICHOR_PT_bake(EffectPanel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        given, kept, scene = context.object.petrichor, record.of(context.object), context.scene
+        obj, scene = subject(context), context.scene
+        if running:
+            progress(layout, context)
+            return
+        kept, (status, icon) = record.of(obj), health.of(context, obj)
         row = layout.row(align=True)
         row.scale_y = 1.4
-        if running:
-            row.progress(factor=running[0].done / running[0].total, text=running[0].progress)
-            paragraph(layout, context, "Esc stops the bake")
-            return
         row.operator("petrichor.bake", icon="RENDER_ANIMATION")
-        if kept.baked:
+        if kept.baked or (status and status.resumable_frames):
             row.operator("petrichor.free_bake", text="", icon="TRASH")
+        if sum(map(record.has_effect, scene.objects)) > 1:
+            layout.operator("petrichor.bake_all")
+
+        if kept.baked:
             paragraph(layout, context, f"Baked frames {kept.frame_start} to {kept.frame_end}", "CHECKMARK")
-            if kept.stale:
-                paragraph(layout, context, "Settings have changed. Bake again to see them", "ERROR")
             if not bpy.data.filepath:
                 paragraph(layout, context, "Save the file to keep this bake")
         else:
-            paragraph(
-                layout, context, f"A still. Bake to animate frames {scene.frame_start} to {scene.frame_end}"
+            layout.prop(scene.petrichor, "live_preview")
+            preview = live.previews.get(obj.session_uid)
+            hint = (
+                "Press play to try it. Bake to render it"
+                if scene.petrichor.live_preview
+                else "Bake to see it move"
             )
-        column = self.column()
-        column.use_property_decorate = False
-        column.prop(given, "resolution")
-        texel = column.column()
-        texel.enabled = False
-        texel.prop(kept, "texel")
-        if warning := effects.of(context.object).warning(context.object):
-            paragraph(column, context, warning, "ERROR")
-        column.prop(given, "cache_folder")
+            paragraph(layout, context, (preview and preview.note) or hint)
+        if status and status.resumable_frames:
+            paragraph(
+                layout,
+                context,
+                f"A stopped bake has done {status.resumable_frames} frames. Bake goes on from there",
+            )
+        for fault in filter(
+            None, (*(_faults(status) if status and kept.baked else ()), effects.of(obj).warning(obj))
+        ):
+            paragraph(layout.box(), context, fault, "ERROR")
+
+        if body := self.section("Map", is_closed=False):
+            body.use_property_split, body.use_property_decorate = True, False
+            body.prop(obj.petrichor, "resolution")
+            texel = body.column()
+            texel.enabled = False
+            texel.prop(kept, "texel")
+            if icon:
+                body.template_icon(icon, scale=6)
+        if body := self.section("Cache"):
+            body.prop(obj.petrichor, "cache_folder", text="")
+            count = scene.frame_end - scene.frame_start + 1
+            disk, memory = map(estimates.figure, (estimates.disk(obj, count), estimates.memory(obj)))
+            paragraph(body, context, f"A bake takes about {disk} of disk and {memory} of GPU memory")
 
 
 CLASSES = (PETRICHOR_PT_bake,)

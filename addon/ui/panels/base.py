@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ...scene import record
+from .. import language, presets
 
 
 class Panel(bpy.types.Panel):
@@ -18,10 +19,10 @@ class Panel(bpy.types.Panel):
         layout.use_property_split = True
         return layout.column()
 
-    def section(self, label: str) -> Any:
-        """A subpanel that starts closed. Gives its column, or None while it is closed."""
+    def section(self, label: str, is_closed: bool = True) -> Any:
+        """A subpanel. Gives its column, or None while it is closed."""
         layout: Any = self.layout
-        header, body = layout.panel(f"{type(self).__name__}_{label}", default_closed=True)
+        header, body = layout.panel(f"{type(self).__name__}_{label}", default_closed=is_closed)
         header.label(text=label)
         return body and body.column()
 
@@ -30,6 +31,7 @@ class EffectPanel(Panel):
     """Shown for a selected object that has one of the effects named, or any effect if none is."""
 
     effect = ""
+    presets = ""  # the group of settings whose saved presets open from the header
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -37,6 +39,10 @@ class EffectPanel(Panel):
         if not obj or not record.has_effect(obj):
             return False
         return not cls.effect or obj.petrichor.effect in cls.effect.split()
+
+    def draw_header_preset(self, context: Any) -> None:
+        if self.presets:
+            presets.draw_menu(self.layout, self.presets)
 
 
 def subject(context: Any) -> Any:
@@ -46,5 +52,8 @@ def subject(context: Any) -> Any:
 def paragraph(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
     column = layout.column(align=True)
     width = int(context.region.width / context.preferences.system.ui_scale / 6.4) - 9
-    for index, line in enumerate(textwrap.wrap(text, max(width, 12))):
-        column.label(text=line, icon="BLANK1" if index else icon)
+    said = language.say(text)
+    # Japanese is twice as wide, and has no spaces to break at.
+    width = max(width, 12) if said == text else max(width * 5 // 9, 6)
+    for index, line in enumerate(textwrap.wrap(said, width)):
+        column.label(text=line, icon="BLANK1" if index else icon, translate=False)

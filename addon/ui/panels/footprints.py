@@ -10,6 +10,7 @@ from .base import EffectPanel, paragraph
 class PETRICHOR_PT_footprints(EffectPanel):
     bl_label = "Footprints"
     effect = "FOOTPRINTS"
+    presets = "footprints"
 
     def draw(self, context: Any) -> None:
         obj, column = context.object, self.column()

@@ -4,14 +4,10 @@ from typing import Any
 
 from ...bake import effects
 from ...scene import record
-from .. import refresh
+from .. import language, live, menus
+from ..operators.base import running
+from .baking import progress
 from .base import Panel, paragraph, subject
-
-_ADD = {
-    "petrichor.add_rain_glass": "MATFLUID",
-    "petrichor.add_wet_surface": "MOD_FLUIDSIM",
-    "petrichor.add_footprints": "MOD_DYNAMICPAINT",
-}
 
 
 class PETRICHOR_PT_main(Panel):
@@ -20,35 +16,36 @@ class PETRICHOR_PT_main(Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         obj = subject(context)
+        if running and not (obj and record.has_effect(obj)):
+            progress(layout, context)
+            return
         if obj and record.has_effect(obj):
             row = layout.row()
-            row.label(text=f"{effects.of(obj).label}: {obj.name}", icon="OBJECT_DATA")
+            row.label(
+                text=f"{language.say(effects.of(obj).label)}: {obj.name}", icon="OBJECT_DATA", translate=False
+            )
             row.operator("petrichor.remove", text="", icon="X")
-            if obj.session_uid in refresh.faults:
-                paragraph(layout.box(), context, refresh.faults[obj.session_uid], "ERROR")
+            if obj.session_uid in live.faults:
+                paragraph(layout.box(), context, live.faults[obj.session_uid], "ERROR")
             if obj.petrichor.effect == "RAIN" and not record.has_lens(obj):
                 layout.operator("petrichor.add_lens", icon="VIEWZOOM")
             return
         if obj and record.has_lens(obj):
             row = layout.row()
-            row.label(text=f"Lens: {obj.name}", icon="OBJECT_DATA")
+            row.label(text=f"{language.say('Lens')}: {obj.name}", icon="OBJECT_DATA", translate=False)
             row.operator("petrichor.remove", text="", icon="X")
-            layout.operator("petrichor.add_rain_glass", icon=_ADD["petrichor.add_rain_glass"])
+            layout.operator("petrichor.add_rain_glass", icon="MATFLUID")
             return
         column = layout.column()
         column.scale_y = 1.4
-        column.enabled = not obj or obj.type == "MESH"
-        for operator, icon in _ADD.items():
-            column.operator(operator, icon=icon)
-        column.operator_menu_enum("petrichor.add_ripples", "medium", icon="MOD_WAVE")
-        column.operator("petrichor.add_lens", icon="VIEWZOOM")
-        row = layout.row()
-        row.scale_y = 1.4
-        row.operator("petrichor.add_screen_ripple", icon="NODE_COMPOSITING")
+        menus.draw_adds(column)
         if not obj:
             paragraph(layout, context, "Nothing is selected, so these add a new mesh")
         elif obj.type != "MESH":
             paragraph(layout, context, "Select a mesh, or nothing")
+        if any(map(record.has_effect, context.scene.objects)):
+            layout.separator()
+            layout.operator("petrichor.bake_all", icon="RENDER_ANIMATION")
 
 
 CLASSES = (PETRICHOR_PT_main,)

@@ -17,6 +17,7 @@ _SECTIONS = {
 class PETRICHOR_PT_rain(EffectPanel):
     bl_label = "Rain"
     effect = "RAIN WET"
+    presets = "rain"
 
     def draw(self, context: Any) -> None:
         obj, column = context.object, self.column()

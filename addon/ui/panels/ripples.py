@@ -2,10 +2,7 @@
 
 from typing import Any
 
-import bpy
-
 from ...scene import compositor, record
-from ..settings import ripples
 from .base import EffectPanel, paragraph
 
 
@@ -20,6 +17,7 @@ def _membrane(column: Any, given: Any) -> None:
 class PETRICHOR_PT_water(EffectPanel):
     bl_label = "Water"
     effect = "WATER"
+    presets = "ripples"
 
     def draw(self, context: Any) -> None:
         given, column = context.object.petrichor.ripples, self.column()
@@ -30,8 +28,7 @@ class PETRICHOR_PT_water(EffectPanel):
             if given.caustics_group:
                 hint = f'Pass the floor\'s colour through the node group "{given.caustics_group.name}"'
                 paragraph(column, context, hint)
-        header, body = column.panel("petrichor_liquid", default_closed=True)
-        header.label(text="Advanced")
+        body = self.section("Advanced")
         for name in ("viscosity", "surface_tension", "substeps") if body else ():
             body.prop(given, name)
 
@@ -39,6 +36,7 @@ class PETRICHOR_PT_water(EffectPanel):
 class PETRICHOR_PT_membrane(EffectPanel):
     bl_label = "Membrane"
     effect = "MEMBRANE"
+    presets = "ripples"
 
     def draw(self, context: Any) -> None:
         _membrane(self.column(), context.object.petrichor.ripples)
@@ -47,6 +45,7 @@ class PETRICHOR_PT_membrane(EffectPanel):
 class PETRICHOR_PT_screen_ripple(EffectPanel):
     bl_label = "Screen Ripple"
     effect = "SCREEN"
+    presets = "screen"
 
     def draw(self, context: Any) -> None:
         column, shown = self.column(), record.of(context.object).maps.get("ripple")
@@ -57,58 +56,23 @@ class PETRICHOR_PT_screen_ripple(EffectPanel):
         _membrane(column, context.object.petrichor.screen)
 
 
-class PETRICHOR_UL_touches(bpy.types.UIList):
-    def draw_item(
-        self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
-        index: Any,
-        flt_flag: Any,
-    ) -> None:
-        layout.prop(item, "frame", emboss=False)
-        layout.prop(item, "strength", emboss=False)
-
-
 class PETRICHOR_PT_ripple_sources(EffectPanel):
     bl_label = "Sources"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) and context.object.petrichor.effect in ripples.EFFECTS
+    effect = "WATER MEMBRANE"
 
     def draw(self, context: Any) -> None:
-        settings, given, column = context.object.petrichor, ripples.of(context.object), self.column()
-        if settings.effect != "SCREEN":
-            column.prop(settings, "bodies")
-            column.prop(given, "body_strength")
-            column.prop(given, "rain")
-            raining = (
-                ("rain_strength", "seed", "loop") if settings.effect == "WATER" else ("rain_strength", "seed")
-            )
-            for name in raining if given.rain else ():
-                column.prop(given, name)
-        column.label(text="Touches")
-        row = column.row()
-        row.template_list("PETRICHOR_UL_touches", "", given, "touches", given, "active_touch", rows=2)
-        buttons = row.column(align=True)
-        buttons.operator("petrichor.add_touch", text="", icon="ADD")
-        buttons.operator("petrichor.remove_touch", text="", icon="REMOVE")
-        if 0 <= given.active_touch < len(given.touches):
-            touch = given.touches[given.active_touch]
-            for name in ("frame", "duration", "object", "location", "size", "strength"):
-                if name != "location" or not touch.object:
-                    column.prop(touch, name)
+        settings, column = context.object.petrichor, self.column()
+        column.prop(settings, "bodies")
+        column.prop(settings.ripples, "body_strength")
+        column.prop(settings.ripples, "rain")
+        raining = ["rain_strength", "seed"] + ["loop"] * (settings.effect == "WATER")
+        for name in raining if settings.ripples.rain else ():
+            column.prop(settings.ripples, name)
 
 
 CLASSES = (
     PETRICHOR_PT_water,
     PETRICHOR_PT_membrane,
     PETRICHOR_PT_screen_ripple,
-    PETRICHOR_UL_touches,
     PETRICHOR_PT_ripple_sources,
 )

@@ -3,14 +3,15 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ...scene.record import PetrichorRecord
 from ..refresh import changed
-from . import lens, ripples
+from . import lens, ripples, touches
 from .footprints import PetrichorFootprints
 from .rain import PetrichorRain
 from .ripples import PetrichorRipples, PetrichorScreen
+from .scene import PetrichorScene
 
 RESOLUTION: dict[str, Any] = {
     "name": "Resolution",
@@ -54,6 +55,8 @@ class PetrichorSettings(bpy.types.PropertyGroup):
         subtype="DIR_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
+    touches: CollectionProperty(type=touches.PetrichorTouch)
+    active_touch: IntProperty(**touches.ACTIVE)
     rain: PointerProperty(type=PetrichorRain)
     footprints: PointerProperty(type=PetrichorFootprints)
     ripples: PointerProperty(type=PetrichorRipples)
@@ -62,14 +65,31 @@ class PetrichorSettings(bpy.types.PropertyGroup):
     record: PointerProperty(type=PetrichorRecord, options={"HIDDEN"})
 
 
-CLASSES = (PetrichorRain, PetrichorFootprints, *ripples.CLASSES, *lens.CLASSES, PetrichorSettings)
+GROUPS: dict[str, type] = {
+    "rain": PetrichorRain,
+    "footprints": PetrichorFootprints,
+    "ripples": PetrichorRipples,
+    "screen": PetrichorScreen,
+}
+CLASSES = (
+    *touches.CLASSES,
+    PetrichorRain,
+    PetrichorFootprints,
+    *ripples.CLASSES,
+    *lens.CLASSES,
+    PetrichorSettings,
+    PetrichorScene,
+)
 
 
 def attach() -> None:
     objects: Any = bpy.types.Object
     objects.petrichor = PointerProperty(name="Petrichor", type=PetrichorSettings)
+    scenes: Any = bpy.types.Scene
+    scenes.petrichor = PointerProperty(name="Petrichor", type=PetrichorScene)
 
 
 def detach() -> None:
     objects: Any = bpy.types.Object
-    del objects.petrichor
+    scenes: Any = bpy.types.Scene
+    del objects.petrichor, scenes.petrichor

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, CollectionProperty, IntVectorProperty, Point
 
 from ...errors import PetrichorError
 from ...scene import lenses, record
-from .. import refresh
+from .. import notices
 
 HIDE_FRAME: dict[str, Any] = {
     "name": "Hide Frame in Lens",
@@ -28,7 +28,7 @@ def _refit(given: Any, context: Any) -> None:
         try:
             lenses.fit(context, given.id_data)
         except PetrichorError as error:
-            refresh.warn(str(error))
+            notices.warn(str(error))
 
 
 class PetrichorFrame(bpy.types.PropertyGroup):

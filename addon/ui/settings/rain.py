@@ -92,7 +92,9 @@ class PetrichorRain(bpy.types.PropertyGroup):
         step=100,
         precision=1,
     )
-    wetness: _share("Wetness", "How wet the glass is in the first frame", 0.8)
+    wetness: _number(
+        "Wetness", "How wet the glass is in the first frame", 0.8, 0, 1, subtype="FACTOR", options=set()
+    )
     drop_scale: _number(
         "Drop Scale",
         "Enlarges drops and their speeds, for a large or distant pane. 1 is real size",

@@ -8,12 +8,12 @@ from bpy.props import (
     CollectionProperty,
     EnumProperty,
     FloatProperty,
-    FloatVectorProperty,
     IntProperty,
     PointerProperty,
 )
 
 from ..refresh import changed
+from .touches import ACTIVE, PetrichorScreenTouch
 
 CLASSIC: dict[str, Any] = {
     "name": "Classic",
@@ -57,50 +57,6 @@ def _edges(default: str) -> Any:
     )
 
 
-class _Touch:
-    frame: IntProperty(name="Frame", description="When the touch lands", default=1, **_FIXED)
-    duration: IntProperty(
-        name="Duration",
-        description="Frames that it stays down. While it is down and moving, it draws a trail",
-        default=1,
-        min=1,
-        **_FIXED,
-    )
-    object: PointerProperty(
-        name="Object",
-        description="Touch where this object is, in place of Location",
-        type=bpy.types.Object,
-        **_FIXED,
-    )
-    strength: _number("Strength", "How deep it presses. Below 0 it pulls", 1.0, (-100, 3, 100), soft_min=-3)
-
-
-class PetrichorTouch(_Touch, bpy.types.PropertyGroup):
-    location: FloatVectorProperty(
-        name="Location",
-        description="In the surface's own space. The nearest point of the surface is touched",
-        subtype="TRANSLATION",
-        update=changed,
-    )
-    size: _number("Size", "The width of the dent", 0.08, (1e-6, 2, 1e6), unit="LENGTH", step=1, precision=3)
-
-
-class PetrichorScreenTouch(_Touch, bpy.types.PropertyGroup):
-    location: FloatVectorProperty(
-        name="Location",
-        description="From 0 at the picture's left and bottom to 1 at its right and top",
-        size=2,
-        subtype="XYZ",
-        default=(0.5, 0.5),
-        soft_min=0,
-        soft_max=1,
-        update=changed,
-    )
-    size: _number(
-        "Size", "The width of the dent, as a share of the picture's longer side", 0.06, (1e-3, 0.5, 2)
-    )
-
-
 class PetrichorRipples(bpy.types.PropertyGroup):
     lifetime: _lifetime(4.0)
     edges: _edges("REFLECT")
@@ -108,8 +64,6 @@ class PetrichorRipples(bpy.types.PropertyGroup):
     rain: _number("Rain (mm/h)", "0.1 is a few drops, 2 is light rain and 10 is heavy", 0.0, (0, 10, 300))
     rain_strength: _number("Rain Strength", "Scales the rings from raindrops", 1.0, (0, 10, 1000))
     seed: IntProperty(name="Seed", description="Each seed gives other raindrops", min=0, **_FIXED)
-    touches: CollectionProperty(type=PetrichorTouch)
-    active_touch: IntProperty(name="Touch", description="The touch that is shown", options=set())
 
     # A membrane's.
     speed: _number("Speed", "How fast a ring grows", 0.5, (0, 5, 1e6), unit="VELOCITY")
@@ -170,13 +124,7 @@ class PetrichorScreen(bpy.types.PropertyGroup):
     edges: _edges("ABSORB")
     classic: BoolProperty(**CLASSIC, **_FIXED)
     touches: CollectionProperty(type=PetrichorScreenTouch)
-    active_touch: IntProperty(name="Touch", description="The touch that is shown", options=set())
+    active_touch: IntProperty(**ACTIVE)
 
 
-def of(obj: Any) -> Any:
-    """Whichever of the two the object's effect uses."""
-    return obj.petrichor.screen if obj.petrichor.effect == "SCREEN" else obj.petrichor.ripples
-
-
-EFFECTS = {"WATER", "MEMBRANE", "SCREEN"}
-CLASSES = (PetrichorTouch, PetrichorScreenTouch, PetrichorRipples, PetrichorScreen)
+CLASSES = (PetrichorRipples, PetrichorScreen)

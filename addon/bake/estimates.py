@@ -1,0 +1,56 @@
+"""What a bake will take of the disk and of the GPU's memory, and the refusal of what cannot fit."""
+
+import math
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+
+from ..errors import PetrichorError
+from ..gpu import context as gpu_context
+from ..scene import record
+from . import cache, effects
+
+
+def figure(count: float) -> str:
+    """Bytes, for people."""
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{math.ceil(count / 1e6)} MB"
+
+
+def _texels(obj: Any) -> float:
+    width, height = record.of(obj).size
+    return float(obj.petrichor.resolution**2 * min(width, height) / max(width, height, 1))
+
+
+def disk(obj: Any, frames: int) -> float:
+    return _texels(obj) * effects.of(obj).disk_bytes * (frames + 1)
+
+
+def memory(obj: Any) -> float:
+    return _texels(obj) * effects.of(obj).memory_bytes
+
+
+def check_memory(effect: effects.Effect, size: tuple[int, int]) -> None:
+    wanted, (limit, holder) = size[0] * size[1] * effect.memory_bytes, gpu_context.memory_limit()
+    if wanted > limit:
+        raise PetrichorError(
+            f"A map of {size[0]} by {size[1]} texels needs about {figure(wanted)} of GPU memory, and "
+            f"{holder} is {figure(limit)}. Lower the resolution"
+        )
+
+
+def check_disk(objects: Sequence[Any], frames: range) -> None:
+    wanted: Counter[int] = Counter()
+    for obj in objects:
+        home = cache.home(obj, bpy.data.filepath)
+        with cache.reporting(home):
+            place = next(path for path in (home, *home.parents) if path.exists())
+            drive, free = place.stat().st_dev, shutil.disk_usage(place).free
+        wanted[drive] += round(disk(obj, len(frames)))
+        if wanted[drive] > free:
+            raise PetrichorError(
+                f'The bake needs about {figure(wanted[drive])}, and the disk of "{place}" has {figure(free)} '
+                "free. Make room, choose another Cache Folder, or bake fewer frames or texels"
+            )

@@ -1,0 +1,42 @@
+"""A small picture of an effect's relief, lit from the side."""
+
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..scene import images, record
+from . import cache, effects, exr
+
+_SIDE = 256
+
+
+def of(obj: Any, frame: int) -> Array:
+    """Square RGBA, bottom row first. It is empty where the map cannot be read."""
+    kept, picture = record.of(obj), np.zeros((_SIDE, _SIDE, 4), np.float32)
+    entry, folder = kept.maps.get(effects.of(obj).relief), cache.folder_in_use(obj)
+    if not entry or not entry.image:
+        return picture
+    if folder:
+        frames = range(kept.frame_start, kept.frame_end + 1)
+        name = cache.file_name(entry.name, min(max(frame, frames.start - 1), frames[-1]), frames)
+        values = exr.read(folder / name)
+    else:
+        values = images.values_of(entry.image)
+    if values is None:
+        return picture
+    relief = effects.of(obj).heights(obj, values)
+    scale = _SIDE / max(relief.shape)
+    rows, columns = (
+        ((np.arange(max(round(side * scale), 2)) + 0.5) / scale).clip(0, side - 1).astype(int)
+        for side in relief.shape
+    )
+    small = relief[np.ix_(rows, columns)]
+    slope = np.subtract(*np.gradient(small)[::-1])
+    shade = 0.5 + 0.3 * np.tanh(slope / (2 * slope.std() + 1e-20))
+    shade += 0.15 * (small - np.median(small)) / (np.ptp(small) + 1e-20)
+    bottom, left = ((_SIDE - side) // 2 for side in small.shape)
+    picture[bottom : bottom + len(rows), left : left + len(columns)] = np.dstack(
+        [shade] * 3 + [0 * shade + 1]
+    )
+    return picture

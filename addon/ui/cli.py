@@ -1,0 +1,164 @@
+"""`blender -b shot.blend -c petrichor bake | status | free`."""
+
+import argparse
+import contextlib
+import dataclasses
+import json
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..bake import actions, cache, locks, status
+from ..errors import PetrichorError
+from ..scene import record
+from .progress import Baking
+
+_LONGEST_WAIT = 3600.0  # s for another process to finish saving
+_context: Any = bpy.context
+_handles: list[Any] = []
+_loaded: dict[str, tuple[int, ...]] = {}  # the stamp of the open file, as it was read
+
+
+def _frames(text: str) -> range:
+    found = re.fullmatch(r"(-?\d+)(?:-(-?\d+))?", text)
+    if not found:
+        raise argparse.ArgumentTypeError(f"write the first and the last frame as 1-250, not as {text}")
+    return range(int(found[1]), int(found[2] or found[1]) + 1)
+
+
+def parser() -> argparse.ArgumentParser:
+    made = argparse.ArgumentParser(
+        prog="blender -b FILE.blend -c petrichor",
+        description="Works on the effects in a file's active scene. Several can run on one file at once.",
+    )
+    made.add_argument(
+        "command",
+        choices=["bake", "status", "free"],
+        help="bake, or free the bakes, and save the file; or print the state of each bake as JSON",
+    )
+    made.add_argument("--object", action="append", metavar="NAME", help="only this object; may be repeated")
+    made.add_argument("--frames", type=_frames, metavar="A-B", help="frames to bake, if not the scene's")
+    return made
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Gives the exit status: 1 for a failure, and 2 for arguments that make no sense."""
+    words = list(arguments)
+    for index in reversed(range(len(words) - 1)):  # A value may begin with a minus sign.
+        if words[index] in {"--frames", "--object"}:
+            words[index : index + 2] = ["=".join(words[index : index + 2])]
+    try:
+        options = parser().parse_args(words)
+    except SystemExit as error:
+        return int(error.code or 0)
+    try:
+        if not bpy.data.filepath:
+            raise PetrichorError("No file is open. Name a .blend file before -c")
+        {"bake": _bake, "status": _status, "free": _free}[options.command](options)
+    except PetrichorError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    finally:
+        sys.stdout.flush()
+    return 0
+
+
+def _objects(options: argparse.Namespace) -> list[Any]:
+    scene = _context.scene
+    known = {obj.name: obj for obj in scene.objects if record.has_effect(obj)}
+    for name in set(options.object or ()) - known.keys():
+        choice = ", ".join(f'"{each}"' for each in known) or "none"
+        raise PetrichorError(f'"{name}" has no effect in the scene "{scene.name}". Those that do: {choice}')
+    if options.object:
+        return [known[name] for name in dict.fromkeys(options.object)]
+    return list(known.values()) if options.command == "status" else record.bakeable(_context)
+
+
+def _status(options: argparse.Namespace) -> None:
+    found = [dataclasses.asdict(status.of(_context, obj)) for obj in _objects(options)]
+    print(json.dumps({"file": bpy.data.filepath, "objects": found}, indent=1))
+
+
+def note_loading(file: str) -> None:
+    _loaded.clear()
+    if Path(file).is_file():
+        _loaded["stamp"] = _stamp(file)
+
+
+def _stamp(file: str) -> tuple[int, ...]:
+    facts = Path(file).stat()
+    return facts.st_ino, facts.st_size, facts.st_mtime_ns
+
+
+def _is_behind() -> bool:
+    """Whether another command has saved the file since this one read it."""
+    return _loaded.get("stamp") != _stamp(bpy.data.filepath)
+
+
+def _reopen() -> None:
+    scene = _context.scene.name
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
+    if _context.window and scene in bpy.data.scenes:
+        _context.window.scene = bpy.data.scenes[scene]
+
+
+@contextlib.contextmanager
+def _alone() -> Iterator[None]:
+    """Keeps other commands from saving the file."""
+    file = Path(bpy.data.filepath)
+    lock, busy = file.with_name(f".{file.name}.lock"), f'Another process is holding "{file}". Stop it'
+    with cache.reporting(file.parent), locks.held(lock, _LONGEST_WAIT, busy):
+        yield
+
+
+def _save() -> None:
+    try:
+        bpy.ops.wm.save_mainfile()
+    except RuntimeError as error:
+        raise PetrichorError(f"The file could not be saved. {error}") from error
+    note_loading(bpy.data.filepath)
+
+
+def _bake(options: argparse.Namespace) -> None:
+    def baking() -> contextlib.closing[Baking]:
+        scene, objects = _context.scene, _objects(options)
+        if not objects:
+            raise PetrichorError("The scene has no effect to bake")
+        whole = range(scene.frame_start, scene.frame_end + 1)
+        return contextlib.closing(Baking(objects, whole if options.frames is None else options.frames))
+
+    with contextlib.ExitStack() as stack:
+        under_way = stack.enter_context(baking())
+        under_way.simulate()
+        stack.enter_context(_alone())
+        if _is_behind():
+            # This leaves a checkpoint at the last frame, from which the newer file takes the bake up.
+            under_way.close()
+            _reopen()
+            under_way = stack.enter_context(baking())
+            under_way.simulate()
+        report = under_way.finish()
+        _save()
+    print(report)
+
+
+def _free(options: argparse.Namespace) -> None:
+    with _alone():
+        if _is_behind():
+            _reopen()
+        for obj in _objects(options):
+            actions.free(_context, obj)
+            print(f'Freed the bake of "{obj.name}"')
+        _save()
+
+
+def register() -> None:
+    _handles.append(bpy.utils.register_cli_command("petrichor", main))
+
+
+def unregister() -> None:
+    bpy.utils.unregister_cli_command(_handles.pop())

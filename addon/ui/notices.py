@@ -1,0 +1,27 @@
+"""Warnings that arise outside any operator."""
+
+from typing import Any
+
+import bpy
+
+from . import language
+
+_waiting: list[str] = []
+
+
+def warn(message: str) -> None:
+    """Prints it, and leaves it for `show`. Any thread may call this."""
+    print(f"Petrichor: {message}")
+    if not bpy.app.background:
+        _waiting.append(message)
+
+
+def show(context: Any) -> None:
+    lines = [language.say(_waiting.pop(0)) for _ in range(len(_waiting))]
+
+    def draw(menu: Any, _: Any) -> None:
+        for line in lines:
+            menu.layout.label(text=line, translate=False)
+
+    if lines:
+        context.window_manager.popup_menu(draw, title="Petrichor", icon="ERROR")

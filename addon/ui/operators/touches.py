@@ -1,0 +1,86 @@
+"""The operators that add a touch to an effect's list, and delete one."""
+
+from typing import Any
+
+from bpy.props import FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from mathutils import Vector
+
+from ...errors import PetrichorError
+from ...scene import touches
+from .base import OnEffect, carrier
+
+
+class _OnTouches(OnEffect):
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        obj = carrier(context)
+        return (
+            "The object is linked from another file"
+            if obj and not obj.is_editable
+            else super().obstacle(context)
+        )
+
+
+class PETRICHOR_OT_add_touch(_OnTouches):
+    bl_idname = "petrichor.add_touch"
+    bl_label = "Add Touch"
+    bl_description = "Touch the surface on this frame: at the 3D cursor, or in the middle of the picture"
+
+    frame: IntProperty(name="Frame", description="When it lands, if not now", options={"SKIP_SAVE"})
+    duration: IntProperty(
+        name="Duration", description="Frames it stays down", default=1, min=1, options={"SKIP_SAVE"}
+    )
+    location: FloatVectorProperty(
+        name="Location",
+        description="In the world; or for a screen ripple, from 0 to 1 across and up the picture",
+        options={"SKIP_SAVE"},
+    )
+    object: StringProperty(name="Object", description="An object to touch at, by name", options={"SKIP_SAVE"})
+    size: FloatProperty(
+        name="Size",
+        description="The width of the dent, or 0 to suit the surface",
+        min=0,
+        options={"SKIP_SAVE"},
+    )
+    strength: FloatProperty(
+        name="Strength", description="How deep it presses", default=1, options={"SKIP_SAVE"}
+    )
+
+    def run(self, context: Any) -> str:
+        obj, scene, is_set = carrier(context), context.scene, self.properties.is_property_set
+        if self.object and self.object not in scene.objects:
+            raise PetrichorError(f'The scene has no object named "{self.object}". Check the name')
+        given = touches.owner(obj)
+        touch, given.active_touch = given.touches.add(), len(given.touches) - 1
+        touch.frame = self.frame if is_set("frame") else scene.frame_current
+        touch.duration, touch.strength, touch.object = (
+            self.duration,
+            self.strength,
+            scene.objects.get(self.object),
+        )
+        if obj.petrichor.effect == "SCREEN":
+            touch.location = self.location[:2] if is_set("location") else touch.location
+            touch.size = self.size or touch.size
+        else:
+            place = self.location if is_set("location") else scene.cursor.location
+            touch.location = obj.matrix_world.inverted_safe() @ Vector(place)
+            touch.size = self.size or max(obj.dimensions) / 20
+        return f"Added a touch on frame {touch.frame}. Play or bake to see it"
+
+
+class PETRICHOR_OT_remove_touch(_OnTouches):
+    bl_idname = "petrichor.remove_touch"
+    bl_label = "Remove Touch"
+    bl_description = "Delete the touch that is chosen in the list"
+
+    def run(self, context: Any) -> str:
+        obj = carrier(context)
+        given = touches.owner(obj)
+        if not 0 <= given.active_touch < len(given.touches):
+            raise PetrichorError("No touch is chosen. Click one in the list")
+        given.touches.remove(given.active_touch)
+        given.active_touch = max(given.active_touch - 1, 0)
+        return "Removed the touch"
+
+
+CLASSES = (PETRICHOR_OT_add_touch, PETRICHOR_OT_remove_touch)

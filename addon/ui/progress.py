@@ -1,0 +1,59 @@
+"""A bake under way, as the panel, the status bar and a terminal show it."""
+
+import sys
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+
+from ..bake import effects, job
+
+
+class Baking:
+    def __init__(self, objects: Sequence[Any], frames: range) -> None:
+        self._objects, self._names = objects, '", "'.join(obj.name for obj in objects)
+        self.total, self.done, self._resumed = len(frames), 0, 0
+        self.steps = job.bake(bpy.context, objects, frames)
+        self._began = time.monotonic()
+        self._pace = self._began, 0  # when the first frame was done, and which that was
+
+    def advance(self, seconds: float) -> bool:
+        """Bakes for about that long. Gives whether there is more to simulate."""
+        until = time.monotonic() + seconds
+        while progress := next(self.steps):
+            if not self.done:
+                self._pace = time.monotonic(), progress[0]
+            self.done, self._resumed = progress
+            if time.monotonic() >= until:
+                return True
+        return False
+
+    def simulate(self) -> None:
+        """Does all but replace the last bake, with a progress line."""
+        at_terminal = sys.stdout.isatty()
+        while self.advance(0.2 if at_terminal else 3.0):
+            print(f"{self.title}: {self.progress}   ", end="\r" if at_terminal else "\n", flush=True)
+
+    def finish(self) -> str:
+        """Puts the new bake in place, and gives the report."""
+        next(self.steps, None)
+        notes = [f'Baked {self.total} frames of "{self._names}" in {time.monotonic() - self._began:.1f} s']
+        if self._resumed:
+            notes.append(f"The first {self._resumed} came from a bake that was stopped")
+        return ". ".join(filter(None, (*notes, *(effects.of(obj).warning(obj) for obj in self._objects))))
+
+    def close(self) -> None:
+        self.steps.close()
+
+    @property
+    def title(self) -> str:
+        return f'Baking "{self._names}"'
+
+    @property
+    def progress(self) -> str:
+        since, first = self._pace
+        if self.done <= first:
+            return f"Frame {self.done} of {self.total}"
+        left = (time.monotonic() - since) * (self.total - self.done) / (self.done - first)
+        return f"Frame {self.done} of {self.total}, {left:.0f} s left"

@@ -1,0 +1,50 @@
+"""The one timer that does a window's work between events. Handlers only leave word for it."""
+
+import traceback
+from typing import Any
+
+import bpy
+
+from . import health, live, notices, refresh
+from .operators.base import running
+
+_IDLE, _BUSY = 0.05, 0.002  # s between looks
+
+
+def _tick() -> float:
+    context: Any = bpy.context
+    windows = context.window_manager.windows
+    if running or not windows or bpy.app.is_job_running("RENDER"):
+        return _IDLE
+    playing = next((window for window in windows if window.screen.is_animation_playing), None)
+    try:
+        with context.temp_override(window=playing or windows[0]):
+            return _work(context, bool(playing))
+    except Exception:  # Blender would drop the timer, and the panel would never answer again.
+        traceback.print_exc()
+        live.end()
+        return 1.0
+
+
+def _work(context: Any, is_playing: bool) -> float:
+    notices.show(context)
+    if context.mode not in {"OBJECT", "POSE"}:
+        live.end()
+        return _IDLE
+    is_live = live.tick(context, is_playing and not context.screen.is_scrubbing)
+    if not is_playing:
+        refresh.tick(context)
+        if not is_live and health.tick(context):
+            for region in health.sidebars(context):
+                region.tag_redraw()
+    return _BUSY if is_live else _IDLE
+
+
+def start() -> None:
+    if not bpy.app.background:
+        bpy.app.timers.register(_tick, first_interval=_IDLE, persistent=True)
+
+
+def stop() -> None:
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)

@@ -1,0 +1,181 @@
+"""A bake that is stopped, killed or starved loses nothing."""
+
+import contextlib
+import os
+import pickle
+import sys
+import zipfile
+
+import bpy
+import pytest
+
+import build
+import effects
+import studio
+from bl_ext.user_default.petrichor.addon.bake import checkpoint, job
+
+
+def stop_after(obj, count, last=8):
+    with contextlib.closing(job.bake(bpy.context, [obj], range(1, last + 1))) as steps:
+        while next(steps)[0] < count:
+            pass
+
+
+def resumed(obj, last=8):
+    """Bakes, and gives how many frames came from a checkpoint."""
+    return max(progress[1] for progress in job.bake(bpy.context, [obj], range(1, last + 1)) if progress)
+
+
+def stored(obj):
+    return next(studio.folder_of(obj).parent.glob(f"{studio.folder_of(obj).name}.partial/checkpoint.zip"))
+
+
+@pytest.mark.parametrize("name", effects.NAMES)
+def test_a_stopped_bake_keeps_the_last_and_resumes_to_the_same_frames(scene, name):
+    obj = effects.make(name)
+    studio.bake(obj)
+    whole, before = effects.files(obj), studio.census()
+    stop_after(obj, 4)
+    assert studio.census() == before and effects.same(effects.files(obj), whole)
+    assert studio.status(obj).resumable_frames == 4
+    assert resumed(obj) == 4 and effects.same(effects.files(obj), whole)
+    assert not list(studio.folder_of(obj).parent.glob(f"{studio.folder_of(obj).name}.*"))
+
+
+def test_a_loop_resumes_in_its_second_lap(scene):
+    obj = effects.make("rain")
+    obj.petrichor.rain.loop = True
+    studio.bake(obj)
+    whole = effects.files(obj)
+    stop_after(obj, 7)
+    assert resumed(obj) == 7 and effects.same(effects.files(obj), whole)
+
+
+def move_the_ball(obj):
+    studio.key(bpy.data.objects["Ball"], "location", {2: (0, 0.02, 0.008), 3: (0, 0.03, 0.008)})
+
+
+def cut_the_checkpoint(obj):
+    os.truncate(stored(obj), 1000)
+
+
+def delete_a_frame(obj):
+    (stored(obj).parent / "new" / "height_0002.exr").unlink()
+
+
+def move_it_by_a_script(obj):
+    """No property of the file shows this change."""
+    bpy.app.driver_namespace["sideways"] = 0.02
+
+
+@pytest.mark.parametrize("spoil", [move_the_ball, cut_the_checkpoint, delete_a_frame, move_it_by_a_script])
+def test_a_checkpoint_that_no_longer_holds_is_not_used(scene, spoil):
+    obj = effects.make("water")
+    bpy.app.driver_namespace["sideways"] = 0.0
+    bpy.context.preferences.filepaths.use_scripts_auto_execute = True
+    bpy.data.objects["Ball"].driver_add("delta_location", 1).driver.expression = "sideways + 0 * frame"
+    studio.bake(obj)
+    stop_after(obj, 4)
+    spoil(obj)
+    assert resumed(obj) == 0
+    first = effects.files(obj)
+    studio.bake(obj)
+    assert effects.same(effects.files(obj), first)
+
+
+def test_a_checkpoint_can_hold_nothing_but_a_simulation(tmp_path):
+    with zipfile.ZipFile(tmp_path / "checkpoint.zip", "w") as archive:
+        archive.writestr("state.pickle", pickle.dumps(os.getcwd))
+    assert checkpoint.read(tmp_path / "checkpoint.zip", {}) is None
+
+
+def test_free_bake_deletes_a_stopped_bake(scene, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    stop_after(effects.make("snow"), 3)
+    assert list(tmp_path.rglob("*.exr"))
+    bpy.ops.petrichor.free_bake()
+    assert not list((tmp_path / "petrichor_cache").iterdir())
+
+
+def in_another_process(obj, tmp_path, script):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    opening = f"""
+import os, signal, sys
+job = sys.modules["{build.MODULE}.addon.bake.job"]
+bpy.ops.wm.open_mainfile(filepath="shot.blend")
+"""
+    return effects.run(effects.new_blender(opening + script), cwd=tmp_path)
+
+
+@pytest.mark.slow
+def test_a_killed_bake_resumes_in_another_process(scene, tmp_path):
+    obj = effects.make("sand")
+    studio.bake(obj)
+    whole = effects.files(obj)
+    script = """
+job.CHECKPOINT_EVERY = 0
+for done, _ in job.bake(bpy.context, [bpy.context.object], range(1, 9)):
+    if done == 5:
+        os.kill(os.getpid(), 9)
+"""
+    assert in_another_process(obj, tmp_path, script).returncode != 0
+    assert effects.same(effects.files(obj), whole) and not studio.status(obj).missing_frames
+    assert 1 <= resumed(obj) <= 5 and effects.same(effects.files(obj), whole)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="fills the disk by a limit that Linux sets")
+def test_a_full_disk_gives_one_error_and_keeps_the_last_bake(scene, tmp_path):
+    obj = effects.make("water")
+    studio.bake(obj)
+    whole = effects.files(obj)
+    script = """
+import resource
+bpy.ops.petrichor.add_touch()
+sys.modules[job.gpu_context.__name__].ensure()
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, -1))
+try:
+    bpy.ops.petrichor.bake()
+except RuntimeError as error:
+    print(error, flush=True)
+os._exit(0)
+"""
+    done = in_another_process(obj, tmp_path, script)
+    assert "Make room there" in done.stdout and "Traceback" not in done.stdout + done.stderr
+    assert effects.same(effects.files(obj), whole) and not list(tmp_path.rglob("*.partial"))
+
+
+def test_two_bakes_of_one_object_do_not_mix(scene):
+    obj = effects.make("snow")
+    with contextlib.closing(job.bake(bpy.context, [obj], range(1, 9))) as steps:
+        next(steps)
+        with pytest.raises(RuntimeError, match="Another process is baking"):
+            bpy.ops.petrichor.bake()
+        list(steps)
+    assert not studio.status(obj).missing_frames
+
+
+def test_what_cannot_fit_is_refused_at_once_with_the_figure(scene):
+    obj = effects.make("water")
+    studio.bake(obj)
+    obj.petrichor.resolution = 8192
+    with pytest.raises(RuntimeError, match=r"needs about 1\d,\d+\.\d GB, and the disk"):
+        bpy.ops.petrichor.bake(frame_end=100_000)
+    with pytest.raises(RuntimeError, match=r"8192 texels needs about \d+\.\d GB of GPU memory"):
+        bpy.ops.petrichor.bake(frame_end=1)
+    assert not studio.status(obj).missing_frames
+
+
+def test_bake_all_gives_the_same_frames_in_one_pass(scene):
+    objects, alone, visits = [], [], []
+    for name in ("water", "sand", "screen"):
+        objects.append(effects.make(name))
+    for obj in objects:
+        studio.bake(obj)
+        alone.append(effects.files(obj))
+        bpy.ops.petrichor.free_bake()
+    bpy.app.handlers.frame_change_post.append(lambda scene: visits.append(scene.frame_current))
+    bpy.ops.petrichor.bake_all()
+    assert visits == [*range(1, 9), 1]
+    assert all(effects.same(effects.files(obj), each) for obj, each in zip(objects, alone, strict=True))

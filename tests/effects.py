@@ -1,0 +1,61 @@
+"""A small scene for each effect, in which something happens in every frame."""
+
+import subprocess
+import sys
+
+import bpy
+
+import build
+import studio
+from stage import activate
+
+NAMES = ["rain", "classic", "sand", "snow", "water", "membrane", "screen"]
+
+
+def make(name, resolution=48, last=8):
+    """Gives the object that carries the effect. It is called Surface, and a ball crosses it."""
+    ops = bpy.ops.petrichor
+    bpy.context.scene.frame_end = last
+    ball = studio.sphere(0.012, segments=12, ring_count=6)
+    ball.name = "Ball"
+    studio.key(ball, "location", {1: (-0.03, 0, 0.008), 8: (0.03, 0.01, 0.008)})
+    bpy.context.scene.frame_set(1)
+    if name == "screen":
+        ops.add_screen_ripple(resolution=resolution)
+        ops.add_touch(frame=2, size=0.2)
+    else:
+        studio.plane(0.1)
+        if name in {"rain", "classic"}:
+            ops.add_rain_glass(resolution=resolution, preset="DOWNPOUR" if name == "rain" else "CLASSIC")
+        elif name in {"sand", "snow"}:
+            ops.add_footprints(resolution=resolution, ground=name.upper(), depth=0.01)
+        else:
+            ops.add_ripples(resolution=resolution, medium=name.upper())
+            bpy.context.object.petrichor.ripples.rain = 5
+    bpy.context.object.name = "Surface"
+    return activate(bpy.context.object)
+
+
+def files(obj):
+    """The bake's maps, by file name."""
+    return {path.name: studio.read(path) for path in sorted(studio.folder_of(obj).glob("*.exr"))}
+
+
+def same(first, second):
+    return first.keys() == second.keys() and all((first[name] == second[name]).all() for name in first)
+
+
+def new_blender(script):
+    """The command for another process with the extension enabled."""
+    script = f"import bpy, addon_utils; addon_utils.enable({build.MODULE!r})\n{script}"
+    if not bpy.app.binary_path:
+        return [sys.executable, "-c", script]
+    return [bpy.app.binary_path, "-b", *backend(), "--python-exit-code", "1", "--python-expr", script]
+
+
+def backend():
+    return ["--gpu-backend", "vulkan"] if "vulkan" in sys.argv else []
+
+
+def run(command, timeout=180, **options):
+    return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
