@@ -54,6 +54,8 @@ def make() -> int:
     stage.sun(55, 150, 4.0, (1, 0.94, 0.84))
     stage.camera((2.7, -0.85, 1.9), (0.0, -0.02, 0), 56)
     context.scene.view_settings.look = "AgX - Medium High Contrast"
+    # EEVEE refracts only what is in the picture, and the view through the water dips below it.
+    context.scene.eevee.use_overscan, context.scene.eevee.overscan_size = True, 12
     _rock((-0.42, 0.33, -0.07), 0.19)
 
     boat = _boat()
