@@ -72,8 +72,8 @@ def prepare_scene(scene: Any) -> str:
     changes = []
     if not scene.eevee.use_raytracing:
         scene.eevee.use_raytracing = True
-        changes.append("turned on Raytracing")
+        changes.append("For EEVEE, turned on Raytracing")
     if scene.eevee.ray_tracing_options.resolution_scale != "1":
         scene.eevee.ray_tracing_options.resolution_scale = "1"
-        changes.append("set the ray tracing resolution to 1:1")
-    return f"For EEVEE, {' and '.join(changes)}" if changes else ""
+        changes.append("Set EEVEE's ray tracing resolution to 1:1")
+    return ". ".join(changes)

@@ -22,7 +22,7 @@ from . import (
     watch,
 )
 
-_CLASSES = (
+CLASSES = (
     *record.CLASSES,
     *settings.CLASSES,
     *operators.CLASSES,
@@ -33,13 +33,13 @@ _CLASSES = (
 
 
 def register() -> None:
-    for cls in _CLASSES:
+    for cls in CLASSES:
         bpy.utils.register_class(cls)
     settings.attach()
     handlers.add()
     operators.node_menu.add()
     menus.add()
-    language.register()
+    language.register(CLASSES)
     cli.register()
     bpy.utils.register_tool(operators.touch_tool.Tool, separator=True)
     watch.start()
@@ -63,6 +63,6 @@ def unregister() -> None:
     menus.remove()
     handlers.remove()
     settings.detach()
-    for cls in reversed(_CLASSES):
+    for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)
     program.release()

@@ -5,12 +5,16 @@ Blender looks labels and tooltips up itself. A message that has names or figures
 """
 
 import functools
+import inspect
 import json
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import bpy
+
+from ..nodes import group
 
 _DOMAIN = __name__.removesuffix(".addon.ui.language")
 
@@ -42,7 +46,7 @@ def _sentence(text: str) -> str:
             starts = (found.start(index + 1) for index in range(len(found.groups())))
             is_name = [text[start - 1 : start] == '"' for start in starts]
             parts = zip(found.groups(), is_name, strict=True)
-            return template.format(*(part if name else japanese().get(part, part) for part, name in parts))
+            return template.format(*(part if name else _sentence(part) for part, name in parts))
     return text
 
 
@@ -57,9 +61,21 @@ def say(text: str) -> str:
     return in_japanese(text) if is_on else text
 
 
-def register() -> None:
-    plain = {key: in_japanese(key) for key in japanese() if "{}" not in key}
-    entries = {(context, key): value for key, value in plain.items() for context in ("*", "Operator")}
+def _tooltips(classes: Iterable[type]) -> Iterator[str]:
+    for cls in (base for each in classes for base in each.__mro__):
+        yield vars(cls).get("bl_description", "")
+        for prop in inspect.get_annotations(cls).values():
+            keywords = getattr(prop, "keywords", {})
+            yield keywords.get("description", "")
+            yield from (item[2] for item in keywords.get("items", ()))
+    for each in group.DEFINED.values():
+        yield from (each.description, *(socket.tooltip for socket in (*each.inputs, *each.outputs)))
+
+
+def register(classes: Iterable[type]) -> None:
+    """Blender asks for a whole tooltip at once, so those of the classes are put together here."""
+    texts = {key for key in japanese() if "{}" not in key} | set(filter(None, _tooltips(classes)))
+    entries = {(context, text): in_japanese(text) for text in texts for context in ("*", "Operator")}
     bpy.app.translations.register(_DOMAIN, {"ja_JP": entries})
 
 

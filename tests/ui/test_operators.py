@@ -8,7 +8,7 @@ import pytest
 
 import build
 import studio
-from stage import activate, box, mesh, paint
+from stage import box, mesh, paint
 
 ADDS = ["add_rain_glass", "add_footprints"]
 
@@ -146,18 +146,6 @@ def test_a_bake_mends_modifiers_that_were_deleted(scene):
     studio.bake(ground, 1)
     assert [modifier.type for modifier in ground.modifiers] == kinds
     assert studio.heights_at(ground, [(0, 0)]) == pytest.approx(0.1, abs=1e-3)
-
-
-@pytest.mark.skipif(not bpy.app.binary_path, reason="the wheel ships no translations")
-def test_it_works_in_a_japanese_interface(scene):
-    view = bpy.context.preferences.view
-    language, view.language = view.language, "ja_JP"
-    try:
-        for name in ADDS:
-            activate(studio.plane())
-            assert add(name) == {"FINISHED"}
-    finally:
-        view.language = language
 
 
 def test_disabling_leaves_no_handler_and_keeps_the_settings(scene):

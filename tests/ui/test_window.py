@@ -47,5 +47,6 @@ def test_a_lens_is_added_and_a_group_is_found_by_search(tmp_path):
     perform("lens", tmp_path)
 
 
+@pytest.mark.skipif("ja_JP" not in bpy.app.translations.locales, reason="this Blender ships no translations")
 def test_the_screen_is_touched_in_camera_view(tmp_path):
     perform("screen", tmp_path)

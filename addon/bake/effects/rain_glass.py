@@ -137,8 +137,8 @@ def advice(obj: Any, scene: Any) -> str:
     if given.rain.classic or excess <= 1:
         return ""
     wanted = 2 ** math.ceil(math.log2(given.resolution * excess))
-    remedy = f"Resolution to {wanted}, or Drop Scale" if wanted <= 8192 else "Drop Scale"
-    return f"Small drops are finer than this map. For a close view, raise {remedy}"
+    remedy = f"For a close view, raise Resolution to {wanted}" if wanted <= 8192 else "Raise Drop Scale"
+    return f"Small drops are finer than this map. {remedy}"
 
 
 def _mask(surface: Surface) -> Mask:

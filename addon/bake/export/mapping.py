@@ -46,11 +46,10 @@ def choose(context: Any, obj: Any, source: Size, resolution: int, uv_map: str) -
         if name := uv_map or next(iter(faces.own_uv), ""):
             uv = faces.own_uv[name]
             uv = uv - np.floor(uv.mean((0, 1)))  # Textures repeat, so any one tile will do.
-            fault = _fault(faces.points, uv)
+            fault = _fault(faces.points, uv).format(name)
             if not fault:
                 coarseness = float(np.sqrt(_areas(spots).sum() / _areas(uv * resolution).sum()))
                 return Mapping([Sheet(faces.points, spots, uv)], (resolution,) * 2, name, "", coarseness)
-            fault = f'The UVs of "{name}" {fault}'
     return Mapping([Sheet(faces.points, spots, faces.chart_uv)], like_source, chart.UV, fault, shrink)
 
 
@@ -61,12 +60,12 @@ def _areas(uv: Array) -> Array:
 def _fault(points: Array, uv: Array) -> str:
     """Why these UVs cannot give each place on the surface a pixel of its own, or nothing."""
     if not (np.abs(uv - 0.5) < 0.5 + _STRAY).all():
-        return "reach over more than one tile"
+        return 'The UVs of "{}" reach over more than one tile'
     areas = np.linalg.norm(area_vectors(points), axis=1)
     layers = resample.layers(uv)
     collapsed = _areas(uv) * areas.sum() < 1e-5 * areas
     if areas[collapsed].sum() > _TOLERATED * areas.sum() or not layers.any():
-        return "have no area"
+        return 'The UVs of "{}" have no area'
     if np.count_nonzero(layers > 1) > _TOLERATED * np.count_nonzero(layers):
-        return "overlap"
+        return 'The UVs of "{}" overlap'
     return ""

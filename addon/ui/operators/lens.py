@@ -69,9 +69,9 @@ class PETRICHOR_OT_add_lens(OnMesh):
                 values[left] = getattr(self, left if self.properties.is_property_set(left) else name)
         changes, frames = actions.add(context, obj, group, values, self.material_slot, self.hide_frame)
         slots = ", ".join(map(str, lenses.slots(obj)))
-        where = f"material slot {slots} of " if len(obj.material_slots) > 1 else ""
         return [
-            f'Made a lens of {where}"{obj.name}"',
+            f'Made a lens of "{obj.name}"',
+            f"It is on material slot {slots}" if len(obj.material_slots) > 1 else "",
             changes,
             _frame_note(frames),
             self.show_material(context),

@@ -40,6 +40,7 @@ class PETRICHOR_OT_add_touch(_OnTouches):
         name="Size",
         description="The width of the dent, or 0 to suit the surface",
         min=0,
+        unit="LENGTH",
         options={"SKIP_SAVE"},
     )
     strength: FloatProperty(

@@ -6,6 +6,7 @@ from ...nodes import lens
 from ...scene import lenses, record
 from .base import Panel, paragraph, subject
 
+_HEADINGS = {"Left": "Left Eye", "Right": "Right Eye"}
 _UNITS = {"Sphere": "Sphere (D)", "Cylinder": "Cylinder (D)", "Axis": "Axis (°)"}
 
 
@@ -29,7 +30,7 @@ class PETRICHOR_PT_lens(Panel):
             eye, _, name = socket.name.partition(" ")
             if (eye if eye in lens.EYES else "") != heading:
                 heading = eye if eye in lens.EYES else ""
-                column.label(text=f"{heading} Eye") if heading else column.separator()
+                column.label(text=_HEADINGS[heading]) if heading else column.separator()
             if not socket.is_linked and socket.name != "Unit Scale":
                 column.prop(socket, "default_value", text=_UNITS[name] if heading else socket.name)
         column.separator()

@@ -32,7 +32,7 @@ def _refit(given: Any, context: Any) -> None:
 
 
 class PetrichorFrame(bpy.types.PropertyGroup):
-    material: PointerProperty(type=bpy.types.Material)
+    material: PointerProperty(type=bpy.types.Material, options={"HIDDEN"})
 
 
 class PetrichorLens(bpy.types.PropertyGroup):

@@ -117,7 +117,10 @@ class PetrichorRipples(bpy.types.PropertyGroup):
 
 class PetrichorScreen(bpy.types.PropertyGroup):
     speed: _number(
-        "Speed", "How fast a ring grows, in lengths of the picture's longer side a second", 0.3, (0, 2, 20)
+        "Speed (widths/s)",
+        "How fast a ring grows, in lengths of the picture's longer side a second",
+        0.3,
+        (0, 2, 20),
     )
     lifetime: _lifetime(1.5)
     wobble: _wobble()
