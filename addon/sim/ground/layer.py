@@ -57,12 +57,11 @@ class Ground:
         changed = tiles.none
         for window in self._windows:
             changed |= self._press(frame.bodies, stirred.grown(1) & window)
-        unsettled = self._tall
         if settings.slides:
-            unsettled |= changed | stirred & self.marked | tiles.where(self._calm < settings.slump_time / 2)
-        if sliding := unsettled.grown(self._slump.longest):
-            self._slump.run(sliding, frame.seconds, frame.gravity, topples=bool(self._tall))
-        self._changed, self._tall = self._maps.compare(changed | sliding)
+            unsettled = changed | stirred & self.marked | tiles.where(self._calm < settings.slump_time / 2)
+            changed |= self._slump.slide(unsettled, frame)
+        changed |= self._slump.topple(self._tall, frame)
+        self._changed, self._tall = self._maps.compare(changed)
         self._calm = np.where(self._changed.mask, 0, self._calm + frame.seconds)
         self.marked |= self._changed
         self._weather(frame.seconds, is_new)
