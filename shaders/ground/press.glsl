@@ -11,6 +11,7 @@ vec4 texel_value(ivec2 at) {
   column.x = max(column.x + min(headroom(column, rest), 0.0), -rest);
   if (is_held(column, rest)) {
     column.y = max(column.y, -column.x);
+    column.z = 0.0;
   }
   return column;
 }

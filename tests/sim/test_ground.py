@@ -129,6 +129,17 @@ def test_rims_agree_when_resolution_or_frame_rate_doubles(kind, doubled):
     assert finer == pytest.approx(usual, rel=0.15)
 
 
+@pytest.mark.parametrize("kind", ["SAND", "MUD"])
+def test_the_heap_that_a_blade_pushes_agrees_when_the_frame_rate_doubles(kind):
+    def heap(fps):
+        bed = Bed(kind, (1.1, 0.6), 144, fps).move(
+            box(0.15, 0.15, 0.3), (-0.3, 0, 0.16), (0.2, 0, 0.16), 1 / 3
+        )
+        return [bed.wait(0.25).offset.max(), *bed.volumes()]
+
+    assert heap(48) == pytest.approx(heap(24), rel=0.15)
+
+
 def test_mud_stands_steep_and_sags_slowly():
     bed = Bed("MUD", (0.7, 0.7)).stamp(box(0.12, 0.3, 0.2), 0.1)
     fresh, soon, late = bed.offset.max(), bed.wait(0.25).offset.max(), bed.wait(5).offset.max()

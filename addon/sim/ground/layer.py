@@ -1,9 +1,13 @@
 """Footprints: steps the layer, in the tiles that bodies stir or that have not yet come to rest."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
+from ...arrays import transform, unit
 from ...gpu.chart import Chart
 from ...gpu.contact import Contact
 from ...gpu.field import Field
@@ -20,6 +24,8 @@ _PRESS = Pass("ground/press.glsl")
 _WEATHER = Pass("ground/weather.glsl")
 
 _MOST_VISITORS = 32
+_STRIDE = 0.65  # of the rim's width: the furthest that a body goes in one step
+_MOST_STEPS = 6  # in a frame
 _TILT = 0.05  # m/s²: a change of gravity that sets old tracks sliding again
 
 
@@ -56,11 +62,11 @@ class Ground:
         stirred = self._stirred(frame.bodies, is_new or is_bent)
         changed = tiles.none
         for window in self._windows:
-            changed |= self._press(frame.bodies, stirred.grown(1) & window)
+            changed |= self._press(frame, stirred.grown(1) & window)
         if settings.slides:
             unsettled = changed | stirred & self.marked | tiles.where(self._calm < settings.slump_time / 2)
             changed |= self._slump.slide(unsettled, frame)
-        changed |= self._slump.topple(self._tall, frame)
+        changed |= self._slump.topple(self._tall & ~stirred, frame)
         self._changed, self._tall = self._maps.compare(changed)
         self._calm = np.where(self._changed.mask, 0, self._calm + frame.seconds)
         self.marked |= self._changed
@@ -94,20 +100,44 @@ class Ground:
         if is_wanted and self._columns.tiles.reached(body.hull.min(0), body.hull.max(0), depth):
             self.visitors[kind] = body
 
-    def _press(self, bodies: Sequence[Motion], region: Region) -> Region:
+    def _press(self, frame: Frame, region: Region) -> Region:
         """Presses the layer down and carries out the rims. Gives where it may have changed."""
         if not region:
             return region
         columns, settings = self._columns, self._columns.settings
         low, high = region.box
         low, high = low - 2 * settings.reach, high + 2 * settings.reach
-        near = [body for body in bodies if (body.hull.min(0) < high).all() and (body.hull.max(0) > low).all()]
-        gap = self._contact.gap(near, 0.0, settings.reach, top=settings.depth, within=region)
-        with region.stepping(columns.layer) as within:
-            _PRESS(columns.layer, within, gap=gap, **columns.inputs)
-            landed = self._rims.carry(columns.layer.spare, region) if settings.compaction < 1 else None
-        changed = self._maps.compare(region)[0]
-        return changed | self._rims.spread(landed) if landed else changed
+        near = [body for body in frame.bodies if ((body.hull.min(0) < high) & (body.hull.max(0) > low)).all()]
+        changed, steps = columns.tiles.none, self._steps(near)
+        for start, end in pairwise(np.linspace(0, 1, steps + 1).tolist()):
+            gap = self._contact.gap(near, 0.0, settings.reach, start, end, top=settings.depth, within=region)
+            with region.stepping(columns.layer) as within:
+                _PRESS(columns.layer, within, gap=gap, **columns.inputs)
+                landed = self._rims.carry(columns.layer.spare, region) if settings.compaction < 1 else None
+            if landed:
+                changed |= self._rims.spread(landed)
+            tall = self._maps.compare(changed | self._tall & region)[1]
+            changed |= self._slump.topple(tall, replace(frame, seconds=frame.seconds / steps))
+        return changed | self._maps.compare(region)[0]
+
+    def _steps(self, bodies: Sequence[Motion]) -> int:
+        """A body must not leap over the heap ahead of it, or the heap would depend on the frame rate."""
+        columns, settings, furthest = self._columns, self._columns.settings, 0.0
+        if settings.compaction == 1:
+            return 1
+        lift = columns.chart.patch.lift
+        up = np.zeros(3) if lift is None else unit(lift)
+        for body in bodies:
+            way = transform(body.end, body.later.box.mean(0)) - transform(
+                body.start, body.earlier.box.mean(0)
+            )
+            travel = float(np.linalg.norm(way - up * (way @ up)))
+            if travel > furthest and columns.tiles.reached(
+                body.hull.min(0), body.hull.max(0), settings.depth
+            ):
+                furthest = travel
+        stride = max(_STRIDE * settings.rim_width, 2 * columns.chart.texel)
+        return min(math.ceil(furthest / stride), _MOST_STEPS) or 1
 
     def _weather(self, seconds: float, is_new: bool) -> None:
         """Moves time on in every track, and brings the maps up to date."""

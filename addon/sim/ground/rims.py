@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Array
 from ...gpu.field import Field
 from ...gpu.program import Draw, Geometry, Pass, onto
-from ...gpu.tiles import Region
+from ...gpu.tiles import COPY, Region
 from .columns import Columns
 
 _SPILL = Pass("ground/spill.glsl")
@@ -46,16 +46,18 @@ class Rims:
                 **columns.inputs,
             )
             found = tiles.greatest(scratch.now, pressed)
-            spilt, covered = tiles.where(found[..., 2] > 1e-5 * columns.settings.depth), found[..., 3] > 0
+            spilt = tiles.where(found[..., 2] > 1e-5 * columns.settings.depth)
+            covered = tiles.where(found[..., 3] > 0) | spilt
             if not spilt:
                 return spilt
-            for jump in _jumps(tiles.where(covered)):
-                _FLOOD(scratch, within, places=places, jump=jump, stretch=columns.stretch)
+            COPY(scratch.spare, within, previous=scratch.now)
+            for jump in _jumps(covered):
+                _FLOOD(scratch, covered.cover, places=places, jump=jump, stretch=columns.stretch)
             with onto(self._landed, add=True):
                 corners = spilt.corners
                 for first in range(0, len(corners), _TILES_A_DRAW):
                     _CARRY(self._spots(corners[first : first + _TILES_A_DRAW]), spill=scratch.now)
-        return tiles.where(tiles.greatest(self._landed, pressed.grown(1))[..., 0] > 0)
+        return tiles.where(tiles.greatest(self._landed, covered.grown(1))[..., 0] > 0)
 
     def _spots(self, corners: Array) -> Geometry:
         """A small triangle for each texel of these tiles."""
