@@ -1,10 +1,7 @@
 // One round of jump flooding: each covered texel learns the way to the nearest free one.
 //@ field previous
-//@ field places
 //@ const int jump
-//@ const float stretch  // the most metres that a texel spans; 0 on a map with one island
 //@ stage fragment
-#include "lib/fetch.glsl"
 
 vec4 texel_value(ivec2 at) {
   vec4 best = texelFetch(previous, at, 0);
@@ -13,9 +10,6 @@ vec4 texel_value(ivec2 at) {
     ivec2 tap = clamp(at + jump * (ivec2(i % 3, i / 3) - 1), ivec2(0), textureSize(previous, 0) - 1);
     vec2 way = vec2(tap - at) + texelFetch(previous, tap, 0).xy;
     bool nearer = dot(way, way) < min(dot(best.xy, best.xy), 1e10);
-    if (nearer && stretch > 0.0) {
-      nearer = distance(fetch(places, at + ivec2(way)).xyz, fetch(places, at).xyz) < stretch * length(way);
-    }
     best.xy = nearer ? way : best.xy;
   }
   return best;

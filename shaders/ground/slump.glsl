@@ -38,7 +38,7 @@ float outflow(vec4 here, vec4 own_lie, vec3 place, ivec2 at, ivec2 way) {
   float excess = drop - limits.x * length(line - up * drop) - limits.y;
   // What slides goes a little further than it must, so that it comes to rest and does not creep for ever.
   excess += excess > 0.0 ? 0.04 * length(across) : 0.0;
-  float toppling = abs(max(here.x, 0.0) - max(there.x, 0.0)) - DEPTH - limits.z * apart;
+  float toppling = min(abs(higher) - limits.z * apart, 2.0 * (max(here.x, there.x) - DEPTH));
   float moved = max(rates.x * clamp(excess, 0.0, abs(higher)), rates.y * toppling);
 
   float stock = higher > 0.0 ? own_lie.w + here.x : other_lie.w + there.x;

@@ -1,5 +1,6 @@
 // What pressing has displaced, ready for the search for somewhere to put it.
 // Gives the way to the nearest free texel (far, if this is not one), and the thickness to carry there.
+// Texels off the mesh count as free, so what is pushed over an edge falls away.
 //@ field before
 //@ field after
 //@ field places
@@ -15,6 +16,6 @@ vec4 texel_value(ivec2 at) {
   // Material packs only once, or a heap that is pushed along would shrink with the frame rate.
   float lost = was.x - column.x;
   float carried = lost - compaction * min(column.y - was.y, lost);
-  vec2 way = vec2(covered || !on_mesh ? 1e6 : 0.0);
+  vec2 way = vec2(covered && on_mesh ? 1e6 : 0.0);
   return vec4(way, on_mesh ? vec2(max(carried, 0.0), float(covered)) : vec2(0.0));
 }

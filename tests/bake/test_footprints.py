@@ -133,6 +133,16 @@ def test_sand_on_a_planet_slumps_towards_it(scene):
     assert radii.max() > 1.11 and radii[off > 0.45] == pytest.approx(1.1, abs=0.004)
 
 
+def test_a_groove_crosses_a_planets_seams_with_no_spike(scene):
+    def place(frame):
+        return Vector((math.sin(frame / 8), -math.cos(frame / 8), 0.5 + frame / 20)).normalized() * 1.2
+
+    studio.key(studio.sphere(0.2), "location", {frame: place(frame) for frame in range(1, 11)})
+    planet = added(studio.sphere(1, segments=64, ring_count=32), "SAND", 320)
+    studio.bake(planet, 10)
+    assert 0.12 < studio.baked(planet, "height", 10).max() < 0.25
+
+
 def test_choosing_a_ground_sets_its_material_to_suit_the_depth(scene):
     given = added(studio.plane(), "SAND", 64, 0.2).petrichor.footprints
     assert math.degrees(given.repose) == pytest.approx(34) and given.rim_width == pytest.approx(0.16)

@@ -140,6 +140,11 @@ def test_the_heap_that_a_blade_pushes_agrees_when_the_frame_rate_doubles(kind):
     assert heap(48) == pytest.approx(heap(24), rel=0.15)
 
 
+def test_a_fast_blade_raises_no_tower():
+    bed = Bed("SAND", (2.0, 0.6), 256).move(box(0.15, 0.15, 0.3), (-0.8, 0, 0.15), (0.7, 0, 0.15), 1 / 3)
+    assert DEPTH < bed.offset.max() < 3 * DEPTH
+
+
 def test_mud_stands_steep_and_sags_slowly():
     bed = Bed("MUD", (0.7, 0.7)).stamp(box(0.12, 0.3, 0.2), 0.1)
     fresh, soon, late = bed.offset.max(), bed.wait(0.25).offset.max(), bed.wait(5).offset.max()

@@ -25,6 +25,7 @@ _WEATHER = Pass("ground/weather.glsl")
 
 _MOST_VISITORS = 32
 _STRIDE = 0.65  # of the rim's width: the furthest that a body goes in one step
+_STRIDE_TIME = 0.05  # s that a heap has to topple in, however fast it is pushed
 _MOST_STEPS = 6  # in a frame
 _TILT = 0.05  # m/s²: a change of gravity that sets old tracks sliding again
 
@@ -108,7 +109,9 @@ class Ground:
         low, high = region.box
         low, high = low - 2 * settings.reach, high + 2 * settings.reach
         near = [body for body in frame.bodies if ((body.hull.min(0) < high) & (body.hull.max(0) > low)).all()]
-        changed, steps = columns.tiles.none, self._steps(near)
+        changed, strides = columns.tiles.none, min(self._strides(near), _MOST_STEPS)
+        steps = math.ceil(strides) or 1
+        moment = replace(frame, seconds=max(frame.seconds, strides * _STRIDE_TIME) / steps)
         for start, end in pairwise(np.linspace(0, 1, steps + 1).tolist()):
             gap = self._contact.gap(near, 0.0, settings.reach, start, end, top=settings.depth, within=region)
             with region.stepping(columns.layer) as within:
@@ -117,14 +120,14 @@ class Ground:
             if landed:
                 changed |= self._rims.spread(landed)
             tall = self._maps.compare(changed | self._tall & region)[1]
-            changed |= self._slump.topple(tall, replace(frame, seconds=frame.seconds / steps))
+            changed |= self._slump.topple(tall, moment)
         return changed | self._maps.compare(region)[0]
 
-    def _steps(self, bodies: Sequence[Motion]) -> int:
+    def _strides(self, bodies: Sequence[Motion]) -> float:
         """A body must not leap over the heap ahead of it, or the heap would depend on the frame rate."""
         columns, settings, furthest = self._columns, self._columns.settings, 0.0
         if settings.compaction == 1:
-            return 1
+            return 0.0
         lift = columns.chart.patch.lift
         up = np.zeros(3) if lift is None else unit(lift)
         for body in bodies:
@@ -136,8 +139,7 @@ class Ground:
                 body.hull.min(0), body.hull.max(0), settings.depth
             ):
                 furthest = travel
-        stride = max(_STRIDE * settings.rim_width, 2 * columns.chart.texel)
-        return min(math.ceil(furthest / stride), _MOST_STEPS) or 1
+        return furthest / max(_STRIDE * settings.rim_width, 2 * columns.chart.texel)
 
     def _weather(self, seconds: float, is_new: bool) -> None:
         """Moves time on in every track, and brings the maps up to date."""

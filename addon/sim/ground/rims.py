@@ -52,7 +52,7 @@ class Rims:
                 return spilt
             COPY(scratch.spare, within, previous=scratch.now)
             for jump in _jumps(covered):
-                _FLOOD(scratch, covered.cover, places=places, jump=jump, stretch=columns.stretch)
+                _FLOOD(scratch, covered.cover, jump=jump)
             with onto(self._landed, add=True):
                 corners = spilt.corners
                 for first in range(0, len(corners), _TILES_A_DRAW):
