@@ -13,7 +13,7 @@ import numpy as np
 from bpy_extras import anim_utils
 
 from .. import compat
-from ..arrays import Array, transform
+from ..arrays import Array, box_corners, transform
 from . import mesh, record, rendered
 
 _POSING = (
@@ -105,8 +105,24 @@ def _may_move(obj: Any) -> bool:
     )
 
 
+def _placed(obj: Any) -> Array:
+    """The world matrix of an object that cannot move. Blender does not work it out for a hidden one."""
+    own = np.array(obj.matrix_basis)
+    return _placed(obj.parent) @ np.array(obj.matrix_parent_inverse) @ own if obj.parent else own
+
+
 def _box(obj: Any) -> Array:
-    corners = transform(np.array(obj.matrix_world), np.array(obj.bound_box))
+    """Leaves out our own displacement, which changes from frame to frame."""
+    points = np.array(obj.bound_box)
+    if (
+        record.has_effect(obj)
+        and obj.type == "MESH"
+        and obj.data.vertices
+        and len(obj.modifiers) == len(record.modifiers(obj))
+    ):
+        own = mesh.points_of(obj.data)
+        points = box_corners(own.min(0), own.max(0))
+    corners = transform(_placed(obj), points)
     return np.array([corners.min(0), corners.max(0)])
 
 
@@ -117,7 +133,8 @@ def _bodies(obj: Any, view_layer: Any, reach: float) -> list[Any]:
         candidates &= set(chosen.all_objects)
     if obj.type != "MESH":
         return []
-    travels, (low, high) = _may_move(obj), _box(obj) + np.array([[-reach], [reach]])
+    travels = _may_move(obj) or len(obj.modifiers) > len(record.modifiers(obj))
+    low, high = _box(obj) + np.array([[-reach], [reach]])
     found = []
     for body in candidates:
         if body.instance_type == "NONE" and (body.type not in _WITH_FACES or record.is_layer(body)):

@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
+import bpy
+
 from . import record
 
 # What a modifier calls its viewport setting, and its render setting.
@@ -30,6 +32,18 @@ def objects(view_layer: Any) -> set[Any]:
     }
 
 
+def _put_back(block: Any, owner: Any, name: str, value: Any) -> None:
+    """Another window may have deleted the object or its modifier in mid-bake."""
+    with contextlib.suppress(ReferenceError):
+        if not isinstance(owner, bpy.types.Modifier) or owner in block.modifiers.values():
+            setattr(owner, name, value)
+
+
+def _hide(obj: Any, view_layer: Any) -> None:
+    with contextlib.suppress(ReferenceError):
+        obj.hide_set(True, view_layer=view_layer)
+
+
 @contextlib.contextmanager
 def as_rendered(context: Any, *surfaces: Any) -> Iterator[None]:
     """Turns Petrichor's own modifiers off too. Everything is put back afterwards."""
@@ -38,7 +52,7 @@ def as_rendered(context: Any, *surfaces: Any) -> Iterator[None]:
 
         def set_to(owner: Any, name: str, value: Any) -> None:
             if getattr(owner, name) != value:
-                undo.callback(setattr, owner, name, getattr(owner, name))
+                undo.callback(_put_back, owner.id_data, owner, name, getattr(owner, name))
                 setattr(owner, name, value)
 
         if scene.render.use_simplify:
@@ -51,7 +65,7 @@ def as_rendered(context: Any, *surfaces: Any) -> Iterator[None]:
                 continue
             set_to(obj, "hide_viewport", False)
             if obj.hide_get(view_layer=view_layer):
-                undo.callback(obj.hide_set, True, view_layer=view_layer)
+                undo.callback(_hide, obj, view_layer)
                 obj.hide_set(False, view_layer=view_layer)
             set_to(obj, "show_instancer_for_viewport", obj.show_instancer_for_render)
             ours = record.modifiers(obj)

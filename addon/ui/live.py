@@ -79,6 +79,8 @@ def tick(context: Any, is_playing: bool) -> bool:
     scene, now = context.scene, time.monotonic()
     if not is_playing and not previews:
         return False
+    if is_playing and previews and not any(preview.is_behind(scene) for preview in previews.values()):
+        return True
     wanted = {obj.session_uid: obj for obj in scene.objects if can_preview(obj)}
     for key in previews.keys() - wanted.keys():
         end(key)

@@ -31,7 +31,9 @@ def _work(context: Any, is_playing: bool) -> float:
     if context.mode not in {"OBJECT", "POSE"}:
         live.end()
         return _IDLE
-    is_live = live.tick(context, is_playing and not context.screen.is_scrubbing)
+    if context.screen.is_scrubbing:
+        return _IDLE  # A preview would start afresh at every step.
+    is_live = live.tick(context, is_playing)
     if not is_playing:
         refresh.tick(context)
         if not is_live and health.tick(context):

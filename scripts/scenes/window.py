@@ -41,7 +41,7 @@ def _street() -> None:
 
 
 def make() -> int:
-    context.scene.frame_end = 24
+    context.scene.frame_end = 36
     _dusk()
     _street()
     stage.camera((-0.01, -0.3, 0), (0, 0, 0), 56, f_stop=4.5)

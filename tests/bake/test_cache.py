@@ -147,7 +147,7 @@ def test_a_file_renders_alike_without_the_extension(scene, tmp_path):
     script = (
         "import bpy, os; bpy.ops.wm.read_factory_settings();"
         "assert not hasattr(bpy.types.Object, 'petrichor');"
-        "bpy.ops.wm.open_mainfile(filepath='shot.blend');"
+        "bpy.ops.wm.open_mainfile(filepath=os.path.abspath('shot.blend'));"
         "bpy.ops.render.render(write_still=True); os._exit(0)"
     )
     blender = (

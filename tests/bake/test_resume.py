@@ -6,6 +6,7 @@ import pickle
 import sys
 import zipfile
 
+import addon_utils
 import bpy
 import pytest
 
@@ -13,6 +14,10 @@ import build
 import effects
 import studio
 from bl_ext.user_default.petrichor.addon.bake import checkpoint, job
+from bl_ext.user_default.petrichor.addon.gpu import program, source
+from bl_ext.user_default.petrichor.addon.ui.operators import baking
+from bl_ext.user_default.petrichor.addon.ui.operators.base import running
+from bl_ext.user_default.petrichor.addon.ui.progress import Baking
 
 
 def stop_after(obj, count, last=8):
@@ -102,7 +107,7 @@ def in_another_process(obj, tmp_path, script):
     opening = f"""
 import os, signal, sys
 job = sys.modules["{build.MODULE}.addon.bake.job"]
-bpy.ops.wm.open_mainfile(filepath="shot.blend")
+bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
 """
     return effects.run(effects.new_blender(opening + script), cwd=tmp_path)
 
@@ -144,6 +149,61 @@ os._exit(0)
     done = in_another_process(obj, tmp_path, script)
     assert "Make room there" in done.stdout and "Traceback" not in done.stdout + done.stderr
     assert effects.same(effects.files(obj), whole) and not list(tmp_path.rglob("*.partial"))
+
+
+def open_another_file(obj):
+    bpy.ops.wm.read_homefile(use_empty=True)
+
+
+def undo(obj):
+    bpy.ops.ed.undo()
+
+
+def delete_it(obj):
+    bpy.data.objects.remove(obj)
+    with pytest.raises(ReferenceError):
+        running[0].advance(60)
+    baking.stop()
+
+
+def disable(obj):
+    addon_utils.disable(build.MODULE)
+    addon_utils.enable(build.MODULE)
+
+
+@pytest.mark.parametrize("interrupt", [open_another_file, undo, delete_it, disable])
+def test_a_bake_in_a_window_ends_cleanly_when_its_scene_goes(scene, interrupt):
+    obj = effects.make("sand")
+    other = effects.make("water")
+    studio.bake(obj)
+    folder, whole = studio.folder_of(obj), effects.files(obj)
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    running.append(Baking([obj], range(1, 9)))
+    while running[0].done < 3:
+        running[0].advance(0)
+    assert not other.modifiers[-1].show_viewport
+    interrupt(obj)
+    assert not running and all(
+        modifier.show_viewport for each in bpy.data.objects for modifier in each.modifiers
+    )
+    assert effects.same({name: studio.read(folder / name) for name in whole}, whole)
+
+
+def test_a_shader_that_fails_gives_one_error_and_keeps_the_last_bake(scene):
+    obj = effects.make("water")
+    studio.bake(obj)
+    whole, before, shader = effects.files(obj), studio.census(), source.FOLDER / "lib" / "fetch.glsl"
+    text = shader.read_text()
+    program.release()
+    try:
+        shader.write_text(text + "not GLSL")
+        with pytest.raises(RuntimeError, match="The graphics driver refused the shader") as error:
+            bpy.ops.petrichor.bake()
+    finally:
+        shader.write_text(text)
+    assert "Traceback" not in str(error.value)
+    assert studio.census() == before and effects.same(effects.files(obj), whole)
 
 
 def test_two_bakes_of_one_object_do_not_mix(scene):

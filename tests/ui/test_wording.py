@@ -20,7 +20,7 @@ HAS_JAPANESE = "ja_JP" in bpy.app.translations.locales
 
 def shown_properties():
     for cls in ui.CLASSES:
-        if cls.__module__.endswith((".record", ".presets")) or not issubclass(
+        if cls.__module__.endswith(".presets") or not issubclass(
             cls, bpy.types.PropertyGroup | bpy.types.Operator
         ):
             continue
@@ -31,7 +31,8 @@ def shown_properties():
             else cls.bl_rna
         )
         for prop in rna.properties:
-            if prop.is_runtime and not prop.is_hidden and not prop.is_readonly:
+            is_internal = cls.__module__.endswith(".record") and not prop.description
+            if prop.is_runtime and not (prop.is_hidden or prop.is_readonly or is_internal):
                 yield cls, prop
 
 

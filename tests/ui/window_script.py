@@ -57,7 +57,7 @@ def rain():
     yield from click("add_rain_glass")
     yield from until(active)
     assert space.shading.type == "MATERIAL"
-    yield from until(lambda: 0.02 < detail() < 0.6, 200)  # EEVEE first compiles its shaders.
+    yield from until(lambda: 0.02 < detail() < 0.5, 200)  # EEVEE first compiles its shaders.
     yield from picture("rain")
     space.shading.type = "SOLID"
 
@@ -68,7 +68,7 @@ def rain():
     yield from press("ctrl+z")
     yield from until(lambda: not active().petrichor.record.baked)
     yield from press("ctrl+z")
-    yield from until(lambda: not bpy.data.objects)
+    yield from until(lambda: "Window Pane" not in bpy.data.objects)
 
 
 def lens():
@@ -169,6 +169,8 @@ def screen():
     yield from picture("japanese")
     yield from click("add_screen_ripple")
     yield from until(active)
+    assert (space.shading.type, space.shading.use_compositor) == ("MATERIAL", "CAMERA")
+    space.shading.type = "SOLID"
     yield from click("petrichor.touch_tool", "TOOLS", 0.5)
     yield from move_in_view(0.45, 0.55)
     yield from drag()

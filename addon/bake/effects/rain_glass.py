@@ -137,8 +137,9 @@ def advice(obj: Any, scene: Any) -> str:
     if given.rain.classic or excess <= 1:
         return ""
     wanted = 2 ** math.ceil(math.log2(given.resolution * excess))
-    remedy = f"For a close view, raise Resolution to {wanted}" if wanted <= 8192 else "Raise Drop Scale"
-    return f"Small drops are finer than this map. {remedy}"
+    close = f"For a close view, raise Resolution to {wanted}" if wanted <= 8192 else ""
+    notes = "Small drops are finer than this map", close, "To see drops from afar, raise Drop Scale"
+    return ". ".join(filter(None, notes))
 
 
 def _mask(surface: Surface) -> Mask:

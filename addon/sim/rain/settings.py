@@ -28,7 +28,7 @@ class RainSettings:
     wander: float = 0.5
     fog: float = 0.0
     fog_time: float = 8.0  # s in which cleared fog is mostly back
-    droplets: float = 0.6
+    droplets: float = 0.4
     droplet_time: float = 4.0
     touch_distance: float = 0.004  # m
     thickness: float = 0.0  # m of glass behind the wet face

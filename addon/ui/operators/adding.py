@@ -1,9 +1,12 @@
 """The operators that add and remove effects."""
 
+import math
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.props import BoolProperty, IntProperty
+from mathutils import Euler
 
 from ...bake import actions, effects, lenses
 from .. import settings
@@ -47,17 +50,6 @@ class OnMesh(Operator):
             _look_at(context, obj)
         return ". ".join(filter(None, notes))
 
-    def show_material(self, context: Any) -> str:
-        view = context.space_data
-        if not view or view.type != "VIEW_3D":
-            return ""
-        if view.shading.type not in {"SOLID", "WIREFRAME"}:
-            return ""
-        view.shading.type = "MATERIAL"
-        # Against plain grey, glass has nothing to show.
-        view.shading.studiolight_background_alpha = 1
-        return "Switched the viewport to Material Preview, with its world showing"
-
 
 class Add(OnMesh):
     """Adds an effect."""
@@ -82,15 +74,29 @@ class Add(OnMesh):
 
         changes = actions.add(context, obj, self.effect, configure, **self.dress_options())
         # Solid shading shows displacement, but no material.
-        shown = "" if effects.of(obj).displaced else self.show_material(context)
+        shown = "" if effects.of(obj).displaced else show_material(context)
         return [f'Added {effects.of(obj).label} to "{obj.name}"', changes, self.advice(obj), shown]
 
 
+def show_material(context: Any) -> str:
+    """Solid shading shows no material."""
+    view = context.space_data
+    if not view or view.type != "VIEW_3D" or view.shading.type not in {"SOLID", "WIREFRAME"}:
+        return ""
+    view.shading.type = "MATERIAL"
+    # Against plain grey, glass has nothing to show.
+    view.shading.studiolight_background_alpha = 1
+    return "Switched the viewport to Material Preview, with its world showing"
+
+
 def _look_at(context: Any, obj: Any) -> None:
-    """Brings the view near a new object that would be a speck in it."""
+    """Brings the view near a new object that would be a speck in it, and faces one that stands upright."""
     view, size = getattr(context.space_data, "region_3d", None), obj.dimensions.length
     if view and view.view_perspective != "CAMERA" and view.view_distance > 8 * size:
-        view.view_location, view.view_distance = obj.location, size
+        view.view_location, view.view_distance = obj.location, 0.7 * size
+        extent = np.abs(np.array(obj.matrix_world.to_3x3().normalized())) @ np.array(obj.dimensions)
+        if extent.argmin() == 1:
+            view.view_rotation = Euler((math.pi / 2, 0, 0)).to_quaternion()
 
 
 class PETRICHOR_OT_remove(OnEffect):

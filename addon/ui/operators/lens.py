@@ -8,7 +8,7 @@ from ...bake import lenses as actions
 from ...nodes import lens
 from ...scene import lenses, primitives, record, space
 from ..settings.lens import HIDE_FRAME
-from .adding import OnMesh
+from .adding import OnMesh, show_material
 from .base import Operator
 
 _PRESCRIPTION = ("sphere", "cylinder", "axis")
@@ -74,7 +74,7 @@ class PETRICHOR_OT_add_lens(OnMesh):
             f"It is on material slot {slots}" if len(obj.material_slots) > 1 else "",
             changes,
             _frame_note(frames),
-            self.show_material(context),
+            show_material(context),
         ]
 
 

@@ -14,7 +14,7 @@ from ...errors import PetrichorError
 from ...scene import compositor, primitives, screen
 from .. import settings
 from ..settings import ripples
-from .adding import Add
+from .adding import Add, show_material
 from .base import Operator
 
 
@@ -98,7 +98,16 @@ class PETRICHOR_OT_add_screen_ripple(Operator):
             other.select_set(False)
         obj.select_set(True)
         context.view_layer.objects.active = obj
-        return f'Added a ripple to the compositor, with its settings on "{obj.name}". Add a touch, and Bake'
+        notes = [
+            f'Added a ripple to the compositor, with its settings on "{obj.name}"',
+            show_material(context),
+        ]
+        view = context.space_data
+        if view and view.type == "VIEW_3D":
+            if view.shading.use_compositor == "DISABLED":
+                view.shading.use_compositor = "CAMERA"
+            notes.append("It shows in camera view")
+        return ". ".join(filter(None, (*notes, "Add a touch, and Bake")))
 
 
 CLASSES = (PETRICHOR_OT_add_ripples, PETRICHOR_OT_add_screen_ripple)

@@ -8,7 +8,7 @@ CLASSES = (
     *rain.CLASSES,
     *footprints.CLASSES,
     *ripples.CLASSES,
-    *touches.CLASSES,
     *baking.CLASSES,
+    *touches.CLASSES,
     *export.CLASSES,
 )

@@ -136,7 +136,7 @@ class PetrichorRain(bpy.types.PropertyGroup):
     )
     fog: _share("Fog", "How thickly the glass mists over", 0.0)
     fog_time: _time("Fog Returns In", "How long cleared fog takes to come back", 8)
-    droplets: _share("Droplets", "How densely fine droplets cover the glass between drops", 0.6)
+    droplets: _share("Droplets", "How densely fine droplets cover the glass between drops", 0.4)
     droplet_time: _time("Droplets Return In", "How long cleared droplets take to come back", 4)
     advancing_angle: _angle(
         "Advancing Angle", "The contact angle at a moving drop's front: 30° on clean glass, 110° on wax", 70

@@ -1,0 +1,89 @@
+"""Records this version for later ones to be tested against: a file with every effect, and the public names.
+
+python3 tests/released/record.py    (with the oldest Blender that is supported)
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+HERE = Path(__file__).parent
+
+
+def public_names():
+    import bpy
+
+    from bl_ext.user_default.petrichor.addon.nodes import group
+    from bl_ext.user_default.petrichor.addon.ui import cli
+
+    def members(path, rna):
+        for prop in rna.properties:
+            if prop.is_runtime and prop.identifier != "record":
+                name = f"{path}.{prop.identifier}"
+                yield f"{name} {prop.type}"
+                yield from (f"{name}={item.identifier}" for item in getattr(prop, "enum_items", ()))
+                if getattr(prop, "fixed_type", None) and prop.fixed_type.identifier.startswith("Petrichor"):
+                    yield from members(name, prop.fixed_type)
+
+    for owner in (bpy.types.Object, bpy.types.Scene):
+        yield from members(owner.__name__, owner.bl_rna.properties["petrichor"].fixed_type)
+    for name in dir(bpy.ops.petrichor):
+        yield f"ops.{name}"
+        yield from members(f"ops.{name}", getattr(bpy.ops.petrichor, name).get_rna_type())
+    for name, each in group.DEFINED.items():
+        for way, sockets in (("inputs", each.inputs), ("outputs", each.outputs)):
+            yield from (f"{name}.{way}.{socket.name} {socket.kind}" for socket in sockets)
+    for action in cli.parser()._actions:
+        yield from (f"cli {word}" for word in (*action.option_strings, *(action.choices or ())))
+
+
+def make_file(folder):
+    import bpy
+
+    import effects
+    import stage
+    import studio
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.preferences.filepaths.save_version = 0
+    for index, name in enumerate(("rain", "sand", "water", "membrane", "screen")):
+        obj = effects.make(name, 32, last=3)
+        obj.name, ball = name, bpy.data.objects["Ball"]
+        ball.name = f"Ball on {name}"
+        obj.location.x = ball.delta_location.x = 0.12 * (index - 2)
+        bpy.ops.petrichor.add_touch(
+            frame=2, location=(*obj.location[:2], 0) if name != "screen" else (0.5, 0.5, 0)
+        )
+    bpy.context.scene.cursor.location = 0.24, 0, 0.03
+    bpy.ops.petrichor.add_lens(sphere=8, new_object=True)
+    stage.sky((0.5, 0.7, 1), 0.5)
+    stage.sun(20, 60, 3)
+    stage.camera((0, -0.4, 0.5), (0, 0, 0), 36)
+    bpy.ops.petrichor.bake_all()
+    bpy.context.scene.frame_set(3)
+    studio.render(size=48, samples=32)
+    bpy.data.images["Render Result"].save_render(str(folder / "frame_3.exr"))
+    bpy.context.scene.render.filepath = "//"
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "shot.blend"), compress=True)
+
+
+if __name__ == "__main__":
+    sys.path[:0] = [str(HERE.parents[1] / "scripts"), str(HERE.parent)]
+    import build
+    import environment
+
+    environment.enter()
+    version = tomllib.loads((environment.ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))[
+        "version"
+    ]
+    if (HERE / version).exists():
+        sys.exit(f"{version} is recorded already. Raise the version in blender_manifest.toml first")
+    build.install(build.build(Path(tempfile.mkdtemp())))
+    made = Path(tempfile.mkdtemp())
+    make_file(made)
+    (made / "names.json").write_text(json.dumps(sorted(public_names()), indent=0), encoding="utf-8")
+    shutil.copytree(made, HERE / version)
+    environment.leave(0)
