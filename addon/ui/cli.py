@@ -18,9 +18,13 @@ from ..scene import record
 from .progress import Baking
 
 _LONGEST_WAIT = 3600.0  # s for another process to finish saving
-_context: Any = bpy.context
 _handles: list[Any] = []
 _loaded: dict[str, tuple[int, ...]] = {}  # the stamp of the open file, as it was read
+
+
+def _context() -> Any:
+    """While Blender loads an extension, `bpy.context` is a stand-in that has no scene."""
+    return bpy.context
 
 
 def _frames(text: str) -> range:
@@ -68,18 +72,18 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _objects(options: argparse.Namespace) -> list[Any]:
-    scene = _context.scene
+    scene = _context().scene
     known = {obj.name: obj for obj in scene.objects if record.has_effect(obj)}
     for name in set(options.object or ()) - known.keys():
         choice = ", ".join(f'"{each}"' for each in known) or "none"
         raise PetrichorError(f'"{name}" has no effect in the scene "{scene.name}". Those that do: {choice}')
     if options.object:
         return [known[name] for name in dict.fromkeys(options.object)]
-    return list(known.values()) if options.command == "status" else record.bakeable(_context)
+    return list(known.values()) if options.command == "status" else record.bakeable(_context())
 
 
 def _status(options: argparse.Namespace) -> None:
-    found = [dataclasses.asdict(status.of(_context, obj)) for obj in _objects(options)]
+    found = [dataclasses.asdict(status.of(_context(), obj)) for obj in _objects(options)]
     print(json.dumps({"file": bpy.data.filepath, "objects": found}, indent=1))
 
 
@@ -100,10 +104,10 @@ def _is_behind() -> bool:
 
 
 def _reopen() -> None:
-    scene = _context.scene.name
+    scene = _context().scene.name
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
-    if _context.window and scene in bpy.data.scenes:
-        _context.window.scene = bpy.data.scenes[scene]
+    if _context().window and scene in bpy.data.scenes:
+        _context().window.scene = bpy.data.scenes[scene]
 
 
 @contextlib.contextmanager
@@ -125,7 +129,7 @@ def _save() -> None:
 
 def _bake(options: argparse.Namespace) -> None:
     def baking() -> contextlib.closing[Baking]:
-        scene, objects = _context.scene, _objects(options)
+        scene, objects = _context().scene, _objects(options)
         if not objects:
             raise PetrichorError("The scene has no effect to bake")
         whole = range(scene.frame_start, scene.frame_end + 1)
@@ -151,7 +155,7 @@ def _free(options: argparse.Namespace) -> None:
         if _is_behind():
             _reopen()
         for obj in _objects(options):
-            actions.free(_context, obj)
+            actions.free(_context(), obj)
             print(f'Freed the bake of "{obj.name}"')
         _save()
 
