@@ -57,6 +57,13 @@ def modifier_inputs(modifier: Any) -> list[Any]:
     return [value.to_list() if hasattr(value, "to_list") else value for value in modifier.values()]
 
 
+def modifier_input(modifier: Any, name: str) -> Any:
+    identifier = modifier.node_group.interface.items_tree[name].identifier
+    if hasattr(modifier, "properties"):
+        return getattr(modifier.properties.inputs, identifier).value
+    return modifier[identifier]
+
+
 def uses_nodes(material: Any) -> bool:
     return bool(material.node_tree) and (V5 or material.use_nodes)
 

@@ -9,7 +9,7 @@ from ..arrays import Array
 from ..gpu.chart import GUTTER
 from ..gpu.tiles import Region
 from ..nodes import refine
-from . import displace, record
+from . import displace, mesh, record
 from .terrain import Terrain
 
 _ROLES = ("Refine", "Subdivision", "Displace", "Finish", "Adaptive")
@@ -78,6 +78,19 @@ def _mark(guide: Any, terrain: Terrain, marked: Region) -> None:
     for name, (values, z) in zip(refine.MARK_ATTRIBUTES, columns, strict=True):
         fill(guide.attributes.new(name, "FLOAT_VECTOR", "POINT"), values[window], z)
     guide.update()
+
+
+def windows(obj: Any) -> Array | None:
+    """Where a map was fitted to the tracks, the windows that hold any, (K, 3, 2). Otherwise None.
+
+    In texels, each has the way to it from the chart's UVs, and its lower and upper corners.
+    """
+    modifier, guide = record.modifier(obj, "Refine"), record.of(obj).guide
+    if not (modifier and modifier.node_group and guide and compat.modifier_input(modifier, "Fitted")):
+        return None
+    columns = [guide.data.attributes[name].data for name in refine.MARK_ATTRIBUTES]
+    marks = np.stack([mesh.read(column, "vector", 3, np.float32) for column in columns], 1)
+    return np.unique(marks[marks[:, 0, 2] > 0, :, :2], axis=0)
 
 
 def set_adaptive(obj: Any, is_on: bool) -> None:

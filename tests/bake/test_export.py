@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import studio
+from grounds import scaled, with_uv
 from stage import activate, box, camera, paint, terrain
 
 ops = bpy.ops.petrichor
@@ -50,20 +51,6 @@ def dented(obj=None, frames=2, place=(*SPOT, 0), size=0.7):
     return obj
 
 
-def with_uv(obj, change):
-    for corner in obj.data.uv_layers[0].uv:
-        corner.vector = change(*corner.vector)
-    return obj
-
-
-def stretched():
-    obj = studio.plane()
-    for vertex in obj.data.vertices:
-        vertex.co.x /= 4
-    obj.scale.x = 4
-    return obj
-
-
 def in_centimetres():
     bpy.context.scene.unit_settings.scale_length = 0.01
     return studio.plane(200)
@@ -76,7 +63,7 @@ LAYOUTS = {
     "mirrored": (studio.plane, lambda u, v: (1 - u, v)),
     "sheared": (studio.plane, lambda u, v: (0.1 + 0.55 * u + 0.3 * v, 0.1 + 0.8 * v)),
     "another tile": (studio.plane, lambda u, v: (u + 2, v - 1)),
-    "unapplied scale": (stretched, lambda u, v: (u, v)),
+    "unapplied scale": (lambda: scaled((4, 1, 1)), lambda u, v: (u, v)),
     "centimetres": (in_centimetres, lambda u, v: (u, v)),
 }
 
@@ -227,6 +214,21 @@ def test_faces_without_the_effect_may_share_its_uvs(scene, tmp_path):
     column, row = ((SPOT + 1) * 32).astype(int)
     assert done.facts["uv_map"] == "UVMap"
     assert done.heights()[[row, 60], [column, 4]] == pytest.approx([0.03, 0.1], abs=0.006)
+
+
+def test_tracks_on_big_ground_come_from_each_window_of_its_map(scene, tmp_path):
+    posts = {(-12, 7): 0.02, (9, -14): 0.06}
+    for place, floor in posts.items():
+        box("Post", (*place, floor + 0.5), (1, 1, 1))
+    ground = studio.plane(40)
+    ops.add_footprints(ground="CLASSIC", resolution=128)
+    studio.bake(ground, 1)
+    heights = Export(tmp_path, resolution=200).heights()
+    for (x, y), floor in posts.items():
+        assert heights[(y + 20) * 5, (x + 20) * 5] == pytest.approx(floor, abs=1e-3)
+    assert 2 * 4**2 <= np.count_nonzero(np.abs(heights - 0.1) > 1e-3) <= 2 * 8**2
+    own = Export(tmp_path, uv_map="petrichor_uv").heights()
+    assert own == pytest.approx(studio.baked(ground, "height", 1), abs=1e-3)
 
 
 @pytest.mark.parametrize("add", ["add_rain_glass", "add_wet_surface"])

@@ -1,6 +1,6 @@
 """Chooses the UVs that an export is laid out in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,12 @@ from ...gpu import resample
 from ...gpu.field import Size
 from ...gpu.resample import Sheet
 from ...nodes import chart
-from ...scene import unwrapped
+from ...scene import refine, unwrapped
 from .. import effects
 
 _TOLERATED = 0.01  # the share of a surface whose UVs may be at fault
 _STRAY = 0.002  # how far UVs may reach out of their square
+_SQUARE = np.array([[(0, 0, 0), (1, 0, 0), (1, 1, 0)], [(0, 0, 0), (1, 1, 0), (0, 1, 0)]], float)
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,16 @@ def choose(context: Any, obj: Any, source: Size, resolution: int, uv_map: str) -
     shrink = max(source) / resolution
     like_source = max(round(source[0] / shrink), 1), max(round(source[1] / shrink), 1)
     if not effects.of(obj).on_mesh:
-        uv = np.array([[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]], float)
-        points = np.dstack([uv * source / max(source), np.zeros((2, 3))])
+        uv, points = _SQUARE[..., :2], _SQUARE * (*source, 0) / max(source)
         return Mapping([Sheet(points, uv * source, uv)], like_source, None, coarseness=shrink)
 
     faces, fault = unwrapped.read(context, obj), ""
-    spots = faces.chart_uv * source
+    spots, windows = faces.chart_uv * source, refine.windows(obj)
+    parts = (
+        [Sheet(faces.points, spots, faces.chart_uv)]
+        if windows is None
+        else _windowed(faces.points, spots, windows, source)
+    )
     if uv_map != chart.UV:
         if uv_map and uv_map not in faces.own_uv:
             names = ", ".join(f'"{name}"' for name in (*faces.own_uv, chart.UV))
@@ -49,8 +54,23 @@ def choose(context: Any, obj: Any, source: Size, resolution: int, uv_map: str) -
             fault = _fault(faces.points, uv).format(name)
             if not fault:
                 coarseness = float(np.sqrt(_areas(spots).sum() / _areas(uv * resolution).sum()))
-                return Mapping([Sheet(faces.points, spots, uv)], (resolution,) * 2, name, "", coarseness)
-    return Mapping([Sheet(faces.points, spots, faces.chart_uv)], like_source, chart.UV, fault, shrink)
+                # Ground outside every window is untouched, as the map's first texel is.
+                rest = [] if windows is None else [Sheet(faces.points, np.zeros_like(spots), uv)]
+                sheets = rest + [replace(part, uv=uv) for part in parts]
+                return Mapping(sheets, (resolution,) * 2, name, "", coarseness)
+    rest = [] if windows is None else [Sheet(_SQUARE, np.zeros((2, 3, 2)), _SQUARE[..., :2])]
+    return Mapping(rest + parts, like_source, chart.UV, fault, shrink)
+
+
+def _windowed(points: Array, spots: Array, windows: Array, source: Size) -> list[Sheet]:
+    """For each window, the triangles that reach it."""
+    sheets = []
+    for way, low, high in windows:
+        near = (spots.max(1) + way > low).all(1) & (spots.min(1) + way < high).all(1)
+        if near.any():
+            moved = spots[near] + way
+            sheets.append(Sheet(points[near], moved, moved / source, (*low, *high)))
+    return sheets
 
 
 def _areas(uv: Array) -> Array:
