@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,7 @@ class Steps:
     def __init__(self, effect: effects.Effect) -> None:
         self._effect, self._fingers = effect, Fingers()
         self._before: bodies.Poses = {}
+        self._touched_before: Sequence[Touch] = ()
         self._last: Moment | None = None
 
     def make(self, now: Moment, coming: Moment | None, seconds: float, **place: int) -> Step:
@@ -65,12 +67,30 @@ class Steps:
         )
         start = last.poses if last else {}
         motions = bodies.motions(self._before, start, now.poses, coming.poses if coming else {})
+        motions = now.stance.carried(last.stance, motions) if last else motions
+        touched = last.touches if last else ()
+        touches = _with_cuts(self._touched_before, touched, now.touches, coming.touches if coming else ())
         height = self._effect.finger_height(now.settings)
         if height is not None:
-            motions += self._fingers.motions(now.touches, now.patch, height)
-        self._before, self._last = start, now
+            motions += self._fingers.motions(touches, now.patch, height)
+        self._before, self._touched_before, self._last = start, touched, now
         seconds *= last is not None
-        return Step(now, Frame(seconds, now.gravity, motions, now.touches, velocity, acceleration, **place))
+        return Step(now, Frame(seconds, now.gravity, motions, touches, velocity, acceleration, **place))
+
+
+def _with_cuts(*frames: Sequence[Touch]) -> list[Touch]:
+    """The touches of the third of four frames, with those marked that have jumped since the second."""
+    places = [{touch.stroke: touch.place for touch in touches if touch.follows} for touches in frames]
+
+    def jumped(touch: Touch) -> bool:
+        before, step, after = (
+            float(np.linalg.norm(b[touch.stroke] - a[touch.stroke])) if touch.stroke in a.keys() & b else None
+            for a, b in pairwise(places)
+        )
+        beside = [each for each in (before, after) if each is not None]
+        return bool(step and beside and bodies.is_cut(step, max(beside), touch.size))
+
+    return [replace(touch, jumped=True) if jumped(touch) else touch for touch in frames[2]]
 
 
 class Run:

@@ -46,21 +46,25 @@ class Contact:
         end: float = 1,
         top: float | None = None,
         within: Region | None = None,
+        behind: bool = False,
     ) -> Field:
         """How high the lowest body stood over each texel between two times of the frame.
 
         It is in metres, clamped from `floor` to `reach`, and is `reach` where there was no body.
         Give the `top` of a layer to have outlines in it smoothed, and a region to look `within` it alone.
+        A height field can be looked at from `behind`.
         """
         self._gap.now.fill(reach)
-        for frame, group in self._groups(bodies, reach):
+        for frame, group in self._groups(bodies, reach, behind):
             self._capture(frame, group, (floor, reach), (start, end), top, within)
         return self._gap.now
 
-    def _groups(self, bodies: Sequence[Motion], reach: float) -> Iterator[tuple[Array, list[Motion]]]:
+    def _groups(
+        self, bodies: Sequence[Motion], reach: float, behind: bool
+    ) -> Iterator[tuple[Array, list[Motion]]]:
         """Sets of bodies that can share one capture, each with the frame to view it in."""
         chart, lift = self._chart, self._chart.patch.lift
-        frame = np.eye(3) if lift is None else basis(unit(lift))
+        frame = np.eye(3) if lift is None else basis(unit(-lift if behind else lift))
         surface = box_corners(chart.low, chart.high) @ frame.T
         low, high = surface.min(0), surface.max(0)
         margin = np.full(3, reach) if lift is None else np.array([0, 0, reach * np.linalg.norm(lift)])

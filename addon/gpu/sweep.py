@@ -59,6 +59,7 @@ class Motion:
     later: Shape  # has the same triangles as `earlier`
     start: Array
     end: Array
+    is_new: bool = False  # whether it has only now appeared here, as after a jump cut
 
     @functools.cached_property
     def moves(self) -> bool:

@@ -118,7 +118,7 @@ def motions(before: Poses, start: Poses, end: Poses, after: Poses) -> list[Motio
         earlier = last.shape
         if earlier is None or (earlier is not pose.shape and not _same_mesh(earlier, pose.shape)):
             earlier = pose.shape
-        found.append(Motion(earlier, pose.shape, last.matrix, pose.matrix))
+        found.append(Motion(earlier, pose.shape, last.matrix, pose.matrix, is_new=last is pose))
     return found
 
 

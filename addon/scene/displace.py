@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..arrays import area_vectors
 from ..nodes import chart
 from . import record
 from .surface import Surface
@@ -74,10 +75,17 @@ def _with_chart_uv(obj: Any, name: str, kind: str) -> Any:
 
 
 def _level(surface: Surface, texels_an_edge: float, most_faces: int) -> int:
-    points, areas = surface.patch.points, surface.patch.areas
+    faces = surface.faces
+    kept = surface.layout.island_of[faces.face_of] >= 0
+    points, in_n_gon = (
+        faces.points[faces.triangles[kept]],
+        np.bincount(faces.face_of)[faces.face_of[kept]] > 2,
+    )
     # A triangle's longest side is its quad's diagonal; the next is what subdivision halves.
-    edges = np.sort(np.linalg.norm(points - np.roll(points, 1, 1), axis=2))[:, 1]
-    typical = np.average(edges, weights=areas)
+    # An n-gon falls into long kites, whose diagonals are what shows.
+    sides = np.sort(np.linalg.norm(points - np.roll(points, 1, 1), axis=2))
+    areas = np.linalg.norm(area_vectors(points), axis=1)
+    typical = np.average(np.where(in_n_gon, sides[:, 2], sides[:, 1]), weights=areas)
     wanted = round(math.log2(typical / (texels_an_edge * surface.layout.grid.texel)))
     allowed = math.floor(math.log(most_faces / (len(surface.faces.triangles) / 2), 4))
     return max(min(wanted, allowed, 11), 0)

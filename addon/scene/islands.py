@@ -116,7 +116,8 @@ class _Cutter:
             return self._up if self._fit is Fit.LAYER else None
         axis = axes[:, 2]
         if self._fit is Fit.SKIN:
-            return axis if areas @ normals @ axis > 0 else -axis
+            facing = areas @ normals / areas.sum()  # Where the faces disagree, the top is taken.
+            return axis if axis @ (facing + 0.1 * self._up) > 0 else -axis
         # An upright layer lies on the side that its normals face. Two shells of one pane must agree.
         facing = areas @ normals / areas.sum() * (self._fit is Fit.LAYER)
         return axis if axis @ (self._up + 0.05 * facing + (0.003, -0.01, 0.001)) > 0 else -axis

@@ -75,7 +75,7 @@ def _pack(extents: Array, resolution: int, step: int = 1) -> tuple[float, Array]
         if longest <= resolution:
             corners = np.round(np.array(boxes)[:, :2]).astype(int)
             return texel, np.column_stack([corners, corners + sizes])
-        texel *= max(np.sqrt(longest / resolution), 1.01)
+        texel *= max((longest / resolution) ** 0.5, 1.01)
     raise PetrichorError(
         f"The mesh's {len(extents):,} pieces do not fit a map of {resolution} texels. Raise the resolution"
     )

@@ -68,6 +68,13 @@ def as_rendered(context: Any, *surfaces: Any) -> Iterator[None]:
                 undo.callback(_hide, obj, view_layer)
                 obj.hide_set(False, view_layer=view_layer)
             set_to(obj, "show_instancer_for_viewport", obj.show_instancer_for_render)
+            for system in obj.particle_systems:
+                given = system.settings
+                if given.render_type in {"OBJECT", "COLLECTION", "HALO"}:
+                    set_to(given, "display_percentage", 100)
+                if given.render_type in {"OBJECT", "COLLECTION"}:
+                    set_to(given, "display_method", "RENDER")
+                    set_to(given, "child_percent", given.rendered_child_count)
             ours = record.modifiers(obj)
             for modifier in ours:
                 set_to(modifier, "show_viewport", False)

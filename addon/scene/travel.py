@@ -1,10 +1,11 @@
 """How a surface moves through the world, from where it stands in neighbouring frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Array, transform, unit
+from ..gpu.sweep import Motion
 from .bodies import is_cut
 from .surface import Surface
 
@@ -14,12 +15,28 @@ class Stance:
     to_world: Array  # (3, 4): from surface space, in metres
     middle: Array  # of the surface in its own space, which bones and shape keys move
     size: float
+    points: Array  # a sample of its vertices
 
     @classmethod
     def of(cls, surface: Surface) -> "Stance":
         to_world = np.linalg.inv(surface.from_world)[:3] * np.linalg.norm(surface.from_world[0, :3])
         points = surface.points
-        return cls(to_world, points.mean(0), float(np.linalg.norm(np.ptp(points, axis=0))))
+        size = float(np.linalg.norm(np.ptp(points, axis=0)))
+        return cls(to_world, points.mean(0), size, points[:: 1 + len(points) // 500])
+
+    def carried(self, last: "Stance", motions: list[Motion]) -> list[Motion]:
+        """The motions as the surface feels them, where bones or shape keys have moved it as a whole."""
+        if not motions or last.points.shape != self.points.shape or np.array_equal(last.points, self.points):
+            return motions
+        before, after = last.points.mean(0), self.points.mean(0)
+        left, _, right = np.linalg.svd((self.points - after).T @ (last.points - before))
+        whole = np.eye(4)
+        whole[:3, :3] = left * (1, 1, np.linalg.det(left @ right)) @ right
+        whole[:3, 3] = after - whole[:3, :3] @ before
+        unexplained = np.linalg.norm(transform(whole, last.points) - self.points)
+        if unexplained > 0.5 * np.linalg.norm(last.points - self.points):
+            return motions  # It only flexes, as in a swell, so a rock that stands in it stays still.
+        return [each if each.is_new else replace(each, start=whole @ each.start) for each in motions]
 
     def _step(self, other: "Stance") -> Array:
         """The way from here to the other stance, for any place, in this one's axes."""

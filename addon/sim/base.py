@@ -21,6 +21,8 @@ class Touch:
     strength: float = 1.0
     stroke: int | None = None  # shared by the touches, frame after frame, of something that is dragged
     reach: float = math.inf  # m from the surface within which it counts
+    follows: bool = False  # whether it goes with an object, which a jump cut can move
+    jumped: bool = False  # whether its stroke starts anew here
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ class Fingers:
             end = np.diag([radius, radius, radius, 1])
             end[:3, 3] = spot[0] + up * height
             start = self._strokes.get(touch.stroke, before.get(touch.stroke))
-            if start is None:
+            if start is None or touch.jumped:
                 start = end.copy()
                 start[:3, 3] += up * radius
             found.append(Motion(self._ball, self._ball, start, end))

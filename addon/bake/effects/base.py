@@ -63,7 +63,11 @@ class Effect(abc.ABC):
                 spot = transform(surface.from_world, np.array(origin))
             else:
                 spot = transform(surface.from_object, np.array(place))
-            found.append(Touch(spot, touch.size * space.metres(scene), strength, stroke=index))
+            found.append(
+                Touch(
+                    spot, touch.size * space.metres(scene), strength, stroke=index, follows=bool(touch.object)
+                )
+            )
         return found
 
     def finger_height(self, settings: Any) -> float | None:

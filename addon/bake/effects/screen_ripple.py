@@ -56,5 +56,5 @@ class ScreenRipple(Effect):
                 )
             place = surface.place_of(touch.object, depsgraph) if touch.object else surface.place(*spot)
             if place is not None:
-                found.append(Touch(place, touch.size, strength, stroke=index))
+                found.append(Touch(place, touch.size, strength, stroke=index, follows=bool(touch.object)))
         return found

@@ -56,7 +56,7 @@ class Membrane:
         self._laplacian = Laplacian(chart, self._seams, free=self._absorb)
         self._state = State(chart.size, 4)
         self._splashes = splashes.Splashes(chart)
-        self._wading = Wading(chart)
+        self._wading = Wading(chart, two_sided=True)
         self._contact = Contact(chart)
         self._soft = State(chart.size)
         self._time, self._tick = 0.0, 0.0

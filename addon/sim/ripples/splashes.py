@@ -67,7 +67,7 @@ class Splashes:
                 continue
             place, depth = spot[0], STEEPNESS * radius * touch.strength
             start = strokes.get(touch.stroke, self._strokes.get(touch.stroke))
-            if start is not None:
+            if start is not None and not touch.jumped:
                 radii = float(np.linalg.norm(place - start)) / radius
                 count = min(math.ceil(2 * radii), 256)
                 for share in (np.arange(count) + 0.5) / max(count, 1):

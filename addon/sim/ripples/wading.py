@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...arrays import transform
-from ...gpu.chart import Chart
+from ...gpu.chart import Chart, Patch
 from ...gpu.contact import Contact
 from ...gpu.field import Field
 from ...gpu.program import Draw, cover, onto
 from ...gpu.sweep import Motion
+from ..fingers import tree_of
 
 _GATHER = Draw("ripples/gather.glsl")
 
@@ -32,15 +33,27 @@ def still_and_moving(bodies: Sequence[Motion], chart: Chart) -> tuple[list[Motio
     sorted_out: tuple[list[Motion], list[Motion]] = ([], [])
     for body in bodies:
         if (body.hull.min(0) <= chart.high).all() and (body.hull.max(0) >= chart.low).all():
-            sorted_out[travel(body) > _STILL * chart.texel].append(body)
+            sorted_out[bool(travel(body) > _STILL * chart.texel)].append(body)
     return sorted_out
 
 
-class Wading:
-    """Draught is measured in two layers, as the share of each that a body fills."""
+def _is_behind(body: Motion, patch: Patch) -> bool:
+    """A closed or much curved surface has only an outside."""
+    if patch.lift is None:
+        return False
+    middle = body.hull.mean(0)
+    nearest = np.array(tree_of(patch).find_nearest(middle)[0])
+    return bool((middle - nearest) @ patch.lift < -0.05 * np.ptp(body.hull @ patch.lift))
 
-    def __init__(self, chart: Chart) -> None:
-        self._chart = chart
+
+class Wading:
+    """Draught is measured in two layers, as the share of each that a body fills.
+
+    On a `two_sided` sheet, a body that is mostly behind it has a negative draught.
+    """
+
+    def __init__(self, chart: Chart, two_sided: bool = False) -> None:
+        self._chart, self._two_sided = chart, two_sided
         self._contact = Contact(chart)
         self._queue = [Field(chart.size, 2) for _ in range(3)]
         self._owed = 0
@@ -58,10 +71,16 @@ class Wading:
         poses = min(wanted, math.ceil(_MOST_POSES / parts))
         blur = 0.5 / (parts * poses) if poses < wanted else 0.0  # Poses too far apart are joined by sweeping.
 
+        sides: dict[bool, list[Motion]] = {}
+        for body in bodies:
+            sides.setdefault(self._two_sided and _is_behind(body, self._chart.patch), []).append(body)
+
         def gather(time: float, half: float, *weights: float) -> None:
-            gap = self._contact.gap(bodies, -layers[1], 0.0, max(time - half, 0), min(time + half, 1))
-            with onto(*self._queue, add=True):
-                _GATHER(cover(), gap=gap, layers=layers, weights=(*weights, 0))
+            times = max(time - half, 0), min(time + half, 1)
+            for behind, group in sides.items():
+                gap = self._contact.gap(group, -layers[1], 0.0, *times, behind=behind)
+                with onto(*self._queue, add=True):
+                    _GATHER(cover(), gap=gap, layers=layers, weights=np.append(weights, 0) * (1 - 2 * behind))
             self._owed = len(self._queue)
 
         if poses:
