@@ -1,6 +1,7 @@
 """Add, free and remove. Each either succeeds, or raises PetrichorError and changes nothing."""
 
 import contextlib
+import os
 from collections import deque
 from collections.abc import Callable
 from itertools import chain
@@ -86,6 +87,7 @@ def show_still(context: Any, obj: Any, is_new: bool = False, live: range | None 
         attach(context, run, made, bool(live))
     for name, still in stills.items():
         images.show_still(images.of(obj, name), still)
+    images.name_folder(obj, None)
     record.of(obj).baked = False
     return run
 
@@ -94,11 +96,13 @@ def show_bake(obj: Any, folder: Path, blend: str) -> None:
     """Points the object's images at a bake, by a path relative to `blend` if the setting is relative."""
     kept = record.of(obj)
     frames = range(kept.frame_start, kept.frame_end + 1)
+    place = str(folder)
+    if blend and obj.petrichor.cache_folder.startswith("//"):
+        place = bpy.path.relpath(place, start=str(Path(blend).resolve().parent))
+    images.name_folder(obj, place)
     for entry in kept.maps:
-        path = str(folder / cache.file_name(entry.name, frames.start, frames))
-        if blend and obj.petrichor.cache_folder.startswith("//"):
-            path = bpy.path.relpath(path, start=str(Path(blend).resolve().parent))
         if entry.image:
+            path = f"{place}{os.sep}{cache.file_name(entry.name, frames.start, frames)}"
             images.show_sequence(entry.image, path, frames, cache.number(frames.start, frames))
     obj.update_tag(refresh={"DATA"})
 
@@ -117,6 +121,7 @@ def remove(context: Any, obj: Any) -> None:
     """Leaves a bake on disk, so that Undo brings the effect back whole."""
     check(context, obj)
     on_mesh = effects.of(obj).on_mesh
+    ownership.make_own(obj)
     _strip(context, obj)
     if not on_mesh and not obj.children:
         bpy.data.objects.remove(obj)

@@ -15,6 +15,7 @@ from ..arrays import Array
 from ..errors import PetrichorError
 
 _CHANNELS = {1: ("Y",), 4: ("R", "G", "B", "A")}
+_LARGEST = 65504.0  # half float
 
 
 def library() -> Any:
@@ -30,6 +31,10 @@ def library() -> Any:
 
 
 def _write(oiio: Any, path: Path, values: Array) -> None:
+    if not -_LARGEST <= values.min() <= values.max() <= _LARGEST:
+        raise PetrichorError(
+            "The result is too large for a map to hold. Lower the effect's sizes and strengths"
+        )
     height, width, channels = values.shape
     spec = oiio.ImageSpec(width, height, channels, "half")
     spec.channelnames = _CHANNELS[channels]

@@ -118,6 +118,12 @@ def _declare(interface: Any, way: str, socket: Socket) -> None:
         item.subtype = socket.subtype
 
 
+def rekey(tree: Any, old: str, new: str) -> None:
+    """Hands on a group that is known by its owner's uid."""
+    if tree.is_editable and _KEY in tree:
+        tree[_KEY] = tree[_KEY].replace(old, new)
+
+
 DEFINED: dict[str, Group] = {}  # by name
 
 

@@ -42,6 +42,20 @@ def show_sequence(image: Any, path: str, frames: range, first_number: int) -> No
     image.reload()
 
 
+def name_folder(obj: Any, path: str | None) -> None:
+    """Lists the bake's folder among the file's external paths, on an image that nothing shows.
+
+    Blender Asset Tracer 2 packs only the first file of a sequence, but all of a folder.
+    """
+    kept = record.of(obj)
+    if path is None:
+        earlier, kept.folder = kept.folder, None
+        record.discard(earlier)
+        return
+    kept.folder = kept.folder or bpy.data.images.new(f".{obj.name} bake", 1, 1)
+    _point(kept.folder, "SEQUENCE", path)  # Pack Resources passes over a sequence, but fails on a file.
+
+
 def file_of(image: Any) -> Path:
     return Path(bpy.path.abspath(image.filepath_raw, library=image.library)).resolve()
 

@@ -14,28 +14,62 @@ def new_uid() -> str:
 
 
 def make_own(obj: Any) -> None:
-    """Shift-D copies the record along with the object. This gives the object its own of everything."""
+    """Shift-D copies the record along with the object. This gives the object its own of everything.
+
+    The original keeps its data-blocks, as the compositor and the artist's nodes may be using them.
+    Any bake on disk stays with the others.
+    """
     kept = record.of(obj)
     others = (other for other in bpy.data.objects if other != obj and record.has_effect(other))
-    if not any(record.of(other).uid == kept.uid for other in others):
+    twins = [other for other in others if record.of(other).uid == kept.uid]
+    if not twins:
         return
-    kept.uid = new_uid()
-    images = {entry.image: entry.image.copy() for entry in kept.maps if entry.image}
-    for entry in kept.maps:
-        entry.image = images.get(entry.image)
-    copies = {material: material.copy() for material in materials.ours(obj)}
-    for index in materials.our_slots(obj):
-        obj.material_slots[index].material = copies[obj.material_slots[index].material]
-    for entry in (*kept.slots, *obj.petrichor.lens.slots):
-        entry.ours, entry.theirs = (copies.get(each, each) for each in (entry.ours, entry.theirs))
-    users = [node for material in copies.values() for node in material.node_tree.nodes]
-    for modifier in record.modifiers(obj):
-        if getattr(modifier, "texture", None):
-            modifier.texture = modifier.texture.copy()
-            users.append(modifier.texture)
+    is_original = all(twin.is_editable and twin.session_uid > obj.session_uid for twin in twins)
+    _give_copies(twins if is_original else [obj])
+    shared, kept.uid = kept.uid, new_uid()
+    for owner, name in _groups(obj):
+        group.rekey(getattr(owner, name), shared, kept.uid)
+
+
+def _groups(obj: Any) -> list[tuple[Any, str]]:
+    """The settings that hold a node group of this object's own."""
+    places = (obj.petrichor.footprints, "tracks_group"), (obj.petrichor.ripples, "caustics_group")
+    return [(owner, name) for owner, name in places if getattr(owner, name)]
+
+
+def _give_copies(objects: list[Any]) -> None:
+    copies: dict[Any, Any] = {}
+
+    def replace(owner: Any, name: str) -> Any:
+        block = getattr(owner, name)
+        if block not in copies:
+            copies[block] = block.copy()
+        setattr(owner, name, copies[block])
+        return copies[block]
+
+    users = []
+    for obj in objects:
+        kept, ours = record.of(obj), materials.ours(obj)
+        for entry in kept.maps:
+            if entry.image:
+                replace(entry, "image")
+        if kept.folder:
+            replace(kept, "folder")
+        for index in materials.our_slots(obj):
+            users += replace(obj.material_slots[index], "material").node_tree.nodes
+        for entry in (*kept.slots, *obj.petrichor.lens.slots):
+            for name in ("ours", "theirs"):
+                if getattr(entry, name) in ours:
+                    users += replace(entry, name).node_tree.nodes
+        for owner, name in _groups(obj):
+            users += replace(owner, name).nodes
+        users += [
+            replace(each, "texture") for each in record.modifiers(obj) if getattr(each, "texture", None)
+        ]
     for user in users:
-        if getattr(user, "image", None) in images:
-            user.image = images[user.image]
+        for name in ("image", "node_tree"):
+            if getattr(user, name, None) in copies:
+                replace(user, name)
 
 
 def strip(obj: Any) -> None:
@@ -43,7 +77,7 @@ def strip(obj: Any) -> None:
     kept = record.of(obj)
     made = [*materials.ours(obj)]
     made += [getattr(modifier, "texture", None) for modifier in record.modifiers(obj)]
-    made += [entry.image for entry in kept.maps]
+    made += [kept.folder, *(entry.image for entry in kept.maps)]
     old_guide = kept.guide
     collider.detach(obj)
     materials.restore(obj)

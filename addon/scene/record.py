@@ -44,6 +44,7 @@ class PetrichorRecord(bpy.types.PropertyGroup):
     slots: CollectionProperty(type=PetrichorSlot)
     is_layer: BoolProperty()
     texel: FloatProperty(name="Texel", description="The width of one texel on the surface", unit="LENGTH")
+    folder: PointerProperty(type=bpy.types.Image)  # see `images.name_folder`
     guide: PointerProperty(type=bpy.types.Object)
     collider: PointerProperty(type=bpy.types.Object)
     collision_collections: BoolVectorProperty(size=20)
