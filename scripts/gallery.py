@@ -29,7 +29,7 @@ def _make(name: str, scratch: Path, folder: Path) -> None:
     stage.begin(scratch / f"{name}.blend")
     own = importlib.import_module(f"scenes.{name}").make()
     frames, duration = _MOVING.get(name, ([own], 0))
-    stage.finish(own, "CYCLES", *((480, 32) if duration else (960, 64)))
+    stage.finish(own, "CYCLES", *((480, 16) if duration else (960, 32)))
     stage.context.scene.render.use_persistent_data = True
     pictures = []
     for frame in frames:
