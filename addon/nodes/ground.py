@@ -7,7 +7,7 @@ from .builder import Out, Tree
 from .group import Group, Socket, define, factor
 
 _OUTPUTS = [Socket("BSDF", "Shader", "The ground")]
-_FROM_TRACKS = ("Track", "Compaction", "Normal")
+_FROM_TRACKS = ("Track", "Compaction", "Normal", "Place")
 _TRACKS_NODE = "Petrichor Tracks"
 
 
@@ -16,6 +16,7 @@ def _inputs(colour: tuple[float, ...], pressed: tuple[float, ...], *more: Socket
         Socket("Track", "Float", "From the ground's Tracks group"),
         Socket("Compaction", "Float", "From the ground's Tracks group"),
         Socket("Normal", "Vector", "From the ground's Tracks group"),
+        Socket("Place", "Vector", "From the ground's Tracks group"),
         Socket("Color", "Color", "Untouched ground", colour),
         Socket("Pressed Color", "Color", "The floor of a track", pressed),
         factor("Grain", "The strength of the fine relief", 1.0),
@@ -32,12 +33,11 @@ class _Layer:
         with t.frame("The layer"):
             self.pressed = given["Compaction"].ramp(0.1, 0.9)
             self.colour = t.mix(self.pressed, given["Color"], given["Pressed Color"])
-            own = t.add("ShaderNodeTexCoord")["Object"]
-            options = {"vector_type": "VECTOR", "convert_from": "OBJECT", "convert_to": "WORLD"}
-            # Lengths of the object's axes, so that grain keeps its size and stays on a moving ground.
-            axes = [(1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)]
-            scale = t.vector(*(t.add("ShaderNodeVectorTransform", a, options=options).length() for a in axes))
-            self.place = own * scale * given["Unit Scale"]
+            own = t.add("ShaderNodeNewGeometry")
+            self.base = t.mix(given["Normal"].length() > 0.0, own["Normal"], given["Normal"])
+            self.place = t.mix(
+                given["Place"].length() > 0.0, own["Position"] * given["Unit Scale"], given["Place"]
+            )
 
     def noise(self, size: float, detail: float = 0.0, stretch: tuple[float, ...] | None = None) -> Out:
         """From about -0.3 to 0.3, with features `size` metres wide."""
@@ -47,7 +47,7 @@ class _Layer:
     def normal(self, relief: Out) -> Out:
         given = self._given
         distance = given["Grain"] / given["Unit Scale"]
-        return self._t.add("ShaderNodeBump", distance=distance, height=relief, normal=given["Normal"])
+        return self._t.add("ShaderNodeBump", distance=distance, height=relief, normal=self.base)
 
 
 @define(
@@ -72,7 +72,7 @@ def snow(t: Tree, given: Out) -> list[Out]:
         normal = layer.normal(drifts + powder * (0.25 + 0.75 * loose))
     with t.frame("Crystals, each a small mirror at its own angle"):
         crystal = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", layer.place * 350.0))
-        facet = (given["Normal"] * 0.55 + crystal["Color"] - 0.5).unit()
+        facet = (layer.base * 0.55 + crystal["Color"] - 0.5).unit()
         glints = t.add("ShaderNodeBsdfAnisotropic", (1.0, 1.0, 1.0), 0.22, normal=facet)
         share = (crystal < 0.14) * given["Sparkle"] * loose * 0.25
     body = t.add(
@@ -138,7 +138,7 @@ def mud(t: Tree, given: Out) -> list[Out]:
         stones = (grit + clods * 0.35).ramp(0.12, 0.3)
         loose = 1 - 0.85 * layer.pressed
         relief = (clods * 0.05 + stones * 0.003) * loose + grit * (0.003 - 0.002 * damp)
-        normal = t.mix(pool, layer.normal(relief), given["Normal"]).unit()
+        normal = t.mix(pool, layer.normal(relief), layer.base).unit()
         colour = layer.colour * ((1 + clods * 1.2 + stones * loose * 0.5) * (1 - 0.5 * damp))
     roughness = t.mix(pool, 0.75 - 0.6 * damp, 0.04)
     options: dict[str, Any] = {"base_color": colour, "roughness": roughness, "ior": 1.25 + 0.15 * damp}

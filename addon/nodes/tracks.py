@@ -14,15 +14,23 @@ _OUTPUTS = [
     Socket("Height", "Float", "Metres above the mesh"),
     Socket("Offset", "Float", "Metres above the untouched top: negative in a print, positive on a rim"),
     Socket("Normal", "Vector", "The ground's normal, with the detail that is finer than the mesh"),
+    Socket("Place", "Vector", "Metres along the ground's own axes, for textures that stay on it"),
     Socket("Displacement", "Vector", "What the mesh lacks of the map, for Cycles' adaptive subdivision"),
 ]
 
 
 def build(
-    uid: str, images: Mapping[str, Any], depth: float, unit_scale: float, lift: tuple[float, ...] | float
+    uid: str,
+    images: Mapping[str, Any],
+    depth: float,
+    unit_scale: float,
+    scale: tuple[float, ...],
+    lift: tuple[float, ...] | float,
 ) -> Any:
-    """Builds or rebuilds a ground's own group. `lift` is where a metre of height moves a point in the
-    object's space, or how far along its normal."""
+    """Builds or rebuilds a ground's own group. `scale` is the object's.
+
+    `lift` is where a metre of height moves a point in the object's space, or how far along its normal.
+    """
 
     def body(t: Tree, _: Out) -> list[Out]:
         """The tracks on one ground."""
@@ -52,11 +60,14 @@ def build(
                 if isinstance(lift, tuple)
                 else attribute(chart.NORMAL, "Vector").unit() * lift
             )
-            lacking = attribute(refine.REST, "Vector") + way * height - t.add("ShaderNodeTexCoord")["Object"]
+            # Bump goes wrong on Object coordinates in EEVEE on software GL, so the place comes from the mesh.
+            raised = attribute(refine.REST, "Vector") + way * height
+            place = raised * tuple(abs(each) * unit_scale for each in scale)
+            lacking = raised - t.add("ShaderNodeTexCoord")["Object"]
             lacking *= (attribute(refine.TRACKED) > 0.0) * attribute(refine.KEPT)
             displacement = t.add(
                 "ShaderNodeVectorDisplacement", lacking, 0.0, 1.0, options={"space": "OBJECT"}
             )
-        return [track, compaction, age, height, offset, normal, displacement]
+        return [track, compaction, age, height, offset, normal, place, displacement]
 
     return Group(f"Tracks {uid}", "Shader", 1, [], _OUTPUTS, body).rebuilt()

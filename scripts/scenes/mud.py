@@ -23,8 +23,8 @@ def make() -> int:
     context.scene.frame_end = 36
     context.scene.view_settings.look = "AgX - Medium High Contrast"
     stage.surroundings("forest", 0, 0.8)
-    stage.sun(27, 148, 4.5, (1, 0.9, 0.75))
-    stage.camera((0.75, -1.2, 0.95), (0.1, 0.25, 0.17), 29)
+    stage.sun(30, 152, 5.5, (1, 0.9, 0.75))
+    stage.camera((0.3, -1.3, 1.0), (0.06, 0.12, 0.16), 30)
     wheel.roll(wheel.make(), _path)
 
     stage.terrain("Field", 24, 24, 96, _height)

@@ -74,6 +74,24 @@ def test_packed_snow_is_bluer(scene):
     assert packed[2] / packed[0] > 1.15 * loose[2] / loose[0]
 
 
+def test_a_look_with_nothing_linked_shades_a_plain_mesh(scene):
+    tree = stamped().active_material.node_tree
+    sun(40, 90, 2)
+    linked = parts(studio.render(size=SIZE))[2]
+    tree.nodes.remove(tree.nodes["Petrichor Tracks"])
+    assert parts(studio.render(size=SIZE))[2] == pytest.approx(linked, rel=0.1)
+
+
+@pytest.mark.eevee
+def test_eevee_shades_the_relief_as_cycles_does(scene):
+    stamped()
+    sun(25, 90, 4)
+    scene.eevee.use_shadows, scene.camera.data.ortho_scale = False, 0.5
+    in_cycles, in_eevee = (studio.render(engine, SIZE)[..., 0] for engine in ("CYCLES", studio.EEVEE))
+    assert in_eevee.mean() == pytest.approx(in_cycles.mean(), rel=0.15)
+    assert np.percentile(in_eevee, 3) > 0.4 * in_eevee.mean()  # Stray normals would leave black specks.
+
+
 def test_mud_shines_in_the_deep_parts(scene):
     stamped("MUD")
     sun(90, 0, 1)

@@ -101,7 +101,8 @@ class Footprints(Effect):
 def _build_tracks(obj: Any, metres: float, lift: tuple[float, ...] | float) -> Any:
     given, uid = obj.petrichor.footprints, record.of(obj).uid
     found = {name: images.of(obj, name) for name in maps.NAMES}
-    group = given.tracks_group = tracks.build(uid, found, given.depth * metres, metres, lift)
+    scale = tuple(obj.matrix_world.to_scale())
+    group = given.tracks_group = tracks.build(uid, found, given.depth * metres, metres, scale, lift)
     if group.name.endswith(uid):
         group.name = f"Tracks of {obj.name}"
     return group
