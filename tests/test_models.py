@@ -31,6 +31,20 @@ def test_cesium_man_leaves_separate_left_and_right_prints(scene):
     assert first.max() < second.min() and second.max() < third.min()
 
 
+def test_the_fox_prints_its_paws_on_big_ground(scene):
+    model = studio.import_model("Fox.glb")
+    rig = next(obj for obj in model if obj.type == "ARMATURE")
+    rig.animation_data.action = next(action for action in bpy.data.actions if "Walk" in action.name)
+    studio.carried(model, {1: (0, 0, 0), 17: (0, -1.1 * 16 / 24, 0)})
+    bpy.data.objects["Root"].scale = (0.01,) * 3
+    ground = studio.plane(200)
+    bpy.ops.petrichor.add_footprints(resolution=384, depth=0.03)
+    studio.bake(ground, 17)
+    x, y, z = studio.evaluated_points(ground, 17).T
+    assert 0.02 < ground.petrichor.footprints.foot_width < 0.1
+    assert len(clusters(x[z < 0.015], 0.02)) == 2 and np.ptp(y[z < 0.015]) > 0.7
+
+
 def test_the_milk_truck_leaves_two_tyre_tracks(scene):
     studio.carried(studio.import_model("CesiumMilkTruck.glb"), {1: (0, 1, 0), 24: (0, -1, 0)})
     ground = studio.plane(8)

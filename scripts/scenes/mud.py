@@ -14,13 +14,13 @@ def _height(x: float, y: float) -> float:
 
 
 def _path(frame: int) -> Vector:
-    y = frame * 0.075 - 1.7
+    y = frame * 0.075 - 1.1
     x = 0.22 * math.sin(1.2 * y + 0.4)
     return Vector((x, y, _height(x, y)))
 
 
 def make() -> int:
-    context.scene.frame_end = 36
+    context.scene.frame_end = 28
     context.scene.view_settings.look = "AgX - Medium High Contrast"
     stage.surroundings("forest", 0, 0.8)
     stage.sun(30, 152, 5.5, (1, 0.9, 0.75))
@@ -28,6 +28,6 @@ def make() -> int:
     wheel.roll(wheel.make(), _path)
 
     stage.terrain("Field", 24, 24, 96, _height)
-    ops.petrichor.add_footprints(ground="MUD", depth=0.042, resolution=768)
+    ops.petrichor.add_footprints(ground="MUD", depth=0.042, resolution=640)
     ops.petrichor.bake()
-    return 36
+    return 28

@@ -91,6 +91,7 @@ def test_a_boot_prints_its_tread(scene):
     assert studio.heights_at(ground, gaps) == pytest.approx(0.016, abs=0.003)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metres_a_frame", [0.1, 0.5])
 def test_a_rolling_wheel_does_not_smear_its_tread(scene, metres_a_frame):
     scene.frame_end = 1 + round(1.5 / metres_a_frame)

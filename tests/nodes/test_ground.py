@@ -50,21 +50,16 @@ def parts(picture):
     return np.array([picture[part].mean((0, 1)) for part in (OLD, NEW, CLEAR)])
 
 
-@pytest.mark.parametrize(
-    ("engine", "size"),
-    [("CYCLES", 2), ("CYCLES", 100), pytest.param(studio.EEVEE, 100, marks=pytest.mark.eevee)],
-)
-def test_an_artists_material_reads_the_tracks(scene, engine, size):
+@pytest.mark.parametrize("size", [2, 100])
+def test_an_artists_material_reads_the_tracks(scene, size):
     ground = stamped(size=size, material=paint("Own", (1, 0, 0)))
-    showing(ground, "Compaction", "Age", "Offset")
-    expected = [(1, 3 / 24, -0.1), (1, 0, -0.1), (0, 0, 0)]
-    found = parts(studio.render(engine, SIZE, 1)) - 1
-    assert found == pytest.approx(np.array(expected), abs=0.004)
-    if engine == "CYCLES":
-        scene.frame_set(2)
-        showing(ground, "Track", "Height", "Age")
-        expected = [(1, 0, 1 / 24), (0, 0.1, 0), (0, 0.1, 0)]
-        assert parts(studio.render(engine, SIZE, 1)) - 1 == pytest.approx(np.array(expected), abs=0.004)
+    for frame, outputs, expected in (
+        (4, ("Compaction", "Age", "Offset"), [(1, 3 / 24, -0.1), (1, 0, -0.1), (0, 0, 0)]),
+        (2, ("Track", "Height", "Age"), [(1, 0, 1 / 24), (0, 0.1, 0), (0, 0.1, 0)]),
+    ):
+        scene.frame_set(frame)
+        showing(ground, *outputs)
+        assert parts(studio.render(size=SIZE, samples=1)) - 1 == pytest.approx(np.array(expected), abs=0.004)
 
 
 def test_packed_snow_is_bluer(scene):

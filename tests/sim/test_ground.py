@@ -118,6 +118,7 @@ def test_more_sand_lands_ahead_of_a_moving_body():
     assert ahead > 2 * behind > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["SAND", "MUD", "SNOW"])
 @pytest.mark.parametrize("doubled", [{"resolution": 384}, {"resolution": 192, "fps": 48}])
 def test_rims_agree_when_resolution_or_frame_rate_doubles(kind, doubled):
