@@ -7,10 +7,23 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_IS_HIGH = np.indices((2, 2, 2)).reshape(3, 8).T > 0
+
+
+def lengths(vectors: Array) -> Array:
+    """Several times faster than `np.linalg.norm`."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
+def cross(a: Array, b: Array) -> Array:
+    """For (N, 3) arrays, with less overhead than `np.cross`."""
+    (ax, ay, az), (bx, by, bz) = a.T, b.T
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]).T
+
 
 def unit(vectors: Array) -> Array:
     """Scales vectors to length one. A zero vector stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
+    return vectors / np.maximum(lengths(vectors), 1e-30)[..., None]
 
 
 def transform(matrix: Array, points: Array) -> Array:
@@ -39,7 +52,7 @@ def rotation_of(linear: Array) -> Array:
 
 def box_corners(low: Array, high: Array) -> Array:
     """The eight corners of a box."""
-    return np.where(np.indices((2, 2, 2)).reshape(3, 8).T, high, low)
+    return np.where(_IS_HIGH, high, low)
 
 
 def welded(points: Array) -> Array:

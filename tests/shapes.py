@@ -21,7 +21,7 @@ def flat_chart(width, height, resolution):
     return Chart(Grid(size, texel, np.array([(0, 0, *size)])), patch)
 
 
-def _shape(mesh):
+def shape_of(mesh):
     bmesh.ops.triangulate(mesh, faces=mesh.faces)
     return Shape(
         np.array([v.co for v in mesh.verts]),
@@ -33,14 +33,14 @@ def _shape(mesh):
 def ball(radius):
     mesh = bmesh.new()
     bmesh.ops.create_uvsphere(mesh, u_segments=48, v_segments=24, radius=radius)
-    return _shape(mesh)
+    return shape_of(mesh)
 
 
 def box(x, y, z):
     mesh = bmesh.new()
     bmesh.ops.create_cube(mesh, size=1)
     bmesh.ops.scale(mesh, vec=(x, y, z), verts=mesh.verts)
-    return _shape(mesh)
+    return shape_of(mesh)
 
 
 def hull(length, beam, draught):

@@ -12,6 +12,7 @@ import bpy
 
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
+from ..gpu import halves
 from ..scene import collider, guide, images, materials, ownership, record, space, timeline
 from ..scene.islands import Fit
 from ..scene.rendered import as_rendered
@@ -82,7 +83,7 @@ def show_still(context: Any, obj: Any, is_new: bool = False, live: range | None 
             made = new_guide(run)
             guides.callback(guide.discard, made)
             run.still()
-            stills = {name: exr.encode(field.read()) for name, field in run.maps().items()}
+            stills = {name: exr.encode(halves.read(field)) for name, field in run.maps().items()}
         ownership.make_own(obj)
         attach(context, run, made, bool(live))
     for name, still in stills.items():

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import tempfile
 from collections import deque
 from collections.abc import Callable
@@ -10,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..arrays import Array
 from ..errors import PetrichorError
 
 _CHANNELS = {1: ("Y",), 4: ("R", "G", "B", "A")}
-_LARGEST = 65504.0  # half float
 
 
 def library() -> Any:
@@ -31,7 +32,9 @@ def library() -> Any:
 
 
 def _write(oiio: Any, path: Path, values: Array) -> None:
-    if not -_LARGEST <= values.min() <= values.max() <= _LARGEST:
+    """Takes half floats, with the top row first."""
+    # By their bits, which is far faster: infinities and NaNs are the greatest of either sign.
+    if values.view(np.int16).max() >= 0x7C00 or values.view(np.uint16).max() >= 0xFC00:
         raise PetrichorError(
             "The result is too large for a map to hold. Lower the effect's sizes and strengths"
         )
@@ -40,7 +43,7 @@ def _write(oiio: Any, path: Path, values: Array) -> None:
     spec.channelnames = _CHANNELS[channels]
     spec.attribute("compression", "zip:1")
     output = oiio.ImageOutput.create("openexr")
-    if not (output.open(str(path), spec) and output.write_image(values[::-1].copy()) and output.close()):
+    if not (output.open(str(path), spec) and output.write_image(values) and output.close()):
         raise OSError(output.geterror())
     # On a full disk the library reports nothing, and leaves a file that ends early.
     written = oiio.ImageInput.open(str(path))
@@ -74,13 +77,25 @@ class Writer:
 
     def __init__(self, write: Callable[[Any, Path, Array], None] = _write) -> None:
         self._oiio, self._write = library(), write
-        self._workers = min(os.cpu_count() or 1, 6)
+        self._workers = min(os.cpu_count() or 1, 8)
         self._pool = ThreadPoolExecutor(self._workers)
         self._pending: deque[Future[None]] = deque()
 
-    def write(self, path: Path, values: Array) -> None:
-        self._pending.append(self._pool.submit(self._write, self._oiio, path, values))
-        self.wait(self._workers)
+    def write(self, path: Path, values: Array) -> Future[None]:
+        """The values must be left alone until that is done."""
+        return self._start(self._write, self._oiio, path, values)
+
+    def copy(self, source: Path, path: Path, after: Future[None]) -> None:
+        def repeat() -> None:
+            after.result()
+            shutil.copyfile(source, path)
+
+        self._start(repeat)
+
+    def _start(self, task: Callable[..., None], *arguments: Any) -> Future[None]:
+        self._pending.append(started := self._pool.submit(task, *arguments))
+        self.wait(self._workers + 2)
+        return started
 
     def wait(self, leaving: int = 0) -> None:
         while len(self._pending) > leaving:

@@ -1,8 +1,10 @@
 """Bakes objects, all in one pass over the timeline. A bake that is stopped or killed can be resumed."""
 
 import contextlib
+import functools
 import time
 import zlib
+from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from ..scene import collider, guide, ownership, record, timeline
 from ..scene.rendered import as_rendered
 from . import actions, cache, checkpoint, effects, estimates, exr, staging, status
 from .loop import Moment, Run
+from .sequence import MapFiles
 
 MOST_FRAMES = 100_000
 CHECKPOINT_EVERY = 30.0  # s, or longer where writing one would take over a twentieth of the time
@@ -104,6 +107,7 @@ class _Job:
         if not stored:
             run.start(first)
         self._steps = self._trace = 0
+        self._files: dict[str, MapFiles] = defaultdict(functools.partial(MapFiles, self._writer))
         due = time.monotonic() + CHECKPOINT_EVERY
         for step in run.walk(frames, first, laps):
             if isinstance(step, int):
@@ -131,7 +135,7 @@ class _Job:
 
     def _write(self, frame: int) -> None:
         for name, field in self._run.maps().items():
-            self._writer.write(self._area.new / cache.file_name(name, frame, self._frames), field.read())
+            self._files[name].write(field, self._area.new / cache.file_name(name, frame, self._frames))
 
     def _given(self, moment: Moment) -> dict[Any, Any]:
         return {**moment.parts(), "rest": self._first.patch}

@@ -7,12 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..gpu import context as gpu_context
 from ..gpu.chart import Grid
+from ..gpu.field import Field
+from ..gpu.passes import Pass
 from ..scene import images, space
 from ..sim.base import Touch
 from . import actions
 from .loop import Steps
+
+_GREY = Pass("tiles/grey.glsl")
 
 _FINEST = {False: 1024, True: 384}  # texels along the longer side, on a GPU and in software
 _MOST_SKIPPED = 12  # frames that playback may drop before it counts as a jump
@@ -33,6 +38,8 @@ class Preview:
     def __init__(self, context: Any, obj: Any) -> None:
         scene = context.scene
         self.object, self.note = obj, ""
+        self._shown: dict[str, tuple[Field | None, Array]] = {}
+        self._grey: Field | None = None
         self._run = actions.show_still(context, obj, live=range(scene.frame_start, scene.frame_end + 1))
         self.surface = self._run.surface
         self.surface.is_rigid = True
@@ -74,7 +81,30 @@ class Preview:
 
     def _show(self) -> None:
         for name, field in self._run.maps().items():
-            images.show_values(images.of(self.object, name), field.read())
+            last, pixels = self._shown.get(name, (None, np.zeros((0, 0, 0), np.float32)))
+            image = images.of(self.object, name)
+            shape = images.make_room(image, field.size)
+            if pixels.shape != shape:
+                last, pixels = None, np.empty(shape, np.float32)
+            boxes = field.take_changes(last)
+            shown = self._widened(field, shape[2]) if boxes else field
+            for x, y, width, height in boxes:
+                if width == field.size[0]:
+                    shown.read_into(pixels[y : y + height], (x, y, width, height))
+                else:
+                    pixels[y : y + height, x : x + width] = shown.read_part(x, y, width, height)
+            if boxes or not image.is_dirty:
+                images.show_values(image, pixels)
+            self._shown[name] = field, pixels
+
+    def _widened(self, field: Field, channels: int) -> Field:
+        """An image has four channels even if its file has one, and the GPU repeats it sooner than NumPy."""
+        if field.channels == channels:
+            return field
+        if not self._grey or self._grey.size != field.size:
+            self._grey = Field(field.size, channels)
+        _GREY(self._grey, map=field)
+        return self._grey
 
     def close(self) -> None:
         """Goes back to the still. It makes no GPU call, so a render's thread may call it."""

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..arrays import Array, area_vectors
 from .field import Field, Size, State
-from .program import Draw, Geometry, Pass, onto
+from .passes import Pass
+from .program import Draw, Geometry, onto
 
 GUTTER = 3  # texels round each island that continue its surface, so that filters can cross the edge
 

@@ -5,23 +5,39 @@ itself up in them. A body counts only where it reaches above the surface, so one
 underneath leaves no mark.
 """
 
+import functools
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array, basis, box_corners, unit
 from .chart import Chart
 from .field import Depth, Field, State
-from .program import Draw, Pass, onto
+from .passes import Pass, fill
+from .program import Draw, onto
 from .sweep import Motion
 from .tiles import Region
 
 _HEIGHTS = Draw("contact/heights.glsl")
 _LOOK_UP = Pass("contact/look_up.glsl")
 
+_ROWS = [f"{when}_{axis}" for when in ("early", "late") for axis in "xyz"]
 _NOTHING = 1e30
 _MOST_SMOOTHED = 2048  # texels: a larger map is captured at one pixel a texel, to save memory
 _CELLS = 64  # along a side of the coarse grid that tells whether bodies overlap
+
+
+@dataclass(frozen=True)
+class _View:
+    """How one set of bodies is captured."""
+
+    bodies: list[Motion]
+    rows: Array  # (3, 4): from surface space to pixels and height
+    window: Array  # the pixels in use
+    middle: float  # of the bodies' heights
+    depth: float  # more than they span
 
 
 class Contact:
@@ -54,10 +70,21 @@ class Contact:
         Give the `top` of a layer to have outlines in it smoothed, and a region to look `within` it alone.
         A height field can be looked at from `behind`.
         """
-        self._gap.now.fill(reach)
-        for frame, group in self._groups(bodies, reach, behind):
-            self._capture(frame, group, (floor, reach), (start, end), top, within)
+        fill(self._gap.now, reach, within.cover if within else None)
+        key, seen = (*bodies, reach, top, within, behind, self._chart.patch), self._seen
+        if seen.get("key") != key:
+            views = [
+                self._view(frame, group, top, within) for frame, group in self._groups(bodies, reach, behind)
+            ]
+            seen.update(key=key, views=views)
+        for view in seen["views"]:
+            self._capture(view, (floor, reach), (start, end), top, within)
         return self._gap.now
+
+    @functools.cached_property
+    def _seen(self) -> dict[str, Any]:
+        """The last call's views, as the parts of a frame share them."""
+        return {}
 
     def _groups(
         self, bodies: Sequence[Motion], reach: float, behind: bool
@@ -104,16 +131,8 @@ class Contact:
         distance = np.linalg.norm(points - hull.mean(0), axis=1)
         return unit((normals * ((distance.min() + 1e-6) / (distance + 1e-6))[:, None] ** 8).sum(0))
 
-    def _capture(
-        self,
-        frame: Array,
-        bodies: list[Motion],
-        limits: tuple[float, float],
-        times: tuple[float, float],
-        top: float | None,
-        within: Region | None,
-    ) -> None:
-        chart, lift = self._chart, self._chart.patch.lift
+    def _view(self, frame: Array, bodies: list[Motion], top: float | None, within: Region | None) -> _View:
+        chart = self._chart
         hull = np.concatenate([body.hull for body in bodies]) @ frame.T
         surface = box_corners(chart.low, chart.high) @ frame.T
         # Pixels line up with the texels of a flat chart, and with the pixels of other frames.
@@ -126,24 +145,31 @@ class Contact:
         self._make_room(extent / chart.texel * fineness, max(chart.size) * fineness + 128)
         pixel = max(chart.texel / fineness, (extent / self._room).max())
 
-        middle, half = (hull[:, 2].max() + hull[:, 2].min()) / 2, np.ptp(hull[:, 2]) + chart.texel
-        view = np.column_stack([frame, [*-low, 0]]) / np.array([[pixel], [pixel], [1]])
-        poses = [
-            (body.geometry, (early, late), view @ body.matrix(early), view @ body.matrix(late))
-            for body in bodies
-            for early, late in body.steps(*times, tolerance=chart.texel / 8)
-        ]
+        middle, depth = (hull[:, 2].max() + hull[:, 2].min()) / 2, np.ptp(hull[:, 2]) + chart.texel
+        rows = np.column_stack([frame, [*-low, 0]]) / np.array([[pixel], [pixel], [1]])
+        return _View(bodies, rows, extent / pixel, middle, depth)
+
+    def _capture(
+        self,
+        view: _View,
+        limits: tuple[float, float],
+        times: tuple[float, float],
+        top: float | None,
+        within: Region | None,
+    ) -> None:
+        chart, lift, draws = self._chart, self._chart.patch.lift, []
+        rows = view.rows * np.append(2 / self._room, 1)[:, None]
+        for body in view.bodies:
+            steps = body.steps(*times, tolerance=chart.texel / 8)
+            poses = {time: (rows @ body.matrix(time)).tolist() for _, time in steps}
+            for span in steps:
+                inputs = dict(zip(_ROWS, poses[span[0]] + poses[span[1]], strict=True), span=span)
+                draws += [(geometry, inputs) for geometry in body.geometry(*span)]
         for target, side in ((self._bottoms, 1), (self._tops, -1)):
-            target.fill(side * _NOTHING)
-            with onto(target, nearest=self._depth):
-                for geometry, span, early, late in poses:
-                    _HEIGHTS(
-                        geometry,
-                        **{f"early_{axis}": row for axis, row in zip("xyz", early, strict=True)},
-                        **{f"late_{axis}": row for axis, row in zip("xyz", late, strict=True)},
-                        to_clip=(*2 / self._room, side / half, middle),
-                        span=span,
-                    )
+            to_clip = side / view.depth, view.middle
+            with onto(target, nearest=self._depth, empty=side * _NOTHING):
+                for geometry, inputs in draws:
+                    _HEIGHTS(geometry, to_clip=to_clip, **inputs)
         _LOOK_UP(
             self._gap,
             within.cover if within else None,
@@ -151,10 +177,10 @@ class Contact:
             normals=chart.normals,
             bottoms=self._bottoms,
             tops=self._tops,
-            view_x=view[0],
-            view_y=view[1],
-            view_z=view[2],
-            window=extent / pixel,
+            view_x=view.rows[0],
+            view_y=view.rows[1],
+            view_z=view.rows[2],
+            window=view.window,
             limits=limits,
             layer=limits[1] if top is None else top,
             lift=0.0 if lift is None else np.linalg.norm(lift),

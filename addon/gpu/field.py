@@ -10,6 +10,7 @@ from ..arrays import Array
 from ..errors import PetrichorError
 
 Size = tuple[int, int]
+Box = tuple[int, int, int, int]  # left, bottom, width and height
 
 _FORMATS = {1: "R32F", 2: "RG32F", 4: "RGBA32F"}
 
@@ -23,10 +24,14 @@ def _texture(size: Size, texel_format: Any, **options: Any) -> gpu.types.GPUText
         ) from error
 
 
+def _kind(values: Array) -> Any:
+    return "UBYTE" if values.dtype == np.uint8 else "FLOAT"
+
+
 def _buffer(values: Array) -> Any:
-    """A view of a float32 array. It is flat because Blender 4.5 gets strides wrong."""
+    """A view of an array of float32 or of bytes. It is flat because Blender 4.5 gets strides wrong."""
     flat: Any = values.reshape(-1)
-    return gpu.types.Buffer("FLOAT", values.size, flat)
+    return gpu.types.Buffer(_kind(values), values.size, flat)
 
 
 class Field:
@@ -35,12 +40,13 @@ class Field:
     def __init__(self, size: Size, channels: int = 1, values: Array | None = None) -> None:
         self.size = size
         self.channels = channels
+        self.is_changed = True  # since `take_changes`
         if values is None:
-            self.texture = _texture(size, _FORMATS[channels])
+            self.texture = _texture(size, self.format)
             self.fill(0.0)
         else:
             values = np.ascontiguousarray(values, np.float32)
-            self.texture = _texture(size, _FORMATS[channels], data=_buffer(values))
+            self.texture = _texture(size, self.format, data=_buffer(values))
 
     @classmethod
     def of(cls, values: Array) -> "Field":
@@ -48,7 +54,21 @@ class Field:
         height, width, channels = values.shape
         return cls((width, height), channels, values)
 
+    @property
+    def format(self) -> str:
+        return _FORMATS[self.channels]
+
+    @property
+    def box(self) -> Box:
+        return (0, 0, *self.size)
+
+    def take_changes(self, last: "Field | None") -> list[Box]:
+        """Boxes that hold all that has been written since the last call, which was made on `last`."""
+        is_changed, self.is_changed = self.is_changed, False
+        return [self.box] if is_changed or last is not self else []
+
     def fill(self, value: float) -> None:
+        self.is_changed = True
         framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)
         with framebuffer.bind():
             framebuffer.clear(color=(value,) * 4)
@@ -58,10 +78,33 @@ class Field:
 
     def read_part(self, x: int, y: int, width: int, height: int) -> Array:
         values = np.empty((height, width, self.channels), np.float32)
+        self.read_into(values, (x, y, width, height))
+        return values
+
+    def read_into(self, values: Array, box: Box) -> None:
+        """Fills a contiguous array."""
         framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)
         with framebuffer.bind():
-            framebuffer.read_color(x, y, width, height, self.channels, 0, "FLOAT", data=_buffer(values))
-        return values
+            framebuffer.read_color(*box, self.channels, 0, _kind(values), data=_buffer(values))
+
+
+class Bytes(Field):
+    """Four bytes a texel, which a pass gives as shares of 255."""
+
+    format = "RGBA8"
+
+    def __init__(self, size: Size) -> None:
+        super().__init__(size, 4)
+
+
+class Table(Field):
+    """Rows of 4, 8, 12 or more values, for lib/table.glsl."""
+
+    def __init__(self, rows: Array) -> None:
+        count, length = rows.shape
+        lines = np.empty((-(-count // 256), 256 * length), np.float32)
+        lines.reshape(-1, length)[:count] = rows
+        super().__init__((64 * length, len(lines)), 4, lines)
 
 
 class State:

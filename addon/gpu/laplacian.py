@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Array
 from .chart import Chart
 from .field import Field
-from .program import Pass
+from .passes import Pass
 from .seams import Seams, taps
 
 _METRIC = Pass("chart/metric.glsl")

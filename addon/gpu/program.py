@@ -1,4 +1,4 @@
-"""Runs shaders: a Draw rasterises geometry, a Pass gives every texel a new value, a Kernel scatters."""
+"""Runs shaders: a Draw rasterises geometry, and a Kernel scatters. passes.py builds on both."""
 
 import contextlib
 import functools
@@ -12,9 +12,10 @@ import gpu
 from ..arrays import Array
 from ..errors import PetrichorError
 from . import source
-from .field import Depth, Field, Size, State
+from .field import Depth, Field, Size
 
 _GROUP = (32, 2)  # a Kernel's invocations run in groups of this shape
+_NUMBERED = 32_768  # triangles in one draw
 
 
 class Geometry:
@@ -35,11 +36,18 @@ class Geometry:
 
 
 @contextlib.contextmanager
-def onto(*targets: Field, add: bool = False, nearest: Depth | None = None) -> Iterator[None]:
-    """Sends draws to the targets. They replace what is there, `add` to it, or keep the `nearest`."""
+def onto(
+    *targets: Field, add: bool = False, nearest: Depth | None = None, empty: float = 0.0
+) -> Iterator[None]:
+    """Sends draws to the targets. They replace what is there, `add` to it, or keep the `nearest`.
+
+    To keep the nearest, the targets are first set to `empty`.
+    """
     # Framebuffers belong to one window's context, so none is kept between calls.
     extra: dict[str, Any] = {"depth_slot": nearest.texture} if nearest else {}
     framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=tuple(t.texture for t in targets), **extra)
+    for target in targets:
+        target.is_changed = True
     state: Any = gpu.state
     blend, test, mask = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
     with framebuffer.bind():
@@ -48,7 +56,7 @@ def onto(*targets: Field, add: bool = False, nearest: Depth | None = None) -> It
         state.depth_mask_set(nearest is not None)
         state.face_culling_set("NONE")
         if nearest:
-            framebuffer.clear(depth=1.0)
+            framebuffer.clear(color=(empty,) * 4, depth=1.0)
         try:
             yield
         finally:
@@ -66,21 +74,11 @@ class Draw:
     def __call__(self, geometry: Geometry, **inputs: Any) -> None:
         geometry.batch.draw(_bound(self.files, inputs))
 
-
-class Pass:
-    """A file whose fragment stage defines `vec4 texel_value(ivec2 at)`."""
-
-    def __init__(self, file: str) -> None:
-        self._draw = Draw(file, "lib/pass.glsl")
-
-    def __call__(self, target: Field | State, within: Geometry | None = None, **inputs: Any) -> None:
-        """Fills the target, or a part of it. A State is stepped: its value so far is the input `previous`."""
-        if isinstance(target, State):
-            self(target.spare, within, previous=target.now, **inputs)
-            target.swap()
-        else:
-            with onto(target):
-                self._draw(within or cover(), **inputs)
+    def numbered(self, triangles: int, **inputs: Any) -> None:
+        """Draws triangles that know only their numbers, so that no geometry is built. See lib/table.glsl."""
+        for first in range(0, triangles, _NUMBERED):
+            shader = _bound(self.files, inputs | {"first_number": first})
+            _numbers().batch.draw_range(shader, elem_count=3 * min(triangles - first, _NUMBERED))
 
 
 class Kernel:
@@ -92,25 +90,37 @@ class Kernel:
 
     def __call__(self, invocations: Size, **inputs: Any) -> None:
         """Runs at least this many invocations across and up. The shader must stop the spare ones."""
-        across, up = (-(-count // group) for count, group in zip(invocations, _GROUP, strict=True))
-        compute: Any = gpu.compute  # type: ignore[attr-defined,unused-ignore]
-        compute.dispatch(_bound((self._file,), inputs, self._macros), across, up, 1)
+        dispatch((self._file,), invocations, _GROUP, inputs, self._macros)
 
 
-def _bound(files: Sequence[str], inputs: dict[str, Any], macros: str = "") -> gpu.types.GPUShader:
-    shader, kinds = _compiled(files, macros)
+def dispatch(
+    files: Sequence[str], count: Size, group: Size, inputs: dict[str, Any], macros: str = "", target: str = ""
+) -> None:
+    """With the format of a `target`, the files are given the image `pass_target`."""
+    compute: Any = gpu.compute  # type: ignore[attr-defined,unused-ignore]
+    shader = _bound(files, inputs, macros, group, target)
+    compute.dispatch(shader, -(-count[0] // group[0]), -(-count[1] // group[1]), 1)
+
+
+def _bound(files: Sequence[str], inputs: dict[str, Any], *variant: Any) -> gpu.types.GPUShader:
+    shader, kinds = _compiled(files, *variant)
     if inputs.keys() != kinds.keys():
         raise TypeError(f"{files[0]} takes {sorted(kinds)}, not {sorted(inputs)}")
     shader.bind()
     for name, value in inputs.items():
-        if kinds[name] == "field":
+        kind = kinds[name]
+        if kind == "field":
             shader.uniform_sampler(name, value.texture)
-        elif kinds[name] == "image":
+        elif kind == "image":
             shader.image(name, value.texture)
-        elif kinds[name].startswith("i"):
-            shader.uniform_int(name, np.ravel(value).tolist())
+            value.is_changed = True
+        elif kind == "float":
+            shader.uniform_float(name, float(value))
+        elif kind == "int":
+            shader.uniform_int(name, int(value))  # type: ignore[arg-type,unused-ignore]
         else:
-            shader.uniform_float(name, np.asarray(value, float).tolist())
+            numbers = value.tolist() if isinstance(value, np.ndarray) else value
+            (shader.uniform_int if kind[0] == "i" else shader.uniform_float)(name, numbers)
     return shader
 
 
@@ -121,9 +131,18 @@ def cover() -> Geometry:
 
 
 @functools.cache
-def _compiled(files: Sequence[str], macros: str) -> tuple[gpu.types.GPUShader, dict[str, str]]:
+def _numbers() -> Geometry:
+    return Geometry(numbers=np.indices((_NUMBERED, 3)).reshape(2, -1).T)
+
+
+@functools.cache
+def _compiled(
+    files: Sequence[str], macros: str = "", group: Size = _GROUP, target: str = ""
+) -> tuple[gpu.types.GPUShader, dict[str, str]]:
     text = source.load(*files)
     declared: Any = text.declared
+    if target:
+        declared["image"].append([target, "pass_target"])
     info = gpu.types.GPUShaderCreateInfo()
     kinds = {}
     for slot, (name,) in enumerate(declared["field"]):
@@ -145,7 +164,7 @@ def _compiled(files: Sequence[str], macros: str) -> tuple[gpu.types.GPUShader, d
         info.image(slot, texel_format, "FLOAT_2D", name, qualifiers={"WRITE"})
         kinds[name] = "image"
     if declared["image"]:
-        info.local_group_size(*_GROUP, 1)
+        info.local_group_size(*group, 1)
         info.compute_source(macros + text.fragment)
     else:
         info.vertex_source(text.vertex)
@@ -163,3 +182,4 @@ def release() -> None:
     """Frees what is kept on the GPU, while there is still a context to free it in."""
     _compiled.cache_clear()
     cover.cache_clear()
+    _numbers.cache_clear()

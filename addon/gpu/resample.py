@@ -7,7 +7,8 @@ import numpy as np
 
 from ..arrays import Array, unit
 from .field import Field, Size, State
-from .program import Draw, Geometry, Pass, onto
+from .passes import Pass
+from .program import Draw, Geometry, onto
 
 PADDING = 4  # pixels round each island that repeat its edge, for the engine's texture filter
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Array, unit
 from .chart import GUTTER, Chart
 from .field import Field, State
-from .program import Pass
+from .passes import Pass
 
 _STITCH = Pass("chart/stitch.glsl")
 

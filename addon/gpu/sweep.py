@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 from mathutils import Matrix, Quaternion
 
-from ..arrays import Array, box_corners, rotation_of, transform
+from ..arrays import Array, box_corners, rotation_of, transform, unit
 from .program import Geometry
 
 _MOST_STEPS = 64
+_FEW_EDGES = 3000  # Under this, all ribbons are drawn sooner than an outline is found.
 
 
 @dataclass(eq=False)
@@ -27,6 +28,10 @@ class Shape:
         return box_corners(self.points.min(0), self.points.max(0)).astype(float)
 
     @functools.cached_property
+    def middle(self) -> Array:
+        return self.box.mean(0)
+
+    @functools.cached_property
     def still(self) -> Geometry:
         return Geometry(self.triangles, **_ends(self.points, self.points, 1))
 
@@ -36,10 +41,46 @@ class Shape:
 
     def swept_from(self, earlier: "Shape") -> Geometry:
         """The mesh at the end of a step, and a ribbon from each edge back to where it started."""
-        count = len(self.points)
-        a, b = self.edges.T
-        ribbons = np.stack([a, b, b + count, a, b + count, a + count], 1).reshape(-1, 3)
-        return Geometry(np.concatenate([self.triangles, ribbons]), **_ends(earlier.points, self.points, 2))
+        triangles = np.concatenate([self.triangles, _ribbons(self.edges, len(self.points))])
+        return Geometry(triangles, **_ends(earlier.points, self.points, 2))
+
+    @functools.cached_property
+    def _hinges(self) -> tuple[Array, Array]:
+        """The triangles' edges, (E, 2), and the normals of the two beside each, (2, 3, E).
+
+        Each normal is taken round from the edge, whichever way its face is wound. Both are zero
+        unless exactly two triangles meet there.
+        """
+        a, b, third = (np.roll(self.triangles, -turn, 1).ravel() for turn in range(3))
+        keys = np.minimum(a, b).astype(np.int64) * len(self.points) + np.maximum(a, b)
+        order = np.argsort(keys)
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        is_pair = np.diff(starts, append=len(order)) == 2
+        first, second = order[starts], order[starts + is_pair]
+        origin = self.points[a[first]]
+        along = self.points[b[first]] - origin
+        normals = [unit(np.cross(along, self.points[third[each]] - origin)).T for each in (first, second)]
+        return np.sort(np.column_stack([a[first], b[first]])), np.ascontiguousarray(np.array(normals) * is_pair)
+
+    def outline(self, way: Array, slack: float) -> Geometry | None:
+        """The ribbons that can bound the space swept by a move along `way`, give or take `slack`.
+
+        Where the surface goes on across an edge, as seen along the way, its ribbon lies inside that space.
+        """
+        edges, normals = self._hinges
+        first, second = way.astype(np.float32) @ normals
+        edges = edges[(np.minimum(first, second) >= -slack) | (np.maximum(first, second) <= slack)]
+        if not len(edges):
+            return None
+        points = self.points[edges.ravel()]
+        return Geometry(
+            _ribbons(np.arange(len(points)).reshape(-1, 2), len(points)), **_ends(points, points, 2)
+        )
+
+
+def _ribbons(edges: Array, count: int) -> Array:
+    a, b = np.minimum(*edges.T), np.maximum(*edges.T)  # A twisted ribbon is cut alike either way round.
+    return np.stack([a, b, b + count, a, b + count, a + count], 1).reshape(-1, 3)
 
 
 def _ends(earlier: Array, later: Array, copies: int) -> dict[str, Array]:
@@ -63,17 +104,33 @@ class Motion:
 
     @functools.cached_property
     def moves(self) -> bool:
-        return self.earlier is not self.later or not np.allclose(self.start, self.end, 0, 1e-7)
+        return self.earlier is not self.later or not np.abs(self.start - self.end).max() <= 1e-7
+
+    def geometry(self, start: float, end: float) -> list[Geometry]:
+        """What to draw for one of its `steps`."""
+        return [self.later.still] if start == end and self.earlier is self.later else self._swept
 
     @functools.cached_property
-    def geometry(self) -> Geometry:
-        if self.earlier is not self.later:
-            return self.later.swept_from(self.earlier)
-        return self.later.swept if self.moves else self.later.still
+    def _swept(self) -> list[Geometry]:
+        shape = self.later
+        if self.earlier is not shape:
+            return [shape.swept_from(self.earlier)]
+        if len(shape.edges) > _FEW_EDGES and self._turn[1] < 0.1:
+            # How each corner of its box has moved, as the body sees it at either end of the frame.
+            moves = transform(self.end - self.start, shape.box)
+            ways = np.concatenate([moves @ np.linalg.pinv(each[:3, :3]).T for each in (self.start, self.end)])
+            way = ways.mean(0)
+            length, slack = np.linalg.norm(way), 1.5 * np.linalg.norm(ways - way, axis=1).max()
+            if slack < 0.3 * length:
+                outline = shape.outline(way, float(slack + 1e-3 * length))
+                return [shape.still, outline] if outline else [shape.still]
+        return [shape.swept]
 
     @functools.cached_property
     def _turn(self) -> tuple[Array, float]:
         """The axis and angle of the shortest turn from start to end."""
+        if np.array_equal(self.start[:3, :3], self.end[:3, :3]):
+            return np.zeros(3), 0.0
         turn = rotation_of(self.end[:3, :3]) @ rotation_of(self.start[:3, :3]).T
         quaternion = Matrix(turn.tolist()).to_quaternion()
         axis = np.array([quaternion.x, quaternion.y, quaternion.z]) * math.copysign(1, quaternion.w)
@@ -89,16 +146,21 @@ class Motion:
             return self.start
         if time == 1:
             return self.end
+        if not self._turn[1]:
+            return (1 - time) * self.start + time * self.end
         linear = (1 - time) * self._turned(time) @ self.start[:3, :3]
         linear += time * self._turned(time - 1) @ self.end[:3, :3]
-        middle = self.later.box.mean(0)
-        place = (1 - time) * transform(self.start, middle) + time * transform(self.end, middle)
-        return np.vstack([np.column_stack([linear, place - linear @ middle]), (0, 0, 0, 1)])
+        pose = (1 - time) * self.start + time * self.end
+        pose[:3, 3] += (pose[:3, :3] - linear) @ self.later.middle
+        pose[:3, :3] = linear
+        return pose
 
     def steps(self, start: float, end: float, tolerance: float) -> list[tuple[float, float]]:
         """Spans of time, each so short that a vertex strays under `tolerance` from a straight line."""
         if not self.moves or start == end:
             return [(end, end)]
+        if not self._turn[1]:
+            return [(start, start), (start, end)]
         radius = np.linalg.norm(np.ptp(transform(self.end, self.later.box), axis=0)) / 2
         count = math.ceil(self._turn[1] * (end - start) * math.sqrt(radius / (8 * tolerance)))
         times = np.linspace(start, end, min(max(count, 1), _MOST_STEPS) + 1).tolist()
@@ -112,3 +174,11 @@ class Motion:
         box = np.concatenate([self.earlier.box, self.later.box])
         times = np.linspace(0, 1, 2 + int(self._turn[1] * 4)).tolist()
         return np.concatenate([transform(self.matrix(time), box) for time in times])
+
+    @functools.cached_property
+    def low(self) -> Array:
+        return self.hull.min(0)
+
+    @functools.cached_property
+    def high(self) -> Array:
+        return self.hull.max(0)

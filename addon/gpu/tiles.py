@@ -10,12 +10,11 @@ import numpy as np
 
 from ..arrays import Array
 from .chart import Chart
-from .field import Field, State
-from .program import Geometry, Pass
+from .field import Box, Field, State
+from .passes import Part, Pass, fill
 
 _BOUNDS = Pass("tiles/bounds.glsl")
 _GREATEST = Pass("tiles/greatest.glsl")
-_WIPE = Pass("tiles/wipe.glsl")
 COPY = Pass("tiles/copy.glsl")
 
 SIDE = 16
@@ -28,30 +27,41 @@ class Tiles:
         self.chart, self.side = chart, side
         self.size = -(-chart.size[0] // side), -(-chart.size[1] // side)
         self._summary = Field(self.size, 4)
-        self.none = Region(self, np.zeros(self.size[::-1], bool))
-        self.all = Region(self, ~self.none.mask)
         self.measure()
+
+    # Kept as attributes, these would make a cycle, and textures would outlive their bake.
+    @property
+    def none(self) -> "Region":
+        return Region(self, np.zeros(self.size[::-1], bool))
+
+    @property
+    def all(self) -> "Region":
+        return Region(self, np.ones(self.size[::-1], bool))
 
     def measure(self) -> None:
         """Catches up with the chart's pose."""
         ends = []
         for way in (-1.0, 1.0):
             _BOUNDS(self._summary, places=self.chart.places, side=self.side, way=way)
-            ends.append(way * (self._summary.read()[..., :3] + self.chart.texel))
-        self.low, self.high = ends
+            ends.append(-self._summary.read()[..., :3].transpose(2, 0, 1) - np.float32(self.chart.texel))
+        self.ends = np.ascontiguousarray(np.concatenate(ends))  # the lowest corner; the highest, negated
 
     def reached(self, low: Array, high: Array, height: float) -> "Region":
         """The tiles whose surface, or the space up to `height` above it, meets a box."""
         lift = self.chart.patch.lift
         down, up = (-1.0, 1.0) if lift is None else (np.minimum(lift, 0), np.maximum(lift, 0))
-        meets = (self.low <= high - down * height) & (self.high >= low - up * height)
-        return Region(self, meets[..., 0] & meets[..., 1] & meets[..., 2])
+        limits = np.concatenate([high - down * height, up * height - low], dtype=np.float32)
+        return Region(self, np.logical_and.reduce(self.ends <= limits[:, None, None]))
 
     def greatest(self, field: Field, region: "Region") -> Array:
         """Each channel's greatest value in each tile. It is never under 0, and is 0 outside the region."""
-        self._summary.fill(0.0)
-        _GREATEST(self._summary, region.geometry(1 / np.array(self.size)), map=field, side=self.side)
-        return self._summary.read()
+        found, within = np.zeros((*self.size[::-1], 4), np.float32), Part(region.mask, 1, self.size)
+        if within.box:
+            left, bottom, right, top = within.box
+            _GREATEST(self._summary, within, map=field, side=self.side)
+            values = self._summary.read_part(left, bottom, right - left, top - bottom)
+            np.copyto(found[bottom:top, left:right], values, where=region.mask[bottom:top, left:right, None])
+        return found
 
     def where(self, mask: Array) -> "Region":
         return Region(self, mask)
@@ -87,60 +97,58 @@ class Region:
     def grown(self, texels: float) -> "Region":
         mask = self.mask
         for _ in range(min(math.ceil(texels / self.tiles.side), max(mask.shape))):
-            wide = np.pad(mask, 1)
-            wide = wide[:-2] | wide[1:-1] | wide[2:]
-            mask = wide[:, :-2] | wide[:, 1:-1] | wide[:, 2:]
+            tall = mask.copy()
+            tall[1:] |= mask[:-1]
+            tall[:-1] |= mask[1:]
+            mask = tall.copy()
+            mask[:, 1:] |= tall[:, :-1]
+            mask[:, :-1] |= tall[:, 1:]
         return Region(self.tiles, mask)
 
-    @property
+    @functools.cached_property
     def box(self) -> tuple[Array, Array]:
         """The lowest and the highest corner of this part of the surface."""
-        return self.tiles.low[self.mask].min(0), self.tiles.high[self.mask].max(0)
+        ends = self.tiles.ends.reshape(6, -1).take(np.flatnonzero(self.mask), 1).min(1)
+        return ends[:3], -ends[3:]
 
-    @property
+    @functools.cached_property
     def corners(self) -> Array:
         """The lowest texel of each tile, as (x, y)."""
         return np.argwhere(self.mask)[:, ::-1] * self.tiles.side
 
     @functools.cached_property
-    def cover(self) -> Geometry:
-        return self.geometry(self.tiles.side / np.array(self.tiles.chart.size))
-
-    def geometry(self, tile: Array) -> Geometry:
-        """A rectangle for each run of tiles, on a target of which one tile is this share."""
-        rows, ends = np.nonzero(np.diff(self.mask, axis=1, prepend=False, append=False))
-        x = ends.reshape(-1, 2)[:, [0, 1, 1, 0, 1, 0]]
-        y = rows[::2, None] + (0, 0, 1, 0, 1, 1)
-        return Geometry(corner=np.stack([x, y], 2).reshape(-1, 2) * tile * 2 - 1)
+    def cover(self) -> Part:
+        return Part(self.mask, self.tiles.side, self.tiles.chart.size)
 
     @contextlib.contextmanager
-    def stepping(self, state: State) -> Iterator[Geometry]:
+    def stepping(self, state: State) -> Iterator[Part]:
         """Lets passes step a state here alone. Its two fields are left alike, as they must be elsewhere."""
         yield self.cover
         COPY(state.spare, self.cover, previous=state.now)
 
     @contextlib.contextmanager
-    def borrowing(self, *scratch: Field) -> Iterator[Geometry]:
+    def borrowing(self, *scratch: Field) -> Iterator[Part]:
         """Lets passes write here in fields that are otherwise kept at zero."""
         yield self.cover
         for field in scratch:
-            _WIPE(field, self.cover)
+            fill(field, 0.0, self.cover)
 
 
 class Mirrored(Field):
-    """A field that keeps a copy in memory, and reads back only the region added to `stale`."""
+    """A map whose copies in memory need catch up only with the region added to `stale`."""
 
     def __init__(self, tiles: Tiles) -> None:
         super().__init__(tiles.chart.size)
-        self._copy = np.zeros((*self.size[::-1], 1), np.float32)
         self.stale = tiles.none
 
-    def read(self) -> Array:
-        mask, side = self.stale.mask, self.stale.tiles.side
-        for first, last in np.flatnonzero(np.diff(mask.any(1), prepend=False, append=False)).reshape(-1, 2):
-            columns = np.flatnonzero(mask[first:last].any(0))
-            x, y = int(columns[0]) * side, int(first) * side
-            part = self._copy[y : last * side, x : (columns[-1] + 1) * side]
-            part[:] = self.read_part(x, y, part.shape[1], part.shape[0])
+    def take_changes(self, last: Field | None) -> list[Box]:
+        mask, side, boxes = self.stale.mask, self.stale.tiles.side, []
         self.stale = self.stale.tiles.none
-        return self._copy.copy()
+        if last is not self:
+            return [self.box]
+        for first, end in np.flatnonzero(np.diff(mask.any(1), prepend=False, append=False)).reshape(-1, 2):
+            columns = np.flatnonzero(mask[first:end].any(0))
+            x, y = int(columns[0]) * side, int(first) * side
+            right, top = min(int(columns[-1] + 1) * side, self.size[0]), min(int(end) * side, self.size[1])
+            boxes.append((x, y, right - x, top - y))
+        return boxes

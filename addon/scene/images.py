@@ -60,12 +60,15 @@ def file_of(image: Any) -> Path:
     return Path(bpy.path.abspath(image.filepath_raw, library=image.library)).resolve()
 
 
-def show_values(image: Any, values: Array) -> None:
-    """Shows (height, width, channels) values in a still's place, until `drop_values`."""
-    height, width, _ = values.shape
-    if tuple(image.size) != (width, height):
-        image.scale(width, height)
-    pixels = np.broadcast_to(values, (height, width, image.channels))
+def make_room(image: Any, size: tuple[int, int]) -> tuple[int, int, int]:
+    """Gives the image this size, until `drop_values`. Returns the shape that `show_values` takes."""
+    if tuple(image.size) != size:
+        image.scale(*size)
+    return size[1], size[0], image.channels
+
+
+def show_values(image: Any, pixels: Array) -> None:
+    """Shows them in a still's place, until `drop_values`."""
     image.pixels.foreach_set(pixels.ravel())
     image.update_tag()
 

@@ -62,7 +62,7 @@ class Survey:
         self._standing, self._trodden = standing, _joined(self._trodden, trodden)
 
     def _rect(self, body: Motion, depth: float, margin: float) -> Array | None:
-        if not self._tiles.reached(body.hull.min(0), body.hull.max(0), depth):
+        if not self._tiles.reached(body.low, body.high, depth):
             return None
         flat = body.hull @ self._to_map[:, :3].T + self._to_map[:, 3]
         return np.concatenate([flat.min(0) - margin, flat.max(0) + margin])

@@ -13,7 +13,7 @@ _QUAD = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
 @dataclass(frozen=True)
-class _Island:
+class Island:
     rect: Array  # in texels
     to_texels: Array  # (4, 2): from a place, with a 1 after it
     slack: float  # texels by which that can miss, on a surface bent since it was laid out
@@ -21,7 +21,7 @@ class _Island:
     high: Array
 
 
-def _islands(chart: Chart) -> list[_Island]:
+def _islands(chart: Chart) -> list[Island]:
     texels = chart.patch.uv * chart.size
     middles = texels.mean(1)
     found = []
@@ -33,7 +33,7 @@ def _islands(chart: Chart) -> list[_Island]:
             linear = np.linalg.lstsq(points - middle, targets - target, rcond=1e-4)[0]
             slack = float(np.abs((points - middle) @ linear + target - targets).max())
             to_texels = np.vstack([linear, target - middle @ linear])
-            found.append(_Island(rect, to_texels, slack, points.min(0), points.max(0)))
+            found.append(Island(rect, to_texels, slack, points.min(0), points.max(0)))
     return found
 
 
@@ -42,7 +42,12 @@ class Decals:
 
     def __init__(self, chart: Chart) -> None:
         self.patch, self._texel = chart.patch, chart.texel
-        self._islands = _islands(chart)
+        self.islands = _islands(chart)
+
+    def near(self, places: Array, reach: Array) -> list[Array]:
+        """For each island, the indices of the places that are within `reach` metres of its box."""
+        least, most = places - reach[:, None], places + reach[:, None]
+        return [np.flatnonzero(((most > each.low) & (least < each.high)).all(1)) for each in self.islands]
 
     def quads(self, places: Array, reach: Array, size: Size, **columns: Array) -> Geometry | None:
         """Quads that cover `reach` metres round each place, or None if none is near the surface.
@@ -51,9 +56,7 @@ class Decals:
         further attribute, with a row for each place.
         """
         indices, quads = [], []
-        least, most = places - reach[:, None], places + reach[:, None]
-        for island in self._islands:
-            near = np.flatnonzero(((most > island.low) & (least < island.high)).all(1))
+        for island, near in zip(self.islands, self.near(places, reach), strict=True):
             middles = places[near] @ island.to_texels[:3] + island.to_texels[3]
             half = reach[near] / self._texel + island.slack + 1
             corners = middles[:, None] + half[:, None, None] * _QUAD

@@ -5,7 +5,7 @@ import atexit
 import bpy
 
 from .. import compat
-from ..gpu import program
+from ..gpu import passes, program
 from ..scene import record
 from . import (
     cli,
@@ -65,4 +65,5 @@ def unregister() -> None:
     settings.detach()
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)
+    passes.release()
     program.release()

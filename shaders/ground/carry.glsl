@@ -1,19 +1,24 @@
 // Adds what each texel has spilt to its nearest free texel, by drawing a small triangle there.
 //@ field spill
-//@ in vec4 spot  // a texel, and a corner of its triangle
+//@ field corners  // a Table of the tiles' first texels
+//@ const int side_bits
 //@ varying float load
 //@ out result
 
 //@ stage vertex
 #include "lib/fetch.glsl"
+#include "lib/table.glsl"
 
 void main() {
-  ivec2 at = ivec2(spot.xy);
+  int number = first_number + int(numbers.x);
+  ivec2 in_tile = ivec2(number >> side_bits, number) & ((1 << side_bits) - 1);
+  ivec2 at = ivec2(entry(corners, number >> (2 * side_bits), 0).xy) + in_tile;
+  vec2 spot = 0.1 + 1.2 * vec2(float(numbers.y == 1.0), float(numbers.y == 2.0));
   ivec2 size = textureSize(spill, 0);
   vec4 found = fetch(spill, at);
   load = found.z;
   bool goes = load > 0.0 && found.x < 1e5 && at.x < size.x && at.y < size.y;
-  vec2 corner = (vec2(at) + found.xy + spot.zw) / vec2(size) * 2.0 - 1.0;
+  vec2 corner = (vec2(at) + found.xy + spot) / vec2(size) * 2.0 - 1.0;
   gl_Position = vec4(goes ? corner : vec2(-2.0), 0.0, 1.0);
 }
 

@@ -1,10 +1,13 @@
+import bmesh
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bl_ext.user_default.petrichor.addon.gpu import sweep
 from bl_ext.user_default.petrichor.addon.gpu.contact import Contact
-from shapes import ball, box, flat_chart, moving
+from bl_ext.user_default.petrichor.addon.gpu.sweep import Motion
+from shapes import at, ball, box, flat_chart, moving, shape_of
 
 REACH = 0.1
 
@@ -53,3 +56,20 @@ def test_a_post_through_the_surface_presses_to_the_floor():
 def test_a_room_round_the_surface_is_not_standing_on_it():
     gap, _ = gaps([moving(box(10, 10, 10), (0, 0, 0))])
     assert gap.min() == pytest.approx(REACH)
+
+
+@pytest.mark.parametrize("turn", [0.0, 0.03])
+def test_an_outline_sweeps_what_all_edges_do(monkeypatch, turn):
+    mesh = bmesh.new()
+    bmesh.ops.create_monkey(mesh)  # It has hollows, holes and loose parts.
+    bmesh.ops.reverse_faces(mesh, faces=list(mesh.faces)[::3])
+    head, found = shape_of(mesh), []
+    start, end = (at(place) @ np.diag([0.2, 0.25, 0.12, 1]) for place in ((-0.5, 0, 0.13), (0.4, 0.1, 0.11)))
+    end[:2, :2] = [[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]] @ end[:2, :2]
+    for few, draws in ((0, 2), (10**9, 1)):
+        monkeypatch.setattr(sweep, "_FEW_EDGES", few)
+        body = Motion(head, head, start, end)
+        found.append(gaps([body])[0])
+        assert len(body.geometry(0, 1)) == draws
+    assert (found[0] < REACH / 2).mean() > 0.05
+    assert np.abs(found[0] - found[1]).max() < 1e-4

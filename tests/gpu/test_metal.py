@@ -68,7 +68,8 @@ def test_the_zip_holds_the_shaders():
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_shader_avoids_what_metal_refuses(name):
-    shader = source.load(name)
+    is_pass = "vec4 texel_value" in source.load(name).fragment
+    shader = source.load(name, *["lib/dispatch.glsl"] * is_pass)
     names = "".join(f"float {words[-1]};\n" for words in shader.declared["field"])
     for stage in (shader.vertex, shader.fragment):
         assert faults(names + stage, shader.declared["const"]) == []

@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bl_ext.user_default.petrichor.addon.gpu.field import Field
 from bl_ext.user_default.petrichor.addon.sim.base import Frame
 from bl_ext.user_default.petrichor.addon.sim.ground.columns import GroundSettings
 from bl_ext.user_default.petrichor.addon.sim.ground.layer import Ground
@@ -210,13 +209,24 @@ def test_a_crossing_track_cuts_through_the_old_rims():
 
 
 def test_only_the_changed_part_is_stepped_and_read_back():
-    bed = Bed("SAND", (4, 4), 512)
+    bed, copies = Bed("SAND", (4, 4), 512), {}
+
+    def catch_up():
+        """Gives the share of each map that had to be read."""
+        shares = []
+        for name, field in bed.ground.maps().items():
+            boxes = field.take_changes(field if name in copies else None)
+            copy = copies.setdefault(name, np.zeros_like(field.read()))
+            for x, y, width, height in boxes:
+                copy[y : y + height, x : x + width] = field.read_part(x, y, width, height)
+            assert np.array_equal(copy, field.read())
+            shares.append(sum(width * height for _, _, width, height in boxes) / copy.size)
+        return shares
+
     for frame in range(4):
-        bed.map()
         bed.step(moving(BALL, (frame * 0.1, 0, 0.125), (frame * 0.1 + 0.1, 0, 0.125)))
-    fields = bed.ground.maps()
-    assert 0 < fields["height"].stale.mask.mean() < 0.1
-    for field in fields.values():
-        assert np.array_equal(field.read(), Field.read(field))
-    bed.wait(3).map()
+        shares = catch_up()
+    assert 0 < shares[0] < 0.1
+    bed.wait(3)
+    catch_up()
     assert not bed.step().ground.maps()["height"].stale

@@ -11,7 +11,7 @@ from ...arrays import transform, unit
 from ...gpu.chart import Chart
 from ...gpu.contact import Contact
 from ...gpu.field import Field
-from ...gpu.program import Pass
+from ...gpu.passes import Pass
 from ...gpu.sweep import Motion, Shape
 from ...gpu.tiles import Region
 from ..base import Frame
@@ -86,7 +86,7 @@ class Ground:
                 under = before.pop(key)
                 stirred |= under & self._changed
             else:
-                under = tiles.reached(body.hull.min(0), body.hull.max(0), reach)
+                under = tiles.reached(body.low, body.high, reach)
                 stirred |= under
             if under and body.moves:
                 self._note_visit(body)
@@ -98,7 +98,7 @@ class Ground:
     def _note_visit(self, body: Motion) -> None:
         kind, depth = len(body.later.points), self._columns.settings.depth
         is_wanted = kind not in self.visitors and len(self.visitors) < _MOST_VISITORS
-        if is_wanted and self._columns.tiles.reached(body.hull.min(0), body.hull.max(0), depth):
+        if is_wanted and self._columns.tiles.reached(body.low, body.high, depth):
             self.visitors[kind] = body
 
     def _press(self, frame: Frame, region: Region) -> Region:
@@ -108,7 +108,7 @@ class Ground:
         columns, settings = self._columns, self._columns.settings
         low, high = region.box
         low, high = low - 2 * settings.reach, high + 2 * settings.reach
-        near = [body for body in frame.bodies if ((body.hull.min(0) < high) & (body.hull.max(0) > low)).all()]
+        near = [body for body in frame.bodies if ((body.low < high) & (body.high > low)).all()]
         changed, strides = columns.tiles.none, min(self._strides(near), _MOST_STEPS)
         steps = math.ceil(strides) or 1
         moment = replace(frame, seconds=max(frame.seconds, strides * _STRIDE_TIME) / steps)
@@ -135,9 +135,7 @@ class Ground:
                 body.start, body.earlier.box.mean(0)
             )
             travel = float(np.linalg.norm(way - up * (way @ up)))
-            if travel > furthest and columns.tiles.reached(
-                body.hull.min(0), body.hull.max(0), settings.depth
-            ):
+            if travel > furthest and columns.tiles.reached(body.low, body.high, settings.depth):
                 furthest = travel
         return furthest / max(_STRIDE * settings.rim_width, 2 * columns.chart.texel)
 

@@ -3,7 +3,7 @@
 import math
 
 from ...gpu.field import Field
-from ...gpu.program import Pass
+from ...gpu.passes import Pass
 from ...gpu.tiles import COPY, Mirrored, Region
 from .columns import Columns
 

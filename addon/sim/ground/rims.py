@@ -5,9 +5,9 @@ A moving body presses new ground only along its leading edge, so most of the rim
 
 import numpy as np
 
-from ...arrays import Array
-from ...gpu.field import Field
-from ...gpu.program import Draw, Geometry, Pass, onto
+from ...gpu.field import Field, Table
+from ...gpu.passes import Pass
+from ...gpu.program import Draw, onto
 from ...gpu.tiles import COPY, Region
 from .columns import Columns
 
@@ -20,7 +20,6 @@ _SPREAD = Pass("ground/spread.glsl")
 _SHARE = Pass("ground/share.glsl")
 _HEAP = Pass("ground/heap.glsl")
 
-_TILES_A_DRAW = 512
 _WIDEST = 160.0  # texels
 _SHOULDER = 0.7  # of the width: how far from a body the rim comes to its full height
 
@@ -29,7 +28,6 @@ class Rims:
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
         self._landed = Field(columns.chart.size)
-        self._in_tile = np.indices((columns.tiles.side,) * 2, np.float32).reshape(2, -1).T
 
     def carry(self, before: Field, pressed: Region) -> Region:
         """Moves what the layer has lost since `before` off to the bodies' edges. Gives where it landed."""
@@ -54,17 +52,12 @@ class Rims:
             for jump in _jumps(covered):
                 _FLOOD(scratch, covered.cover, jump=jump)
             with onto(self._landed, add=True):
-                corners = spilt.corners
-                for first in range(0, len(corners), _TILES_A_DRAW):
-                    _CARRY(self._spots(corners[first : first + _TILES_A_DRAW]), spill=scratch.now)
+                corners = Table(np.tile(spilt.corners, 2))
+                count = len(spilt.corners) * tiles.side**2
+                _CARRY.numbered(
+                    count, corners=corners, side_bits=tiles.side.bit_length() - 1, spill=scratch.now
+                )
         return tiles.where(tiles.greatest(self._landed, covered.grown(1))[..., 0] > 0)
-
-    def _spots(self, corners: Array) -> Geometry:
-        """A small triangle for each texel of these tiles."""
-        spots = np.empty((len(corners), len(self._in_tile), 3, 4), np.float32)
-        spots[..., :2] = (corners[:, None] + self._in_tile)[:, :, None]
-        spots[..., 2:] = (0.1, 0.1), (1.3, 0.1), (0.1, 1.3)
-        return Geometry(spot=spots.reshape(-1, 4))
 
     def spread(self, landed: Region) -> Region:
         """Adds what was carried to the layer. Gives where that may have changed."""

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ...arrays import unit
-from ...gpu.program import Pass
+from ...gpu.passes import Pass
 from ...gpu.tiles import Region
 from ..base import Frame
 from .columns import Columns

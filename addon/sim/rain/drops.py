@@ -22,12 +22,17 @@ DROP = np.dtype(
 )
 
 _CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
-_STRIDES = np.array([1, 2**20, 2**40])
+_STRIDES = np.array([1, 251, 20_011])  # hash a cell to 16 bits, in which neighbours differ
+_BUCKETS = 2**16
 
 
 def pick(drops: Array, which: Array) -> Array:
-    """`drops[which]` for a mask, several times faster."""
+    """`drops[which]`, several times faster."""
     return drops.view((np.void, DROP.itemsize))[which].view(DROP)
+
+
+def put(drops: Array, which: Array, values: Array) -> None:
+    drops.view((np.void, DROP.itemsize))[which] = values.view((np.void, DROP.itemsize))
 
 
 def joined(*parts: Array) -> Array:
@@ -40,15 +45,14 @@ def overlaps(places: Array, radii: Array, probes: Array, reaches: Array) -> tupl
         return np.zeros(0, int), np.zeros(0, int)
     # A probe reaches at most half a cell, so the nearest eight cells hold all that it meets.
     cell = 2 * (radii.max() + reaches.max()) + 1e-9
-    keys = np.floor(places / cell).astype(np.int64) @ _STRIDES
-    order = np.argsort(keys)
-    keys = keys[order]
-    near = (np.floor(probes / cell - 0.5).astype(np.int64) @ _STRIDES)[:, None] + _CORNERS @ _STRIDES
-    first = np.searchsorted(keys, near.ravel())
-    counts = np.searchsorted(keys, near.ravel(), "right") - first
-    probe = np.repeat(np.arange(len(first)) // 8, counts)
-    other = order[np.arange(counts.sum()) + np.repeat(first - (np.cumsum(counts) - counts), counts)]
-    apart = probes[probe] - places[other]
+    keys = (np.floor(places / cell) @ _STRIDES).astype(np.int64).astype(np.uint16)
+    order, held = np.argsort(keys, kind="stable"), np.bincount(keys, minlength=_BUCKETS)
+    lowest = (np.floor(probes / cell - 0.5) @ _STRIDES).astype(np.int64)
+    near = (lowest[:, None] + _CORNERS @ _STRIDES).ravel() & (_BUCKETS - 1)
+    counts = held[near]
+    probe = np.repeat(np.arange(len(near)) >> 3, counts)
+    other = order[np.arange(len(probe)) + np.repeat(np.cumsum(held)[near] - np.cumsum(counts), counts)]
+    apart = probes.take(probe, 0) - places.take(other, 0)
     touch = np.einsum("ij,ij->i", apart, apart) < (reaches[probe] + radii[other]) ** 2
     return probe[touch], other[touch]
 

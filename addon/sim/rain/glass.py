@@ -1,5 +1,7 @@
 """The surface as drops know it: triangles to land on, and to walk across."""
 
+import functools
+
 import numpy as np
 
 from ...arrays import Array, area_vectors, unit, welded
@@ -63,8 +65,9 @@ class Glass:
         return triangle[lands], place[lands]
 
     def _weights(self, triangle: Array, place: Array) -> Array:
-        offset = place - self.points[triangle, 0]
-        return np.einsum("ijk,ik->ij", self._gradients[triangle], offset) + np.eye(3)[0]
+        weights = np.einsum("ijk,ik->ij", self._gradients.take(triangle, 0), place - self.points[triangle, 0])
+        weights[:, 0] += 1
+        return weights
 
     def look_up(self, values: Array, triangle: Array, place: Array) -> Array:
         """Reads a (height, width) map of the chart."""
@@ -78,7 +81,7 @@ class Glass:
         fell, walking = np.zeros(len(triangle), bool), np.arange(len(triangle))
         for _ in range(_MOST_CROSSINGS):
             weights = self._weights(triangle[walking], target[walking])
-            outside = weights.min(1) < -1e-6
+            outside = functools.reduce(np.minimum, weights.T) < -1e-6
             walking = walking[outside]
             if not len(walking):
                 break
@@ -86,9 +89,9 @@ class Glass:
             fell[walking[across < 0]] = True
             walking, across = walking[across >= 0], across[across >= 0]
             triangle[walking] = across
-        weights = self._weights(triangle, target).clip(0)
-        weights /= weights.sum(1, keepdims=True)
-        return triangle, np.einsum("ij,ijk->ik", weights, self.points[triangle]), fell
+        weights = np.maximum(self._weights(triangle, target), 0)
+        weights /= (weights @ np.ones(3))[:, None]
+        return triangle, np.einsum("ij,ijk->ik", weights, self.points.take(triangle, 0)), fell
 
     @property
     def _pose(self) -> Patch | None:
@@ -111,5 +114,5 @@ class Glass:
 
     def along(self, triangle: Array, vectors: Array) -> Array:
         """The part of each vector that lies in its triangle's plane."""
-        normal = self.normals[triangle]
+        normal = self.normals.take(triangle, 0)
         return vectors - normal * _dot(vectors, normal)[:, None]

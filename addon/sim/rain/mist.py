@@ -5,7 +5,7 @@ import math
 from ...arrays import Array
 from ...gpu.chart import Chart
 from ...gpu.field import Field, State
-from ...gpu.program import Pass
+from ...gpu.passes import Pass
 from .settings import RainSettings
 
 _MIST = Pass("rain/mist.glsl")
@@ -22,6 +22,7 @@ class Mist:
             self._mask.fill(1.0)
         self._nothing = Field((1, 1))
         self._layers = {name: State(chart.size) for name in NAMES}
+        self._empty = set(NAMES)
 
     def copy(self) -> "Mist":
         twin = Mist(self._chart, self._exposure)
@@ -31,7 +32,10 @@ class Mist:
     def step(self, seconds: float, settings: RainSettings, runs: Field | None, gap: Field | None) -> None:
         """Lets both grow back, and clears them under `runs` and wherever a body closed the `gap`."""
         targets = (settings.fog, settings.fog_time), (settings.droplets, settings.droplet_time)
-        for layer, (amount, time) in zip(self._layers.values(), targets, strict=True):
+        for (name, layer), (amount, time) in zip(self._layers.items(), targets, strict=True):
+            if not amount and name in self._empty:
+                continue
+            self._empty.discard(name)
             _MIST(
                 layer,
                 mask=self._mask,
@@ -43,6 +47,7 @@ class Mist:
             )
 
     def blend(self, first: "Mist", second: "Mist", share: float) -> None:
+        self._empty = first._empty & second._empty
         for name, layer in self._layers.items():
             _BLEND(layer.now, first=first.maps()[name], second=second.maps()[name], share=share)
 

@@ -8,10 +8,11 @@ import math
 
 import numpy as np
 
-from ...arrays import Array, unit
+from ...arrays import Array
 from ...gpu.chart import Chart
-from ...gpu.field import Field
-from ...gpu.program import Draw, Pass, onto
+from ...gpu.field import Field, Table
+from ...gpu.passes import Pass, fill
+from ...gpu.program import Draw, onto
 from ..decals import Decals
 
 _SPLAT = Draw("rain/splat.glsl")
@@ -20,23 +21,24 @@ _RESOLVE = Pass("rain/resolve.glsl")
 _REACH = 1.9  # radii from its centre at which a blob no longer pulls on its neighbours
 _STEEPEST = math.radians(72)  # A map of heights cannot overhang.
 
+# shaders/rain/splat.glsl reads these in fours.
 BLOB = np.dtype(
     [
         ("place", "f4", 3),  # on the surface at rest
-        ("normal", "f4", 3),
         ("radius", "f4"),  # m
+        ("normal", "f4", 3),
+        ("thread", "f4"),  # 1 for a length of trail, which runs into the next with no joint
         ("tail", "f4", 3),  # from the centre to the tail's end
         ("taper", "f4"),  # the radius there, as a share
         ("sag", "f4", 3),  # downhill, and up to about 1 long
-        ("lobes", "f4", 4),  # how the outline strays from a circle: second and third harmonics
-        ("thread", "f4"),  # 1 for a length of trail, which runs into the next with no joint
         ("dryness", "f4"),  # from 0 to 1, from the inside out
+        ("lobes", "f4", 4),  # how the outline strays from a circle: second and third harmonics
     ]
 )
 
 
 class Painter:
-    """Paints all blobs in one draw. Where they overlap, they join."""
+    """Paints blobs by the thousand. Where they overlap, they join."""
 
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
@@ -46,25 +48,27 @@ class Painter:
 
     def cover(self, blobs: Array) -> Field:
         """A field whose first channel is over 1 under the blobs. It is good until the next call."""
-        self._offsets.fill(0.0)
-        self._sums.fill(0.0)
-        blobs = blobs[blobs["radius"] > 0.5 * self._chart.texel]
-        normal, sag = blobs["normal"], np.linalg.norm(blobs["sag"], axis=1)
-        along = unit(np.where(sag[:, None] > 1e-3, blobs["sag"], np.cross(normal, (0.48, 0.6, 0.64))))
-        quads = self._decals.quads(
-            blobs["place"] + blobs["tail"] / 2,
-            blobs["radius"] * _REACH + np.linalg.norm(blobs["tail"], axis=1) / 2,
-            self._chart.size,
-            centre_in=np.column_stack([blobs["place"], blobs["radius"]]),
-            along_in=np.column_stack([along, sag]),
-            across_in=np.column_stack([np.cross(normal, along), blobs["dryness"]]),
-            tail_in=np.column_stack([blobs["tail"], blobs["taper"]]),
-            lobes_in=blobs["lobes"],
-            strand_in=blobs["thread"][:, None],
-        )
-        if quads:
-            with onto(self._offsets, self._sums, add=True):
-                _SPLAT(quads, rest=self._rest)
+        fill(self._offsets, 0.0)
+        fill(self._sums, 0.0)
+        islands, texel = self._decals.islands, self._chart.texel
+        rows = np.ascontiguousarray(blobs).view(np.float32).reshape(-1, BLOB.itemsize // 4)
+        if len(islands) == 1:
+            shares = [rows]
+        else:
+            reach = blobs["radius"] * _REACH + np.linalg.norm(blobs["tail"], axis=1) / 2
+            shares = [rows[near] for near in self._decals.near(blobs["place"] + blobs["tail"] / 2, reach)]
+        with onto(self._offsets, self._sums, add=True):
+            for island, share in zip(islands, shares, strict=True):
+                if len(share):
+                    _SPLAT.numbered(
+                        2 * len(share),
+                        blobs=Table(share),
+                        rest=self._rest,
+                        rect=island.rect,
+                        to_x=island.to_texels[:, 0],
+                        to_y=island.to_texels[:, 1],
+                        sizes=(texel, island.slack, _REACH, 0),
+                    )
         return self._sums
 
     def paint(self, blobs: Array, contact_angle: float) -> Field:

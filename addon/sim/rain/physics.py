@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, lengths
 from .settings import RainSettings
 
 DENSITY = 998.0
@@ -35,10 +35,10 @@ class Cap:
 
     def radius(self, volume: Array) -> Array:
         """Of the circle that it wets."""
-        return np.cbrt(volume / self._fullness)
+        return _cube_root(volume / self._fullness)
 
     def volume(self, radius: Array) -> Array:
-        return self._fullness * radius**3
+        return self._fullness * radius * radius * radius
 
     def grip(self, radius: Array) -> Array:
         """Furmidge's force: the most that the contact line can hold."""
@@ -51,7 +51,7 @@ class Cap:
     def push(self, radius: Array, pull: Array, air: Array) -> Array:
         """The force of an acceleration and of a wind, both along the glass."""
         face = 4 / 3 * radius**2 * math.tan(self.angle / 2)
-        drag = _AIR_DRAG * face * np.linalg.norm(air, axis=1)
+        drag = _AIR_DRAG * face * lengths(air)
         return DENSITY * self.volume(radius)[:, None] * pull + drag[:, None] * air
 
 
@@ -62,4 +62,10 @@ def speed(excess: Array, radius: Array) -> Array:
 
 def dried(volume: Array, seconds: float, drying_time: float) -> Array:
     """The volume that is left. A drop evaporates in proportion to its radius."""
-    return np.maximum(np.cbrt(volume) ** 2 - MICROLITRE ** (2 / 3) * seconds / drying_time, 0) ** 1.5
+    area = np.maximum(1 - seconds / drying_time / _cube_root(volume / MICROLITRE) ** 2, 0)  # as a share
+    return volume * area * np.sqrt(area)
+
+
+def _cube_root(values: Array) -> Array:
+    """Good to a part in a million, and several times faster than `np.cbrt`. It is never quite 0."""
+    return np.exp(np.log(np.maximum(values, 1e-36).astype(np.float32)) / 3).astype(float)

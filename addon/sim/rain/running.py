@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, unit
+from ...arrays import Array, cross, lengths, unit
 from . import physics
-from .drops import DROP, joined
+from .drops import DROP, joined, pick, put
 from .glass import Glass
 from .physics import Cap
 from .weather import Weather
@@ -18,7 +18,9 @@ _LEAST_TO_SHED = 0.0007  # m of radius. In a gale, beads would run and shed bead
 _MOST_STEPS = 16
 _CELL = 0.002  # m: the grain of the glass's memory of being wet
 _CELLS = 2**19
+_SPREAD = np.array([1, 7919, 104_729 * 31])
 _WET_FOR = 12.0  # s
+_EVENLY = np.full(9, 1 / 3.5)  # the weights of the waves of dirt
 _CATCH_EVERY = 0.012  # m, for a drop that barely outweighs its grip
 
 
@@ -39,16 +41,16 @@ class Runs:
         self._now = 0.0
         self._wetted = np.full(_CELLS, -1e6, np.float32)  # when, by a hash of the place
         # Dirt is a few waves through space, so each drop meets the same flaws at the same place.
-        lengths = np.geomspace(0.012, 0.14, 9)
-        self._waves = unit(random.normal(size=(9, 3))) * (2 * np.pi / lengths)[:, None]
+        spans = np.geomspace(0.012, 0.14, 9)
+        self._waves = unit(random.normal(size=(9, 3))) * (2 * np.pi / spans)[:, None]
         self._phases = random.uniform(0, 2 * np.pi, 9)
 
     def _dirt(self, place: Array) -> Array:
         """About -1 to 1."""
-        return np.sin(place @ self._waves.T + self._phases).sum(1) / 3.5
+        return np.sin((place @ self._waves.T + self._phases).astype(np.float32)) @ _EVENLY
 
     def _cell(self, place: Array) -> Array:
-        return (np.floor(place / _CELL + 0.37).astype(np.int64) @ (1, 7919, 104_729 * 31)) % _CELLS
+        return (np.floor(place / _CELL + 0.37).astype(np.int64) @ _SPREAD) & (_CELLS - 1)
 
     def _wetness(self, place: Array) -> Array:
         return np.exp((self._wetted[self._cell(place)] - self._now) / _WET_FOR)
@@ -69,12 +71,12 @@ class Runs:
         for remaining in range(_MOST_STEPS, 0, -1):
             if not len(which):
                 break
-            moving = drops[which]
+            moving = pick(drops, which)
             start, radius = moving["place"].copy(), cap.radius(moving["volume"])
             spent, fell = self._move(moving, time, remaining, weather, cap, wander)
             time = time - spent
             beads.append(self._shed(moving, radius, time))
-            drops[which] = moving
+            put(drops, which, moving)
             steps.append((which, start, moving["place"], radius, moving["triangle"]))
             gone.append(which[fell])
             going = (time > 1e-9) & ~fell & (moving["speed"] > 0)
@@ -95,21 +97,25 @@ class Runs:
         # Once a drop moves, wet glass ahead of it holds it less.
         easing = 0.3 * self._wetness(place + unit(push) * radius[:, None]) * (drops["speed"] > 0)
         grip = cap.grip(radius) * (1 + 0.08 * self._dirt(place).clip(-1, 1) - easing)
-        return push, grip, physics.DENSITY * drops["volume"] * np.sum(pull * glass.normals[triangle], 1)
+        return (
+            push,
+            grip,
+            physics.DENSITY * drops["volume"] * np.einsum("ij,ij->i", pull, glass.normals.take(triangle, 0)),
+        )
 
     def _loose(self, drops: Array, weather: Weather, cap: Cap) -> tuple[Array, Array]:
         """The drops that run, and those that drip from an underside."""
         # Most are far too small to move anywhere on the glass, and are not worth a closer look.
         sample = np.linspace(0, len(self._glass.areas) - 1, 64).astype(int).repeat(3)
         corners = self._glass.points[sample, np.arange(len(sample)) % 3]
-        pull, air = (np.linalg.norm(f(sample, corners), axis=1).max() for f in (weather.pull, weather.air))
+        pull, air = (lengths(f(sample, corners)).max() for f in (weather.pull, weather.air))
         radius, x = cap.radius(drops["volume"]), np.array([[1.0, 0, 0]])
-        most = cap.push(np.ones(1), pull * x, 0 * x)[0, 0] * radius**3
-        most += cap.push(np.ones(1), 0 * x, air * x)[0, 0] * radius**2
+        most = cap.push(np.ones(1), pull * x, 0 * x)[0, 0] * radius
+        most = (most + cap.push(np.ones(1), 0 * x, air * x)[0, 0]) * radius**2
         which = np.flatnonzero((most > 0.6 * cap.grip(radius)) & (drops["pause"] == 0))
-        push, grip, away = self._forces(drops[which], weather, cap)
+        push, grip, away = self._forces(pick(drops, which), weather, cap)
         drips = away > np.pi * radius[which] * physics.TENSION * 0.7
-        return which[(np.linalg.norm(push, axis=1) > grip) & ~drips], which[drips]
+        return which[(lengths(push) > grip) & ~drips], which[drips]
 
     def _move(
         self, drops: Array, time: Array, steps: int, weather: Weather, cap: Cap, wander: float
@@ -118,12 +124,12 @@ class Runs:
         glass, random, count = self._glass, self._random, len(drops)
         place, radius = drops["place"].copy(), cap.radius(drops["volume"])
         push, grip, _ = self._forces(drops, weather, cap)
-        force = np.linalg.norm(push, axis=1)
+        force = lengths(push)
         speed = np.where(force > grip, physics.speed(force - grip, radius) + 0.02, 0)
         spent = np.minimum(time, np.maximum(_STEP / np.maximum(speed, 1e-9), time / steps))
 
         ahead = unit(push)
-        aside = np.cross(glass.normals[drops["triangle"]], ahead)
+        aside = cross(glass.normals[drops["triangle"]], ahead)
         front, wing = place + ahead * (radius + _CELL)[:, None], aside * (0.8 * radius)[:, None]
         wetter = self._wetness(front + wing) - self._wetness(front - wing)
         # A drop that is driven hard runs straighter.
@@ -144,16 +150,16 @@ class Runs:
         drops["parent"] = 0
 
         excess = force / np.maximum(grip, 1e-30) - 1
-        caught = random.random(count) < distance / _CATCH_EVERY * np.exp(-4 * excess.clip(0))
+        caught = random.random(count) < distance / _CATCH_EVERY * np.exp(-4 * np.maximum(excess, 0))
         drops["pause"] = caught * random.exponential(0.25, count)
         drops["speed"] = speed * ~caught
         return spent, fell
 
     def _shed(self, drops: Array, radius: Array, age: Array) -> Array:
         """Each piece of trail starts as a thread back to the last, and later draws up into a bead."""
-        length = np.linalg.norm(drops["shed"], axis=1)
+        length = lengths(drops["shed"])
         due = np.flatnonzero((length > drops["stride"]) & (radius > _LEAST_TO_SHED))
-        beads = drops[due]
+        beads = pick(drops, due)
         # A faster drop pulls out a thicker film.
         section = (
             (0.003 + 0.1 * beads["speed"]) * radius[due] ** 2 * self._random.lognormal(0.2, 0.6, len(due))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, lengths
 from ...errors import PetrichorError
 from . import physics
 from .drops import DROP, eaters, joined, overlaps, pick
@@ -129,17 +129,22 @@ class Water:
     def _relax(self, seconds: float, cap: Cap) -> None:
         """A tail draws in when its drop stops, but the contact line catches before it is round."""
         drops = self.drops
-        length = np.linalg.norm(drops["tail"], axis=1)
-        long = np.flatnonzero((length > 0) & (drops["parent"] == 0) & (drops["speed"] == 0))
-        stays = np.minimum(length[long], 0.7 * cap.radius(drops["volume"][long]))
-        keep = stays + (length[long] - stays) * np.exp(-seconds / _SETTLING)
-        drops["tail"][long] *= (keep / length[long])[:, None]
+        x, y, z = drops["tail"].T
+        long = np.flatnonzero((x * x + y * y + z * z > 0) & (drops["parent"] == 0) & (drops["speed"] == 0))
+        tails = drops["tail"][long]
+        length = lengths(tails)
+        stays = np.minimum(length, 0.7 * cap.radius(drops["volume"][long]))
+        keep = stays + (length - stays) * np.exp(-seconds / _SETTLING)
+        drops["tail"][long] = tails * (keep / length)[:, None]
 
     def _join(self, paths: Paths, cap: Cap) -> None:
         drops = self.drops
         volume, place = drops["volume"], np.ascontiguousarray(drops["place"])
         reach = _NECK * cap.radius(volume)
-        restless = np.flatnonzero(np.isin(drops["id"], self._restless))
+        ids = np.ascontiguousarray(drops["id"])  # They rise, as new drops go last.
+        restless = np.searchsorted(ids, self._restless)
+        restless = np.unique(restless[restless < len(ids)])
+        restless = restless[np.isin(ids[restless], self._restless)]
         owner = np.concatenate([restless, paths.drop])
         probe, b = overlaps(place, reach, np.concatenate([place[restless], paths.end]), reach[owner])
         a = owner[probe]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Array, transform, unit
+from ...arrays import Array, cross, lengths, transform, unit
 from .. import rainfall
 from ..base import Frame
 from .glass import Glass
@@ -18,11 +18,14 @@ class Weather:
     def __init__(self, glass: Glass, frame: Frame, settings: RainSettings) -> None:
         self._glass, self._frame, self._settings = glass, frame, settings
         self._up = -unit(frame.gravity)
+        self._is_jolted = bool(frame.acceleration.any())
 
     def pull(self, triangle: Array, place: Array) -> Array:
         """Gravity, less the glass's own acceleration."""
+        if not self._is_jolted:
+            return self._glass.at_rest(triangle, np.repeat(self._frame.gravity[None], len(triangle), 0))
         jolt = transform(self._frame.acceleration, self._glass.posed(triangle, place))
-        jolt *= _HARDEST / np.maximum(np.linalg.norm(jolt, axis=1, keepdims=True), _HARDEST)
+        jolt *= _HARDEST / np.maximum(lengths(jolt), _HARDEST)[:, None]
         return self._glass.at_rest(triangle, self._frame.gravity - jolt)
 
     def air(self, triangle: Array, place: Array) -> Array:
@@ -31,7 +34,7 @@ class Weather:
         own = transform(self._frame.velocity, glass.posed(triangle, place))
         air = glass.at_rest(triangle, np.array(settings.wind) - own)
         if settings.slipstream:
-            air += settings.slipstream * np.cross(self._ups(triangle), glass.normals[triangle])
+            air += settings.slipstream * cross(self._ups(triangle), glass.normals[triangle])
         return air
 
     def _ups(self, triangle: Array) -> Array:

@@ -14,7 +14,7 @@ from ...gpu.chart import Chart, soften
 from ...gpu.contact import Contact
 from ...gpu.field import Field, State
 from ...gpu.laplacian import Laplacian
-from ...gpu.program import Pass
+from ...gpu.passes import Pass
 from ...gpu.seams import Seams
 from ...gpu.sweep import Motion
 from ..base import Frame

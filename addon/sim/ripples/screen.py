@@ -2,7 +2,7 @@
 
 from ...gpu.chart import GUTTER, Chart
 from ...gpu.field import Field
-from ...gpu.program import Pass
+from ...gpu.passes import Pass
 from . import splashes
 from .membrane import CLASSIC_HEIGHT, Membrane, MembraneSettings
 

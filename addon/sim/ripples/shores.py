@@ -8,7 +8,7 @@ from ...arrays import Array
 from ...gpu.chart import Chart
 from ...gpu.contact import Contact
 from ...gpu.field import Field, Size
-from ...gpu.program import Pass
+from ...gpu.passes import Pass
 from ...gpu.sweep import Motion
 
 _BUILD = Pass("water/shores.glsl")
@@ -50,7 +50,7 @@ class Shores:
 
     def _is_room(self, body: Motion) -> bool:
         slack = 0.05 * (self._high - self._low)
-        if (body.hull.min(0) > self._low + slack).any() or (body.hull.max(0) < self._high - slack).any():
+        if (body.low > self._low + slack).any() or (body.high < self._high - slack).any():
             return False
         gap = self._contact.gap([body], -self._sink, 0.0, start=1).read()[..., 0]
         return bool((gap[self._wet] < 0).mean() > _SURROUNDS)

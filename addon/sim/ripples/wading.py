@@ -9,8 +9,10 @@ from ...arrays import transform
 from ...gpu.chart import Chart, Patch
 from ...gpu.contact import Contact
 from ...gpu.field import Field
-from ...gpu.program import Draw, cover, onto
+from ...gpu.passes import fill
+from ...gpu.program import Draw, onto
 from ...gpu.sweep import Motion
+from ...gpu.tiles import Region, Tiles
 from ..fingers import tree_of
 
 _GATHER = Draw("ripples/gather.glsl")
@@ -32,7 +34,7 @@ def still_and_moving(bodies: Sequence[Motion], chart: Chart) -> tuple[list[Motio
     """The bodies whose boxes meet the surface's."""
     sorted_out: tuple[list[Motion], list[Motion]] = ([], [])
     for body in bodies:
-        if (body.hull.min(0) <= chart.high).all() and (body.hull.max(0) >= chart.low).all():
+        if (body.low <= chart.high).all() and (body.high >= chart.low).all():
             sorted_out[bool(travel(body) > _STILL * chart.texel)].append(body)
     return sorted_out
 
@@ -55,6 +57,7 @@ class Wading:
     def __init__(self, chart: Chart, two_sided: bool = False) -> None:
         self._chart, self._two_sided = chart, two_sided
         self._contact = Contact(chart)
+        self._tiles, self._patch = Tiles(chart), chart.patch
         self._queue = [Field(chart.size, 2) for _ in range(3)]
         self._owed = 0
         self.spacing = 0.0  # m between the last frame's poses
@@ -70,6 +73,7 @@ class Wading:
         wanted = math.ceil(max((self._poses(body) for body in bodies), default=0) / parts)
         poses = min(wanted, math.ceil(_MOST_POSES / parts))
         blur = 0.5 / (parts * poses) if poses < wanted else 0.0  # Poses too far apart are joined by sweeping.
+        region = self._under(bodies)
 
         sides: dict[bool, list[Motion]] = {}
         for body in bodies:
@@ -77,10 +81,15 @@ class Wading:
 
         def gather(time: float, half: float, *weights: float) -> None:
             times = max(time - half, 0), min(time + half, 1)
-            for behind, group in sides.items():
-                gap = self._contact.gap(group, -layers[1], 0.0, *times, behind=behind)
+            for behind, group in sides.items() if region else ():
+                gap = self._contact.gap(group, -layers[1], 0.0, *times, within=region, behind=behind)
                 with onto(*self._queue, add=True):
-                    _GATHER(cover(), gap=gap, layers=layers, weights=np.append(weights, 0) * (1 - 2 * behind))
+                    _GATHER(
+                        region.cover.geometry,
+                        gap=gap,
+                        layers=layers,
+                        weights=np.append(weights, 0) * (1 - 2 * behind),
+                    )
             self._owed = len(self._queue)
 
         if poses:
@@ -93,9 +102,18 @@ class Wading:
             if self._owed:
                 self._owed -= 1
                 self._queue.append(self._queue.pop(0))
-                self._queue[-1].fill(0.0)
+                fill(self._queue[-1], 0.0)
         if poses:
             gather(1, 0, 0.5, 0.5, 0)
+
+    def _under(self, bodies: Sequence[Motion]) -> Region:
+        if bodies and self._patch is not self._chart.patch:
+            self._patch = self._chart.patch
+            self._tiles.measure()
+        region = self._tiles.none
+        for body in bodies:
+            region |= self._tiles.reached(body.low, body.high, 0.0)
+        return region.grown(1)
 
     def _poses(self, body: Motion) -> float:
         width = np.sort(np.linalg.norm(body.end[:3, :3], axis=0) * np.ptp(body.later.box, axis=0))[1]

@@ -14,7 +14,7 @@ from ...arrays import Array, area_vectors, unit
 from ...gpu import fourier
 from ...gpu.chart import Chart
 from ...gpu.field import Field, State
-from ...gpu.program import Pass
+from ...gpu.passes import Pass
 from ...gpu.sweep import Motion
 from ..base import Frame
 from . import splashes

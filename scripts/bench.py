@@ -1,0 +1,125 @@
+"""Bakes the same scenes with Petrichor and with Dynamic Paint, and prints what each took.
+
+python3 scripts/bench.py                       every group but `software`
+python3 scripts/bench.py software              groups by name
+python3 scripts/bench.py bake:water:1024:48    or cases, as HOW:SCENE:RESOLUTION:FRAMES
+
+HOW is bake, preview or click for Petrichor, and paint or vertex for Dynamic Paint. It needs Linux.
+"""
+
+import functools
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import environment
+
+_EFFECTS = ("water", "membrane", "sand", "snow", "mud", "rain")
+GROUPS = {
+    "peer": [f"{how}:{scene}:2048:24" for scene in ("water", "sand") for how in ("paint", "bake")],
+    "vertex": ["vertex:sand:512:24", "bake:sand:512:24"],
+    "sizes": [f"bake:{scene}:{size}:24" for scene in _EFFECTS for size in (1024, 2048, 4096)],
+    "bodies": [f"bake:crowd-{count}:1024:8" for count in (10, 100, 1000)],
+    "triangles": [f"bake:dense-{count}:1024:8" for count in (10_000, 100_000, 1_000_000)],
+    "frames": [f"bake:{scene}:256:{count}" for scene in ("water", "snow", "window") for count in (250, 2500)],
+    "live": [f"preview:{scene}:1024:24" for scene in ("water", "membrane", "sand", "snow", "window")],
+    "click": ["click:window:1024:1"],
+    "software": [
+        *(f"{how}:{scene}:1024:24" for scene in ("water", "snow") for how in ("paint", "bake")),
+        "bake:sand:1024:24",
+        "click:window:1024:1",
+    ],
+}
+
+_ARCHIVE = "PETRICHOR_BENCH_ZIP"
+_MARK = "figures "
+_RAIN_SIDE = 1.15  # m of glass, which holds 50,000 drops
+
+
+def _megabytes(kind: str) -> float:
+    return int(re.findall(rf"{kind}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
+
+
+def measure(case: str, folder: Path) -> dict[str, Any]:
+    import build
+    import stage
+    from benchmark import ours, peer, scenes
+
+    how, name, resolution, frames = case.split(":")
+    name, _, count = name.partition("-")
+    stage.ops.wm.read_factory_settings(use_empty=True)
+    build.install(Path(os.environ[_ARCHIVE]))
+    stage.begin(folder / "bench.blend")
+    stage.context.scene.frame_end = int(frames)
+    adders, size = stage.ops.petrichor, int(resolution)
+    make, adder, options = {
+        "water": (scenes.wake, adders.add_ripples, {"medium": "WATER"}),
+        "membrane": (scenes.wake, adders.add_ripples, {"medium": "MEMBRANE"}),
+        "sand": (scenes.trails, adders.add_footprints, {"ground": "SAND"}),
+        "snow": (scenes.trails, adders.add_footprints, {"ground": "SNOW"}),
+        "mud": (scenes.trails, adders.add_footprints, {"ground": "MUD"}),
+        "crowd": (lambda: scenes.crowd(int(count)), adders.add_footprints, {}),
+        "dense": (lambda: scenes.dense(int(count)), adders.add_footprints, {}),
+        "rain": (lambda: scenes.pane(_RAIN_SIDE), adders.add_rain_glass, {}),
+        "window": (lambda: None, adders.add_rain_glass, {}),  # The operator makes its own pane.
+    }[name]
+    scene: Any = make()
+    add, idle = functools.partial(adder, resolution=size, **options), _megabytes("VmRSS")
+    kind = "WAVE" if make is scenes.wake else "DISPLACE"
+    figures: dict[str, Any] = {
+        "bake": lambda: ours.bake(add, repeats=3 if int(frames) < 100 else 0),
+        "preview": lambda: ours.preview(add),
+        "click": lambda: ours.click(add),
+        "paint": lambda: peer.images(scene, kind, size, folder),
+        "vertex": lambda: peer.vertices(scene, kind, size),
+    }[how]()
+    figures["peak_MB"] = _megabytes("VmHWM") - idle
+    device = "CPU" if how in ("paint", "vertex") else ours.module("gpu.context").describe()
+    return figures | {"device": device}
+
+
+def main(names: list[str]) -> int:
+    import bpy
+
+    import build
+
+    names = names or [name for name in GROUPS if name != "software"]
+    cases = dict.fromkeys(case for name in names for case in GROUPS.get(name, [name]))
+    if not all(re.fullmatch(r"\w+:[\w-]+:\d+:\d+", case) for case in cases):
+        print(f"{__doc__}\nThe groups are: {', '.join(GROUPS)}")
+        return 2
+    settings = os.environ | {_ARCHIVE: str(build.build(Path(tempfile.mkdtemp())))}
+    print(f"Blender {bpy.app.version_string}, {len(os.sched_getaffinity(0))} cores", flush=True)
+    devices, failures = {"CPU"}, 0
+    for case in cases:
+        child = subprocess.run(
+            [sys.executable, __file__, case], env=settings, capture_output=True, text=True, check=False
+        )
+        if _MARK not in child.stdout:
+            print(f"{case} failed:\n{child.stdout[-2000:]}{child.stderr[-2000:]}", flush=True)
+            failures += 1
+            continue
+        figures = json.loads(child.stdout.rpartition(_MARK)[2])
+        if (device := figures.pop("device")) not in devices:
+            devices.add(device)
+            print(device)
+        shown = (
+            f"{name} {value:.{2 if value < 10 else 1 if value < 100 else 0}f}"
+            for name, value in figures.items()
+        )
+        print(f"{case:<26}", "  ".join(shown), flush=True)
+    return min(failures, 1)
+
+
+if __name__ == "__main__":
+    environment.enter()
+    if _ARCHIVE not in os.environ:
+        environment.leave(main(environment.arguments()))
+    with tempfile.TemporaryDirectory() as scratch:
+        print(_MARK + json.dumps(measure(sys.argv[1], Path(scratch))))
+    environment.leave(0)

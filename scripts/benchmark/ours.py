@@ -1,0 +1,122 @@
+"""Times the installed extension, by putting stopwatches round its own functions."""
+
+import functools
+import importlib
+import statistics
+import time
+import weakref
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import build
+from stage import context, ops
+
+
+def module(name: str) -> Any:
+    return importlib.import_module(f"{build.MODULE}.addon.{name}")
+
+
+def _after(owner: Any, name: str, note: Callable[..., None]) -> None:
+    """Calls `note` after each call of a function, with the time it began, its result and its arguments."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def watched(*arguments: Any, **options: Any) -> Any:
+        began = time.perf_counter()
+        result = original(*arguments, **options)
+        note(began, result, *arguments)
+        return result
+
+    setattr(owner, name, watched)
+
+
+class Watch:
+    """Sums the main thread's time by kind of work, and keeps the most memory that textures took."""
+
+    def __init__(self) -> None:
+        self.spent: dict[str, float] = defaultdict(float)
+        self.frames: list[float] = []  # when each was handed to the writers
+        self.written = 0.0  # when the last file was whole
+        self.split: dict[str, float] = {}  # and what had been spent by then
+        self.simulation: Any = None
+        self._held = self.most_held = 0
+        run, field, job = module("bake.loop").Run, module("gpu.field"), module("bake.job")._Job
+        _after(run, "take", self._adding("passes"))
+        _after(run, "maps", self._finish)
+        _after(module("bake.exr").Writer, "wait", self._adding("writing"))
+        _after(job, "_write", self._count)
+        _after(module("bake.exr").Writer, "wait", self._settle)
+        _after(module("gpu.halves").Reader, "read", self._adding("read-back"))
+        _after(field.Field, "__init__", self._hold)
+        _after(field.Depth, "__init__", self._hold)
+
+    def _adding(self, kind: str) -> Callable[..., None]:
+        def add(began: float, *_: Any) -> None:
+            self.spent[kind] += time.perf_counter() - began
+
+        return add
+
+    def _finish(self, began: float, maps: dict[str, Any], run: Any) -> None:
+        """Passes are only queued, so this waits for them by reading a texel."""
+        next(iter(maps.values())).read_part(0, 0, 1, 1)
+        self.spent["passes"] += time.perf_counter() - began
+        self.simulation = run.simulation if hasattr(run.simulation, "water") else None
+
+    def _count(self, *_: Any) -> None:
+        self.frames.append(time.perf_counter())
+        if len(self.frames) == 2:  # The first is the untouched surface.
+            self.spent.clear()
+
+    def _settle(self, *_: Any) -> None:
+        self.written, self.split = time.perf_counter(), dict(self.spent)
+
+    def _hold(self, _began: float, _result: None, owner: Any, *_: Any) -> None:
+        size = 4 * owner.texture.width * owner.texture.height * getattr(owner, "channels", 1)
+        self._change(size)
+        weakref.finalize(owner, self._change, -size)
+
+    def _change(self, size: int) -> None:
+        self._held += size
+        self.most_held = max(self.most_held, self._held)
+
+
+def bake(add: Callable[[], Any], repeats: int) -> dict[str, float]:
+    """The first bake compiles shaders. The figures are those of the median bake after it."""
+    watch, bakes = Watch(), []
+    add()
+    obj, count = context.object, context.scene.frame_end
+    for _ in range(1 + repeats):
+        watch.frames, watch.simulation = [], None
+        began = time.perf_counter()
+        ops.petrichor.bake()
+        figures = {"whole_s": time.perf_counter() - began}
+        playing = watch.written - watch.frames[1]
+        figures |= {"set_up_s": figures["whole_s"] - playing, "frame_ms": 1000 * playing / (count - 1)}
+        spent = {"scene": playing - sum(watch.split.values()), **watch.split}
+        bakes.append(figures | {f"{kind}_ms": 1000 * each / (count - 1) for kind, each in spent.items()})
+    later = sorted(bakes[1:] or bakes, key=lambda each: each["frame_ms"])
+    figures = later[len(later) // 2] | {"first_bake_s": bakes[0]["whole_s"], "GPU_MB": watch.most_held / 1e6}
+    figures["frame_kB"] = module("bake.status").of(context, obj).bytes / (count + 1) / 1000
+    return figures | ({"drops": len(watch.simulation.water.drops)} if watch.simulation else {})
+
+
+def preview(add: Callable[[], Any]) -> dict[str, float]:
+    """Simulation and hand-over in the median frame, without Blender's own evaluation and drawing."""
+    add()
+    live, times = module("bake.preview").Preview(context, context.object), []
+    for frame in range(2, context.scene.frame_end + 1):
+        context.scene.frame_set(frame)
+        began = time.perf_counter()
+        live.advance(context)
+        times.append(time.perf_counter() - began)
+    return {"frame_ms": 1000 * statistics.median(times), "shown_texels": max(live._run.chart.size)}
+
+
+def click(add: Callable[[], Any]) -> dict[str, float]:
+    """The first click of a session. A window has a GPU context already, so starting one is timed apart."""
+    began = time.perf_counter()
+    module("gpu.context").ensure()
+    started = time.perf_counter()
+    add()
+    return {"whole_s": time.perf_counter() - started, "headless_start_s": started - began}

@@ -1,0 +1,75 @@
+"""The scenes that both sides bake. Each gives the surface, and the bodies that mark it."""
+
+import math
+from typing import Any
+
+import stage
+from stage import context, ops
+
+Scene = tuple[Any, list[Any]]
+
+_CROSSING = 23  # frames from one side to the other
+
+
+def _swing(frame: int) -> float:
+    """From -1 to 1 and back, at an even pace."""
+    return 1 - 2 * abs((frame - 1) / _CROSSING % 2 - 1)
+
+
+def _plane(side: float) -> Any:
+    ops.mesh.primitive_plane_add(size=side)
+    return context.object
+
+
+def _ball(radius: float, segments: int = 32) -> Any:
+    ops.mesh.primitive_uv_sphere_add(radius=radius, segments=segments, ring_count=segments // 2)
+    return context.object
+
+
+def wake() -> Scene:
+    """A ball, partly sunk, crosses a 4 m pool at 2.5 m/s."""
+    ball = _ball(0.15)
+    stage.animate(ball, "location", lambda frame: (1.2 * _swing(frame), 0, 0.05))
+    return _plane(4), [ball]
+
+
+def trails() -> Scene:
+    """A ball rolls across 4 m of ground, and a head of 15,744 triangles is dragged beside it."""
+    ball = _ball(0.2)
+    stage.animate(ball, "location", lambda frame: (1.5 * _swing(frame), -0.9, 0.14))
+    stage.animate(ball, "rotation_euler", lambda frame: (0, 1.5 * _swing(frame) / 0.2, 0))
+    ops.mesh.primitive_monkey_add(size=0.8, rotation=(math.pi / 2, 0, 0))
+    head = context.object
+    ops.object.modifier_add(type="SUBSURF")
+    head.modifiers[0].levels = 2
+    ops.object.modifier_apply(modifier=head.modifiers[0].name)
+    stage.animate(head, "location", lambda frame: (1.3 * _swing(frame), 0.8, 0.2))
+    return _plane(4), [ball, head]
+
+
+def pane(side: float) -> Scene:
+    """An upright square of glass."""
+    glass = _plane(side)
+    glass.rotation_euler.x = math.pi / 2
+    return glass, []
+
+
+def crowd(count: int) -> Scene:
+    """Small balls in rows, each of which slides to and fro."""
+    across, first, balls = math.ceil(math.sqrt(count)), _ball(0.03, 16), []
+    for index in range(count):
+        ball = first.copy() if index else first
+        ball.delta_location = [3.6 * ((each + 0.5) / across - 0.5) for each in divmod(index, across)] + [0]
+        if index:
+            context.collection.objects.link(ball)
+        else:
+            stage.animate(ball, "location", lambda frame: (0.15 * _swing(frame), 0, 0.05))
+        balls.append(ball)
+    return _plane(4), balls
+
+
+def dense(triangles: int) -> Scene:
+    """One sliding ball of about so many triangles."""
+    ball = _ball(0.3, round(math.sqrt(triangles)))
+    stage.animate(ball, "location", lambda frame: (1.3 * _swing(frame), 0, 0.3))
+    return _plane(4), [ball]
