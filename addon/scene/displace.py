@@ -46,13 +46,13 @@ def lift(obj: Any, surface: Surface, image: Any, extension: str = "CLIP") -> Any
     displace.texture.image, displace.texture.extension = image, extension
     displace.texture_coords = "UV"
     displace.mid_level = 0
-    scales = np.linalg.norm(surface.from_object[:3, :3], axis=0)
+    scales = np.linalg.norm(surface.at_largest[:3, :3], axis=0)
     axis, rise = surface.lift_axis, surface.patch.lift
     if axis is None or rise is None:
         displace.direction, displace.strength = "NORMAL", 1 / scales.prod() ** (1 / 3)
     else:
         displace.direction = "XYZ"[axis]
-        displace.strength = rise @ surface.from_object[:3, axis] / scales[axis] ** 2
+        displace.strength = rise @ surface.at_largest[:3, axis] / scales[axis] ** 2
     return displace
 
 

@@ -11,9 +11,14 @@ from ..gpu.chart import Patch
 from . import space
 from .islands import Fit, cut
 from .layout import lay_out
-from .mesh import Faces, points_of, read, triangles_of
+from .mesh import Faces, components, points_of, read, triangles_of
 
 _SHARP = 0.8  # the cosine between a face and its vertex's normal under which the edge stays sharp
+_NO_BULK = 1e-24
+
+
+def _bulk(matrix: Array) -> float:
+    return abs(float(np.linalg.det(matrix[:3, :3])))
 
 
 class Surface:
@@ -42,7 +47,8 @@ class Surface:
             raise PetrichorError(f'"{obj.name}" has vertices at no finite place. Delete them in Edit Mode')
         self._centre = (self.points.min(0) + self.points.max(0)) / 2
         self._read(depsgraph)
-        if abs(np.linalg.det(self.from_object[:3, :3])) < 1e-24:
+        self.at_largest = self.from_object  # in the frame, of those so far, where its scale is greatest
+        if _bulk(self.from_object) < _NO_BULK:
             raise PetrichorError(f'"{obj.name}" is scaled to zero on an axis. Apply or clear its scale')
 
         face_of = read(mesh.loop_triangle_polygons, "value")
@@ -67,6 +73,22 @@ class Surface:
         self._uv = self.points[self._triangles] @ to_uv[..., :3].transpose(0, 2, 1) + to_uv[:, None, :, 3]
         self.lift_axis, self._lift = self._choose_lift()
         self.patch = self._patch()
+        if self._is_too_narrow():
+            raise PetrichorError(
+                f'"{obj.name}" is narrower than a texel of its map. '
+                "Raise the resolution, or use a shorter piece"
+            )
+
+    def _is_too_narrow(self) -> bool:
+        """Whether every piece is, on average, under half a texel wide."""
+        grid, points, areas = self.layout.grid, self.patch.points, self.patch.areas
+        if areas.sum() > grid.texel**2 * max(grid.size):
+            return False
+        piece = components(self._triangles)
+        low, high = np.full((piece.max() + 1, 3), np.inf), np.full((piece.max() + 1, 3), -np.inf)
+        np.minimum.at(low, piece, points.min(1))
+        np.maximum.at(high, piece, points.max(1))
+        return bool((np.bincount(piece, areas) < 0.5 * grid.texel * np.linalg.norm(high - low, axis=1)).all())
 
     def _read(self, depsgraph: Any) -> None:
         evaluated, scene = self.object.evaluated_get(depsgraph), depsgraph.scene
@@ -78,8 +100,15 @@ class Surface:
             self.points = transform(self.from_object, points_of(evaluated.data).astype(float))
 
     def follow(self, depsgraph: Any) -> None:
-        """Catches up with a new frame. `patch` is replaced only if the surface has changed shape."""
+        """Catches up with a new frame. `patch` is replaced only if the surface has changed shape.
+
+        One that has been scaled away to nothing keeps the shape that it had last.
+        """
+        from_object, points = self.from_object, self.points
         self._read(depsgraph)
+        if _bulk(self.from_object) < _NO_BULK or not len(self.points) or not np.isfinite(self.points).all():
+            self.from_object, self.points = from_object, points
+        self.at_largest = max(self.at_largest, self.from_object, key=_bulk)
         if self.points.shape == self.faces.points.shape and not self.is_rigid:
             moved = np.abs(self.points[self._triangles] - self.patch.points).max()
             if moved > 0.01 * self.layout.grid.texel:

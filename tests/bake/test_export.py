@@ -220,7 +220,8 @@ def test_tracks_on_big_ground_come_from_each_window_of_its_map(scene, tmp_path):
     posts = {(-12, 7): 0.02, (9, -14): 0.06}
     for place, floor in posts.items():
         box("Post", (*place, floor + 0.5), (1, 1, 1))
-    ground = studio.plane(40)
+    bpy.ops.mesh.primitive_grid_add(size=40)
+    ground = bpy.context.object
     ops.add_footprints(ground="CLASSIC", resolution=128)
     studio.bake(ground, 1)
     heights = Export(tmp_path, resolution=200).heights()

@@ -38,11 +38,6 @@ def choose(context: Any, obj: Any, source: Size, resolution: int, uv_map: str) -
 
     faces, fault = unwrapped.read(context, obj), ""
     spots, windows = faces.chart_uv * source, refine.windows(obj)
-    parts = (
-        [Sheet(faces.points, spots, faces.chart_uv)]
-        if windows is None
-        else _windowed(faces.points, spots, windows, source)
-    )
     if uv_map != chart.UV:
         if uv_map and uv_map not in faces.own_uv:
             names = ", ".join(f'"{name}"' for name in (*faces.own_uv, chart.UV))
@@ -54,22 +49,25 @@ def choose(context: Any, obj: Any, source: Size, resolution: int, uv_map: str) -
             fault = _fault(faces.points, uv).format(name)
             if not fault:
                 coarseness = float(np.sqrt(_areas(spots).sum() / _areas(uv * resolution).sum()))
-                # Ground outside every window is untouched, as the map's first texel is.
-                rest = [] if windows is None else [Sheet(faces.points, np.zeros_like(spots), uv)]
-                sheets = rest + [replace(part, uv=uv) for part in parts]
+                sheets = _windowed(Sheet(faces.points, spots, uv), windows)
                 return Mapping(sheets, (resolution,) * 2, name, "", coarseness)
-    rest = [] if windows is None else [Sheet(_SQUARE, np.zeros((2, 3, 2)), _SQUARE[..., :2])]
-    return Mapping(rest + parts, like_source, chart.UV, fault, shrink)
+    sheets = _windowed(Sheet(faces.points, spots, faces.chart_uv), windows)
+    if windows is not None:
+        rest = Sheet(_SQUARE, np.zeros((2, 3, 2)), _SQUARE[..., :2])
+        sheets = [rest, *(replace(sheet, uv=sheet.spots / source) for sheet in sheets[1:])]
+    return Mapping(sheets, like_source, chart.UV, fault, shrink)
 
 
-def _windowed(points: Array, spots: Array, windows: Array, source: Size) -> list[Sheet]:
-    """For each window, the triangles that reach it."""
-    sheets = []
+def _windowed(whole: Sheet, windows: Array | None) -> list[Sheet]:
+    """All the ground as the map's first texel, which is untouched; and then what reaches each window."""
+    if windows is None:
+        return [whole]
+    sheets = [replace(whole, spots=np.zeros_like(whole.spots))]
     for way, low, high in windows:
-        near = (spots.max(1) + way > low).all(1) & (spots.min(1) + way < high).all(1)
+        spots = whole.spots + way
+        near = (spots.max(1) > low).all(1) & (spots.min(1) < high).all(1)
         if near.any():
-            moved = spots[near] + way
-            sheets.append(Sheet(points[near], moved, moved / source, (*low, *high)))
+            sheets.append(Sheet(whole.points[near], spots[near], whole.uv[near], (*low, *high)))
     return sheets
 
 

@@ -10,6 +10,7 @@ from .settings import RainSettings
 
 _SMALLEST = 0.0005  # m. The water of smaller raindrops is shared out among the larger.
 _HARDEST = 30.0  # m/s². Keyed motion starts and stops in no time, which would shake off every drop.
+_FASTEST = 340.0  # m/s. Any more wind would only bury the glass in drops.
 
 
 class Weather:
@@ -35,7 +36,7 @@ class Weather:
         air = glass.at_rest(triangle, np.array(settings.wind) - own)
         if settings.slipstream:
             air += settings.slipstream * cross(self._ups(triangle), glass.normals[triangle])
-        return air
+        return air * _FASTEST / np.maximum(np.linalg.norm(air, axis=1, keepdims=True), _FASTEST)
 
     def _ups(self, triangle: Array) -> Array:
         return self._glass.at_rest(triangle, np.tile(self._up, (len(triangle), 1)))
@@ -52,7 +53,7 @@ class Weather:
         # A pane does not know which side is outdoors, so wind from either side brings rain.
         level = np.sum(self._ups(triangle) * glass.normals, 1)
         wind = np.abs(np.sum(self.air(triangle, glass.points.mean(1)) * glass.normals, 1))
-        wind += self._settings.gusts * np.sqrt(np.maximum(1 - level**2, 0))
+        wind += min(self._settings.gusts, _FASTEST) * np.sqrt(np.maximum(1 - level**2, 0))
         shares = glass.areas * np.maximum(level * (flux @ volumes) + wind * (in_the_air @ volumes), 0)
         sizes = flux * (glass.areas @ level.clip(0)) + in_the_air * (glass.areas @ wind)
         return volumes, sizes * shares.sum() / max(sizes @ volumes, 1e-300), shares

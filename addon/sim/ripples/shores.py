@@ -53,7 +53,7 @@ class Shores:
         if (body.low > self._low + slack).any() or (body.high < self._high - slack).any():
             return False
         gap = self._contact.gap([body], -self._sink, 0.0, start=1).read()[..., 0]
-        return bool((gap[self._wet] < 0).mean() > _SURROUNDS)
+        return bool((gap[self._wet] < 0).sum() > _SURROUNDS * self._wet.sum())
 
 
 def _distance(wet: Array) -> Array:
