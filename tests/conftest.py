@@ -20,6 +20,7 @@ settings.register_profile(
     "quick", derandomize=True, max_examples=12, deadline=None, database=None,
     suppress_health_check=list(HealthCheck),
 )  # fmt: skip
+settings.register_profile("thorough", settings.get_profile("quick"), max_examples=300)
 settings.load_profile("quick")
 
 

@@ -2,14 +2,11 @@
 
 import math
 
-import bmesh
 import bpy
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from mathutils import Matrix
 
+import grounds
 import studio
 from stage import activate, box, terrain
 
@@ -30,65 +27,9 @@ def check_dent(ground, level=0.0, origin=(0, 0), unit=1.0):
         assert found == pytest.approx(level + height, abs=0.006)
 
 
-def edited(obj, edit):
-    mesh = bmesh.new()
-    mesh.from_mesh(obj.data)
-    edit(mesh)
-    mesh.to_mesh(obj.data)
-    return obj
-
-
-def with_modifier(obj, kind, **settings):
-    modifier = obj.modifiers.new(kind, kind)
-    for name, value in settings.items():
-        setattr(modifier, name, value)
-    return obj
-
-
-def scaled(scale):
-    ground = studio.plane()
-    ground.data.transform(Matrix.Diagonal((*(1 / abs(each) for each in scale), 1)))
-    ground.scale = scale
-    return ground
-
-
-def n_gon():
-    bpy.ops.mesh.primitive_circle_add(vertices=12, fill_type="NGON")
-    return bpy.context.object
-
-
-def y_up():
-    ground = studio.plane(rotation=(math.pi / 2, 0, 0.4))
-    ground.data.transform(Matrix.Rotation(-math.pi / 2, 4, "X"))
-    return ground
-
-
-def grid():
-    return terrain("Grid", 2, 2, 4, lambda x, y: 0)
-
-
-GROUNDS = {
-    "plane": studio.plane,
-    "no UVs": grid,
-    "n-gon": n_gon,
-    "slab": lambda: box("Slab", (0, 0, -0.1), (2, 2, 0.2)),
-    "cube": lambda: box("Cube", (0, 0, -1), (2, 2, 2)),
-    "flipped": lambda: edited(grid(), lambda mesh: bmesh.ops.reverse_faces(mesh, faces=mesh.faces)),
-    "half flipped": lambda: edited(
-        grid(), lambda mesh: bmesh.ops.reverse_faces(mesh, faces=list(mesh.faces)[::2])
-    ),
-    "loose tiles": lambda: edited(grid(), lambda mesh: bmesh.ops.split_edges(mesh, edges=mesh.edges)),
-    "unapplied scale": lambda: scaled((4, 1, 0.5)),
-    "mirrored": lambda: scaled((1, 1, -1)),
-    "Y up": y_up,
-    "solidified": lambda: with_modifier(studio.plane(), "SOLIDIFY", thickness=0.05),
-    "levels differ": lambda: with_modifier(grid(), "SUBSURF", levels=1, render_levels=2),
-}
-
-
-@pytest.mark.parametrize("kind", GROUNDS)
+@pytest.mark.parametrize("kind", grounds.KINDS)
 def test_the_dent_is_the_same(scene, kind):
-    check_dent(GROUNDS[kind]())
+    check_dent(grounds.KINDS[kind]())
 
 
 def test_in_centimetres(scene):
@@ -145,25 +86,3 @@ def test_a_round_planet_prints_where_it_is_touched(scene):
     off = np.linalg.norm(points / radii[:, None] - way, axis=1)
     assert radii[off < 0.03].max() < 1.012
     assert radii[off > 0.25] == pytest.approx(1.1, abs=0.004)
-
-
-@given(
-    st.sampled_from(["plane", "cube", "monkey", "torus", "cone", "ico_sphere"]),
-    st.tuples(*[st.floats(-3, 3)] * 3),
-    st.tuples(*[st.sampled_from([-2, -1, 0, 0.01, 1, 30])] * 3),
-    st.sampled_from(["add_footprints", "add_rain_glass"]),
-)
-def test_any_mesh_gives_a_finite_bake_or_a_clear_refusal(primitive, rotation, scale, operator):
-    bpy.ops.wm.read_homefile(use_empty=True)
-    getattr(bpy.ops.mesh, f"primitive_{primitive}_add")(rotation=rotation)
-    obj = bpy.context.object
-    obj.scale = scale
-    before = studio.census()
-    try:
-        getattr(bpy.ops.petrichor, operator)(resolution=160)
-    except RuntimeError as error:
-        assert "Traceback" not in str(error) and 0 in scale
-        assert studio.census() == before
-        return
-    studio.bake(obj, 1)
-    assert all(np.isfinite(studio.read(path)).all() for path in studio.folder_of(obj).glob("*.exr"))
