@@ -60,7 +60,9 @@ class Shape:
         origin = self.points[a[first]]
         along = self.points[b[first]] - origin
         normals = [unit(np.cross(along, self.points[third[each]] - origin)).T for each in (first, second)]
-        return np.sort(np.column_stack([a[first], b[first]])), np.ascontiguousarray(np.array(normals) * is_pair)
+        return np.sort(np.column_stack([a[first], b[first]])), np.ascontiguousarray(
+            np.array(normals) * is_pair
+        )
 
     def outline(self, way: Array, slack: float) -> Geometry | None:
         """The ribbons that can bound the space swept by a move along `way`, give or take `slack`.
