@@ -98,7 +98,7 @@ def show_bake(obj: Any, folder: Path, blend: str) -> None:
     kept = record.of(obj)
     frames = range(kept.frame_start, kept.frame_end + 1)
     place = str(folder)
-    if blend and obj.petrichor.cache_folder.startswith("//"):
+    if blend and kept.cache_folder.startswith("//"):
         place = bpy.path.relpath(place, start=str(Path(blend).resolve().parent))
     images.name_folder(obj, place)
     for entry in kept.maps:
@@ -155,6 +155,7 @@ def attach(context: Any, run: Run, made: Any, is_live: bool = False) -> None:
         run.effect.displace(run.surface, run.simulation, scene, is_live)
         collider.attach(obj, scene)
     record.of(obj).texel = run.surface.layout.grid.texel / space.metres(scene)
+    record.of(obj).scale = obj.matrix_world.to_scale()
     record.of(obj).size = run.surface.layout.grid.size
     run.effect.attach(run.surface, scene)
     run.effect.sync(obj, scene)

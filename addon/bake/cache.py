@@ -23,17 +23,17 @@ def safe_name(name: str) -> str:
     return re.sub(r"[^\w-]+", "_", name).strip("_")[:48] or "_"
 
 
-def home(obj: Any, blend: str) -> Path:
-    """The folder that holds the bakes of this .blend file, and of no other."""
+def home(setting: str, blend: str) -> Path:
+    """The folder that holds the bakes of this .blend file, and of no other, for a Cache Folder."""
     file = Path(blend or Path(bpy.app.tempdir, "untitled")).resolve()
-    root = (file.parent / bpy.path.abspath(obj.petrichor.cache_folder, start=str(file.parent))).resolve()
+    root = (file.parent / bpy.path.abspath(setting, start=str(file.parent))).resolve()
     if root.is_relative_to(file.parent):
         return root / file.stem
     return root / f"{file.stem}-{zlib.crc32(os.fsencode(file.parent)):08x}"
 
 
 def folder_for(obj: Any, blend: str) -> Path:
-    return home(obj, blend) / f"{safe_name(obj.name)}-{record.of(obj).uid}"
+    return home(obj.petrichor.cache_folder, blend) / f"{safe_name(obj.name)}-{record.of(obj).uid}"
 
 
 def folder_in_use(obj: Any) -> Path | None:
@@ -45,8 +45,12 @@ def folder_in_use(obj: Any) -> Path | None:
 
 def own_folder(obj: Any) -> Path | None:
     """The bake that this object made in this file: the only one that it may delete."""
-    folder = folder_in_use(obj)
-    if folder and folder.parent == home(obj, bpy.data.filepath) and folder.name.endswith(record.of(obj).uid):
+    folder, kept = folder_in_use(obj), record.of(obj)
+    if (
+        folder
+        and folder.parent == home(kept.cache_folder, bpy.data.filepath)
+        and folder.name.endswith(kept.uid)
+    ):
         return folder
     return None
 

@@ -44,7 +44,7 @@ def check_memory(effect: effects.Effect, size: tuple[int, int]) -> None:
 def check_disk(objects: Sequence[Any], frames: range) -> None:
     wanted: Counter[int] = Counter()
     for obj in objects:
-        home = cache.home(obj, bpy.data.filepath)
+        home = cache.home(obj.petrichor.cache_folder, bpy.data.filepath)
         with cache.reporting(home):
             place = next(path for path in (home, *home.parents) if path.exists())
             drive, free = place.stat().st_dev, shutil.disk_usage(place).free

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
@@ -108,12 +109,15 @@ class _Job:
             run.start(first)
         self._steps = self._trace = 0
         self._files: dict[str, MapFiles] = defaultdict(functools.partial(MapFiles, self._writer))
+        self._visited = first.stance.box
         due = time.monotonic() + CHECKPOINT_EVERY
         for step in run.walk(frames, first, laps):
             if isinstance(step, int):
                 yield step
                 continue
             self._steps += 1
+            both = np.concatenate([self._visited, step.moment.stance.box])
+            self._visited = np.array([both.min(0), both.max(0)])
             self._trace = zlib.crc32(f"{self._trace} {step.moment.digest()}".encode())
             if stored and self._steps <= stored["steps"]:
                 if self._steps == stored["steps"]:
@@ -159,13 +163,13 @@ class _Job:
         obj, run, frames, area = self._object, self._run, self._frames, self._area
         earlier, names, grid = cache.own_folder(obj), list(run.maps()), run.surface.layout.grid
         facts = {"effect": obj.petrichor.effect, "object": obj.name, "maps": names}
-        cache.write_manifest(
-            area.new, frames, **facts, size=grid.size, texel=grid.texel, inputs=self._origin["inputs"]
-        )
+        inputs = status.inputs(self._context, obj, self._visited.tolist())
+        cache.write_manifest(area.new, frames, **facts, size=grid.size, texel=grid.texel, inputs=inputs)
         area.commit()
         actions.attach(self._context, run, self.guide)
         kept = record.of(obj)
         kept.baked, kept.frame_start, kept.frame_end = True, frames[0], frames[-1]
+        kept.cache_folder = obj.petrichor.cache_folder
         actions.show_bake(obj, area.folder, bpy.data.filepath)
         if earlier and earlier != area.folder:
             cache.delete(earlier)

@@ -20,8 +20,9 @@ def before_save(target: str) -> list[str]:
     for obj in bpy.data.objects:
         if not target or not obj.is_editable or not record.has_effect(obj):
             continue
-        folder, home = cache.folder_in_use(obj), cache.home(obj, target)
-        if folder and folder.parent == cache.home(obj, current) != home and cache.listed(folder):
+        setting = record.of(obj).cache_folder
+        folder, home = cache.folder_in_use(obj), cache.home(setting, target)
+        if folder and folder.parent == cache.home(setting, current) != home and cache.listed(folder):
             try:
                 staging.copy(folder, home / folder.name)
             except PetrichorError as error:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..scene import fingerprint, record, space
 from . import cache, checkpoint, effects, staging
@@ -22,22 +23,33 @@ class Status:
     missing_frames: list[int] = field(default_factory=list)  # or cut short
     out_of_date: list[str] = field(default_factory=list)  # of "settings", "geometry" and "motion"
     resumable_frames: int = 0  # that a stopped bake has left
+    resumable_range: list[int] | None = None  # the first and the last frame of that bake
 
 
-def inputs(context: Any, obj: Any) -> dict[str, Any]:
-    effect, scene = effects.of(obj), context.scene
-    reach = effect.farthest(obj) + 0.01 / space.metres(scene)
-    digests = fingerprint.of(obj, scene, context.view_layer, reach, effect.depends_on(obj, scene))
-    return {"blender": list(bpy.app.version[:2]), **digests}
+def inputs(
+    context: Any, obj: Any, visited: list[list[float]] | None = None, view_layer: str = ""
+) -> dict[str, Any]:
+    """`visited` holds two corners of the box that the surface stayed in, in metres.
+
+    Without it, bodies that stand still are left out.
+    """
+    effect, metres = effects.of(obj), space.metres(context.scene)
+    reach = np.array([[-1], [1]]) * (effect.farthest(obj) + 0.01 / metres)
+    box = None if visited is None else np.array(visited) / metres + reach
+    layer = context.scene.view_layers.get(view_layer, context.view_layer)
+    digests = fingerprint.of(obj, context.scene, layer, box, effect.depends_on(obj, context.scene))
+    return {"blender": list(bpy.app.version[:2]), "view_layer": layer.name, "visited": visited, **digests}
 
 
-def of(context: Any, obj: Any) -> Status:
+def of(context: Any, obj: Any, earlier: Status | None = None) -> Status:
+    """With an `earlier` status of the same scene, only the files are looked at again."""
     found, kept = Status(obj.name, obj.petrichor.effect), record.of(obj)
     folder = cache.folder_in_use(obj)
     stopped = checkpoint.facts_of(staging.Area(cache.folder_for(obj, bpy.data.filepath)).checkpoint)
-    now = inputs(context, obj) if folder or stopped else {}
-    if stopped and stopped["origin"]["inputs"] == now:
-        found.resumable_frames = stopped["done"]
+    if stopped and (
+        earlier.resumable_frames if earlier else stopped["origin"]["inputs"] == inputs(context, obj)
+    ):
+        found.resumable_frames, found.resumable_range = stopped["done"], stopped["origin"]["frames"]
     if not folder:
         return found
     frames, manifest = range(kept.frame_start, kept.frame_end + 1), cache.manifest(folder)
@@ -51,7 +63,10 @@ def of(context: Any, obj: Any) -> Status:
     ]
     then = manifest.get("inputs", {})
     # Each version of Blender has properties of its own, so their digests cannot be compared.
-    if then.get("blender") == now["blender"]:
+    if earlier:
+        found.out_of_date = earlier.out_of_date
+    elif then.get("blender") == list(bpy.app.version[:2]) and obj.mode == "OBJECT":
+        now = inputs(context, obj, then.get("visited"), then.get("view_layer", ""))
         found.out_of_date = [
             kind for kind in ("settings", "geometry", "motion") if then.get(kind) != now[kind]
         ]

@@ -9,6 +9,7 @@ from bpy.props import (
     BoolVectorProperty,
     CollectionProperty,
     FloatProperty,
+    FloatVectorProperty,
     IntProperty,
     IntVectorProperty,
     PointerProperty,
@@ -51,7 +52,9 @@ class PetrichorRecord(bpy.types.PropertyGroup):
     mesh_source: StringProperty()
     began_compositor: BoolProperty()
     began_compositing: BoolProperty()
+    scale: FloatVectorProperty()  # of the object, when it was laid out
     baked: BoolProperty()
+    cache_folder: StringProperty()  # the setting, as it was for the bake
     size: IntVectorProperty(size=2)
     frame_start: IntProperty()
     frame_end: IntProperty()

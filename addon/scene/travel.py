@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, transform, unit
+from ..arrays import Array, box_corners, transform, unit
 from ..gpu.sweep import Motion
 from .bodies import is_cut
 from .surface import Surface
@@ -15,6 +15,7 @@ class Stance:
     to_world: Array  # (3, 4): from surface space, in metres
     middle: Array  # of the surface in its own space, which bones and shape keys move
     size: float
+    box: Array  # two corners, in the world and in metres
     points: Array  # a sample of its vertices
 
     @classmethod
@@ -22,7 +23,9 @@ class Stance:
         to_world = np.linalg.inv(surface.from_world)[:3] * np.linalg.norm(surface.from_world[0, :3])
         points = surface.points
         size = float(np.linalg.norm(np.ptp(points, axis=0)))
-        return cls(to_world, points.mean(0), size, points[:: 1 + len(points) // 500])
+        corners = transform(to_world, box_corners(points.min(0), points.max(0)))
+        box = np.array([corners.min(0), corners.max(0)])
+        return cls(to_world, points.mean(0), size, box, points[:: 1 + len(points) // 500])
 
     def carried(self, last: "Stance", motions: list[Motion]) -> list[Motion]:
         """The motions as the surface feels them, where bones or shape keys have moved it as a whole."""

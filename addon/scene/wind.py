@@ -2,13 +2,17 @@
 
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..arrays import Array, unit
+from . import rendered
 
 
 def fields(scene: Any) -> list[Any]:
-    return [obj for obj in scene.objects if obj.field and obj.field.type == "WIND" and not obj.hide_render]
+    winds = [obj for obj in scene.objects if obj.field and obj.field.type == "WIND" and not obj.hide_render]
+    shown = rendered.objects(bpy.context.view_layer) if winds else set()
+    return [obj for obj in winds if obj in shown]
 
 
 def at(place: Array, scene: Any) -> Array:

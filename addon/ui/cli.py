@@ -62,6 +62,7 @@ def main(arguments: Sequence[str]) -> int:
     try:
         if not bpy.data.filepath:
             raise PetrichorError("No file is open. Name a .blend file before -c")
+        _leave_edit_mode()
         {"bake": _bake, "status": _status, "free": _free}[options.command](options)
     except PetrichorError as error:
         print(f"Error: {error}", file=sys.stderr)
@@ -108,6 +109,12 @@ def _reopen() -> None:
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
     if _context().window and scene in bpy.data.scenes:
         _context().window.scene = bpy.data.scenes[scene]
+    _leave_edit_mode()
+
+
+def _leave_edit_mode() -> None:
+    if _context().mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
 
 
 @contextlib.contextmanager

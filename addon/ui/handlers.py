@@ -45,6 +45,10 @@ def _after_edit(scene: Any, depsgraph: Any) -> None:
     health.forget()
     if live.previews and any(update.is_updated_transform for update in depsgraph.updates):
         live.moved()
+    for update in depsgraph.updates:
+        obj = update.id.original
+        if update.is_updated_transform and isinstance(obj, bpy.types.Object) and record.has_effect(obj):
+            refresh.rescaled(obj)
 
 
 @persistent

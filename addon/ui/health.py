@@ -12,11 +12,11 @@ _SETTLE = 0.4  # s without an edit before the scene is looked at again
 _EVERY = 5.0  # s between looks while the panel is drawn, since files can go missing unannounced
 
 _known: dict[int, status.Status] = {}  # by the object's session_uid
-_state: dict[str, Any] = {"due": None, "looked": 0.0, "shown": None, "icons": None}
+_state: dict[str, Any] = {"due": None, "edited": True, "looked": 0.0, "shown": None, "icons": None}
 
 
 def forget() -> None:
-    _state["due"] = time.monotonic() + _SETTLE
+    _state["due"], _state["edited"] = time.monotonic() + _SETTLE, True
 
 
 def of(context: Any, obj: Any) -> tuple[status.Status | None, int]:
@@ -37,8 +37,9 @@ def tick(context: Any) -> bool:
     if not obj or not record.has_effect(obj) or not _is_in_sight(context):
         _state["looked"] = 0.0
         return False
+    earlier = None if _state["edited"] else _known.get(obj.session_uid)
     _known.clear()
-    _known[obj.session_uid] = status.of(context, obj)
+    _known[obj.session_uid], _state["edited"] = status.of(context, obj, earlier), False
     if _state["icons"] is None:
         icons: Any = bpy.utils.previews.new()
         icons.new("map")

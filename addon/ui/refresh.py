@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..bake import actions
 from ..errors import PetrichorError
@@ -38,6 +39,14 @@ def changed(settings: Any, _: Any) -> None:
     if bpy.app.background:
         _refresh(bpy.context, obj)
     else:
+        _waiting[obj.session_uid] = time.monotonic()
+
+
+def rescaled(obj: Any) -> None:
+    """Marks keep their size in metres, so a surface that has been scaled needs a new still."""
+    kept = record.of(obj)
+    is_same = np.allclose(obj.matrix_world.to_scale(), kept.scale, 1e-3, 0)
+    if not (is_same or kept.baked or _holds or bpy.app.background) and obj.type == "MESH":
         _waiting[obj.session_uid] = time.monotonic()
 
 

@@ -34,7 +34,8 @@ def _work(context: Any, is_playing: bool) -> float:
     if context.screen.is_scrubbing:
         return _IDLE  # A preview would start afresh at every step.
     is_live = live.tick(context, is_playing)
-    if not is_playing:
+    is_dragging = any(each.bl_idname.startswith("TRANSFORM_OT") for each in context.window.modal_operators)
+    if not is_playing and not is_dragging:
         refresh.tick(context)
         if not is_live and health.tick(context):
             for region in health.sidebars(context):

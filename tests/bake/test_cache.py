@@ -77,6 +77,15 @@ def test_files_saved_from_one_another_do_not_share_a_bake(scene, tmp_path, as_co
     assert places_pressed(reopen(second if as_copy else first), 3) == 3
 
 
+def test_a_new_cache_folder_is_for_the_next_bake_and_strands_none(scene, tmp_path):
+    ground = tracked_ground()
+    ground.petrichor.cache_folder = "//elsewhere"
+    save(tmp_path / "shot.blend")
+    assert studio.folder_of(ground).is_relative_to(tmp_path / "petrichor_cache")
+    bpy.ops.petrichor.free_bake()
+    assert not list(tmp_path.rglob("*.exr"))
+
+
 def test_freeing_a_duplicate_spares_the_original(scene):
     ground = tracked_ground()
     bpy.ops.object.duplicate()

@@ -63,6 +63,20 @@ def test_drops_run_down_in_the_world_unless_pushed(scene, push):
     assert lean(pane, 3) > 1.2
 
 
+def test_a_wind_field_that_is_not_rendered_does_not_blow(scene):
+    pane = add(studio.pane(0.1), 64)
+    studio.bake(pane, 2)
+    calm = wet(pane, 2)
+    by_force_field(pane)
+    layer = bpy.data.collections.new("Other shot")
+    scene.collection.children.link(layer)
+    layer.objects.link(bpy.context.object)
+    scene.collection.objects.unlink(bpy.context.object)
+    bpy.context.view_layer.layer_collection.children[0].exclude = True
+    studio.bake(pane, 2)
+    assert (wet(pane, 2) == calm).all()
+
+
 def test_a_jump_cut_shakes_no_drop_off(scene):
     pane = add(studio.pane(0.1), rate=0, wetness=0.6)
     studio.key(pane, "location", {1: (0, 0, 0), 3: (0, 0, 0), 4: (50, 0, 0), 6: (50, 0, 0)})

@@ -10,6 +10,7 @@ import effects
 import studio
 from bl_ext.user_default.petrichor.addon.bake import estimates, job, thumbnail
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
+from bl_ext.user_default.petrichor.addon.scene import digest
 from stage import activate, box, camera, paint, sun
 
 
@@ -31,6 +32,18 @@ def light_and_shoot(obj):
     ball().data.materials.append(paint("Red", (1, 0, 0)))
 
 
+def curve():
+    return digest.motion_curves(ball())[0]
+
+
+def far_scenery(obj):
+    house = box("House", (5, 0, 0), (1, 1, 1))
+    house.modifiers.new("Row", "ARRAY")
+    street = bpy.data.collections.new("Street")
+    street.objects.link(house)
+    bpy.ops.object.collection_instance_add(collection="Street", location=(0, 9, 0))
+
+
 CHANGES = {
     "a setting": (lambda obj: setattr(obj.petrichor.footprints, "depth", 0.02), ["settings"]),
     "a keyed setting": (lambda obj: obj.petrichor.footprints.keyframe_insert("depth"), ["settings"]),
@@ -44,6 +57,13 @@ CHANGES = {
     "a body's scale": (lambda obj: setattr(ball(), "scale", (2, 2, 2)), ["motion"]),
     "gravity": (lambda obj: setattr(bpy.context.scene, "gravity", (1, 0, -9)), ["motion"]),
     "a new body": (lambda obj: box("Rock", (0, 0, 0), (0.01,) * 3), ["geometry", "motion"]),
+    "an axis with no key": (lambda obj: setattr(ball().delta_location, "z", 0.01), ["motion"]),
+    "a curve's modifier": (lambda obj: setattr(curve().modifiers[0], "strength", 0.5), ["motion"]),
+    "easing": (lambda obj: setattr(curve().keyframe_points[0], "easing", "EASE_OUT"), ["motion"]),
+    "a rig's control": (lambda obj: ball().__setitem__("Squash", 2), ["motion"]),
+    "weights": (lambda obj: ball().vertex_groups.new().add([0], 1, "ADD"), ["geometry"]),
+    "a keyed colour": (lambda obj: ball().keyframe_insert("color"), []),
+    "far scenery": (far_scenery, []),
     "the current frame": (lambda obj: bpy.context.scene.frame_set(5), []),
     "a far prop": (lambda obj: box("House", (5, 0, 0), (1, 1, 1)), []),
     "light, camera and paint": (light_and_shoot, []),
@@ -56,6 +76,11 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES)
 def test_what_puts_a_bake_out_of_date(scene, change):
     obj = effects.make("snow", last=2)
+    obj.modifiers.new("Thick", "SOLIDIFY")
+    obj.modifiers.move(len(obj.modifiers) - 1, 0)
+    ball().modifiers.new("Round", "BEVEL")
+    ball().keyframe_insert("delta_location", index=0)
+    curve().modifiers.new("NOISE").strength = 0.001
     studio.bake(obj)
     CHANGES[change][0](obj)
     assert studio.status(obj).out_of_date == CHANGES[change][1]

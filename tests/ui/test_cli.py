@@ -91,6 +91,14 @@ def test_surfaces_of_one_file_bake_at_once(shot):
         assert effects.same(effects.files(obj), theirs)
 
 
+def test_a_file_that_was_saved_in_edit_mode_bakes(shot):
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.open_mainfile(filepath=str(shot))
+    assert [cli.main([word]) for word in ("bake", "status")] == [0, 0]
+    assert studio.status(bpy.context.object).baked
+
+
 def test_a_bake_joins_a_file_that_was_saved_meanwhile(shot, capsys):
     other = shot.with_name("other.blend")
     bpy.data.texts.new("Saved by another command")

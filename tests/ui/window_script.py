@@ -97,6 +97,10 @@ def snow():
     space.region_3d.view_location = 0, 0, 0
     yield from until(lambda: tuple(ground.petrichor.record.size) == (192, 192))
 
+    for scale in (2, 1):
+        ground.scale = (scale,) * 3
+        yield from until(lambda scale=scale: abs(ground.petrichor.record.texel - scale * 5 / 186) < 1e-4)
+
     # Playing: a body that is moved by hand marks the snow, and a slider answers.
     ball = bpy.data.objects.new("Ball", bpy.data.meshes.new("Ball"))
     ball.data.from_pydata(

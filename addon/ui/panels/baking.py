@@ -55,6 +55,8 @@ class PETRICHOR_PT_bake(EffectPanel):
 
         if kept.baked:
             paragraph(layout, context, f"Baked frames {kept.frame_start} to {kept.frame_end}", "CHECKMARK")
+            if scene.frame_start < kept.frame_start or scene.frame_end > kept.frame_end:
+                paragraph(layout, context, "The scene has frames that the bake lacks", "ERROR")
             if not bpy.data.filepath:
                 paragraph(layout, context, "Save the file to keep this bake")
         else:
@@ -66,7 +68,7 @@ class PETRICHOR_PT_bake(EffectPanel):
                 else "Bake to see it move"
             )
             paragraph(layout, context, (preview and preview.note) or hint)
-        if status and status.resumable_frames:
+        if status and status.resumable_range == [scene.frame_start, scene.frame_end]:
             paragraph(
                 layout,
                 context,
