@@ -16,6 +16,7 @@ from bl_ext.user_default.petrichor.addon.scene.islands import Fit
 from bl_ext.user_default.petrichor.addon.scene.surface import Surface
 from bl_ext.user_default.petrichor.addon.sim.base import Frame
 from bl_ext.user_default.petrichor.addon.sim.rain import drops as particles
+from bl_ext.user_default.petrichor.addon.sim.rain import water
 from bl_ext.user_default.petrichor.addon.sim.rain.settings import RainSettings
 from bl_ext.user_default.petrichor.addon.sim.rain.simulation import Rain
 from shapes import DOWN, box, flat_chart, moving
@@ -212,6 +213,13 @@ def test_a_seed_gives_the_same_rain_again():
 def test_too_many_drops_are_refused_at_once():
     with pytest.raises(PetrichorError, match="the limit is 400,000"):
         start(flat_chart(10, 10, 32), RainSettings())
+
+
+def test_drops_that_gather_past_the_limit_dry_and_the_bake_goes_on(monkeypatch):
+    monkeypatch.setattr(water, "MOST_DROPS", 300)
+    settings = replace(DRY, rate=60)
+    rain = run(start(flat_chart(0.2, 0.2, 32), settings, DOWN), settings, 24, DOWN, fps=4)
+    assert 250 < len(rain.water.drops) <= 300 and imbalance(rain) < 1e-9
 
 
 @given(st.integers(0, 1000))

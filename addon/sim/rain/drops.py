@@ -41,6 +41,18 @@ def joined(*parts: Array) -> Array:
 
 def overlaps(places: Array, radii: Array, probes: Array, reaches: Array) -> tuple[Array, Array]:
     """Each pair of a probe and a place whose discs overlap, as two arrays of indices."""
+    # A few large drops would make every cell large, so they are looked for apart.
+    sizes = np.concatenate([radii, reaches, [0.0]])
+    cut = np.quantile(sizes[:: 1 + len(sizes) // 2000], 0.93)
+    few, small = np.flatnonzero(radii > cut), np.flatnonzero(radii <= cut)
+    wide, narrow = np.flatnonzero(reaches > cut), np.flatnonzero(reaches <= cut)
+    a, b = _search(places[small], radii[small], probes[narrow], reaches[narrow])
+    c, d = _search(places, radii, probes[wide], reaches[wide])
+    f, e = _search(probes[narrow], reaches[narrow], places[few], radii[few])
+    return np.concatenate([narrow[a], wide[c], narrow[e]]), np.concatenate([small[b], d, few[f]])
+
+
+def _search(places: Array, radii: Array, probes: Array, reaches: Array) -> tuple[Array, Array]:
     if not len(probes) or not len(places):
         return np.zeros(0, int), np.zeros(0, int)
     # A probe reaches at most half a cell, so the nearest eight cells hold all that it meets.

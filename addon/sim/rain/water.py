@@ -61,7 +61,6 @@ class Water:
         fresh = self.drops[len(self.drops) - len(volume) :]
         self.disturb(fresh["id"])
         self.account.landed += float(volume.sum())
-        check_count(len(self.drops))
         return fresh
 
     def disturb(self, ids: Array) -> None:
@@ -111,11 +110,21 @@ class Water:
         self.account.run_off += float(spilled.sum())
         drops["volume"] -= spilled
 
+        self._thin_out()
+
         trail = self._new(beads["triangle"], beads["place"], beads["volume"])
         for name in ("parent", "tail", "age"):
             trail[name] = beads[name]
         self.drops = joined(pick(drops, drops["volume"] > 0), trail)
         return paths
+
+    def _thin_out(self) -> None:
+        """A bake that was let start must not fail half way, so past the limit the smallest drops dry."""
+        volume = self.drops["volume"]
+        if len(volume) > MOST_DROPS:
+            smallest = np.argpartition(volume, len(volume) - MOST_DROPS)[: len(volume) - MOST_DROPS]
+            self.account.dried += float(volume[smallest].sum())
+            volume[smallest] = 0
 
     def _land(self, seconds: float, weather: Weather) -> None:
         volumes, rates, shares = weather.rain()
