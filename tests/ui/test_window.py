@@ -50,3 +50,8 @@ def test_a_lens_is_added_and_a_group_is_found_by_search(tmp_path):
 @pytest.mark.skipif("ja_JP" not in bpy.app.translations.locales, reason="this Blender ships no translations")
 def test_the_screen_is_touched_in_camera_view(tmp_path):
     perform("screen", tmp_path)
+
+
+def test_a_click_on_export_opens_the_file_browser(tmp_path):
+    perform("export", tmp_path)
+    assert len(list(tmp_path.glob("Mirror_*.png"))) == 4

@@ -189,4 +189,23 @@ def screen():
     yield from picture("screen")
 
 
+def export():
+    yield from begin(2)
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "shot.blend"))
+        bpy.ops.petrichor.add_ripples(medium="MEMBRANE", resolution=64)
+        bpy.ops.petrichor.add_touch(frame=2)
+        bpy.ops.petrichor.bake()
+    yield from find("petrichor.bake")
+    yield from press("Page_Down")
+    yield from click("petrichor.export")
+    yield from until(lambda: any(each.type == "FILE_BROWSER" for each in window().screen.areas))
+    yield from picture("browser")
+    xdotool("mousemove", 450, 400)
+    yield 0.3
+    yield from press("Return")
+    yield from until(lambda: (OUT / "Mirror.json").exists(), 20)
+
+
 perform(globals()[sys.argv[-2]]())

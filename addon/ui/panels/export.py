@@ -8,7 +8,6 @@ from .base import EffectPanel, paragraph
 
 class PETRICHOR_PT_export(EffectPanel):
     bl_label = "Export"
-    bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Any) -> bool:
