@@ -20,6 +20,7 @@ from .loop import Steps
 _GREY = Pass("tiles/grey.glsl")
 
 _FINEST = {False: 1024, True: 384}  # texels along the longer side, on a GPU and in software
+_MOST_SURVEYED = 40  # frames that are looked at to fit the map to large ground
 _MOST_SKIPPED = 12  # frames that playback may drop before it counts as a jump
 
 
@@ -40,7 +41,10 @@ class Preview:
         self.object, self.note = obj, ""
         self._shown: dict[str, tuple[Field | None, Array]] = {}
         self._grey: Field | None = None
-        self._run = actions.show_still(context, obj, live=range(scene.frame_start, scene.frame_end + 1))
+        every = 1 + (scene.frame_end - scene.frame_start) // _MOST_SURVEYED
+        self._run = actions.show_still(
+            context, obj, live=range(scene.frame_start, scene.frame_end + 1, every)
+        )
         self.surface = self._run.surface
         self.surface.is_rigid = True
         self._restart(context)
@@ -53,6 +57,10 @@ class Preview:
         self._steps = Steps(run.effect)
         self._steps.make(run.still(_coarser(self.surface.layout.grid)), None, 0.0)
         self.note = ""
+        if self.surface.layout.grid.cropped:
+            self.note = (
+                "On large ground, the preview shows marks only near the paths of bodies. A bake shows all"
+            )
         if self._frame != scene.frame_start:
             self.note = (
                 f"The preview started afresh at frame {self._frame}. Earlier marks show only in a bake"

@@ -75,5 +75,5 @@ def prepare_scene(scene: Any) -> str:
         changes.append("For EEVEE, turned on Raytracing")
     if scene.eevee.ray_tracing_options.resolution_scale != "1":
         scene.eevee.ray_tracing_options.resolution_scale = "1"
-        changes.append("Set EEVEE's ray tracing resolution to 1:1")
+        changes.append("EEVEE's ray tracing resolution is now 1:1")
     return ". ".join(changes)

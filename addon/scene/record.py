@@ -54,6 +54,7 @@ class PetrichorRecord(bpy.types.PropertyGroup):
     began_compositing: BoolProperty()
     scale: FloatVectorProperty()  # of the object, when it was laid out
     baked: BoolProperty()
+    is_unmarked: BoolProperty()
     cache_folder: StringProperty()  # the setting, as it was for the bake
     size: IntVectorProperty(size=2)
     frame_start: IntProperty()

@@ -21,7 +21,8 @@ def follow(scene: Any, readers: Iterable[Iterator[int]]) -> Iterator[None]:
     now = None
     while wanted:
         turn, frame = min(wanted.values())
-        for now in [frame] if now == frame - 1 else run_up(scene, frame):  # noqa: B020
+        route = [frame] if now == frame - 1 else run_up(scene, frame)
+        for now in [each for each in route if now is None or not each <= now < frame]:
             scene.frame_set(now)
             yield
         for reader in [reader for reader, wish in wanted.items() if wish == (turn, frame)]:

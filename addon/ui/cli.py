@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import dataclasses
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -167,8 +168,14 @@ def _free(options: argparse.Namespace) -> None:
         _save()
 
 
+def _command(arguments: Sequence[str]) -> int:
+    code = main(arguments)
+    os.dup2(2, 1)  # Blender has yet to print its own name, which would spoil the JSON.
+    return code
+
+
 def register() -> None:
-    _handles.append(bpy.utils.register_cli_command("petrichor", main))
+    _handles.append(bpy.utils.register_cli_command("petrichor", _command))
 
 
 def unregister() -> None:

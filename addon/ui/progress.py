@@ -38,7 +38,9 @@ class Baking:
     def finish(self) -> str:
         """Puts the new bake in place, and gives the report."""
         next(self.steps, None)
-        notes = [f'Baked {self.total} frames of "{self._names}" in {time.monotonic() - self._began:.1f} s']
+        seconds = time.monotonic() - self._began
+        many = f'Baked {self.total} frames of "{self._names}" in {seconds:.1f} s'
+        notes = [many if self.total > 1 else f'Baked one frame of "{self._names}"']
         if self._resumed:
             notes.append(f"The first {self._resumed} came from a bake that was stopped")
         return ". ".join(filter(None, (*notes, *(effects.of(obj).warning(obj) for obj in self._objects))))

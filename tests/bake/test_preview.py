@@ -47,6 +47,16 @@ def test_a_coarser_preview_moves_the_mesh_where_the_bake_will(scene, name):
     assert np.corrcoef(seen, studio.heights_at(obj, line, 3))[0, 1] > 0.9
 
 
+def test_on_large_ground_the_preview_follows_a_body_and_says_where_it_shows(scene):
+    scene.frame_end = 200
+    studio.key(studio.sphere(0.2), "location", {1: (0, 0, 0.2), 200: (6, 0, 0.2)})
+    ground = studio.plane(100)
+    bpy.ops.petrichor.add_footprints(resolution=128)
+    play(1, 2, 3)
+    assert "On large ground" in live.previews[ground.session_uid].note
+    assert ground.petrichor.record.texel < 0.08 and (shown(ground)[1][..., 0] < 0.05).sum() > 8
+
+
 def test_settings_answer_and_a_jump_starts_afresh(scene):
     obj = effects.make("snow")
     play(1, 2, 3, 6)

@@ -8,6 +8,7 @@ import pytest
 
 import build
 import studio
+from bl_ext.user_default.petrichor.addon.bake import effects
 from stage import box, mesh, paint
 
 ADDS = ["add_rain_glass", "add_footprints"]
@@ -130,6 +131,14 @@ def test_a_changed_setting_shows_at_once_or_marks_the_bake(scene):
     assert not studio.status(ground).out_of_date
     ground.petrichor.footprints.depth = 0.2
     assert studio.status(ground).out_of_date == ["settings"]
+
+
+def test_a_bake_that_nothing_touched_says_so(scene):
+    ground = studio.plane()
+    add("add_footprints")
+    assert not effects.of(ground).warning(ground)
+    studio.bake(ground, 2)
+    assert "Nothing touched the ground" in effects.of(ground).warning(ground)
 
 
 def test_a_ground_keeps_its_own_material(scene):

@@ -77,6 +77,7 @@ class Footprints(Effect):
             surface, images.of(obj, "height"), simulation.marked, simulation.margin, layer, is_live
         )
         _build_tracks(obj, metres, lift)
+        record.of(obj).is_unmarked = not simulation.marked
         feet = [survey.foot_width(body, surface.patch, depth) for body in simulation.visitors.values()]
         given.foot_width = min(filter(None, feet), default=0.0) / metres
 
@@ -89,6 +90,8 @@ class Footprints(Effect):
             ground.displace_in_shader(material, is_adaptive)
 
     def warning(self, obj: Any) -> str:
+        if record.of(obj).baked and record.of(obj).is_unmarked:
+            return "Nothing touched the ground. Move a body down to it, or deepen the layer"
         width, texel = obj.petrichor.footprints.foot_width, record.of(obj).texel
         if not 0 < width < 3 * texel:
             return ""

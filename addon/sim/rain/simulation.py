@@ -15,6 +15,7 @@ from .glass import Glass
 from .mist import Mist
 from .painter import Painter
 from .physics import Cap
+from .running import Paths
 from .settings import RainSettings
 from .water import Water
 from .weather import Weather
@@ -83,10 +84,17 @@ class Rain:
             return
         self.water.wet(settings)
         self._pane.mist.step(math.inf, settings, None, None)
+        # In a gale, drops soon sweep the whole glass, and more time would change nothing.
+        unswept = 1.5 * self._glass.areas.sum()
         for _ in range(seconds):
-            paths = [self.water.step(1 / steps, weather, settings) for _ in range(steps)]
+            paths: list[Paths] = []
+            while len(paths) < steps and unswept > 0:
+                paths.append(last := self.water.step(1 / steps, weather, settings))
+                unswept -= 2 * last.radius @ np.linalg.norm(last.end - last.start, axis=1)
+            if not paths:
+                break
             cover = self._cover([looks.of_paths(each, self._glass) for each in paths])
-            self._pane.mist.step(1.0, settings, cover, None)
+            self._pane.mist.step(len(paths) / steps, settings, cover, None)
 
     def _cover(self, blobs: list[Array]) -> Field | None:
         return self._painter.cover(np.concatenate(blobs)) if any(map(len, blobs)) else None

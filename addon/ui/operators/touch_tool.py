@@ -148,7 +148,11 @@ class PETRICHOR_OT_touch(Operator):
             point = touch.path.add()
             point.frame, point.offset, point.pressure = since, place - start, pressure
         health.forget()
-        self.report({"INFO"}, language.say(f'Recorded a touch on "{obj.name}" at frame {touch.frame}'))
+        notes = [
+            f'Recorded a touch on "{obj.name}" at frame {touch.frame}',
+            *["Bake again to see it"] * record.of(obj).baked,
+        ]
+        self.report({"INFO"}, language.say(". ".join(notes)))
         return {"FINISHED"}
 
 

@@ -60,10 +60,12 @@ class PETRICHOR_PT_bake(EffectPanel):
             if not bpy.data.filepath:
                 paragraph(layout, context, "Save the file to keep this bake")
         else:
-            layout.prop(scene.petrichor, "live_preview")
+            row = layout.row()
+            row.prop(scene.petrichor, "live_preview")
+            row.operator("wm.tool_set_by_id", text="Touch", icon="VIEW_PAN").name = "petrichor.touch_tool"
             preview = live.previews.get(obj.session_uid)
             hint = (
-                "Press play to try it. Bake to render it"
+                "Press play, and touch it or move something through it. Bake to render it"
                 if scene.petrichor.live_preview
                 else "Bake to see it move"
             )

@@ -24,11 +24,11 @@ class PETRICHOR_PT_main(Panel):
             row.label(
                 text=f"{language.say(effects.of(obj).label)}: {obj.name}", icon="OBJECT_DATA", translate=False
             )
+            if obj.petrichor.effect == "RAIN" and not record.has_lens(obj):
+                row.operator("petrichor.add_lens", text="", icon="VIEWZOOM")
             row.operator("petrichor.remove", text="", icon="X")
             if obj.session_uid in live.faults:
                 paragraph(layout.box(), context, live.faults[obj.session_uid], "ERROR")
-            if obj.petrichor.effect == "RAIN" and not record.has_lens(obj):
-                layout.operator("petrichor.add_lens", icon="VIEWZOOM")
             return
         if obj and record.has_lens(obj):
             row = layout.row()
@@ -43,6 +43,8 @@ class PETRICHOR_PT_main(Panel):
             paragraph(layout, context, "Nothing is selected, so these add a new mesh")
         elif obj.type != "MESH":
             paragraph(layout, context, "Select a mesh, or nothing")
+        else:
+            paragraph(layout, context, f'These change "{obj.name}". Deselect it to add a new mesh')
         if any(map(record.has_effect, context.scene.objects)):
             layout.separator()
             layout.operator("petrichor.bake_all", icon="RENDER_ANIMATION")

@@ -32,9 +32,6 @@ class PETRICHOR_PT_touches(EffectPanel):
 
     def draw(self, context: Any) -> None:
         given, column = touches.owner(subject(context)), self.column()
-        column.operator(
-            "wm.tool_set_by_id", text="Use the Touch Tool", icon="VIEW_PAN"
-        ).name = "petrichor.touch_tool"
         row = column.row()
         row.template_list("PETRICHOR_UL_touches", "", given, "touches", given, "active_touch", rows=2)
         buttons = row.column(align=True)
