@@ -66,7 +66,12 @@ def make_file(folder):
     bpy.context.scene.frame_set(3)
     studio.render(size=48, samples=32)
     bpy.data.images["Render Result"].save_render(str(folder / "frame_3.exr"))
-    bpy.context.scene.render.filepath = "//"
+    bpy.context.scene.render.filepath = (
+        "//" + "frame" * 30
+    )  # Blender stores what a shorter one leaves behind.
+    for space in (space for screen in bpy.data.screens for area in screen.areas for space in area.spaces):
+        if space.type == "FILE_BROWSER" and space.params:
+            space.params.directory = b"//petrichor_cache/shot/"
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "shot.blend"), compress=True)
 
 
