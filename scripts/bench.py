@@ -63,6 +63,7 @@ def measure(case: str, folder: Path) -> dict[str, Any]:
         "sand": (scenes.trails, adders.add_footprints, {"ground": "SAND"}),
         "snow": (scenes.trails, adders.add_footprints, {"ground": "SNOW"}),
         "mud": (scenes.trails, adders.add_footprints, {"ground": "MUD"}),
+        "dent": (scenes.trails, adders.add_footprints, {"ground": "CLASSIC"}),
         "crowd": (lambda: scenes.crowd(int(count)), adders.add_footprints, {}),
         "dense": (lambda: scenes.dense(int(count)), adders.add_footprints, {}),
         "rain": (lambda: scenes.pane(_RAIN_SIDE), adders.add_rain_glass, {}),

@@ -102,7 +102,7 @@ class Table(Field):
 
     def __init__(self, rows: Array) -> None:
         count, length = rows.shape
-        lines = np.empty((-(-count // 256), 256 * length), np.float32)
+        lines = np.empty((count // 256 + 1, 256 * length), np.float32)
         lines.reshape(-1, length)[:count] = rows
         super().__init__((64 * length, len(lines)), 4, lines)
 

@@ -75,7 +75,10 @@ class Draw:
         geometry.batch.draw(_bound(self.files, inputs))
 
     def numbered(self, triangles: int, **inputs: Any) -> None:
-        """Draws triangles that know only their numbers, so that no geometry is built. See lib/table.glsl."""
+        """Draws triangles that know only their numbers, so that no geometry is built.
+
+        The attribute `numbers` holds the triangle's, counted from `first_number`, and the corner's.
+        """
         for first in range(0, triangles, _NUMBERED):
             shader = _bound(self.files, inputs | {"first_number": first})
             _numbers().batch.draw_range(shader, elem_count=3 * min(triangles - first, _NUMBERED))

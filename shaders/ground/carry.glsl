@@ -2,6 +2,8 @@
 //@ field spill
 //@ field corners  // a Table of the tiles' first texels
 //@ const int side_bits
+//@ in vec2 numbers
+//@ const int first_number
 //@ varying float load
 //@ out result
 

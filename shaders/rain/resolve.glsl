@@ -1,7 +1,4 @@
 // Turns the summed drops into spherical caps: slope in object space, and thickness in millimetres.
-//@ field offsets
-//@ field sums
-//@ field rest
 //@ field places
 //@ const vec3 object_x  // rows that take a direction to object space
 //@ const vec3 object_y
@@ -9,7 +6,7 @@
 //@ const float contact_angle
 //@ stage fragment
 #include "lib/fetch.glsl"
-#include "rain/drop.glsl"
+#include "rain/pulls.glsl"
 
 vec3 tangent_of(sampler2D map, ivec2 at, ivec2 way) {
   return fetch(map, at + way).xyz - fetch(map, at - way).xyz;
@@ -26,8 +23,8 @@ vec3 posed(vec3 direction, ivec2 at) {
 }
 
 vec4 texel_value(ivec2 at) {
-  vec4 total = texelFetch(sums, at, 0);
-  vec4 offset = texelFetch(offsets, at, 0);
+  vec4 offset;
+  vec4 total = pulls_at(at, offset);
   if (total.x < 0.002 || offset.w < 1e-20) {
     return vec4(0.0);
   }

@@ -8,20 +8,20 @@ import math
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, lengths
+from ...gpu import bins
 from ...gpu.chart import Chart
 from ...gpu.field import Field, Table
-from ...gpu.passes import Pass, fill
-from ...gpu.program import Draw, onto
-from ..decals import Decals
+from ...gpu.passes import Pass
+from ..decals import Decals, Island
 
-_SPLAT = Draw("rain/splat.glsl")
+_COVER = Pass("rain/cover.glsl")
 _RESOLVE = Pass("rain/resolve.glsl")
 
 _REACH = 1.9  # radii from its centre at which a blob no longer pulls on its neighbours
 _STEEPEST = math.radians(72)  # A map of heights cannot overhang.
 
-# shaders/rain/splat.glsl reads these in fours.
+# shaders/rain/pulls.glsl reads these in fours.
 BLOB = np.dtype(
     [
         ("place", "f4", 3),  # on the surface at rest
@@ -38,38 +38,30 @@ BLOB = np.dtype(
 
 
 class Painter:
-    """Paints blobs by the thousand. Where they overlap, they join."""
+    """Paints all blobs in one pass. Where they overlap, they join."""
 
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
         self._rest = chart.places
         self._decals = Decals(chart)
-        self._offsets, self._sums, self._map = (Field(chart.size, 4) for _ in range(3))
+        self._cover, self._map = Field(chart.size), Field(chart.size, 4)
 
     def cover(self, blobs: Array) -> Field:
-        """A field whose first channel is over 1 under the blobs. It is good until the next call."""
-        fill(self._offsets, 0.0)
-        fill(self._sums, 0.0)
-        islands, texel = self._decals.islands, self._chart.texel
+        """A field that is over 1 under the blobs. It is good until the next call."""
+        _COVER(self._cover, None, **self._pulls(blobs))
+        return self._cover
+
+    def _pulls(self, blobs: Array) -> dict[str, object]:
+        """The inputs of pulls.glsl. A blob comes once for each island that it overlaps."""
+        islands, texel = self._decals.islands, float(self._chart.texel)
         rows = np.ascontiguousarray(blobs).view(np.float32).reshape(-1, BLOB.itemsize // 4)
-        if len(islands) == 1:
-            shares = [rows]
-        else:
-            reach = blobs["radius"] * _REACH + np.linalg.norm(blobs["tail"], axis=1) / 2
+        shares = [rows]
+        if len(islands) > 1:
+            reach = blobs["radius"] * _REACH + lengths(blobs["tail"]) / 2
             shares = [rows[near] for near in self._decals.near(blobs["place"] + blobs["tail"] / 2, reach)]
-        with onto(self._offsets, self._sums, add=True):
-            for island, share in zip(islands, shares, strict=True):
-                if len(share):
-                    _SPLAT.numbered(
-                        2 * len(share),
-                        blobs=Table(share),
-                        rest=self._rest,
-                        rect=island.rect,
-                        to_x=island.to_texels[:, 0],
-                        to_y=island.to_texels[:, 1],
-                        sizes=(texel, island.slack, _REACH, 0),
-                    )
-        return self._sums
+            rows = np.concatenate(shares)
+        boxes = np.concatenate([_boxes(*each, texel) for each in zip(shares, islands, strict=True)], 1)
+        return {"rest": self._rest, "blobs": Table(rows), **bins.inputs(boxes, self._chart.size)}
 
     def paint(self, blobs: Array, contact_angle: float) -> Field:
         """RGB is the water's slope, pointing uphill in object space. Alpha is its thickness in
@@ -78,11 +70,23 @@ class Painter:
         chart = self._chart
         _RESOLVE(
             self._map,
-            sums=self.cover(blobs),
-            offsets=self._offsets,
-            rest=self._rest,
+            None,
+            **self._pulls(blobs),
             places=chart.places,
             **{f"object_{axis}": row for axis, row in zip("xyz", chart.patch.to_object, strict=True)},
             contact_angle=min(contact_angle, _STEEPEST),
         )
         return self._map
+
+
+def _boxes(rows: Array, island: Island, texel: float) -> Array:
+    """The texels of an island that each blob can pull on. One that is too small to show gets none."""
+    x, y, z, radius, *tail = (rows[:, column].copy() for column in (0, 1, 2, 3, 8, 9, 10))
+    by_x, by_y, by_z, origin = island.to_texels.astype(np.float32)[..., None]
+    run = (by_x * tail[0] + by_y * tail[1] + by_z * tail[2]) / 2
+    middle = by_x * x + by_y * y + by_z * z + run + (origin - 0.5)
+    reach = np.abs(run) + (radius * (_REACH / texel) + (island.slack + 0.5))
+    least, most = island.rect.reshape(2, 2, 1).astype(np.float32)
+    first, last = np.maximum(np.ceil(middle - reach), least), np.minimum(np.floor(middle + reach), most - 1)
+    shows = (radius > 0.5 * texel) & (first[0] <= last[0]) & (first[1] <= last[1])
+    return np.where(shows, np.concatenate([first, last]), bins.NOWHERE).astype(np.int32)

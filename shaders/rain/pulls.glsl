@@ -1,0 +1,65 @@
+// Sums the pulls of the blobs round a texel. Distances are taken in space, so seams do not show.
+//@ field rest
+//@ field blobs  // a Table of painter.py's blobs, in the order of their boxes
+#include "lib/bins.glsl"
+#include "rain/drop.glsl"
+
+// Gives the blob's pull; then, weighted, its radius and dryness.
+vec4 pull_of(int index, vec3 place, out vec4 offsets) {
+  vec4 centre = entry(blobs, index, 0);
+  vec4 facing = entry(blobs, index, 1);
+  vec4 tail = entry(blobs, index, 2);
+  vec4 hang = entry(blobs, index, 3);
+  vec4 lobes = entry(blobs, index, 4);
+  float strand = facing.w;
+  float sagging = length(hang.xyz);
+  vec3 down = sagging > 1e-3 ? hang.xyz : cross(facing.xyz, vec3(0.48, 0.6, 0.64));
+  down /= max(length(down), 1e-30);
+
+  vec3 offset = place - centre.xyz;
+  // The nearest of the discs that shrink along the tail. Looking a little ahead rounds the shoulder.
+  float tail2 = max(dot(tail.xyz, tail.xyz), 1e-14);
+  float level = dot(offset, tail.xyz) / tail2;
+  float lean = 0.6 * centre.w * (1.0 - tail.w) * length(offset - tail.xyz * level);
+  float back = clamp(level - lean / tail2, 0.0, 1.0);
+  float long_by = sqrt(tail2) / centre.w;
+  float narrowing = smoothstep(-0.15, 0.75, back) * 1.08 - 0.08;
+  float radius = centre.w * mix(1.0, tail.w, narrowing * min(long_by, 1.0));
+  // Lengths of thread fade into each other, by shares that add up to 1.
+  float share = smoothstep(-1.8, 1.8, level * long_by) - smoothstep(-1.8, 1.8, (level - 1.0) * long_by);
+  share = mix(1.0, share, strand) * (1.0 - smoothstep(1.5, 1.9, abs(level - back) * long_by) * min(4.0 * strand, 1.0));
+  offset = (offset - mix(back, level, strand) * tail.xyz) / radius;
+  vec2 planar = vec2(dot(offset, down), dot(offset, cross(facing.xyz, down)));
+  vec2 way = planar / max(length(planar), 1e-6);
+  vec2 twice = vec2(way.x * way.x - way.y * way.y, 2.0 * way.x * way.y);
+  vec2 thrice = vec2(twice.x * way.x - twice.y * way.y, twice.x * way.y + twice.y * way.x);
+  // A hanging drop is a little long, and is widest and steepest below its middle.
+  float sag = sagging * (0.07 * twice.x - 0.05 * thrice.x);
+  offset /= 1.0 + sag + dot(lobes, vec4(twice, thrice));
+
+  float dryness = hang.w;
+  float pull = exp(JOIN * (1.0 - dot(offset, offset))) * (1.0 - smoothstep(0.7, 1.0, dryness));
+  pull *= share;
+  // The larger and the wetter of two joined drops gives them their shape.
+  float size = 1000.0 * radius * (1.01 - dryness);
+  float weight = pull * size * size;
+  offsets = weight * vec4(offset * (1.0 + 0.25 * sagging * way.x), 1.0);
+  return vec4(pull, weight * radius, weight * dryness, 0.0);
+}
+
+// `offsets` gets, weighted: the offset from the centre in radii, and 1.
+vec4 pulls_at(ivec2 at, out vec4 offsets) {
+  vec4 place = texelFetch(rest, at, 0);
+  ivec2 span = place.w > 0.25 ? span_at(at) : ivec2(0);
+  vec4 sums = vec4(0.0);
+  offsets = vec4(0.0);
+  for (int i = 0; i < span.y; i++) {
+    int index = box_at(span.x + i, at);
+    if (index >= 0) {
+      vec4 offset;
+      sums += pull_of(index, place.xyz, offset);
+      offsets += offset;
+    }
+  }
+  return sums;
+}
