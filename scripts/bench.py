@@ -19,19 +19,20 @@ from typing import Any
 
 import environment
 
-_EFFECTS = ("water", "membrane", "sand", "snow", "mud", "rain")
 GROUPS = {
     "peer": [f"{how}:{scene}:2048:24" for scene in ("water", "sand") for how in ("paint", "bake")],
-    "vertex": ["vertex:sand:512:24", "bake:sand:512:24"],
-    "sizes": [f"bake:{scene}:{size}:24" for scene in _EFFECTS for size in (1024, 2048, 4096)],
-    "bodies": [f"bake:crowd-{count}:1024:8" for count in (10, 100, 1000)],
-    "triangles": [f"bake:dense-{count}:1024:8" for count in (10_000, 100_000, 1_000_000)],
-    "frames": [f"bake:{scene}:256:{count}" for scene in ("water", "snow", "window") for count in (250, 2500)],
-    "live": [f"preview:{scene}:1024:24" for scene in ("water", "membrane", "sand", "snow", "window")],
+    "sizes": [
+        f"bake:{scene}:{size}:24" for scene in ("water", "rain", "sand", "membrane") for size in (2048, 4096)
+    ],
+    "live": [f"preview:{scene}:1024:24" for scene in ("water", "snow", "window")],
     "click": ["click:window:1024:1"],
+    "vertex": ["vertex:dent:512:24", "bake:dent:512:24"],
+    "bodies": [f"bake:crowd-{count}:1024:6" for count in (10, 100, 1000)],
+    "triangles": [f"bake:dense-{count}:1024:6" for count in (10_000, 100_000, 1_000_000)],
+    "frames": [f"bake:{scene}:256:{count}" for scene in ("water", "dent", "window") for count in (250, 2500)],
     "software": [
         *(f"{how}:{scene}:1024:24" for scene in ("water", "snow") for how in ("paint", "bake")),
-        "bake:sand:1024:24",
+        "bake:dent:1024:24",
         "click:window:1024:1",
     ],
 }
@@ -39,10 +40,6 @@ GROUPS = {
 _ARCHIVE = "PETRICHOR_BENCH_ZIP"
 _MARK = "figures "
 _RAIN_SIDE = 1.15  # m of glass, which holds 50,000 drops
-
-
-def _megabytes(kind: str) -> float:
-    return int(re.findall(rf"{kind}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
 
 
 def measure(case: str, folder: Path) -> dict[str, Any]:
@@ -70,16 +67,16 @@ def measure(case: str, folder: Path) -> dict[str, Any]:
         "window": (lambda: None, adders.add_rain_glass, {}),  # The operator makes its own pane.
     }[name]
     scene: Any = make()
-    add, idle = functools.partial(adder, resolution=size, **options), _megabytes("VmRSS")
+    add, idle = functools.partial(adder, resolution=size, **options), ours.megabytes("VmRSS")
     kind = "WAVE" if make is scenes.wake else "DISPLACE"
     figures: dict[str, Any] = {
-        "bake": lambda: ours.bake(add, repeats=3 if int(frames) < 100 else 0),
+        "bake": lambda: ours.bake(add, idle, again=int(frames) < 100),
         "preview": lambda: ours.preview(add),
         "click": lambda: ours.click(add),
         "paint": lambda: peer.images(scene, kind, size, folder),
         "vertex": lambda: peer.vertices(scene, kind, size),
     }[how]()
-    figures["peak_MB"] = _megabytes("VmHWM") - idle
+    figures["peak_MB"] = ours.megabytes("VmHWM") - idle
     device = "CPU" if how in ("paint", "vertex") else ours.module("gpu.context").describe()
     return figures | {"device": device}
 

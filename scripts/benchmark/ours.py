@@ -2,11 +2,13 @@
 
 import functools
 import importlib
+import re
 import statistics
 import time
 import weakref
 from collections import defaultdict
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import build
@@ -15,6 +17,17 @@ from stage import context, ops
 
 def module(name: str) -> Any:
     return importlib.import_module(f"{build.MODULE}.addon.{name}")
+
+
+def megabytes(kind: str) -> float:
+    """This process's memory: VmRSS now, or VmHWM at its most."""
+    return int(re.findall(rf"{kind}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
+
+
+def start_gpu() -> None:
+    """Without the trial in a child process, which `click` times."""
+    module("gpu.context")._starts_in_a_child = lambda: True
+    module("gpu.context").ensure()
 
 
 def _after(owner: Any, name: str, note: Callable[..., None]) -> None:
@@ -81,28 +94,35 @@ class Watch:
         self.most_held = max(self.most_held, self._held)
 
 
-def bake(add: Callable[[], Any], repeats: int) -> dict[str, float]:
-    """The first bake compiles shaders. The figures are those of the median bake after it."""
-    watch, bakes = Watch(), []
+def bake(add: Callable[[], Any], idle: float, again: bool) -> dict[str, float]:
+    """The first bake compiles shaders, so the times are those of a second, if it is baked `again`."""
+    start_gpu()
+    watch, peaks, wholes = Watch(), [], []
+    _after(module("bake.cache"), "write_manifest", lambda *_: peaks.append(megabytes("VmHWM") - idle))
     add()
     obj, count = context.object, context.scene.frame_end
-    for _ in range(1 + repeats):
+    for _ in range(1 + again):
         watch.frames, watch.simulation = [], None
         began = time.perf_counter()
         ops.petrichor.bake()
-        figures = {"whole_s": time.perf_counter() - began}
-        playing = watch.written - watch.frames[1]
-        figures |= {"set_up_s": figures["whole_s"] - playing, "frame_ms": 1000 * playing / (count - 1)}
-        spent = {"scene": playing - sum(watch.split.values()), **watch.split}
-        bakes.append(figures | {f"{kind}_ms": 1000 * each / (count - 1) for kind, each in spent.items()})
-    later = sorted(bakes[1:] or bakes, key=lambda each: each["frame_ms"])
-    figures = later[len(later) // 2] | {"first_bake_s": bakes[0]["whole_s"], "GPU_MB": watch.most_held / 1e6}
-    figures["frame_kB"] = module("bake.status").of(context, obj).bytes / (count + 1) / 1000
-    return figures | ({"drops": len(watch.simulation.water.drops)} if watch.simulation else {})
+        wholes.append(time.perf_counter() - began)
+    playing = watch.written - watch.frames[1]
+    spent = {"frame": playing, "scene": playing - sum(watch.split.values()), **watch.split}
+    return {
+        "whole_s": wholes[-1],
+        "set_up_s": wholes[-1] - playing,
+        **{f"{kind}_ms": 1000 * each / (count - 1) for kind, each in spent.items()},
+        "first_bake_s": wholes[0],
+        "frame_kB": module("bake.status").of(context, obj).bytes / (count + 1) / 1000,
+        **({"drops": len(watch.simulation.water.drops)} if watch.simulation else {}),
+        "GPU_MB": watch.most_held / 1e6,
+        "baking_MB": peaks[0],
+    }
 
 
 def preview(add: Callable[[], Any]) -> dict[str, float]:
     """Simulation and hand-over in the median frame, without Blender's own evaluation and drawing."""
+    start_gpu()
     add()
     live, times = module("bake.preview").Preview(context, context.object), []
     for frame in range(2, context.scene.frame_end + 1):

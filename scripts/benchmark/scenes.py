@@ -69,7 +69,7 @@ def crowd(count: int) -> Scene:
 
 
 def dense(triangles: int) -> Scene:
-    """One sliding ball of about so many triangles."""
-    ball = _ball(0.3, round(math.sqrt(triangles)))
-    stage.animate(ball, "location", lambda frame: (1.3 * _swing(frame), 0, 0.3))
-    return _plane(4), [ball]
+    """One sliding bowl of about so many triangles."""
+    bowl = stage.terrain("Bowl", 0.6, 0.6, round(math.sqrt(triangles / 2)), lambda x, y: 2 * (x * x + y * y))
+    stage.animate(bowl, "location", lambda frame: (1.3 * _swing(frame), 0, 0.02))
+    return _plane(4), [bowl]
