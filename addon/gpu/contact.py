@@ -180,12 +180,13 @@ class Contact:
             view_x=view.rows[0],
             view_y=view.rows[1],
             view_z=view.rows[2],
-            window=view.window,
-            limits=limits,
-            layer=limits[1] if top is None else top,
-            lift=0.0 if lift is None else np.linalg.norm(lift),
-            land=self._land,
-            pane=-1.0 if self._pane is None else self._pane,
+            bounds=(*view.window, *limits),
+            kind=(
+                limits[1] if top is None else top,
+                0.0 if lift is None else np.linalg.norm(lift),
+                float(self._land),
+                -1.0 if self._pane is None else self._pane,
+            ),
         )
 
     def _make_room(self, pixels: Array, most: int) -> None:

@@ -7,12 +7,8 @@
 //@ const vec4 view_x  // rows that take a position to the capture's pixels and height
 //@ const vec4 view_y
 //@ const vec4 view_z
-//@ const vec2 window  // the pixels in use
-//@ const vec2 limits  // the least and the greatest gap
-//@ const float layer  // the height up to which outlines are blended apart from what is above
-//@ const float lift   // metres along the view for a metre of gap, or 0 to follow the normals
-//@ const float land   // 1 if a single sheet is solid underneath
-//@ const float pane   // the thickness of glass that bodies touch from behind too, or negative
+//@ const vec4 bounds  // the pixels in use; the least and the greatest gap
+//@ const vec4 kind    // four numbers in one, as Blender warns of too many constants
 //@ stage fragment
 #include "lib/fetch.glsl"
 
@@ -20,6 +16,12 @@
 #define FLUSH 2e-4
 
 vec4 texel_value(ivec2 at) {
+  vec2 window = bounds.xy;
+  vec2 limits = bounds.zw;
+  float layer = kind.x;  // the height up to which outlines are blended apart from what is above
+  float lift = kind.y;   // metres along the view for a metre of gap, or 0 to follow the normals
+  float land = kind.z;   // 1 if a single sheet is solid underneath
+  float pane = kind.w;   // the thickness of glass that bodies touch from behind too, or negative
   vec4 so_far = texelFetch(previous, at, 0);
   vec4 place = texelFetch(places, at, 0);
   vec4 point = vec4(place.xyz, 1.0);
