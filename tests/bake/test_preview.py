@@ -125,3 +125,16 @@ def test_a_stroke_marks_its_path_and_can_be_retimed(scene, name):
     touch.frame = 4
     studio.bake(obj, 5)
     assert change(3).max() < 0.05 * marked.max() < change(5).max()
+
+
+@pytest.mark.parametrize("name", ["snow", "water"])
+def test_lighter_pressure_makes_a_lighter_mark(scene, name):
+    obj, marks = effects.make(name, 64), []
+    bpy.data.objects.remove(bpy.data.objects["Ball"])
+    obj.petrichor.ripples.rain = 0
+    bpy.ops.petrichor.add_touch(frame=2, location=(0, 0, 0), size=0.016)
+    point = obj.petrichor.touches[0].path.add()
+    for point.pressure in (1.0, 0.25):
+        studio.bake(obj, 2)
+        marks.append((studio.baked(obj, "height", 1) - studio.baked(obj, "height", 2)).max())
+    assert 0 < marks[1] < 0.6 * marks[0]
