@@ -144,6 +144,10 @@ def define(
     return keep
 
 
+def is_ours(block: Any) -> bool:
+    return bool(block.get(_KEY))
+
+
 def made_to_order() -> list[Any]:
     """The file's trees that were built for one object."""
     return [tree for tree in bpy.data.node_groups if tree.get(_KEY) and tree[_KEY] not in DEFINED]

@@ -13,6 +13,7 @@ import numpy as np
 from bpy_extras import anim_utils
 
 from .. import compat
+from ..nodes import group
 from . import mesh, record
 
 Keyed = dict[str, set[int]]  # the components that have curves, by data path
@@ -195,14 +196,23 @@ class Reader:
             yield _controls(struct, keyed)
         for name in names:
             value, parts = getattr(struct, name), _keyed_parts(struct, name, keyed)
-            if not parts:
+            prop = struct.bl_rna.properties[name]
+            if prop.is_runtime and not parts:
+                # A setting counts only away from its default, so that a later release can add one.
+                usual = (
+                    prop.default_array if getattr(prop, "is_array", False) else getattr(prop, "default", None)
+                )
+                found = list(self._value(value, keyed))
+                yield from [name, *found] if found and found != list(self._value(usual, keyed)) else ()
+            elif not parts:
                 yield from self._value(value, keyed)
-            elif getattr(struct.bl_rna.properties[name], "is_array", False):
+            elif getattr(prop, "is_array", False):
                 yield [each for index, each in enumerate(np.ravel(value).tolist()) if index not in parts]
 
     def _value(self, value: Any, keyed: Keyed) -> Iterator[Any]:
         if isinstance(value, bpy.types.ID):
-            self._waiting.append(value)
+            if not group.is_ours(value):  # Those change with each revision.
+                self._waiting.append(value)
             yield value.id_type
         elif isinstance(value, bpy.types.NodeLink):
             ends: Any = value.from_socket, value.to_socket
@@ -219,5 +229,5 @@ class Reader:
                 yield from self._value(item, keyed)
         elif isinstance(value, set):
             yield sorted(value)
-        else:
-            yield value if isinstance(value, str | int | float | None) else np.array(value).tolist()
+        else:  # Blender 4.5 reads a False back from a file as 0.
+            yield value if isinstance(value, str | None) else np.array(value, float).tolist()

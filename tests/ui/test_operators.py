@@ -19,7 +19,7 @@ def add(name, **options):
 
 
 def shared_with_materials():
-    obj = box("Box", (0, 0, 0), (2, 2, 0.1), paint("Wood", (1, 0, 0)))
+    obj = box("Box", (0, 0, 0), (0.2, 0.2, 0.01), paint("Wood", (1, 0, 0)))
     obj.data.materials.append(paint("Metal", (0, 1, 0)))
     obj.material_slots[0].link = "OBJECT"
     obj.material_slots[0].material = paint("Own", (0, 0, 1))
@@ -29,7 +29,7 @@ def shared_with_materials():
 
 
 @pytest.mark.parametrize("name", ADDS)
-@pytest.mark.parametrize("make", [studio.plane, shared_with_materials])
+@pytest.mark.parametrize("make", [studio.pane, shared_with_materials])
 def test_remove_puts_the_object_back(scene, name, make):
     obj = make()
     before = studio.census()
@@ -48,7 +48,7 @@ def test_each_operator_is_one_undo_step(scene, name):
     def state():
         return studio.census(), bpy.context.object.petrichor.record.baked
 
-    studio.plane()
+    studio.plane(0.2)
     scene.frame_end = 2
     bpy.ops.ed.undo_push()
     states, ops = [state()], bpy.ops.petrichor
@@ -76,7 +76,7 @@ def in_edit_mode():
 
 
 def taken():
-    studio.plane()
+    studio.plane(0.2)
     add("add_rain_glass")
 
 

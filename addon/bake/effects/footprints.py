@@ -90,11 +90,10 @@ class Footprints(Effect):
             ground.displace_in_shader(material, is_adaptive)
 
     def warning(self, obj: Any) -> str:
-        if record.of(obj).baked and record.of(obj).is_unmarked:
-            return "Nothing touched the ground. Move a body down to it, or deepen the layer"
         width, texel = obj.petrichor.footprints.foot_width, record.of(obj).texel
         if not 0 < width < 3 * texel:
-            return ""
+            is_unmarked = record.of(obj).baked and record.of(obj).is_unmarked
+            return "Nothing touched the ground. Move a body down to it, or deepen the layer" * is_unmarked
         return (
             f"The narrowest foot is only {width / texel:.1f} texels wide, so its prints are lost or blurred. "
             "Raise the resolution, or put only the bodies that matter in Bodies"
