@@ -103,13 +103,15 @@ def bake(add: Callable[[], Any], idle: float, again: bool) -> dict[str, float]:
     obj, count = context.object, context.scene.frame_end
     for _ in range(1 + again):
         watch.frames, watch.simulation = [], None
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.process_time()
         ops.petrichor.bake()
         wholes.append(time.perf_counter() - began)
+        used = time.process_time() - used
     playing = watch.written - watch.frames[1]
     spent = {"frame": playing, "scene": playing - sum(watch.split.values()), **watch.split}
     return {
         "whole_s": wholes[-1],
+        "CPU_s": used,
         "set_up_s": wholes[-1] - playing,
         **{f"{kind}_ms": 1000 * each / (count - 1) for kind, each in spent.items()},
         "first_bake_s": wholes[0],

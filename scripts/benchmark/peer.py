@@ -35,7 +35,7 @@ def images(scene: Scene, kind: str, resolution: int, folder: Path) -> dict[str, 
     canvas.image_resolution, canvas.image_fileformat = resolution, "OPENEXR"
     canvas.image_output_path, canvas.uv_layer = str(folder), scene[0].data.uv_layers[0].name
     files = [folder / f"{canvas.output_name_a}{frame:04d}.exr" for frame in range(1, count + 1)]
-    began = time.time()
+    began, used = time.time(), time.process_time()
     ops.dpaint.bake()
     for file in files:
         due = time.time() + _PATIENCE
@@ -48,6 +48,7 @@ def images(scene: Scene, kind: str, resolution: int, folder: Path) -> dict[str, 
     first, last = files[0].stat().st_mtime, files[-1].stat().st_mtime
     return {
         "whole_s": last - began,
+        "CPU_s": time.process_time() - used,
         "set_up_s": first - began,
         "frame_ms": 1000 * (last - first) / (count - 1),
         "frame_kB": sum(file.stat().st_size for file in files) / count / 1000,

@@ -27,7 +27,7 @@ class RainGlass(Effect):
     fit = Fit.FILM
     marked_at_rest = False
     relief = "drops"
-    memory_bytes, disk_bytes = 135, 3.0
+    memory_bytes, disk_bytes = 135, 4.0
     material = staticmethod(rain_materials.glass)
 
     def dress(self, obj: Any, **options: Any) -> None:
