@@ -136,7 +136,7 @@ def preview(add: Callable[[], Any]) -> dict[str, float]:
 
 
 def click(add: Callable[[], Any]) -> dict[str, float]:
-    """The first click of a session. A window has a GPU context already, so starting one is timed apart."""
+    """The first click after a start. A window has a GPU context already, so starting one is timed apart."""
     began = time.perf_counter()
     module("gpu.context").ensure()
     started = time.perf_counter()
