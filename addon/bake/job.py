@@ -42,7 +42,8 @@ def bake(context: Any, objects: Sequence[Any], frames: range) -> Generator[Progr
     estimates.check_disk(objects, frames)
     with contextlib.ExitStack() as stack:
         jobs = [stack.enter_context(_job(context, obj, frames)) for obj in objects]
-        with timeline.kept(context.scene), as_rendered(context, *objects):
+        # The timeline goes back first, or the last bake's dense mesh would be built once more.
+        with as_rendered(context, *objects), timeline.kept(context.scene):
             for _ in timeline.follow(context.scene, [job.simulate() for job in jobs]):
                 yield _progress(jobs)
         yield _progress(jobs)

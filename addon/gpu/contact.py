@@ -6,7 +6,7 @@ underneath leaves no mark.
 """
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,12 +63,14 @@ class Contact:
         top: float | None = None,
         within: Region | None = None,
         behind: bool = False,
+        begun: Container[Motion] = (),
     ) -> Field:
         """How high the lowest body stood over each texel between two times of the frame.
 
         It is in metres, clamped from `floor` to `reach`, and is `reach` where there was no body.
         Give the `top` of a layer to have outlines in it smoothed, and a region to look `within` it alone.
-        A height field can be looked at from `behind`.
+        A height field can be looked at from `behind`. Bodies that have `begun` have left their mark at
+        `start` already, so that pose is not drawn again.
         """
         fill(self._gap.now, reach, within.cover if within else None)
         key, seen = (*bodies, reach, top, within, behind, self._chart.patch), self._seen
@@ -78,7 +80,7 @@ class Contact:
             ]
             seen.update(key=key, views=views)
         for view in seen["views"]:
-            self._capture(view, (floor, reach), (start, end), top, within)
+            self._capture(view, (floor, reach), (start, end), top, within, begun)
         return self._gap.now
 
     @functools.cached_property
@@ -156,13 +158,14 @@ class Contact:
         times: tuple[float, float],
         top: float | None,
         within: Region | None,
+        begun: Container[Motion],
     ) -> None:
         chart, lift, draws = self._chart, self._chart.patch.lift, []
         rows = view.rows * np.append(2 / self._room, 1)[:, None]
         for body in view.bodies:
             steps = body.steps(*times, tolerance=chart.texel / 8)
             poses = {time: (rows @ body.matrix(time)).tolist() for _, time in steps}
-            for span in steps:
+            for span in steps[len(steps) > 1 and body in begun :]:
                 inputs = dict(zip(_ROWS, poses[span[0]] + poses[span[1]], strict=True), span=span)
                 draws += [(geometry, inputs) for geometry in body.geometry(*span)]
         for target, side in ((self._bottoms, 1), (self._tops, -1)):

@@ -1,6 +1,8 @@
 """Gives texels new values from one GLSL function, which is either drawn or dispatched as compute."""
 
+import contextlib
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -23,10 +25,15 @@ class Part:
 
     @functools.cached_property
     def geometry(self) -> Geometry:
-        """A rectangle for each run of tiles."""
-        rows, ends = np.nonzero(np.diff(self._mask, axis=1, prepend=False, append=False))
-        x = ends.reshape(-1, 2)[:, [0, 1, 1, 0, 1, 0]]
-        y = rows[::2, None] + (0, 0, 1, 0, 1, 1)
+        """A rectangle for each stack of like runs of tiles. Thin triangles waste most of their fragments."""
+        twice, flat = np.nonzero(np.diff(self._mask, axis=1, prepend=False, append=False))
+        rows, ends = twice[::2], flat.reshape(-1, 2)
+        keys = ends @ (1 << 32, 1 << 16) + rows
+        order = np.argsort(keys)
+        is_first = np.diff(keys[order], prepend=-2) != 1
+        first, last = order[is_first], order[np.roll(is_first, -1)]
+        x = ends[first][:, [0, 1, 1, 0, 1, 0]]
+        y = np.column_stack([rows[first], rows[last] + 1])[:, [0, 0, 1, 0, 1, 1]]
         return Geometry(
             corner=np.stack([x, y], 2).reshape(-1, 2) * (2 * self._side / np.array(self._size)) - 1
         )
@@ -49,6 +56,13 @@ class Part:
         if mask.all():
             return _everywhere(self.box)
         return {"pass_mask": Field.of(mask), "pass_box": self.box, "pass_shift": self._side.bit_length() - 1}
+
+    @contextlib.contextmanager
+    def borrowing(self, *scratch: Field) -> Iterator["Part"]:
+        """Lets passes write here in fields that are otherwise kept at zero."""
+        yield self
+        for field in scratch:
+            fill(field, 0.0, self)
 
 
 def _everywhere(box: tuple[int, ...]) -> dict[str, Any]:

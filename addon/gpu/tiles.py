@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array
 from .chart import Chart
 from .field import Box, Field, State
-from .passes import Part, Pass, fill
+from .passes import Part, Pass
 
 _BOUNDS = Pass("tiles/bounds.glsl")
 _GREATEST = Pass("tiles/greatest.glsl")
@@ -125,13 +125,6 @@ class Region:
         """Lets passes step a state here alone. Its two fields are left alike, as they must be elsewhere."""
         yield self.cover
         COPY(state.spare, self.cover, previous=state.now)
-
-    @contextlib.contextmanager
-    def borrowing(self, *scratch: Field) -> Iterator[Part]:
-        """Lets passes write here in fields that are otherwise kept at zero."""
-        yield self.cover
-        for field in scratch:
-            fill(field, 0.0, self.cover)
 
 
 class Mirrored(Field):

@@ -6,11 +6,9 @@
 
 vec4 texel_value(ivec2 at) {
   vec4 here = fetch(previous, at);
-  if (here.w > 0.0) {
-    return here;
-  }
+  int count = here.w > 0.0 ? 0 : 9;  // Software drivers skip a loop, but not a branch.
   vec4 total = vec4(0.0);
-  for (int i = 0; i < 9; i++) {
+  for (int i = 0; i < count; i++) {
     ivec2 way = ivec2(i % 3, i / 3) - 1;
     vec4 next = fetch(previous, at + way);
     if (next.w > 0.0) {
@@ -20,5 +18,5 @@ vec4 texel_value(ivec2 at) {
                               : 1e-6 * vec4(next.xyz, 1.0);
     }
   }
-  return total.w > 0.0 ? vec4(total.xyz / total.w, 0.5) : vec4(0.0);
+  return total.w > 0.0 ? vec4(total.xyz / total.w, 0.5) : here;
 }

@@ -1,7 +1,8 @@
 // One direction of the blur that makes a rim, in x. It stops where the mesh ends.
 //@ field previous
 //@ const ivec2 way
-//@ const float width  // in texels
+//@ const float width  // in cells
+//@ const float share  // 1 to give y divided by the result: what has landed, over the room round it
 //@ stage fragment
 #include "lib/fetch.glsl"
 
@@ -17,6 +18,9 @@ vec4 texel_value(ivec2 at) {
     open_ways *= vec2(float(along + i <= last) * (1.0 - ahead.z), float(along >= i) * (1.0 - behind.z));
     float weight = 1.0 - float(i * i) / (width * width);
     here.x += weight * weight * dot(open_ways, vec2(ahead.x, behind.x));
+  }
+  if (share > 0.5) {
+    here.x = here.x > 1e-12 ? here.y / here.x : 0.0;
   }
   return here;
 }

@@ -145,6 +145,16 @@ def test_a_fast_blade_raises_no_tower():
     assert DEPTH < bed.offset.max() < 3 * DEPTH
 
 
+def test_a_fast_scoop_raises_no_tower_and_keeps_the_volume():
+    bed, wing = Bed("SAND", (2.4, 1.2), 256, compaction=0.0), box(0.3, 0.06, 0.4)
+    wings = [(wing, (0, -0.15)), (wing, (0, 0.15)), (box(0.2, 0.36, 0.4), (-0.2, 0))]
+    for a, b in itertools.pairwise(np.linspace(-0.7, 0.6, 9)):
+        bed.step(*(moving(shape, (a + x, y, 0.2), (b + x, y, 0.2)) for shape, (x, y) in wings))
+    rim, hollow = bed.volumes()
+    assert 0.2 < bed.map().max() < 0.4 + 0.15  # No higher than its walls, and a cone on top.
+    assert rim == pytest.approx(hollow, rel=0.02)
+
+
 def test_mud_stands_steep_and_sags_slowly():
     bed = Bed("MUD", (0.7, 0.7)).stamp(box(0.12, 0.3, 0.2), 0.1)
     fresh, soon, late = bed.offset.max(), bed.wait(0.25).offset.max(), bed.wait(5).offset.max()

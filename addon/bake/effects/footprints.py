@@ -20,7 +20,7 @@ class Footprints(Effect):
     label = "Footprints"
     fit = Fit.LAYER
     displaced = True
-    memory_bytes, disk_bytes = 170, 0.3
+    memory_bytes, disk_bytes = 178, 0.3
 
     def dress(self, obj: Any, **options: Any) -> None:
         given = obj.petrichor.footprints

@@ -27,6 +27,7 @@ _MOST_VISITORS = 32
 _STRIDE = 0.65  # of the rim's width: the furthest that a body goes in one step
 _STRIDE_TIME = 0.05  # s that a heap has to topple in, however fast it is pushed
 _MOST_STEPS = 6  # in a frame
+_TOWER, _STREWN = 3.5, 3.0  # depths: the height from which a heap is strewn, and how far
 _TILT = 0.05  # m/s²: a change of gravity that sets old tracks sliding again
 
 
@@ -40,7 +41,7 @@ class Ground:
         self._maps.draw_untouched()
         self._windows = columns.tiles.islands() if chart.grid.cropped else [columns.tiles.all]
         self._patch, self._gravity = chart.patch, np.zeros(3)
-        self._bodies: dict[tuple[Shape, bytes], Region] = {}
+        self._bodies: dict[tuple[Shape, bytes, bytes], Region] = {}
         self._changed = self._tall = columns.tiles.none
         self._calm = np.full(columns.tiles.none.mask.shape, np.inf)  # s since each tile last changed
         self.marked = columns.tiles.none  # wherever there has been a track
@@ -60,14 +61,17 @@ class Ground:
         if is_new or is_bent or np.linalg.norm(frame.gravity - self._gravity) > _TILT:
             self._calm[self.marked.mask], self._gravity = 0, frame.gravity
 
+        poses = set() if is_new or is_bent else {(shape, end) for shape, _, end in self._bodies}
+        begun = {body for body in frame.bodies if (body.earlier, body.start.tobytes()) in poses}
         stirred = self._stirred(frame.bodies, is_new or is_bent)
         changed = tiles.none
         for window in self._windows:
-            changed |= self._press(frame, stirred.grown(1) & window)
+            changed |= self._press(frame, stirred.grown(1) & window, begun)
+        # This comes first, so that sliding smooths the step that it leaves at the edge of its tiles.
+        changed |= self._slump.topple(self._tall & ~stirred, frame)
         if settings.slides:
             unsettled = changed | stirred & self.marked | tiles.where(self._calm < settings.slump_time / 2)
             changed |= self._slump.slide(unsettled, frame)
-        changed |= self._slump.topple(self._tall & ~stirred, frame)
         self._changed, self._tall = self._maps.compare(changed)
         self._calm = np.where(self._changed.mask, 0, self._calm + frame.seconds)
         self.marked |= self._changed
@@ -81,7 +85,7 @@ class Ground:
         tiles, reach = self._columns.tiles, self._columns.settings.reach
         before, self._bodies, stirred = self._bodies, {}, tiles.none
         for body in bodies:
-            key = body.later, body.start.tobytes() + body.end.tobytes()
+            key = body.later, body.start.tobytes(), body.end.tobytes()
             if key in before and not body.moves and not everything:
                 under = before.pop(key)
                 stirred |= under & self._changed
@@ -101,7 +105,7 @@ class Ground:
         if is_wanted and self._columns.tiles.reached(body.low, body.high, depth):
             self.visitors[kind] = body
 
-    def _press(self, frame: Frame, region: Region) -> Region:
+    def _press(self, frame: Frame, region: Region, begun: set[Motion]) -> Region:
         """Presses the layer down and carries out the rims. Gives where it may have changed."""
         if not region:
             return region
@@ -113,15 +117,28 @@ class Ground:
         steps = math.ceil(strides) or 1
         moment = replace(frame, seconds=max(frame.seconds, strides * _STRIDE_TIME) / steps)
         for start, end in pairwise(np.linspace(0, 1, steps + 1).tolist()):
-            gap = self._contact.gap(near, 0.0, settings.reach, start, end, top=settings.depth, within=region)
+            # Over strides that are too long, a body's first pose keeps its rim out of its own track.
+            begun = set() if strides == _MOST_STEPS else set(near) if start else begun
+            gap = self._contact.gap(
+                near, 0.0, settings.reach, start, end, settings.depth, region, begun=begun
+            )
             with region.stepping(columns.layer) as within:
                 _PRESS(columns.layer, within, gap=gap, **columns.inputs)
                 landed = self._rims.carry(columns.layer.spare, region) if settings.compaction < 1 else None
             if landed:
-                changed |= self._rims.spread(landed)
-            tall = self._maps.compare(changed | self._tall & region)[1]
-            changed |= self._slump.topple(tall, moment)
-        return changed | self._maps.compare(region)[0]
+                changed |= self._rims.spread(landed, settings.rim_width)
+            changed |= self._bring_down(changed | self._tall & region, moment)
+        # Sliding is dear, so it pays to find out first where it is not needed.
+        return changed | (self._maps.compare(region)[0] if settings.slides else region)
+
+    def _bring_down(self, region: Region, moment: Frame) -> Region:
+        """Lowers the heaps that bodies push. Gives where the layer may have changed."""
+        tiles, depth = self._columns.tiles, self._columns.settings.depth
+        heights = tiles.greatest(self._columns.layer.now, region)[..., 0]
+        towers, tall = tiles.where(heights > _TOWER * depth), tiles.where(heights > depth)
+        # A scoop gathers faster than a heap can topple, so the top of a tower is strewn round it.
+        strewn = self._rims.spread(towers, _STREWN * depth, _TOWER * depth) if towers else towers
+        return strewn | self._slump.topple(tall, moment)
 
     def _strides(self, bodies: Sequence[Motion]) -> float:
         """A body must not leap over the heap ahead of it, or the heap would depend on the frame rate."""

@@ -40,7 +40,7 @@ class Maps:
         if not region:
             return region, region
         columns, tiles, depth = self._columns, self._columns.tiles, self._columns.settings.depth
-        with region.borrowing(columns.scratch.now) as within:
+        with region.cover.borrowing(columns.scratch.now) as within:
             _CHANGE(columns.scratch.now, within, layer=columns.layer.now, shown=self._shown)
             found = tiles.greatest(columns.scratch.now, region)
         return tiles.where(found[..., 0] > _UNSEEN * depth), tiles.where(found[..., 1] > depth)
@@ -50,7 +50,7 @@ class Maps:
         layer, scratch, places = columns.layer.now, columns.scratch, columns.first_places
         COPY(self._shown, changed.cover, previous=layer)
         region = changed.grown(self.margin)
-        with region.grown(self.margin).borrowing(scratch.now, scratch.spare) as within:
+        with region.grown(self.margin).cover.borrowing(scratch.now, scratch.spare) as within:
             _ROUND(scratch.now, within, previous=layer, places=places, way=(1, 0), spread=self._spread)
             _ROUND(scratch, within, places=places, way=(0, 1), spread=self._spread)
             if crumble:

@@ -3,37 +3,52 @@
 A moving body presses new ground only along its leading edge, so most of the rim lands ahead of it.
 """
 
+import functools
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
-from ...gpu.field import Field, Table
-from ...gpu.passes import Pass
+from ...gpu.field import Field, Size, Table
+from ...gpu.passes import Part, Pass
 from ...gpu.program import Draw, onto
-from ...gpu.tiles import COPY, Region
+from ...gpu.tiles import COPY, SIDE, Region
 from .columns import Columns
 
 _SPILL = Pass("ground/spill.glsl")
 _FLOOD = Pass("ground/flood.glsl")
 _CARRY = Draw("ground/carry.glsl")
-_FREE = Pass("ground/free.glsl")
+_CROWD = Pass("ground/crowd.glsl")
 _ROOM = Pass("ground/room.glsl")
 _SPREAD = Pass("ground/spread.glsl")
-_SHARE = Pass("ground/share.glsl")
+_GATHER = Pass("ground/gather.glsl")
 _HEAP = Pass("ground/heap.glsl")
 
+_WAYS = (0, 1), (1, 0)
 _WIDEST = 160.0  # texels
+_CELLS = 4  # the fewest across a rim
+_LARGEST_CELL = 8  # texels
 _SHOULDER = 0.7  # of the width: how far from a body the rim comes to its full height
 
 
 class Rims:
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
-        self._landed = Field(columns.chart.size)
+
+    # Both are zero between uses, and a plain dent needs neither.
+    @functools.cached_property
+    def _landed(self) -> Field:
+        return Field(self._columns.chart.size)
+
+    @functools.cached_property
+    def _room(self) -> Field:
+        return Field(self._columns.chart.size, 2)
 
     def carry(self, before: Field, pressed: Region) -> Region:
         """Moves what the layer has lost since `before` off to the bodies' edges. Gives where it landed."""
         columns = self._columns
         tiles, scratch, places = columns.tiles, columns.scratch, columns.chart.places
-        with pressed.borrowing(scratch.now, scratch.spare) as within:
+        with pressed.cover.borrowing(scratch.now, scratch.spare) as within:
             _SPILL(
                 scratch.now,
                 within,
@@ -49,8 +64,8 @@ class Rims:
             if not spilt:
                 return spilt
             COPY(scratch.spare, within, previous=scratch.now)
-            for jump in _jumps(covered):
-                _FLOOD(scratch, covered.cover, jump=jump)
+            for jump in _jumps(covered, spilt):
+                _FLOOD(scratch, (covered & spilt.grown(jump)).cover, jump=jump)
             with onto(self._landed, add=True):
                 corners = Table(np.tile(spilt.corners, 2))
                 count = len(spilt.corners) * tiles.side**2
@@ -59,40 +74,56 @@ class Rims:
                 )
         return tiles.where(tiles.greatest(self._landed, covered.grown(1))[..., 0] > 0)
 
-    def spread(self, landed: Region) -> Region:
-        """Adds what was carried to the layer. Gives where that may have changed."""
-        columns, settings, texel = self._columns, self._columns.settings, self._columns.chart.texel
-        scratch, width = columns.scratch, min(max(settings.rim_width / texel, 1.5), _WIDEST)
-        region, shoulder = landed.grown(width), _SHOULDER * width
+    def spread(self, landed: Region, metres: float, ceiling: float = 1e9) -> Region:
+        """Spreads what was carried, and what stands over the `ceiling`. Gives where it may have gone."""
+        columns, settings, chart = self._columns, self._columns.settings, self._columns.chart
+        width = min(max(metres / chart.texel, 1.5), _WIDEST)
+        # A cell must not reach across the gutters between islands.
+        cell = min(1 << int(math.log2(max(width / _CELLS, 1))), 2 if columns.stretch else _LARGEST_CELL)
+        # Going through cells blurs too, so these are narrowed to keep the crest as high.
+        shoulder = math.sqrt((_SHOULDER * width / cell) ** 2 - 1.3 * (cell > 1))
+        reach = math.sqrt((width / cell) ** 2 - 2.0 * (cell > 1))
         weights = (1 - (np.arange(-_WIDEST, _WIDEST) / shoulder) ** 2).clip(0) ** 2
-        with region.borrowing(scratch.now, scratch.spare, self._landed) as within:
-            _FREE(scratch.now, within, layer=columns.layer.now, places=columns.chart.places, **columns.inputs)
-            for way in ((0, 1), (1, 0)):
-                _SPREAD(scratch, within, way=way, width=shoulder)
+        region, scratch, room = landed.grown(width + cell), columns.scratch, self._room
+        cells = Part(region.mask, SIDE // cell, chart.size)
+
+        def blur(ways: Sequence[Size], width: float, share: bool = False) -> None:
+            _SPREAD(scratch, cells, way=ways[0], width=width, share=False)
+            _SPREAD(scratch, cells, way=ways[1], width=width, share=share)
+
+        inputs = {"layer": columns.layer.now, "cell_side": cell, **columns.inputs}
+        with (
+            region.cover.borrowing(room, self._landed) as within,
+            cells.borrowing(scratch.now, scratch.spare),
+        ):
+            _CROWD(scratch.now, cells, places=chart.places, **inputs)
+            blur(_WAYS, shoulder)
             _ROOM(
-                scratch,
+                room,
                 within,
-                in_the_open=weights.sum() ** 2,
-                layer=columns.layer.now,
+                crowd=scratch.now,
+                landed=self._landed,
+                ceiling=ceiling,
+                inside=weights.sum() ** 2,
                 places=columns.first_places,
                 clumping=settings.clumping,
-                clod=0.7 * width * texel,
-                **columns.inputs,
+                clod=0.7 * width * chart.texel,
+                **inputs,
             )
-            for way in ((0, 1), (1, 0)):
-                _SPREAD(scratch, within, way=way, width=width)
-            _SHARE(scratch, within, landed=self._landed)
-            for way in ((1, 0), (0, 1)):
-                _SPREAD(scratch, within, way=way, width=width)
+            # What landed is divided by the room round it, and spread back the way that the room came.
+            _GATHER(scratch, cells, room=room, cell_side=cell)
+            blur(_WAYS, reach, share=True)
+            blur(_WAYS[::-1], reach)
             with region.stepping(columns.layer):
-                _HEAP(columns.layer, within, rim=scratch.now, depth=settings.depth)
+                sizes = settings.depth, ceiling
+                _HEAP(columns.layer, within, rim=scratch.now, room=room, cell_side=cell, sizes=sizes)
         return region
 
 
-def _jumps(covered: Region) -> list[int]:
-    """Halving jumps that add up to the way out from the middle of the widest body."""
+def _jumps(covered: Region, spilt: Region) -> list[int]:
+    """Halving jumps that add up to the way out from under the bodies, for all that is spilt."""
     side, out, free = covered.tiles.side, 0, ~covered
-    while free and ~free:
+    while free and spilt & ~free:
         out, free = out + side, free.grown(side)
     furthest = out + side if free else max(covered.tiles.chart.size)
     return [1 << power for power in reversed(range((furthest - 1).bit_length()))]

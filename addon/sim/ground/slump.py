@@ -53,7 +53,7 @@ class Slump:
         region, rounds = start.grown(self._longest), min(math.ceil(wanted - 1e-6) or 1, _MOST_ROUNDS)
         lie, lift = columns.scratch.now, chart.patch.lift
         inputs = {"places": chart.places, "normals": chart.normals, **columns.inputs}
-        with region.borrowing(lie), region.stepping(columns.layer) as within:
+        with region.cover.borrowing(lie), region.stepping(columns.layer) as within:
             up = np.zeros(3) if settings.own_gravity else -unit(frame.gravity)
             _LIE(lie, within, up=up, steepest=_STEEPEST * settings.repose, **inputs)
             for _ in range(rounds):
