@@ -51,12 +51,14 @@ class Slump:
         if not wanted or not start:
             return start
         region, rounds = start.grown(self._longest), min(math.ceil(wanted - 1e-6) or 1, _MOST_ROUNDS)
+        # A long jump leaves an echo of each sharp edge, which the shorter ones after it smooth away.
+        jumps = sorted((self._next_jump() for _ in range(rounds)), key=lambda jump: -math.hypot(*jump))
         lie, lift = columns.scratch.now, chart.patch.lift
         inputs = {"places": chart.places, "normals": chart.normals, **columns.inputs}
         with region.cover.borrowing(lie), region.stepping(columns.layer) as within:
             up = np.zeros(3) if settings.own_gravity else -unit(frame.gravity)
             _LIE(lie, within, up=up, steepest=_STEEPEST * settings.repose, **inputs)
-            for _ in range(rounds):
+            for jump in jumps:
                 _SLUMP(
                     columns.layer,
                     within,
@@ -64,13 +66,13 @@ class Slump:
                     lift=np.zeros(4) if lift is None else (*lift, 1.0),
                     limits=(slope, settings.cohesion, chart.texel, columns.stretch or 1e9),
                     rates=_SHARE * min(wanted / rounds, 1) * np.array(kinds),
-                    jump=self._next_jump(),
+                    jump=jump,
                     **inputs,
                 )
         return region
 
     def _next_jump(self) -> tuple[int, int]:
-        """Long jumps move the bulk, and short ones between them smooth what that leaves."""
+        """Long ones, which move the bulk, take turns with short ones."""
         self._round += 1
         pair, is_long = divmod(self._round, 2)
         share, angle = pair * _STRIDE % 1, self._round * _TURN % 1 * math.pi / 2
