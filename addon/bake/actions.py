@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -85,7 +85,7 @@ def show_still(context: Any, obj: Any, is_new: bool = False, live: range | None 
             run.still()
             stills = {name: exr.encode(halves.read(field)) for name, field in run.maps().items()}
         ownership.make_own(obj)
-        attach(context, run, made, bool(live))
+        attach(context, run, made, stills, bool(live))
     for name, still in stills.items():
         images.show_still(images.of(obj, name), still)
     images.name_folder(obj, None)
@@ -144,10 +144,10 @@ def new_guide(run: Run) -> Any:
     return guide.build(run.surface, run.depsgraph) if run.effect.on_mesh else None
 
 
-def attach(context: Any, run: Run, made: Any, is_live: bool = False) -> None:
+def attach(context: Any, run: Run, made: Any, names: Iterable[str], is_live: bool = False) -> None:
     """Makes the object show maps in the run's layout."""
     obj, scene = run.surface.object, context.scene
-    for name in run.maps():
+    for name in names:
         images.of(obj, name)
     if made:
         guide.attach(obj, made, run.effect.displaced)

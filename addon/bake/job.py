@@ -167,7 +167,7 @@ class _Job:
         inputs = status.inputs(self._context, obj, self._visited.tolist())
         cache.write_manifest(area.new, frames, **facts, size=grid.size, texel=grid.texel, inputs=inputs)
         area.commit()
-        actions.attach(self._context, run, self.guide)
+        actions.attach(self._context, run, self.guide, names)
         kept = record.of(obj)
         kept.baked, kept.frame_start, kept.frame_end = True, frames[0], frames[-1]
         kept.cache_folder = obj.petrichor.cache_folder

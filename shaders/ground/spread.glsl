@@ -2,7 +2,7 @@
 //@ field previous
 //@ const ivec2 way
 //@ const float width  // in cells
-//@ const float share  // 1 to give y divided by the result: what has landed, over the room round it
+//@ const float divides  // 1 to give y divided by the result: what has landed, over the room round it
 //@ stage fragment
 #include "lib/fetch.glsl"
 
@@ -19,7 +19,7 @@ vec4 texel_value(ivec2 at) {
     float weight = 1.0 - float(i * i) / (width * width);
     here.x += weight * weight * dot(open_ways, vec2(ahead.x, behind.x));
   }
-  if (share > 0.5) {
+  if (divides > 0.5) {
     here.x = here.x > 1e-12 ? here.y / here.x : 0.0;
   }
   return here;

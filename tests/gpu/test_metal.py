@@ -32,7 +32,10 @@ BYTES = {
 
 def faults(text, constants=()):
     found = []
-    declared = set(re.findall(rf"\b{TYPE}\s+(\w+)", text)) | {name for _, name in constants}
+    own, pushed = set(re.findall(rf"\b{TYPE}\s+(\w+)", text)), {name for _, name in constants}
+    declared = own | pushed
+    # On Metal and Vulkan a push constant is a macro, so nothing else can bear its name.
+    found += [f"{name} hides a push constant" for name in own & pushed]
     found += [f"{name} names a built-in" for name in declared & set(BUILT_IN.split())]
     found += [f"{word} is reserved" for word in set(re.findall(r"\w+", text)) & set(RESERVED.split())]
     patterns = {
@@ -96,3 +99,7 @@ def test_the_check_catches_each_fault(text):
 
 def test_the_check_counts_padding():
     assert faults("", [("float", f"a{i}") if i % 2 else ("vec3", f"a{i}") for i in range(9)])
+
+
+def test_the_check_catches_a_hidden_constant():
+    assert faults("vec2 share = fract(at);", [("float", "share")])

@@ -87,9 +87,9 @@ class Rims:
         region, scratch, room = landed.grown(width + cell), columns.scratch, self._room
         cells = Part(region.mask, SIDE // cell, chart.size)
 
-        def blur(ways: Sequence[Size], width: float, share: bool = False) -> None:
-            _SPREAD(scratch, cells, way=ways[0], width=width, share=False)
-            _SPREAD(scratch, cells, way=ways[1], width=width, share=share)
+        def blur(ways: Sequence[Size], width: float, divides: bool = False) -> None:
+            _SPREAD(scratch, cells, way=ways[0], width=width, divides=False)
+            _SPREAD(scratch, cells, way=ways[1], width=width, divides=divides)
 
         inputs = {"layer": columns.layer.now, "cell_side": cell, **columns.inputs}
         with (
@@ -112,7 +112,7 @@ class Rims:
             )
             # What landed is divided by the room round it, and spread back the way that the room came.
             _GATHER(scratch, cells, room=room, cell_side=cell)
-            blur(_WAYS, reach, share=True)
+            blur(_WAYS, reach, divides=True)
             blur(_WAYS[::-1], reach)
             with region.stepping(columns.layer):
                 sizes = settings.depth, ceiling

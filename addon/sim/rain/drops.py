@@ -41,26 +41,41 @@ def joined(*parts: Array) -> Array:
 
 def overlaps(places: Array, radii: Array, probes: Array, reaches: Array) -> tuple[Array, Array]:
     """Each pair of a probe and a place whose discs overlap, as two arrays of indices."""
+    near = _near(places, radii, probes, reaches)
+    places, radii = places.take(near, 0), radii[near]
     # A few large drops would make every cell large, so they are looked for apart.
     sizes = np.concatenate([radii, reaches, [0.0]])
-    cut = np.quantile(sizes[:: 1 + len(sizes) // 2000], 0.93)
+    cut = np.sort(sizes[:: 1 + len(sizes) // 2000])
+    cut = cut[int(0.93 * len(cut))]
     few, small = np.flatnonzero(radii > cut), np.flatnonzero(radii <= cut)
     wide, narrow = np.flatnonzero(reaches > cut), np.flatnonzero(reaches <= cut)
     a, b = _search(places[small], radii[small], probes[narrow], reaches[narrow])
     c, d = _search(places, radii, probes[wide], reaches[wide])
     f, e = _search(probes[narrow], reaches[narrow], places[few], radii[few])
-    return np.concatenate([narrow[a], wide[c], narrow[e]]), np.concatenate([small[b], d, few[f]])
+    return np.concatenate([narrow[a], wide[c], narrow[e]]), near[np.concatenate([small[b], d, few[f]])]
+
+
+def _cells(places: Array, radii: Array, probes: Array, reaches: Array) -> tuple[Array, Array]:
+    """The cell of each place, and eight for each probe that hold all that it meets."""
+    cell = 2 * (radii.max(initial=0) + reaches.max(initial=0)) + 1e-9
+    keys = (np.floor(places / cell) @ _STRIDES).astype(np.int64).astype(np.uint16)
+    lowest = (np.floor(probes / cell - 0.5) @ _STRIDES).astype(np.int64)
+    return keys, (lowest[:, None] + _CORNERS @ _STRIDES).ravel() & (_BUCKETS - 1)
+
+
+def _near(places: Array, radii: Array, probes: Array, reaches: Array) -> Array:
+    """The places that are worth sorting. In a frame, few drops have any probe near them."""
+    keys, probed = _cells(places, radii, probes, reaches)
+    is_probed = np.zeros(_BUCKETS, bool)
+    is_probed[probed] = True
+    return np.flatnonzero(is_probed.take(keys))
 
 
 def _search(places: Array, radii: Array, probes: Array, reaches: Array) -> tuple[Array, Array]:
     if not len(probes) or not len(places):
         return np.zeros(0, int), np.zeros(0, int)
-    # A probe reaches at most half a cell, so the nearest eight cells hold all that it meets.
-    cell = 2 * (radii.max() + reaches.max()) + 1e-9
-    keys = (np.floor(places / cell) @ _STRIDES).astype(np.int64).astype(np.uint16)
+    keys, near = _cells(places, radii, probes, reaches)
     order, held = np.argsort(keys, kind="stable"), np.bincount(keys, minlength=_BUCKETS)
-    lowest = (np.floor(probes / cell - 0.5) @ _STRIDES).astype(np.int64)
-    near = (lowest[:, None] + _CORNERS @ _STRIDES).ravel() & (_BUCKETS - 1)
     counts = held[near]
     probe = np.repeat(np.arange(len(near)) >> 3, counts)
     other = order[np.arange(len(probe)) + np.repeat(np.cumsum(held)[near] - np.cumsum(counts), counts)]
