@@ -29,12 +29,12 @@ def _street() -> None:
     glows = [stage.paint("Lamp", colour, glow=glow) for colour in _LAMPS for glow in (2.5, 8)]
     for glow in glows:
         glow.cycles.emission_sampling = "NONE"
-    first = stage.ball("Lamp", (2, 12, 1), 0.11, glows[1])
+    first = stage.ball("Lamp", (2, 12, 1), 0.085, glows[1])
     for _ in range(150):
         lamp = first.copy()
         context.collection.objects.link(lamp)
-        bearing, far = chance.gauss(0.1, 0.55), chance.uniform(10, 16)
-        lamp.location = far * math.sin(bearing), far * math.cos(bearing), chance.gauss(-0.6, 1.2)
+        bearing, far = chance.gauss(0.05, 0.42), chance.uniform(10, 16)
+        lamp.location = far * math.sin(bearing), far * math.cos(bearing), chance.gauss(-0.5, 1.0)
         lamp.scale = (chance.uniform(0.6, 1.5),) * 3
         lamp.material_slots[0].link = "OBJECT"
         lamp.material_slots[0].material = chance.choices(glows, (5, 3, 5, 3, 3, 2, 2, 1, 2, 1, 2, 1))[0]
@@ -44,12 +44,12 @@ def make() -> int:
     context.scene.frame_end = 36
     _dusk()
     _street()
-    stage.camera((-0.01, -0.3, 0), (0, 0, 0), 56, f_stop=4.5)
+    stage.camera((-0.01, -0.3, 0), (0, 0, 0), 85, f_stop=9)
 
     ops.mesh.primitive_plane_add(size=1, location=(0, 0, 0.08), rotation=(math.pi / 2, 0, 0))
-    context.object.name, context.object.scale = "Pane", (0.24, 0.3, 1)
+    context.object.name, context.object.scale = "Pane", (0.16, 0.26, 1)
     ops.petrichor.add_rain_glass()
     rain = context.object.petrichor.rain
-    rain.rate, rain.droplets = 60, 0.25
+    rain.rate, rain.droplets = 80, 0.15
     ops.petrichor.bake()
     return 20
