@@ -18,7 +18,7 @@ def look_down(width):
 
 
 def stamped(kind="SNOW", size=2.0, material=None):
-    """Two prints under a view 2 m wide. In frame 4 the left is three frames old, and the right is new."""
+    """Two prints under a view 2 m wide. In frame 4 the left is three frames old, and the right one."""
     for x, frame in ((-0.5, 1), (0.5, 3)):
         block = box("Block", (0, 0, 0), (0.4, 0.4, 0.2))
         block.visible_camera = block.visible_shadow = block.visible_diffuse = block.visible_glossy = False
@@ -54,7 +54,7 @@ def parts(picture):
 def test_an_artists_material_reads_the_tracks(scene, size):
     ground = stamped(size=size, material=paint("Own", (1, 0, 0)))
     for frame, outputs, expected in (
-        (4, ("Compaction", "Age", "Offset"), [(1, 3 / 24, -0.1), (1, 0, -0.1), (0, 0, 0)]),
+        (4, ("Compaction", "Age", "Offset"), [(1, 3 / 24, -0.1), (1, 1 / 24, -0.1), (0, 0, 0)]),
         (2, ("Track", "Height", "Age"), [(1, 0, 1 / 24), (0, 0.1, 0), (0, 0.1, 0)]),
     ):
         scene.frame_set(frame)
