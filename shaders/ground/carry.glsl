@@ -19,7 +19,7 @@ void main() {
   ivec2 size = textureSize(spill, 0);
   vec4 found = fetch(spill, at);
   load = found.z;
-  bool goes = load > 0.0 && found.x < 1e5 && at.x < size.x && at.y < size.y;
+  bool goes = load > 0.0 && found.x < 1e5 && is_inside(spill, at);
   vec2 corner = (vec2(at) + found.xy + spot) / vec2(size) * 2.0 - 1.0;
   gl_Position = vec4(goes ? corner : vec2(-2.0), 0.0, 1.0);
 }

@@ -13,12 +13,11 @@
 
 float outflow(vec4 here, vec4 own_lie, vec3 place, ivec2 at, ivec2 way) {
   ivec2 to = at + way;
-  ivec2 size = textureSize(previous, 0);
   vec4 there = fetch(previous, to);
   vec4 other_lie = fetch(lie, to);
   vec3 across = place - fetch(places, to).xyz;
   float apart = length(vec2(way));
-  bool on_map = min(to.x, to.y) >= 0 && to.x < size.x && to.y < size.y;
+  bool on_map = is_inside(previous, to);
   if (!on_map || dot(other_lie.xyz, own_lie.xyz) <= 0.0 || length(across) > limits.w * apart) {
     return 0.0;
   }
