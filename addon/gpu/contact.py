@@ -165,7 +165,9 @@ class Contact:
         for body in view.bodies:
             steps = body.steps(*times, tolerance=chart.texel / 8)
             poses = {time: (rows @ body.matrix(time)).tolist() for _, time in steps}
-            for span in steps[len(steps) > 1 and body in begun :]:
+            if body in begun:
+                steps = steps[1:] or steps  # A still body has only the one pose.
+            for span in steps:
                 inputs = dict(zip(_ROWS, poses[span[0]] + poses[span[1]], strict=True), span=span)
                 draws += [(geometry, inputs) for geometry in body.geometry(*span)]
         for target, side in ((self._bottoms, 1), (self._tops, -1)):

@@ -116,11 +116,12 @@ class Ground:
         changed, strides = columns.tiles.none, min(self._strides(near), _MOST_STEPS)
         steps = math.ceil(strides) or 1
         moment = replace(frame, seconds=max(frame.seconds, strides * _STRIDE_TIME) / steps)
+        # Over strides that are too long, a body's first pose keeps its rim out of its own track.
+        at_first, later = (begun, set(near)) if strides < _MOST_STEPS else (set(), set())
         for start, end in pairwise(np.linspace(0, 1, steps + 1).tolist()):
-            # Over strides that are too long, a body's first pose keeps its rim out of its own track.
-            begun = set() if strides == _MOST_STEPS else set(near) if start else begun
+            pressed = later if start else at_first
             gap = self._contact.gap(
-                near, 0.0, settings.reach, start, end, settings.depth, region, begun=begun
+                near, 0.0, settings.reach, start, end, settings.depth, region, begun=pressed
             )
             with region.stepping(columns.layer) as within:
                 _PRESS(columns.layer, within, gap=gap, **columns.inputs)
