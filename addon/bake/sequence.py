@@ -2,14 +2,23 @@
 
 from collections import deque
 from concurrent.futures import Future
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Array
 from ..gpu import halves
-from ..gpu.field import Field
+from ..gpu.field import Box, Field
+from ..gpu.passes import quickest
 from . import exr
+
+
+@dataclass(frozen=True)
+class _Sent:
+    written: Future[None]
+    values: Array  # used again once it is written
+    boxes: list[Box]  # in which it differs from the one before
 
 
 class MapFiles:
@@ -17,23 +26,39 @@ class MapFiles:
         self._writer = writer
         self._field: Field | None = None
         self._reader: halves.Reader | None = None
-        self._sent: deque[tuple[Future[None], Array]] = deque()  # Their arrays are used again once written.
+        self._sent: deque[_Sent] = deque()
         self._path = Path()
 
     def write(self, field: Field, path: Path) -> None:
         boxes, self._field = field.take_changes(self._field), field
         if not boxes:
-            self._writer.copy(self._path, path, after=self._sent[-1][0])
+            self._writer.copy(self._path, path, after=self._sent[-1].written)
             return
         if not self._reader or self._reader.shape != (*field.size[::-1], field.channels):
             self._reader = halves.Reader(field)
             self._sent.clear()
-        last = self._sent[-1][1] if self._sent else None
-        is_free = self._sent and self._sent[0][0].done()
-        values = self._sent.popleft()[1] if is_free else np.empty(self._reader.shape, np.float16)
-        if boxes != [field.box] and values is not last:
-            values[:] = last
-        for box in boxes:
-            self._reader.read(field, box, values)
-        self._sent.append((self._writer.write(path, values), values))
+        if self._sent and self._sent[0].written.done():
+            values = self._sent.popleft().values
+            behind = _joined([*boxes, *(box for each in self._sent for box in each.boxes)])
+        else:
+            values, behind = np.empty(self._reader.shape, np.float16), [field.box]
+        for box in behind:
+            self._reader.read(field, quickest(field, box), values)
+        self._sent.append(_Sent(self._writer.write(path, values), values, boxes))
         self._path = path
+
+
+def _joined(boxes: list[Box]) -> list[Box]:
+    """Boxes that hold them all, and share no row."""
+    joined: list[Box] = []
+    for x, y, width, height in sorted(boxes, key=lambda box: box[1]):
+        left, bottom, right, top = x, y, x + width, y + height
+        if joined and y <= joined[-1][1] + joined[-1][3]:
+            last_x, bottom, last_width, last_height = joined.pop()
+            left, right, top = (
+                min(left, last_x),
+                max(right, last_x + last_width),
+                max(top, bottom + last_height),
+            )
+        joined.append((left, bottom, right - left, top - bottom))
+    return joined

@@ -15,8 +15,8 @@ import numpy as np
 from ..arrays import Array, basis, box_corners, unit
 from .chart import Chart
 from .field import Depth, Field, State
-from .passes import Pass, fill
-from .program import Draw, onto
+from .passes import Part, Pass, fill
+from .program import Draw, onto_nearest
 from .sweep import Motion
 from .tiles import Region
 
@@ -24,7 +24,6 @@ _HEIGHTS = Draw("contact/heights.glsl")
 _LOOK_UP = Pass("contact/look_up.glsl")
 
 _ROWS = [f"{when}_{axis}" for when in ("early", "late") for axis in "xyz"]
-_NOTHING = 1e30
 _MOST_SMOOTHED = 2048  # texels: a larger map is captured at one pixel a texel, to save memory
 _CELLS = 64  # along a side of the coarse grid that tells whether bodies overlap
 
@@ -36,8 +35,8 @@ class _View:
     bodies: list[Motion]
     rows: Array  # (3, 4): from surface space to pixels and height
     window: Array  # the pixels in use
-    middle: float  # of the bodies' heights
-    depth: float  # more than they span
+    bottoms: tuple[float, float]  # the height at depth 0, and how far it is from there to depth 1
+    tops: tuple[float, float] | None  # likewise, unless all the bodies are clear of the surface
 
 
 class Contact:
@@ -72,15 +71,16 @@ class Contact:
         A height field can be looked at from `behind`. Bodies that have `begun` have left their mark at
         `start` already, so that pose is not drawn again.
         """
-        fill(self._gap.now, reach, within.cover if within else None)
         key, seen = (*bodies, reach, top, within, behind, self._chart.patch), self._seen
         if seen.get("key") != key:
-            views = [
-                self._view(frame, group, top, within) for frame, group in self._groups(bodies, reach, behind)
-            ]
+            views = [self._view(*each, reach, top, within) for each in self._groups(bodies, reach, behind)]
             seen.update(key=key, views=views)
+        part = within.cover if within else None
         for view in seen["views"]:
-            self._capture(view, (floor, reach), (start, end), top, within, begun)
+            self._capture(view, (start, end), begun)
+            self._look_up(view, (floor, reach), top, part, is_first=view is seen["views"][0])
+        if not seen["views"]:
+            fill(self._gap.now, reach, part)
         return self._gap.now
 
     @functools.cached_property
@@ -133,7 +133,9 @@ class Contact:
         distance = np.linalg.norm(points - hull.mean(0), axis=1)
         return unit((normals * ((distance.min() + 1e-6) / (distance + 1e-6))[:, None] ** 8).sum(0))
 
-    def _view(self, frame: Array, bodies: list[Motion], top: float | None, within: Region | None) -> _View:
+    def _view(
+        self, frame: Array, bodies: list[Motion], reach: float, top: float | None, within: Region | None
+    ) -> _View:
         chart = self._chart
         hull = np.concatenate([body.hull for body in bodies]) @ frame.T
         surface = box_corners(chart.low, chart.high) @ frame.T
@@ -147,37 +149,44 @@ class Contact:
         self._make_room(extent / chart.texel * fineness, max(chart.size) * fineness + 128)
         pixel = max(chart.texel / fineness, (extent / self._room).max())
 
-        middle, depth = (hull[:, 2].max() + hull[:, 2].min()) / 2, np.ptp(hull[:, 2]) + chart.texel
         rows = np.column_stack([frame, [*-low, 0]]) / np.array([[pixel], [pixel], [1]])
-        return _View(bodies, rows, extent / pixel, middle, depth)
+        return _View(bodies, rows, extent / pixel, *self._ranges(hull[:, 2], surface[:, 2], reach))
 
-    def _capture(
-        self,
-        view: _View,
-        limits: tuple[float, float],
-        times: tuple[float, float],
-        top: float | None,
-        within: Region | None,
-        begun: Container[Motion],
-    ) -> None:
-        chart, lift, draws = self._chart, self._chart.patch.lift, []
-        rows = view.rows * np.append(2 / self._room, 1)[:, None]
+    def _ranges(self, hull: Array, surface: Array, reach: float) -> tuple[Any, Any]:
+        """A view's `bottoms` and `tops`, from heights. What is too far off to matter falls outside them."""
+        lift, texel = self._chart.patch.lift, self._chart.texel
+        least, most = float(hull.min()), float(hull.max())
+        slack = (most - least) / 2 + texel  # A turning body can stray from its hull.
+        reach *= 1.0 if lift is None else float(np.linalg.norm(lift))
+        ceiling = most + slack if self._land else min(most + slack, surface.max() + reach + texel)
+        floor = max(least - slack, surface.min() - texel - (0 if self._pane is None else self._pane + reach))
+        is_clear = least > surface.max() + 1e-3 and not self._land
+        bottoms = least - slack, max(ceiling - least + slack, texel)
+        return bottoms, None if is_clear else (most + slack, min(floor - most - slack, -texel))
+
+    def _capture(self, view: _View, times: tuple[float, float], begun: Container[Motion]) -> None:
+        rows, draws = view.rows * np.append(2 / self._room, 1)[:, None], []
         for body in view.bodies:
-            steps = body.steps(*times, tolerance=chart.texel / 8)
+            steps = body.steps(*times, tolerance=self._chart.texel / 8)
             poses = {time: (rows @ body.matrix(time)).tolist() for _, time in steps}
             if body in begun:
                 steps = steps[1:] or steps  # A still body has only the one pose.
             for span in steps:
                 inputs = dict(zip(_ROWS, poses[span[0]] + poses[span[1]], strict=True), span=span)
                 draws += [(geometry, inputs) for geometry in body.geometry(*span)]
-        for target, side in ((self._bottoms, 1), (self._tops, -1)):
-            to_clip = side / view.depth, view.middle
-            with onto(target, nearest=self._depth, empty=side * _NOTHING):
-                for geometry, inputs in draws:
-                    _HEIGHTS(geometry, to_clip=to_clip, **inputs)
+        for target, heights in ((self._bottoms, view.bottoms), (self._tops, view.tops)):
+            if heights:
+                with onto_nearest(target):
+                    for geometry, inputs in draws:
+                        _HEIGHTS(geometry, heights=heights, **inputs)
+
+    def _look_up(
+        self, view: _View, limits: tuple[float, float], top: float | None, part: Part | None, is_first: bool
+    ) -> None:
+        chart, lift = self._chart, self._chart.patch.lift
         _LOOK_UP(
             self._gap,
-            within.cover if within else None,
+            part,
             places=chart.places,
             normals=chart.normals,
             bottoms=self._bottoms,
@@ -186,12 +195,17 @@ class Contact:
             view_y=view.rows[1],
             view_z=view.rows[2],
             bounds=(*view.window, *limits),
-            kind=(
+            heights=(*view.bottoms, *(view.tops or (0, 0))),
+            sizes=(
                 limits[1] if top is None else top,
-                0.0 if lift is None else np.linalg.norm(lift),
-                float(self._land),
-                -1.0 if self._pane is None else self._pane,
+                0 if lift is None else np.linalg.norm(lift),
+                self._pane or 0,
             ),
+            IS_FIRST=is_first,
+            HAS_TOPS=bool(view.tops),
+            HAS_LIFT=lift is not None,
+            IS_LAND=self._land,
+            IS_PANE=self._pane is not None,
         )
 
     def _make_room(self, pixels: Array, most: int) -> None:
@@ -200,4 +214,4 @@ class Contact:
         if (room > self._room).any():
             self._room = np.maximum(room, self._room)
             size = int(self._room[0]), int(self._room[1])
-            self._bottoms, self._tops, self._depth = Field(size), Field(size), Depth(size)
+            self._bottoms, self._tops = Depth(size), Depth(size)

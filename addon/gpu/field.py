@@ -119,7 +119,7 @@ class State:
 
 
 class Depth:
-    """A depth buffer, for draws that keep the nearest fragment."""
+    """A depth buffer, for draws that keep the nearest fragment. Its values do not outlast a step."""
 
     def __init__(self, size: Size) -> None:
         self.texture = _texture(size, "DEPTH_COMPONENT32F")

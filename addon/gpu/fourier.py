@@ -7,7 +7,7 @@ from .program import Kernel
 
 # Each radix is the product of two small ones, so that a whole butterfly fits in registers.
 _RADICES = {16: (4, 4), 20: (5, 4), 12: (4, 3), 10: (5, 2), 8: (4, 2), 6: (3, 2), 5: (5, 1), 4: (4, 1)}
-_STAGES = {radix: Kernel("fourier/stage.glsl", OUTER=a, INNER=b) for radix, (a, b) in _RADICES.items()}
+_STAGE = Kernel("fourier/stage.glsl")
 
 
 @functools.cache
@@ -34,8 +34,10 @@ def transform(state: State, inverse: bool = False) -> None:
             raise ValueError(f"{length} is not a product of the radices")
         for radix in plan:
             count: Size = (width // radix, height) if way[0] else (width, height // radix)
-            _STAGES[radix](
+            _STAGE(
                 count,
+                OUTER=_RADICES[radix][0],
+                INNER=_RADICES[radix][1],
                 previous=state.now,
                 target=state.spare,
                 count=count,

@@ -29,8 +29,8 @@ class Reader:
             top = min(bottom + _BAND, y + height)
             across, up = self._packed_size(width, top - bottom)
             tiles = np.ones((-(-up // _SIDE), -(-across // _SIDE)), bool)
-            within = Part(tiles, _SIDE, self._packed.size)
-            _PACK(self._packed, within, map=field, part=(x, top - 1, width, field.channels))
+            within = Part(tiles, _SIDE)
+            _PACK(self._packed, within, map=field, part=(x, top - 1, width), CHANNELS=field.channels)
             window = into[len(into) - top : len(into) - bottom, x : x + width]
             if window.flags.c_contiguous and window.size == 2 * across * up:
                 self._packed.read_into(window.reshape(-1).view(np.uint8), (0, 0, across, up))

@@ -10,52 +10,77 @@ import numpy as np
 import gpu
 
 from ..arrays import Array
-from .field import Field, Size, State
+from .field import Box, Field, Size, State
 from .program import Draw, Geometry, cover, dispatch, onto
 
 _GROUP = (16, 8)
+_RECTANGLE = [0, 2, 1, 2, 1, 3, 0, 2, 1, 3, 0, 3]  # two triangles, from left, right, bottom and top
 _WHOLE = 30  # the shift that puts every texel in one tile
 
 
-class Part:
-    """The tiles that are set in `mask`, on a target of this size. `side`, in texels, is a power of two."""
+class _Tiling:
+    """A mask, in the forms that draws and dispatches take. They measure in tiles."""
 
-    def __init__(self, mask: Array, side: int, size: Size) -> None:
-        self._mask, self._side, self._size = mask, side, size
+    def __init__(self, mask: Array) -> None:
+        self.mask = mask
 
     @functools.cached_property
     def geometry(self) -> Geometry:
         """A rectangle for each stack of like runs of tiles. Thin triangles waste most of their fragments."""
-        twice, flat = np.nonzero(np.diff(self._mask, axis=1, prepend=False, append=False))
+        edged = np.zeros((self.mask.shape[0], self.mask.shape[1] + 2), bool)
+        edged[:, 1:-1] = self.mask
+        twice, flat = np.nonzero(edged[:, 1:] != edged[:, :-1])
         rows, ends = twice[::2], flat.reshape(-1, 2)
         keys = ends @ (1 << 32, 1 << 16) + rows
         order = np.argsort(keys)
-        is_first = np.diff(keys[order], prepend=-2) != 1
-        first, last = order[is_first], order[np.roll(is_first, -1)]
-        x = ends[first][:, [0, 1, 1, 0, 1, 0]]
-        y = np.column_stack([rows[first], rows[last] + 1])[:, [0, 0, 1, 0, 1, 1]]
-        return Geometry(
-            corner=np.stack([x, y], 2).reshape(-1, 2) * (2 * self._side / np.array(self._size)) - 1
-        )
+        is_break = np.ones(len(keys) + 1, bool)
+        is_break[1:-1] = np.diff(keys[order]) != 1
+        first, last = order[is_break[:-1]], order[is_break[1:]]
+        sides = np.column_stack([ends[first], rows[first], rows[last] + 1])
+        return Geometry(corner=sides[:, _RECTANGLE].reshape(-1, 2))
 
     @functools.cached_property
     def box(self) -> tuple[int, ...]:
-        """Left, bottom, right and top in texels. It is empty if no tile is set."""
-        rows, columns = (np.flatnonzero(self._mask.any(axis)).tolist() for axis in (1, 0))
-        if not rows:
-            return ()
-        side, (width, height) = self._side, self._size
-        right, top = min((columns[-1] + 1) * side, width), min((rows[-1] + 1) * side, height)
-        return columns[0] * side, rows[0] * side, right, top
+        rows, columns = np.flatnonzero(self.mask.any(1)), np.flatnonzero(self.mask.any(0))
+        return (int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1) if len(rows) else ()
 
     @functools.cached_property
-    def inputs(self) -> dict[str, Any]:
-        """For lib/dispatch.glsl."""
-        left, bottom, right, top = (-(-each // self._side) for each in self.box)
-        mask = self._mask[bottom:top, left:right, None]
-        if mask.all():
-            return _everywhere(self.box)
-        return {"pass_mask": Field.of(mask), "pass_box": self.box, "pass_shift": self._side.bit_length() - 1}
+    def field(self) -> Field | None:
+        """The mask within its box, unless it fills that."""
+        left, bottom, right, top = self.box
+        mask = self.mask[bottom:top, left:right, None]
+        return None if mask.all() else Field.of(mask)
+
+
+class Part:
+    """The tiles that are set in `mask`. `side`, in texels, is a power of two."""
+
+    def __init__(self, mask: Array | _Tiling, side: int) -> None:
+        self._tiling, self.side = mask if isinstance(mask, _Tiling) else _Tiling(mask), side
+
+    def coarser(self, by: int) -> "Part":
+        """The same tiles, on a target whose texels are so many times as wide."""
+        return Part(self._tiling, self.side // by)
+
+    @property
+    def geometry(self) -> Geometry:
+        """For lib/pass.glsl, or a vertex stage like it."""
+        return self._tiling.geometry
+
+    def scale(self, size: Size) -> tuple[float, float]:
+        """Takes the geometry's corners to a target of this size, from 0 to 2."""
+        return 2 * self.side / size[0], 2 * self.side / size[1]
+
+    def box(self, size: Size) -> tuple[int, ...]:
+        """Left, bottom, right and top in texels. It is empty if no tile is set."""
+        if not self._tiling.box:
+            return ()
+        (left, bottom, right, top), side = self._tiling.box, self.side
+        return left * side, bottom * side, min(right * side, size[0]), min(top * side, size[1])
+
+    @property
+    def mask(self) -> Field | None:
+        return self._tiling.field
 
     @contextlib.contextmanager
     def borrowing(self, *scratch: Field) -> Iterator["Part"]:
@@ -65,31 +90,31 @@ class Part:
             fill(field, 0.0, self)
 
 
-def _everywhere(box: tuple[int, ...]) -> dict[str, Any]:
-    return {"pass_mask": _one(), "pass_box": box, "pass_shift": _WHOLE}
-
-
 class Pass:
-    """A file whose fragment stage defines `vec4 texel_value(ivec2 at)`."""
+    """Files whose fragment stage defines `vec4 texel_value(ivec2 at)`."""
 
-    def __init__(self, file: str) -> None:
-        self._draw = Draw(file, "lib/pass.glsl")
-        self._computed = file, "lib/dispatch.glsl"
+    def __init__(self, *files: str) -> None:
+        self._draw = Draw(*files, "lib/pass.glsl")
+        self._computed = *files, "lib/dispatch.glsl"
 
     def __call__(self, target: Field | State, within: Part | None = None, **inputs: Any) -> None:
         """Fills the target, or a part of it. A State is stepped: its value so far is the input `previous`."""
         if isinstance(target, State):
             self(target.spare, within, previous=target.now, **inputs)
             target.swap()
-        elif not prefers_compute():
+            return
+        box = within.box(target.size) if within else (0, 0, *target.size)
+        if not box:
+            return
+        if prefers_compute():
+            mask = within and within.mask
+            shift = within.side.bit_length() - 1 if within and mask else _WHOLE
+            inputs.update(pass_mask=mask or _one(), pass_box=box, pass_shift=shift, pass_target=target)
+            dispatch(self._computed, (box[2] - box[0], box[3] - box[1]), _GROUP, inputs, target.format)
+        else:
+            scale = within.scale(target.size) if within else (2, 2)
             with onto(target):
-                self._draw(within.geometry if within else cover(), **inputs)
-        elif not within or within.box:
-            where = within.inputs if within else _everywhere((0, 0, *target.size))
-            left, bottom, right, top = where["pass_box"]
-            inputs |= where
-            inputs["pass_target"] = target
-            dispatch(self._computed, (right - left, top - bottom), _GROUP, inputs, target=target.format)
+                self._draw(within.geometry if within else cover(), pass_scale=scale, **inputs)
 
 
 _FILL = Pass("tiles/fill.glsl")
@@ -111,6 +136,11 @@ def prefers_compute() -> bool:
     NVIDIA's driver and on Mesa's software ones alone, so other cards draw.
     """
     return gpu.platform.device_type_get() == "NVIDIA"
+
+
+def quickest(field: Field, box: Box) -> Box:
+    """The box to read back, for this one. A card sends whole rows sooner than NumPy fits part of each in."""
+    return (0, box[1], field.size[0], box[3]) if prefers_compute() and 4 * box[2] > field.size[0] else box
 
 
 @functools.cache

@@ -36,33 +36,42 @@ class Geometry:
 
 
 @contextlib.contextmanager
-def onto(
-    *targets: Field, add: bool = False, nearest: Depth | None = None, empty: float = 0.0
-) -> Iterator[None]:
-    """Sends draws to the targets. They replace what is there, `add` to it, or keep the `nearest`.
-
-    To keep the nearest, the targets are first set to `empty`.
-    """
-    # Framebuffers belong to one window's context, so none is kept between calls.
-    extra: dict[str, Any] = {"depth_slot": nearest.texture} if nearest else {}
-    framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=tuple(t.texture for t in targets), **extra)
+def onto(*targets: Field, add: bool = False) -> Iterator[None]:
+    """Sends draws to the targets. They replace what is there, or `add` to it."""
     for target in targets:
         target.is_changed = True
+    with _drawing("ADDITIVE_PREMULT" if add else "NONE", color_slots=tuple(t.texture for t in targets)):
+        yield
+
+
+@contextlib.contextmanager
+def onto_nearest(target: Depth) -> Iterator[None]:
+    """Keeps the least depth that draws reach, from 0 to 1. It is 1 where there is none."""
+    with _drawing("NONE", depth_slot=target.texture) as framebuffer:
+        framebuffer.clear(depth=1.0)
+        yield
+
+
+@contextlib.contextmanager
+def _drawing(blend: str, **slots: Any) -> Iterator[Any]:
+    # Framebuffers belong to one window's context, so none is kept between calls.
+    framebuffer: Any = gpu.types.GPUFrameBuffer(**slots)
     state: Any = gpu.state
-    blend, test, mask = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
+    before, has_depth = (
+        (state.blend_get(), state.depth_test_get(), state.depth_mask_get()),
+        "depth_slot" in slots,
+    )
     with framebuffer.bind():
-        state.blend_set("ADDITIVE_PREMULT" if add else "NONE")
-        state.depth_test_set("LESS" if nearest else "NONE")
-        state.depth_mask_set(nearest is not None)
+        state.blend_set(blend)
+        state.depth_test_set("LESS" if has_depth else "NONE")
+        state.depth_mask_set(has_depth)
         state.face_culling_set("NONE")
-        if nearest:
-            framebuffer.clear(color=(empty,) * 4, depth=1.0)
         try:
-            yield
+            yield framebuffer
         finally:
-            state.blend_set(blend)
-            state.depth_test_set(test)
-            state.depth_mask_set(mask)
+            state.blend_set(before[0])
+            state.depth_test_set(before[1])
+            state.depth_mask_set(before[2])
 
 
 class Draw:
@@ -85,28 +94,27 @@ class Draw:
 
 
 class Kernel:
-    """A compute stage, for work in which one invocation writes many texels. Keywords become macros."""
+    """A compute stage, for work in which one invocation writes many texels."""
 
-    def __init__(self, file: str, **macros: int) -> None:
+    def __init__(self, file: str) -> None:
         self._file = file
-        self._macros = "".join(f"#define {name} {value}\n" for name, value in macros.items())
 
     def __call__(self, invocations: Size, **inputs: Any) -> None:
         """Runs at least this many invocations across and up. The shader must stop the spare ones."""
-        dispatch((self._file,), invocations, _GROUP, inputs, self._macros)
+        dispatch((self._file,), invocations, _GROUP, inputs)
 
 
 def dispatch(
-    files: Sequence[str], count: Size, group: Size, inputs: dict[str, Any], macros: str = "", target: str = ""
+    files: Sequence[str], count: Size, group: Size, inputs: dict[str, Any], target: str = ""
 ) -> None:
     """With the format of a `target`, the files are given the image `pass_target`."""
     compute: Any = gpu.compute  # type: ignore[attr-defined,unused-ignore]
-    shader = _bound(files, inputs, macros, group, target)
+    shader = _bound(files, inputs, group, target)
     compute.dispatch(shader, -(-count[0] // group[0]), -(-count[1] // group[1]), 1)
 
 
-def _bound(files: Sequence[str], inputs: dict[str, Any], *variant: Any) -> gpu.types.GPUShader:
-    shader, kinds = _compiled(files, *variant)
+def _bound(files: Sequence[str], inputs: dict[str, Any], *variant: Any) -> Any:
+    shader, kinds = _compiled(files, tuple(int(inputs[name]) for name in _fixed(files)), *variant)
     if inputs.keys() != kinds.keys():
         raise TypeError(f"{files[0]} takes {sorted(kinds)}, not {sorted(inputs)}")
     shader.bind()
@@ -120,17 +128,22 @@ def _bound(files: Sequence[str], inputs: dict[str, Any], *variant: Any) -> gpu.t
         elif kind == "float":
             shader.uniform_float(name, float(value))
         elif kind == "int":
-            shader.uniform_int(name, int(value))  # type: ignore[arg-type,unused-ignore]
-        else:
+            shader.uniform_int(name, int(value))
+        elif kind:
             numbers = value.tolist() if isinstance(value, np.ndarray) else value
             (shader.uniform_int if kind[0] == "i" else shader.uniform_float)(name, numbers)
     return shader
 
 
 @functools.cache
+def _fixed(files: Sequence[str]) -> list[str]:
+    return [name for (name,) in source.load(*files).declared["fixed"]]
+
+
+@functools.cache
 def cover() -> Geometry:
-    """One triangle over the whole target."""
-    return Geometry(corner=np.array([(-1, -1), (3, -1), (-1, 3)]))
+    """One triangle over the whole of the unit square."""
+    return Geometry(corner=np.array([(0, 0), (2, 0), (0, 2)]))
 
 
 @functools.cache
@@ -140,16 +153,19 @@ def _numbers() -> Geometry:
 
 @functools.cache
 def _compiled(
-    files: Sequence[str], macros: str = "", group: Size = _GROUP, target: str = ""
-) -> tuple[gpu.types.GPUShader, dict[str, str]]:
+    files: Sequence[str], fixed: Sequence[int], group: Size = _GROUP, target: str = ""
+) -> tuple[Any, dict[str, str]]:
+    """The shader, and the kind of each input. That is empty for one which it has no need to be told."""
     text = source.load(*files)
+    macros = "".join(f"#define {name} {value}\n" for name, value in zip(_fixed(files), fixed, strict=True))
     declared: Any = text.declared
     if target:
         declared["image"].append([target, "pass_target"])
     info = gpu.types.GPUShaderCreateInfo()
-    kinds = {}
-    for slot, (name,) in enumerate(declared["field"]):
-        info.sampler(slot, "FLOAT_2D", name)
+    kinds = dict.fromkeys(_fixed(files), "")
+    samplers: Any = [("FLOAT_2D", *each) for each in declared["field"]]
+    for slot, (kind, name) in enumerate(samplers + [("DEPTH_2D", *each) for each in declared["depth"]]):
+        info.sampler(slot, kind, name)
         kinds[name] = "field"
     for kind, name in declared["const"]:
         info.push_constant(kind.upper(), name)
@@ -170,15 +186,21 @@ def _compiled(
         info.local_group_size(*group, 1)
         info.compute_source(macros + text.fragment)
     else:
-        info.vertex_source(text.vertex)
-        info.fragment_source(text.fragment)
+        info.vertex_source(macros + text.vertex)
+        info.fragment_source(macros + text.fragment)
     try:
-        return gpu.shader.create_from_info(info), kinds
+        shader = gpu.shader.create_from_info(info)
     except Exception as error:  # Blender raises the bare class.
         raise PetrichorError(
             f"The graphics driver refused the shader {files[0]}; its reason is in the system console. "
             "Update the driver, or choose another backend in Preferences > System"
         ) from error
+    for _, name in declared["const"]:
+        try:
+            shader.uniform_from_name(name)
+        except ValueError:  # The driver has dropped it, as unused with these switches.
+            kinds[name] = ""
+    return shader, kinds
 
 
 def release() -> None:

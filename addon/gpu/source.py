@@ -3,7 +3,9 @@
 Blender wants a shader's inputs declared apart from its text, so a file declares them in comments:
 
     //@ field NAME            a Field, as a sampler2D
+    //@ depth NAME            a Depth, as a sampler that texelFetch reads
     //@ const TYPE NAME       a push constant
+    //@ fixed NAME            a whole number or a switch, compiled in: each value makes a shader of its own
     //@ in TYPE NAME          a vertex attribute
     //@ varying TYPE NAME     interpolated from the vertex stage to the fragment stage
     //@ out NAME              a vec4, written to the next target
@@ -11,6 +13,8 @@ Blender wants a shader's inputs declared apart from its text, so a file declares
     //@ stage vertex          what follows belongs to that stage alone; likewise `fragment`
 
 `#include "lib/NAME.glsl"` pastes a file in, once.
+
+Software drivers run both sides of every branch, so work that is seldom wanted goes behind a `fixed` switch.
 """
 
 import re

@@ -1,10 +1,9 @@
 """Cuts a map into tiles, so that passes can run only where something happens."""
 
-import contextlib
 import functools
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +13,11 @@ from .field import Box, Field, State
 from .passes import Part, Pass
 
 _BOUNDS = Pass("tiles/bounds.glsl")
-_GREATEST = Pass("tiles/greatest.glsl")
+_GREATEST = Pass("tiles/value.glsl", "tiles/greatest.glsl")
 COPY = Pass("tiles/copy.glsl")
 
 SIDE = 16
+_BLOCK = 4  # texels along a side of the most that one invocation looks through
 
 
 class Tiles:
@@ -38,6 +38,10 @@ class Tiles:
     def all(self) -> "Region":
         return Region(self, np.ones(self.size[::-1], bool))
 
+    @functools.cached_property
+    def _blocks(self) -> Field:
+        return Field((self.size[0] * self.side // _BLOCK, self.size[1] * self.side // _BLOCK), 4)
+
     def measure(self) -> None:
         """Catches up with the chart's pose."""
         ends = []
@@ -53,15 +57,25 @@ class Tiles:
         limits = np.concatenate([high - down * height, up * height - low], dtype=np.float32)
         return Region(self, np.logical_and.reduce(self.ends <= limits[:, None, None]))
 
-    def greatest(self, field: Field, region: "Region") -> Array:
-        """Each channel's greatest value in each tile. It is never under 0, and is 0 outside the region."""
-        found, within = np.zeros((*self.size[::-1], 4), np.float32), Part(region.mask, 1, self.size)
-        if within.box:
-            left, bottom, right, top = within.box
-            _GREATEST(self._summary, within, map=field, side=self.side)
+    def greatest(self, field: Field, region: "Region", cell: int = 1) -> Array:
+        """Each channel's greatest value in each tile. It is never under 0, and is 0 outside the region.
+
+        The field's texels are `cell` times as wide as the chart's.
+        """
+        if self.side // cell > _BLOCK:
+            return self.greatest_of(_GREATEST, region, cell, map=field)
+        found, within = np.zeros((*self.size[::-1], 4), np.float32), region.cover.coarser(self.side)
+        if region:
+            left, bottom, right, top = within.box(self.size)
+            _GREATEST(self._summary, within, map=field, SIDE=self.side // cell)
             values = self._summary.read_part(left, bottom, right - left, top - bottom)
             np.copyto(found[bottom:top, left:right], values, where=region.mask[bottom:top, left:right, None])
         return found
+
+    def greatest_of(self, measure: Pass, region: "Region", cell: int = 1, **inputs: Any) -> Array:
+        """Likewise, for values that are worked out by a pass which ends with tiles/greatest.glsl."""
+        measure(self._blocks, region.cover.coarser(_BLOCK), SIDE=_BLOCK // cell, **inputs)
+        return self.greatest(self._blocks, region, _BLOCK)
 
     def where(self, mask: Array) -> "Region":
         return Region(self, mask)
@@ -118,13 +132,22 @@ class Region:
 
     @functools.cached_property
     def cover(self) -> Part:
-        return Part(self.mask, self.tiles.side, self.tiles.chart.size)
+        return Part(self.mask, self.tiles.side)
 
-    @contextlib.contextmanager
-    def stepping(self, state: State) -> Iterator[Part]:
-        """Lets passes step a state here alone. Its two fields are left alike, as they must be elsewhere."""
-        yield self.cover
-        COPY(state.spare, self.cover, previous=state.now)
+
+class Tiled(State):
+    """A state that is stepped a region at a time. The spare is brought up to date only where it must be."""
+
+    def __init__(self, tiles: Tiles, channels: int) -> None:
+        super().__init__(tiles.chart.size, channels)
+        self._behind = tiles.none  # where the spare is
+
+    def step(self, step: Pass, region: Region, **inputs: Any) -> None:
+        """Afterwards, the spare holds the values from before it, everywhere."""
+        if rest := self._behind & ~region:
+            COPY(self.spare, rest.cover, previous=self.now)
+        step(self, region.cover, **inputs)
+        self._behind = region
 
 
 class Mirrored(Field):

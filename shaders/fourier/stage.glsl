@@ -1,5 +1,7 @@
 // One stage of a Stockham transform. An invocation does one butterfly of OUTER × INNER points,
 // each factor being at most 5.
+//@ fixed OUTER
+//@ fixed INNER
 //@ field previous
 //@ image RG32F target
 //@ const ivec2 count  // butterflies across and up

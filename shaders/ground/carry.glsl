@@ -1,6 +1,6 @@
-// Adds what each texel has spilt to its nearest free texel, by drawing a small triangle there.
+// Adds what each cell has spilt to its nearest free cell, by drawing a small triangle there.
 //@ field spill
-//@ field corners  // a Table of the tiles' first texels
+//@ field corners  // a Table of the tiles' first cells
 //@ const int side_bits
 //@ in vec2 numbers
 //@ const int first_number

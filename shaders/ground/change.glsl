@@ -1,10 +1,11 @@
-// How far each column has moved since the maps were drawn, and how high it stands.
+// How far each column has moved since the maps were drawn, and how high it stands, for tiles/greatest.glsl.
 //@ field layer
 //@ field shown
 //@ stage fragment
+#include "lib/fetch.glsl"
 
-vec4 texel_value(ivec2 at) {
-  vec2 column = texelFetch(layer, at, 0).xy;
-  vec2 moved = abs(column - texelFetch(shown, at, 0).xy);
+vec4 value_at(ivec2 at) {
+  vec2 column = fetch(layer, at).xy;
+  vec2 moved = abs(column - fetch(shown, at).xy);
   return vec4(max(moved.x, moved.y), column.x, 0.0, 0.0);
 }

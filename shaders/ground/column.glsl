@@ -4,6 +4,7 @@
 //   z  seconds since it was disturbed
 //   w  how far a body hangs into the space that is watched for contact
 //@ field shares      // of the depth, from a vertex group
+//@ fixed HAS_SHARES
 //@ const vec2 sizes  // the layer's depth, and the height that is watched
 #include "lib/fetch.glsl"
 
@@ -11,7 +12,7 @@
 #define REACH sizes.y
 
 float untouched(ivec2 at) {
-  return DEPTH * fetch(shares, at).x;
+  return HAS_SHARES == 1 ? DEPTH * fetch(shares, at).x : DEPTH;
 }
 
 // How far the column can rise before it meets a body.

@@ -1,17 +1,23 @@
-// The share of each cell in which a body stands in the layer, in x. z is 1 in cells off the mesh.
+// For each cell: the share of it in which a body stands in the layer; the thickness that has landed on it;
+// and 1 if it is off the mesh.
 //@ field layer
 //@ field places
-//@ const int cell_side  // in texels
+//@ field landed
+//@ const float ceiling  // what stands higher counts as landed
+//@ fixed CELL           // its side in texels
 //@ stage fragment
 #include "ground/column.glsl"
 
 vec4 texel_value(ivec2 at) {
-  vec2 total = vec2(0.0);
-  for (int y = 0; y < cell_side; y++) {
-    for (int x = 0; x < cell_side; x++) {
-      ivec2 tap = at * cell_side + ivec2(x, y);
-      total += vec2(float(is_covered(fetch(layer, tap), untouched(tap))), step(0.75, fetch(places, tap).w));
-    }
+  float covered = 0.0;
+  vec3 on_mesh = vec3(0.0);  // texels, those of them that are free, and what stands too high on those
+  for (int i = 0; i < CELL * CELL; i++) {
+    ivec2 tap = at * CELL + ivec2(i % CELL, i / CELL);
+    vec4 column = fetch(layer, tap);
+    float is_free = float(!is_covered(column, untouched(tap)));
+    covered += 1.0 - is_free;
+    on_mesh += step(0.75, fetch(places, tap).w) * vec3(1.0, is_free, is_free * max(column.x - ceiling, 0.0));
   }
-  return vec4(total.x / float(cell_side * cell_side), 0.0, float(total.y == 0.0), 0.0);
+  float load = on_mesh.y > 0.0 ? texelFetch(landed, at, 0).x + on_mesh.z : 0.0;
+  return vec4(covered / float(CELL * CELL), load, float(on_mesh.x == 0.0), 0.0);
 }

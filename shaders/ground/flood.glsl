@@ -1,12 +1,11 @@
-// One round of jump flooding: each covered texel learns the way to the nearest free one.
+// One round of jump flooding: each covered cell learns the way to the nearest free one.
 //@ field previous
 //@ const int jump
 //@ stage fragment
 
 vec4 texel_value(ivec2 at) {
   vec4 best = texelFetch(previous, at, 0);
-  int count = dot(best.xy, best.xy) > 0.0 ? 9 : 0;
-  for (int i = 0; i < count; i++) {
+  for (int i = 0; i < 9; i++) {
     ivec2 tap = clamp(at + jump * (ivec2(i % 3, i / 3) - 1), ivec2(0), textureSize(previous, 0) - 1);
     vec2 way = vec2(tap - at) + texelFetch(previous, tap, 0).xy;
     bool nearer = dot(way, way) < min(dot(best.xy, best.xy), 1e10);

@@ -1,10 +1,8 @@
-// How readily each texel takes a share of a rim, in x, and what has landed on it, in y.
+// How readily each texel takes a share of a rim.
 //@ field crowd  // cells, with the bodies round about
-//@ field landed
 //@ field layer
 //@ field places
 //@ const float inside  // what `crowd` comes to in the middle of a wide body
-//@ const float ceiling  // what stands higher counts as landed
 //@ const float clumping
 //@ const float clod  // its width in metres
 //@ stage fragment
@@ -26,5 +24,5 @@ vec4 texel_value(ivec2 at) {
     vec3 grain = askew(place.xyz) / clod;
     room *= exp(clumping * (1.3 * wobble(grain).x + 0.6 * wobble(grain.yxz * 1.9).x));
   }
-  return vec4(room, texelFetch(landed, at, 0).x + max(column.x - ceiling, 0.0), 0.0, 0.0);
+  return vec4(room);
 }

@@ -1,30 +1,29 @@
-// Each column trades material with four others, wherever the line between their tops is too steep.
-// Both of a pair work out the same amount, so volume is kept.
+// One round of slumping, on ground of any shape.
 //@ field previous
 //@ field lie
 //@ field places
 //@ field normals
-//@ const vec4 lift    // where a metre of height moves a point; w is 0 to follow the normals
-//@ const vec4 limits  // the slope that holds, the step that holds, and a texel's usual and greatest span
-//@ const vec2 rates   // the shares of the excess that move: on any slope, and off a tall heap
-//@ const ivec2 jump
+//@ const vec3 lift  // where a metre of height moves a point
+//@ fixed HAS_LIFT   // without it, columns follow the normals
 //@ stage fragment
-#include "ground/column.glsl"
+#include "ground/trade.glsl"
+
+vec3 stock_of(vec4 column, float rest) {
+  return vec3(column.x, rest + column.x, headroom(column, rest));
+}
 
 float outflow(vec4 here, vec4 own_lie, vec3 place, ivec2 at, ivec2 way) {
   ivec2 to = at + way;
   vec4 there = fetch(previous, to);
   vec4 other_lie = fetch(lie, to);
   vec3 across = place - fetch(places, to).xyz;
-  float apart = length(vec2(way));
   bool on_map = is_inside(previous, to);
-  if (!on_map || dot(other_lie.xyz, own_lie.xyz) <= 0.0 || length(across) > limits.w * apart) {
+  if (!on_map || dot(other_lie.xyz, own_lie.xyz) <= 0.0 || length(across) > limits.w * length(vec2(jump))) {
     return 0.0;
   }
 
-  float higher = here.x - there.x;
-  vec3 rise = lift.xyz;
-  if (lift.w == 0.0) {
+  vec3 rise = lift;
+  if (HAS_LIFT == 0) {
     // Columns fan out on a curved ground, so their tops are further apart than their feet.
     vec3 own_way = fetch(normals, at).xyz;
     vec3 other_way = fetch(normals, to).xyz;
@@ -32,17 +31,7 @@ float outflow(vec4 here, vec4 own_lie, vec3 place, ivec2 at, ivec2 way) {
     across += (own_way - other_way) * 0.5 * (own_lie.w + here.x + other_lie.w + there.x);
   }
   vec3 up = normalize(own_lie.xyz + other_lie.xyz);
-  vec3 line = sign(higher) * (across + rise * higher);
-  float drop = dot(line, up);
-  float excess = drop - limits.x * length(line - up * drop) - limits.y;
-  // What slides goes a little further than it must, so that it comes to rest and does not creep for ever.
-  excess += excess > 0.0 ? 0.04 * length(across) : 0.0;
-  float toppling = min(abs(higher) - limits.z * apart, 2.0 * (max(here.x, there.x) - DEPTH));
-  float moved = max(rates.x * clamp(excess, 0.0, abs(higher)), rates.y * toppling);
-
-  float stock = higher > 0.0 ? own_lie.w + here.x : other_lie.w + there.x;
-  float room = higher > 0.0 ? headroom(there, other_lie.w) : headroom(here, own_lie.w);
-  return sign(higher) * max(min(moved, 0.25 * min(stock, room)), 0.0);
+  return traded(stock_of(here, own_lie.w), stock_of(there, other_lie.w), across, rise, up);
 }
 
 vec4 texel_value(ivec2 at) {

@@ -2,6 +2,7 @@
 //@ field gap
 //@ const vec4 weights  // for each push
 //@ const vec2 layers   // the depths of their floors
+//@ const vec2 scale    // takes a corner to the targets, from 0 to 2
 //@ in vec2 corner
 //@ out first
 //@ out second
@@ -9,7 +10,7 @@
 
 //@ stage vertex
 void main() {
-  gl_Position = vec4(corner, 0.0, 1.0);
+  gl_Position = vec4(corner * scale - 1.0, 0.0, 1.0);
 }
 
 //@ stage fragment

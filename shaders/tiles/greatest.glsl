@@ -1,15 +1,11 @@
-// The greatest value of each channel in a tile.
-//@ field map
-//@ const int side
+// The greatest value of each channel in a block. It follows a file that defines `vec4 value_at(ivec2 at)`.
+//@ fixed SIDE
 //@ stage fragment
-#include "lib/fetch.glsl"
 
 vec4 texel_value(ivec2 at) {
   vec4 most = vec4(0.0);
-  for (int y = 0; y < side; y++) {
-    for (int x = 0; x < side; x++) {
-      most = max(most, fetch(map, at * side + ivec2(x, y)));
-    }
+  for (int i = 0; i < SIDE * SIDE; i++) {
+    most = max(most, value_at(at * SIDE + ivec2(i % SIDE, i / SIDE)));
   }
   return most;
 }

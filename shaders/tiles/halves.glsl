@@ -1,7 +1,8 @@
 // Packs part of a map as half floats, two to a texel of four bytes, with the top row first.
 // A row of a four-channel map takes two rows.
 //@ field map
-//@ const ivec4 part  // its left column, its top row, its width, and the map's channels
+//@ const ivec3 part  // its left column, its top row and its width
+//@ fixed CHANNELS    // the map's
 //@ stage fragment
 #include "lib/fetch.glsl"
 
@@ -18,7 +19,7 @@ vec2 bytes_of(float value) {
 
 vec4 texel_value(ivec2 at) {
   vec2 pair;
-  if (part.w == 1) {
+  if (CHANNELS == 1) {
     ivec2 from = ivec2(part.x + 2 * at.x, part.y - at.y);
     pair = vec2(fetch(map, from).x, fetch(map, from + ivec2(1, 0)).x);
   }

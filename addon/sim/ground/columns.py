@@ -8,7 +8,7 @@ import numpy as np
 
 from ...gpu.chart import Chart
 from ...gpu.field import Field, State
-from ...gpu.tiles import Tiles
+from ...gpu.tiles import Tiled, Tiles
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Columns:
     def __init__(self, chart: Chart, settings: GroundSettings) -> None:
         self.chart, self.settings = chart, settings
         self.tiles = Tiles(chart)
-        self.layer = State(chart.size, 4)
+        self.layer = Tiled(self.tiles, 4)
         self.scratch = State(chart.size, 4)  # zero between uses
         self.first_places = chart.places  # for noise that stays on a ground that bends
         weights = chart.patch.weights
@@ -59,7 +59,8 @@ class Columns:
     @property
     def inputs(self) -> dict[str, Any]:
         """For a pass that includes column.glsl."""
-        return {"shares": self._shares, "sizes": (self.settings.depth, self.settings.reach)}
+        sizes = self.settings.depth, self.settings.reach
+        return {"shares": self._shares, "HAS_SHARES": self._shares.size != (1, 1), "sizes": sizes}
 
     @property
     def stretch(self) -> float:

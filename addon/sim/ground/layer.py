@@ -123,11 +123,9 @@ class Ground:
             gap = self._contact.gap(
                 near, 0.0, settings.reach, start, end, settings.depth, region, begun=pressed
             )
-            with region.stepping(columns.layer) as within:
-                _PRESS(columns.layer, within, gap=gap, **columns.inputs)
-                landed = self._rims.carry(columns.layer.spare, region) if settings.compaction < 1 else None
-            if landed:
-                changed |= self._rims.spread(landed, settings.rim_width)
+            columns.layer.step(_PRESS, region, gap=gap, **columns.inputs)
+            if settings.compaction < 1:
+                changed |= self._rims.raise_round(region)
             changed |= self._bring_down(changed | self._tall & region, moment)
         # Sliding is dear, so it pays to find out first where it is not needed.
         return changed | (self._maps.compare(region)[0] if settings.slides else region)
@@ -164,8 +162,7 @@ class Ground:
             self._maps.draw_untouched()
         if not self.marked:
             return
-        with self.marked.stepping(columns.layer) as within:
-            _WEATHER(columns.layer, within, seconds=seconds, fill_time=fill_time, **columns.inputs)
+        columns.layer.step(_WEATHER, self.marked, seconds=seconds, fill_time=fill_time, **columns.inputs)
         if stale := self.marked if is_new or fill_time else self._changed:
             self._maps.draw(stale)
         self._maps.draw_age(self.marked)

@@ -7,7 +7,7 @@ from ...gpu.passes import Pass
 from ...gpu.tiles import COPY, Mirrored, Region
 from .columns import Columns
 
-_CHANGE = Pass("ground/change.glsl")
+_CHANGE = Pass("ground/change.glsl", "tiles/greatest.glsl")
 _ROUND = Pass("ground/round.glsl")
 _CRUMBLE = Pass("ground/crumble.glsl")
 _HEIGHT = Pass("ground/height.glsl")
@@ -40,9 +40,7 @@ class Maps:
         if not region:
             return region, region
         columns, tiles, depth = self._columns, self._columns.tiles, self._columns.settings.depth
-        with region.cover.borrowing(columns.scratch.now) as within:
-            _CHANGE(columns.scratch.now, within, layer=columns.layer.now, shown=self._shown)
-            found = tiles.greatest(columns.scratch.now, region)
+        found = tiles.greatest_of(_CHANGE, region, layer=columns.layer.now, shown=self._shown)
         return tiles.where(found[..., 0] > _UNSEEN * depth), tiles.where(found[..., 1] > depth)
 
     def draw(self, changed: Region) -> None:
@@ -50,9 +48,10 @@ class Maps:
         layer, scratch, places = columns.layer.now, columns.scratch, columns.first_places
         COPY(self._shown, changed.cover, previous=layer)
         region = changed.grown(self.margin)
+        blur = {"places": places, "spread": self._spread, "TAPS": math.ceil(2 * self._spread)}
         with region.grown(self.margin).cover.borrowing(scratch.now, scratch.spare) as within:
-            _ROUND(scratch.now, within, previous=layer, places=places, way=(1, 0), spread=self._spread)
-            _ROUND(scratch, within, places=places, way=(0, 1), spread=self._spread)
+            _ROUND(scratch.now, within, previous=layer, IS_FIRST=True, **blur)
+            _ROUND(scratch, within, IS_FIRST=False, **blur)
             if crumble:
                 inputs = {"crumble": crumble, "texel": chart.texel, **columns.inputs}
                 _CRUMBLE(scratch, region.cover, places=places, **inputs)

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...gpu.field import Field, Size, Table
-from ...gpu.passes import Part, Pass
+from ...gpu.passes import Pass
 from ...gpu.program import Draw, onto
-from ...gpu.tiles import COPY, SIDE, Region
+from ...gpu.tiles import COPY, Region
 from .columns import Columns
 
 _SPILL = Pass("ground/spill.glsl")
@@ -35,75 +35,81 @@ class Rims:
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
 
-    # Both are zero between uses, and a plain dent needs neither.
+    # A plain dent needs neither of these.
     @functools.cached_property
     def _landed(self) -> Field:
+        """In cells. It is zero between uses."""
         return Field(self._columns.chart.size)
 
     @functools.cached_property
     def _room(self) -> Field:
-        return Field(self._columns.chart.size, 2)
+        return Field(self._columns.chart.size)
 
-    def carry(self, before: Field, pressed: Region) -> Region:
-        """Moves what the layer has lost since `before` off to the bodies' edges. Gives where it landed."""
+    def _sized(self, metres: float) -> tuple[float, int]:
+        """A rim's width, and the side of its cells, in texels."""
+        width = min(max(metres / self._columns.chart.texel, 1.5), _WIDEST)
+        # A cell must not reach across the gutters between islands.
+        largest = 2 if self._columns.stretch else _LARGEST_CELL
+        return width, min(1 << int(math.log2(max(width / _CELLS, 1))), largest)
+
+    def raise_round(self, pressed: Region) -> Region:
+        """Makes a rim of what the layer lost in its last step. Gives where it may have gone."""
+        width = self._columns.settings.rim_width
+        landed = self._carry(pressed, self._sized(width)[1])
+        return self.spread(landed, width) if landed else landed
+
+    def _carry(self, pressed: Region, cell: int) -> Region:
+        """Moves it off to the bodies' edges. Gives where it landed."""
         columns = self._columns
-        tiles, scratch, places = columns.tiles, columns.scratch, columns.chart.places
-        with pressed.cover.borrowing(scratch.now, scratch.spare) as within:
+        tiles, scratch, side = columns.tiles, columns.scratch, columns.tiles.side // cell
+        with pressed.cover.coarser(cell).borrowing(scratch.now, scratch.spare) as cells:
             _SPILL(
                 scratch.now,
-                within,
-                before=before,
+                cells,
+                before=columns.layer.spare,
                 after=columns.layer.now,
-                places=places,
+                places=columns.chart.places,
                 compaction=columns.settings.compaction,
+                CELL=cell,
                 **columns.inputs,
             )
-            found = tiles.greatest(scratch.now, pressed)
+            found = tiles.greatest(scratch.now, pressed, cell)
             spilt = tiles.where(found[..., 2] > 1e-5 * columns.settings.depth)
             covered = tiles.where(found[..., 3] > 0) | spilt
             if not spilt:
                 return spilt
-            COPY(scratch.spare, within, previous=scratch.now)
-            for jump in _jumps(covered, spilt):
-                _FLOOD(scratch, (covered & spilt.grown(jump)).cover, jump=jump)
+            COPY(scratch.spare, cells, previous=scratch.now)
+            for jump in _jumps(covered, spilt, side):
+                _FLOOD(scratch, covered.cover.coarser(cell), jump=jump)
             with onto(self._landed, add=True):
-                corners = Table(np.tile(spilt.corners, 2))
-                count = len(spilt.corners) * tiles.side**2
-                _CARRY.numbered(
-                    count, corners=corners, side_bits=tiles.side.bit_length() - 1, spill=scratch.now
-                )
-        return tiles.where(tiles.greatest(self._landed, covered.grown(1))[..., 0] > 0)
+                corners = Table(np.tile(spilt.corners // cell, 2))
+                count = len(spilt.corners) * side**2
+                _CARRY.numbered(count, corners=corners, side_bits=side.bit_length() - 1, spill=scratch.now)
+        return tiles.where(tiles.greatest(self._landed, covered.grown(1), cell)[..., 0] > 0)
 
     def spread(self, landed: Region, metres: float, ceiling: float = 1e9) -> Region:
         """Spreads what was carried, and what stands over the `ceiling`. Gives where it may have gone."""
         columns, settings, chart = self._columns, self._columns.settings, self._columns.chart
-        width = min(max(metres / chart.texel, 1.5), _WIDEST)
-        # A cell must not reach across the gutters between islands.
-        cell = min(1 << int(math.log2(max(width / _CELLS, 1))), 2 if columns.stretch else _LARGEST_CELL)
+        width, cell = self._sized(metres)
         # Going through cells blurs too, so these are narrowed to keep the crest as high.
         shoulder = math.sqrt((_SHOULDER * width / cell) ** 2 - 1.3 * (cell > 1))
         reach = math.sqrt((width / cell) ** 2 - 2.0 * (cell > 1))
         weights = (1 - (np.arange(-_WIDEST, _WIDEST) / shoulder) ** 2).clip(0) ** 2
         region, scratch, room = landed.grown(width + cell), columns.scratch, self._room
-        cells = Part(region.mask, SIDE // cell, chart.size)
+        cells = region.cover.coarser(cell)
 
         def blur(ways: Sequence[Size], width: float, divides: bool = False) -> None:
             _SPREAD(scratch, cells, way=ways[0], width=width, divides=False)
             _SPREAD(scratch, cells, way=ways[1], width=width, divides=divides)
 
-        inputs = {"layer": columns.layer.now, "cell_side": cell, **columns.inputs}
-        with (
-            region.cover.borrowing(room, self._landed) as within,
-            cells.borrowing(scratch.now, scratch.spare),
-        ):
-            _CROWD(scratch.now, cells, places=chart.places, **inputs)
+        inputs = {"layer": columns.layer.now, "CELL": cell, **columns.inputs}
+        with cells.borrowing(scratch.now, scratch.spare, self._landed), region.cover.borrowing(room):
+            _CROWD(scratch.now, cells, places=chart.places, landed=self._landed, ceiling=ceiling, **inputs)
             blur(_WAYS, shoulder)
             _ROOM(
                 room,
-                within,
+                region.cover,
                 crowd=scratch.now,
-                landed=self._landed,
-                ceiling=ceiling,
                 inside=weights.sum() ** 2,
                 places=columns.first_places,
                 clumping=settings.clumping,
@@ -111,19 +117,18 @@ class Rims:
                 **inputs,
             )
             # What landed is divided by the room round it, and spread back the way that the room came.
-            _GATHER(scratch, cells, room=room, cell_side=cell)
+            _GATHER(scratch, cells, room=room, CELL=cell)
             blur(_WAYS, reach, divides=True)
             blur(_WAYS[::-1], reach)
-            with region.stepping(columns.layer):
-                sizes = settings.depth, ceiling
-                _HEAP(columns.layer, within, rim=scratch.now, room=room, cell_side=cell, sizes=sizes)
+            sizes = settings.depth, ceiling
+            columns.layer.step(_HEAP, region, rim=scratch.now, room=room, CELL=cell, sizes=sizes)
         return region
 
 
-def _jumps(covered: Region, spilt: Region) -> list[int]:
-    """Halving jumps that add up to the way out from under the bodies, for all that is spilt."""
-    side, out, free = covered.tiles.side, 0, ~covered
+def _jumps(covered: Region, spilt: Region, side: int) -> list[int]:
+    """Halving jumps that add up to the way out from under the bodies, in cells of which a tile is `side`."""
+    out, free = 0, ~covered
     while free and spilt & ~free:
-        out, free = out + side, free.grown(side)
-    furthest = out + side if free else max(covered.tiles.chart.size)
+        out, free = out + 1, free.grown(1)
+    furthest = side * (out + 1 if free else max(covered.tiles.size))
     return [1 << power for power in reversed(range((furthest - 1).bit_length()))]

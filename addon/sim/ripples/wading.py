@@ -86,6 +86,7 @@ class Wading:
                 with onto(*self._queue, add=True):
                     _GATHER(
                         region.cover.geometry,
+                        scale=region.cover.scale(gap.size),
                         gap=gap,
                         layers=layers,
                         weights=np.append(weights, 0) * (1 - 2 * behind),
