@@ -55,6 +55,12 @@ def box_corners(low: Array, high: Array) -> Array:
     return np.where(_IS_HIGH, high, low)
 
 
+def counted(counts: Array) -> tuple[Array, Array]:
+    """Each index as many times as its count, and a number from 0 for each time."""
+    index = np.repeat(np.arange(len(counts)), counts)
+    return index, np.arange(len(index)) - (np.cumsum(counts) - counts)[index]
+
+
 def welded(points: Array) -> Array:
     """An index for each point, shared by points in one place. Imported meshes are split at sharp edges."""
     cells = np.round((points - points.min(0)) / (np.ptp(points, axis=0).max() + 1e-30) * 2**20)

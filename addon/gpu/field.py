@@ -1,5 +1,6 @@
 """Float textures that passes read and write."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -98,13 +99,33 @@ class Bytes(Field):
 
 
 class Table(Field):
-    """Rows of 4, 8, 12 or more values, for lib/table.glsl."""
+    """Rows of 4, 8, 12 or more values, for lib/table.glsl. Without `rows`, it is for a pass to fill."""
 
-    def __init__(self, rows: Array) -> None:
-        count, length = rows.shape
-        lines = np.empty((count // 256 + 1, 256 * length), np.float32)
-        lines.reshape(-1, length)[:count] = rows
-        super().__init__((64 * length, len(lines)), 4, lines)
+    def __init__(self, count: int, length: int, rows: Array | None = None) -> None:
+        self.count = count
+        lines = None if rows is None else _in_lines([rows], 256 * length, count // 256 + 1)
+        super().__init__((64 * length, count // 256 + 1), 4, lines)
+
+    @classmethod
+    def of(cls, values: Array) -> "Table":
+        """Uploads an array of rows."""
+        return cls(values.shape[0], values.shape[1], values)
+
+    def rows(self) -> Array:
+        return self.read().reshape(-1, self.size[0] // 64)[: self.count]
+
+
+def listed(*parts: Array) -> Field:
+    """All their values, one after another, in rows of 1,024 texels."""
+    return Field.of(_in_lines(parts, 1024, sum(part.size for part in parts) // 1024 + 1)[..., None])
+
+
+def _in_lines(parts: Sequence[Array], length: int, count: int) -> Array:
+    values, first = np.empty(count * length, np.float32), 0
+    for part in parts:
+        values[first : (first := first + part.size)] = part.reshape(-1)
+    values[first:] = 0
+    return values.reshape(count, length)
 
 
 class State:

@@ -15,8 +15,7 @@ from bl_ext.user_default.petrichor.addon.gpu.chart import Chart
 from bl_ext.user_default.petrichor.addon.scene.islands import Fit
 from bl_ext.user_default.petrichor.addon.scene.surface import Surface
 from bl_ext.user_default.petrichor.addon.sim.base import Frame
-from bl_ext.user_default.petrichor.addon.sim.rain import drops as particles
-from bl_ext.user_default.petrichor.addon.sim.rain import water
+from bl_ext.user_default.petrichor.addon.sim.rain import touching, water
 from bl_ext.user_default.petrichor.addon.sim.rain.settings import RainSettings
 from bl_ext.user_default.petrichor.addon.sim.rain.simulation import Rain
 from shapes import DOWN, box, flat_chart, moving
@@ -47,7 +46,8 @@ def wet(rain):
 
 
 def leader(rain):
-    return rain.water.drops[rain.water.drops["id"] == 1][0]
+    drops = rain.water.drops
+    return drops["place"][drops["id"] == 1][0]
 
 
 def imbalance(rain):
@@ -98,7 +98,7 @@ def test_a_run_wanders_swallows_drops_and_leaves_a_trail_that_beads():
     chart = flat_chart(0.06, 0.2, 512)
     rain = run(start(chart, DRY, places=[(0, 0.09, 0), (0, 0.085, 0)], volumes=[40, 5]), DRY, 12)
     head = leader(rain)
-    assert 2 not in rain.water.drops["id"] and 0.02 < (0.09 - head["place"][1]) / 0.5 < 0.55
+    assert 2 not in rain.water.drops["id"] and 0.02 < (0.09 - head[1]) / 0.5 < 0.55
     mask = wet(rain)
     rows = np.flatnonzero(mask.any(1))
     assert len(rows) > 0.97 * np.ptp(rows), "the trail has gaps"
@@ -197,10 +197,10 @@ def test_a_drop_runs_down_a_sphere_across_seams_and_stays_whole(scene):
     heights, shares = [], []
     while len(heights) < 60 and (not heights or heights[-1] > -0.03):
         head = leader(run(rain, DRY, 1, DOWN))
-        under = (np.linalg.norm(places[..., :3] - head["place"], axis=2) < 0.0022) & (places[..., 3] > 0.75)
-        heights.append(head["place"][2])
+        under = (np.linalg.norm(places[..., :3] - head, axis=2) < 0.0022) & (places[..., 3] > 0.75)
+        heights.append(head[2])
         shares.append(wet(rain)[under].mean())
-        assert np.linalg.norm(head["place"]) == pytest.approx(0.04, rel=0.02)
+        assert np.linalg.norm(head) == pytest.approx(0.04, rel=0.02)
     assert len(chart.grid.islands) == 6 and heights[-1] < -0.03 and min(shares) > 0.95
 
 
@@ -227,5 +227,5 @@ def test_overlaps_are_those_of_a_full_search(seed):
     random = np.random.default_rng(seed)
     places, radii = random.uniform(-0.02, 0.02, (200, 3)), random.uniform(0, 0.004, 200)
     touch = np.linalg.norm(places[:50, None] - places, axis=2) < radii[:50, None] + radii
-    found = particles.overlaps(places, radii, places[:50], radii[:50])
+    found = touching.overlaps(places, radii, places[:50], radii[:50])
     assert sorted(zip(*found, strict=True)) == sorted(zip(*np.nonzero(touch), strict=True))

@@ -82,7 +82,7 @@ class Rims:
             for jump in _jumps(covered, spilt, side):
                 _FLOOD(scratch, covered.cover.coarser(cell), jump=jump)
             with onto(self._landed, add=True):
-                corners = Table(np.tile(spilt.corners // cell, 2))
+                corners = Table.of(np.tile(spilt.corners // cell, 2))
                 count = len(spilt.corners) * side**2
                 _CARRY.numbered(count, corners=corners, side_bits=side.bit_length() - 1, spill=scratch.now)
         return tiles.where(tiles.greatest(self._landed, covered.grown(1), cell)[..., 0] > 0)

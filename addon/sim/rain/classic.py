@@ -10,7 +10,7 @@ from ...gpu.field import Field
 from ..base import Frame
 from .glass import Glass
 from .mist import Mist
-from .painter import BLOB, Painter
+from .painter import BLOB, Painter, table_of
 from .settings import ClassicSettings
 from .water import check_count
 
@@ -47,7 +47,7 @@ class ClassicRain:
         blobs["radius"] *= 1 - 0.4 * np.exp(-3 * drops["age"] / _SPREADING)
         blobs["dryness"] = np.clip(1 - (1 - drops["age"] / drops["life"]) / _DRYING, 0, 1)
         blobs["sag"] = self._sag - blobs["normal"] * (blobs["normal"] @ self._sag)[:, None]
-        return {"drops": self._painter.paint(blobs, _CONTACT_ANGLE), **self._mist.maps()}
+        return {"drops": self._painter.paint(table_of(blobs), _CONTACT_ANGLE), **self._mist.maps()}
 
     def _land(self, seconds: float, settings: ClassicSettings) -> Array:
         """The drops that landed in the last `seconds` and have not dried since."""

@@ -1,100 +1,82 @@
-"""Drops as particles, and how they join."""
+"""Drops as particles."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ...arrays import Array
 
-DROP = np.dtype(
-    [
-        ("id", "i8"),
-        ("parent", "i8"),  # the drop that left this one in its trail, or 0
-        ("place", "f8", 3),
-        ("triangle", "i8"),
-        ("volume", "f8"),
-        ("age", "f4"),
-        ("lobes", "f4", 4),  # how the outline strays from a circle: second and third harmonics
-        ("tail", "f4", 3),  # from the centre to the end of its tail, its trail, or a drop that it joined
-        ("speed", "f4"),
-        ("pause", "f4"),  # s for which it stays caught
-        ("shed", "f4", 3),  # from the centre to where it last shed water
-        ("stride", "f4"),  # m that it runs before it sheds again
-    ]
-)
-
-_CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
-_STRIDES = np.array([1, 251, 20_011])  # hash a cell to 16 bits, in which neighbours differ
-_BUCKETS = 2**16
+_COLUMNS = {
+    "id": np.dtype("i8"),
+    "parent": np.dtype("i8"),  # the drop that left this one in its trail, or 0
+    "place": np.dtype("3f8"),
+    "triangle": np.dtype("i8"),
+    "volume": np.dtype("f8"),
+    "age": np.dtype("f4"),
+    "tail": np.dtype("3f4"),  # from the centre to the end of its tail, its trail, or a drop that it joined
+    "speed": np.dtype("f4"),
+    "pause": np.dtype("f4"),  # s for which it stays caught
+    "shed": np.dtype("3f4"),  # from the centre to where it last shed water
+    "stride": np.dtype("f4"),  # m that it runs before it sheds again
+    "restless": np.dtype("?"),  # whether it may have come to touch another
+}
 
 
-def pick(drops: Array, which: Array) -> Array:
-    """`drops[which]`, several times faster."""
-    return drops.view((np.void, DROP.itemsize))[which].view(DROP)
+class Drops:
+    """It is indexed like a structured array, but keeps each column apart, and has room to grow.
 
-
-def put(drops: Array, which: Array, values: Array) -> None:
-    drops.view((np.void, DROP.itemsize))[which] = values.view((np.void, DROP.itemsize))
-
-
-def joined(*parts: Array) -> Array:
-    return np.concatenate([part.view((np.void, DROP.itemsize)) for part in parts]).view(DROP)
-
-
-def overlaps(places: Array, radii: Array, probes: Array, reaches: Array) -> tuple[Array, Array]:
-    """Each pair of a probe and a place whose discs overlap, as two arrays of indices."""
-    near = _near(places, radii, probes, reaches)
-    places, radii = places.take(near, 0), radii[near]
-    # A few large drops would make every cell large, so they are looked for apart.
-    sizes = np.concatenate([radii, reaches, [0.0]])
-    cut = np.sort(sizes[:: 1 + len(sizes) // 2000])
-    cut = cut[int(0.93 * len(cut))]
-    few, small = np.flatnonzero(radii > cut), np.flatnonzero(radii <= cut)
-    wide, narrow = np.flatnonzero(reaches > cut), np.flatnonzero(reaches <= cut)
-    a, b = _search(places[small], radii[small], probes[narrow], reaches[narrow])
-    c, d = _search(places, radii, probes[wide], reaches[wide])
-    f, e = _search(probes[narrow], reaches[narrow], places[few], radii[few])
-    return np.concatenate([narrow[a], wide[c], narrow[e]]), near[np.concatenate([small[b], d, few[f]])]
-
-
-def _cells(places: Array, radii: Array, probes: Array, reaches: Array) -> tuple[Array, Array]:
-    """The cell of each place, and eight for each probe that hold all that it meets."""
-    cell = 2 * (radii.max(initial=0) + reaches.max(initial=0)) + 1e-9
-    keys = (np.floor(places / cell) @ _STRIDES).astype(np.int64).astype(np.uint16)
-    lowest = (np.floor(probes / cell - 0.5) @ _STRIDES).astype(np.int64)
-    return keys, (lowest[:, None] + _CORNERS @ _STRIDES).ravel() & (_BUCKETS - 1)
-
-
-def _near(places: Array, radii: Array, probes: Array, reaches: Array) -> Array:
-    """The places that are worth sorting. In a frame, few drops have any probe near them."""
-    keys, probed = _cells(places, radii, probes, reaches)
-    is_probed = np.zeros(_BUCKETS, bool)
-    is_probed[probed] = True
-    return np.flatnonzero(is_probed.take(keys))
-
-
-def _search(places: Array, radii: Array, probes: Array, reaches: Array) -> tuple[Array, Array]:
-    if not len(probes) or not len(places):
-        return np.zeros(0, int), np.zeros(0, int)
-    keys, near = _cells(places, radii, probes, reaches)
-    order, held = np.argsort(keys, kind="stable"), np.bincount(keys, minlength=_BUCKETS)
-    counts = held[near]
-    probe = np.repeat(np.arange(len(near)) >> 3, counts)
-    other = order[np.arange(len(probe)) + np.repeat(np.cumsum(held)[near] - np.cumsum(counts), counts)]
-    apart = probes.take(probe, 0) - places.take(other, 0)
-    touch = np.einsum("ij,ij->i", apart, apart) < (reaches[probe] + radii[other]) ** 2
-    return probe[touch], other[touch]
-
-
-def eaters(a: Array, b: Array, rank: Array) -> tuple[Array, Array]:
-    """From pairs that touch: the drops that are swallowed, and the one that swallows each.
-
-    A drop goes to the highest in rank that it touches, unless that one is swallowed too. So a row of
-    drops does not become one in a single frame.
+    So a step reads only the columns that it needs, and moves only the drops that come and go.
     """
-    a, b = a[a != b], b[a != b]
-    wins = (rank[a] > rank[b]) | ((rank[a] == rank[b]) & (a < b))
-    eater, eaten = np.where(wins, a, b), np.where(wins, b, a)
-    order = np.argsort(-rank[eater], kind="stable")
-    eaten, first = np.unique(eaten[order], return_index=True)
-    eater = eater[order][first]
-    free = ~np.isin(eater, eaten)
-    return eaten[free], eater[free]
+
+    def __init__(self, columns: dict[str, Array]) -> None:
+        self._room = self._columns = columns
+
+    @classmethod
+    def blank(cls, count: int) -> "Drops":
+        return cls({name: np.zeros(count, kind) for name, kind in _COLUMNS.items()})
+
+    @classmethod
+    def joined(cls, parts: Sequence["Drops"]) -> "Drops":
+        return cls({name: np.concatenate([part[name] for part in parts]) for name in _COLUMNS})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy of a view would no longer lie in the copy of the room."""
+        return Drops, (self._columns,)
+
+    def __len__(self) -> int:
+        return len(self._columns["id"])
+
+    def __getitem__(self, name: str) -> Array:
+        return self._columns[name]
+
+    def __setitem__(self, name: str, values: Any) -> None:
+        self._columns[name][...] = values
+
+    def pick(self, which: Array) -> "Drops":
+        """A copy of those at these indices."""
+        return Drops({name: column.take(which, 0) for name, column in self._columns.items()})
+
+    def put(self, which: Array | slice, values: "Drops") -> None:
+        for name, column in self._columns.items():
+            column[which] = values[name]
+
+    def extend(self, more: "Drops") -> "Drops":
+        """Gives a view of them in their new places."""
+        count, total = len(self), len(self) + len(more)
+        if total > len(self._room["id"]):
+            self._room = Drops.joined([self, Drops.blank(len(more) + total // 4)])._columns
+        self._resize(total)
+        self.put(np.s_[count:], more)
+        return Drops({name: column[count:] for name, column in self._columns.items()})
+
+    def drop_empty(self) -> None:
+        """Removes those with no water left. The last drops take their places."""
+        is_empty = self["volume"] <= 0
+        empty = np.flatnonzero(is_empty)
+        left = len(self) - len(empty)
+        self.put(empty[empty < left], self.pick(left + np.flatnonzero(~is_empty[left:])))
+        self._resize(left)
+
+    def _resize(self, count: int) -> None:
+        self._columns = {name: column[:count] for name, column in self._room.items()}

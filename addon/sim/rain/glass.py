@@ -77,42 +77,42 @@ class Glass:
 
     def walk(self, triangle: Array, target: Array) -> tuple[Array, Array, Array]:
         """Goes towards places a short way off. Gives triangles, places, and which fell off an edge."""
-        triangle, target = triangle.copy(), target.astype(float)
-        fell, walking = np.zeros(len(triangle), bool), np.arange(len(triangle))
+        triangle, fell, weights = (
+            triangle.copy(),
+            np.zeros(len(triangle), bool),
+            self._weights(triangle, target),
+        )
+        walking, found = np.arange(len(triangle)), weights
         for _ in range(_MOST_CROSSINGS):
-            weights = self._weights(triangle[walking], target[walking])
-            outside = functools.reduce(np.minimum, weights.T) < -1e-6
+            outside = functools.reduce(np.minimum, found.T) < -1e-6
             walking = walking[outside]
             if not len(walking):
                 break
-            across = self._across[triangle[walking], weights[outside].argmin(1)]
+            across = self._across[triangle[walking], found[outside].argmin(1)]
             fell[walking[across < 0]] = True
             walking, across = walking[across >= 0], across[across >= 0]
             triangle[walking] = across
-        weights = np.maximum(self._weights(triangle, target), 0)
+            weights[walking] = found = self._weights(across, target[walking])
+        weights = np.maximum(weights, 0)
         weights /= (weights @ np.ones(3))[:, None]
         return triangle, np.einsum("ij,ijk->ik", weights, self.points.take(triangle, 0)), fell
 
     @property
-    def _pose(self) -> Patch | None:
+    def pose(self) -> Patch | None:
+        """The surface as it is now, if it has bent."""
         return None if self._chart.patch is self._rest else self._chart.patch
 
     def posed(self, triangle: Array, place: Array) -> Array:
         """Where places are now, in surface space."""
-        if not self._pose:
+        if not self.pose:
             return place * self.scale
-        return np.einsum("ij,ijk->ik", self._weights(triangle, place), self._pose.points[triangle])
+        return np.einsum("ij,ijk->ik", self._weights(triangle, place), self.pose.points[triangle])
 
     def at_rest(self, triangle: Array, vectors: Array) -> Array:
         """Turns vectors in surface space along with their triangles, back to the surface at rest."""
-        if not self._pose:
+        if not self.pose:
             return vectors
-        points = self._pose.points[triangle]
+        points = self.pose.points[triangle]
         now = _frames(points, unit(area_vectors(points)) * self._outwards[triangle])
         rest = _frames(self.points[triangle], self.normals[triangle])
         return np.einsum("ijk,ij->ik", rest, np.einsum("ijk,ik->ij", now, vectors))
-
-    def along(self, triangle: Array, vectors: Array) -> Array:
-        """The part of each vector that lies in its triangle's plane."""
-        normal = self.normals.take(triangle, 0)
-        return vectors - normal * _dot(vectors, normal)[:, None]

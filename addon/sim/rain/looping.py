@@ -3,12 +3,12 @@
 import numpy as np
 
 from ...arrays import Array
-from .looks import luck
+from .drops import Drops
 
 _FADE = 0.15  # the share of the join in which one drop dries
 
 
-def join(leaving: Array, ending: Array, arriving: Array, starting: Array, share: float) -> Array:
+def join(leaving: Drops, ending: Array, arriving: Drops, starting: Array, share: float) -> Array:
     """Blobs between `ending` (share 0) and `starting` (share 1), whose drops are `leaving` and `arriving`.
 
     A drop that is in both, in about one place, changes shape. Of the others, each old one dries and each
@@ -23,13 +23,14 @@ def join(leaving: Array, ending: Array, arriving: Array, starting: Array, share:
         both[name] += (starting[name][new] - both[name]) * share
 
     drying, landing = np.delete(ending, old), np.delete(starting, new)
-    drying["radius"] *= np.sqrt(np.clip((_turn(np.delete(leaving, old)) + _FADE - share) / _FADE, 0, 1))
-    # A trail comes with its drop, so those arrive first, and then run on unbroken.
-    others = np.delete(arriving, new)
-    is_run = (others["parent"] > 0) | (others["speed"] > 0)
-    landed = share > _turn(others) * np.where(is_run, 0.3, 1)
-    return np.concatenate([both, drying, landing[landed]])
+    drying["radius"] *= np.sqrt(np.clip((np.delete(_turns(leaving), old) + _FADE - share) / _FADE, 0, 1))
+    # A trail comes with its drop. Those come first, and swell in, as rain brings nothing so long at once.
+    is_run = np.delete((arriving["parent"] > 0) | (arriving["speed"] > 0), new)
+    since = share - np.delete(_turns(arriving), new) * np.where(is_run, 0.5, 1)
+    landing["radius"] *= np.where(is_run, np.sqrt(np.clip(since / _FADE, 0, 1)), 1)
+    return np.concatenate([both, drying, landing[since > 0]])
 
 
-def _turn(drops: Array) -> Array:
-    return luck(np.where(drops["parent"] > 0, drops["parent"], drops["id"])) * (1 - _FADE)
+def _turns(drops: Drops) -> Array:
+    """When in the join each comes or goes. Multiples of the golden ratio spread evenly."""
+    return np.where(drops["parent"] > 0, drops["parent"], drops["id"]) * 0.6180339887498949 % 1 * (1 - _FADE)

@@ -13,8 +13,9 @@ from ...gpu import bins
 from ...gpu.chart import Chart
 from ...gpu.field import Field, Table
 from ...gpu.passes import Pass
-from ..decals import Decals, Island
+from ..decals import Decals
 
+_BOXES = Pass("rain/boxes.glsl")
 _COVER = Pass("rain/cover.glsl")
 _RESOLVE = Pass("rain/resolve.glsl")
 
@@ -37,6 +38,14 @@ BLOB = np.dtype(
 )
 
 
+def table_of(blobs: Array) -> Table:
+    return Table.of(np.ascontiguousarray(blobs).view(np.float32).reshape(-1, BLOB.itemsize // 4))
+
+
+def blobs_in(table: Table) -> Array:
+    return table.rows().view(BLOB)[:, 0]
+
+
 class Painter:
     """Paints all blobs in one pass. Where they overlap, they join."""
 
@@ -44,26 +53,35 @@ class Painter:
         self._chart = chart
         self._rest = chart.places
         self._decals = Decals(chart)
+        self._islands = Table.of(
+            np.array(
+                [
+                    [*each.to_texels.T.ravel(), *each.rect, each.slack, 0, 0, 0]
+                    for each in self._decals.islands
+                ]
+            )
+        )
         self._cover, self._map = Field(chart.size), Field(chart.size, 4)
 
-    def cover(self, blobs: Array) -> Field:
+    def cover(self, blobs: Table) -> Field:
         """A field that is over 1 under the blobs. It is good until the next call."""
         _COVER(self._cover, None, **self._pulls(blobs))
         return self._cover
 
-    def _pulls(self, blobs: Array) -> dict[str, object]:
+    def _pulls(self, blobs: Table) -> dict[str, object]:
         """The inputs of pulls.glsl. A blob comes once for each island that it overlaps."""
-        islands, texel = self._decals.islands, float(self._chart.texel)
-        rows = np.ascontiguousarray(blobs).view(np.float32).reshape(-1, BLOB.itemsize // 4)
-        shares = [rows]
-        if len(islands) > 1:
-            reach = blobs["radius"] * _REACH + lengths(blobs["tail"]) / 2
-            shares = [rows[near] for near in self._decals.near(blobs["place"] + blobs["tail"] / 2, reach)]
-            rows = np.concatenate(shares)
-        boxes = np.concatenate([_boxes(*each, texel) for each in zip(shares, islands, strict=True)], 1)
-        return {"rest": self._rest, "blobs": Table(rows), **bins.inputs(boxes, self._chart.size)}
+        owners, has_owners = self._islands, self._islands.count > 1
+        if has_owners:
+            each = blobs_in(blobs)
+            reach = each["radius"] * _REACH + lengths(each["tail"]) / 2
+            shares = self._decals.near(each["place"] + each["tail"] / 2, reach)
+            blobs = table_of(each[np.concatenate(shares)])
+            owners = Table.of(np.repeat(np.indices((len(shares), 4))[0], list(map(len, shares)), 0))
+        boxes, sizes = Table(blobs.count, 4), (self._chart.texel, _REACH)
+        _BOXES(boxes, blobs=blobs, owners=owners, islands=self._islands, sizes=sizes, HAS_OWNERS=has_owners)
+        return {"rest": self._rest, "blobs": blobs, **bins.inputs(boxes, self._chart.size)}
 
-    def paint(self, blobs: Array, contact_angle: float) -> Field:
+    def paint(self, blobs: Table, contact_angle: float) -> Field:
         """RGB is the water's slope, pointing uphill in object space. Alpha is its thickness in
         millimetres; just outside a drop it is negative, so that the outline stays smooth up close.
         """
@@ -77,16 +95,3 @@ class Painter:
             contact_angle=min(contact_angle, _STEEPEST),
         )
         return self._map
-
-
-def _boxes(rows: Array, island: Island, texel: float) -> Array:
-    """The texels of an island that each blob can pull on. One that is too small to show gets none."""
-    x, y, z, radius, *tail = (rows[:, column].copy() for column in (0, 1, 2, 3, 8, 9, 10))
-    by_x, by_y, by_z, origin = island.to_texels.astype(np.float32)[..., None]
-    run = (by_x * tail[0] + by_y * tail[1] + by_z * tail[2]) / 2
-    middle = by_x * x + by_y * y + by_z * z + run + (origin - 0.5)
-    reach = np.abs(run) + (radius * (_REACH / texel) + (island.slack + 0.5))
-    least, most = island.rect.reshape(2, 2, 1).astype(np.float32)
-    first, last = np.maximum(np.ceil(middle - reach), least), np.minimum(np.floor(middle + reach), most - 1)
-    shows = (radius > 0.5 * texel) & (first[0] <= last[0]) & (first[1] <= last[1])
-    return np.where(shows, np.concatenate([first, last]), bins.NOWHERE).astype(np.int32)

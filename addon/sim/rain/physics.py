@@ -44,14 +44,20 @@ class Cap:
         """Furmidge's force: the most that the contact line can hold."""
         return 2 * radius * TENSION * self.hysteresis
 
-    def holding_radius(self, pull: float) -> float:
-        """Of the largest drop that holds against this acceleration along the glass."""
-        return math.sqrt(2 * TENSION * self.hysteresis / (DENSITY * self._fullness * pull))
+    def holding_radius(self, pull: float, air: float = 0.0) -> float:
+        """Of the largest drop that holds against this acceleration and this wind, along the glass."""
+        weight, drag = DENSITY * self._fullness * pull, self._drag * air * air
+        grip = 2 * TENSION * self.hysteresis
+        return 2 * grip / (drag + math.sqrt(drag * drag + 4 * weight * grip) + 1e-9)
+
+    @property
+    def _drag(self) -> float:
+        """Over the squares of the radius and of the wind."""
+        return _AIR_DRAG * 4 / 3 * math.tan(self.angle / 2)
 
     def push(self, radius: Array, pull: Array, air: Array) -> Array:
         """The force of an acceleration and of a wind, both along the glass."""
-        face = 4 / 3 * radius**2 * math.tan(self.angle / 2)
-        drag = _AIR_DRAG * face * lengths(air)
+        drag = self._drag * radius * radius * lengths(air)
         return DENSITY * self.volume(radius)[:, None] * pull + drag[:, None] * air
 
 
@@ -62,7 +68,8 @@ def speed(excess: Array, radius: Array) -> Array:
 
 def dried(volume: Array, seconds: float, drying_time: float) -> Array:
     """The volume that is left. A drop evaporates in proportion to its radius."""
-    area = np.maximum(1 - seconds / drying_time / _cube_root(volume / MICROLITRE) ** 2, 0)  # as a share
+    side = _cube_root(volume / MICROLITRE)
+    area = np.maximum(1 - seconds / drying_time / (side * side), 0)  # as a share
     return volume * area * np.sqrt(area)
 
 

@@ -1,12 +1,13 @@
 """Drops that outweigh their grip: they run, wander, catch, and leave a trail."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...arrays import Array, cross, lengths, unit
 from . import physics
-from .drops import DROP, joined, pick, put
+from .drops import Drops
 from .glass import Glass
 from .physics import Cap
 from .weather import Weather
@@ -20,7 +21,8 @@ _CELL = 0.002  # m: the grain of the glass's memory of being wet
 _CELLS = 2**19
 _SPREAD = np.array([1, 7919, 104_729 * 31])
 _WET_FOR = 12.0  # s
-_EVENLY = np.full(9, 1 / 3.5)  # the weights of the waves of dirt
+_EVENLY = np.eye(2).repeat(9, 0) / 3.5  # the weights of the waves of dirt
+_EASIEST = 0.85  # of its grip: less than the cleanest glass holds a resting drop with
 _CATCH_EVERY = 0.012  # m, for a drop that barely outweighs its grip
 
 
@@ -35,6 +37,19 @@ class Paths:
     triangle: Array
 
 
+@dataclass(frozen=True)
+class _Forces:
+    """On each drop."""
+
+    radius: Array
+    ahead: Array  # the way that it is pushed along the glass
+    push: Array
+    grip: Array
+    aside: Array  # along the glass, square to `ahead`
+    wetter: Array  # how much more so the glass ahead is on that side
+    flaw: Array  # how dirt turns it that way
+
+
 class Runs:
     def __init__(self, glass: Glass, random: np.random.Generator) -> None:
         self._glass, self._random = glass, random
@@ -42,12 +57,13 @@ class Runs:
         self._wetted = np.full(_CELLS, -1e6, np.float32)  # when, by a hash of the place
         # Dirt is a few waves through space, so each drop meets the same flaws at the same place.
         spans = np.geomspace(0.012, 0.14, 9)
-        self._waves = unit(random.normal(size=(9, 3))) * (2 * np.pi / spans)[:, None]
-        self._phases = random.uniform(0, 2 * np.pi, 9)
+        waves = unit(random.normal(size=(9, 3))) * (2 * np.pi / spans)[:, None]
+        self._waves = np.concatenate([waves, waves[:, ::-1]]).T
+        self._phases = np.tile(random.uniform(0, 2 * np.pi, 9), 2)
 
     def _dirt(self, place: Array) -> Array:
-        """About -1 to 1."""
-        return np.sin((place @ self._waves.T + self._phases).astype(np.float32)) @ _EVENLY
+        """Two rows, from about -1 to 1: how it holds a drop, and how it turns one."""
+        return (np.sin((place @ self._waves + self._phases).astype(np.float32)) @ _EVENLY).T
 
     def _cell(self, place: Array) -> Array:
         return (np.floor(place / _CELL + 0.37).astype(np.int64) @ _SPREAD) & (_CELLS - 1)
@@ -56,92 +72,83 @@ class Runs:
         return np.exp((self._wetted[self._cell(place)] - self._now) / _WET_FOR)
 
     def advance(
-        self, drops: Array, seconds: float, weather: Weather, cap: Cap, wander: float
-    ) -> tuple[Paths, Array, Array]:
+        self, drops: Drops, seconds: float, weather: Weather, cap: Cap, wander: float
+    ) -> tuple[Paths, Drops, Array]:
         """Moves drops in place. Gives their paths, the beads they shed, and those that left the glass."""
         self._now += seconds
         drops["pause"] = np.maximum(drops["pause"] - seconds, 0)
-        which, hanging = self._loose(drops, weather, cap)
-        stopped = np.ones(len(drops), bool)
-        stopped[which] = False
-        drops["speed"][stopped] = 0
+        which, felt, hanging = self._loose(drops, weather, cap)
+        speeds, drops["speed"] = drops["speed"][which], 0
+        drops["speed"][which] = speeds
         time = np.full(len(which), seconds)
-        gone, beads = [hanging], [np.zeros(0, DROP)]
+        gone, beads = [hanging], [Drops.blank(0)]
         steps = [(which[:0], np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0), which[:0])]
         for remaining in range(_MOST_STEPS, 0, -1):
             if not len(which):
                 break
-            moving = pick(drops, which)
-            start, radius = moving["place"].copy(), cap.radius(moving["volume"])
-            spent, fell = self._move(moving, time, remaining, weather, cap, wander)
+            moving = drops.pick(which)
+            start, forces = moving["place"].copy(), self._forces(moving, felt, cap)
+            spent, fell = self._move(moving, forces, time, remaining, wander)
             time = time - spent
-            beads.append(self._shed(moving, radius, time))
-            put(drops, which, moving)
-            steps.append((which, start, moving["place"], radius, moving["triangle"]))
+            beads.append(self._shed(moving, forces.radius, time))
+            drops.put(which, moving)
+            steps.append((which, start, moving["place"], forces.radius, moving["triangle"]))
             gone.append(which[fell])
-            going = (time > 1e-9) & ~fell & (moving["speed"] > 0)
-            which, time = which[going], time[going]
+            going = np.flatnonzero((time > 1e-9) & ~fell & (moving["speed"] > 0))
+            which, time, felt = which[going], time[going], felt.take(going, 1)
         paths = Paths(*map(np.concatenate, zip(*steps, strict=True)))
         self._wetted[self._cell(paths.end)] = self._wetted[self._cell((paths.start + paths.end) / 2)] = (
             self._now
         )
-        return paths, joined(*beads), np.concatenate(gone)
+        return paths, Drops.joined(beads), np.concatenate(gone)
 
-    def _forces(self, drops: Array, weather: Weather, cap: Cap) -> tuple[Array, Array, Array]:
-        """The push along the glass, the grip against it, and the pull away from the glass."""
-        glass, triangle, place = self._glass, drops["triangle"], drops["place"]
-        radius, pull = cap.radius(drops["volume"]), weather.pull(triangle, place)
-        push = cap.push(
-            radius, glass.along(triangle, pull), glass.along(triangle, weather.air(triangle, place))
-        )
+    def _forces(self, drops: Drops, felt: Array, cap: Cap) -> _Forces:
+        """`felt` holds the pull on each drop, and the air round it."""
+        place, radius = drops["place"], cap.radius(drops["volume"])
+        normal = self._glass.normals.take(drops["triangle"], 0)
+        push = cap.push(radius, *(felt - normal * np.einsum("kij,ij->ki", felt, normal)[..., None]))
+        force = lengths(push)
+        ahead = push / (force + 1e-30)[:, None]
+        aside, wide = cross(normal, ahead), radius[:, None]
+        front, wing = place + ahead * (wide + _CELL), aside * (0.8 * wide)
+        before, left, right = self._wetness(np.array([place + ahead * wide, front + wing, front - wing]))
+        holding, flaw = self._dirt(place)
         # Once a drop moves, wet glass ahead of it holds it less.
-        easing = 0.3 * self._wetness(place + unit(push) * radius[:, None]) * (drops["speed"] > 0)
-        grip = cap.grip(radius) * (1 + 0.08 * self._dirt(place).clip(-1, 1) - easing)
-        return (
-            push,
-            grip,
-            physics.DENSITY * drops["volume"] * np.einsum("ij,ij->i", pull, glass.normals.take(triangle, 0)),
-        )
+        hold = 1 + 0.08 * np.minimum(np.maximum(holding, -1), 1) - 0.3 * before * (drops["speed"] > 0)
+        return _Forces(radius, ahead, force, cap.grip(radius) * hold, aside, left - right, flaw)
 
-    def _loose(self, drops: Array, weather: Weather, cap: Cap) -> tuple[Array, Array]:
-        """The drops that run, and those that drip from an underside."""
+    def _loose(self, drops: Drops, weather: Weather, cap: Cap) -> tuple[Array, Array, Array]:
+        """The drops that run, what those feel for the frame, and the drops that drip from an underside."""
         # Most are far too small to move anywhere on the glass, and are not worth a closer look.
         sample = np.linspace(0, len(self._glass.areas) - 1, 64).astype(int).repeat(3)
         corners = self._glass.points[sample, np.arange(len(sample)) % 3]
         pull, air = (lengths(f(sample, corners)).max() for f in (weather.pull, weather.air))
-        radius, x = cap.radius(drops["volume"]), np.array([[1.0, 0, 0]])
-        most = cap.push(np.ones(1), pull * x, 0 * x)[0, 0] * radius
-        most = (most + cap.push(np.ones(1), 0 * x, air * x)[0, 0]) * radius**2
-        which = np.flatnonzero((most > 0.6 * cap.grip(radius)) & (drops["pause"] == 0))
-        push, grip, away = self._forces(pick(drops, which), weather, cap)
-        drips = away > np.pi * radius[which] * physics.TENSION * 0.7
-        return which[(lengths(push) > grip) & ~drips], which[drips]
+        least = cap.volume(np.array(cap.holding_radius(pull / _EASIEST, air / math.sqrt(_EASIEST))))
+        which = np.flatnonzero(((drops["volume"] > least) | (drops["speed"] > 0)) & (drops["pause"] == 0))
+        near = drops.pick(which)
+        felt = np.array([f(near["triangle"], near["place"]) for f in (weather.pull, weather.air)])
+        forces = self._forces(near, felt, cap)
+        away = np.einsum("ij,ij->i", felt[0], self._glass.normals.take(near["triangle"], 0))
+        drips = physics.DENSITY * near["volume"] * away > np.pi * forces.radius * physics.TENSION * 0.7
+        runs = (forces.push > forces.grip) & ~drips
+        return which[runs], felt[:, runs], which[drips]
 
     def _move(
-        self, drops: Array, time: Array, steps: int, weather: Weather, cap: Cap, wander: float
+        self, drops: Drops, forces: _Forces, time: Array, steps: int, wander: float
     ) -> tuple[Array, Array]:
         """One short step. Gives the time that it took each drop, and which fell off an edge."""
-        glass, random, count = self._glass, self._random, len(drops)
-        place, radius = drops["place"].copy(), cap.radius(drops["volume"])
-        push, grip, _ = self._forces(drops, weather, cap)
-        force = lengths(push)
-        speed = np.where(force > grip, physics.speed(force - grip, radius) + 0.02, 0)
-        spent = np.minimum(time, np.maximum(_STEP / np.maximum(speed, 1e-9), time / steps))
-
-        ahead = unit(push)
-        aside = cross(glass.normals[drops["triangle"]], ahead)
-        front, wing = place + ahead * (radius + _CELL)[:, None], aside * (0.8 * radius)[:, None]
-        wetter = self._wetness(front + wing) - self._wetness(front - wing)
-        # A drop that is driven hard runs straighter.
-        swerve = (1.1 * wander * self._dirt(place[:, ::-1]) + 0.6 * wetter) * np.sqrt(
-            grip / (force + 1e-30)
-        ).clip(0, 1)
-        way = unit(ahead + aside * swerve[:, None])
+        random, count, place, radius = self._random, len(drops), drops["place"], forces.radius
+        beyond = np.maximum(forces.push / forces.grip, 1)  # how many times its grip it is pushed with
+        speed = (physics.speed(forces.push - forces.grip, radius) + 0.02) * (beyond > 1)
+        spent = np.minimum(time, np.maximum(_STEP / (speed + 1e-9), time / steps))
         distance = speed * spent
-        drops["triangle"], drops["place"], fell = glass.walk(
-            drops["triangle"], place + way * distance[:, None]
-        )
-        drops["shed"] += place - drops["place"]
+
+        # A drop that is driven hard runs straighter.
+        swerve = (1.1 * wander * forces.flaw + 0.6 * forces.wetter) / np.sqrt(beyond)
+        way = (forces.ahead + forces.aside * swerve[:, None]) / np.hypot(1, swerve)[:, None]
+        triangle, reached, fell = self._glass.walk(drops["triangle"], place + way * distance[:, None])
+        drops["shed"] += place - reached
+        drops["triangle"], drops["place"] = triangle, reached
 
         length = radius * (1.3 + 2.2 * np.minimum(speed / 0.12, 1))
         drawn = np.minimum(distance / radius, 1)[:, None]
@@ -149,17 +156,16 @@ class Runs:
         drops["tail"] = tail + (unit(unit(drops["shed"]) - way) * length[:, None] - tail) * drawn
         drops["parent"] = 0
 
-        excess = force / np.maximum(grip, 1e-30) - 1
-        caught = random.random(count) < distance / _CATCH_EVERY * np.exp(-4 * np.maximum(excess, 0))
+        caught = random.random(count) < distance / _CATCH_EVERY * np.exp(4 - 4 * beyond)
         drops["pause"] = caught * random.exponential(0.25, count)
         drops["speed"] = speed * ~caught
         return spent, fell
 
-    def _shed(self, drops: Array, radius: Array, age: Array) -> Array:
+    def _shed(self, drops: Drops, radius: Array, age: Array) -> Drops:
         """Each piece of trail starts as a thread back to the last, and later draws up into a bead."""
         length = lengths(drops["shed"])
         due = np.flatnonzero((length > drops["stride"]) & (radius > _LEAST_TO_SHED))
-        beads = pick(drops, due)
+        beads = drops.pick(due)
         # A faster drop pulls out a thicker film.
         section = (
             (0.003 + 0.1 * beads["speed"]) * radius[due] ** 2 * self._random.lognormal(0.2, 0.6, len(due))

@@ -8,12 +8,12 @@ import numpy as np
 from ...arrays import Array
 from ...gpu.chart import Chart
 from ...gpu.contact import Contact
-from ...gpu.field import Field
+from ...gpu.field import Field, Table
 from ..base import Frame
 from . import looks, looping, wiping
 from .glass import Glass
 from .mist import Mist
-from .painter import Painter
+from .painter import Painter, blobs_in, table_of
 from .physics import Cap
 from .running import Paths
 from .settings import RainSettings
@@ -40,7 +40,7 @@ class Rain:
     def __init__(self, chart: Chart, settings: RainSettings) -> None:
         self._chart, self._settings = chart, settings
         self._glass = Glass(chart, settings.scale, settings.mask() if settings.mask else None)
-        self._painter = Painter(chart)
+        self._painter, self._looks = Painter(chart), looks.Looks(self._glass, chart.texel)
         self._contact = Contact(chart, pane=settings.thickness)
         self._pane = _Pane(Water(self._glass, settings.seed), Mist(chart, self._glass.exposure))
         self._first_lap: _Pane | None = None
@@ -97,25 +97,22 @@ class Rain:
             self._pane.mist.step(len(paths) / steps, settings, cover, None)
 
     def _cover(self, blobs: list[Array]) -> Field | None:
-        return self._painter.cover(np.concatenate(blobs)) if any(map(len, blobs)) else None
+        return self._painter.cover(table_of(np.concatenate(blobs))) if any(map(len, blobs)) else None
 
-    def blobs(self) -> Array:
+    def _blobs(self) -> Table:
         """What is painted in this frame."""
-        ending = self._blobs(self.water)
+        assert self._weather
+        cap, drops = Cap.of(self._settings), self.water.drops
+        ending = self._looks.of(drops, cap, self._weather)
         if not self._share or not self._first_lap:
             return ending
-        first = self._first_lap.water
-        return looping.join(self.water.drops, ending, first.drops, self._blobs(first), self._share)
-
-    def _blobs(self, water: Water) -> Array:
-        assert self._weather
-        return looks.of_drops(
-            water.drops, self._glass, Cap.of(self._settings), self._weather, self._chart.texel
-        )
+        first = self._first_lap.water.drops
+        starting = self._looks.of(first, cap, self._weather)
+        return table_of(looping.join(drops, blobs_in(ending), first, blobs_in(starting), self._share))
 
     def maps(self) -> dict[str, Field]:
         mist = self._pane.mist
         if self._share and self._first_lap:
             mist = Mist(self._chart, None)
             mist.blend(self._pane.mist, self._first_lap.mist, self._share)
-        return {"drops": self._painter.paint(self.blobs(), Cap.of(self._settings).angle), **mist.maps()}
+        return {"drops": self._painter.paint(self._blobs(), Cap.of(self._settings).angle), **mist.maps()}

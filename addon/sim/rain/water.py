@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, lengths
+from ...arrays import Array
 from ...errors import PetrichorError
 from . import physics
-from .drops import DROP, eaters, joined, overlaps, pick
+from .drops import Drops
 from .glass import Glass
 from .physics import Cap
 from .running import STRIDES, Paths, Runs
 from .settings import RainSettings
+from .touching import eaters, overlaps
 from .weather import Weather
 
 MOST_DROPS = 400_000
@@ -45,33 +46,27 @@ def check_count(count: float) -> None:
 class Water:
     def __init__(self, glass: Glass, seed: int) -> None:
         self.glass = glass
-        self.drops = np.zeros(0, DROP)
+        self.drops = Drops.blank(0)
         self.account = Account()
         self._random = np.random.default_rng(seed)
         self._runs = Runs(glass, self._random)
         self._made = 0
-        self._restless = np.zeros(0, np.int64)  # the ids of drops that may have come to touch another
 
     def copy(self) -> "Water":
         return copy.deepcopy(self, {id(self.glass): self.glass})
 
-    def add(self, triangle: Array, place: Array, volume: Array) -> Array:
+    def add(self, triangle: Array, place: Array, volume: Array) -> Drops:
         """Lands drops. Returns them, for the caller to change."""
-        self.drops = joined(self.drops, self._new(triangle, place, volume))
-        fresh = self.drops[len(self.drops) - len(volume) :]
-        self.disturb(fresh["id"])
+        fresh = self.drops.extend(self._new(triangle, place, volume))
+        fresh["restless"] = True
         self.account.landed += float(volume.sum())
         return fresh
 
-    def disturb(self, ids: Array) -> None:
-        self._restless = np.concatenate([self._restless, ids])
-
-    def _new(self, triangle: Array, place: Array, volume: Array) -> Array:
+    def _new(self, triangle: Array, place: Array, volume: Array) -> Drops:
         count = len(volume)
-        drops = np.zeros(count, DROP)
+        drops = Drops.blank(count)
         drops["id"] = self._made + 1 + np.arange(count)
         drops["triangle"], drops["place"], drops["volume"] = triangle, place, volume
-        drops["lobes"] = self._random.uniform(-1, 1, (count, 4)) * (1, 1, 0.6, 0.6)
         drops["stride"] = STRIDES[1]
         self._made += count
         return drops
@@ -89,33 +84,32 @@ class Water:
         a, b = overlaps(place, radius, place, radius)
         apart = np.ones(len(place), bool)
         apart[a[(radius[a] < radius[b]) | ((radius[a] == radius[b]) & (a > b))]] = False
-        self.add(triangle[apart], place[apart], cap.volume(radius[apart]))["age"] = 60
-        self._restless = self._restless[:0]
+        standing = self.add(triangle[apart], place[apart], cap.volume(radius[apart]))
+        standing["age"], standing["restless"] = 60, False
 
     def step(self, seconds: float, weather: Weather, settings: RainSettings) -> Paths:
         """Returns where drops ran."""
         cap, drops = Cap.of(settings), self.drops
         drops["age"] += seconds
         left = physics.dried(drops["volume"], seconds, settings.drying_time)
-        self.account.dried += float((drops["volume"] - left).sum())
+        self.account.dried += float(drops["volume"].sum() - left.sum())
         drops["volume"] = left
         self._land(seconds, weather)
         self._relax(seconds, cap)
 
-        drops = self.drops
         paths, beads, gone = self._runs.advance(drops, seconds, weather, cap, settings.wander)
         self._join(paths, cap)
-        spilled = np.maximum(drops["volume"] - _LARGEST, 0)
-        spilled[gone] = drops["volume"][gone]
-        self.account.run_off += float(spilled.sum())
-        drops["volume"] -= spilled
-
+        volume = drops["volume"]
+        for which, kept in ((gone, 0.0), (np.flatnonzero(volume > _LARGEST), _LARGEST)):
+            self.account.run_off += float((volume[which] - kept).clip(0).sum())
+            volume[which] = np.minimum(volume[which], kept)
         self._thin_out()
+        drops.drop_empty()
 
         trail = self._new(beads["triangle"], beads["place"], beads["volume"])
         for name in ("parent", "tail", "age"):
             trail[name] = beads[name]
-        self.drops = joined(pick(drops, drops["volume"] > 0), trail)
+        drops.extend(trail)
         return paths
 
     def _thin_out(self) -> None:
@@ -139,21 +133,17 @@ class Water:
         """A tail draws in when its drop stops, but the contact line catches before it is round."""
         drops = self.drops
         x, y, z = drops["tail"].T
-        long = np.flatnonzero((x * x + y * y + z * z > 0) & (drops["parent"] == 0) & (drops["speed"] == 0))
-        tails = drops["tail"][long]
-        length = lengths(tails)
-        stays = np.minimum(length, 0.7 * cap.radius(drops["volume"][long]))
-        keep = stays + (length - stays) * np.exp(-seconds / _SETTLING)
-        drops["tail"][long] = tails * (keep / length)[:, None]
+        squares = x * x + y * y + z * z
+        long = np.flatnonzero((squares > 0) & (drops["parent"] == 0) & (drops["speed"] == 0))
+        stays = 0.7 * cap.radius(drops["volume"][long]) / np.sqrt(squares[long])  # as a share
+        long, stays = long[stays < 0.99], stays[stays < 0.99]
+        drops["tail"][long] *= (stays + (1 - stays) * np.exp(-seconds / _SETTLING))[:, None]
 
     def _join(self, paths: Paths, cap: Cap) -> None:
         drops = self.drops
-        volume, place = drops["volume"], np.ascontiguousarray(drops["place"])
+        volume, place = drops["volume"], drops["place"]
         reach = _NECK * cap.radius(volume)
-        ids = np.ascontiguousarray(drops["id"])  # They rise, as new drops go last.
-        restless = np.searchsorted(ids, self._restless)
-        restless = np.unique(restless[restless < len(ids)])
-        restless = restless[np.isin(ids[restless], self._restless)]
+        restless = np.flatnonzero(drops["restless"])
         owner = np.concatenate([restless, paths.drop])
         probe, b = overlaps(place, reach, np.concatenate([place[restless], paths.end]), reach[owner])
         a = owner[probe]
@@ -171,7 +161,7 @@ class Water:
         toward = toward / np.maximum(gained, 1e-30)[:, None]
         volume[growing] += gained
         volume[eaten] = 0
-        self._restless = drops["id"][growing]
+        drops["restless"][restless], drops["restless"][growing] = False, True
 
         # A drop at rest moves to the common centre, and is left long in the direction of the other.
         still = ~moving[growing]

@@ -20,6 +20,7 @@ class Weather:
         self._glass, self._frame, self._settings = glass, frame, settings
         self._up = -unit(frame.gravity)
         self._is_jolted = bool(frame.acceleration.any())
+        self.pulls_evenly = not self._is_jolted and not glass.pose
 
     def pull(self, triangle: Array, place: Array) -> Array:
         """Gravity, less the glass's own acceleration."""

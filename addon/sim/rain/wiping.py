@@ -7,7 +7,6 @@ import numpy as np
 from ...arrays import Array, transform, unit
 from ...gpu.sweep import Motion
 from . import physics
-from .drops import pick
 from .water import Water
 
 _CARRIED_OFF = 6.0  # a second: the rate at which a blade sheds the water that it is pushing
@@ -49,8 +48,8 @@ def wipe(water: Water, touched: Array, bodies: Sequence[Motion], seconds: float,
     drops["triangle"][which], drops["place"][which], drops["volume"][which] = triangle, place, left
     for name in ("tail", "shed", "parent"):
         drops[name][which] = 0
-    water.disturb(drops["id"][which])
-    water.drops = pick(drops, drops["volume"] > 0)
+    drops["restless"][which] = True
+    drops.drop_empty()
 
 
 def _shifts(bodies: Sequence[Motion], places: Array) -> Array:
