@@ -1,5 +1,6 @@
 """Runs an effect's own simulation as the scene plays, and shows it in the images of its still."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
 from ..gpu import context as gpu_context
 from ..gpu.chart import Grid
-from ..gpu.field import Field
-from ..gpu.passes import Pass
+from ..gpu.field import Field, Size
+from ..gpu.passes import Pass, quickest
 from ..scene import images, space
 from ..sim.base import Touch
 from . import actions
 from .loop import Steps
 
-_GREY = Pass("tiles/grey.glsl")
+_PIXELS = Pass("tiles/pixels.glsl")
 
 _FINEST = {False: 1024, True: 384}  # texels along the longer side, on a GPU and in software
+_FINEST_TINT = 512
 _MOST_SURVEYED = 40  # frames that are looked at to fit the map to large ground
 _MOST_SKIPPED = 12  # frames that playback may drop before it counts as a jump
 
@@ -33,14 +34,41 @@ def _coarser(grid: Grid) -> Grid:
     return replace(grid, size=size, texel=grid.texel * max(grid.size) / max(size), islands=islands)
 
 
+class _Shown:
+    """A map as its image's pixels, which are `by` times as wide as its texels."""
+
+    def __init__(self, image: Any, size: Size, by: int) -> None:
+        self.sizes, self._by = (size, (size[0] // by, size[1] // by)), by
+        self._pixels = np.empty(images.make_room(image, self.sizes[1]), np.float32)
+        self._last: Field | None = None
+
+    @functools.cached_property
+    def _fitted(self) -> Field:
+        return Field(self.sizes[1], self._pixels.shape[2])
+
+    def catch_up(self, image: Any, field: Field) -> None:
+        boxes, self._last = field.take_changes(self._last), field
+        # An image has four channels even if its file has one, and the GPU repeats it sooner than NumPy.
+        if boxes and (self._by > 1 or field.channels != self._pixels.shape[2]):
+            _PIXELS(self._fitted, map=field, BY=self._by, IS_GREY=field.channels == 1)
+            field, boxes = self._fitted, boxes if self._by == 1 else [self._fitted.box]
+        for box in boxes:
+            x, y, width, height = box = quickest(field, box)
+            if width == field.size[0]:
+                field.read_into(self._pixels[y : y + height], box)
+            else:
+                self._pixels[y : y + height, x : x + width] = field.read_part(*box)
+        if boxes or not image.is_dirty:
+            images.show_values(image, self._pixels)
+
+
 class Preview:
     """Call it only from the main thread, outside handlers. The surface keeps the shape that it began with."""
 
     def __init__(self, context: Any, obj: Any) -> None:
         scene = context.scene
         self.object, self.note = obj, ""
-        self._shown: dict[str, tuple[Field | None, Array]] = {}
-        self._grey: Field | None = None
+        self._shown: dict[str, _Shown] = {}
         every = 1 + (scene.frame_end - scene.frame_start) // _MOST_SURVEYED
         self._run = actions.show_still(
             context, obj, live=range(scene.frame_start, scene.frame_end + 1, every)
@@ -89,30 +117,12 @@ class Preview:
 
     def _show(self) -> None:
         for name, field in self._run.maps().items():
-            last, pixels = self._shown.get(name, (None, np.zeros((0, 0, 0), np.float32)))
+            # Maps that only tint the surface can do with a quarter of the texels.
+            by = 2 if name != self._run.effect.relief and min(field.size) > _FINEST_TINT else 1
             image = images.of(self.object, name)
-            shape = images.make_room(image, field.size)
-            if pixels.shape != shape:
-                last, pixels = None, np.empty(shape, np.float32)
-            boxes = field.take_changes(last)
-            shown = self._widened(field, shape[2]) if boxes else field
-            for x, y, width, height in boxes:
-                if width == field.size[0]:
-                    shown.read_into(pixels[y : y + height], (x, y, width, height))
-                else:
-                    pixels[y : y + height, x : x + width] = shown.read_part(x, y, width, height)
-            if boxes or not image.is_dirty:
-                images.show_values(image, pixels)
-            self._shown[name] = field, pixels
-
-    def _widened(self, field: Field, channels: int) -> Field:
-        """An image has four channels even if its file has one, and the GPU repeats it sooner than NumPy."""
-        if field.channels == channels:
-            return field
-        if not self._grey or self._grey.size != field.size:
-            self._grey = Field(field.size, channels)
-        _GREY(self._grey, map=field)
-        return self._grey
+            if name not in self._shown or self._shown[name].sizes != (field.size, tuple(image.size)):
+                self._shown[name] = _Shown(image, field.size, by)
+            self._shown[name].catch_up(image, field)
 
     def close(self) -> None:
         """Goes back to the still. It makes no GPU call, so a render's thread may call it."""

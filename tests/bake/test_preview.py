@@ -6,6 +6,7 @@ import pytest
 
 import effects
 import studio
+from bl_ext.user_default.petrichor.addon.bake import preview
 from bl_ext.user_default.petrichor.addon.scene import images
 from bl_ext.user_default.petrichor.addon.ui import live
 from stage import camera
@@ -47,6 +48,26 @@ def test_a_coarser_preview_moves_the_mesh_where_the_bake_will(scene, name):
     assert np.corrcoef(seen, studio.heights_at(obj, line, 3))[0, 1] > 0.9
 
 
+@pytest.mark.parametrize("resolution", [64, 67])
+def test_a_fine_preview_shows_its_tints_with_half_the_texels(scene, monkeypatch, resolution):
+    obj, seen = effects.make("snow", resolution), []
+    for finest in (512, 16):
+        monkeypatch.setattr(preview, "_FINEST_TINT", finest)
+        play(*range(1, 7))
+        seen.append(
+            {name: images.values_of(images.of(obj, name))[..., 0] for name in ("height", "compaction")}
+        )
+        live.end()
+
+    def middle(tint):
+        return (np.indices(tint.shape) + 0.5).reshape(2, -1) @ tint.ravel() / tint.sum() / tint.shape
+
+    whole, halved = (each["compaction"] for each in seen)
+    assert np.array_equal(seen[0]["height"], seen[1]["height"]) and len(halved) == len(whole) // 2
+    assert halved.mean() == pytest.approx(whole.mean(), rel=0.02)
+    assert middle(halved) == pytest.approx(middle(whole), abs=0.002)
+
+
 def test_on_large_ground_the_preview_follows_a_body_and_says_where_it_shows(scene):
     scene.frame_end = 200
     studio.key(studio.sphere(0.2), "location", {1: (0, 0, 0.2), 200: (6, 0, 0.2)})
@@ -60,13 +81,13 @@ def test_on_large_ground_the_preview_follows_a_body_and_says_where_it_shows(scen
 def test_settings_answer_and_a_jump_starts_afresh(scene):
     obj = effects.make("snow")
     play(1, 2, 3, 6)
-    preview, pressed = live.previews[obj.session_uid], (shown(obj)[1][..., 0] < 0.005).sum()
-    assert not preview.note
+    running, pressed = live.previews[obj.session_uid], (shown(obj)[1][..., 0] < 0.005).sum()
+    assert not running.note
     play(4)
-    assert "afresh at frame 4" in preview.note and 0 < (shown(obj)[1][..., 0] < 0.005).sum() < 0.5 * pressed
+    assert "afresh at frame 4" in running.note and 0 < (shown(obj)[1][..., 0] < 0.005).sum() < 0.5 * pressed
     obj.petrichor.footprints["depth"] = 0.02  # In a window, the still waits until playback stops.
     play(5)
-    assert live.previews[obj.session_uid] is preview and np.median(shown(obj)[1][..., 0]) == pytest.approx(
+    assert live.previews[obj.session_uid] is running and np.median(shown(obj)[1][..., 0]) == pytest.approx(
         0.02
     )
 
