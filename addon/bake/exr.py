@@ -1,6 +1,7 @@
 """Writes maps as half-float EXR files, on worker threads."""
 
 import errno
+import functools
 import os
 import shutil
 import tempfile
@@ -15,6 +16,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import PetrichorError
+
+ZIP, RLE = "zip:1", "rle"
 
 _CHANNELS = {1: ("Y",), 4: ("R", "G", "B", "A")}
 
@@ -31,7 +34,7 @@ def library() -> Any:
     return OpenImageIO
 
 
-def _write(oiio: Any, path: Path, values: Array) -> None:
+def _write(oiio: Any, path: Path, values: Array, compression: str = ZIP) -> None:
     """Takes half floats, with the top row first."""
     # By their bits, which is far faster: infinities and NaNs are the greatest of either sign.
     if values.view(np.int16).max() >= 0x7C00 or values.view(np.uint16).max() >= 0xFC00:
@@ -41,7 +44,7 @@ def _write(oiio: Any, path: Path, values: Array) -> None:
     height, width, channels = values.shape
     spec = oiio.ImageSpec(width, height, channels, "half")
     spec.channelnames = _CHANNELS[channels]
-    spec.attribute("compression", "zip:1")
+    spec.attribute("compression", compression)
     output = oiio.ImageOutput.create("openexr")
     if not (output.open(str(path), spec) and output.write_image(values) and output.close()):
         raise OSError(output.geterror())
@@ -70,6 +73,10 @@ def encode(values: Array) -> bytes:
         path = Path(folder, "still.exr")
         _write(library(), path, values)
         return path.read_bytes()
+
+
+def writer(compression: str) -> "Writer":
+    return Writer(functools.partial(_write, compression=compression))
 
 
 class Writer:

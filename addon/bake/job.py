@@ -62,7 +62,7 @@ def _job(context: Any, obj: Any, frames: range) -> Iterator["_Job"]:
     if effects.of(obj).displaced:
         collider.attach(obj, context.scene)
     folder = cache.folder_for(obj, bpy.data.filepath)
-    with staging.area(folder) as area, contextlib.closing(exr.Writer()) as writer:
+    with staging.area(folder) as area, contextlib.closing(exr.writer(effects.of(obj).compression)) as writer:
         job = _Job(context, obj, frames, area, writer)
         try:
             yield job

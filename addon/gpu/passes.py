@@ -18,11 +18,12 @@ _RECTANGLE = [0, 2, 1, 2, 1, 3, 0, 2, 1, 3, 0, 3]  # two triangles, from left, r
 _WHOLE = 30  # the shift that puts every texel in one tile
 
 
-class _Tiling:
-    """A mask, in the forms that draws and dispatches take. They measure in tiles."""
+class _Mask:
+    """In the forms that draws and dispatches take. They measure in tiles."""
 
-    def __init__(self, mask: Array) -> None:
+    def __init__(self, mask: Array, first: Size) -> None:
         self.mask = mask
+        self.box = (*first, first[0] + mask.shape[1], first[1] + mask.shape[0])
 
     @functools.cached_property
     def geometry(self) -> Geometry:
@@ -37,50 +38,43 @@ class _Tiling:
         is_break[1:-1] = np.diff(keys[order]) != 1
         first, last = order[is_break[:-1]], order[is_break[1:]]
         sides = np.column_stack([ends[first], rows[first], rows[last] + 1])
-        return Geometry(corner=sides[:, _RECTANGLE].reshape(-1, 2))
-
-    @functools.cached_property
-    def box(self) -> tuple[int, ...]:
-        rows, columns = np.flatnonzero(self.mask.any(1)), np.flatnonzero(self.mask.any(0))
-        return (int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1) if len(rows) else ()
+        return Geometry(corner=sides[:, _RECTANGLE].reshape(-1, 2) + self.box[:2])
 
     @functools.cached_property
     def field(self) -> Field | None:
-        """The mask within its box, unless it fills that."""
-        left, bottom, right, top = self.box
-        mask = self.mask[bottom:top, left:right, None]
-        return None if mask.all() else Field.of(mask)
+        """None if every tile is set."""
+        return None if self.mask.all() else Field.of(self.mask[..., None])
 
 
 class Part:
-    """The tiles that are set in `mask`. `side`, in texels, is a power of two."""
+    """The tiles that are set in `mask`, from the `first` on. `side`, in texels, is a power of two."""
 
-    def __init__(self, mask: Array | _Tiling, side: int) -> None:
-        self._tiling, self.side = mask if isinstance(mask, _Tiling) else _Tiling(mask), side
+    def __init__(self, mask: Array | _Mask, side: int, first: Size = (0, 0)) -> None:
+        self._mask, self.side = mask if isinstance(mask, _Mask) else _Mask(mask, first), side
 
     def coarser(self, by: int) -> "Part":
         """The same tiles, on a target whose texels are so many times as wide."""
-        return Part(self._tiling, self.side // by)
+        return Part(self._mask, self.side // by)
 
     @property
     def geometry(self) -> Geometry:
         """For lib/pass.glsl, or a vertex stage like it."""
-        return self._tiling.geometry
+        return self._mask.geometry
 
     def scale(self, size: Size) -> tuple[float, float]:
         """Takes the geometry's corners to a target of this size, from 0 to 2."""
         return 2 * self.side / size[0], 2 * self.side / size[1]
 
     def box(self, size: Size) -> tuple[int, ...]:
-        """Left, bottom, right and top in texels. It is empty if no tile is set."""
-        if not self._tiling.box:
+        """Left, bottom, right and top in texels. It is empty if the mask is."""
+        if not self._mask.mask.size:
             return ()
-        (left, bottom, right, top), side = self._tiling.box, self.side
+        (left, bottom, right, top), side = self._mask.box, self.side
         return left * side, bottom * side, min(right * side, size[0]), min(top * side, size[1])
 
     @property
     def mask(self) -> Field | None:
-        return self._tiling.field
+        return self._mask.field
 
     @contextlib.contextmanager
     def borrowing(self, *scratch: Field) -> Iterator["Part"]:

@@ -1,4 +1,4 @@
-"""Cuts a map into tiles, so that passes can run only where something happens."""
+"""Cuts a chart into tiles, so that passes can run only where something happens."""
 
 import functools
 import math
@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
+from . import passes
 from .chart import Chart
 from .field import Box, Field, State
-from .passes import Part, Pass
+from .passes import Pass
+from .regions import Region, Tiling
 
 _BOUNDS = Pass("tiles/bounds.glsl")
 _GREATEST = Pass("tiles/value.glsl", "tiles/greatest.glsl")
@@ -20,23 +22,27 @@ SIDE = 16
 _BLOCK = 4  # texels along a side of the most that one invocation looks through
 
 
-class Tiles:
-    """Each tile is `side` texels wide, and knows the box that its part of the surface lies in."""
+@dataclass(frozen=True)
+class Peaks:
+    """Each channel's greatest value in each tile of a region."""
+
+    region: Region
+    values: Array  # over the region's extent
+
+    def over(self, limit: float, channel: int = 0) -> Region:
+        """The limit is not under 0."""
+        region = self.region
+        return region and region.tiles.where(self.values[..., channel] > limit, *region.extent[:2]) & region
+
+
+class Tiles(Tiling):
+    """Each tile knows the box that its part of the surface lies in."""
 
     def __init__(self, chart: Chart, side: int = SIDE) -> None:
-        self.chart, self.side = chart, side
-        self.size = -(-chart.size[0] // side), -(-chart.size[1] // side)
+        super().__init__((-(-chart.size[0] // side), -(-chart.size[1] // side)), side)
+        self.chart = chart
         self._summary = Field(self.size, 4)
         self.measure()
-
-    # Kept as attributes, these would make a cycle, and textures would outlive their bake.
-    @property
-    def none(self) -> "Region":
-        return Region(self, np.zeros(self.size[::-1], bool))
-
-    @property
-    def all(self) -> "Region":
-        return Region(self, np.ones(self.size[::-1], bool))
 
     @functools.cached_property
     def _blocks(self) -> Field:
@@ -49,90 +55,49 @@ class Tiles:
             _BOUNDS(self._summary, places=self.chart.places, side=self.side, way=way)
             ends.append(-self._summary.read()[..., :3].transpose(2, 0, 1) - np.float32(self.chart.texel))
         self.ends = np.ascontiguousarray(np.concatenate(ends))  # the lowest corner; the highest, negated
+        self._of_rows = self.ends.min(2)
 
-    def reached(self, low: Array, high: Array, height: float) -> "Region":
+    def reached(self, low: Array, high: Array, height: float) -> Region:
         """The tiles whose surface, or the space up to `height` above it, meets a box."""
         lift = self.chart.patch.lift
         down, up = (-1.0, 1.0) if lift is None else (np.minimum(lift, 0), np.maximum(lift, 0))
-        limits = np.concatenate([high - down * height, up * height - low], dtype=np.float32)
-        return Region(self, np.logical_and.reduce(self.ends <= limits[:, None, None]))
+        limits = np.concatenate([high - down * height, up * height - low], dtype=np.float32)[:, None]
+        (rows,) = np.logical_and.reduce(self._of_rows <= limits).nonzero()
+        if not len(rows):
+            return self.none
+        ends = self.ends[:, rows[0] : rows[-1] + 1]
+        return self.where(np.logical_and.reduce(ends <= limits[..., None]), bottom=int(rows[0]))
 
-    def greatest(self, field: Field, region: "Region", cell: int = 1) -> Array:
-        """Each channel's greatest value in each tile. It is never under 0, and is 0 outside the region.
+    def box(self, region: Region) -> tuple[Array, Array]:
+        """The lowest and the highest corner of that part of the surface."""
+        left, bottom, right, top = region.extent
+        ends = self.ends[:, bottom:top, left:right].reshape(6, -1)
+        ends = ends.compress(region.mask[bottom:top, left:right].ravel(), 1).min(1)
+        return ends[:3], -ends[3:]
 
-        The field's texels are `cell` times as wide as the chart's.
-        """
+    def greatest(self, field: Field, region: Region, cell: int = 1) -> Peaks:
+        """The field's texels are `cell` times as wide as the chart's."""
+        if not region:
+            return Peaks(region, np.zeros((0, 0, 4)))
         if self.side // cell > _BLOCK:
             return self.greatest_of(_GREATEST, region, cell, map=field)
-        found, within = np.zeros((*self.size[::-1], 4), np.float32), region.cover.coarser(self.side)
-        if region:
-            left, bottom, right, top = within.box(self.size)
-            _GREATEST(self._summary, within, map=field, SIDE=self.side // cell)
-            values = self._summary.read_part(left, bottom, right - left, top - bottom)
-            np.copyto(found[bottom:top, left:right], values, where=region.mask[bottom:top, left:right, None])
-        return found
+        left, bottom, right, top = region.extent
+        _GREATEST(self._summary, region.cover.coarser(self.side), map=field, SIDE=self.side // cell)
+        return Peaks(region, self._summary.read_part(left, bottom, right - left, top - bottom))
 
-    def greatest_of(self, measure: Pass, region: "Region", cell: int = 1, **inputs: Any) -> Array:
+    def greatest_of(self, measure: Pass, region: Region, cell: int = 1, **inputs: Any) -> Peaks:
         """Likewise, for values that are worked out by a pass which ends with tiles/greatest.glsl."""
         measure(self._blocks, region.cover.coarser(_BLOCK), SIDE=_BLOCK // cell, **inputs)
         return self.greatest(self._blocks, region, _BLOCK)
 
-    def where(self, mask: Array) -> "Region":
-        return Region(self, mask)
-
-    def islands(self) -> list["Region"]:
+    def islands(self) -> list[Region]:
         """The tiles that each of the chart's islands lies on."""
         found = []
         for left, bottom, right, top in self.chart.grid.islands / self.side:
-            found.append(Region(self, np.zeros_like(self.none.mask)))
-            found[-1].mask[int(bottom) : math.ceil(top), int(left) : math.ceil(right)] = True
+            mask = np.zeros(self.size[::-1], bool)
+            mask[int(bottom) : math.ceil(top), int(left) : math.ceil(right)] = True
+            found.append(self.where(mask))
         return found
-
-
-@dataclass(frozen=True, eq=False)
-class Region:
-    """A set of tiles. Give its `cover` to a pass as `within`."""
-
-    tiles: Tiles
-    mask: Array  # (rows, columns)
-
-    def __bool__(self) -> bool:
-        return bool(self.mask.any())
-
-    def __or__(self, other: "Region") -> "Region":
-        return Region(self.tiles, self.mask | other.mask)
-
-    def __and__(self, other: "Region") -> "Region":
-        return Region(self.tiles, self.mask & other.mask)
-
-    def __invert__(self) -> "Region":
-        return Region(self.tiles, ~self.mask)
-
-    def grown(self, texels: float) -> "Region":
-        mask = self.mask
-        for _ in range(min(math.ceil(texels / self.tiles.side), max(mask.shape))):
-            tall = mask.copy()
-            tall[1:] |= mask[:-1]
-            tall[:-1] |= mask[1:]
-            mask = tall.copy()
-            mask[:, 1:] |= tall[:, :-1]
-            mask[:, :-1] |= tall[:, 1:]
-        return Region(self.tiles, mask)
-
-    @functools.cached_property
-    def box(self) -> tuple[Array, Array]:
-        """The lowest and the highest corner of this part of the surface."""
-        ends = self.tiles.ends.reshape(6, -1).take(np.flatnonzero(self.mask), 1).min(1)
-        return ends[:3], -ends[3:]
-
-    @functools.cached_property
-    def corners(self) -> Array:
-        """The lowest texel of each tile, as (x, y)."""
-        return np.argwhere(self.mask)[:, ::-1] * self.tiles.side
-
-    @functools.cached_property
-    def cover(self) -> Part:
-        return Part(self.mask, self.tiles.side)
 
 
 class Tiled(State):
@@ -145,7 +110,8 @@ class Tiled(State):
     def step(self, step: Pass, region: Region, **inputs: Any) -> None:
         """Afterwards, the spare holds the values from before it, everywhere."""
         if rest := self._behind & ~region:
-            COPY(self.spare, rest.cover, previous=self.now)
+            # A card copies a few more tiles sooner than it is told of another region.
+            COPY(self.spare, (self._behind if passes.prefers_compute() else rest).cover, previous=self.now)
         step(self, region.cover, **inputs)
         self._behind = region
 

@@ -7,7 +7,7 @@ import numpy as np
 from .. import compat
 from ..arrays import Array
 from ..gpu.chart import GUTTER
-from ..gpu.tiles import Region
+from ..gpu.regions import Region
 from ..nodes import refine
 from . import displace, mesh, record
 from .terrain import Terrain

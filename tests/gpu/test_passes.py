@@ -5,7 +5,7 @@ import pytest
 
 import effects
 import studio
-from bl_ext.user_default.petrichor.addon.gpu import passes, tiles
+from bl_ext.user_default.petrichor.addon.gpu import passes, regions, tiles
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
 
 
@@ -19,7 +19,7 @@ def test_a_part_is_filled_and_nothing_else(monkeypatch, compute, channels, side,
     mask = random.random((-(-size[1] // side), -(-size[0] // side))) < share
     mask[0] = mask[:, 0] = False
     target = Field(size, channels)
-    tiles.COPY(target, passes.Part(mask, side), previous=Field.of(values))
+    tiles.COPY(target, regions.Tiling(mask.shape[::-1], side).where(mask).cover, previous=Field.of(values))
     inside = mask.repeat(side, 0).repeat(side, 1)[: size[1], : size[0], None]
     assert np.array_equal(target.read(), values * inside)
 

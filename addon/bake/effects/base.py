@@ -13,6 +13,7 @@ from ...scene.islands import Fit
 from ...scene.surface import Surface
 from ...scene.survey import Survey
 from ...sim.base import Simulation, Touch
+from .. import exr
 
 
 class Effect(abc.ABC):
@@ -26,6 +27,7 @@ class Effect(abc.ABC):
     on_mesh = True  # if not, an empty carries it and `surface` makes up what it runs on
     marked_at_rest = True  # whether a body that does not move changes the maps
     feels_halos = False  # whether particles that are drawn as halos count as bodies
+    compression = exr.ZIP
     relief = "height"  # the map that `heights` reads
 
     @abc.abstractmethod

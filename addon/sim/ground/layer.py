@@ -12,8 +12,8 @@ from ...gpu.chart import Chart
 from ...gpu.contact import Contact
 from ...gpu.field import Field
 from ...gpu.passes import Pass
+from ...gpu.regions import Region
 from ...gpu.sweep import Motion, Shape
-from ...gpu.tiles import Region
 from ..base import Frame
 from .columns import Columns, GroundSettings
 from .maps import Maps
@@ -36,14 +36,14 @@ class Ground:
 
     def __init__(self, chart: Chart, settings: GroundSettings) -> None:
         self._columns = columns = Columns(chart, settings)
-        self._contact = Contact(chart)
+        self._contact = Contact(chart, tiles=columns.tiles)
         self._rims, self._slump, self._maps = Rims(columns), Slump(columns), Maps(columns)
         self._maps.draw_untouched()
         self._windows = columns.tiles.islands() if chart.grid.cropped else [columns.tiles.all]
         self._patch, self._gravity = chart.patch, np.zeros(3)
         self._bodies: dict[tuple[Shape, bytes, bytes], Region] = {}
         self._changed = self._tall = columns.tiles.none
-        self._calm = np.full(columns.tiles.none.mask.shape, np.inf)  # s since each tile last changed
+        self._calm = np.full(columns.tiles.size[::-1], np.inf)  # s since each tile last changed
         self.marked = columns.tiles.none  # wherever there has been a track
         self.visitors: dict[int, Motion] = {}  # a moving body of each kind that has come into the layer
 
@@ -110,7 +110,7 @@ class Ground:
         if not region:
             return region
         columns, settings = self._columns, self._columns.settings
-        low, high = region.box
+        low, high = columns.tiles.box(region)
         low, high = low - 2 * settings.reach, high + 2 * settings.reach
         near = [body for body in frame.bodies if ((body.low < high) & (body.high > low)).all()]
         changed, strides = columns.tiles.none, min(self._strides(near), _MOST_STEPS)
@@ -133,8 +133,8 @@ class Ground:
     def _bring_down(self, region: Region, moment: Frame) -> Region:
         """Lowers the heaps that bodies push. Gives where the layer may have changed."""
         tiles, depth = self._columns.tiles, self._columns.settings.depth
-        heights = tiles.greatest(self._columns.layer.now, region)[..., 0]
-        towers, tall = tiles.where(heights > _TOWER * depth), tiles.where(heights > depth)
+        heights = tiles.greatest(self._columns.layer.now, region)
+        towers, tall = heights.over(_TOWER * depth), heights.over(depth)
         # A scoop gathers faster than a heap can topple, so the top of a tower is strewn round it.
         strewn = self._rims.spread(towers, _STREWN * depth, _TOWER * depth) if towers else towers
         return strewn | self._slump.topple(tall, moment)

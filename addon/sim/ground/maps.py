@@ -4,7 +4,8 @@ import math
 
 from ...gpu.field import Field
 from ...gpu.passes import Pass
-from ...gpu.tiles import COPY, Mirrored, Region
+from ...gpu.regions import Region
+from ...gpu.tiles import COPY, Mirrored
 from .columns import Columns
 
 _CHANGE = Pass("ground/change.glsl", "tiles/greatest.glsl")
@@ -41,7 +42,7 @@ class Maps:
             return region, region
         columns, tiles, depth = self._columns, self._columns.tiles, self._columns.settings.depth
         found = tiles.greatest_of(_CHANGE, region, layer=columns.layer.now, shown=self._shown)
-        return tiles.where(found[..., 0] > _UNSEEN * depth), tiles.where(found[..., 1] > depth)
+        return found.over(_UNSEEN * depth), found.over(depth, 1)
 
     def draw(self, changed: Region) -> None:
         columns, chart, crumble = self._columns, self._columns.chart, self._columns.settings.crumble

@@ -12,7 +12,8 @@ import numpy as np
 from ...gpu.field import Field, Size, Table
 from ...gpu.passes import Pass
 from ...gpu.program import Draw, onto
-from ...gpu.tiles import COPY, Region
+from ...gpu.regions import Region
+from ...gpu.tiles import COPY
 from .columns import Columns
 
 _SPILL = Pass("ground/spill.glsl")
@@ -74,8 +75,8 @@ class Rims:
                 **columns.inputs,
             )
             found = tiles.greatest(scratch.now, pressed, cell)
-            spilt = tiles.where(found[..., 2] > 1e-5 * columns.settings.depth)
-            covered = tiles.where(found[..., 3] > 0) | spilt
+            spilt = found.over(1e-5 * columns.settings.depth, 2)
+            covered = found.over(0, 3) | spilt
             if not spilt:
                 return spilt
             COPY(scratch.spare, cells, previous=scratch.now)
@@ -85,7 +86,7 @@ class Rims:
                 corners = Table.of(np.tile(spilt.corners // cell, 2))
                 count = len(spilt.corners) * side**2
                 _CARRY.numbered(count, corners=corners, side_bits=side.bit_length() - 1, spill=scratch.now)
-        return tiles.where(tiles.greatest(self._landed, covered.grown(1), cell)[..., 0] > 0)
+        return tiles.greatest(self._landed, covered.grown(1), cell).over(0)
 
     def spread(self, landed: Region, metres: float, ceiling: float = 1e9) -> Region:
         """Spreads what was carried, and what stands over the `ceiling`. Gives where it may have gone."""

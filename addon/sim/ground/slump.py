@@ -13,7 +13,7 @@ import numpy as np
 from ...arrays import Array, unit
 from ...gpu.field import Size
 from ...gpu.passes import Pass
-from ...gpu.tiles import Region
+from ...gpu.regions import Region
 from ..base import Frame
 from .columns import Columns
 from .plan import Plan

@@ -11,8 +11,9 @@ from ...gpu.contact import Contact
 from ...gpu.field import Field
 from ...gpu.passes import fill
 from ...gpu.program import Draw, onto
+from ...gpu.regions import Region
 from ...gpu.sweep import Motion
-from ...gpu.tiles import Region, Tiles
+from ...gpu.tiles import Tiles
 from ..fingers import tree_of
 
 _GATHER = Draw("ripples/gather.glsl")
@@ -56,8 +57,8 @@ class Wading:
 
     def __init__(self, chart: Chart, two_sided: bool = False) -> None:
         self._chart, self._two_sided = chart, two_sided
-        self._contact = Contact(chart)
         self._tiles, self._patch = Tiles(chart), chart.patch
+        self._contact = Contact(chart, tiles=self._tiles)
         self._queue = [Field(chart.size, 2) for _ in range(3)]
         self._owed = 0
         self.spacing = 0.0  # m between the last frame's poses

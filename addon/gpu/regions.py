@@ -1,0 +1,102 @@
+"""Sets of a map's tiles. A step works with hundreds, so each is one integer, with a bit for each tile."""
+
+import functools
+import math
+
+import numpy as np
+
+from ..arrays import Array
+from .field import Size
+from .passes import Part
+
+
+class Tiling:
+    """A map's tiles, `size` of them across and up. Each is `side` texels wide."""
+
+    def __init__(self, size: Size, side: int) -> None:
+        self.size, self.side = size, side
+        # Rows are whole bytes, with a bit to spare so that a sideways shift stays out of the next row.
+        self.stride = (size[0] // 8 + 1) * 8
+        self.every = self.where(np.ones(size[::-1], bool)).bits
+
+    # Kept as attributes, these would make a cycle, and textures would outlive their bake.
+    @property
+    def none(self) -> "Region":
+        return Region(self, 0)
+
+    @property
+    def all(self) -> "Region":
+        return Region(self, self.every)
+
+    def where(self, mask: Array, left: int = 0, bottom: int = 0) -> "Region":
+        """The tiles that are set in a mask of (rows, columns), which starts at this tile."""
+        rows = np.zeros((len(mask), self.stride), bool)
+        rows[:, left : left + mask.shape[1]] = mask
+        bits = int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
+        return Region(self, bits << bottom * self.stride)
+
+
+class Region:
+    """Give its `cover` to a pass as `within`."""
+
+    def __init__(self, tiles: Tiling, bits: int) -> None:
+        self.tiles, self.bits = tiles, bits
+
+    def __bool__(self) -> bool:
+        return bool(self.bits)
+
+    def __or__(self, other: "Region") -> "Region":
+        return self._with(self.bits | other.bits)
+
+    def __and__(self, other: "Region") -> "Region":
+        return self._with(self.bits & other.bits)
+
+    def __invert__(self) -> "Region":
+        return self._with(self.bits ^ self.tiles.every)
+
+    def _with(self, bits: int) -> "Region":
+        """One that has not changed keeps its cover."""
+        return self if bits == self.bits else Region(self.tiles, bits)
+
+    def grown(self, texels: float) -> "Region":
+        bits, tiles = self.bits, self.tiles
+        for _ in range(min(math.ceil(texels / tiles.side), max(tiles.size))):
+            bits |= bits << tiles.stride | bits >> tiles.stride
+            bits = (bits | bits << 1 | bits >> 1) & tiles.every
+        return self._with(bits)
+
+    @functools.cached_property
+    def mask(self) -> Array:
+        """(rows, columns)"""
+        (width, height), stride = self.tiles.size, self.tiles.stride
+        packed = np.frombuffer(self.bits.to_bytes(height * stride // 8, "little"), np.uint8)
+        return np.unpackbits(packed, bitorder="little").view(bool).reshape(height, stride)[:, :width]
+
+    @functools.cached_property
+    def extent(self) -> tuple[int, ...]:
+        """Left, bottom, right and top in tiles. It is empty if the region is."""
+        if not self.bits:
+            return ()
+        stride, folded = self.tiles.stride, self.bits
+        bottom, last = _lowest(folded) // stride, (folded.bit_length() - 1) // stride
+        folded >>= bottom * stride
+        for power in reversed(range((last - bottom).bit_length())):
+            folded |= folded >> (stride << power)
+        folded &= (1 << stride) - 1
+        return _lowest(folded), bottom, folded.bit_length(), last + 1
+
+    @functools.cached_property
+    def corners(self) -> Array:
+        """The lowest texel of each tile, as (x, y)."""
+        left, bottom, right, top = self.extent or (0, 0, 0, 0)
+        rows, columns = self.mask[bottom:top, left:right].nonzero()
+        return np.column_stack([columns + left, rows + bottom]) * self.tiles.side
+
+    @functools.cached_property
+    def cover(self) -> Part:
+        left, bottom, right, top = self.extent or (0, 0, 0, 0)
+        return Part(self.mask[bottom:top, left:right], self.tiles.side, (left, bottom))
+
+
+def _lowest(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1
