@@ -3,14 +3,14 @@
 import numpy as np
 
 from ..arrays import counted
+from . import passes
 from .field import Field, Size, Table, listed
-from .passes import prefers_compute
 
 
 def inputs(boxes: Table, size: Size) -> dict[str, object]:
     """For lib/bins.glsl. A box is its first column and row, and its last. An empty one is (0, 0, -1, -1)."""
     # Small tiles spare the shader work, and large ones spare NumPy.
-    bits = max((max(size) - 1).bit_length() - (6 if prefers_compute() else 8), 3)
+    bits = max((max(size) - 1).bit_length() - (6 if passes.prefers_compute() else 8), 3)
     columns, rows = (((length - 1) >> bits) + 1 for length in size)
     left, bottom, right, top = (boxes.rows().astype(np.int16) >> bits).T
     wide, first = right - left + 1, bottom.astype(np.uint16) * columns + left.astype(np.uint16)

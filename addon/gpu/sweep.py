@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from mathutils import Matrix, Quaternion
 
-from ..arrays import Array, box_corners, rotation_of, transform, unit
+from ..arrays import Array, box_corners, lengths, rotation_of, transform, unit
 from .program import Geometry
 
 _MOST_STEPS = 64
@@ -30,6 +30,10 @@ class Shape:
     @functools.cached_property
     def middle(self) -> Array:
         return self.box.mean(0)
+
+    @functools.cached_property
+    def radius(self) -> float:
+        return float(lengths(self.points - self.middle.astype(self.points.dtype)).max())
 
     @functools.cached_property
     def still(self) -> Geometry:
@@ -138,6 +142,12 @@ class Motion:
         axis = np.array([quaternion.x, quaternion.y, quaternion.z]) * math.copysign(1, quaternion.w)
         return axis, 2 * math.atan2(np.linalg.norm(axis), abs(quaternion.w))
 
+    @functools.cached_property
+    def _radius(self) -> float:
+        """No vertex turns on a wider circle."""
+        stretch = math.sqrt(np.abs(self.end[:3, :3].T @ self.end[:3, :3]).sum(0).max())
+        return self.later.radius * stretch
+
     def _turned(self, share: float) -> Array:
         axis, angle = self._turn
         return np.array(Quaternion((axis * 1e6).tolist(), angle * share).to_matrix())
@@ -163,8 +173,7 @@ class Motion:
             return [(end, end)]
         if not self._turn[1]:
             return [(start, start), (start, end)]
-        radius = np.linalg.norm(np.ptp(transform(self.end, self.later.box), axis=0)) / 2
-        count = math.ceil(self._turn[1] * (end - start) * math.sqrt(radius / (8 * tolerance)))
+        count = math.ceil(self._turn[1] * (end - start) * math.sqrt(self._radius / (8 * tolerance)))
         times = np.linspace(start, end, min(max(count, 1), _MOST_STEPS) + 1).tolist()
         return [(start, start), *pairwise(times)]
 

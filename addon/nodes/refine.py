@@ -49,7 +49,7 @@ class _Faces:
     """Measures faces in texels, and finds those near a track."""
 
     def __init__(self, t: Tree, given: Out) -> None:
-        self._t = t
+        self._t, self._is_fitted = t, given["Fitted"]
         guide = t.add("GeometryNodeObjectInfo", given["Guide"])["Geometry"]
         self.marks = t.add("GeometryNodeSeparateGeometry", guide, named(t, MARK_ATTRIBUTES[0]).parts()[2])
         self.kept = _number(t, KEPT)
@@ -84,7 +84,8 @@ class _Faces:
     def window(self, place: Out) -> tuple[Out, Out]:
         """The place in the window of the nearest mark, and whether it lies inside."""
         t = self._t
-        nearest = t.add("GeometryNodeSampleNearest", self.marks, place)
+        # A whole map has one window, so any mark will do and the search is spared.
+        nearest = switch(t, "INT", self._is_fitted, 0, t.add("GeometryNodeSampleNearest", self.marks, place))
         way, low, high = (sample(t, self.marks, "POINT", named(t, name), nearest) for name in MARK_ATTRIBUTES)
         moved = (place + way) * (1.0, 1.0, 0.0)
         return moved, (t.math("MINIMUM", t.math("MAXIMUM", moved, low), high) - moved).length() < 1e-3
@@ -93,7 +94,7 @@ class _Faces:
 @define(
     "Petrichor Refine",
     "Geometry",
-    revision=1,
+    revision=2,
     inputs=[
         Socket("Geometry", "Geometry", "The ground, with its chart"),
         Socket(

@@ -5,7 +5,7 @@ import pytest
 
 import effects
 import studio
-from bl_ext.user_default.petrichor.addon.gpu import passes, regions, tiles
+from bl_ext.user_default.petrichor.addon.gpu import context, passes, regions, tiles
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
 
 
@@ -29,6 +29,7 @@ def test_both_ways_bake_the_same_frames(scene, monkeypatch, name):
     obj, bakes = effects.make(name, resolution=64, last=4), []
     for compute in (False, True):
         monkeypatch.setattr(passes, "prefers_compute", lambda compute=compute: compute)
+        monkeypatch.setattr(context, "is_software", lambda compute=compute: not compute)
         studio.bake(obj)
         bakes.append(effects.files(obj))
     drawn, dispatched = bakes

@@ -25,6 +25,7 @@ _WEATHER = Pass("ground/weather.glsl")
 
 _MOST_VISITORS = 32
 _STRIDE = 0.65  # of the rim's width: the furthest that a body goes in one step
+_PACKING_STRIDE = 0.9  # and times the compaction, if that is more: what packs down leaves little to leap over
 _STRIDE_TIME = 0.05  # s that a heap has to topple in, however fast it is pushed
 _MOST_STEPS = 6  # in a frame
 _TOWER, _STREWN = 3.5, 3.0  # depths: the height from which a heap is strewn, and how far
@@ -153,7 +154,8 @@ class Ground:
             travel = float(np.linalg.norm(way - up * (way @ up)))
             if travel > furthest and columns.tiles.reached(body.low, body.high, settings.depth):
                 furthest = travel
-        return furthest / max(_STRIDE * settings.rim_width, 2 * columns.chart.texel)
+        stride = max(_STRIDE, _PACKING_STRIDE * settings.compaction) * settings.rim_width
+        return furthest / max(stride, 2 * columns.chart.texel)
 
     def _weather(self, seconds: float, is_new: bool) -> None:
         """Moves time on in every track, and brings the maps up to date."""
