@@ -44,10 +44,13 @@ class Field:
         self.is_changed = True  # since `take_changes`
         if values is None:
             self.texture = _texture(size, self.format)
-            self.fill(0.0)
+            self._start()
         else:
             values = np.ascontiguousarray(values, np.float32)
             self.texture = _texture(size, self.format, data=_buffer(values))
+
+    def _start(self) -> None:
+        self.fill(0.0)
 
     @classmethod
     def of(cls, values: Array) -> "Field":
@@ -105,6 +108,9 @@ class Table(Field):
         self.count = count
         lines = None if rows is None else _in_lines([rows], 256 * length, count // 256 + 1)
         super().__init__((64 * length, count // 256 + 1), 4, lines)
+
+    def _start(self) -> None:
+        """The pass writes every texel."""
 
     @classmethod
     def of(cls, values: Array) -> "Table":

@@ -16,6 +16,7 @@
 //@ fixed IS_LAND       // whether a single sheet is solid underneath
 //@ fixed IS_PANE       // whether bodies touch from behind too
 //@ stage fragment
+#include "lib/fetch.glsl"
 
 // A floor that lies level with the surface is not standing on it.
 #define FLUSH (2e-4 - 4e-7 * heights.w)
@@ -37,24 +38,21 @@ vec4 texel_value(ivec2 at) {
 
   // Each pixel is clamped before it is blended, or an outline would blend with infinity.
   float level = dot(view_z, point);
-  float per_rise = 1.0 / rise;
-  vec2 share = fract(pixel - 0.5);
-  vec2 room = vec2(0.0);
-  for (int i = 0; i < 4; i++) {
-    ivec2 way = ivec2(i % 2, i / 2);
-    ivec2 tap = clamp(ivec2(floor(pixel - 0.5)) + way, ivec2(0), textureSize(bottoms, 0) - 1);
-    float from_below = texelFetch(bottoms, tap, 0).x;
-    float from_above = HAS_TOPS == 1 ? texelFetch(tops, tap, 0).x : 0.0;
-    float bottom = heights.x + from_below * heights.y;
-    float top = HAS_TOPS == 1 ? heights.z + from_above * heights.w : 1e9;
-    bool is_sheet = IS_LAND == 1 && top - bottom < FLUSH;
-    float gap = is_sheet ? limits.x : clamp((bottom - level) * per_rise, limits.x, limits.y);
-    if (IS_PANE == 1) {
-      gap = max(gap, min((level - top) * per_rise - pane, limits.y));
-    }
-    bool counts = max(from_below, from_above) < 1.0 && (top > level + FLUSH || IS_PANE == 1);
-    vec2 weight = mix(1.0 - share, share, vec2(way));
-    room += float(counts) * weight.x * weight.y * max(vec2(limits.y, layer) - gap, 0.0);
+  ivec2 low = ivec2(floor(pixel - 0.5));
+  vec4 from_below = FETCH_FOUR(bottoms, low);
+  vec4 from_above = HAS_TOPS == 1 ? FETCH_FOUR(tops, low) : vec4(0.0);
+  vec4 bottom = heights.x + from_below * heights.y;
+  vec4 top = HAS_TOPS == 1 ? heights.z + from_above * heights.w : vec4(1e9);
+  vec4 gaps = clamp((bottom - level) / rise, limits.x, limits.y);
+  if (IS_LAND == 1) {
+    gaps = mix(vec4(limits.x), gaps, step(FLUSH, top - bottom));
   }
+  if (IS_PANE == 1) {
+    gaps = max(gaps, min((level - top) / rise - pane, limits.y));
+  }
+  vec2 share = fract(pixel - 0.5);
+  vec4 weights = four_weights(vec2(1.0 - share.x, share.x), vec2(1.0 - share.y, share.y));
+  weights *= (1.0 - step(1.0, max(from_below, from_above))) * (IS_PANE == 1 ? vec4(1.0) : step(level + FLUSH, top));
+  vec2 room = vec2(dot(weights, limits.y - gaps), dot(weights, max(layer - gaps, 0.0)));
   return vec4(min(so_far, room.y > 0.0 ? layer - room.y : limits.y - room.x));
 }

@@ -4,15 +4,21 @@
 //@ stage fragment
 #include "ground/cells.glsl"
 
-#define SPAN (CELL == 1 ? 1 : 3 * CELL)
+// The weights of two texels in a line, the first of them at `offset` from the cell's own first.
+vec2 weights_of(int first, int offset, int size) {
+  vec2 offsets = vec2(ivec2(offset, offset + 1));
+  vec2 taps = float(first) + offsets;
+  return spline((offsets + 0.5) / float(CELL) - 0.5) * step(0.0, taps) * step(taps, vec2(float(size - 1)));
+}
 
 vec4 texel_value(ivec2 at) {
-  float total = 0.0;
-  for (int y = 0; y < SPAN; y++) {
-    for (int x = 0; x < SPAN; x++) {
-      ivec2 offset = ivec2(x, y) - SPAN / 3;
-      vec2 weight = spline((vec2(offset) + 0.5) / float(CELL) - 0.5);
-      total += weight.x * weight.y * float(is_inside(room, at * CELL + offset)) * fetch(room, at * CELL + offset).x;
+  ivec2 first = at * CELL;
+  ivec2 size = textureSize(room, 0);
+  float total = CELL == 1 ? fetch(room, at).x : 0.0;
+  for (int y = -CELL; CELL > 1 && y < 2 * CELL; y += 2) {
+    for (int x = -CELL; x < 2 * CELL; x += 2) {
+      vec4 weights = four_weights(weights_of(first.x, x, size.x), weights_of(first.y, y, size.y));
+      total += dot(weights, FETCH_FOUR(room, first + ivec2(x, y)));
     }
   }
   return vec4(total, texelFetch(previous, at, 0).yzw);

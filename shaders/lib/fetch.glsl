@@ -9,6 +9,15 @@ bool is_inside(sampler2D map, ivec2 at) {
   return min(room.x, room.y) >= 0;
 }
 
+// The first channel of four texels, from `low` on: left then right, in the lower row and then the upper.
+// Those outside the field repeat its edge. Software drivers do this sooner than one texelFetch.
+#define FETCH_FOUR(map, low) textureGather(map, vec2((low) + 1) / vec2(textureSize(map, 0))).wzxy
+
+// The products of two weights along x and two along y, in that order.
+vec4 four_weights(vec2 along_x, vec2 along_y) {
+  return along_x.xyxy * along_y.xxyy;
+}
+
 // Blends four texels. Whole coordinates are their centres.
 vec4 fetch_between(sampler2D map, vec2 at) {
   ivec2 low = ivec2(floor(at));
