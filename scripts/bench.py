@@ -33,6 +33,7 @@ GROUPS = {
     "software": [
         *(f"{how}:{scene}:1024:24" for scene in ("water", "snow") for how in ("paint", "bake")),
         "bake:dent:1024:24",
+        "bake:sand:1024:24",
         "click:window:1024:1",
     ],
 }
@@ -70,13 +71,13 @@ def measure(case: str, folder: Path) -> dict[str, Any]:
     add, idle = functools.partial(adder, resolution=size, **options), ours.megabytes("VmRSS")
     kind = "WAVE" if make is scenes.wake else "DISPLACE"
     figures: dict[str, Any] = {
-        "bake": lambda: ours.bake(add, idle, again=int(frames) < 100),
+        "bake": lambda: ours.bake(add, idle, repeats=3 if int(frames) < 100 else 0),
         "preview": lambda: ours.preview(add),
         "click": lambda: ours.click(add),
         "paint": lambda: peer.images(scene, kind, size, folder),
         "vertex": lambda: peer.vertices(scene, kind, size),
     }[how]()
-    figures["peak_MB"] = ours.megabytes("VmHWM") - idle
+    figures.setdefault("peak_MB", ours.megabytes("VmHWM") - idle)
     device = "CPU" if how in ("paint", "vertex") else ours.module("gpu.context").describe()
     return figures | {"device": device}
 

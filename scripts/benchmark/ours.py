@@ -94,31 +94,35 @@ class Watch:
         self.most_held = max(self.most_held, self._held)
 
 
-def bake(add: Callable[[], Any], idle: float, again: bool) -> dict[str, float]:
-    """The first bake compiles shaders, so the times are those of a second, if it is baked `again`."""
+def bake(add: Callable[[], Any], idle: float, repeats: int) -> dict[str, float]:
+    """Memory is that of the first bake. That compiles shaders, so times are those of the median repeat."""
     start_gpu()
-    watch, peaks, wholes = Watch(), [], []
+    watch, peaks = Watch(), []
     _after(module("bake.cache"), "write_manifest", lambda *_: peaks.append(megabytes("VmHWM") - idle))
     add()
-    obj, count = context.object, context.scene.frame_end
-    for _ in range(1 + again):
-        watch.frames, watch.simulation = [], None
-        began, used = time.perf_counter(), time.process_time()
-        ops.petrichor.bake()
-        wholes.append(time.perf_counter() - began)
-        used = time.process_time() - used
-    playing = watch.written - watch.frames[1]
+    first = _timed_bake(watch)
+    memory = {"GPU_MB": watch.most_held / 1e6, "baking_MB": peaks[0], "peak_MB": megabytes("VmHWM") - idle}
+    later = sorted((_timed_bake(watch) for _ in range(repeats)), key=lambda times: times["frame_ms"])
+    return {
+        **(later[repeats // 2] if later else first),
+        "first_bake_s": first["whole_s"],
+        "frame_kB": module("bake.status").of(context, context.object).bytes / len(watch.frames) / 1000,
+        **({"drops": len(watch.simulation.water.drops)} if watch.simulation else {}),
+        **memory,
+    }
+
+
+def _timed_bake(watch: Watch) -> dict[str, float]:
+    watch.frames, watch.simulation = [], None
+    began, used = time.perf_counter(), time.process_time()
+    ops.petrichor.bake()
+    whole, playing = time.perf_counter() - began, watch.written - watch.frames[1]
     spent = {"frame": playing, "scene": playing - sum(watch.split.values()), **watch.split}
     return {
-        "whole_s": wholes[-1],
-        "CPU_s": used,
-        "set_up_s": wholes[-1] - playing,
-        **{f"{kind}_ms": 1000 * each / (count - 1) for kind, each in spent.items()},
-        "first_bake_s": wholes[0],
-        "frame_kB": module("bake.status").of(context, obj).bytes / (count + 1) / 1000,
-        **({"drops": len(watch.simulation.water.drops)} if watch.simulation else {}),
-        "GPU_MB": watch.most_held / 1e6,
-        "baking_MB": peaks[0],
+        "whole_s": whole,
+        "CPU_s": time.process_time() - used,
+        "set_up_s": whole - playing,
+        **{f"{kind}_ms": 1000 * each / (len(watch.frames) - 2) for kind, each in spent.items()},
     }
 
 
