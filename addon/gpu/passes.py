@@ -94,9 +94,9 @@ class Pass:
     def __call__(self, target: Field | State, within: Part | None = None, **inputs: Any) -> None:
         """Fills the target, or a part of it. A State is stepped: its value so far is the input `previous`."""
         if isinstance(target, State):
-            self(target.spare, within, previous=target.now, **inputs)
+            inputs["previous"] = target.now
             target.swap()
-            return
+            target = target.now
         box = within.box(target.size) if within else (0, 0, *target.size)
         if not box:
             return

@@ -15,6 +15,7 @@ from . import source
 from .field import Depth, Field, Size
 
 _GROUP = (32, 2)  # a Kernel's invocations run in groups of this shape
+_NUMPY = np.ndarray, np.generic
 _NUMBERED = 32_768  # triangles in one draw
 
 
@@ -113,26 +114,50 @@ def dispatch(
     compute.dispatch(shader, -(-count[0] // group[0]), -(-count[1] // group[1]), 1)
 
 
+class _Program:
+    """A compiled shader, and the way to give it each input."""
+
+    def __init__(self, name: str, shader: Any, kinds: dict[str, str]) -> None:
+        self._name, self._shader, self._names = name, shader, kinds.keys()
+        self._fields, self._images = (
+            [n for n, kind in kinds.items() if kind == each] for each in ("field", "image")
+        )
+        self._constants = [
+            (name, shader.uniform_int if kind[0] == "i" else shader.uniform_float)
+            for name, kind in kinds.items()
+            if kind not in {"fixed", "field", "image"} and self._uses(name)
+        ]
+        self._held: dict[str, Any] = {}
+
+    def _uses(self, constant: str) -> bool:
+        """A driver drops one that is unused with these switches."""
+        try:
+            self._shader.uniform_from_name(constant)
+        except ValueError:
+            return False
+        return True
+
+    def bound(self, inputs: dict[str, Any]) -> Any:
+        if inputs.keys() != self._names:
+            raise TypeError(f"{self._name} takes {sorted(self._names)}, not {sorted(inputs)}")
+        shader, held = self._shader, self._held
+        shader.bind()
+        for name in self._fields:
+            shader.uniform_sampler(name, inputs[name].texture)
+        for name in self._images:
+            shader.image(name, inputs[name].texture)
+            inputs[name].is_changed = True
+        for name, give in self._constants:
+            value = inputs[name]
+            value = value.tolist() if isinstance(value, _NUMPY) else value
+            if held.get(name) != value:
+                give(name, value)
+                held[name] = value
+        return shader
+
+
 def _bound(files: Sequence[str], inputs: dict[str, Any], *variant: Any) -> Any:
-    shader, kinds = _compiled(files, tuple(int(inputs[name]) for name in _fixed(files)), *variant)
-    if inputs.keys() != kinds.keys():
-        raise TypeError(f"{files[0]} takes {sorted(kinds)}, not {sorted(inputs)}")
-    shader.bind()
-    for name, value in inputs.items():
-        kind = kinds[name]
-        if kind == "field":
-            shader.uniform_sampler(name, value.texture)
-        elif kind == "image":
-            shader.image(name, value.texture)
-            value.is_changed = True
-        elif kind == "float":
-            shader.uniform_float(name, float(value))
-        elif kind == "int":
-            shader.uniform_int(name, int(value))
-        elif kind:
-            numbers = value.tolist() if isinstance(value, np.ndarray) else value
-            (shader.uniform_int if kind[0] == "i" else shader.uniform_float)(name, numbers)
-    return shader
+    return _compiled(files, tuple([inputs[name] for name in _fixed(files)]), *variant).bound(inputs)
 
 
 @functools.cache
@@ -152,17 +177,16 @@ def _numbers() -> Geometry:
 
 
 @functools.cache
-def _compiled(
-    files: Sequence[str], fixed: Sequence[int], group: Size = _GROUP, target: str = ""
-) -> tuple[Any, dict[str, str]]:
-    """The shader, and the kind of each input. That is empty for one which it has no need to be told."""
+def _compiled(files: Sequence[str], fixed: Sequence[int], group: Size = _GROUP, target: str = "") -> _Program:
     text = source.load(*files)
-    macros = "".join(f"#define {name} {value}\n" for name, value in zip(_fixed(files), fixed, strict=True))
+    macros = "".join(
+        f"#define {name} {int(value)}\n" for name, value in zip(_fixed(files), fixed, strict=True)
+    )
     declared: Any = text.declared
     if target:
         declared["image"].append([target, "pass_target"])
     info = gpu.types.GPUShaderCreateInfo()
-    kinds = dict.fromkeys(_fixed(files), "")
+    kinds = dict.fromkeys(_fixed(files), "fixed")
     samplers: Any = [("FLOAT_2D", *each) for each in declared["field"]]
     for slot, (kind, name) in enumerate(samplers + [("DEPTH_2D", *each) for each in declared["depth"]]):
         info.sampler(slot, kind, name)
@@ -195,12 +219,7 @@ def _compiled(
             f"The graphics driver refused the shader {files[0]}; its reason is in the system console. "
             "Update the driver, or choose another backend in Preferences > System"
         ) from error
-    for _, name in declared["const"]:
-        try:
-            shader.uniform_from_name(name)
-        except ValueError:  # The driver has dropped it, as unused with these switches.
-            kinds[name] = ""
-    return shader, kinds
+    return _Program(files[0], shader, kinds)
 
 
 def release() -> None:

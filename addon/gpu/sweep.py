@@ -12,6 +12,7 @@ from ..arrays import Array, box_corners, lengths, rotation_of, transform, unit
 from .program import Geometry
 
 _MOST_STEPS = 64
+_COURSES = 256  # steps in each component of a way, within which an outline is used again
 _FEW_EDGES = 3000  # Under this, all ribbons are drawn sooner than an outline is found.
 
 
@@ -68,11 +69,21 @@ class Shape:
             np.array(normals) * is_pair
         )
 
-    def outline(self, way: Array, slack: float) -> Geometry | None:
-        """The ribbons that can bound the space swept by a move along `way`, give or take `slack`.
+    @functools.cached_property
+    def _outlines(self) -> dict[tuple[int, ...], Geometry | None]:
+        """The last one, which serves for as long as the body keeps its course."""
+        return {}
 
-        Where the surface goes on across an edge, as seen along the way, its ribbon lies inside that space.
-        """
+    def outline(self, way: Array, slack: float) -> Geometry | None:
+        """The ribbons that can bound the space swept by a move along a unit `way`, give or take `slack`."""
+        course = (*np.round(way * _COURSES).astype(int).tolist(), math.ceil(slack * _COURSES + 0.9))
+        if course not in self._outlines:
+            self._outlines.clear()
+            self._outlines[course] = self._outline(np.array(course[:3]) / _COURSES, course[3] / _COURSES)
+        return self._outlines[course]
+
+    def _outline(self, way: Array, slack: float) -> Geometry | None:
+        """Where the surface goes on across an edge, as seen along the way, its ribbon is not needed."""
         edges, normals = self._hinges
         first, second = way.astype(np.float32) @ normals
         edges = edges[(np.minimum(first, second) >= -slack) | (np.maximum(first, second) <= slack)]
@@ -128,7 +139,7 @@ class Motion:
             way = ways.mean(0)
             length, slack = np.linalg.norm(way), 1.5 * np.linalg.norm(ways - way, axis=1).max()
             if slack < 0.3 * length:
-                outline = shape.outline(way, float(slack + 1e-3 * length))
+                outline = shape.outline(way / length, float(slack / length))
                 return [shape.still, outline] if outline else [shape.still]
         return [shape.swept]
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from . import passes
 from .chart import Chart
 from .field import Box, Field, State
 from .passes import Pass
@@ -56,6 +55,7 @@ class Tiles(Tiling):
             ends.append(-self._summary.read()[..., :3].transpose(2, 0, 1) - np.float32(self.chart.texel))
         self.ends = np.ascontiguousarray(np.concatenate(ends))  # the lowest corner; the highest, negated
         self._of_rows = self.ends.min(2)
+        self._boxed = 0, np.zeros(6)  # the last region that was asked about, and its ends
 
     def reached(self, low: Array, high: Array, height: float) -> Region:
         """The tiles whose surface, or the space up to `height` above it, meets a box."""
@@ -70,10 +70,11 @@ class Tiles(Tiling):
 
     def box(self, region: Region) -> tuple[Array, Array]:
         """The lowest and the highest corner of that part of the surface."""
-        left, bottom, right, top = region.extent
-        ends = self.ends[:, bottom:top, left:right].reshape(6, -1)
-        ends = ends.compress(region.mask[bottom:top, left:right].ravel(), 1).min(1)
-        return ends[:3], -ends[3:]
+        if self._boxed[0] != region.bits:
+            left, bottom, right, top = region.extent
+            ends = self.ends[:, bottom:top, left:right].reshape(6, -1)
+            self._boxed = region.bits, ends.compress(region.mask[bottom:top, left:right].ravel(), 1).min(1)
+        return self._boxed[1][:3], -self._boxed[1][3:]
 
     def greatest(self, field: Field, region: Region, cell: int = 1) -> Peaks:
         """The field's texels are `cell` times as wide as the chart's."""
@@ -110,8 +111,7 @@ class Tiled(State):
     def step(self, step: Pass, region: Region, **inputs: Any) -> None:
         """Afterwards, the spare holds the values from before it, everywhere."""
         if rest := self._behind & ~region:
-            # A card copies a few more tiles sooner than it is told of another region.
-            COPY(self.spare, (self._behind if passes.prefers_compute() else rest).cover, previous=self.now)
+            COPY(self.spare, rest.or_all_of(self._behind).cover, previous=self.now)
         step(self, region.cover, **inputs)
         self._behind = region
 

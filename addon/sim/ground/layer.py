@@ -119,26 +119,26 @@ class Ground:
         moment = replace(frame, seconds=max(frame.seconds, strides * _STRIDE_TIME) / steps)
         # Over strides that are too long, a body's first pose keeps its rim out of its own track.
         at_first, later = (begun, set(near)) if strides < _MOST_STEPS else (set(), set())
-        for start, end in pairwise(np.linspace(0, 1, steps + 1).tolist()):
-            pressed = later if start else at_first
-            gap = self._contact.gap(
-                near, 0.0, settings.reach, start, end, settings.depth, region, begun=pressed
+        gaps = (
+            self._contact.gap(
+                near, 0.0, settings.reach, *span, settings.depth, region, begun=later if span[0] else at_first
             )
+            for span in pairwise(np.linspace(0, 1, steps + 1).tolist())
+        )
+        gap = next(gaps)
+        for _ in range(steps):
             columns.layer.step(_PRESS, region, gap=gap, **columns.inputs)
             if settings.compaction < 1:
                 changed |= self._rims.raise_round(region)
-            changed |= self._bring_down(changed | self._tall & region, moment)
+            heights = columns.tiles.greatest(columns.layer.now, changed | self._tall & region)
+            # A card draws the next step's bodies while the passes below are being sent to it.
+            gap = next(gaps, gap)
+            # A scoop gathers faster than a heap can topple, so the top of a tower is strewn round it.
+            if towers := heights.over(_TOWER * settings.depth):
+                changed |= self._rims.spread(towers, _STREWN * settings.depth, _TOWER * settings.depth)
+            changed |= self._slump.topple(heights.over(settings.depth), moment)
         # Sliding is dear, so it pays to find out first where it is not needed.
         return changed | (self._maps.compare(region)[0] if settings.slides else region)
-
-    def _bring_down(self, region: Region, moment: Frame) -> Region:
-        """Lowers the heaps that bodies push. Gives where the layer may have changed."""
-        tiles, depth = self._columns.tiles, self._columns.settings.depth
-        heights = tiles.greatest(self._columns.layer.now, region)
-        towers, tall = heights.over(_TOWER * depth), heights.over(depth)
-        # A scoop gathers faster than a heap can topple, so the top of a tower is strewn round it.
-        strewn = self._rims.spread(towers, _STREWN * depth, _TOWER * depth) if towers else towers
-        return strewn | self._slump.topple(tall, moment)
 
     def _strides(self, bodies: Sequence[Motion]) -> float:
         """A body must not leap over the heap ahead of it, or the heap would depend on the frame rate."""
