@@ -21,6 +21,21 @@ def flat_chart(width, height, resolution):
     return Chart(Grid(size, texel, np.array([(0, 0, *size)])), patch)
 
 
+def hilly_chart(side, resolution):
+    """A square of gentle hills, a few centimetres high."""
+    flat, cells = flat_chart(side, side, resolution), 16
+    steps = np.array([[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]])
+    level = (np.indices((cells, cells)).reshape(2, -1).T[:, None, None] + steps).reshape(
+        -1, 3, 2
+    ) / cells - 0.5
+    x, y = level.transpose(2, 0, 1)
+    points = np.stack([x, y, 0.02 * np.sin(7 * x) + 0.01 * np.sin(9 * y)], 2) * side
+    normals = np.stack([-0.14 * np.cos(7 * x), -0.09 * np.cos(9 * y), np.ones_like(x)], 2)
+    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+    uv = ((level + 0.5) * side / flat.texel + GUTTER) / flat.size
+    return Chart(flat.grid, Patch(points, normals, uv, np.eye(3), flat.patch.lift))
+
+
 def shape_of(mesh):
     bmesh.ops.triangulate(mesh, faces=mesh.faces)
     return Shape(

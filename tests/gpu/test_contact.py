@@ -53,6 +53,13 @@ def test_a_post_through_the_surface_presses_to_the_floor():
     assert (1 - gap / REACH).sum() * texel**2 == pytest.approx(0.04, rel=0.05)
 
 
+def test_a_tall_body_costs_its_neighbour_no_precision_that_shows():
+    gap, _ = gaps(
+        [moving(box(0.2, 0.2, 0.1), (0.5, 0, 0.0873)), moving(box(0.2, 0.2, 300), (-0.5, 0, 150.06))]
+    )
+    assert (gap[64, 190], gap[64, 64]) == pytest.approx((0.0373, 0.06), abs=1e-4)
+
+
 def test_a_room_round_the_surface_is_not_standing_on_it():
     gap, _ = gaps([moving(box(10, 10, 10), (0, 0, 0))])
     assert gap.min() == pytest.approx(REACH)

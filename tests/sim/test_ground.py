@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.petrichor.addon.sim.base import Frame
+from bl_ext.user_default.petrichor.addon.sim.ground import slump
 from bl_ext.user_default.petrichor.addon.sim.ground.columns import GroundSettings
 from bl_ext.user_default.petrichor.addon.sim.ground.layer import Ground
 from bl_ext.user_default.petrichor.addon.sim.ground.presets import preset
-from shapes import DOWN, ball, box, flat_chart, moving
+from shapes import DOWN, ball, box, flat_chart, hilly_chart, moving
 
 DEPTH = 0.06
 BALL = ball(0.12)
@@ -21,8 +22,8 @@ BALL = ball(0.12)
 class Bed:
     """A level bed of one material, centred on the origin."""
 
-    def __init__(self, kind, size=(1.0, 1.0), resolution=128, fps=24, gravity=DOWN, **changes):
-        self.chart = flat_chart(*size, resolution)
+    def __init__(self, kind, size=(1.0, 1.0), resolution=128, fps=24, gravity=DOWN, chart=None, **changes):
+        self.chart = chart or flat_chart(*size, resolution)
         self.settings = GroundSettings(DEPTH, **preset(kind, DEPTH) | changes)
         self.ground = Ground(self.chart, self.settings)
         self.fps, self.gravity, self.texel = fps, gravity, self.chart.texel
@@ -94,6 +95,19 @@ def test_sand_slumps_along_gravity():
     assert (rim * bed.x).sum() / rim.sum() < -0.02
 
 
+@pytest.mark.parametrize("lean", [0.0, 0.15])
+def test_packed_columns_slump_on_hills_as_the_full_ones_do(monkeypatch, lean):
+    def settled():
+        bed = Bed("SAND", chart=hilly_chart(1.0, 128), gravity=-9.81 * np.array([lean, 0, 1]))
+        return bed.move(BALL, (-0.2, 0, 0.125), (0.1, 0, 0.125), 1 / 6).wait(0.25).offset
+
+    with monkeypatch.context() as only_packed:
+        only_packed.delattr(slump.Slump, "_in_full")
+        packed = settled()
+    monkeypatch.setattr(slump.Plan, "of", lambda *_: None)
+    assert packed.max() > 0.02 and np.abs(packed - settled()).max() < 2e-4
+
+
 def test_without_gravity_nothing_slumps():
     assert Bed("SAND", gravity=np.zeros(3)).stamp(box(0.2, 0.2, 0.2), 0.1).wait(0.5).slopes()[0].max() > 65
 
@@ -138,6 +152,23 @@ def test_the_heap_that_a_blade_pushes_agrees_when_the_frame_rate_doubles(kind):
         return [bed.wait(0.25).offset.max(), *bed.volumes()]
 
     assert heap(48) == pytest.approx(heap(24), rel=0.15)
+
+
+@pytest.mark.parametrize("kind", ["SAND", "MUD", "SNOW"])
+@pytest.mark.parametrize(
+    ("shape", "height"), [(BALL, 0.125), (box(0.15, 0.15, 0.3), 0.16)], ids=["ball", "blade"]
+)
+def test_a_bodys_longest_strides_leave_the_rim_that_short_ones_do(kind, shape, height):
+    def rim(frames):
+        bed = Bed(kind, (1.1, 0.6), 192, fps=3 * frames)
+        way = 10 * (0.64 if kind == "MUD" else 0.84) * bed.settings.rim_width
+        bed.move(shape, (-way / 2, 0, height), (way / 2, 0, height), 1 / 3).wait(1 / 6)
+        return bed.offset.clip(0)
+
+    long, short = rim(10), rim(30)
+    stray = np.sqrt(np.mean((long - short)[short > 1e-3] ** 2))
+    print(f"{kind}: {1000 * stray:.1f} mm")
+    assert stray < 0.1 * DEPTH
 
 
 def test_a_fast_blade_raises_no_tower():

@@ -1,5 +1,6 @@
 """Rain against physics. Run with -s to see each measured figure."""
 
+import copy
 import math
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from bl_ext.user_default.petrichor.addon.scene.islands import Fit
 from bl_ext.user_default.petrichor.addon.scene.surface import Surface
 from bl_ext.user_default.petrichor.addon.sim.base import Frame
 from bl_ext.user_default.petrichor.addon.sim.rain import touching, water
+from bl_ext.user_default.petrichor.addon.sim.rain.drops import Drops
 from bl_ext.user_default.petrichor.addon.sim.rain.settings import RainSettings
 from bl_ext.user_default.petrichor.addon.sim.rain.simulation import Rain
 from shapes import DOWN, box, flat_chart, moving
@@ -222,10 +224,28 @@ def test_drops_that_gather_past_the_limit_dry_and_the_bake_goes_on(monkeypatch):
     assert 250 < len(rain.water.drops) <= 300 and imbalance(rain) < 1e-9
 
 
-@given(st.integers(0, 1000))
-def test_overlaps_are_those_of_a_full_search(seed):
+@given(st.integers(0, 1000), st.sampled_from([(1, 1, 1), (5, 5, 0), (0, 3, 3), (1, 0, 0)]), st.booleans())
+def test_overlaps_are_those_of_a_full_search(seed, extent, has_outliers):
     random = np.random.default_rng(seed)
     places, radii = random.uniform(-0.02, 0.02, (200, 3)), random.uniform(0, 0.004, 200)
+    places *= extent
+    if has_outliers:
+        places[-1], radii[0] = (40, -7, 3), 0.02
     touch = np.linalg.norm(places[:50, None] - places, axis=2) < radii[:50, None] + radii
     found = touching.overlaps(places, radii, places[:50], radii[:50])
     assert sorted(zip(*found, strict=True)) == sorted(zip(*np.nonzero(touch), strict=True))
+
+
+@given(st.lists(st.tuples(st.integers(0, 30), st.floats(0, 1)), max_size=6))
+def test_drops_stay_whole_as_they_come_and_go(changes):
+    drops, random, kept, made = Drops.blank(0), np.random.default_rng(0), set(), 0
+    for count, drying in changes:
+        drops = copy.deepcopy(drops) if count % 2 else drops
+        fresh = drops.extend(Drops.blank(count))
+        fresh["id"], fresh["volume"] = made + np.arange(count), 1
+        fresh["place"] = fresh["id"][:, None] * (1, 2, 3)
+        drops["volume"] *= random.random(len(drops)) > drying
+        kept, made = set(drops["id"][drops["volume"] > 0]), made + count
+        drops.drop_empty()
+    assert sorted(drops["id"]) == sorted(kept) and drops["volume"].all()
+    assert np.array_equal(drops["place"], drops["id"][:, None] * (1, 2, 3))

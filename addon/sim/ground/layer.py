@@ -24,10 +24,12 @@ _PRESS = Pass("ground/press.glsl")
 _WEATHER = Pass("ground/weather.glsl")
 
 _MOST_VISITORS = 32
-_STRIDE = 0.65  # of the rim's width: the furthest that a body goes in one step
-_PACKING_STRIDE = 0.9  # and times the compaction, if that is more: what packs down leaves little to leap over
+_STRIDE = (
+    0.65  # of the rim's width: the furthest that a body goes in one step, where ridges stand and show it
+)
+_LEAP = 1.3  # strides in one step, where little is heaped or the heap slides away at once
 _STRIDE_TIME = 0.05  # s that a heap has to topple in, however fast it is pushed
-_MOST_STEPS = 6  # in a frame
+_MOST_STRIDES = 6  # in a frame
 _TOWER, _STREWN = 3.5, 3.0  # depths: the height from which a heap is strewn, and how far
 _TILT = 0.05  # m/s²: a change of gravity that sets old tracks sliding again
 
@@ -114,11 +116,13 @@ class Ground:
         low, high = columns.tiles.box(region)
         low, high = low - 2 * settings.reach, high + 2 * settings.reach
         near = [body for body in frame.bodies if ((body.low < high) & (body.high > low)).all()]
-        changed, strides = columns.tiles.none, min(self._strides(near), _MOST_STEPS)
-        steps = math.ceil(strides) or 1
+        changed, strides = columns.tiles.none, min(self._strides(near), _MOST_STRIDES)
+        may_leap = settings.compaction > 0.9 or (settings.slides and settings.slump_time < 0.5)
+        steps = math.ceil(strides / (_LEAP if may_leap and strides < _MOST_STRIDES else 1)) or 1
+        strewn = _STREWN * settings.depth * math.sqrt(max(strides / steps, 1))
         moment = replace(frame, seconds=max(frame.seconds, strides * _STRIDE_TIME) / steps)
         # Over strides that are too long, a body's first pose keeps its rim out of its own track.
-        at_first, later = (begun, set(near)) if strides < _MOST_STEPS else (set(), set())
+        at_first, later = (begun, set(near)) if strides < _MOST_STRIDES else (set(), set())
         gaps = (
             self._contact.gap(
                 near, 0.0, settings.reach, *span, settings.depth, region, begun=later if span[0] else at_first
@@ -135,7 +139,7 @@ class Ground:
             gap = next(gaps, gap)
             # A scoop gathers faster than a heap can topple, so the top of a tower is strewn round it.
             if towers := heights.over(_TOWER * settings.depth):
-                changed |= self._rims.spread(towers, _STREWN * settings.depth, _TOWER * settings.depth)
+                changed |= self._rims.spread(towers, strewn, _TOWER * settings.depth)
             changed |= self._slump.topple(heights.over(settings.depth), moment)
         # Sliding is dear, so it pays to find out first where it is not needed.
         return changed | (self._maps.compare(region)[0] if settings.slides else region)
@@ -154,8 +158,7 @@ class Ground:
             travel = float(np.linalg.norm(way - up * (way @ up)))
             if travel > furthest and columns.tiles.reached(body.low, body.high, settings.depth):
                 furthest = travel
-        stride = max(_STRIDE, _PACKING_STRIDE * settings.compaction) * settings.rim_width
-        return furthest / max(stride, 2 * columns.chart.texel)
+        return furthest / max(_STRIDE * settings.rim_width, 2 * columns.chart.texel)
 
     def _weather(self, seconds: float, is_new: bool) -> None:
         """Moves time on in every track, and brings the maps up to date."""
