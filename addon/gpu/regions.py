@@ -6,7 +6,6 @@ import math
 import numpy as np
 
 from ..arrays import Array
-from . import passes
 from .field import Size
 from .passes import Part
 
@@ -59,21 +58,12 @@ class Region:
         """One that has not changed keeps its cover."""
         return self if bits == self.bits else Region(self.tiles, bits)
 
-    def or_all_of(self, wider: "Region") -> "Region":
-        """For a pass that may run in either. A card does more tiles sooner than it is told of new ones."""
-        return wider if passes.prefers_compute() else self
-
     def grown(self, texels: float) -> "Region":
         bits, tiles = self.bits, self.tiles
         for _ in range(min(math.ceil(texels / tiles.side), max(tiles.size))):
             bits |= bits << tiles.stride | bits >> tiles.stride
             bits = (bits | bits << 1 | bits >> 1) & tiles.every
         return self._with(bits)
-
-    @functools.cached_property
-    def edged(self) -> "Region":
-        """With the tiles next to it. It is never this region itself, which would make a cycle."""
-        return Region(self.tiles, self.grown(1).bits)
 
     @functools.cached_property
     def mask(self) -> Array:

@@ -111,7 +111,7 @@ class Tiled(State):
     def step(self, step: Pass, region: Region, **inputs: Any) -> None:
         """Afterwards, the spare holds the values from before it, everywhere."""
         if rest := self._behind & ~region:
-            COPY(self.spare, rest.or_all_of(self._behind).cover, previous=self.now)
+            COPY(self.spare, rest.cover, previous=self.now)
         step(self, region.cover, **inputs)
         self._behind = region
 

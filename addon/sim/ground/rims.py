@@ -79,16 +79,14 @@ class Rims:
             covered = found.over(0, 3) | spilt
             if not spilt:
                 return spilt
-            searched = covered.or_all_of(pressed)
-            if searched is not pressed:
-                COPY(scratch.spare, cells, previous=scratch.now)
+            COPY(scratch.spare, cells, previous=scratch.now)
             for jump in _jumps(covered, spilt, side):
-                _FLOOD(scratch, searched.cover.coarser(cell), jump=jump)
+                _FLOOD(scratch, covered.cover.coarser(cell), jump=jump)
             with onto(self._landed, add=True):
                 corners = Table.of(np.tile(spilt.corners // cell, 2))
                 count = len(spilt.corners) * side**2
                 _CARRY.numbered(count, corners=corners, side_bits=side.bit_length() - 1, spill=scratch.now)
-        return tiles.greatest(self._landed, searched.edged, cell).over(0)
+        return tiles.greatest(self._landed, covered.grown(1), cell).over(0)
 
     def spread(self, landed: Region, metres: float, ceiling: float = 1e9) -> Region:
         """Spreads what was carried, and what stands over the `ceiling`. Gives where it may have gone."""
