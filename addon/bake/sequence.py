@@ -55,10 +55,7 @@ def _joined(boxes: list[Box]) -> list[Box]:
         left, bottom, right, top = x, y, x + width, y + height
         if joined and y <= joined[-1][1] + joined[-1][3]:
             last_x, bottom, last_width, last_height = joined.pop()
-            left, right, top = (
-                min(left, last_x),
-                max(right, last_x + last_width),
-                max(top, bottom + last_height),
-            )
+            left, right = min(left, last_x), max(right, last_x + last_width)
+            top = max(top, bottom + last_height)
         joined.append((left, bottom, right - left, top - bottom))
     return joined

@@ -58,10 +58,8 @@ def _drawing(blend: str, **slots: Any) -> Iterator[Any]:
     # Framebuffers belong to one window's context, so none is kept between calls.
     framebuffer: Any = gpu.types.GPUFrameBuffer(**slots)
     state: Any = gpu.state
-    before, has_depth = (
-        (state.blend_get(), state.depth_test_get(), state.depth_mask_get()),
-        "depth_slot" in slots,
-    )
+    before = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
+    has_depth = "depth_slot" in slots
     with framebuffer.bind():
         state.blend_set(blend)
         state.depth_test_set("LESS" if has_depth else "NONE")
