@@ -1,6 +1,6 @@
 """Finds where bodies touch a surface. Every effect learns of contact from here.
 
-Bodies are drawn from below and from above into two height maps, and each texel of the chart looks
+Bodies are drawn from below and from above into two depth buffers, and each texel of the chart looks
 itself up in them. A body counts only where it reaches above the surface, so one that passes
 underneath leaves no mark.
 """
@@ -213,7 +213,7 @@ class Contact:
         )
 
     def _make_room(self, pixels: Array, most: int) -> None:
-        """Grows the height maps to hold what is captured, which is seldom the whole surface."""
+        """Grows the depth buffers to hold what is captured, which is seldom the whole surface."""
         room = np.minimum(np.ceil(pixels / 128).astype(int) * 128, most)
         if (room > self._room).any():
             self._room = np.maximum(room, self._room)
