@@ -19,7 +19,6 @@ from .passes import Part, Pass, fill
 from .program import Draw, onto_nearest
 from .regions import Region
 from .sweep import Motion
-from .tiles import Tiles
 
 _HEIGHTS = Draw("contact/heights.glsl")
 _LOOK_UP = Pass("contact/look_up.glsl")
@@ -44,13 +43,10 @@ class Contact:
     """With `land`, a single sheet is solid underneath, and a body may enclose the whole surface.
 
     With a `pane`, the surface is one face of glass that thick, and bodies count from behind it too.
-    Give the `tiles` whose regions it is to look within.
     """
 
-    def __init__(
-        self, chart: Chart, land: bool = False, pane: float | None = None, tiles: Tiles | None = None
-    ) -> None:
-        self._chart, self._tiles = chart, tiles
+    def __init__(self, chart: Chart, land: bool = False, pane: float | None = None) -> None:
+        self._chart = chart
         self._pane = pane
         self._land = land
         self._gap = State(chart.size)
@@ -145,7 +141,7 @@ class Contact:
         surface = box_corners(chart.low, chart.high) @ frame.T
         # Pixels line up with the texels of a flat chart, and with the pixels of other frames.
         origin, rim = surface.min(0)[:2], 4 * chart.texel
-        surface = box_corners(*self._tiles.box(within)) @ frame.T if within and self._tiles else surface
+        surface = box_corners(*within.box) @ frame.T if within else surface
         low = np.maximum(hull.min(0), surface.min(0))[:2] - rim
         low = origin + np.floor((low - origin) / chart.texel) * chart.texel
         extent = np.maximum(np.minimum(hull.max(0), surface.max(0))[:2] + rim - low, rim)

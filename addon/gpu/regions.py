@@ -13,6 +13,8 @@ from .passes import Part
 class Tiling:
     """A map's tiles, `size` of them across and up. Each is `side` texels wide."""
 
+    ends: Array  # for `Region.box`: (6, rows, columns), each tile's lowest corner and its highest, negated
+
     def __init__(self, size: Size, side: int) -> None:
         self.size, self.side = size, side
         # Rows are whole bytes, with a bit to spare so that a sideways shift stays out of the next row.
@@ -86,16 +88,29 @@ class Region:
         return _lowest(folded), bottom, folded.bit_length(), last + 1
 
     @functools.cached_property
+    def _cropped(self) -> tuple[Array, Size]:
+        """The mask within the extent, and the tile that it starts at."""
+        left, bottom, right, top = self.extent or (0, 0, 0, 0)
+        return self.mask[bottom:top, left:right], (left, bottom)
+
+    @functools.cached_property
+    def box(self) -> tuple[Array, Array]:
+        """The lowest and the highest corner of this part of the surface."""
+        left, bottom, right, top = self.extent
+        ends = self.tiles.ends[:, bottom:top, left:right].reshape(6, -1)
+        ends = ends.compress(self._cropped[0].ravel(), 1).min(1)
+        return ends[:3], -ends[3:]
+
+    @functools.cached_property
     def corners(self) -> Array:
         """The lowest texel of each tile, as (x, y)."""
-        left, bottom, right, top = self.extent or (0, 0, 0, 0)
-        rows, columns = self.mask[bottom:top, left:right].nonzero()
-        return np.column_stack([columns + left, rows + bottom]) * self.tiles.side
+        mask, first = self._cropped
+        return (np.argwhere(mask)[:, ::-1] + first) * self.tiles.side
 
     @functools.cached_property
     def cover(self) -> Part:
-        left, bottom, right, top = self.extent or (0, 0, 0, 0)
-        return Part(self.mask[bottom:top, left:right], self.tiles.side, (left, bottom))
+        mask, first = self._cropped
+        return Part(mask, self.tiles.side, first)
 
 
 def _lowest(bits: int) -> int:

@@ -3,7 +3,7 @@
 Blender wants a shader's inputs declared apart from its text, so a file declares them in comments:
 
     //@ field NAME            a Field, as a sampler2D
-    //@ depth NAME            a Depth, as a sampler that texelFetch reads
+    //@ depth NAME            a Depth, as a sampler of one channel
     //@ const TYPE NAME       a push constant
     //@ fixed NAME            a whole number or a switch, compiled in: each value makes a shader of its own
     //@ in TYPE NAME          a vertex attribute

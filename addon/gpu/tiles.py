@@ -53,9 +53,8 @@ class Tiles(Tiling):
         for way in (-1.0, 1.0):
             _BOUNDS(self._summary, places=self.chart.places, side=self.side, way=way)
             ends.append(-self._summary.read()[..., :3].transpose(2, 0, 1) - np.float32(self.chart.texel))
-        self.ends = np.ascontiguousarray(np.concatenate(ends))  # the lowest corner; the highest, negated
+        self.ends = np.ascontiguousarray(np.concatenate(ends))
         self._of_rows = self.ends.min(2)
-        self._boxed = 0, np.zeros(6)  # the last region that was asked about, and its ends
 
     def reached(self, low: Array, high: Array, height: float) -> Region:
         """The tiles whose surface, or the space up to `height` above it, meets a box."""
@@ -67,14 +66,6 @@ class Tiles(Tiling):
             return self.none
         ends = self.ends[:, rows[0] : rows[-1] + 1]
         return self.where(np.logical_and.reduce(ends <= limits[..., None]), bottom=int(rows[0]))
-
-    def box(self, region: Region) -> tuple[Array, Array]:
-        """The lowest and the highest corner of that part of the surface."""
-        if self._boxed[0] != region.bits:
-            left, bottom, right, top = region.extent
-            ends = self.ends[:, bottom:top, left:right].reshape(6, -1)
-            self._boxed = region.bits, ends.compress(region.mask[bottom:top, left:right].ravel(), 1).min(1)
-        return self._boxed[1][:3], -self._boxed[1][3:]
 
     def greatest(self, field: Field, region: Region, cell: int = 1) -> Peaks:
         """The field's texels are `cell` times as wide as the chart's."""

@@ -24,9 +24,7 @@ _PRESS = Pass("ground/press.glsl")
 _WEATHER = Pass("ground/weather.glsl")
 
 _MOST_VISITORS = 32
-_STRIDE = (
-    0.65  # of the rim's width: the furthest that a body goes in one step, where ridges stand and show it
-)
+_STRIDE = 0.65  # of the rim's width: the furthest that a body goes in one step, where ridges stand
 _LEAP = 1.3  # strides in one step, where little is heaped or the heap slides away at once
 _STRIDE_TIME = 0.05  # s that a heap has to topple in, however fast it is pushed
 _MOST_STRIDES = 6  # in a frame
@@ -39,7 +37,7 @@ class Ground:
 
     def __init__(self, chart: Chart, settings: GroundSettings) -> None:
         self._columns = columns = Columns(chart, settings)
-        self._contact = Contact(chart, tiles=columns.tiles)
+        self._contact = Contact(chart)
         self._rims, self._slump, self._maps = Rims(columns), Slump(columns), Maps(columns)
         self._maps.draw_untouched()
         self._windows = columns.tiles.islands() if chart.grid.cropped else [columns.tiles.all]
@@ -113,7 +111,7 @@ class Ground:
         if not region:
             return region
         columns, settings = self._columns, self._columns.settings
-        low, high = columns.tiles.box(region)
+        low, high = region.box
         low, high = low - 2 * settings.reach, high + 2 * settings.reach
         near = [body for body in frame.bodies if ((body.low < high) & (body.high > low)).all()]
         changed, strides = columns.tiles.none, min(self._strides(near), _MOST_STRIDES)

@@ -31,10 +31,15 @@ class Maps:
         return min(max(self._columns.settings.softness / self._columns.chart.texel, 0.6), 16.0)
 
     @property
+    def _taps(self) -> int:
+        """How many texels the blur reaches on each side."""
+        return math.ceil(2 * self._spread)
+
+    @property
     def margin(self) -> int:
         """How many texels from a column its change can show."""
         stray = self._columns.settings.crumble / self._columns.chart.texel
-        return math.ceil(2 * self._spread) + math.ceil(stray) + 1
+        return self._taps + math.ceil(stray) + 1
 
     def compare(self, region: Region) -> tuple[Region, Region]:
         """Where the layer differs from the maps, and where it is heaped higher than it is deep."""
@@ -49,7 +54,7 @@ class Maps:
         layer, scratch, places = columns.layer.now, columns.scratch, columns.first_places
         COPY(self._shown, changed.cover, previous=layer)
         region = changed.grown(self.margin)
-        blur = {"places": places, "spread": self._spread, "TAPS": math.ceil(2 * self._spread)}
+        blur = {"places": places, "spread": self._spread, "TAPS": self._taps}
         with region.grown(self.margin).cover.borrowing(scratch.now, scratch.spare) as within:
             _ROUND(scratch.now, within, previous=layer, IS_FIRST=True, **blur)
             _ROUND(scratch, within, IS_FIRST=False, **blur)
@@ -70,5 +75,5 @@ class Maps:
 
     def draw_age(self, marked: Region) -> None:
         field, region = self.fields["age"], marked.grown(self.margin)
-        _AGE(field, region.cover, layer=self._columns.layer.now, reach=math.ceil(2 * self._spread))
+        _AGE(field, region.cover, layer=self._columns.layer.now, reach=self._taps)
         field.stale |= region

@@ -58,7 +58,7 @@ class Wading:
     def __init__(self, chart: Chart, two_sided: bool = False) -> None:
         self._chart, self._two_sided = chart, two_sided
         self._tiles, self._patch = Tiles(chart), chart.patch
-        self._contact = Contact(chart, tiles=self._tiles)
+        self._contact = Contact(chart)
         self._queue = [Field(chart.size, 2) for _ in range(3)]
         self._owed = 0
         self.spacing = 0.0  # m between the last frame's poses
