@@ -34,5 +34,7 @@ def make() -> int:
     ops.rigidbody.object_add(type="PASSIVE")
     dune.rigid_body.collision_shape, dune.rigid_body.collision_margin = "MESH", 0.0
     ops.petrichor.add_footprints(ground="SAND", depth=0.05, resolution=512)
+    context.scene.rigidbody_world.point_cache.frame_end = context.scene.frame_end
+    ops.ptcache.bake_all()  # Unbaked rigid bodies stand still in a frame that is jumped to.
     ops.petrichor.bake()
     return 46
