@@ -9,6 +9,7 @@ import gpu
 
 from ..arrays import Array
 from ..errors import PetrichorError
+from . import mesa
 
 Size = tuple[int, int]
 Box = tuple[int, int, int, int]  # left, bottom, width and height
@@ -76,6 +77,7 @@ class Field:
         framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)
         with framebuffer.bind():
             framebuffer.clear(color=(value,) * 4)
+        mesa.keep_fence()
 
     def read(self) -> Array:
         return self.read_part(0, 0, *self.size)

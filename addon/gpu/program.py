@@ -11,7 +11,7 @@ import gpu
 
 from ..arrays import Array
 from ..errors import PetrichorError
-from . import source
+from . import mesa, source
 from .field import Depth, Field, Size
 
 _GROUP = (32, 2)  # a Kernel's invocations run in groups of this shape
@@ -71,6 +71,7 @@ def _drawing(blend: str, **slots: Any) -> Iterator[Any]:
             state.blend_set(before[0])
             state.depth_test_set(before[1])
             state.depth_mask_set(before[2])
+            mesa.keep_fence()
 
 
 class Draw:

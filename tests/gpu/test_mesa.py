@@ -1,0 +1,46 @@
+"""A bake in software survives a machine on which the driver's threads lose their cores."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+import pytest
+
+import build
+import effects
+import studio
+from bl_ext.user_default.petrichor.addon.gpu import context
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="it preloads C code, on Linux")
+@pytest.mark.parametrize("name", ["rain", "sand", "water"])
+def test_no_fence_is_freed_while_a_thread_signals_it(scene, tmp_path, name):
+    if not re.fullmatch("llvmpipe.*OPENGL", context.describe()):
+        pytest.skip("this is not Mesa's software OpenGL")
+    library, source = tmp_path / "busy.so", Path(__file__).with_name("busy_machine.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+    obj = effects.make(name)
+    studio.bake(obj)
+    calm = effects.files(obj)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.petrichor.free_bake()
+    script = f"""
+import ctypes, os, sys
+sys.modules["{build.MODULE}.addon.gpu.context"].ensure()
+bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
+is_busy, stalls = (ctypes.c_int.in_dll(ctypes.CDLL(None), name) for name in ("is_busy", "stalls"))
+is_busy.value = 1
+bpy.ops.petrichor.bake()
+print("stalls:", stalls.value, flush=True)
+os._exit(0)
+"""
+    settings = os.environ | {"LD_PRELOAD": str(library), "LP_NUM_THREADS": "2"}
+    done = effects.run(effects.new_blender(script), cwd=tmp_path, env=settings)
+    assert done.returncode == 0, done.stderr
+    assert int(re.search(r"stalls: (\d+)", done.stdout)[1]) > 10
+    assert effects.same({path.name: studio.read(path) for path in tmp_path.rglob("*.exr")}, calm)
