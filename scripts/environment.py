@@ -7,6 +7,7 @@ import importlib.util
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -55,6 +56,8 @@ def enter() -> None:
 
 def leave(status: int) -> NoReturn:
     """Ends the process with this status, which Blender's executable would not pass on."""
+    if status < 0:
+        print(f"\nBlender was ended by a signal: {signal.strsignal(-status)}", file=sys.stderr)
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status if status >= 0 else 1)
