@@ -5,6 +5,7 @@ python3 scripts/bench.py software              groups by name
 python3 scripts/bench.py bake:water:1024:48    or cases, as HOW:SCENE:RESOLUTION:FRAMES
 
 HOW is bake, preview or click for Petrichor, and paint or vertex for Dynamic Paint. It needs Linux.
+SCENE is water, membrane, sand, snow, mud, dent, rain, window, crowd-BODIES or dense-TRIANGLES.
 """
 
 import functools
@@ -37,6 +38,10 @@ GROUPS = {
         "click:window:1024:1",
     ],
 }
+CASE = (
+    r"(bake|preview|click|paint|vertex):"
+    r"(water|membrane|sand|snow|mud|dent|rain|window|(crowd|dense)-\d+):\d+:\d+"
+)
 
 _ARCHIVE = "PETRICHOR_BENCH_ZIP"
 _MARK = "figures "
@@ -89,7 +94,7 @@ def main(names: list[str]) -> int:
 
     names = names or [name for name in GROUPS if name != "software"]
     cases = dict.fromkeys(case for name in names for case in GROUPS.get(name, [name]))
-    if not all(re.fullmatch(r"\w+:[\w-]+:\d+:\d+", case) for case in cases):
+    if not all(re.fullmatch(CASE, case) for case in cases):
         print(f"{__doc__}\nThe groups are: {', '.join(GROUPS)}")
         return 2
     settings = os.environ | {_ARCHIVE: str(build.build(Path(tempfile.mkdtemp())))}

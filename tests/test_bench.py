@@ -6,6 +6,7 @@ import sys
 import bpy
 import pytest
 
+import bench
 from environment import ROOT
 
 
@@ -21,3 +22,13 @@ def test_the_benchmark_gives_figures_for_both_sides():
     assert done.returncode == 0, done.stdout
     assert re.findall(r"^(\S+) .*frame_ms \d.*peak_MB \d", done.stdout, re.MULTILINE) == cases
     assert all(f" {kind}_ms " in done.stdout for kind in ("scene", "passes", "read-back", "writing"))
+
+
+@pytest.mark.parametrize("case", ["bake:classic:32:3", "melt:snow:32:3", "bake:crowd:32:3", "snow"])
+def test_an_unknown_case_gets_the_choices(case, capsys):
+    assert bench.main([case]) == 2
+    assert "SCENE is water" in capsys.readouterr().out
+
+
+def test_every_group_holds_known_cases():
+    assert all(re.fullmatch(bench.CASE, case) for cases in bench.GROUPS.values() for case in cases)
