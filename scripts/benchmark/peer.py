@@ -1,8 +1,11 @@
 """Bakes a scene with Blender's Dynamic Paint, at its defaults."""
 
+import threading
 import time
 from pathlib import Path
 from typing import Any
+
+import bpy
 
 import stage
 from stage import context, ops
@@ -29,6 +32,15 @@ def _canvas(scene: Scene, kind: str, form: str) -> Any:
     return canvas
 
 
+def _start_baking() -> None:
+    """Blender updates the scene as the operator returns, and may crash if its thread is already at work."""
+    returned = threading.Event()
+    handlers: Any = bpy.app.handlers.frame_change_pre
+    handlers.append(lambda *_: returned.wait())
+    ops.dpaint.bake()
+    returned.set()
+
+
 def images(scene: Scene, kind: str, resolution: int, folder: Path) -> dict[str, float]:
     """Its operator leaves the work to a thread, so the files' own times tell how that went."""
     canvas, count = _canvas(scene, kind, "IMAGE"), context.scene.frame_end
@@ -36,7 +48,7 @@ def images(scene: Scene, kind: str, resolution: int, folder: Path) -> dict[str, 
     canvas.image_output_path, canvas.uv_layer = str(folder), scene[0].data.uv_layers[0].name
     files = [folder / f"{canvas.output_name_a}{frame:04d}.exr" for frame in range(1, count + 1)]
     began, used = time.time(), time.process_time()
-    ops.dpaint.bake()
+    _start_baking()
     for file in files:
         due = time.time() + _PATIENCE
         while not file.exists() or (file == files[-1] and time.time() < file.stat().st_mtime + _EXR_SETTLES):
