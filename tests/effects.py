@@ -59,3 +59,14 @@ def backend():
 
 def run(command, timeout=180, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
+
+
+def in_another_process(folder, script, **options):
+    """Saves the file there, and runs the script in a Blender that has opened it."""
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "shot.blend"))
+    opening = f"""
+import os, signal, sys
+job = sys.modules["{build.MODULE}.addon.bake.job"]
+bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
+"""
+    return run(new_blender(opening + script), cwd=folder, **options)

@@ -102,16 +102,6 @@ def test_free_bake_deletes_a_stopped_bake(scene, tmp_path):
     assert not list((tmp_path / "petrichor_cache").iterdir())
 
 
-def in_another_process(obj, tmp_path, script):
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
-    opening = f"""
-import os, signal, sys
-job = sys.modules["{build.MODULE}.addon.bake.job"]
-bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
-"""
-    return effects.run(effects.new_blender(opening + script), cwd=tmp_path)
-
-
 @pytest.mark.slow
 def test_a_killed_bake_resumes_in_another_process(scene, tmp_path):
     obj = effects.make("sand")
@@ -123,7 +113,7 @@ for done, _ in job.bake(bpy.context, [bpy.context.object], range(1, 9)):
     if done == 5:
         os.kill(os.getpid(), 9)
 """
-    assert in_another_process(obj, tmp_path, script).returncode != 0
+    assert effects.in_another_process(tmp_path, script).returncode != 0
     assert effects.same(effects.files(obj), whole) and not studio.status(obj).missing_frames
     assert 1 <= resumed(obj) <= 5 and effects.same(effects.files(obj), whole)
 
@@ -146,7 +136,7 @@ except RuntimeError as error:
     print(error, flush=True)
 os._exit(0)
 """
-    done = in_another_process(obj, tmp_path, script)
+    done = effects.in_another_process(tmp_path, script)
     assert "Make room there" in done.stdout and "Traceback" not in done.stdout + done.stderr
     assert effects.same(effects.files(obj), whole) and not list(tmp_path.rglob("*.partial"))
 

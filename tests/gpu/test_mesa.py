@@ -10,7 +10,6 @@ from pathlib import Path
 import bpy
 import pytest
 
-import build
 import effects
 import studio
 from bl_ext.user_default.petrichor.addon.gpu import context
@@ -27,12 +26,10 @@ def test_no_fence_is_freed_while_a_thread_signals_it(scene, tmp_path, name):
     obj = effects.make(name)
     studio.bake(obj)
     calm = effects.files(obj)
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     bpy.ops.petrichor.free_bake()
-    script = f"""
-import ctypes, os, sys
-sys.modules["{build.MODULE}.addon.gpu.context"].ensure()
-bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
+    script = """
+import ctypes
+job.gpu_context.ensure()
 is_busy, stalls = (ctypes.c_int.in_dll(ctypes.CDLL(None), name) for name in ("is_busy", "stalls"))
 is_busy.value = 1
 bpy.ops.petrichor.bake()
@@ -40,7 +37,7 @@ print("stalls:", stalls.value, flush=True)
 os._exit(0)
 """
     settings = os.environ | {"LD_PRELOAD": str(library), "LP_NUM_THREADS": "2"}
-    done = effects.run(effects.new_blender(script), cwd=tmp_path, env=settings)
+    done = effects.in_another_process(tmp_path, script, env=settings)
     assert done.returncode == 0, done.stderr
     assert int(re.search(r"stalls: (\d+)", done.stdout)[1]) > 10
     assert effects.same({path.name: studio.read(path) for path in tmp_path.rglob("*.exr")}, calm)
