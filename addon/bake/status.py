@@ -1,6 +1,7 @@
 """Whether a bake is whole, and still shows the scene as it is."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -43,13 +44,21 @@ def inputs(
 
 def of(context: Any, obj: Any, earlier: Status | None = None) -> Status:
     """With an `earlier` status of the same scene, only the files are looked at again."""
-    found, kept = Status(obj.name, obj.petrichor.effect), record.of(obj)
-    folder = cache.folder_in_use(obj)
+    found = of_files(obj)
     stopped = checkpoint.facts_of(staging.Area(cache.folder_for(obj, bpy.data.filepath)).checkpoint)
     if stopped and (
         earlier.resumable_frames if earlier else stopped["origin"]["inputs"] == inputs(context, obj)
     ):
         found.resumable_frames, found.resumable_range = stopped["done"], stopped["origin"]["frames"]
+    if found.folder:
+        found.out_of_date = earlier.out_of_date if earlier else _changes(context, obj, Path(found.folder))
+    return found
+
+
+def of_files(obj: Any) -> Status:
+    """What the bake's files tell, without a look at the scene."""
+    found, kept = Status(obj.name, obj.petrichor.effect), record.of(obj)
+    folder = cache.folder_in_use(obj)
     if not folder:
         return found
     frames, manifest = range(kept.frame_start, kept.frame_end + 1), cache.manifest(folder)
@@ -61,13 +70,13 @@ def of(context: Any, obj: Any, earlier: Status | None = None) -> Status:
     found.missing_frames = [
         f for f in frames if any(cache.file_name(n, f, frames) not in whole for n in names)
     ]
-    then = manifest.get("inputs", {})
-    # Each version of Blender has properties of its own, so their digests cannot be compared.
-    if earlier:
-        found.out_of_date = earlier.out_of_date
-    elif then.get("blender") == list(bpy.app.version[:2]) and obj.mode == "OBJECT":
-        now = inputs(context, obj, then.get("visited"), then.get("view_layer", ""))
-        found.out_of_date = [
-            kind for kind in ("settings", "geometry", "motion") if then.get(kind) != now[kind]
-        ]
     return found
+
+
+def _changes(context: Any, obj: Any, folder: Path) -> list[str]:
+    then = cache.manifest(folder).get("inputs", {})
+    # Each version of Blender has properties of its own, so their digests cannot be compared.
+    if then.get("blender") != list(bpy.app.version[:2]) or obj.mode != "OBJECT":
+        return []
+    now = inputs(context, obj, then.get("visited"), then.get("view_layer", ""))
+    return [kind for kind in ("settings", "geometry", "motion") if then.get(kind) != now[kind]]

@@ -8,9 +8,7 @@ from bpy.app.handlers import persistent
 from ..bake import saving
 from ..nodes import group
 from ..scene import record
-from . import cli, health, live, notices, operators, refresh
-
-_warned: set[int] = set()  # objects whose lack of a bake has been pointed out, by session_uid
+from . import cli, faults, health, live, notices, operators, refresh
 
 
 @persistent
@@ -54,12 +52,7 @@ def _after_edit(scene: Any, depsgraph: Any) -> None:
 @persistent
 def _before_render(scene: Any, _: Any = None) -> None:
     live.end()
-    for obj in scene.objects:
-        if record.has_effect(obj) and not record.of(obj).baked and not obj.hide_render:
-            # In a window, once is enough: a still of rain may be just what is wanted.
-            if bpy.app.background or obj.session_uid not in _warned:
-                notices.warn(f'"{obj.name}" is not baked, so it renders as a still. Bake it to see it move')
-            _warned.add(obj.session_uid)
+    faults.warn_of_render(scene)
 
 
 @persistent

@@ -137,6 +137,42 @@ def test_frames_that_are_gone_or_cut_short_are_listed(scene):
     assert studio.status(obj).missing_frames == list(range(1, 9))
 
 
+FAULTS = {
+    "none": (lambda obj: None, None),
+    "a lost file": (
+        lambda obj: (studio.folder_of(obj) / "height_0002.exr").unlink(),
+        "Frames missing or cut short: 1, from frame 2. Bake again",
+    ),
+    "a longer shot": (
+        lambda obj: setattr(bpy.context.scene, "frame_end", 3),
+        "The scene has frames that the bake lacks",
+    ),
+    "a moved body": (
+        lambda obj: setattr(ball().delta_location, "y", 0.01),
+        "Motion has changed. Bake again",
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_each_render_warns_of_a_faulty_bake_that_it_shows(scene, tmp_path, capsys, fault):
+    def warnings():
+        capsys.readouterr()
+        studio.render(size=8, samples=1)
+        return [line for line in capsys.readouterr().out.splitlines() if line.startswith("Petrichor")]
+
+    studio.bake(effects.make("snow", last=2))
+    camera((0, 0, 1), (0, 0.1, 0))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    obj, (cause, words) = bpy.data.objects["Surface"], FAULTS[fault]
+    cause(obj)
+    wanted = [f'Petrichor: "Surface" may render wrongly. {words}'] if words else []
+    assert [warnings(), warnings()] == [wanted] * 2
+    obj.hide_render = True
+    assert not warnings()
+
+
 def test_undoing_to_an_earlier_bake_tells_that_the_files_are_newer(scene):
     studio.bake(effects.make("snow", last=2))
     bpy.ops.ed.undo_push()

@@ -26,6 +26,7 @@ def perform(story, folder):
     screen = ["xvfb-run", "--auto-servernum", "--server-args", f"-screen 0 1000x760x24 -fbdir {folder}"]
     done = effects.run([*screen, "timeout", "300", *blender, *no_splash, *script], timeout=330)
     assert done.returncode == 0 and "Traceback" not in done.stdout + done.stderr, done.stdout + done.stderr
+    return done.stdout
 
 
 def test_one_click_shows_rain_and_it_bakes_and_undoes(tmp_path):
@@ -55,3 +56,7 @@ def test_the_screen_is_touched_in_camera_view(tmp_path):
 def test_a_click_on_export_opens_the_file_browser(tmp_path):
     perform("export", tmp_path)
     assert len(list(tmp_path.glob("Mirror_*.png"))) == 4
+
+
+def test_the_first_render_of_a_damaged_bake_warns(tmp_path):
+    assert perform("render", tmp_path).count("may render wrongly. Frames missing or cut short: 1,") == 1

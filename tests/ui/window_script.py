@@ -208,4 +208,26 @@ def export():
     yield from until(lambda: (OUT / "Mirror.json").exists(), 20)
 
 
+def render():
+    """Twice, with a file gone from the bake."""
+    scene, _ = yield from begin(2)
+    bpy.context.preferences.view.render_display_type = "NONE"
+    scene.render.engine, scene.render.resolution_percentage, scene.cycles.samples = "CYCLES", 1, 1
+    scene.cycles.use_denoising = False
+    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    scene.collection.objects.link(scene.camera)
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.petrichor.add_footprints(resolution=64)
+        bpy.ops.petrichor.bake()
+    next(Path(bpy.app.tempdir).rglob("height_0002.exr")).unlink()
+    done = []
+    bpy.app.handlers.render_complete.append(lambda *_: done.append(True))
+    for count in (1, 2):
+        yield from move_in_view(0.1)
+        yield from press("F12")
+        yield from until(lambda count=count: len(done) == count)
+        yield from picture(f"render {count}")
+        yield from press("Escape")
+
+
 perform(globals()[sys.argv[-2]]())

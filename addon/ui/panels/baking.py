@@ -5,17 +5,10 @@ from typing import Any
 import bpy
 
 from ...bake import effects, estimates
-from ...bake.status import Status
 from ...scene import record
-from .. import health, language, live
+from .. import faults, health, language, live
 from ..operators.base import running
 from .base import EffectPanel, paragraph, subject
-
-_CHANGES = {
-    "settings": "Settings have changed",
-    "geometry": "Geometry has changed",
-    "motion": "Motion has changed",
-}
 
 
 def progress(layout: Any, context: Any) -> None:
@@ -23,16 +16,6 @@ def progress(layout: Any, context: Any) -> None:
     row.scale_y = 1.4
     row.progress(factor=running[0].done / max(running[0].total, 1), text=language.say(running[0].progress))
     paragraph(layout, context, "Esc stops the bake")
-
-
-def _faults(status: Status) -> list[str]:
-    found = []
-    if status.missing_frames:
-        count, first = len(status.missing_frames), status.missing_frames[0]
-        found.append(f"Frames missing or cut short: {count}, from frame {first}. Bake again")
-    if status.out_of_date:
-        found.append(". ".join([*(_CHANGES[kind] for kind in status.out_of_date), "Bake again"]))
-    return found
 
 
 class PETRICHOR_PT_bake(EffectPanel):
@@ -55,8 +38,6 @@ class PETRICHOR_PT_bake(EffectPanel):
 
         if kept.baked:
             paragraph(layout, context, f"Baked frames {kept.frame_start} to {kept.frame_end}", "CHECKMARK")
-            if scene.frame_start < kept.frame_start or scene.frame_end > kept.frame_end:
-                paragraph(layout, context, "The scene has frames that the bake lacks", "ERROR")
             if not bpy.data.filepath:
                 paragraph(layout, context, "Save the file to keep this bake")
         else:
@@ -76,9 +57,8 @@ class PETRICHOR_PT_bake(EffectPanel):
                 context,
                 f"A stopped bake has done {status.resumable_frames} frames. Bake goes on from there",
             )
-        for fault in filter(
-            None, (*(_faults(status) if status and kept.baked else ()), effects.of(obj).warning(obj))
-        ):
+        of_bake = faults.of(status, scene) if status and kept.baked else ()
+        for fault in filter(None, (*of_bake, effects.of(obj).warning(obj))):
             paragraph(layout.box(), context, fault, "ERROR")
 
         if body := self.section("Map", is_closed=False):
