@@ -21,6 +21,7 @@ from .progress import Baking
 _LONGEST_WAIT = 3600.0  # s for another process to finish saving
 _handles: list[Any] = []
 _loaded: dict[str, tuple[int, ...]] = {}  # the stamp of the open file, as it was read
+_shown: list[tuple[str, str]] = []  # each window's scene and view layer then, before Blender's -S
 
 
 def _context() -> Any:
@@ -95,6 +96,10 @@ def note_loading(file: str) -> None:
         _loaded["stamp"] = _stamp(file)
 
 
+def note_loaded() -> None:
+    _shown[:] = [(each.scene.name, each.view_layer.name) for each in _context().window_manager.windows]
+
+
 def _stamp(file: str) -> tuple[int, ...]:
     facts = Path(file).stat()
     return facts.st_ino, facts.st_size, facts.st_mtime_ns
@@ -128,6 +133,9 @@ def _alone() -> Iterator[None]:
 
 
 def _save() -> None:
+    for window, (scene, layer) in zip(_context().window_manager.windows, _shown, strict=False):
+        window.scene = bpy.data.scenes.get(scene, window.scene)
+        window.view_layer = window.scene.view_layers.get(layer, window.view_layer)
     try:
         bpy.ops.wm.save_mainfile()
     except RuntimeError as error:

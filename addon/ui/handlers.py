@@ -57,6 +57,7 @@ def _before_render(scene: Any, _: Any = None) -> None:
 
 @persistent
 def _after_load(*_: Any) -> None:
+    cli.note_loaded()
     group.upgrade_all()
 
 

@@ -99,6 +99,26 @@ def test_a_file_that_was_saved_in_edit_mode_bakes(shot):
     assert studio.status(bpy.context.object).baked
 
 
+@pytest.mark.parametrize("is_saved_meanwhile", [False, True])
+def test_baking_another_scene_leaves_the_file_opening_where_it_did(shot, is_saved_meanwhile):
+    window, baked = bpy.context.window, bpy.context.scene.name
+    window.scene = bpy.data.scenes.new("Edit")
+    window.view_layer = window.scene.view_layers.new("Titles")
+    bpy.ops.wm.save_mainfile()
+    if bpy.app.binary_path and not is_saved_meanwhile:
+        words = command(shot, "bake")
+        assert effects.run([*words[:-3], "-S", baked, *words[-3:]]).returncode == 0
+    else:
+        bpy.ops.wm.open_mainfile(filepath=str(shot))
+        bpy.context.window.scene = bpy.data.scenes[baked]
+        if is_saved_meanwhile:
+            os.utime(shot, (0, 0))
+        assert cli.main(["bake"]) == 0
+    bpy.ops.wm.open_mainfile(filepath=str(shot))
+    assert bpy.data.objects["池 1"].petrichor.record.baked
+    assert (bpy.context.scene.name, bpy.context.view_layer.name) == ("Edit", "Titles")
+
+
 def test_a_bake_joins_a_file_that_was_saved_meanwhile(shot, capsys):
     other = shot.with_name("other.blend")
     bpy.data.texts.new("Saved by another command")
