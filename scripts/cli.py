@@ -1,6 +1,7 @@
 """Petrichor's command line, through the bpy wheel.
 
-python3 scripts/cli.py shot.blend bake | status | free [--object NAME] [--frames A-B]
+python3 scripts/cli.py shot.blend bake | status | free | clean [OPTION]...
+python3 scripts/cli.py shot.blend --help
 """
 
 import contextlib

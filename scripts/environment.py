@@ -48,8 +48,8 @@ def enter() -> None:
         command = [_wheel_python(), *sys.argv]
     else:
         leave(subprocess.call([_other_python(), *sys.argv]))
-    with tempfile.TemporaryDirectory(prefix="petrichor-") as scratch:
-        settings = {_SCRATCH: scratch, "BLENDER_USER_RESOURCES": scratch, "TMPDIR": scratch}
+    with tempfile.TemporaryDirectory(prefix="petrichor-", ignore_cleanup_errors=True) as scratch:
+        settings = dict.fromkeys([_SCRATCH, "BLENDER_USER_RESOURCES", "TMPDIR", "TEMP"], scratch)
         status = subprocess.call(command, env={**os.environ, **settings})
     leave(status)
 

@@ -66,7 +66,7 @@ def in_another_process(folder, script, **options):
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "shot.blend"))
     opening = f"""
 import os, signal, sys
-job = sys.modules["{build.MODULE}.addon.bake.job"]
+batch, job = (sys.modules["{build.MODULE}.addon.bake." + name] for name in ("batch", "job"))
 bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
 """
     return run(new_blender(opening + script), cwd=folder, **options)

@@ -1,22 +1,22 @@
 """Add, free and remove. Each either succeeds, or raises PetrichorError and changes nothing."""
 
 import contextlib
-import os
 from collections import deque
 from collections.abc import Callable, Iterable
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import bpy
 
+from ..arrays import Array
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
 from ..gpu import halves
 from ..scene import collider, guide, images, materials, ownership, record, space, timeline
 from ..scene.islands import Fit
 from ..scene.rendered import as_rendered
-from . import cache, effects, exr, staging
+from . import effects, exr
+from .cache import cleaning, links, session
 from .loop import Run
 
 
@@ -85,7 +85,8 @@ def show_still(context: Any, obj: Any, is_new: bool = False, live: range | None 
             run.still()
             stills = {name: exr.encode(halves.read(field)) for name, field in run.maps().items()}
         ownership.make_own(obj)
-        attach(context, run, made, stills, bool(live))
+        findings = run.effect.findings(run.surface, run.simulation, bool(live))
+        attach(context, run, made, stills, findings, bool(live))
     for name, still in stills.items():
         images.show_still(images.of(obj, name), still)
     images.name_folder(obj, None)
@@ -93,29 +94,16 @@ def show_still(context: Any, obj: Any, is_new: bool = False, live: range | None 
     return run
 
 
-def show_bake(obj: Any, folder: Path, blend: str) -> None:
-    """Points the object's images at a bake, by a path relative to `blend` if the setting is relative."""
-    kept = record.of(obj)
-    frames = range(kept.frame_start, kept.frame_end + 1)
-    place = str(folder)
-    if blend and kept.cache_folder.startswith("//"):
-        place = bpy.path.relpath(place, start=str(Path(blend).resolve().parent))
-    images.name_folder(obj, place)
-    for entry in kept.maps:
-        if entry.image:
-            path = f"{place}{os.sep}{cache.file_name(entry.name, frames.start, frames)}"
-            images.show_sequence(entry.image, path, frames, cache.number(frames.start, frames))
-    obj.update_tag(refresh={"DATA"})
-
-
 def free(context: Any, obj: Any) -> None:
-    ownership.make_own(obj)
-    folder = cache.own_folder(obj)
-    staging.discard(cache.folder_for(obj, bpy.data.filepath))
+    """The files go at the next save, since until then Revert or Undo may bring the bake back."""
+    check(context, obj)
+    links.check_format(obj)
+    session.note()
+    folder = links.folder_in_use(obj)
     if record.of(obj).baked:
         show_still(context, obj)
-    if folder:
-        cache.delete(folder)
+    ownership.make_own(obj)
+    cleaning.free(folder, links.next_home(obj), record.of(obj).uid)
 
 
 def remove(context: Any, obj: Any) -> None:
@@ -144,7 +132,9 @@ def new_guide(run: Run) -> Any:
     return guide.build(run.surface, run.depsgraph) if run.effect.on_mesh else None
 
 
-def attach(context: Any, run: Run, made: Any, names: Iterable[str], is_live: bool = False) -> None:
+def attach(
+    context: Any, run: Run, made: Any, names: Iterable[str], findings: dict[str, Array], is_live: bool = False
+) -> None:
     """Makes the object show maps in the run's layout."""
     obj, scene = run.surface.object, context.scene
     for name in names:
@@ -152,7 +142,7 @@ def attach(context: Any, run: Run, made: Any, names: Iterable[str], is_live: boo
     if made:
         guide.attach(obj, made, run.effect.displaced)
     if run.effect.displaced:
-        run.effect.displace(run.surface, run.simulation, scene, is_live)
+        run.effect.displace(run.surface, findings, scene, is_live)
         collider.attach(obj, scene)
     record.of(obj).texel = run.surface.layout.grid.texel / space.metres(scene)
     record.of(obj).scale = obj.matrix_world.to_scale()

@@ -16,7 +16,9 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..gpu.field import Depth, Field
+from . import disk
 
 _ADDON = __name__.removesuffix(".bake.checkpoint")
 _OURS = f"{_ADDON}.sim.", f"{_ADDON}.gpu."
@@ -91,7 +93,7 @@ def write(path: Path, facts: dict[str, Any], state: Any, given: dict[Any, Any]) 
         for index, field in enumerate(writer.fields):
             with archive.open(f"{index}.npy", "w", force_zip64=True) as file:
                 np.lib.format.write_array(file, field.read_part(0, 0, *field.size))
-    fresh.replace(path)
+    disk.retry(lambda: fresh.replace(path))
 
 
 def facts_of(path: Path) -> dict[str, Any]:
@@ -108,5 +110,18 @@ def read(path: Path, given: dict[Any, Any]) -> Any:
     try:
         with zipfile.ZipFile(path) as archive, archive.open("state.pickle") as file:
             return _Reader(archive, file, given).load()
+    except _FAULTS:
+        return None
+
+
+def write_arrays(path: Path, arrays: dict[str, Array]) -> None:
+    np.savez_compressed(path, **arrays)  # type: ignore[arg-type]
+
+
+def read_arrays(path: Path) -> dict[str, Array] | None:
+    """None if the file is missing or damaged."""
+    try:
+        with np.load(path) as archive:
+            return dict(archive)
     except _FAULTS:
         return None

@@ -11,7 +11,9 @@ import bpy
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
 from ..scene import record
-from . import cache, effects
+from . import disk as disk_errors
+from . import effects
+from .cache import links
 
 
 def figure(count: float) -> str:
@@ -24,12 +26,28 @@ def _texels(obj: Any) -> float:
     return float(obj.petrichor.resolution**2 * min(width, height) / max(width, height, 1))
 
 
+def texels(objects: Sequence[bpy.types.Object]) -> float:
+    return sum(map(_texels, objects))
+
+
 def disk(obj: Any, frames: int) -> float:
     return _texels(obj) * effects.of(obj).disk_bytes * (frames + 1)
 
 
 def memory(obj: Any) -> float:
     return _texels(obj) * effects.of(obj).memory_bytes
+
+
+def in_turns(objects: Sequence[bpy.types.Object]) -> list[list[bpy.types.Object]]:
+    """Groups whose memory, added up, fits the GPU. One too big even alone comes first, to be refused."""
+    limit, turns = gpu_context.memory_limit()[0], list[list[bpy.types.Object]]()
+    for obj in sorted(objects, key=memory, reverse=True):
+        fitting = (turn for turn in turns if sum(map(memory, [*turn, obj])) <= limit)
+        if turn := next(fitting, None):
+            turn.append(obj)
+        else:
+            turns.append([obj])
+    return turns
 
 
 def check_memory(effect: effects.Effect, size: tuple[int, int]) -> None:
@@ -44,13 +62,14 @@ def check_memory(effect: effects.Effect, size: tuple[int, int]) -> None:
 def check_disk(objects: Sequence[Any], frames: range) -> None:
     wanted: Counter[int] = Counter()
     for obj in objects:
-        home = cache.home(obj.petrichor.cache_folder, bpy.data.filepath)
-        with cache.reporting(home):
+        home = links.next_home(obj)
+        with disk_errors.reporting(home):
             place = next(path for path in (home, *home.parents) if path.exists())
             drive, free = place.stat().st_dev, shutil.disk_usage(place).free
         wanted[drive] += round(disk(obj, len(frames)))
         if wanted[drive] > free:
             raise PetrichorError(
                 f'The bake needs about {figure(wanted[drive])}, and the disk of "{place}" has {figure(free)} '
-                "free. Make room, choose another Cache Folder, or bake fewer frames or texels"
+                "free. Make room, as with Clean Cache. "
+                "Or choose another Cache Folder, or bake fewer frames or texels"
             )

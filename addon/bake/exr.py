@@ -1,28 +1,18 @@
-"""Writes maps as half-float EXR files, on worker threads."""
+"""Reads and encodes maps, which are half-float EXR files."""
 
-import errno
-import functools
-import os
-import shutil
-import tempfile
-from collections import deque
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 import bpy
-import numpy as np
 
 from ..arrays import Array
 from ..errors import PetrichorError
-
-ZIP, RLE = "zip:1", "rle"
-
-_CHANNELS = {1: ("Y",), 4: ("R", "G", "B", "A")}
+from . import disk, image_files
 
 
-def library() -> Any:
+def library() -> ModuleType:
     bpy.utils.expose_bundled_modules()
     try:
         import OpenImageIO
@@ -34,25 +24,14 @@ def library() -> Any:
     return OpenImageIO
 
 
-def _write(oiio: Any, path: Path, values: Array, compression: str = ZIP) -> None:
-    """Takes half floats, with the top row first."""
-    # By their bits, which is far faster: infinities and NaNs are the greatest of either sign.
-    if values.view(np.int16).max() >= 0x7C00 or values.view(np.uint16).max() >= 0xFC00:
+@contextlib.contextmanager
+def refusing_overflow() -> Iterator[None]:
+    try:
+        yield
+    except OverflowError as error:
         raise PetrichorError(
             "The result is too large for a map to hold. Lower the effect's sizes and strengths"
-        )
-    height, width, channels = values.shape
-    spec = oiio.ImageSpec(width, height, channels, "half")
-    spec.channelnames = _CHANNELS[channels]
-    spec.attribute("compression", compression)
-    output = oiio.ImageOutput.create("openexr")
-    if not (output.open(str(path), spec) and output.write_image(values) and output.close()):
-        raise OSError(output.geterror())
-    # On a full disk the library reports nothing, and leaves a file that ends early.
-    written = oiio.ImageInput.open(str(path))
-    if not written or written.read_scanline(height - 1, 0) is None:
-        (written or oiio).geterror()
-        raise OSError(errno.ENOSPC, "the disk took only part of a file")
+        ) from error
 
 
 def read(path: Path) -> Array | None:
@@ -69,44 +48,8 @@ def read(path: Path) -> Array | None:
 
 
 def encode(values: Array) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "still.exr")
-        _write(library(), path, values)
+    """Takes half floats, with the top row first."""
+    path = Path(bpy.app.tempdir, "petrichor_still.exr")
+    with refusing_overflow(), disk.reporting(path, "Or choose another folder for temporary files"):
+        image_files.write(library(), path, values, image_files.ZIP)
         return path.read_bytes()
-
-
-def writer(compression: str) -> "Writer":
-    return Writer(functools.partial(_write, compression=compression))
-
-
-class Writer:
-    """Overlaps writing with the next frames, and holds only a few in memory. Raises OSError."""
-
-    def __init__(self, write: Callable[[Any, Path, Array], None] = _write) -> None:
-        self._oiio, self._write = library(), write
-        self._workers = min(os.cpu_count() or 1, 8)
-        self._pool = ThreadPoolExecutor(self._workers)
-        self._pending: deque[Future[None]] = deque()
-
-    def write(self, path: Path, values: Array) -> Future[None]:
-        """The values must be left alone until that is done."""
-        return self._start(self._write, self._oiio, path, values)
-
-    def copy(self, source: Path, path: Path, after: Future[None]) -> None:
-        def repeat() -> None:
-            after.result()
-            shutil.copyfile(source, path)
-
-        self._start(repeat)
-
-    def _start(self, task: Callable[..., None], *arguments: Any) -> Future[None]:
-        self._pending.append(started := self._pool.submit(task, *arguments))
-        self.wait(self._workers + 2)
-        return started
-
-    def wait(self, leaving: int = 0) -> None:
-        while len(self._pending) > leaving:
-            self._pending.popleft().result()
-
-    def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)

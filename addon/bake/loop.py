@@ -1,6 +1,5 @@
 """Steps an effect through the scene's frames. Stills, bakes and the live preview all come from here."""
 
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -29,11 +28,6 @@ class Moment:
     poses: bodies.Poses
     touches: Sequence[Touch]
     stance: Stance
-
-    def digest(self) -> int:
-        """The same in every process that reads the same frame."""
-        boxes = (np.array([pose.low, pose.high]) for pose in self.poses.values())
-        return sum(zlib.crc32(each.tobytes()) for each in (self.gravity, self.stance.middle, *boxes))
 
     def parts(self) -> dict[Any, Any]:
         """What a simulation may hold on to, by keys that are the same in every process."""

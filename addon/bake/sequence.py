@@ -1,51 +1,53 @@
 """Takes one map from the GPU to its files, frame after frame. Only what has changed is read back."""
 
 from collections import deque
-from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array
 from ..gpu import halves
 from ..gpu.field import Box, Field
 from ..gpu.passes import quickest
-from . import exr
+from .writer import Buffer, Ticket, Writer
 
 
 @dataclass(frozen=True)
 class _Sent:
-    written: Future[None]
-    values: Array  # used again once it is written
+    ticket: Ticket
+    buffer: Buffer  # used again once it is written
     boxes: list[Box]  # in which it differs from the one before
 
 
 class MapFiles:
-    def __init__(self, writer: exr.Writer) -> None:
-        self._writer = writer
+    def __init__(self, writer: Writer, compression: str) -> None:
+        self._writer, self._compression = writer, compression
         self._field: Field | None = None
         self._reader: halves.Reader | None = None
         self._sent: deque[_Sent] = deque()
-        self._path = Path()
 
     def write(self, field: Field, path: Path) -> None:
         boxes, self._field = field.take_changes(self._field), field
         if not boxes:
-            self._writer.copy(self._path, path, after=self._sent[-1].written)
+            self._writer.copy(self._sent[-1].ticket, path)
             return
         if not self._reader or self._reader.shape != (*field.size[::-1], field.channels):
+            self.close()
             self._reader = halves.Reader(field)
-            self._sent.clear()
-        if self._sent and self._sent[0].written.done():
-            values = self._sent.popleft().values
+        if self._sent and self._writer.is_done(self._sent[0].ticket):
+            buffer = self._sent.popleft().buffer
             behind = _joined([*boxes, *(box for each in self._sent for box in each.boxes)])
         else:
-            values, behind = np.empty(self._reader.shape, np.float16), [field.box]
+            buffer, behind = self._writer.buffer(self._reader.shape, np.float16), [field.box]
         for box in behind:
-            self._reader.read(field, quickest(field, box), values)
-        self._sent.append(_Sent(self._writer.write(path, values), values, boxes))
-        self._path = path
+            self._reader.read(field, quickest(field, box), buffer.values)
+        self._sent.append(_Sent(self._writer.write(path, buffer, self._compression), buffer, boxes))
+
+    def close(self) -> None:
+        """Waits for the files, and gives back the memory."""
+        self._writer.wait()
+        while self._sent:
+            self._writer.drop(self._sent.pop().buffer)
 
 
 def _joined(boxes: list[Box]) -> list[Box]:

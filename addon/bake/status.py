@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 
 from ..scene import fingerprint, record, space
-from . import cache, checkpoint, effects, staging
+from . import effects
+from .cache import links, manifest, paths, recovery
 
 
 @dataclass
@@ -23,7 +24,8 @@ class Status:
     bytes: int = 0
     missing_frames: list[int] = field(default_factory=list)  # or cut short
     out_of_date: list[str] = field(default_factory=list)  # of "settings", "geometry" and "motion"
-    resumable_frames: int = 0  # that a stopped bake has left
+    is_later_format: bool = False  # If so, nothing is known of its files.
+    resumable_frames: int = 0  # that a stopped or unsaved bake has left
     resumable_range: list[int] | None = None  # the first and the last frame of that bake
 
 
@@ -45,12 +47,12 @@ def inputs(
 def of(context: Any, obj: Any, earlier: Status | None = None) -> Status:
     """With an `earlier` status of the same scene, only the files are looked at again."""
     found = of_files(obj)
-    stopped = checkpoint.facts_of(staging.Area(cache.folder_for(obj, bpy.data.filepath)).checkpoint)
-    if stopped and (
-        earlier.resumable_frames if earlier else stopped["origin"]["inputs"] == inputs(context, obj)
-    ):
-        found.resumable_frames, found.resumable_range = stopped["done"], stopped["origin"]["frames"]
-    if found.folder:
+    for leftover in recovery.leftovers(links.next_home(obj), obj.name, record.of(obj).uid):
+        origin = leftover.run["origin"]
+        if earlier.resumable_frames if earlier else origin["inputs"] == inputs(context, obj):
+            found.resumable_frames, found.resumable_range = leftover.run["done"], origin["frames"]
+            break
+    if found.folder and not found.is_later_format:
         found.out_of_date = earlier.out_of_date if earlier else _changes(context, obj, Path(found.folder))
     return found
 
@@ -58,23 +60,27 @@ def of(context: Any, obj: Any, earlier: Status | None = None) -> Status:
 def of_files(obj: Any) -> Status:
     """What the bake's files tell, without a look at the scene."""
     found, kept = Status(obj.name, obj.petrichor.effect), record.of(obj)
-    folder = cache.folder_in_use(obj)
+    folder = links.folder_in_use(obj)
     if not folder:
         return found
-    frames, manifest = range(kept.frame_start, kept.frame_end + 1), cache.manifest(folder)
-    sizes = manifest.get("sizes", {})
-    whole = sizes.keys() - cache.damaged(folder, sizes)
+    frames = range(kept.frame_start, kept.frame_end + 1)
     found.baked, found.frames, found.folder = True, [frames[0], frames[-1]], str(folder)
-    found.bytes = sum(sizes[name] for name in whole)
-    names = manifest.get("maps", ["any"])
+    try:
+        listed = manifest.read(folder) or manifest.Manifest({}, ["any"], {}, {})
+    except manifest.LaterFormatError:
+        found.is_later_format = True
+        return found
+    whole = listed.sizes.keys() - manifest.damaged(folder, listed.sizes)
+    found.bytes = sum(listed.sizes[name] for name in whole)
     found.missing_frames = [
-        f for f in frames if any(cache.file_name(n, f, frames) not in whole for n in names)
+        f for f in frames if any(paths.file_name(n, f, frames) not in whole for n in listed.maps)
     ]
     return found
 
 
 def _changes(context: Any, obj: Any, folder: Path) -> list[str]:
-    then = cache.manifest(folder).get("inputs", {})
+    listed = manifest.read(folder)
+    then = listed.inputs if listed else {}
     # Each version of Blender has properties of its own, so their digests cannot be compared.
     if then.get("blender") != list(bpy.app.version[:2]) or obj.mode != "OBJECT":
         return []

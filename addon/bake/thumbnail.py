@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..scene import images, record
-from . import cache, effects, exr
+from . import effects, exr
+from .cache import links, paths
 
 _SIDE = 256
 
@@ -14,12 +15,12 @@ _SIDE = 256
 def of(obj: Any, frame: int) -> Array:
     """Square RGBA, bottom row first. It is empty where the map cannot be read."""
     kept, picture = record.of(obj), np.zeros((_SIDE, _SIDE, 4), np.float32)
-    entry, folder = kept.maps.get(effects.of(obj).relief), cache.folder_in_use(obj)
+    entry, folder = kept.maps.get(effects.of(obj).relief), links.folder_in_use(obj)
     if not entry or not entry.image:
         return picture
     if folder:
         frames = range(kept.frame_start, kept.frame_end + 1)
-        name = cache.file_name(entry.name, min(max(frame, frames.start - 1), frames[-1]), frames)
+        name = paths.file_name(entry.name, min(max(frame, frames.start - 1), frames[-1]), frames)
         values = exr.read(folder / name)
     else:
         values = images.values_of(entry.image)

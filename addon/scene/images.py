@@ -56,6 +56,12 @@ def name_folder(obj: Any, path: str | None) -> None:
     _point(kept.folder, "SEQUENCE", path)  # Pack Resources passes over a sequence, but fails on a file.
 
 
+def set_path(image: bpy.types.Image, path: str) -> None:
+    """Blender would save the end of a longer path after the new one, which the cache takes as in use."""
+    image.filepath_raw = "_" * len(image.filepath_raw.encode(errors="replace"))
+    image.filepath_raw = path
+
+
 def file_of(image: Any) -> Path:
     return Path(bpy.path.abspath(image.filepath_raw, library=image.library)).resolve()
 
@@ -101,7 +107,7 @@ def brightness(image: Any) -> Array:
 def _point(image: Any, source: str, path: str) -> None:
     if image.packed_file:
         image.unpack(method="REMOVE")
-    image.filepath_raw = path
+    set_path(image, path)
     image.source = source
     image.alpha_mode = "CHANNEL_PACKED"
     image.colorspace_settings.is_data = True

@@ -10,7 +10,7 @@ from .. import compat
 from ..arrays import Array, area_vectors, transform, unit, welded
 from ..errors import PetrichorError
 from ..nodes import group, lens, lens_shape
-from . import materials, record, rims
+from . import materials, record, rims, space
 from .mesh import components, points_of, read, triangles_of
 from .rendered import as_rendered
 
@@ -149,6 +149,7 @@ def _read(obj: Any, depsgraph: Any, indices: list[int]) -> tuple[Array, Array, A
     """The lenses' points in the world, posed and at rest, and their triangles."""
     evaluated = obj.evaluated_get(depsgraph)
     mesh, matrix = evaluated.data, np.array(evaluated.matrix_world)
+    space.check_finite(evaluated, depsgraph.scene)
     if not mesh.polygons:
         raise PetrichorError(f'"{obj.name}" has no faces. Fill it, or choose another object')
     triangles = triangles_of(mesh)[np.isin(read(mesh.loop_triangles, "material_index"), indices)]

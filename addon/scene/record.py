@@ -19,6 +19,7 @@ from bpy.props import (
 from .. import compat
 
 VERSION = 1  # of everything under `object.petrichor`
+DEFAULT_CACHE_FOLDER = "//petrichor_cache"
 
 
 class PetrichorModifier(bpy.types.PropertyGroup):
@@ -62,6 +63,10 @@ class PetrichorRecord(bpy.types.PropertyGroup):
 
 
 CLASSES = (PetrichorModifier, PetrichorMap, PetrichorSlot, PetrichorRecord)
+
+
+def settings(obj: Any) -> Any:
+    return obj.petrichor
 
 
 def of(obj: Any) -> Any:

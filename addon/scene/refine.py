@@ -1,5 +1,6 @@
 """The modifiers that give a ground its tracks: dense where they are, and light elsewhere."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from .. import compat
 from ..arrays import Array
 from ..gpu.chart import GUTTER
-from ..gpu.regions import Region
 from ..nodes import refine
 from . import displace, mesh, record
 from .terrain import Terrain
@@ -15,10 +15,19 @@ from .terrain import Terrain
 _ROLES = ("Refine", "Subdivision", "Displace", "Finish", "Adaptive")
 
 
+@dataclass(frozen=True)
+class Marks:
+    """The tiles of the map that hold tracks, in texels."""
+
+    corners: Array  # the lowest of each
+    side: int
+    margin: int  # how far beyond them a track can show
+
+
 def attach(
-    terrain: Terrain, image: Any, marked: Region, margin: int, layer: float, is_live: bool
+    terrain: Terrain, image: Any, marks: Marks, layer: float, is_live: bool
 ) -> tuple[float, ...] | float:
-    """Tracks show up to `margin` texels beyond the marked tiles, in a layer that stands `layer` metres high.
+    """The layer stands `layer` metres high.
 
     Gives where a metre of height moves a point in the object's space, or how far along its normal.
     """
@@ -34,7 +43,7 @@ def attach(
     else:
         record.drop_modifier(obj, "Subdivision")
         _nodes(obj, "Finish", refine.finish())
-        _mark(kept.guide.data, terrain, marked.tiles.all if is_live else marked)
+        _mark(kept.guide.data, terrain, marks)
     modifier = _nodes(obj, "Refine", refine.refine())
     for name, value in {
         "Live": is_live,
@@ -43,7 +52,7 @@ def attach(
         "Height Field": terrain.lift_axis is not None,
         "Fitted": grid.cropped,
         "Size": (float(grid.size[0]), float(grid.size[1]), 1.0),
-        "Reach": 0.71 * marked.tiles.side + margin,
+        "Reach": 0.71 * marks.side + marks.margin,
         "Texel": abs(strength) * grid.texel,
         "Layer": (way * layer).tolist(),
     }.items():
@@ -58,11 +67,11 @@ def _nodes(obj: Any, role: str, tree: Any) -> Any:
     return modifier
 
 
-def _mark(guide: Any, terrain: Terrain, marked: Region) -> None:
+def _mark(guide: Any, terrain: Terrain, marks: Marks) -> None:
     """Gives the guide a loose point for each marked tile."""
     layout = terrain.layout
     rects, ways = layout.grid.islands, (layout.to_uv[..., 3] - layout.to_uv[0, :, 3]) * layout.grid.size
-    corners = marked.corners
+    corners = marks.corners
     inside = (corners[:, None] >= rects[:, :2]).all(2) & (corners[:, None] < rects[:, 2:]).all(2)
     window, first = inside.argmax(1), len(guide.vertices)
     guide.vertices.add(len(corners))
@@ -73,7 +82,7 @@ def _mark(guide: Any, terrain: Terrain, marked: Region) -> None:
         every[first:, :2], every[first:, 2] = values, z
         attribute.data.foreach_set("vector", every.ravel())
 
-    fill(guide.attributes["position"], corners + marked.tiles.side / 2 - ways[window])
+    fill(guide.attributes["position"], corners + marks.side / 2 - ways[window])
     columns = (ways, 1.0), (rects[:, :2] + GUTTER / 2, 0.0), (rects[:, 2:] - GUTTER / 2, 0.0)
     for name, (values, z) in zip(refine.MARK_ATTRIBUTES, columns, strict=True):
         fill(guide.attributes.new(name, "FLOAT_VECTOR", "POINT"), values[window], z)

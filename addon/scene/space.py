@@ -3,15 +3,27 @@
 import math
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..arrays import Array, rotation_of
+from ..errors import PetrichorError
 
 
 def metres(scene: Any) -> float:
     """The length of one scene unit."""
     units = scene.unit_settings
     return 1.0 if units.system == "NONE" else float(units.scale_length)
+
+
+def check_finite(obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    if not np.isfinite(np.array(obj.matrix_world)).all():
+        raise PetrichorError(
+            f'The scale, rotation or location of "{obj.name}" is not a number in frame '
+            f"{scene.frame_current}. Check its transform, its parents and its drivers"
+        )
+    if not 0 < metres(scene) < math.inf:
+        raise PetrichorError("The scene's Unit Scale is not a number. Set it in Scene > Units")
 
 
 def frame_seconds(scene: Any) -> float:

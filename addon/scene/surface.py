@@ -92,7 +92,8 @@ class Surface:
 
     def _read(self, depsgraph: Any) -> None:
         evaluated, scene = self.object.evaluated_get(depsgraph), depsgraph.scene
-        matrix = np.array(evaluated.matrix_world)
+        matrix, self.metres = np.array(evaluated.matrix_world), space.metres(scene)
+        space.check_finite(evaluated, scene)
         self.from_world = space.world_to_surface(matrix, scene, self._centre)
         self.from_object = self.from_world @ matrix
         self.gravity = self.from_world[:3, :3] @ space.gravity(scene) / space.metres(scene)

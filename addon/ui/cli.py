@@ -1,4 +1,4 @@
-"""`blender -b shot.blend -c petrichor bake | status | free`."""
+"""`blender -b shot.blend -c petrichor bake | status | free | clean`."""
 
 import argparse
 import contextlib
@@ -13,15 +13,21 @@ from typing import Any
 
 import bpy
 
-from ..bake import actions, cache, locks, status
+from ..bake import actions, disk, estimates, status
+from ..bake.cache import cleaning, links, locks, saving
 from ..errors import PetrichorError
 from ..scene import record
 from .progress import Baking
 
 _LONGEST_WAIT = 3600.0  # s for another process to finish saving
+_TAKEN_BY = {
+    "object": ("bake", "status", "free"),
+    "frames": ("bake",),
+    "dry_run": ("clean",),
+    "history": ("clean",),
+}
 _handles: list[Any] = []
-_loaded: dict[str, tuple[int, ...]] = {}  # the stamp of the open file, as it was read
-_shown: list[tuple[str, str]] = []  # each window's scene and view layer then, before Blender's -S
+_shown: list[tuple[str, str]] = []  # each window's scene and view layer as loaded, before Blender's -S
 
 
 def _context() -> Any:
@@ -43,12 +49,26 @@ def parser() -> argparse.ArgumentParser:
     )
     made.add_argument(
         "command",
-        choices=["bake", "status", "free"],
-        help="bake, or free the bakes, and save the file; or print the state of each bake as JSON",
+        choices=["bake", "status", "free", "clean"],
+        help="bake, or free the bakes, and save the file; print the state of each bake as JSON; "
+        "or delete the bakes that no file uses",
     )
     made.add_argument("--object", action="append", metavar="NAME", help="only this object; may be repeated")
     made.add_argument("--frames", type=_frames, metavar="A-B", help="frames to bake, if not the scene's")
+    made.add_argument("--dry-run", action="store_true", help="with clean: list them, and delete nothing")
+    made.add_argument(
+        "--history", action="store_true", help="with clean: also those that only a .blend1 uses"
+    )
     return made
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    made = parser()
+    options = made.parse_args(words)
+    for name, commands in _TAKEN_BY.items():
+        if getattr(options, name) not in (None, False) and options.command not in commands:
+            made.error(f"{options.command} takes no --{name.replace('_', '-')}, which is for {commands[0]}")
+    return options
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -58,14 +78,14 @@ def main(arguments: Sequence[str]) -> int:
         if words[index] in {"--frames", "--object"}:
             words[index : index + 2] = ["=".join(words[index : index + 2])]
     try:
-        options = parser().parse_args(words)
+        options = _parse(words)
     except SystemExit as error:
         return int(error.code or 0)
     try:
         if not bpy.data.filepath:
             raise PetrichorError("No file is open. Name a .blend file before -c")
         _leave_edit_mode()
-        {"bake": _bake, "status": _status, "free": _free}[options.command](options)
+        {"bake": _bake, "status": _status, "free": _free, "clean": _clean}[options.command](options)
     except PetrichorError as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1
@@ -88,26 +108,12 @@ def _objects(options: argparse.Namespace) -> list[Any]:
 def _status(options: argparse.Namespace) -> None:
     found = [dataclasses.asdict(status.of(_context(), obj)) for obj in _objects(options)]
     print(json.dumps({"file": bpy.data.filepath, "objects": found}, indent=1))
-
-
-def note_loading(file: str) -> None:
-    _loaded.clear()
-    if Path(file).is_file():
-        _loaded["stamp"] = _stamp(file)
+    for obj in _objects(options):
+        links.check_format(obj)
 
 
 def note_loaded() -> None:
     _shown[:] = [(each.scene.name, each.view_layer.name) for each in _context().window_manager.windows]
-
-
-def _stamp(file: str) -> tuple[int, ...]:
-    facts = Path(file).stat()
-    return facts.st_ino, facts.st_size, facts.st_mtime_ns
-
-
-def _is_behind() -> bool:
-    """Whether another command has saved the file since this one read it."""
-    return _loaded.get("stamp") != _stamp(bpy.data.filepath)
 
 
 def _reopen() -> None:
@@ -128,7 +134,7 @@ def _alone() -> Iterator[None]:
     """Keeps other commands from saving the file."""
     file = Path(bpy.data.filepath)
     lock, busy = file.with_name(f".{file.name}.lock"), f'Another process is holding "{file}". Stop it'
-    with cache.reporting(file.parent), locks.held(lock, _LONGEST_WAIT, busy):
+    with disk.reporting(file.parent, "Or move the file"), locks.held(lock, _LONGEST_WAIT, busy):
         yield
 
 
@@ -140,7 +146,6 @@ def _save() -> None:
         bpy.ops.wm.save_mainfile()
     except RuntimeError as error:
         raise PetrichorError(f"The file could not be saved. {error}") from error
-    note_loading(bpy.data.filepath)
 
 
 def _bake(options: argparse.Namespace) -> None:
@@ -155,8 +160,8 @@ def _bake(options: argparse.Namespace) -> None:
         under_way = stack.enter_context(baking())
         under_way.simulate()
         stack.enter_context(_alone())
-        if _is_behind():
-            # This leaves a checkpoint at the last frame, from which the newer file takes the bake up.
+        if saving.is_behind():
+            # This leaves a finished bake on disk, which the newer file takes up.
             under_way.close()
             _reopen()
             under_way = stack.enter_context(baking())
@@ -168,12 +173,23 @@ def _bake(options: argparse.Namespace) -> None:
 
 def _free(options: argparse.Namespace) -> None:
     with _alone():
-        if _is_behind():
+        if saving.is_behind():
             _reopen()
         for obj in _objects(options):
             actions.free(_context(), obj)
             print(f'Freed the bake of "{obj.name}"')
         _save()
+
+
+def _clean(options: argparse.Namespace) -> None:
+    homes = links.homes(bpy.data.filepath)
+    found = [each for each in cleaning.unused(homes) if options.history or not each.is_history]
+    for each in found:
+        print(f"{estimates.figure(each.bytes):>10}  {each.folder}")
+    if not options.dry_run:
+        found = cleaning.clean(homes, options.history)
+    size = estimates.figure(sum(each.bytes for each in found))
+    print(f"Unused bakes{'' if options.dry_run else ' deleted'}: {len(found)}, of {size}")
 
 
 def _command(arguments: Sequence[str]) -> int:

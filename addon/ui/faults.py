@@ -20,6 +20,8 @@ _told: set[tuple[int, str]] = set()  # an object's session_uid, and what a rende
 
 
 def of(found: status.Status, scene: Any) -> Iterator[str]:
+    if found.is_later_format:
+        yield "This bake was made by a later Petrichor. Update the extension"
     if found.frames and (scene.frame_start < found.frames[0] or scene.frame_end > found.frames[1]):
         yield "The scene has frames that the bake lacks"
     if found.missing_frames:

@@ -1,11 +1,12 @@
 """Blender's application handlers. None runs on a frame change, and none calls the GPU in a render."""
 
+import atexit
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
-from ..bake import saving
+from ..bake.cache import links, saving, session
 from ..nodes import group
 from ..scene import record
 from . import cli, faults, health, live, notices, operators, refresh
@@ -18,10 +19,31 @@ def _before_save(target: str, _: Any = None) -> None:
         notices.warn(fault)
 
 
-@persistent
-def _after_save(target: str, _: Any = None) -> None:
-    saving.after_save(target)
+def _end_save(target: str, is_written: bool) -> None:
+    for fault in saving.after_save(target, is_written):
+        notices.warn(fault)
     health.forget()
+
+
+@persistent
+def _after_save(target: str, _: None = None) -> None:
+    _end_save(target, is_written=True)
+
+
+@persistent
+def _after_failed_save(target: str, _: None = None) -> None:
+    _end_save(target, is_written=False)
+
+
+@persistent
+def _after_undo(*_: object) -> None:
+    links.after_undo()
+    session.note()
+
+
+@persistent
+def _after_append(*_: object) -> None:
+    session.note()
 
 
 @persistent
@@ -35,7 +57,7 @@ def _before_data_is_replaced(*_: Any) -> None:
 @persistent
 def _before_load(file: str, _: Any = None) -> None:
     _before_data_is_replaced()
-    cli.note_loading(file)
+    saving.before_load(file)
 
 
 @persistent
@@ -59,22 +81,29 @@ def _before_render(scene: Any, _: Any = None) -> None:
 def _after_load(*_: Any) -> None:
     cli.note_loaded()
     group.upgrade_all()
+    saving.after_load()
 
 
 _HANDLERS = {
     "save_pre": _before_save,
     "save_post": _after_save,
-    "save_post_fail": _after_save,
+    "save_post_fail": _after_failed_save,
     "load_post": _after_load,
     "load_pre": _before_load,
     "undo_pre": _before_data_is_replaced,
     "redo_pre": _before_data_is_replaced,
+    "undo_post": _after_undo,
+    "redo_post": _after_undo,
+    "blend_import_post": _after_append,
     "depsgraph_update_post": _after_edit,
     "render_init": _before_render,
 }
 
 
 def add() -> None:
+    # It stays when the extension is turned off, since the undo steps and their bakes do.
+    atexit.unregister(saving.at_exit)
+    atexit.register(saving.at_exit)
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)
 

@@ -37,7 +37,7 @@ class PETRICHOR_MT_object(bpy.types.Menu):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.operator_context = "INVOKE_REGION_WIN"
-        for operator in ("bake", "bake_all", "free_bake", "remove"):
+        for operator in ("bake", "bake_all", "free_bake", "clean_cache", "remove"):
             layout.operator(f"petrichor.{operator}")
 
 

@@ -1,5 +1,6 @@
 """A bake under way, as the panel, the status bar and a terminal show it."""
 
+import dataclasses
 import sys
 import time
 from collections.abc import Sequence
@@ -7,14 +8,15 @@ from typing import Any
 
 import bpy
 
-from ..bake import effects, job
+from ..bake import batch, effects
 
 
 class Baking:
-    def __init__(self, objects: Sequence[Any], frames: range) -> None:
+    def __init__(self, objects: Sequence[Any], frames: range, is_undo_step: bool = False) -> None:
+        batch.check_frames(frames)
         self._objects, self._names = objects, '", "'.join(obj.name for obj in objects)
-        self.total, self.done, self._resumed = len(frames), 0, 0
-        self.steps = job.bake(bpy.context, objects, frames)
+        self.total, self.done, self._resumed, self._is_recovered = len(frames), 0, 0, False
+        self.steps = batch.bake(bpy.context, objects, frames, is_undo_step)
         self._began = time.monotonic()
         self._pace = self._began, 0  # when the first frame was done, and which that was
 
@@ -23,25 +25,27 @@ class Baking:
         until = time.monotonic() + seconds
         while progress := next(self.steps):
             if not self.done:
-                self._pace = time.monotonic(), progress[0]
-            self.done, self._resumed = progress
+                self._pace = time.monotonic(), progress.done
+            self.done, self._resumed, self._is_recovered = dataclasses.astuple(progress)
             if time.monotonic() >= until:
                 return True
         return False
 
     def simulate(self) -> None:
-        """Does all but replace the last bake, with a progress line."""
+        """Does all but show the new bake, with a progress line."""
         at_terminal = sys.stdout.isatty()
         while self.advance(0.2 if at_terminal else 3.0):
             print(f"{self.title}: {self.progress}   ", end="\r" if at_terminal else "\n", flush=True)
 
     def finish(self) -> str:
-        """Puts the new bake in place, and gives the report."""
+        """Shows the new bake, and gives the report."""
         next(self.steps, None)
         seconds = time.monotonic() - self._began
         many = f'Baked {self.total} frames of "{self._names}" in {seconds:.1f} s'
         notes = [many if self.total > 1 else f'Baked one frame of "{self._names}"']
-        if self._resumed:
+        if self._is_recovered:
+            notes.append("They came from a finished bake that had not been saved")
+        elif self._resumed:
             notes.append(f"The first {self._resumed} came from a bake that was stopped")
         return ". ".join(filter(None, (*notes, *(effects.of(obj).warning(obj) for obj in self._objects))))
 

@@ -54,12 +54,12 @@ class Watch:
         self.split: dict[str, float] = {}  # and what had been spent by then
         self.simulation: Any = None
         self._held = self.most_held = 0
-        run, field, job = module("bake.loop").Run, module("gpu.field"), module("bake.job")._Job
+        run, field, job = module("bake.loop").Run, module("gpu.field"), module("bake.job").Job
         _after(run, "take", self._adding("passes"))
         _after(run, "maps", self._finish)
-        _after(module("bake.exr").Writer, "wait", self._adding("writing"))
+        _after(module("bake.writer").Writer, "wait", self._adding("writing"))
         _after(job, "_write", self._count)
-        _after(module("bake.exr").Writer, "wait", self._settle)
+        _after(module("bake.writer").Writer, "wait", self._settle)
         _after(module("gpu.halves").Reader, "read", self._adding("read-back"))
         _after(field.Field, "__init__", self._hold)
         _after(field.Depth, "__init__", self._hold)
@@ -98,7 +98,7 @@ def bake(add: Callable[[], Any], idle: float, repeats: int) -> dict[str, float]:
     """Memory is that of the first bake. That compiles shaders, so times are those of the median repeat."""
     start_gpu()
     watch, peaks = Watch(), []
-    _after(module("bake.cache"), "write_manifest", lambda *_: peaks.append(megabytes("VmHWM") - idle))
+    _after(module("bake.cache.manifest"), "write", lambda *_: peaks.append(megabytes("VmHWM") - idle))
     add()
     first = _timed_bake(watch)
     memory = {"GPU_MB": watch.most_held / 1e6, "baking_MB": peaks[0], "peak_MB": megabytes("VmHWM") - idle}

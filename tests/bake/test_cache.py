@@ -54,7 +54,7 @@ def test_the_manifest_describes_the_folder(scene):
     folder = studio.folder_of(tracked_ground())
     manifest = json.loads((folder / "manifest.json").read_text())
     assert (manifest["format"], manifest["frames"], manifest["size"]) == (1, [1, 3], [64, 64])
-    assert {*manifest["files"], "manifest.json"} == set(contents(folder))
+    assert {*manifest["files"], "manifest.json", "findings.npz"} == set(contents(folder))
 
 
 def test_a_bake_follows_the_first_save_and_a_moved_project(scene, tmp_path):
@@ -83,6 +83,7 @@ def test_a_new_cache_folder_is_for_the_next_bake_and_strands_none(scene, tmp_pat
     save(tmp_path / "shot.blend")
     assert studio.folder_of(ground).is_relative_to(tmp_path / "petrichor_cache")
     bpy.ops.petrichor.free_bake()
+    bpy.ops.wm.save_mainfile()
     assert not list(tmp_path.rglob("*.exr"))
 
 
@@ -105,13 +106,13 @@ def test_free_deletes_only_what_the_bake_wrote(scene, tmp_path):
     ground = tracked_ground()
     folder = studio.folder_of(ground)
     (folder / "notes.txt").write_text("mine")
-    studio.bake(ground, 2)
     outside = tmp_path / "texture.exr"
     outside.write_text("mine")
     manifest = json.loads((folder / "manifest.json").read_text())
     manifest["files"] += ["../../../texture.exr", str(outside)]
     (folder / "manifest.json").write_text(json.dumps(manifest))
     bpy.ops.petrichor.free_bake()
+    bpy.ops.wm.save_mainfile()
     assert list(contents(folder)) == ["notes.txt"] and outside.exists()
     assert studio.heights_at(ground, [(0, 0.6)]) == pytest.approx(0.1, abs=1e-3)
 

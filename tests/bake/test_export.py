@@ -2,6 +2,8 @@
 
 import json
 import re
+import sys
+import threading
 
 import bpy
 import numpy as np
@@ -9,6 +11,8 @@ import pytest
 from PIL import Image
 
 import studio
+from bl_ext.user_default.petrichor.addon.bake import disk
+from bl_ext.user_default.petrichor.addon.bake.export import delivery
 from grounds import scaled, with_uv
 from stage import activate, box, camera, paint, terrain
 
@@ -318,7 +322,7 @@ def test_bad_input_gets_one_clear_error(scene, tmp_path):
     cases = {
         "not saved": {},
         "Choose from those baked, 1 to 2": {"filepath": str(tmp_path), "frame_end": 3},
-        "or export elsewhere": {"filepath": str(tmp_path / "file" / "maps.json")},
+        "Or export elsewhere": {"filepath": str(tmp_path / "file" / "maps.json")},
     }
     for message, options in cases.items():
         with pytest.raises(RuntimeError, match=message) as error:
@@ -339,3 +343,50 @@ def test_with_no_arguments_it_goes_beside_the_file_under_a_safe_name(scene, tmp_
     assert ops.export() == {"FINISHED"}
     names = sorted(contents(tmp_path / "petrichor_export"))
     assert names[:2] == ["鏡_1.json", "鏡_1_height_0000.png"] and len(names) == 5
+
+
+def test_files_and_objects_do_not_take_each_other_s_default_export(scene, tmp_path):
+    def exported():
+        ops.export()
+        facts = {path.name: json.loads(path.read_text()) for path in tmp_path.glob("*/*.json")}
+        return {name: (each["blend_file"], each["object"]) for name, each in facts.items() if name[0] != "."}
+
+    obj = dented()
+    obj.name = "Wet ground"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "day.blend"))
+    exported()
+    first = contents(tmp_path / "petrichor_export")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "night.blend"))
+    exported()
+    obj.name = "Wet.ground"
+    assert (
+        exported()
+        == exported()
+        == {
+            "Wet_ground.json": ("day.blend", "Wet ground"),
+            "night_Wet_ground.json": ("night.blend", "Wet ground"),
+            "night_Wet_ground_2.json": ("night.blend", "Wet.ground"),
+        }
+    )
+    assert first.items() <= contents(tmp_path / "petrichor_export").items()
+
+
+def test_maps_are_written_where_others_have_the_folder_s_own_rights(scene, tmp_path):
+    """On Windows a file keeps the rights of the folder that it was made in."""
+    (tmp_path / "usual").mkdir()
+    with delivery.delivering(tmp_path / "maps.json", [], {}) as staging:
+        assert staging.stat().st_mode == (tmp_path / "usual").stat().st_mode
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows refuses to move an open file")
+def test_a_map_that_another_program_holds_is_waited_for_and_then_named(scene, tmp_path):
+    dented(frames=3)
+    Export(tmp_path)
+    before = contents(tmp_path)
+    with (tmp_path / "maps_normal_0001.png").open("rb") as held:
+        with pytest.raises(RuntimeError, match=r"Another program has .*maps_normal_0001"):
+            Export(tmp_path, frame_end=2)
+        assert contents(tmp_path) == before
+        threading.Timer(0.2, held.close).start()
+        disk.retry((tmp_path / "maps_normal_0001.png").unlink)
+    assert len(contents(tmp_path)) == len(before) - 1

@@ -1,6 +1,7 @@
 """A bake that is stopped, killed or starved loses nothing."""
 
 import contextlib
+import gc
 import os
 import pickle
 import sys
@@ -13,26 +14,28 @@ import pytest
 import build
 import effects
 import studio
-from bl_ext.user_default.petrichor.addon.bake import checkpoint, job
+from bl_ext.user_default.petrichor.addon.bake import batch, checkpoint, estimates
+from bl_ext.user_default.petrichor.addon.gpu import context as gpu_context
 from bl_ext.user_default.petrichor.addon.gpu import program, source
+from bl_ext.user_default.petrichor.addon.gpu.field import Field
 from bl_ext.user_default.petrichor.addon.ui.operators import baking
 from bl_ext.user_default.petrichor.addon.ui.operators.base import running
 from bl_ext.user_default.petrichor.addon.ui.progress import Baking
 
 
 def stop_after(obj, count, last=8):
-    with contextlib.closing(job.bake(bpy.context, [obj], range(1, last + 1))) as steps:
-        while next(steps)[0] < count:
+    with contextlib.closing(batch.bake(bpy.context, [obj], range(1, last + 1))) as steps:
+        while next(steps).done < count:
             pass
 
 
 def resumed(obj, last=8):
     """Bakes, and gives how many frames came from a checkpoint."""
-    return max(progress[1] for progress in job.bake(bpy.context, [obj], range(1, last + 1)) if progress)
+    return max(each.resumed for each in batch.bake(bpy.context, [obj], range(1, last + 1)) if each)
 
 
 def stored(obj):
-    return next(studio.folder_of(obj).parent.glob(f"{studio.folder_of(obj).name}.partial/checkpoint.zip"))
+    return next(studio.folder_of(obj).parent.glob(f"*-{obj.petrichor.record.uid}_*/checkpoint.zip"))
 
 
 @pytest.mark.parametrize("name", effects.NAMES)
@@ -44,7 +47,8 @@ def test_a_stopped_bake_keeps_the_last_and_resumes_to_the_same_frames(scene, nam
     assert studio.census() == before and effects.same(effects.files(obj), whole)
     assert studio.status(obj).resumable_frames == 4
     assert resumed(obj) == 4 and effects.same(effects.files(obj), whole)
-    assert not list(studio.folder_of(obj).parent.glob(f"{studio.folder_of(obj).name}.*"))
+    assert list(studio.folder_of(obj).parent.glob(f"*{obj.petrichor.record.uid}*")) == [studio.folder_of(obj)]
+    assert not (studio.folder_of(obj) / "checkpoint.zip").exists()
 
 
 def test_a_loop_resumes_in_its_second_lap(scene):
@@ -65,7 +69,7 @@ def cut_the_checkpoint(obj):
 
 
 def delete_a_frame(obj):
-    (stored(obj).parent / "new" / "height_0002.exr").unlink()
+    (stored(obj).parent / "height_0002.exr").unlink()
 
 
 def move_it_by_a_script(obj):
@@ -99,7 +103,7 @@ def test_free_bake_deletes_a_stopped_bake(scene, tmp_path):
     stop_after(effects.make("snow"), 3)
     assert list(tmp_path.rglob("*.exr"))
     bpy.ops.petrichor.free_bake()
-    assert not list((tmp_path / "petrichor_cache").iterdir())
+    assert not list((tmp_path / "petrichor_cache").glob("*/"))
 
 
 @pytest.mark.slow
@@ -109,8 +113,8 @@ def test_a_killed_bake_resumes_in_another_process(scene, tmp_path):
     whole = effects.files(obj)
     script = """
 job.CHECKPOINT_EVERY = 0
-for done, _ in job.bake(bpy.context, [bpy.context.object], range(1, 9)):
-    if done == 5:
+for progress in batch.bake(bpy.context, [bpy.context.object], range(1, 9)):
+    if progress.done == 5:
         os.kill(os.getpid(), 9)
 """
     assert effects.in_another_process(tmp_path, script).returncode != 0
@@ -127,7 +131,7 @@ def test_a_full_disk_gives_one_error_and_keeps_the_last_bake(scene, tmp_path):
     script = """
 import resource
 bpy.ops.petrichor.add_touch()
-sys.modules[job.gpu_context.__name__].ensure()
+sys.modules[batch.gpu_context.__name__].ensure()
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (1000, -1))
 try:
@@ -138,7 +142,7 @@ os._exit(0)
 """
     done = effects.in_another_process(tmp_path, script)
     assert "Make room there" in done.stdout and "Traceback" not in done.stdout + done.stderr
-    assert effects.same(effects.files(obj), whole) and not list(tmp_path.rglob("*.partial"))
+    assert effects.same(effects.files(obj), whole) and len(list(tmp_path.glob("*/shot/*"))) == 1
 
 
 def open_another_file(obj):
@@ -198,7 +202,7 @@ def test_a_shader_that_fails_gives_one_error_and_keeps_the_last_bake(scene):
 
 def test_two_bakes_of_one_object_do_not_mix(scene):
     obj = effects.make("snow")
-    with contextlib.closing(job.bake(bpy.context, [obj], range(1, 9))) as steps:
+    with contextlib.closing(batch.bake(bpy.context, [obj], range(1, 9))) as steps:
         next(steps)
         with pytest.raises(RuntimeError, match="Another process is baking"):
             bpy.ops.petrichor.bake()
@@ -229,3 +233,50 @@ def test_bake_all_gives_the_same_frames_in_one_pass(scene):
     bpy.ops.petrichor.bake_all()
     assert visits == [*range(1, 9), 1]
     assert all(effects.same(effects.files(obj), each) for obj, each in zip(objects, alone, strict=True))
+
+
+def test_surfaces_that_do_not_fit_together_take_turns(scene, monkeypatch):
+    def taken():
+        fields = [each for each in gc.get_objects() if isinstance(each, Field)]
+        return sum(4 * each.size[0] * each.size[1] * each.channels for each in fields)
+
+    objects = [effects.make(name, 128, last=3) for name in ("water", "sand", "membrane")]
+    bpy.ops.petrichor.bake_all()
+    together, visits = [effects.files(obj) for obj in objects], []
+    limit = 1.2 * max(map(estimates.memory, objects))
+    monkeypatch.setattr(gpu_context, "MOST_MEMORY", limit)
+    gc.collect()
+    idle = taken()
+    bpy.app.handlers.frame_change_post.append(lambda scene: visits.append((scene.frame_current, taken())))
+    bpy.ops.petrichor.bake_all()
+    assert [frame for frame, _ in visits] == [1, 2, 3, 1] * 3
+    assert limit / 3 < max(memory for _, memory in visits) - idle <= limit
+    assert all(effects.same(effects.files(obj), each) for obj, each in zip(objects, together, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("first", "last"), [(1_048_570, 1_048_575), (-1_048_575, -1_048_570), (2**31 - 2,) * 2]
+)
+def test_frames_beyond_blender_s_own_are_refused(scene, first, last):
+    effects.make("snow")
+    with pytest.raises(RuntimeError, match="Blender's own run from -1,048,574 to 1,048,574"):
+        bpy.ops.petrichor.bake(frame_start=first, frame_end=last)
+
+
+@pytest.mark.parametrize("name", ["rain", "snow", "water", "membrane"])
+@pytest.mark.parametrize("fault", ["scale", "location", "rotation_euler", "parent", "unit"])
+def test_a_transform_that_is_not_a_number_is_refused(scene, capsys, name, fault):
+    obj = effects.make(name, 32, last=2)
+    bare = studio.plane()
+    for each in (obj, bare):
+        if fault == "unit":
+            scene.unit_settings.scale_length = float("nan")
+        elif fault == "parent":
+            each.parent = bpy.data.objects["Ball"]
+            each.parent.scale.x = float("nan")
+        else:
+            getattr(each, fault)[0] = float("nan")
+    for operator in (bpy.ops.petrichor.add_footprints, bpy.ops.petrichor.add_lens, lambda: studio.bake(obj)):
+        with pytest.raises(RuntimeError, match="is not a number") as error:
+            operator()
+        assert "Traceback" not in str(error.value) + capsys.readouterr().err

@@ -8,7 +8,7 @@ import pytest
 
 import effects
 import studio
-from bl_ext.user_default.petrichor.addon.bake import estimates, job, thumbnail
+from bl_ext.user_default.petrichor.addon.bake import batch, estimates, thumbnail
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
 from bl_ext.user_default.petrichor.addon.scene import digest
 from stage import activate, box, camera, paint, sun
@@ -173,17 +173,6 @@ def test_each_render_warns_of_a_faulty_bake_that_it_shows(scene, tmp_path, capsy
     assert not warnings()
 
 
-def test_undoing_to_an_earlier_bake_tells_that_the_files_are_newer(scene):
-    studio.bake(effects.make("snow", last=2))
-    bpy.ops.ed.undo_push()
-    bpy.context.object.petrichor.footprints.depth = 0.02
-    bpy.ops.petrichor.bake()
-    bpy.ops.ed.undo_push()
-    bpy.ops.ed.undo()
-    status = studio.status(bpy.context.object)
-    assert (status.out_of_date, status.missing_frames) == (["settings"], [])
-
-
 @pytest.mark.parametrize("name", ["rain", "sand", "water", "membrane", "screen"])
 def test_the_estimate_of_gpu_memory_is_near_what_is_taken(scene, name):
     def taken():
@@ -191,9 +180,9 @@ def test_the_estimate_of_gpu_memory_is_near_what_is_taken(scene, name):
         fields = [each for each in gc.get_objects() if isinstance(each, Field)]
         return sum(4 * each.size[0] * each.size[1] * each.channels for each in fields)
 
-    obj = effects.make(name, 256, last=2)
-    idle, steps = taken(), job.bake(bpy.context, [obj], range(1, 3))
-    while next(steps):
+    obj = effects.make(name, 256, last=3)
+    idle, steps = taken(), batch.bake(bpy.context, [obj], range(1, 5))
+    while next(steps).done < 2:
         pass
     share = (taken() - idle) / estimates.memory(obj)
     list(steps)

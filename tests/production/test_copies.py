@@ -37,6 +37,7 @@ def test_bake_unsaved_then_save_then_save_as_then_move(subject, tmp_path):
     reopened(first)
     assert shows(subject, expected)
     ops.free_bake()
+    save(first)
     assert not list(first.parent.rglob("*.exr"))
     shutil.move(second.parent, tmp_path / "c")
     reopened(tmp_path / "c" / second.name)

@@ -38,4 +38,33 @@ def test_a_stored_file_renders_as_it_did_and_can_be_worked_on(release, tmp_path)
         studio.bake(obj, 2)
         bpy.ops.petrichor.free_bake()
         bpy.ops.petrichor.remove()
+    assert len(list(tmp_path.rglob("manifest.json"))) >= len(objects)
+    bpy.ops.wm.save_mainfile()
     assert not list(tmp_path.rglob("petrichor_cache/**/*.exr"))
+
+
+@RELEASES
+def test_a_stored_bake_goes_once_nothing_names_it(release, tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(shutil.copytree(release, tmp_path / "project") / "shot.blend"))
+    stored = studio.folder_of(bpy.data.objects["sand"])
+    studio.bake(bpy.data.objects["sand"], 1)
+    assert [(bpy.ops.wm.save_mainfile(), stored.exists())[1] for _ in range(2)] == [True, False]
+
+
+@RELEASES
+def test_stored_bakes_outlast_new_ones_while_a_file_names_them(release, tmp_path):
+    def frames(obj):
+        return {path.name: path.read_bytes() for path in studio.folder_of(obj).glob("*.exr")}
+
+    project = shutil.copytree(release, tmp_path / "project")
+    shutil.copy(project / "shot.blend", project / "approved.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(project / "shot.blend"))
+    stored = frames(bpy.data.objects["sand"])
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "elsewhere.blend"), copy=True)
+    for last in (1, 2):
+        studio.bake(bpy.data.objects["sand"], last)
+        bpy.ops.wm.save_mainfile()
+    bpy.ops.petrichor.clean_cache(history=True)
+    for file in (project / "approved.blend", tmp_path / "elsewhere.blend"):
+        bpy.ops.wm.open_mainfile(filepath=str(file))
+        assert stored and frames(bpy.data.objects["sand"]) == stored

@@ -62,6 +62,10 @@ def test_bake_status_and_free(shot, capsys):
         (["melt"], 2, "invalid choice"),
         (["bake", "--frames", "1..5"], 2, "as 1-250"),
         (["bake", "--frames", "9-2"], 1, "with the start first"),
+        (["bake", "--frames", f"1-{10**30}"], 1, "Blender's own run from"),
+        (["free", "--frames", "1-2"], 2, "free takes no --frames"),
+        (["free", "--dry-run"], 2, "free takes no --dry-run"),
+        (["clean", "--object", "池 1"], 2, "clean takes no --object"),
         (["bake", "--object", "Ball"], 1, "Those that do"),
     ],
 )
@@ -126,6 +130,6 @@ def test_a_bake_joins_a_file_that_was_saved_meanwhile(shot, capsys):
     bpy.ops.wm.open_mainfile(filepath=str(shot))
     other.replace(shot)
     assert cli.main(["bake", "--object", "池 1"]) == 0
-    assert "The first 8 came from" in capsys.readouterr().out
+    assert "came from a finished bake" in capsys.readouterr().out
     bpy.ops.wm.open_mainfile(filepath=str(shot))
     assert len(bpy.data.texts) == 1 and studio.status(bpy.data.objects["池 1"]).baked

@@ -60,3 +60,7 @@ def test_a_click_on_export_opens_the_file_browser(tmp_path):
 
 def test_the_first_render_of_a_damaged_bake_warns(tmp_path):
     assert perform("render", tmp_path).count("may render wrongly. Frames missing or cut short: 1,") == 1
+
+
+def test_undo_shows_the_earlier_bake_and_clean_cache_asks_first(tmp_path):
+    perform("clean", tmp_path)

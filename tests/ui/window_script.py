@@ -208,6 +208,36 @@ def export():
     yield from until(lambda: (OUT / "Mirror.json").exists(), 20)
 
 
+def clean():
+    """Two clicked bakes, Undo to the first, and Clean Cache through its dialog."""
+
+    def on_disk():
+        return {path.parent for path in OUT.rglob("*.exr")}
+
+    yield from begin(2)
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.petrichor.add_ripples(medium="MEMBRANE", resolution=64)
+        bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "shot.blend"))
+    for count in (1, 2):
+        yield from click("petrichor.bake(", across=0.3)
+        yield from until(lambda count=count: len(on_disk()) == count and not ui.operators.base.running)
+    second = active().petrichor.record.maps[0].image.filepath
+    yield from move_in_view()
+    yield from press("ctrl+z")
+    assert active().petrichor.record.maps[0].image.filepath != second and shown(active()).size
+    bpy.ops.wm.revert_mainfile()
+    yield 1.0
+    assert len(on_disk()) == 1  # That which was shown and never saved.
+    yield from move_in_view()
+    for words in (("key", "F3"), ("type", "Clean Cache"), ("key", "Return")):
+        xdotool(*words)
+        yield 1.0
+    yield from picture("clean")
+    assert on_disk()
+    yield from press("Return")
+    yield from until(lambda: not on_disk(), 10)
+
+
 def render():
     """Twice, with a file gone from the bake."""
     scene, _ = yield from begin(2)

@@ -13,7 +13,7 @@ from ...scene.islands import Fit
 from ...scene.surface import Surface
 from ...scene.survey import Survey
 from ...sim.base import Simulation, Touch
-from .. import exr
+from .. import image_files
 
 
 class Effect(abc.ABC):
@@ -27,7 +27,7 @@ class Effect(abc.ABC):
     on_mesh = True  # if not, an empty carries it and `surface` makes up what it runs on
     marked_at_rest = True  # whether a body that does not move changes the maps
     feels_halos = False  # whether particles that are drawn as halos count as bodies
-    compression = exr.ZIP
+    compression = image_files.ZIP
     relief = "height"  # the map that `heights` reads
 
     @abc.abstractmethod
@@ -52,7 +52,11 @@ class Effect(abc.ABC):
         """What must see all the frames first, if the layout depends on where bodies go."""
         return None
 
-    def displace(self, surface: Any, simulation: Any, scene: Any, is_live: bool) -> None:
+    def findings(self, surface: Any, simulation: Any, is_live: bool = False) -> dict[str, Array]:
+        """What `displace` needs to know of the run. A bake keeps it, so it can be shown after a crash."""
+        return {}
+
+    def displace(self, surface: Any, findings: dict[str, Array], scene: Any, is_live: bool) -> None:
         """Attaches the modifiers that follow the chart's, if the effect is `displaced`."""
         displace.attach(surface.object, surface, images.of(surface.object, "height"))
 

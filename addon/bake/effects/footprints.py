@@ -3,7 +3,10 @@
 import dataclasses
 from typing import Any
 
+import numpy as np
+
 from ... import compat
+from ...arrays import Array
 from ...gpu.chart import Chart
 from ...nodes import ground, tracks
 from ...scene import images, materials, record, refine, space, survey
@@ -68,18 +71,25 @@ class Footprints(Effect):
     def farthest(self, obj: Any) -> float:
         return float(2 * obj.petrichor.footprints.depth)
 
-    def displace(self, surface: Terrain, simulation: Ground, scene: Any, is_live: bool) -> None:
+    def findings(self, surface: Terrain, simulation: Ground, is_live: bool = False) -> dict[str, Array]:
+        depth = surface.object.petrichor.footprints.depth * surface.metres
+        feet = [survey.foot_width(body, surface.patch, depth) for body in simulation.visitors.values()]
+        marked = simulation.marked.tiles.all if is_live else simulation.marked
+        return {
+            "tile_corners": marked.corners,
+            "tile_side": np.array(marked.tiles.side),
+            "margin": np.array(simulation.margin),
+            "foot_width": np.array(min(filter(None, feet), default=0.0)),
+        }
+
+    def displace(self, surface: Terrain, findings: dict[str, Array], scene: Any, is_live: bool) -> None:
         obj, metres = surface.object, space.metres(scene)
         given = obj.petrichor.footprints
-        depth = given.depth * metres
-        layer = 0.0 if given.mesh_is_top else depth
-        lift = refine.attach(
-            surface, images.of(obj, "height"), simulation.marked, simulation.margin, layer, is_live
-        )
-        _build_tracks(obj, metres, lift)
-        record.of(obj).is_unmarked = not simulation.marked
-        feet = [survey.foot_width(body, surface.patch, depth) for body in simulation.visitors.values()]
-        given.foot_width = min(filter(None, feet), default=0.0) / metres
+        layer = 0.0 if given.mesh_is_top else given.depth * metres
+        marks = refine.Marks(findings["tile_corners"], int(findings["tile_side"]), int(findings["margin"]))
+        _build_tracks(obj, metres, refine.attach(surface, images.of(obj, "height"), marks, layer, is_live))
+        record.of(obj).is_unmarked = not len(marks.corners)
+        given.foot_width = float(findings["foot_width"]) / metres
 
     def sync(self, obj: Any, scene: Any) -> None:
         given = obj.petrichor.footprints

@@ -16,7 +16,7 @@ from ...sim.rain import water
 from ...sim.rain.classic import ClassicRain
 from ...sim.rain.settings import ClassicSettings, Mask, RainSettings
 from ...sim.rain.simulation import Rain
-from .. import exr
+from .. import image_files
 from .base import Effect
 
 _COARSEST = 0.0012  # m: the texel at which most drops still show
@@ -29,7 +29,7 @@ class RainGlass(Effect):
     marked_at_rest = False
     relief = "drops"
     memory_bytes, disk_bytes = 135, 4.8
-    compression = exr.RLE  # Most texels are dry, so it takes half ZIP's time for a fifth more bytes.
+    compression = image_files.RLE  # Most texels are dry: half ZIP's time, for a fifth more bytes.
     material = staticmethod(rain_materials.glass)
 
     def dress(self, obj: Any, **options: Any) -> None:

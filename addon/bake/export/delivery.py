@@ -1,15 +1,18 @@
 """Puts an export in its folder, whole, and over nothing but an earlier export's own files."""
 
 import contextlib
+import functools
 import json
 import os
-import tempfile
+import shutil
+import uuid
 import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from ...errors import PetrichorError
+from .. import disk
 
 _GENERATOR = "Petrichor"
 FORMAT = 1
@@ -21,6 +24,15 @@ def _checksum(path: Path) -> str:
         while block := file.read(2**20):
             total = zlib.crc32(block, total)
     return f"{total:08x}"
+
+
+def maker(description: Path) -> tuple[str, str] | None:
+    """The .blend file and the object that an export came from. Release 0.1.0 did not note the file."""
+    try:
+        found = json.loads(description.read_text(encoding="utf-8"))
+        return (found.get("blend_file", ""), found["object"]) if found["generator"] == _GENERATOR else None
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return None
 
 
 def _earlier(description: Path) -> set[Path]:
@@ -40,7 +52,7 @@ def _earlier(description: Path) -> set[Path]:
 def delivering(description: Path, names: Collection[str], facts: dict[str, Any]) -> Iterator[Path]:
     """Gives a folder in which to write the named files. They are delivered only if the block ends well."""
     folder = description.parent
-    try:
+    with disk.reporting(folder, "Or export elsewhere"):
         ours, targets = _earlier(description), [*(folder / name for name in names), description]
         if taken := next(
             (path for path in targets[::-1] if os.path.lexists(path) and path not in ours), None
@@ -48,20 +60,29 @@ def delivering(description: Path, names: Collection[str], facts: dict[str, Any])
             raise PetrichorError(
                 f'"{taken}" is in the way, and is not as an export wrote it. Move it, or choose another name'
             )
-        folder.mkdir(parents=True, exist_ok=True)
-        # Engines watch their folders, but pass over a name that starts with a dot.
-        with tempfile.TemporaryDirectory(prefix=".petrichor-", dir=folder) as name:
-            staging = Path(name)
+        # Engines watch their folders, but pass over a name that starts with a dot. It is no temporary
+        # directory, since on Windows the maps would keep its rights, which shut out everyone else.
+        staging = folder / f".petrichor-{uuid.uuid4().hex[:8]}"
+        staging.mkdir(parents=True)
+        try:
             yield staging
             checksums = {name: _checksum(staging / name) for name in names}
             whole = {"generator": _GENERATOR, "format": FORMAT, **facts, "checksums": checksums}
             text = json.dumps(whole, indent=1, ensure_ascii=False)
             (staging / description.name).write_text(text, encoding="utf-8")
-            for path in ours - {description}:
-                path.unlink()
-            for path in targets[::-1]:
-                (staging / path.name).replace(path)
-    except OSError as error:
-        raise PetrichorError(
-            f'Cannot write to "{folder}": {error.strerror or error}. Make room there, or export elsewhere'
-        ) from error
+            _swap(staging, sorted(ours), targets[::-1])
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def _swap(staging: Path, old: list[Path], new: list[Path]) -> None:
+    """If a file cannot be moved, as when another program has it open, all go back to where they were."""
+    (staging / "old").mkdir()
+    moves = [(path, staging / "old" / path.name) for path in old] + [
+        (staging / path.name, path) for path in new
+    ]
+    with contextlib.ExitStack() as undo:
+        for source, target in moves:
+            disk.retry(functools.partial(source.replace, target))
+            undo.callback(disk.retry, functools.partial(target.replace, source))
+        undo.pop_all()

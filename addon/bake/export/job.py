@@ -1,5 +1,6 @@
 """Reads a bake from its files, and writes it out again."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,7 +16,8 @@ from ...gpu import context as gpu_context
 from ...gpu.resample import Resampler
 from ...nodes import chart
 from ...scene import record, space
-from .. import cache, effects, exr, status
+from .. import effects, exr, status
+from ..cache import links, paths
 from . import delivery, mapping, pictures
 
 _NOTICEABLE = 2.5  # texels to a pixel at which detail is plainly lost
@@ -41,8 +43,21 @@ def description_path(obj: Any, filepath: str) -> Path:
         raise PetrichorError("This file is not saved, so it has no folder. Save it, or give a full path")
     path = Path(bpy.path.abspath(filepath)).absolute()
     if filepath.endswith(("/", "\\")) or os.path.isdir(path):  # noqa: PTH112 (never raises)
-        return path / f"{cache.safe_name(obj.name)}.json"
+        return name_in(path, obj)
     return path if path.suffix.lower() == ".json" else path.with_name(f"{path.name}.json")
+
+
+def _blend_name() -> str:
+    return paths.blend_path(bpy.data.filepath).name
+
+
+def name_in(folder: Path, obj: bpy.types.Object) -> Path:
+    """The object's name, with the file's before it if another file or object has exported under that."""
+    plain = paths.safe_name(obj.name)
+    longer = f"{paths.safe_name(Path(_blend_name()).stem)}_{plain}"
+    names = itertools.chain([plain, longer], (f"{longer}_{number}" for number in itertools.count(2)))
+    ours = None, ("", obj.name), (_blend_name(), obj.name)
+    return next(path for name in names if delivery.maker(path := folder / f"{name}.json") in ours)
 
 
 class _Heights:
@@ -53,7 +68,7 @@ class _Heights:
         self._shape: tuple[int, ...] = ()
 
     def __call__(self, frame: int) -> Array:
-        path = self._folder / cache.file_name(self._effect.relief, frame, baked_frames(self._object))
+        path = self._folder / paths.file_name(self._effect.relief, frame, baked_frames(self._object))
         values = exr.read(path)
         if values is None or self._shape not in {(), values.shape}:
             raise PetrichorError(
@@ -65,7 +80,8 @@ class _Heights:
 
 def export(context: Any, obj: Any, options: Options, progress: Callable[[float], None]) -> str:
     """Returns the report. `progress` is told the share that is done."""
-    folder, frames, baked = cache.folder_in_use(obj), options.frames, baked_frames(obj)
+    links.check_format(obj)
+    folder, frames, baked = links.folder_in_use(obj), options.frames, baked_frames(obj)
     if not folder:
         raise PetrichorError(f'"{obj.name}" has no bake to export. Bake it first')
     if not frames or frames[0] not in baked or frames.stop - 1 not in baked:
@@ -80,8 +96,11 @@ def export(context: Any, obj: Any, options: Options, progress: Callable[[float],
     source = columns, rows
     laid = mapping.choose(context, obj, source, options.resolution or max(source), options.uv_map)
     stem, count = description.stem, len(frames)
-    packing = pictures.Atlas(stem, count, laid.size) if options.atlas else pictures.Series(stem, count)
+    packing = (
+        pictures.Atlas(stem, count, laid.size) if options.atlas else pictures.Series(stem, count, laid.size)
+    )
     facts = {
+        "blend_file": _blend_name(),
         "object": obj.name,
         "effect": obj.petrichor.effect,
         "size": laid.size,

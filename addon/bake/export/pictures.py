@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,15 @@ import numpy as np
 from ...arrays import Array
 from ...errors import PetrichorError
 from ...gpu.field import Size
-from .. import exr
+from .. import exr, image_files
+from ..writer import Buffer, Ticket, Writer
 
 LARGEST_ATLAS = 16384  # pixels along a side: the most that engines and graphics cards take
 
 # A frame's pictures by the name of the map: whole numbers, (height, width, channels), top row first.
 Pictures = dict[str, Array]
 MAPS = ("height", "normal")
+_EXR_TEXELS_A_PIXEL = 8  # that take as long to write
 
 
 def encode(heights: Array, normals: Array, low: float, high: float, directx: bool) -> Pictures:
@@ -27,42 +30,25 @@ def encode(heights: Array, normals: Array, low: float, high: float, directx: boo
     return {"height": np.round(shares * 65535).astype(np.uint16), "normal": colours.astype(np.uint8)}
 
 
-@contextlib.contextmanager
-def _opened(oiio: Any, path: Path, like: Array, rows: int = 1) -> Iterator[Any]:
-    height, width, channels = like.shape
-    spec = oiio.ImageSpec(width, height * rows, channels, like.dtype.name)
-    spec.attribute("png:compressionLevel", 3)
-    spec.attribute("oiio:ColorSpace", "data")  # Some loaders would convert a file that is tagged as colour.
-    output = oiio.ImageOutput.create("png")
-    if not output.open(str(path), spec):
-        raise OSError(output.geterror())
-    try:
-        yield output
-    finally:
-        is_whole = output.close()
-    if not is_whole:
-        raise OSError(output.geterror())
-
-
-def _write(oiio: Any, path: Path, pixels: Array) -> None:
-    with _opened(oiio, path, pixels) as output:
-        if not output.write_image(np.ascontiguousarray(pixels)):
-            raise OSError(output.geterror())
-
-
 class Series:
     """A file for each map of each frame."""
 
-    def __init__(self, stem: str, count: int) -> None:
+    def __init__(self, stem: str, count: int, size: Size) -> None:
+        self._texels = count * size[0] * size[1] * _EXR_TEXELS_A_PIXEL
         digits = max(len(str(count - 1)), 4)
         self.names = {name: [f"{stem}_{name}_{i:0{digits}d}.png" for i in range(count)] for name in MAPS}
         self.facts: dict[str, Any] = {"packing": "SEQUENCE"}
 
     def write(self, folder: Path, frames: Iterator[Pictures]) -> None:
-        with contextlib.closing(exr.Writer(_write)) as writer:
+        sent: dict[str, deque[tuple[Ticket, Buffer]]] = {name: deque() for name in MAPS}
+        with contextlib.closing(Writer(self._texels)) as writer:
             for index, pictures in enumerate(frames):
                 for name, pixels in pictures.items():
-                    writer.write(folder / self.names[name][index], pixels)
+                    is_free = sent[name] and writer.is_done(sent[name][0][0])
+                    buffer = sent[name].popleft()[1] if is_free else writer.buffer(pixels.shape, pixels.dtype)
+                    buffer.values[:] = pixels
+                    path = folder / self.names[name][index]
+                    sent[name].append((writer.write(path, buffer, image_files.PNG), buffer))
             writer.wait()
 
 
@@ -101,6 +87,8 @@ class Atlas:
                     strip = np.concatenate([cell[name] for cell in cells], 1)
                     if not row:
                         path = folder / self.names[name][0]
-                        outputs[name] = files.enter_context(_opened(oiio, path, strip, self._rows))
+                        outputs[name] = files.enter_context(
+                            image_files.png_output(oiio, path, strip, self._rows)
+                        )
                     if not outputs[name].write_scanlines(row * len(strip), (row + 1) * len(strip), 0, strip):
                         raise OSError(outputs[name].geterror())

@@ -1,6 +1,18 @@
 """The operators under `bpy.ops.petrichor`. Their names and arguments are public."""
 
-from . import adding, baking, export, footprints, lens, node_menu, rain, ripples, touch_tool, touches
+from . import (
+    adding,
+    baking,
+    cleaning,
+    export,
+    footprints,
+    lens,
+    node_menu,
+    rain,
+    ripples,
+    touch_tool,
+    touches,
+)
 
 CLASSES = (
     *adding.CLASSES,
@@ -12,5 +24,6 @@ CLASSES = (
     *touches.CLASSES,
     *touch_tool.CLASSES,
     *baking.CLASSES,
+    *cleaning.CLASSES,
     *export.CLASSES,
 )

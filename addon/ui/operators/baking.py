@@ -37,12 +37,12 @@ class _Bakes(Operator):
     def objects(self, context: Any) -> list[Any]:
         raise NotImplementedError
 
-    def _baking(self, context: Any) -> Baking:
+    def _baking(self, context: Any, is_undo_step: bool = False) -> Baking:
         first, last = (
             getattr(self if self.properties.is_property_set(name) else context.scene, name)
             for name in ("frame_start", "frame_end")
         )
-        return Baking(self.objects(context), range(first, last + 1))
+        return Baking(self.objects(context), range(first, last + 1), is_undo_step)
 
     def run(self, context: Any) -> str:
         with contextlib.closing(self._baking(context)) as baking:
@@ -53,7 +53,11 @@ class _Bakes(Operator):
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         live.end()
-        running.append(self._baking(context))
+        try:
+            running.append(self._baking(context, is_undo_step=True))
+        except PetrichorError as error:
+            self.report({"ERROR"}, language.say(str(error)))
+            return {"CANCELLED"}
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -122,7 +126,7 @@ class PETRICHOR_OT_bake_all(_Bakes):
 class PETRICHOR_OT_free_bake(OnEffect):
     bl_idname = "petrichor.free_bake"
     bl_label = "Free Bake"
-    bl_description = "Delete the baked files, and show a still again"
+    bl_description = "Show a still again. The baked files are deleted when you next save"
 
     def run(self, context: Any) -> str:
         obj = carrier(context)

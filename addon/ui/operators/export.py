@@ -1,11 +1,12 @@
 """Export. A click opens the file browser; a script gives the arguments."""
 
+from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ...bake import cache, effects
+from ...bake import effects
 from ...bake.export import job
 from ...nodes import chart
 from ...scene import record
@@ -95,7 +96,7 @@ class PETRICHOR_OT_export(OnEffect):
         obj = carrier(context)
         frames = self._frames(obj)
         self.frame_start, self.frame_end = frames.start, frames.stop - 1
-        self.filepath = self.filepath or bpy.path.abspath(f"//{cache.safe_name(obj.name)}.json")
+        self.filepath = self.filepath or str(job.name_in(Path(bpy.data.filepath).parent, obj))
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 

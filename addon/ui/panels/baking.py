@@ -52,11 +52,10 @@ class PETRICHOR_PT_bake(EffectPanel):
             )
             paragraph(layout, context, (preview and preview.note) or hint)
         if status and status.resumable_range == [scene.frame_start, scene.frame_end]:
-            paragraph(
-                layout,
-                context,
-                f"A stopped bake has done {status.resumable_frames} frames. Bake goes on from there",
-            )
+            stopped = f"A stopped bake has done {status.resumable_frames} frames. Bake goes on from there"
+            is_finished = status.resumable_frames > scene.frame_end - scene.frame_start
+            unsaved = "A finished bake was never saved. Bake brings it back"
+            paragraph(layout, context, unsaved if is_finished else stopped)
         of_bake = faults.of(status, scene) if status and kept.baked else ()
         for fault in filter(None, (*of_bake, effects.of(obj).warning(obj))):
             paragraph(layout.box(), context, fault, "ERROR")
@@ -74,6 +73,7 @@ class PETRICHOR_PT_bake(EffectPanel):
             count = scene.frame_end - scene.frame_start + 1
             disk, memory = map(estimates.figure, (estimates.disk(obj, count), estimates.memory(obj)))
             paragraph(body, context, f"A bake takes about {disk} of disk and {memory} of GPU memory")
+            body.operator("petrichor.clean_cache", icon="BRUSH_DATA")
 
 
 CLASSES = (PETRICHOR_PT_bake,)

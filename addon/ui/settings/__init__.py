@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
-from ...scene.record import PetrichorRecord
+from ...scene.record import DEFAULT_CACHE_FOLDER, PetrichorRecord
 from ..refresh import changed
 from . import lens, ripples, touches
 from .footprints import PetrichorFootprints
@@ -51,7 +51,7 @@ class PetrichorSettings(bpy.types.PropertyGroup):
     cache_folder: StringProperty(
         name="Cache Folder",
         description="Where the next bake is written. // is the folder of the .blend file",
-        default="//petrichor_cache",
+        default=DEFAULT_CACHE_FOLDER,
         subtype="DIR_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )

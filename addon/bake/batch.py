@@ -1,0 +1,100 @@
+"""Bakes several effects in one pass over the timeline, or in turns if the GPU cannot hold them all."""
+
+import contextlib
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+
+import bpy
+
+from ..errors import PetrichorError
+from ..gpu import context as gpu_context
+from ..scene import collider, guide, ownership, record, timeline
+from ..scene.rendered import as_rendered
+from . import actions, effects, estimates
+from .cache import cleaning, draft, links, session
+from .job import Job
+from .writer import Writer
+
+MOST_FRAMES = 100_000
+LAST_FRAME = 1_048_574  # Blender's own limit, either side of 0
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int  # frames, of every effect
+    resumed: int  # how many of those came from a bake that was stopped
+    is_recovered: bool  # whether all came from finished bakes that were never saved
+
+
+def check_frames(frames: range) -> None:
+    first, last = frames.start, frames.stop - 1
+    if max(abs(first), abs(last)) > LAST_FRAME:
+        raise PetrichorError(
+            f"Cannot bake frames {first} to {last}. Blender's own run from {-LAST_FRAME:,} to {LAST_FRAME:,}"
+        )
+    if not 0 < len(frames) <= MOST_FRAMES:
+        raise PetrichorError(
+            f"Cannot bake frames {first} to {last}. Give from 1 to {MOST_FRAMES:,} frames, "
+            "with the start first"
+        )
+
+
+def bake(
+    context: bpy.types.Context, objects: Sequence[bpy.types.Object], frames: range, is_undo_step: bool = False
+) -> Generator[Progress | None, None, None]:
+    """Yields often, and None once when the bakes are on disk and have only to be shown.
+
+    Closing it before then, or there, changes nothing in the file, and leaves what is done to be taken up.
+    """
+    check_frames(frames)
+    for obj in objects:
+        actions.prepare(context, obj)
+        links.check_format(obj)
+    gpu_context.ensure()
+    estimates.check_disk(objects, frames)
+    session.note()
+    with contextlib.ExitStack() as stack:
+        writer = stack.enter_context(contextlib.closing(Writer(estimates.texels(objects) * len(frames))))
+        jobs = {obj: stack.enter_context(_job(context, obj, frames, writer)) for obj in objects}
+        turns = [[jobs[obj] for obj in turn] for turn in estimates.in_turns(objects)]
+        try:
+            for turn in turns:
+                # The timeline goes back first, or the last bake's dense mesh would be built once more.
+                with as_rendered(context, *objects), timeline.kept(context.scene):
+                    for _ in timeline.follow(context.scene, [job.simulate() for job in turn]):
+                        yield _progress(turns)
+                for job in turn:
+                    job.finish()
+        except GeneratorExit:
+            for job in jobs.values():
+                job.save()
+            raise
+        finally:
+            writer.abandon()
+        yield _progress(turns)
+        yield None
+        for job in jobs.values():
+            job.show()
+        session.note()
+    if is_undo_step:
+        session.note_undo_step(job.draft.folder for job in jobs.values())
+    cleaning.sweep()
+
+
+def _progress(turns: Sequence[Sequence[Job]]) -> Progress:
+    jobs = [job for turn in turns for job in turn]
+    done = sum(min(job.done for job in turn) for turn in turns) // len(turns)
+    return Progress(done, min(job.resumed for job in jobs), all(job.is_recovered for job in jobs))
+
+
+@contextlib.contextmanager
+def _job(context: bpy.types.Context, obj: bpy.types.Object, frames: range, writer: Writer) -> Iterator[Job]:
+    ownership.make_own(obj)
+    if effects.of(obj).displaced:
+        collider.attach(obj, context.scene)
+    with draft.opened(links.next_home(obj), obj.name, record.of(obj).uid) as folder:
+        job = Job(context, obj, frames, folder, writer)
+        try:
+            yield job
+        finally:
+            guide.discard(job.guide)

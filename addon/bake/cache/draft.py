@@ -1,0 +1,79 @@
+"""The folder that a bake is written in. It has its final name from the start, so nothing is ever renamed."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from .. import disk
+from . import folders, index, locks, manifest, paths, recovery, session
+
+
+class Draft:
+    def __init__(self, home: Path, object_name: str, uid: str) -> None:
+        self.home, self._object_name, self._uid = home, object_name, uid
+        self.folder = paths.new_folder(home, object_name, uid)
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.folder / folders.CHECKPOINT
+
+    def leftovers(self) -> Iterator[recovery.Leftover]:
+        return recovery.leftovers(self.home, self._object_name, self._uid)
+
+    def take_up(self, leftover: recovery.Leftover) -> None:
+        self.folder = leftover.folder
+        if leftover.folder.parent != self.home:
+            self.folder = paths.new_folder(self.home, self._object_name, self._uid)
+        self._claim()
+        folders.copy(leftover.folder, self.folder)
+
+    def start_afresh(self) -> None:
+        """Stopped bakes of this effect are of no more use."""
+        for folder in recovery.stopped(self.home, self._uid):
+            with contextlib.suppress(OSError):  # A later sweep deletes what another program has open.
+                folders.delete(folder)
+        self.let_go()
+        self.folder = paths.new_folder(self.home, self._object_name, self._uid)
+        self._claim()
+
+    def _claim(self) -> None:
+        session.claim(self.folder, index.Bake(self._object_name, time.time()))
+
+    def finish(self) -> None:
+        """Call once the manifest is written. Earlier work that was never saved is then superseded."""
+        with contextlib.suppress(OSError):
+            disk.retry(lambda: self.checkpoint.unlink(missing_ok=True))
+        beside = {paths.key(folder) for folder in self.home.glob("*") if folder != self.folder}
+        with index.editing(self.home.parent) as found:
+            for key in beside & found.bakes.keys():
+                if found.bakes[key].object == self._object_name:
+                    found.bakes[key].unsaved_since = 0.0
+
+    def let_go(self) -> None:
+        """Leaves it to be taken up later, unless it is shown. What cannot be taken up is deleted."""
+        key = paths.key(self.folder)
+        if key not in session.current.shown:
+            session.current.held.pop(key, None)
+        if not self.checkpoint.exists() and not (self.folder / manifest.NAME).exists():
+            with contextlib.suppress(OSError):
+                folders.delete(self.folder)
+
+
+@contextlib.contextmanager
+def opened(home: Path, object_name: str, uid: str) -> Iterator[Draft]:
+    """Keeps other processes from baking the same effect of the same file."""
+    lock, draft = paths.lock_of(home, uid), Draft(home, object_name, uid)
+    busy = f'Another process is baking "{object_name}" into "{home}". Wait for it, or stop it'
+    with disk.reporting(home):
+        home.mkdir(parents=True, exist_ok=True)
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(locks.held(lock, 1.0, busy))  # A sweep tries the lock for a moment.
+            try:
+                yield draft
+            finally:
+                draft.let_go()
+                stack.close()
+                with contextlib.suppress(OSError):
+                    lock.unlink()
+                folders.prune(home)

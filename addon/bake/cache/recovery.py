@@ -1,0 +1,56 @@
+"""Finds work that a bake can take up: one that was stopped, or one that finished and was never saved."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...errors import PetrichorError
+from .. import checkpoint
+from . import folders, index, manifest, paths, session
+
+
+@dataclass(frozen=True)
+class Leftover:
+    folder: Path
+    run: dict[str, Any]  # its `origin`, the `steps` and frames `done`, and the `trace` of what they read
+    is_finished: bool
+
+
+def stopped(home: Path, uid: str) -> list[Path]:
+    own = (folder for folder in home.glob("*") if paths.uid_of(folder) == uid)
+    return sorted(folder for folder in own if not (folder / manifest.NAME).exists())
+
+
+def leftovers(home: Path, object_name: str, uid: str) -> Iterator[Leftover]:
+    """Those whose files are whole, with the finished ones first."""
+    for folder in _unsaved(home, object_name, uid):
+        with contextlib.suppress(manifest.LaterFormatError):
+            found = manifest.read(folder)
+            if found and found.run and not manifest.damaged(folder, found.sizes):
+                yield Leftover(folder, found.run, True)
+    for folder in stopped(home, uid):
+        facts = checkpoint.facts_of(folder / folders.CHECKPOINT)
+        if facts and not manifest.damaged(folder, facts["files"]):
+            yield Leftover(folder, facts, False)
+
+
+def _unsaved(home: Path, object_name: str, uid: str) -> Iterator[Path]:
+    homes, temporary = [home], Path(bpy.app.tempdir).resolve()
+    if home.is_relative_to(
+        temporary
+    ):  # A Blender that crashed has left its temporary folder beside this one.
+        homes += [other / home.relative_to(temporary) for other in temporary.parent.glob("blender_*")]
+    for each in dict.fromkeys(homes):
+        try:
+            bakes = index.read(each.parent).bakes
+        except (OSError, PetrichorError):
+            continue
+        for folder in each.glob("*"):
+            entry = bakes.get(paths.key(folder))
+            is_lost = entry and entry.unsaved_since and paths.key(folder) not in session.current.held
+            if entry and is_lost and (entry.object == object_name or paths.uid_of(folder) == uid):
+                yield folder

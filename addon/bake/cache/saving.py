@@ -1,0 +1,164 @@
+"""Gives each saved file bakes of its own, and tells the caches what saved and opened files name."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+
+from ...errors import PetrichorError
+from ...scene import record
+from .. import disk
+from . import blend_files, cleaning, folders, index, links, manifest, paths, session
+
+
+@dataclass(frozen=True)
+class _Move:
+    object: bpy.types.Object
+    old_path: str  # as the file spelt it
+    old: Path
+    new: Path
+
+
+@dataclass
+class _State:
+    moves: list[_Move]  # of the save that is under way
+    is_resaving: bool = False
+    stamp: str = ""  # of the open file, when it was last read or written
+
+
+_state = _State([])
+
+
+def before_save(target: str) -> list[str]:
+    """Copies each bake to where the file will keep its own. Gives what went wrong."""
+    if _state.is_resaving or not target:
+        return []
+    session.note()
+    faults, _state.moves = [], []
+    for obj in links.baked():
+        folder, home = links.folder_in_use(obj), paths.home(record.of(obj).cache_folder, target)
+        if not folder or not _must_move(folder, home, target):
+            continue
+        try:
+            _state.moves.append(_Move(obj, links.path_in_use(obj), folder, _copy(folder, home)))
+        except PetrichorError as error:
+            faults.append(f'The bake of "{obj.name}" stays in "{folder}". {error}')
+    for move in _state.moves:
+        # Blender rebases relative paths from the old file to the new.
+        links.repoint(move.object, links.spelling(move.object, move.new, bpy.data.filepath or target))
+    return faults
+
+
+def _must_move(folder: Path, home: Path, target: str) -> bool:
+    project = paths.blend_path(target).parent
+    is_packed = folder.is_relative_to(project) and not home.is_relative_to(project)
+    is_temporary = folder.is_relative_to(Path(bpy.app.tempdir).resolve())
+    is_bake = bool(paths.key(folder)) and (folder / manifest.NAME).exists()
+    return is_bake and folder.parent != home and (is_temporary or not is_packed)
+
+
+def _copy(folder: Path, home: Path) -> Path:
+    manifest.read(folder)
+    with disk.reporting(home):
+        new = paths.copy_of(folder, home, (folder / manifest.NAME).read_bytes())
+        home.mkdir(parents=True, exist_ok=True)
+        session.claim(new)
+        folders.copy(folder, new)
+    return new
+
+
+def after_save(target: str, is_written: bool) -> list[str]:
+    """Gives what went wrong."""
+    if _state.is_resaving or not target:
+        return []
+    moves, _state.moves = _state.moves, []
+    is_open = is_written and bpy.data.filepath == target
+    faults = _settle_paths(moves, target) if is_open else []
+    if is_written:
+        _note_file(Path(target), session.stored_now(bpy.data.filepath or target))
+    for move in moves:
+        if is_open:
+            session.current.move(move.old, move.new)
+        else:  # After Save Copy, or a failure, the open file goes back to its own bakes.
+            links.repoint(move.object, move.old_path)
+    session.note()
+    state, freed = session.current, set[str]()
+    if is_open:
+        _state.stamp, freed = blend_files.stamp(Path(target)), freed.union(*state.freed.values())
+        session.mark_settled([*state.held])
+        state.freed = {}
+    copied = set() if is_open else {paths.key(move.new) for move in moves}
+    session.release((freed | copied) - state.shown)
+    return faults + cleaning.sweep(freed)
+
+
+def _settle_paths(moves: list[_Move], target: str) -> list[str]:
+    """Saves once more if Blender has not left the paths relative to the new file.
+
+    It cannot rebase them from one drive to another, and does not try with Remap Relative off.
+    """
+    wanted = [(move.object, links.spelling(move.object, move.new, target)) for move in moves]
+    wrong = [(obj, place) for obj, place in wanted if links.path_in_use(obj) != place]
+    if not wrong:
+        return []
+    for obj, place in wrong:
+        links.repoint(obj, place)
+    assert bpy.context.preferences
+    preferences = bpy.context.preferences.filepaths
+    backups, preferences.save_version, _state.is_resaving = preferences.save_version, 0, True
+    try:
+        bpy.ops.wm.save_mainfile()
+    except RuntimeError as error:
+        return [f"The file could not be saved. {error}"]
+    finally:
+        preferences.save_version, _state.is_resaving = backups, False
+    return []
+
+
+def _note_file(file: Path, named: set[Path], stamp: str = "") -> None:
+    """Enters the file in the caches that it uses or has used. With a `stamp`, it has only been opened."""
+    state, file = session.current, file.resolve()
+    homes = links.homes(str(file))
+    # Only these are known to have had no other file before the index had them.
+    own = {folder for folder in (*named, *state.folders()) if folder.parent in homes and folder.exists()}
+    state.roots.update(map(paths.root_of, named), (home.parent for home in homes))
+    keys = set(map(paths.key, named))
+    for root in state.roots:
+        own_keys = {paths.key(folder) for folder in own if paths.root_of(folder) == root}
+        # Merely to open a file starts no index.
+        editing = index.editing(root) if own_keys and not stamp else session.editing_if_possible(root)
+        with contextlib.suppress(PetrichorError, OSError), editing as found:
+            found.bakes = {key: index.Bake() for key in own_keys} | found.bakes
+            if root in map(paths.root_of, named) or own_keys or found.knows(file):
+                now = found.file(file).stamp = stamp or blend_files.stamp(file)
+                found.named[now] = sorted(keys.union(found.named.get(now, ())))
+
+
+def before_load(file: str) -> None:
+    _state.stamp = blend_files.stamp(Path(file)) if Path(file).is_file() else ""
+
+
+def after_load() -> None:
+    earlier = set(session.current.roots)
+    session.close()
+    session.current.roots = set()
+    links.after_load()
+    session.note()
+    if bpy.data.filepath and _state.stamp:
+        _note_file(Path(bpy.data.filepath), session.stored_now(bpy.data.filepath), _state.stamp)
+    kept = set(session.current.roots)
+    session.current.roots |= earlier
+    cleaning.sweep()
+    session.current.roots = kept
+
+
+def is_behind() -> bool:
+    """Whether another process has saved the open file since this one read it."""
+    return _state.stamp != blend_files.stamp(Path(bpy.data.filepath))
+
+
+def at_exit() -> None:
+    session.close()
+    cleaning.sweep()
+    session.end()

@@ -1,0 +1,42 @@
+"""A running digest of all that a simulation has been given, which is the same in every process."""
+
+import dataclasses
+import zlib
+
+import numpy as np
+
+from ..gpu.chart import Patch
+from ..gpu.sweep import Shape
+from .loop import Moment
+
+
+class Trace:
+    def __init__(self, first: Moment) -> None:
+        """Make it in the first frame, in which a setting that is a function, such as a mask, is read."""
+        self._meshes: dict[int, tuple[Patch | Shape, int]] = {}  # those of the last step, by their `id`
+        self.value = _digest([each() for each in vars(first.settings).values() if callable(each)])
+
+    def add(self, moment: Moment) -> None:
+        before, self._meshes = self._meshes, {}
+
+        def of_mesh(mesh: Patch | Shape | None) -> int:
+            if mesh is None:
+                return 0
+            known = self._meshes.get(id(mesh)) or before.get(id(mesh))
+            self._meshes[id(mesh)] = known or (mesh, _digest([mesh.points, getattr(mesh, "weights", None)]))
+            return self._meshes[id(mesh)][1]
+
+        # A sum, as the order of the bodies means nothing.
+        bodies = sum(zlib.crc32(pose.matrix.tobytes(), of_mesh(pose.shape)) for pose in moment.poses.values())
+        given = moment.gravity, moment.stance.to_world, moment.settings, moment.touches
+        self.value = _digest([self.value, bodies, of_mesh(moment.patch), *given])
+
+
+def _digest(value: object) -> int:
+    if isinstance(value, np.ndarray):
+        return zlib.crc32(np.ascontiguousarray(value).data)
+    if dataclasses.is_dataclass(value):
+        value = [getattr(value, field.name) for field in dataclasses.fields(value)]
+    if isinstance(value, list | tuple):
+        value = [_digest(each) for each in value]
+    return 0 if callable(value) else zlib.crc32(repr(value).encode())

@@ -1,0 +1,72 @@
+"""Clean Cache. A click shows what would go, and asks; a script deletes it at once."""
+
+import bpy
+from bpy.props import BoolProperty
+
+from ...bake import estimates
+from ...bake.cache import cleaning, links
+from ...errors import PetrichorError
+from .. import language
+from .base import Operator, running
+
+_MOST_LISTED = 10
+
+
+def _size(bakes: list[cleaning.Unused]) -> str:
+    return estimates.figure(sum(each.bytes for each in bakes))
+
+
+class PETRICHOR_OT_clean_cache(Operator):
+    bl_idname = "petrichor.clean_cache"
+    bl_label = "Clean Cache"
+    bl_description = "Show the bakes that no .blend file or undo step uses, and delete them"
+    bl_options = set()
+
+    history: BoolProperty(
+        name="Also Those for Undo",
+        description="Also delete the bakes that only an undo step, a .blend1 backup or an autosave uses",
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return super().obstacle(context) if running else ""
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        try:
+            self._found = cleaning.unused(links.homes(bpy.data.filepath))
+        except PetrichorError as error:
+            self.report({"ERROR"}, language.say(str(error)))
+            return {"CANCELLED"}
+        if not self._found:
+            self.report({"INFO"}, language.say("The cache holds no unused bake"))
+            return {"CANCELLED"}
+        assert context.window_manager
+        return set(context.window_manager.invoke_props_dialog(self, width=420, confirm_text="Delete"))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        assert self.layout
+        chosen = [each for each in self._found if self.history or not each.is_history]
+        self.layout.label(text=language.say(f"Unused bakes: {len(chosen)}, of {_size(chosen)}"))
+        if chosen:
+            column = self.layout.box().column(align=True)
+            for each in sorted(chosen, key=lambda each: -each.bytes)[:_MOST_LISTED]:
+                row = column.split(factor=0.8)
+                row.label(text="/".join(each.folder.parts[-2:]), translate=False)
+                row.label(text=_size([each]), translate=False)
+            if len(chosen) > _MOST_LISTED:
+                column.label(text=language.say(f"And {len(chosen) - _MOST_LISTED} more"))
+        if history := [each for each in self._found if each.is_history]:
+            text = language.say(f"Also those kept for Undo and backups: {len(history)}, of {_size(history)}")
+            self.layout.prop(self, "history", text=text)
+
+    def run(self, context: bpy.types.Context) -> str:
+        gone = cleaning.clean(links.homes(bpy.data.filepath), self.history)
+        return (
+            f"Unused bakes deleted: {len(gone)}, of {_size(gone)}"
+            if gone
+            else "The cache holds no unused bake"
+        )
+
+
+CLASSES = (PETRICHOR_OT_clean_cache,)
