@@ -62,7 +62,7 @@ def _lit(t: Tree, seen: Out, shape: Shape, passed: Out) -> Out:
 @define(
     "Lens",
     "Shader",
-    revision=1,
+    revision=2,
     inputs=[
         *_eye("Right"),
         *_eye("Left"),
@@ -108,7 +108,7 @@ def prescription(t: Tree, given: Out) -> list[Out]:
 @define(
     "Curvature Lens",
     "Shader",
-    revision=1,
+    revision=2,
     inputs=[
         Socket("Strength", "Float", "How far the curve bends the view. Below 0 shrinks it", 0.2, (-10, 10)),
         _COLOR,

@@ -5,7 +5,7 @@ from typing import Any
 from . import chart
 from .builder import Out, Tree
 from .group import Socket, define, factor
-from .refraction import reflectance, refraction
+from .refraction import clear_roughness, mirroring, reflectance, refraction
 
 _SPACING = 0.0016  # m between fine droplets
 
@@ -76,7 +76,7 @@ def _shade(water: Out, rim: Out) -> Out:
 
 def _reflecting(t: Tree, under: Out, normal: Out, amount: Any, roughness: Any) -> Out:
     """Alike from either side."""
-    mirror = t.add("ShaderNodeBsdfAnisotropic", (1, 1, 1), roughness, normal=normal)
+    mirror = t.add("ShaderNodeBsdfAnisotropic", (1, 1, 1), roughness, normal=mirroring(t, normal))
     return t.mix(reflectance(t, normal, 0.04) * amount, under, mirror)
 
 
@@ -102,7 +102,7 @@ def _seen_through(t: Tree, given: Out, water: Out, dry: Out, bend: Any = None) -
 @define(
     "Rain Glass",
     "Shader",
-    revision=2,
+    revision=3,
     inputs=[
         *_WATER,
         _FOG,
@@ -122,14 +122,15 @@ def rain_glass(t: Tree, given: Out) -> list[Out]:
     water = _water(t, given)
     through, _, blur = _seen_through(t, given, water, t.add("ShaderNodeBsdfTransparent", given["Color"]))
     with t.frame("Reflection, and holes"):
-        glass = _reflecting(t, through, water["Normal"], given["Reflection"], given["Roughness"] + 0.6 * blur)
+        roughness = clear_roughness(t, given["Roughness"] + 0.6 * blur)
+        glass = _reflecting(t, through, water["Normal"], given["Reflection"], roughness)
         return [t.mix(given["Alpha"], t.add("ShaderNodeBsdfTransparent"), glass), water["Wet"]]
 
 
 @define(
     "Wet Lens",
     "Shader",
-    revision=1,
+    revision=2,
     inputs=[
         Socket("BSDF", "Shader", "From the lens"),
         Socket("Bend", "Vector", "From the lens"),
@@ -149,14 +150,14 @@ def wet_lens(t: Tree, given: Out) -> list[Out]:
     water = _water(t, given)
     through, covered, blur = _seen_through(t, given, water, given["BSDF"], given["Bend"])
     with t.frame("Where it is dry, the lens has its own reflection"):
-        amount = covered * given["Reflection"]
-        return [_reflecting(t, through, water["Normal"], amount, 0.03 + 0.6 * blur), water["Wet"]]
+        amount, roughness = covered * given["Reflection"], clear_roughness(t, 0.03 + 0.6 * blur)
+        return [_reflecting(t, through, water["Normal"], amount, roughness), water["Wet"]]
 
 
 @define(
     "Wet Surface",
     "Shader",
-    revision=1,
+    revision=2,
     inputs=[
         Socket("Shader", "Shader", "The dry material"),
         *_WATER,

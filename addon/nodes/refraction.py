@@ -7,6 +7,8 @@ from .group import Socket, define, factor
 
 # The normal below gives the wanted direction at any index. A high one reaches the widest angles.
 _INDEX = 2.5
+_LEAST_RISE = 0.1  # radians
+_NEARLY_SHARP = 0.05  # a roughness that spreads a reflection by a third of a degree
 
 
 @define(
@@ -31,12 +33,17 @@ def refraction(t: Tree, given: Out) -> list[Out]:
         bent = (wanted - facing * t.math("MAXIMUM", wanted.dot(facing) + 0.02, 0.0)).unit()
     with t.frame("The normal that refracts it that way"):
         normal = -(bent * _INDEX + incoming).unit()
-        # Behind a face, Cycles inverts the index and EEVEE does not. Only Cycles numbers islands.
-        is_inverted = geometry["Backfacing"] * (geometry["Random Per Island"] > 0.0)
+        # Behind a face, Cycles inverts the index and EEVEE does not.
+        is_inverted = geometry["Backfacing"] * _is_cycles(geometry)
         index = t.mix(is_inverted, _INDEX, 1 / _INDEX)
         refracted = t.add("ShaderNodeBsdfRefraction", given["Color"], given["Roughness"], index, normal)
     with t.frame("Light passes straight, so there are no caustics to converge"):
         return [t.mix(is_light(t), refracted, t.add("ShaderNodeBsdfTransparent", given["Color"]))]
+
+
+def _is_cycles(geometry: Out) -> Out:
+    """Only Cycles numbers islands."""
+    return geometry["Random Per Island"] > 0.0
 
 
 def is_light(t: Tree) -> Out:
@@ -47,9 +54,35 @@ def is_light(t: Tree) -> Out:
 
 
 def reflectance(t: Tree, normal: Out, square_on: Any) -> Out:
-    """The share that a face reflects, alike from either side."""
-    cosine = t.math("ABSOLUTE", normal.dot(t.add("ShaderNodeNewGeometry")["Incoming"]))
+    """The share that a face reflects, alike from either side.
+
+    EEVEE's shadows take it square on. There Blender 4.5 gives an Incoming that is not the lamp's, and
+    that may lie along the face, which would then reflect all the light.
+    """
+    geometry = t.add("ShaderNodeNewGeometry")
+    is_blind = t.add("ShaderNodeLightPath")["Is Shadow Ray"] * (1 - _is_cycles(geometry))
+    cosine = t.math("MAXIMUM", t.math("ABSOLUTE", normal.dot(geometry["Incoming"])), is_blind)
     return t.mix(t.math("MAXIMUM", 1 - cosine, 0.0) ** 5, square_on, 1.0)
+
+
+def mirroring(t: Tree, normal: Out) -> Out:
+    """The nearest normal that reflects the view away from the face. A ray into it would be lost as black."""
+    geometry = t.add("ShaderNodeNewGeometry")
+    incoming, facing = geometry["Incoming"], geometry["Normal"]
+    leaving = normal * (2 * normal.dot(incoming)) - incoming
+    lacking = t.math("MINIMUM", incoming.dot(facing), _LEAST_RISE) - leaving.dot(facing)
+    return ((leaving + facing * t.math("MAXIMUM", lacking, 0.0)).unit() + incoming).unit()
+
+
+def clear_roughness(t: Tree, roughness: Out) -> Out:
+    """For the reflection on a clear face. In EEVEE, one that is nearly sharp is made quite sharp.
+
+    Blender 4.5 makes a rough reflection from a few pixels nearby, and gives black if none of them
+    reflects, as is common where a face is dithered or narrow. A sharp one comes from its own pixel.
+    """
+    return roughness * t.math(
+        "MAXIMUM", roughness > _NEARLY_SHARP, _is_cycles(t.add("ShaderNodeNewGeometry"))
+    )
 
 
 def prepare_material(material: Any) -> None:
