@@ -6,6 +6,7 @@ from .builder import Out, Tree
 from .group import Socket, define
 
 UV = "petrichor_uv"
+SPARE_UV = "petrichor_spare_uv"  # the same values as a vector, which does not count as a UV map
 # This one leaps off the map across a slab's sides. Shading by it would stall software texture filters.
 DISPLACE_UV = "petrichor_displace_uv"
 NORMAL = "petrichor_normal"  # of the surface before it is displaced, in object space
@@ -30,15 +31,21 @@ def named(t: Tree, name: str | Out, kind: str = "FLOAT_VECTOR") -> Out:
     return t.add("GeometryNodeInputNamedAttribute", name, options={"data_type": kind})
 
 
-def _store(t: Tree, mesh: Out, name: str, kind: str, value: Out) -> Out:
+def _store(t: Tree, mesh: Out, name: str, kind: str, value: Out | float) -> Out:
     options = {"data_type": kind, "domain": "CORNER"}
     return t.add("GeometryNodeStoreNamedAttribute", mesh, name=name, value=value, options=options)
+
+
+def store_uv(t: Tree, mesh: Out, uv: Out | float) -> Out:
+    """Sets the UV map and its spare."""
+    mesh = _store(t, mesh, UV, "FLOAT2", uv)
+    return _store(t, mesh, SPARE_UV, "FLOAT_VECTOR", named(t, UV))
 
 
 @define(
     "Petrichor Chart",
     "Geometry",
-    revision=2,
+    revision=3,
     inputs=[
         Socket("Geometry", "Geometry", "The surface"),
         Socket("Guide", "Object", "The surface as it was laid out on the map"),
@@ -68,7 +75,7 @@ def chart(t: Tree, given: Out) -> list[Out]:
         u0, v0, side = offset.parts()
         kept = t.math("ABSOLUTE", side)
         uv = t.vector(u.dot(place) + u0, v.dot(place) + v0)
-        charted = _store(t, mesh, UV, "FLOAT2", switch(t, "VECTOR", kept, (-1.0, -1.0, 0.0), uv))
+        charted = store_uv(t, mesh, switch(t, "VECTOR", kept, (-1.0, -1.0, 0.0), uv))
     with t.frame("Displace reads one UV a vertex, from any of its faces"):
         share = on(t, "POINT", on(t, "CORNER", kept))
         at_vertex = on(t, "POINT", on(t, "CORNER", uv * kept)) / share
@@ -87,11 +94,20 @@ def chart(t: Tree, given: Out) -> list[Out]:
     return [joined]
 
 
-def read_map(t: Tree, image: Any, interpolation: str = "Linear", extension: str = "CLIP") -> Out:
-    """An image node that shows one of the surface's maps."""
+def read_uv(t: Tree) -> Out:
+    """The place on the maps. EEVEE in Blender 4.5 reads zero from any UV map after a mesh's eighth.
+
+    The spare is for that case alone, since a later Subdivision smooths only true UV maps.
+    """
     uv = t.add("ShaderNodeUVMap", options={"uv_map": UV})
+    spare = t.add("ShaderNodeAttribute", options={"attribute_name": SPARE_UV})["Vector"]
+    return t.mix(uv.length() > 0.0, spare, uv)
+
+
+def read_map(uv: Out, image: Any, interpolation: str = "Linear", extension: str = "CLIP") -> Out:
+    """An image node that shows one of the surface's maps, at the place that `read_uv` gave."""
     options = {"image": image, "extension": extension, "interpolation": interpolation}
-    return t.add("ShaderNodeTexImage", uv, options=options)
+    return uv.tree.add("ShaderNodeTexImage", uv, options=options)
 
 
 def to_world(t: Tree, vector: Out, kind: str = "VECTOR") -> Out:

@@ -14,8 +14,9 @@ _GROUPS = rain_glass.rain_drops, rain_glass.rain_glass, rain_glass.wet_lens, rai
 
 def read(t: Tree, maps: dict[str, Any]) -> dict[str, Out]:
     """Image nodes for the maps, by the names of the groups' inputs."""
-    drops = chart.read_map(t, maps["drops"], "Cubic")
-    fog, droplets = (chart.read_map(t, maps[name]) for name in ("fog", "droplets"))
+    uv = chart.read_uv(t)
+    drops = chart.read_map(uv, maps["drops"], "Cubic")
+    fog, droplets = (chart.read_map(uv, maps[name]) for name in ("fog", "droplets"))
     return {"slope": drops["Color"], "thickness": drops["Alpha"], "fog": fog, "droplets": droplets}
 
 
@@ -54,10 +55,11 @@ def dry_lens(ours: Any) -> None:
         for source in [link.from_socket for link in wet.inputs[0].links]:
             for target in [link.to_socket for link in wet.outputs[0].links]:
                 tree.links.new(source, target)
-        readers = {node for node in _feeders(wet) if node.type == "TEX_IMAGE"}
-        uvs = {node for reader in readers for node in _feeders(reader) if node.type == "UVMAP"}
-        for node in (wet, *readers, *uvs):
-            if node == wet or not any(output.is_linked for output in node.outputs):
+        behind = {node for node in _feeders(wet) if node.type == "TEX_IMAGE"}
+        tree.nodes.remove(wet)
+        while idle := [node for node in behind if not any(output.is_linked for output in node.outputs)]:
+            behind = behind.union(*map(_feeders, idle)).difference(idle)
+            for node in idle:
                 tree.nodes.remove(node)
 
 

@@ -94,7 +94,7 @@ class _Faces:
 @define(
     "Petrichor Refine",
     "Geometry",
-    revision=2,
+    revision=3,
     inputs=[
         Socket("Geometry", "Geometry", "The ground, with its chart"),
         Socket(
@@ -169,10 +169,10 @@ def refine(t: Tree, given: Out) -> list[Out]:
         moved, inside = faces.window(faces.middle)
         near = _store(t, near, "FACE", BEYOND, (1 - inside * faces.kept) * given["Fitted"])
         uv = (faces.corner + on(t, "FACE", moved - faces.middle)) / given["Size"] * (1 - _number(t, BEYOND))
-        near = switch(t, "GEOMETRY", given["Fitted"], near, _store(t, near, "CORNER", chart.UV, uv, "FLOAT2"))
+        near = switch(t, "GEOMETRY", given["Fitted"], near, chart.store_uv(t, near, uv))
     with t.frame("The rest is untouched"):
         far = _store(t, _joined(t, first[1], far), "CORNER", chart.DISPLACE_UV, 0.0, "FLOAT2")
-        beyond = _store(t, _store(t, far, "CORNER", chart.UV, 0.0, "FLOAT2"), "FACE", BEYOND, 1.0)
+        beyond = _store(t, chart.store_uv(t, far, 0.0), "FACE", BEYOND, 1.0)
         mesh = _joined(t, near, switch(t, "GEOMETRY", given["Fitted"], far, beyond))
         mesh = t.add("GeometryNodeSetPosition", mesh, position=named(t, REST))
     return [_joined(t, switch(t, "GEOMETRY", given["Height Field"], whole, mesh), *parts.node.outputs[1:])]

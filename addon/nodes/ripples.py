@@ -73,7 +73,7 @@ def mirror(t: Tree, given: Out) -> list[Out]:
 
 def new_material(group: Group, height: Any) -> Any:
     def surface(t: Tree) -> Out:
-        return t.group(group(), chart.read_map(t, height, "Cubic"))
+        return t.group(group(), chart.read_map(chart.read_uv(t), height, "Cubic"))
 
     made = material.new(group.name, (0.1, 0.3, 0.4) if group is water else (0.8, 0.82, 0.85), surface)
     made.roughness, made.metallic = 0.1, float(group is mirror)

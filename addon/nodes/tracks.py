@@ -40,10 +40,10 @@ def build(
             return t.add("ShaderNodeAttribute", options={"attribute_name": name})[output]
 
         def read(name: str, interpolation: str) -> Out:
-            return chart.read_map(t, images[name], interpolation, "EXTEND").parts()[0]
+            return chart.read_map(uv, images[name], interpolation, "EXTEND").parts()[0]
 
         with t.frame("The maps"):
-            share = attribute(refine.SHARE)
+            uv, share = chart.read_uv(t), attribute(refine.SHARE)
             height = read("height", "Cubic") * t.mix(attribute(refine.BEYOND), 1.0, share)
             compaction, age = read("compaction", "Linear"), read("age", "Linear")
         with t.frame("The first texel holds the untouched layer"):

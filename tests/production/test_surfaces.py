@@ -11,8 +11,9 @@ import pytest
 
 import grounds
 import studio
+from bl_ext.user_default.petrichor.addon.nodes.builder import Out, Tree
 from stage import activate, box, mesh, paint
-from subjects import MEMBRANE, ON_MESHES, PIXELS, RAIN, SNOW, WATER, apart, clean, each, look_down
+from subjects import MEMBRANE, ON_MESHES, PIXELS, RAIN, SNOW, WATER, apart, clean, each, look_down, new_file
 
 SPOT = np.array([0.1, 0.05, 0])
 UP = np.array([0, 0, 1])
@@ -201,3 +202,40 @@ def test_rings_travel_at_their_true_speed_on_any_pond(scene, subject, side):
     energy = subject.marks(pond, frames) ** 2
     radii = np.hypot(*(np.indices(energy.shape) + 0.5 - 45)) / 90
     assert np.average(radii, weights=energy) == pytest.approx(0.3, rel=0.08)
+
+
+def with_eight_uv_maps():
+    made = studio.plane()
+    while len(made.data.uv_layers) < 8:
+        made.data.uv_layers.new()
+    return made
+
+
+@pytest.mark.eevee
+@each(ON_MESHES)
+def test_eevee_finds_the_maps_on_a_mesh_with_eight_uv_maps(subject):
+    def pictures(make):
+        """What the material reads of a map, and of the artist's last UV map."""
+        new_file()
+        surface = make()
+        before, last = grounds.contents(surface.data), surface.data.uv_layers[-1].name
+        dipped(subject, surface)
+        assert grounds.contents(surface.data) == before
+        assert "petrichor_uv" in surface.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.uv_layers
+        t = Tree(surface.active_material.node_tree)
+        value = next(
+            Out(t, node.outputs["Height" if subject is SNOW else "Color"])
+            for node in t.tree.nodes
+            if ("Track" in node.outputs if subject is SNOW else subject.map in image_name(node))
+        )
+        theirs = t.add("ShaderNodeUVMap", options={"uv_map": last}).parts()
+        t.feed(t.tree.get_output_node("ALL").inputs["Surface"], t.vector(value, *theirs[:2]) + 1.0)
+        bpy.context.scene.frame_set(3)
+        picture = studio.render(studio.EEVEE, PIXELS) - 1
+        return picture[..., 0] - subject.at_rest, picture[..., 1:]
+
+    def image_name(node):
+        return node.image.filepath.rpartition("/")[2] if node.type == "TEX_IMAGE" else ""
+
+    for found, expected in zip(pictures(with_eight_uv_maps), pictures(studio.plane), strict=True):
+        assert np.ptp(expected) > 0.005 and apart(found, expected) < 0.02
