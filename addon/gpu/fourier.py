@@ -2,8 +2,10 @@
 
 import functools
 
-from .field import Size, State
-from .program import Kernel
+import numpy as np
+
+from .field import Field, Size, State
+from .program import Kernel, kept
 
 # Each radix is the product of two small ones, so that a whole butterfly fits in registers.
 _RADICES = {16: (4, 4), 20: (5, 4), 12: (4, 3), 10: (5, 2), 8: (4, 2), 6: (3, 2), 5: (5, 1), 4: (4, 1)}
@@ -17,6 +19,13 @@ def _plan(length: int) -> tuple[int, ...] | None:
         return ()
     rests = ((radix, _plan(length // radix)) for radix in _RADICES if length % radix == 0)
     return min(((radix, *rest) for radix, rest in rests if rest is not None), key=len, default=None)
+
+
+@kept
+def _roots(length: int) -> Field:
+    """Worked out in float64. An error in them would grow with every transform."""
+    angles = -2 * np.pi * np.arange(length) / length
+    return Field.of(np.stack([np.cos(angles), np.sin(angles)], 1)[None])
 
 
 def quick_length(least: int) -> int:
@@ -39,10 +48,12 @@ def transform(state: State, inverse: bool = False) -> None:
                 OUTER=_RADICES[radix][0],
                 INNER=_RADICES[radix][1],
                 previous=state.now,
+                roots=_roots(length),
                 target=state.spare,
                 count=count,
                 way=way,
                 done=done,
+                stride=length // (done * radix),
                 flip=-1 if inverse else 1,
                 scale=1 / radix if inverse else 1,
             )

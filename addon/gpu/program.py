@@ -2,8 +2,8 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,16 @@ from .field import Depth, Field, Size
 _GROUP = (32, 2)  # a Kernel's invocations run in groups of this shape
 _NUMPY = np.ndarray, np.generic
 _NUMBERED = 32_768  # triangles in one draw
+
+_Made = TypeVar("_Made")
+_releases: list[Callable[[], None]] = []
+
+
+def kept(make: Callable[..., _Made]) -> Callable[..., _Made]:
+    """Remembers what a function puts on the GPU, until `release`."""
+    cached = functools.cache(make)
+    _releases.append(cached.cache_clear)
+    return cached
 
 
 class Geometry:
@@ -164,18 +174,18 @@ def _fixed(files: Sequence[str]) -> list[str]:
     return [name for (name,) in source.load(*files).declared["fixed"]]
 
 
-@functools.cache
+@kept
 def cover() -> Geometry:
     """One triangle over the whole of the unit square."""
     return Geometry(corner=np.array([(0, 0), (2, 0), (0, 2)]))
 
 
-@functools.cache
+@kept
 def _numbers() -> Geometry:
     return Geometry(numbers=np.indices((_NUMBERED, 3)).reshape(2, -1).T)
 
 
-@functools.cache
+@kept
 def _compiled(files: Sequence[str], fixed: Sequence[int], group: Size = _GROUP, target: str = "") -> _Program:
     text = source.load(*files)
     macros = "".join(
@@ -223,6 +233,5 @@ def _compiled(files: Sequence[str], fixed: Sequence[int], group: Size = _GROUP, 
 
 def release() -> None:
     """Frees what is kept on the GPU, while there is still a context to free it in."""
-    _compiled.cache_clear()
-    cover.cache_clear()
-    _numbers.cache_clear()
+    for clear in _releases:
+        clear()

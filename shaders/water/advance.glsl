@@ -40,10 +40,9 @@ vec4 texel_value(ivec2 at) {
   // For fast waves it is in proportion to the height a quarter period on, which no wall can amplify.
   float ratio = frequency / sqrt(1.0 + 4.0 * angle * angle);
   wave.zw *= sqrt((1.0 + 4.0 * angle * angle) / (1.0 + pow(2.0 * frequency * earlier, 2.0)));
-  float cosine = cos(mod(angle, TAU));
-  float sine = angle < 0.01 ? angle : sin(mod(angle, TAU));
-  vec2 height = cosine * wave.xy + sine * ratio * wave.zw;
-  vec2 potential = cosine * wave.zw - sine / ratio * wave.xy;
+  vec2 turn = unit_at(angle);
+  vec2 height = turn.x * wave.xy + turn.y * ratio * wave.zw;
+  vec2 potential = turn.x * wave.zw - turn.y / ratio * wave.xy;
 
   // Waves under four texels long would show the grid.
   float loss = decay + 2.0 * liquid.w * k * k + frequency * pow(fineness / 2.8, 8.0);
