@@ -13,6 +13,7 @@ import gpu
 
 from .. import compat
 from ..errors import PetrichorError
+from . import field, recycling
 
 MOST_MEMORY = 12e9  # bytes
 
@@ -29,6 +30,7 @@ os._exit(0)
 def ensure() -> None:
     """Starts the GPU once, or raises PetrichorError on a machine that has no usable driver."""
     if not bpy.app.background:
+        field.after_reading.append(recycling.note_read)
         return
     if not _starts_in_a_child():
         raise PetrichorError(
@@ -37,6 +39,7 @@ def ensure() -> None:
             "(Debian and Ubuntu: apt install libegl1 libgl1-mesa-dri)"
         )
     compat.start_headless_gpu(gpu)
+    field.after_reading.append(recycling.note_read)
 
 
 def _starts_in_a_child() -> bool:

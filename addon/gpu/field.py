@@ -1,6 +1,6 @@
 """Float textures that passes read and write."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ Size = tuple[int, int]
 Box = tuple[int, int, int, int]  # left, bottom, width and height
 
 _FORMATS = {1: "R32F", 2: "RG32F", 4: "RGBA32F"}
+
+after_reading: list[Callable[[int], None]] = []  # Each is told the bytes of every read-back.
 
 
 def _texture(size: Size, texel_format: Any, **options: Any) -> gpu.types.GPUTexture:
@@ -92,6 +94,8 @@ class Field:
         framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)
         with framebuffer.bind():
             framebuffer.read_color(*box, self.channels, 0, _kind(values), data=_buffer(values))
+        for tell in after_reading:
+            tell(values.nbytes)
 
 
 class Bytes(Field):
