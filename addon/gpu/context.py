@@ -1,8 +1,8 @@
 """Makes sure that there is a GPU context, with a window or without."""
 
 import functools
+import math
 import os
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,16 @@ import gpu
 
 from .. import compat
 from ..errors import PetrichorError
-from . import field, recycling
+from . import field, probe, recycling
 
 MOST_MEMORY = 12e9  # bytes
 
+_TRIAL_SECONDS = 120  # Blender itself may have to load from a slow network drive.
 _ALIVE = "petrichor-gpu-ok"
 _PROBE = f"""
 import os, runpy, bpy, gpu
 runpy.run_path(os.environ["PETRICHOR_COMPAT"])["start_headless_gpu"](gpu)
-print("{_ALIVE}", gpu.platform.renderer_get(), flush=True)
+print("\\n{_ALIVE}", gpu.platform.renderer_get(), flush=True)
 os._exit(0)
 """
 
@@ -29,21 +30,14 @@ os._exit(0)
 @functools.cache
 def ensure() -> None:
     """Starts the GPU once, or raises PetrichorError on a machine that has no usable driver."""
-    if not bpy.app.background:
-        field.after_reading.append(recycling.note_read)
-        return
-    if not _starts_in_a_child():
-        raise PetrichorError(
-            "Petrichor needs OpenGL 4.3, Vulkan or Metal to simulate, and none could be started. "
-            "Install a graphics driver; without a GPU, install Mesa "
-            "(Debian and Ubuntu: apt install libegl1 libgl1-mesa-dri)"
-        )
-    compat.start_headless_gpu(gpu)
+    if bpy.app.background:
+        _starts_in_a_child()
+        compat.start_headless_gpu(gpu)
     field.after_reading.append(recycling.note_read)
 
 
-def _starts_in_a_child() -> bool:
-    """Without a driver Blender crashes instead of raising, so a child process tries first."""
+def _starts_in_a_child() -> None:
+    """Raises PetrichorError if it does not. Without a driver Blender crashes, so a child tries first."""
     environment = os.environ | {"PETRICHOR_COMPAT": compat.__file__}
     if compat.IS_WHEEL:
         command = [sys.executable, "-c", _PROBE]
@@ -51,10 +45,32 @@ def _starts_in_a_child() -> bool:
     else:
         command = [bpy.app.binary_path, "-b", "--factory-startup", "--disable-crash-handler"]
         command += ["--gpu-backend", _backend(), "--python-expr", _PROBE]
-    child = subprocess.run(
-        command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False
+    if cause := probe.failure(command, environment, _ALIVE, _time_limit()):
+        raise PetrichorError(
+            "Petrichor needs OpenGL 4.3, Vulkan or Metal to simulate, and none could be started. "
+            f"{cause}. {_remedy()}"
+        )
+
+
+def _time_limit() -> float:
+    try:
+        seconds = float(os.environ.get("PETRICHOR_GPU_TIMEOUT") or _TRIAL_SECONDS)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds < math.inf:
+        raise PetrichorError("Set PETRICHOR_GPU_TIMEOUT to a number of seconds above 0, or unset it")
+    return seconds
+
+
+def _remedy() -> str:
+    return {
+        "win32": "Install the card's graphics driver, and run Blender in a session that can use the card",
+        "darwin": "Update macOS, which holds the graphics driver, and run Blender as a user who is logged in",
+    }.get(
+        sys.platform,
+        "Install a graphics driver; without a GPU, install Mesa "
+        "(Debian and Ubuntu: apt install libegl1 libgl1-mesa-dri)",
     )
-    return _ALIVE.encode() in child.stdout
 
 
 def _backend() -> str:
