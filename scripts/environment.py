@@ -60,7 +60,7 @@ def leave(status: int) -> NoReturn:
         print(f"\nBlender was ended by a signal: {signal.strsignal(-status)}", file=sys.stderr)
     sys.stdout.flush()
     sys.stderr.flush()
-    os._exit(status if status >= 0 else 1)
+    os._exit(status if 0 <= status < 256 else 1)
 
 
 def pins(*groups: str) -> "list[str]":
