@@ -98,6 +98,8 @@ def main(names: list[str]) -> int:
         print(f"{__doc__}\nThe groups are: {', '.join(GROUPS)}")
         return 2
     settings = os.environ | {_ARCHIVE: str(build.build(Path(tempfile.mkdtemp())))}
+    if sys.platform != "linux":
+        sys.exit("The benchmark reads its memory from /proc, so it needs Linux")
     print(f"Blender {bpy.app.version_string}, {len(os.sched_getaffinity(0))} cores", flush=True)
     devices, failures = {"CPU"}, 0
     for case in cases:

@@ -43,7 +43,9 @@ def main() -> int:
         except RuntimeError as error:
             print(error, file=sys.stderr)
             return 1
-    return int(importlib.import_module(f"{build.MODULE}.addon.ui.cli").main(words[1:]))
+    status = int(importlib.import_module(f"{build.MODULE}.addon.ui.cli").main(words[1:]))
+    os.dup2(2, 1)  # On Windows, Blender has yet to print its count of memory.
+    return status
 
 
 if __name__ == "__main__":

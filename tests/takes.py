@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 import studio
-from stage import activate
+from stage import activate, box
 
 ops = bpy.ops.petrichor
 LANES = np.linspace(-0.75, 0.75, 7)
@@ -20,8 +20,7 @@ def ground():
 def start():
     """A ground with no bake yet, and a ball that drops onto it in frame 2."""
     bpy.context.scene.frame_end = 2
-    ball = studio.sphere(0.12, segments=8, ring_count=4)
-    ball.name = "Ball"
+    ball = box("Ball", (0, 0, 0), (0.2, 0.2, 0.24))  # A sphere's faces come in another order each time.
     studio.key(ball, "location", {1: (0, 0, 0.4), 2: (0, 0, 0.1)})
     studio.plane().name = "Ground"
     add()

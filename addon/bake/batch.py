@@ -50,11 +50,11 @@ def bake(
     for obj in objects:
         actions.prepare(context, obj)
         links.check_format(obj)
-    gpu_context.ensure()
     estimates.check_disk(objects, frames)
     session.note()
     with contextlib.ExitStack() as stack:
         writer = stack.enter_context(contextlib.closing(Writer(estimates.texels(objects) * len(frames))))
+        gpu_context.ensure()  # The workers start meanwhile.
         jobs = {obj: stack.enter_context(_job(context, obj, frames, writer)) for obj in objects}
         turns = [[jobs[obj] for obj in turn] for turn in estimates.in_turns(objects)]
         try:
@@ -70,7 +70,7 @@ def bake(
                 job.save()
             raise
         finally:
-            writer.abandon()
+            writer.close()  # Before an unfinished folder is deleted.
         yield _progress(turns)
         yield None
         for job in jobs.values():

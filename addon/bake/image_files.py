@@ -1,4 +1,4 @@
-"""Writes one EXR or PNG file. Run as a script, it is a worker for `writer.py`.
+"""Writes one EXR or PNG file. Run as a script, it is a worker for `workers.py`.
 
 A worker has no Blender in it, so this file imports nothing of the add-on or of bpy.
 """
@@ -77,39 +77,37 @@ def _failure(path: Path, message: str) -> OSError:
     return OSError(errno.EIO, message, str(path))
 
 
-def perform(oiio: ModuleType, task: dict[str, Any], values: NDArray[Any] | None) -> None:
-    if values is None:
-        shutil.copyfile(task["source"], task["path"])
+def _shared(name: str, shape: list[int], dtype: str) -> NDArray[Any]:
+    """By the address of a `workers.SharedArray`."""
+    if sys.platform == "win32":
+        memory = mmap.mmap(-1, int(np.prod(shape)) * np.dtype(dtype).itemsize, tagname=name)
     else:
-        write(oiio, Path(task["path"]), values, task["kind"])
+        with Path(name).open("r+b") as file:
+            memory = mmap.mmap(file.fileno(), 0)
+    return np.frombuffer(memory, dtype).reshape(shape)
 
 
-def _serve(counters: str, slot: int, libraries: list[str]) -> None:
-    """Takes tasks as lines of JSON, and answers each with one. Its counter is 1 more than its answers."""
-    for folder in libraries if sys.platform == "win32" else ():
-        os.add_dll_directory(folder)  # type: ignore[attr-defined]
-    oiio = importlib.import_module("OpenImageIO")
-    oiio.attribute("threads", 1)
-    oiio.attribute("exr_threads", -1)
-    with Path(counters).open("r+b") as file:
-        counts = np.frombuffer(mmap.mmap(file.fileno(), 0), np.int64)
-    counts[slot] = 1
-    shared: dict[str, NDArray[Any]] = {}
+def _serve(counter_address: str, libraries: list[str]) -> None:
+    """Takes tasks as lines of JSON, and answers each with one. It ends when Blender does."""
+    if sys.platform == "win32":
+        for folder in libraries:
+            os.add_dll_directory(folder)
+    oiio, counter = importlib.import_module("OpenImageIO"), _shared(**json.loads(counter_address))
+    counter[0] = 1
     for line in sys.stdin:
         task, fault = json.loads(line), None
-        for name in task["dropped"]:
-            shared.pop(name, None)
         try:
-            if (name := task.get("buffer")) and name not in shared:
-                shared[name] = np.memmap(name, task["dtype"], "r", shape=tuple(task["shape"]))
-            perform(oiio, task, shared.get(name))
+            if "source" in task:
+                shutil.copyfile(task["source"], task["path"])
+            else:
+                write(oiio, Path(task["path"]), _shared(**task["pixels"]), task["kind"])
         except OverflowError:
             fault = [0, "", ""]
         except OSError as error:
             fault = [error.errno or errno.EIO, error.strerror, error.filename]
+        counter[0] += 1
         print(json.dumps(fault), flush=True)
-        counts[slot] += 1
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1], int(sys.argv[2]), sys.argv[3:])
+    _serve(sys.argv[1], sys.argv[2:])

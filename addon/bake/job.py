@@ -147,8 +147,6 @@ class Job:
             manifest.write(folder, self._frames, facts)
             del run.chart, run.simulation
         self._last = None
-        for files in self._files.values():
-            files.close()
         self._files.clear()
         self.draft.finish()
 

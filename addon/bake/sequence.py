@@ -32,9 +32,9 @@ class MapFiles:
             self._writer.copy(self._sent[-1].ticket, path)
             return
         if not self._reader or self._reader.shape != (*field.size[::-1], field.channels):
-            self.close()
+            self._sent.clear()
             self._reader = halves.Reader(field)
-        if self._sent and self._writer.is_done(self._sent[0].ticket):
+        if self._sent and self._sent[0].ticket.is_done:
             buffer = self._sent.popleft().buffer
             behind = _joined([*boxes, *(box for each in self._sent for box in each.boxes)])
         else:
@@ -42,12 +42,6 @@ class MapFiles:
         for box in behind:
             self._reader.read(field, quickest(field, box), buffer.values)
         self._sent.append(_Sent(self._writer.write(path, buffer, self._compression), buffer, boxes))
-
-    def close(self) -> None:
-        """Waits for the files, and gives back the memory."""
-        self._writer.wait()
-        while self._sent:
-            self._writer.drop(self._sent.pop().buffer)
 
 
 def _joined(boxes: list[Box]) -> list[Box]:

@@ -5,6 +5,7 @@ import atexit
 import bpy
 
 from .. import compat
+from ..bake import workers
 from ..gpu import passes, program
 from ..scene import record
 from . import (
@@ -65,5 +66,6 @@ def unregister() -> None:
     settings.detach()
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)
+    workers.release()
     passes.release()
     program.release()

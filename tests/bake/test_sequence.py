@@ -2,12 +2,9 @@
 
 import contextlib
 import gc
-import os
 import threading
 import time
-from pathlib import Path
 
-import bpy
 import numpy as np
 import pytest
 
@@ -26,7 +23,7 @@ from shapes import flat_chart
 def writer_with(workers):
     """Waits until they have started."""
     made, deadline = Writer(WORTH_WORKERS * workers), time.monotonic() + 60
-    while workers and len(made.ready()) < min(os.cpu_count(), 2):
+    while workers and not made.ready():
         assert time.monotonic() < deadline, "no worker started"
         time.sleep(0.02)
     return contextlib.closing(made)
@@ -67,18 +64,19 @@ def test_a_file_that_cannot_be_written_gives_its_cause(tmp_path, workers):
         with pytest.raises(PetrichorError, match="too large for a map"):
             writer.write(tmp_path / "a.exr", buffer, image_files.RLE)
             writer.wait()
-        del buffer
 
 
-def test_a_worker_that_is_killed_is_reported_and_leaves_nothing(tmp_path):
-    before = set(Path(bpy.app.tempdir).glob("*.pixels"))
+def test_a_worker_that_is_killed_is_reported_and_replaced(tmp_path):
     with writer_with(workers=True) as writer, pytest.raises(OSError, match="has ended"):
         for worker in writer.ready():
             worker.process.kill()
             worker.process.wait()
         writer.write(tmp_path / "a.exr", writer.buffer((8, 8, 1), np.float16), image_files.ZIP)
         writer.wait()
-    assert set(Path(bpy.app.tempdir).glob("*.pixels")) <= before
+    with writer_with(workers=True) as writer:
+        assert writer.write(tmp_path / "a.exr", writer.buffer((8, 8, 1), np.float16), image_files.ZIP).worker
+        writer.wait()
+    assert not exr.read(tmp_path / "a.exr").any()
 
 
 @pytest.mark.parametrize("name", effects.NAMES)

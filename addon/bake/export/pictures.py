@@ -44,7 +44,7 @@ class Series:
         with contextlib.closing(Writer(self._texels)) as writer:
             for index, pictures in enumerate(frames):
                 for name, pixels in pictures.items():
-                    is_free = sent[name] and writer.is_done(sent[name][0][0])
+                    is_free = sent[name] and sent[name][0][0].is_done
                     buffer = sent[name].popleft()[1] if is_free else writer.buffer(pixels.shape, pixels.dtype)
                     buffer.values[:] = pixels
                     path = folder / self.names[name][index]
