@@ -3,6 +3,9 @@
 The GPU probe runs this file alone in a child process, so it imports nothing of the add-on.
 """
 
+import importlib
+import sys
+from types import ModuleType
 from typing import Any
 
 import bpy
@@ -121,3 +124,14 @@ def stop_compositor(scene: Any) -> None:
     tree, scene.compositing_node_group = scene.compositing_node_group, None
     if not tree.users:
         bpy.data.node_groups.remove(tree)
+
+
+def drop_copied_settings(obj: bpy.types.Object) -> None:
+    """Blender 5 leaves a copy of a 4.5 file's settings as a custom property, which holds on to our images."""
+    if V5 and obj.is_editable and obj.is_property_set("petrichor") and obj.get("petrichor") is not None:
+        del obj["petrichor"]
+
+
+def zstd() -> ModuleType:
+    """Blender has one or the other, to read compressed .blend files."""
+    return importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "zstandard")

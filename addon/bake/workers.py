@@ -18,7 +18,7 @@ from numpy.typing import DTypeLike
 
 from . import exr, image_files
 
-_MOST = 4  # Each compresses on every core, by OpenImageIO's own threads.
+_MOST = 8  # One for every two cores, as each compresses on OpenImageIO's own threads too.
 _IDLE = 120.0  # s after which a window lets them go
 
 _resting: list["Worker"] = []
@@ -92,7 +92,7 @@ def take() -> list[Worker]:
     found = [worker for worker in _resting if worker.process.poll() is None]
     _resting.clear()
     with contextlib.suppress(OSError):
-        while len(found) < min(os.cpu_count() or 1, _MOST):
+        while len(found) < min(1 + (os.cpu_count() or 1) // 2, _MOST):
             found.append(Worker())
     return found
 

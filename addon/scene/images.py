@@ -50,6 +50,8 @@ def name_folder(obj: Any, path: str | None) -> None:
     kept = record.of(obj)
     if path is None:
         earlier, kept.folder = kept.folder, None
+        if earlier:
+            set_path(earlier, "")
         record.discard(earlier)
         return
     kept.folder = kept.folder or bpy.data.images.new(f".{obj.name} bake", 1, 1)

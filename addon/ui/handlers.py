@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from .. import compat
 from ..bake.cache import links, saving, session
 from ..nodes import group
 from ..scene import record
@@ -80,6 +81,8 @@ def _before_render(scene: Any, _: Any = None) -> None:
 @persistent
 def _after_load(*_: Any) -> None:
     cli.note_loaded()
+    for obj in bpy.data.objects:
+        compat.drop_copied_settings(obj)
     group.upgrade_all()
     saving.after_load()
 

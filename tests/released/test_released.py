@@ -38,9 +38,10 @@ def test_a_stored_file_renders_as_it_did_and_can_be_worked_on(release, tmp_path)
         studio.bake(obj, 2)
         bpy.ops.petrichor.free_bake()
         bpy.ops.petrichor.remove()
+    assert not [image.name for image in bpy.data.images if image.type == "IMAGE"]
     assert len(list(tmp_path.rglob("manifest.json"))) >= len(objects)
     bpy.ops.wm.save_mainfile()
-    assert not list(tmp_path.rglob("petrichor_cache/**/*.exr"))
+    assert not {path.parent.name for path in tmp_path.rglob("petrichor_cache/**/*.exr")}
 
 
 @RELEASES

@@ -7,14 +7,13 @@ release 0.1.0 or without the extension. The bytes are searched, as loading a dam
 import contextlib
 import glob
 import gzip
-import importlib
 import os
 import re
-import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ... import compat
 from . import paths
 
 _BLEND = re.compile(r".+\.blend(\d*)", re.IGNORECASE)
@@ -70,7 +69,7 @@ def named_in(path: Path) -> list[str]:
 def _blocks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         start, read = file.peek(4), file.read
-        zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "zstandard")
+        zstd = compat.zstd()
         if start.startswith(b"\x28\xb5\x2f\xfd"):
             read = zstd.open(file).read
         elif start.startswith(b"\x1f\x8b"):
