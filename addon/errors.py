@@ -1,5 +1,10 @@
-"""The one exception that reaches the artist."""
+"""The one error that reaches the artist."""
+
+from .text import say
 
 
 class PetrichorError(Exception):
-    """A fault that the artist can mend. Its message names the cause and the remedy."""
+    """Its message gives the cause and the remedy. The arguments are those of `say`."""
+
+    def __init__(self, template: str, *values: object) -> None:
+        super().__init__(say(template, *values))

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import bpy
 
+from ..blender import records
+from ..blender.read import timeline
+from ..blender.read.rendered import as_rendered
+from ..blender.write import collider, ownership, uv_source
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
-from ..scene import collider, guide, ownership, record, timeline
-from ..scene.rendered import as_rendered
 from . import actions, effects, estimates
 from .cache import cleaning, draft, links, session
 from .job import Job
@@ -30,12 +32,18 @@ def check_frames(frames: range) -> None:
     first, last = frames.start, frames.stop - 1
     if max(abs(first), abs(last)) > LAST_FRAME:
         raise PetrichorError(
-            f"Cannot bake frames {first} to {last}. Blender's own run from {-LAST_FRAME:,} to {LAST_FRAME:,}"
+            "Cannot bake frames {} to {}. Blender's own run from {:,} to {:,}",
+            first,
+            last,
+            -LAST_FRAME,
+            LAST_FRAME,
         )
     if not 0 < len(frames) <= MOST_FRAMES:
         raise PetrichorError(
-            f"Cannot bake frames {first} to {last}. Give from 1 to {MOST_FRAMES:,} frames, "
-            "with the start first"
+            "Cannot bake frames {} to {}. Give from 1 to {:,} frames, with the start first",
+            first,
+            last,
+            MOST_FRAMES,
         )
 
 
@@ -92,9 +100,9 @@ def _job(context: bpy.types.Context, obj: bpy.types.Object, frames: range, write
     ownership.make_own(obj)
     if effects.of(obj).displaced:
         collider.attach(obj, context.scene)
-    with draft.opened(links.next_home(obj), obj.name, record.of(obj).uid) as folder:
+    with draft.opened(links.next_home(obj), obj.name, records.of(obj).uid) as folder:
         job = Job(context, obj, frames, folder, writer)
         try:
             yield job
         finally:
-            guide.discard(job.guide)
+            uv_source.discard(job.guide)

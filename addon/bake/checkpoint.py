@@ -21,7 +21,7 @@ from ..gpu.field import Depth, Field
 from . import disk
 
 _ADDON = __name__.removesuffix(".bake.checkpoint")
-_OURS = f"{_ADDON}.sim.", f"{_ADDON}.gpu."
+_OURS = f"{_ADDON}.effects.", f"{_ADDON}.surface.", f"{_ADDON}.gpu."
 _NUMPY = {
     *("dtype", "ndarray", "scalar", "_reconstruct", "_frombuffer"),
     *("__generator_ctor", "__bit_generator_ctor", "PCG64", "SeedSequence", "__pyx_unpickle_SeedSequence"),

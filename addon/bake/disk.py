@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..errors import PetrichorError
+from ..text import say
 
 _ACCESS_DENIED, _IN_USE = 5, (32, 33)  # Windows' own codes. It gives the first for replacing an open file.
 _WAITS = 0.02, 0.05, 0.1, 0.2, 0.4, 0.8  # s
@@ -26,22 +27,24 @@ def retry(action: Callable[[], object]) -> None:
 
 
 @contextlib.contextmanager
-def reporting(folder: Path, otherwise: str = "Or choose another Cache Folder") -> Iterator[None]:
+def reporting(folder: Path, otherwise: str = "") -> Iterator[None]:
     """Raises PetrichorError for an OSError."""
     try:
         yield
     except OSError as error:
-        raise PetrichorError(_explain(error, folder, otherwise)) from error
+        raise PetrichorError(
+            "{}", _explain(error, folder, otherwise or say("Or choose another Cache Folder"))
+        ) from error
 
 
 def _explain(error: OSError, folder: Path, otherwise: str) -> str:
     path, code = error.filename or folder, getattr(error, "winerror", 0)
     if code in _IN_USE:
-        return f'Another program has "{path}" open. Close it there, and try again'
+        return say('Another program has "{}" open. Close it there, and try again', path)
     if code == _ACCESS_DENIED:
-        remedy = "Close any program that has it open, and check that you may write there"
+        remedy = say("Close any program that has it open, and check that you may write there")
     elif error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        remedy = "Make room there"
+        remedy = say("Make room there")
     else:
-        remedy = "Check that you may write there"
-    return f'Cannot write to "{path}": {error.strerror or error}. {remedy}. {otherwise}'
+        remedy = say("Check that you may write there")
+    return say('Cannot write to "{}": {}. {}. {}', path, error.strerror or error, remedy, otherwise)

@@ -8,9 +8,9 @@ from typing import Any
 
 import bpy
 
+from ..blender import records
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
-from ..scene import record
 from . import disk as disk_errors
 from . import effects
 from .cache import links
@@ -22,7 +22,7 @@ def figure(count: float) -> str:
 
 
 def _texels(obj: Any) -> float:
-    width, height = record.of(obj).size
+    width, height = records.of(obj).size
     return float(obj.petrichor.resolution**2 * min(width, height) / max(width, height, 1))
 
 
@@ -54,8 +54,12 @@ def check_memory(effect: effects.Effect, size: tuple[int, int]) -> None:
     wanted, (limit, holder) = size[0] * size[1] * effect.memory_bytes, gpu_context.memory_limit()
     if wanted > limit:
         raise PetrichorError(
-            f"A map of {size[0]} by {size[1]} texels needs about {figure(wanted)} of GPU memory, and "
-            f"{holder} is {figure(limit)}. Lower the resolution"
+            "A map of {} by {} texels needs about {} of GPU memory, and {} is {}. Lower the resolution",
+            size[0],
+            size[1],
+            figure(wanted),
+            holder,
+            figure(limit),
         )
 
 
@@ -69,7 +73,9 @@ def check_disk(objects: Sequence[Any], frames: range) -> None:
         wanted[drive] += round(disk(obj, len(frames)))
         if wanted[drive] > free:
             raise PetrichorError(
-                f'The bake needs about {figure(wanted[drive])}, and the disk of "{place}" has {figure(free)} '
-                "free. Make room, as with Clean Cache. "
-                "Or choose another Cache Folder, or bake fewer frames or texels"
+                'The bake needs about {}, and the disk of "{}" has {} free. Make room, as with Clean '
+                "Cache. Or choose another Cache Folder, or bake fewer frames or texels",
+                figure(wanted[drive]),
+                place,
+                figure(free),
             )

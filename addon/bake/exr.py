@@ -9,6 +9,7 @@ import bpy
 
 from ..arrays import Array
 from ..errors import PetrichorError
+from ..text import say
 from . import disk, image_files
 
 
@@ -50,6 +51,6 @@ def read(path: Path) -> Array | None:
 def encode(values: Array) -> bytes:
     """Takes half floats, with the top row first."""
     path = Path(bpy.app.tempdir, "petrichor_still.exr")
-    with refusing_overflow(), disk.reporting(path, "Or choose another folder for temporary files"):
+    with refusing_overflow(), disk.reporting(path, say("Or choose another folder for temporary files")):
         image_files.write(library(), path, values, image_files.ZIP)
         return path.read_bytes()

@@ -11,13 +11,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..scene import guide, record
+from ..blender import records
+from ..blender.write import uv_source
 from . import actions, checkpoint, status
 from .cache import folders, links, manifest, paths
 from .cache.draft import Draft
 from .cache.recovery import Leftover
-from .loop import Moment, Run
-from .sequence import MapFiles
+from .map_files import MapFiles
+from .runner import Runner, SceneSnapshot
 from .trace import Trace
 from .writer import Writer
 
@@ -33,12 +34,12 @@ class Job:
         self._context, self.object, self._frames = context, obj, frames
         self.draft, self._writer = draft, writer
         self._origin = {
-            "effect": record.settings(obj).effect,
+            "effect": records.settings(obj).effect,
             "frames": [frames[0], frames[-1]],
             "inputs": status.inputs(context, obj),
             "code": _code(),
         }
-        self._last: Moment | None = None  # that of the last step, while a checkpoint is owed
+        self._last: SceneSnapshot | None = None  # that of the last step, while a checkpoint is owed
         self.guide: bpy.types.Object | None = None
         self.done = self.resumed = 0
         self.is_recovered = False  # whether a finished bake was found, so that nothing is simulated
@@ -57,9 +58,9 @@ class Job:
         """As far as the leftover goes, the scene is only read. Gives False if it is not what was baked."""
         frames, taken = self._frames, leftover.run["steps"] if leftover else 0
         yield frames.start
-        run = self._run = Run(self._context, self.object)
+        run = self._run = Runner(self._context, self.object)
         yield from run.survey(frames)
-        guide.discard(self.guide)
+        uv_source.discard(self.guide)
         self.guide = actions.new_guide(run)
         self._first = first = run.read()
         laps = run.effect.laps(first.settings)
@@ -69,19 +70,21 @@ class Job:
         self._files: dict[str, MapFiles] = defaultdict(
             functools.partial(MapFiles, self._writer, run.effect.compression)
         )
-        self._visited = first.stance.box
+        self._visited = first.surface_pose.box
         due = time.monotonic() + CHECKPOINT_EVERY
         for step in run.walk(frames, first, laps):
             if isinstance(step, int):
                 yield step
                 continue
             self._steps += 1
-            both = np.concatenate([self._visited, step.moment.stance.box])
+            both = np.concatenate([self._visited, step.snapshot.surface_pose.box])
             self._visited = np.array([both.min(0), both.max(0)])
-            self._trace.add(step.moment)
+            self._trace.add(step.snapshot)
             if leftover and self._steps <= taken:
                 if self._steps == taken:
-                    if self._trace.value != leftover.run["trace"] or not self._resume(leftover, step.moment):
+                    if self._trace.value != leftover.run["trace"] or not self._resume(
+                        leftover, step.snapshot
+                    ):
                         return False
                     self.done = self.resumed = self._steps // laps
                 continue
@@ -91,7 +94,7 @@ class Job:
             run.take(step)
             if step.frame.lap == laps - 1:
                 self._write(frames[step.frame.index])
-            self._last, self.done = step.moment, self._steps // laps
+            self._last, self.done = step.snapshot, self._steps // laps
             if (began := time.monotonic()) >= due:
                 self.save()
                 due = time.monotonic() + max(CHECKPOINT_EVERY, 20 * (time.monotonic() - began))
@@ -101,8 +104,8 @@ class Job:
         for name, field in self._run.maps().items():
             self._files[name].write(field, self.draft.folder / paths.file_name(name, frame, self._frames))
 
-    def _given(self, moment: Moment) -> dict[Any, Any]:
-        return {**moment.parts(), "rest": self._first.patch}
+    def _given(self, snapshot: SceneSnapshot) -> dict[Any, Any]:
+        return {**snapshot.parts(), "rest": self._first.triangles}
 
     def _progress(self) -> dict[str, object]:
         return {"origin": self._origin, "steps": self._steps, "trace": self._trace.value, "done": self.done}
@@ -116,13 +119,13 @@ class Job:
             checkpoint.write(self.draft.checkpoint, facts, state, self._given(self._last))
             self._last = None
 
-    def _resume(self, leftover: Leftover, moment: Moment) -> bool:
+    def _resume(self, leftover: Leftover, snapshot: SceneSnapshot) -> bool:
         if leftover.is_finished:
             findings = checkpoint.read_arrays(leftover.folder / folders.FINDINGS)
             if findings is None:
                 return False
             self._findings, self.is_recovered = findings, True
-        elif state := checkpoint.read(leftover.folder / folders.CHECKPOINT, self._given(moment)):
+        elif state := checkpoint.read(leftover.folder / folders.CHECKPOINT, self._given(snapshot)):
             self._run.chart, self._run.simulation = state
         else:
             return False
@@ -136,7 +139,7 @@ class Job:
             self._findings, grid = run.effect.findings(run.surface, run.simulation), run.surface.layout.grid
             checkpoint.write_arrays(folder / folders.FINDINGS, self._findings)
             facts = {
-                "effect": record.settings(obj).effect,
+                "effect": records.settings(obj).effect,
                 "object": obj.name,
                 "maps": list(run.maps()),
                 "size": grid.size,
@@ -154,9 +157,9 @@ class Job:
         obj, frames, found = self.object, self._frames, manifest.read(self.draft.folder)
         assert found
         actions.attach(self._context, self._run, self.guide, found.maps, self._findings)
-        kept = record.of(obj)
+        kept = records.of(obj)
         kept.baked, kept.frame_start, kept.frame_end = True, frames[0], frames[-1]
-        kept.cache_folder = record.settings(obj).cache_folder
+        kept.cache_folder = records.settings(obj).cache_folder
         links.show(obj, self.draft.folder, bpy.data.filepath)
 
 
@@ -164,5 +167,10 @@ class Job:
 def _code() -> int:
     """A digest of the simulations, as a leftover suits only the code that wrote it."""
     root = Path(__file__).parents[2]
-    files = [*root.glob("addon/sim/**/*.py"), *root.glob("addon/gpu/*.py"), *root.glob("shaders/**/*.glsl")]
+    files = [
+        *root.glob("addon/effects/*/sim/*.py"),
+        *root.glob("addon/gpu/*.py"),
+        *root.glob("addon/surface/*.py"),
+        *root.glob("shaders/**/*.glsl"),
+    ]
     return sum(zlib.crc32(file.read_bytes()) for file in files)

@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from ..blender.read import units
+from ..blender.write import images
 from ..gpu import context as gpu_context
-from ..gpu.chart import Grid
 from ..gpu.field import Field, Size
 from ..gpu.passes import Pass, quickest
-from ..scene import images, space
-from ..sim.base import Touch
+from ..surface.chart import Grid
+from ..surface.simulation import Touch
+from ..text import say
 from . import actions
-from .loop import Steps
+from .runner import Steps
 
 _PIXELS = Pass("tiles/pixels.glsl")
 
@@ -90,8 +92,8 @@ class Preview:
                 "On large ground, the preview shows marks only near the paths of bodies. A bake shows all"
             )
         if self._frame != scene.frame_start:
-            self.note = (
-                f"The preview started afresh at frame {self._frame}. Earlier marks show only in a bake"
+            self.note = say(
+                "The preview started afresh at frame {}. Earlier marks show only in a bake", self._frame
             )
         self._show()
 
@@ -109,10 +111,10 @@ class Preview:
             self._objects = len(scene.objects)
             run.find_bodies(context)
         self._frame, run.depsgraph = scene.frame_current, context.evaluated_depsgraph_get()
-        moment = run.read(frames)
-        settings = run.effect.for_still(moment.settings)
-        moment = replace(moment, settings=settings, touches=[*moment.touches, *touches])
-        run.take(self._steps.make(moment, None, frames * space.frame_seconds(scene) or idle_seconds))
+        snapshot = run.read(frames)
+        settings = run.effect.for_still(snapshot.settings)
+        snapshot = replace(snapshot, settings=settings, touches=[*snapshot.touches, *touches])
+        run.take(self._steps.make(snapshot, None, frames * units.frame_seconds(scene) or idle_seconds))
         self._show()
 
     def _show(self) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..scene import fingerprint, record, space
+from ..blender import records
+from ..blender.read import fingerprint, units
 from . import effects
 from .cache import links, manifest, paths, recovery
 
@@ -36,7 +37,7 @@ def inputs(
 
     Without it, bodies that stand still are left out.
     """
-    effect, metres = effects.of(obj), space.metres(context.scene)
+    effect, metres = effects.of(obj), units.metres(context.scene)
     reach = np.array([[-1], [1]]) * (effect.farthest(obj) + 0.01 / metres)
     box = None if visited is None else np.array(visited) / metres + reach
     layer = context.scene.view_layers.get(view_layer, context.view_layer)
@@ -47,7 +48,7 @@ def inputs(
 def of(context: Any, obj: Any, earlier: Status | None = None) -> Status:
     """With an `earlier` status of the same scene, only the files are looked at again."""
     found = of_files(obj)
-    for leftover in recovery.leftovers(links.next_home(obj), obj.name, record.of(obj).uid):
+    for leftover in recovery.leftovers(links.next_home(obj), obj.name, records.of(obj).uid):
         origin = leftover.run["origin"]
         if earlier.resumable_frames if earlier else origin["inputs"] == inputs(context, obj):
             found.resumable_frames, found.resumable_range = leftover.run["done"], origin["frames"]
@@ -59,7 +60,7 @@ def of(context: Any, obj: Any, earlier: Status | None = None) -> Status:
 
 def of_files(obj: Any) -> Status:
     """What the bake's files tell, without a look at the scene."""
-    found, kept = Status(obj.name, obj.petrichor.effect), record.of(obj)
+    found, kept = Status(obj.name, obj.petrichor.effect), records.of(obj)
     folder = links.folder_in_use(obj)
     if not folder:
         return found

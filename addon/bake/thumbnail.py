@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..scene import images, record
+from ..blender import records
+from ..blender.write import images
 from . import effects, exr
 from .cache import links, paths
 
@@ -14,7 +15,7 @@ _SIDE = 256
 
 def of(obj: Any, frame: int) -> Array:
     """Square RGBA, bottom row first. It is empty where the map cannot be read."""
-    kept, picture = record.of(obj), np.zeros((_SIDE, _SIDE, 4), np.float32)
+    kept, picture = records.of(obj), np.zeros((_SIDE, _SIDE, 4), np.float32)
     entry, folder = kept.maps.get(effects.of(obj).relief), links.folder_in_use(obj)
     if not entry or not entry.image:
         return picture

@@ -5,21 +5,23 @@ import zlib
 
 import numpy as np
 
-from ..gpu.chart import Patch
-from ..gpu.sweep import Shape
-from .loop import Moment
+from ..surface.chart import SurfaceTriangles
+from ..surface.sweep import Shape
+from .runner import SceneSnapshot
 
 
 class Trace:
-    def __init__(self, first: Moment) -> None:
+    def __init__(self, first: SceneSnapshot) -> None:
         """Make it in the first frame, in which a setting that is a function, such as a mask, is read."""
-        self._meshes: dict[int, tuple[Patch | Shape, int]] = {}  # those of the last step, by their `id`
+        self._meshes: dict[
+            int, tuple[SurfaceTriangles | Shape, int]
+        ] = {}  # those of the last step, by their `id`
         self.value = _digest([each() for each in vars(first.settings).values() if callable(each)])
 
-    def add(self, moment: Moment) -> None:
+    def add(self, snapshot: SceneSnapshot) -> None:
         before, self._meshes = self._meshes, {}
 
-        def of_mesh(mesh: Patch | Shape | None) -> int:
+        def of_mesh(mesh: SurfaceTriangles | Shape | None) -> int:
             if mesh is None:
                 return 0
             known = self._meshes.get(id(mesh)) or before.get(id(mesh))
@@ -27,9 +29,11 @@ class Trace:
             return self._meshes[id(mesh)][1]
 
         # A sum, as the order of the bodies means nothing.
-        bodies = sum(zlib.crc32(pose.matrix.tobytes(), of_mesh(pose.shape)) for pose in moment.poses.values())
-        given = moment.gravity, moment.stance.to_world, moment.settings, moment.touches
-        self.value = _digest([self.value, bodies, of_mesh(moment.patch), *given])
+        bodies = sum(
+            zlib.crc32(pose.matrix.tobytes(), of_mesh(pose.shape)) for pose in snapshot.poses.values()
+        )
+        props = snapshot.gravity, snapshot.surface_pose.to_world, snapshot.settings, snapshot.touches
+        self.value = _digest([self.value, bodies, of_mesh(snapshot.triangles), *props])
 
 
 def _digest(value: object) -> int:

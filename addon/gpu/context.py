@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-
 import gpu
 
 from .. import compat
 from ..errors import PetrichorError
+from ..text import say
 from . import field, probe, recycling
 
 MOST_MEMORY = 12e9  # bytes
@@ -47,8 +47,9 @@ def _starts_in_a_child() -> None:
         command += ["--gpu-backend", _backend(), "--python-expr", _PROBE]
     if cause := probe.failure(command, environment, _ALIVE, _time_limit()):
         raise PetrichorError(
-            "Petrichor needs OpenGL 4.3, Vulkan or Metal to simulate, and none could be started. "
-            f"{cause}. {_remedy()}"
+            "Petrichor needs OpenGL 4.3, Vulkan or Metal to simulate, and none could be started. {}. {}",
+            cause,
+            _remedy(),
         )
 
 
@@ -63,13 +64,15 @@ def _time_limit() -> float:
 
 
 def _remedy() -> str:
-    return {
-        "win32": "Install the card's graphics driver, and run Blender in a session that can use the card",
-        "darwin": "Update macOS, which holds the graphics driver, and run Blender as a user who is logged in",
-    }.get(
-        sys.platform,
+    if sys.platform == "win32":
+        return say("Install the card's graphics driver, and run Blender in a session that can use the card")
+    if sys.platform == "darwin":
+        return say(
+            "Update macOS, which holds the graphics driver, and run Blender as a user who is logged in"
+        )
+    return say(
         "Install a graphics driver; without a GPU, install Mesa "
-        "(Debian and Ubuntu: apt install libegl1 libgl1-mesa-dri)",
+        "(Debian and Ubuntu: apt install libegl1 libgl1-mesa-dri)"
     )
 
 
@@ -87,9 +90,11 @@ def is_software() -> bool:
 
 def memory_limit() -> tuple[float, str]:
     """In bytes, and what sets it. Blender does not tell how much memory a card has."""
-    limits = [(MOST_MEMORY, "the limit")]
+    limits = [(MOST_MEMORY, say("the limit"))]
     if is_software() and sys.platform == "linux":
-        limits.append((os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), "this machine's memory"))
+        limits.append(
+            (os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), say("this machine's memory"))
+        )
     return min(limits)
 
 

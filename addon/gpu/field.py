@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
 import gpu
+import numpy as np
 
 from ..arrays import Array
 from ..errors import PetrichorError
@@ -24,7 +23,7 @@ def _texture(size: Size, texel_format: Any, **options: Any) -> gpu.types.GPUText
         return gpu.types.GPUTexture(size, format=texel_format, **options)
     except RuntimeError as error:
         raise PetrichorError(
-            f"The GPU has no room for a map of {size[0]} by {size[1]} texels. Lower the resolution"
+            "The GPU has no room for a map of {} by {} texels. Lower the resolution", size[0], size[1]
         ) from error
 
 
@@ -140,7 +139,7 @@ def _in_lines(parts: Sequence[Array], length: int, count: int) -> Array:
     return values.reshape(count, length)
 
 
-class State:
+class PingPong:
     """A field that is stepped: a pass reads `now` and writes the spare, and the two change places."""
 
     def __init__(self, size: Size, channels: int = 1) -> None:

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from .field import Field, Size, State
+from .field import Field, PingPong, Size
 from .program import Kernel, kept
 
 # Each radix is the product of two small ones, so that a whole butterfly fits in registers.
@@ -34,7 +34,7 @@ def quick_length(least: int) -> int:
     return min(plans, key=lambda length: length * (len(plans[length]) + 3))
 
 
-def transform(state: State, inverse: bool = False) -> None:
+def transform(state: PingPong, inverse: bool = False) -> None:
     """Transforms a two-channel state as NumPy's `fft2` or `ifft2` would. Its sides are quick lengths."""
     width, height = state.now.size
     for way, length in (((1, 0), width), ((0, 1), height)):

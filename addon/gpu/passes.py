@@ -5,12 +5,11 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
+import gpu
 import numpy as np
 
-import gpu
-
 from ..arrays import Array
-from .field import Box, Field, Size, State
+from .field import Box, Field, PingPong, Size
 from .program import Draw, Geometry, cover, dispatch, onto
 
 _GROUP = (16, 8)
@@ -46,15 +45,15 @@ class _Mask:
         return None if self.mask.all() else Field.of(self.mask[..., None])
 
 
-class Part:
+class TileMask:
     """The tiles that are set in `mask`, from the `first` on. `side`, in texels, is a power of two."""
 
     def __init__(self, mask: Array | _Mask, side: int, first: Size = (0, 0)) -> None:
         self._mask, self.side = mask if isinstance(mask, _Mask) else _Mask(mask, first), side
 
-    def coarser(self, by: int) -> "Part":
+    def coarser(self, by: int) -> "TileMask":
         """The same tiles, on a target whose texels are so many times as wide."""
-        return Part(self._mask, self.side // by)
+        return TileMask(self._mask, self.side // by)
 
     @property
     def geometry(self) -> Geometry:
@@ -77,7 +76,7 @@ class Part:
         return self._mask.field
 
     @contextlib.contextmanager
-    def borrowing(self, *scratch: Field) -> Iterator["Part"]:
+    def borrowing(self, *scratch: Field) -> Iterator["TileMask"]:
         """Lets passes write here in fields that are otherwise kept at zero."""
         yield self
         for field in scratch:
@@ -91,9 +90,9 @@ class Pass:
         self._draw = Draw(*files, "lib/pass.glsl")
         self._computed = *files, "lib/dispatch.glsl"
 
-    def __call__(self, target: Field | State, within: Part | None = None, **inputs: Any) -> None:
+    def __call__(self, target: Field | PingPong, within: TileMask | None = None, **inputs: Any) -> None:
         """Fills the target, or a part of it. A State is stepped: its value so far is the input `previous`."""
-        if isinstance(target, State):
+        if isinstance(target, PingPong):
             inputs["previous"] = target.now
             target.swap()
             target = target.now
@@ -114,7 +113,7 @@ class Pass:
 _FILL = Pass("tiles/fill.glsl")
 
 
-def fill(field: Field, value: float, within: Part | None = None) -> None:
+def fill(field: Field, value: float, within: TileMask | None = None) -> None:
     """A card that is slow to draw is slow to clear, too."""
     if within or prefers_compute():
         _FILL(field, within, value=value)

@@ -7,6 +7,8 @@ import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 
+from ..text import say, sentences
+
 _LINES = 3  # of the child's output that are shown
 _WIDTH = 200
 _TO_DIE = 5.0  # s. A process that is stuck in a driver can outlast being killed.
@@ -28,7 +30,7 @@ def failure(command: Sequence[str], environment: Mapping[str, str], sign: str, s
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:
-            return f'The trial could not be run. It said "{_quotable(str(error))}"'
+            return say('The trial could not be run. It said "{}"', _quotable(str(error)))
         status = _wait(child, seconds)
         log.seek(0)
         lines = [line.strip() for line in log.read().decode(errors="replace").splitlines()]
@@ -36,7 +38,7 @@ def failure(command: Sequence[str], environment: Mapping[str, str], sign: str, s
         return ""
     useful = list(dict.fromkeys(line for line in reversed(lines) if line and not _NOISE.match(line)))
     said = " | ".join(map(_quotable, reversed(useful[:_LINES])))
-    return _ending(status, seconds) + (f'. It said "{said}"' if said else "")
+    return sentences(_ending(status, seconds), say('It said "{}"', said) if said else "")
 
 
 def _wait(child: "subprocess.Popen[bytes]", seconds: float) -> int | None:
@@ -53,15 +55,16 @@ def _wait(child: "subprocess.Popen[bytes]", seconds: float) -> int | None:
 
 def _ending(status: int | None, seconds: float) -> str:
     if status is None:
-        return (
-            f"The trial gave no answer in {seconds:g} seconds. "
-            "To wait longer, set the environment variable PETRICHOR_GPU_TIMEOUT to a number of seconds"
+        return say(
+            "The trial gave no answer in {:g} seconds. To wait longer, set the environment variable "
+            "PETRICHOR_GPU_TIMEOUT to a number of seconds",
+            seconds,
         )
     if status < 0:
         names = {each.value: each.name for each in signal.Signals}
-        return f"The trial was ended by the signal {names.get(-status, -status)}"
+        return say("The trial was ended by the signal {}", names.get(-status, -status))
     # Windows gives a crash a status that is known in hexadecimal, such as 0xC0000005.
-    return f"The trial ended with status {status if status < 256 else f'0x{status:08X}'}"
+    return say("The trial ended with status {}", status if status < 256 else f"0x{status:08X}")
 
 
 def _quotable(line: str) -> str:

@@ -5,9 +5,8 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-import numpy as np
-
 import gpu
+import numpy as np
 
 from ..arrays import Array
 from ..errors import PetrichorError
@@ -225,8 +224,9 @@ def _compiled(files: Sequence[str], fixed: Sequence[int], group: Size = _GROUP, 
         shader = gpu.shader.create_from_info(info)
     except Exception as error:  # Blender raises the bare class.
         raise PetrichorError(
-            f"The graphics driver refused the shader {files[0]}; its reason is in the system console. "
-            "Update the driver, or choose another backend in Preferences > System"
+            "The graphics driver refused the shader {}; its reason is in the system console. Update "
+            "the driver, or choose another backend in Preferences > System",
+            files[0],
         ) from error
     return _Program(files[0], shader, kinds)
 

@@ -10,9 +10,8 @@ import contextlib
 from collections.abc import Iterator
 
 import bpy
-from mathutils import Matrix
-
 import gpu
+from mathutils import Matrix
 
 BACKENDS = {"METAL"}
 MOST_BYTES = 256e6  # that are read back before their buffers are recycled

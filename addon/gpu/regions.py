@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from .field import Size
-from .passes import Part
+from .passes import TileMask
 
 
 class Tiling:
@@ -108,9 +108,9 @@ class Region:
         return (np.argwhere(mask)[:, ::-1] + first) * self.tiles.side
 
     @functools.cached_property
-    def cover(self) -> Part:
+    def cover(self) -> TileMask:
         mask, first = self._cropped
-        return Part(mask, self.tiles.side, first)
+        return TileMask(mask, self.tiles.side, first)
 
 
 def _lowest(bits: int) -> int:

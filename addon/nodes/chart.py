@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..text import say
 from .builder import Out, Tree
 from .group import Socket, define
 
@@ -51,13 +52,13 @@ def store_uv(t: Tree, mesh: Out, uv: Out | float) -> Out:
         Socket("Guide", "Object", "The surface as it was laid out on the map"),
         Socket("Displaced", "Bool", "Prepare the surface for a Displace modifier", False),
     ],
-    outputs=[Socket("Geometry", "Geometry", f"The surface, with the UV map {UV}")],
+    outputs=[Socket("Geometry", "Geometry", say("The surface, with the UV map {}", UV))],
 )
-def chart(t: Tree, given: Out) -> list[Out]:
+def chart(t: Tree, inputs: Out) -> list[Out]:
     """Gives a surface the UVs that Petrichor's maps are laid out in."""
     with t.frame("Is the mesh still the guide's?"):
-        parts = t.add("GeometryNodeSeparateComponents", given["Geometry"])
-        mesh, guide = parts["Mesh"], t.add("GeometryNodeObjectInfo", given["Guide"])["Geometry"]
+        parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
+        mesh, guide = parts["Mesh"], t.add("GeometryNodeObjectInfo", inputs["Guide"])["Geometry"]
         ours, theirs = (t.add("GeometryNodeAttributeDomainSize", each) for each in (mesh, guide))
         # Points are not counted, since a guide may have loose ones that mark tracks.
         counts = [t.math("COMPARE", ours[n], theirs[n], 0.5) for n in ("Face Corner Count", "Face Count")]
@@ -87,7 +88,7 @@ def chart(t: Tree, given: Out) -> list[Out]:
         ready = _store(t, ready, NORMAL, "FLOAT_VECTOR", switch(t, "VECTOR", kept, flat, smooth))
         ready = t.add("GeometryNodeSetShadeSmooth", ready, kept, options={"domain": "FACE"})
         ready = t.add("GeometryNodeFlipFaces", ready, side < -0.5)
-        result = switch(t, "GEOMETRY", given["Displaced"], charted, ready)
+        result = switch(t, "GEOMETRY", inputs["Displaced"], charted, ready)
     joined = t.add("GeometryNodeJoinGeometry", result)
     for other in parts.node.outputs[1:]:
         t.tree.links.new(other, joined.node.inputs[0])

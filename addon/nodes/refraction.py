@@ -23,12 +23,12 @@ _NEARLY_SHARP = 0.05  # a roughness that spreads a reflection by a third of a de
     outputs=[Socket("BSDF", "Shader", "Bends what is seen through the face, and lets light pass straight")],
     refracts=True,
 )
-def refraction(t: Tree, given: Out) -> list[Out]:
+def refraction(t: Tree, inputs: Out) -> list[Out]:
     """Bends the view through a single face by a chosen amount."""
     with t.frame("The way the view should leave"):
         geometry = t.add("ShaderNodeNewGeometry")
         incoming = geometry["Incoming"]
-        wanted, facing = given["Bend"] - incoming, geometry["True Normal"]
+        wanted, facing = inputs["Bend"] - incoming, geometry["True Normal"]
         # At a grazing angle the bend could turn it back, and that ray would be lost as black.
         bent = (wanted - facing * t.math("MAXIMUM", wanted.dot(facing) + 0.02, 0.0)).unit()
     with t.frame("The normal that refracts it that way"):
@@ -36,9 +36,9 @@ def refraction(t: Tree, given: Out) -> list[Out]:
         # Behind a face, Cycles inverts the index and EEVEE does not.
         is_inverted = geometry["Backfacing"] * _is_cycles(geometry)
         index = t.mix(is_inverted, _INDEX, 1 / _INDEX)
-        refracted = t.add("ShaderNodeBsdfRefraction", given["Color"], given["Roughness"], index, normal)
+        refracted = t.add("ShaderNodeBsdfRefraction", inputs["Color"], inputs["Roughness"], index, normal)
     with t.frame("Light passes straight, so there are no caustics to converge"):
-        return [t.mix(is_light(t), refracted, t.add("ShaderNodeBsdfTransparent", given["Color"]))]
+        return [t.mix(is_light(t), refracted, t.add("ShaderNodeBsdfTransparent", inputs["Color"]))]
 
 
 def _is_cycles(geometry: Out) -> Out:

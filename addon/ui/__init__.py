@@ -6,12 +6,11 @@ import bpy
 
 from .. import compat
 from ..bake import workers
+from ..blender import records
 from ..gpu import passes, program
-from ..scene import record
 from . import (
     cli,
     handlers,
-    health,
     language,
     live,
     menus,
@@ -20,11 +19,12 @@ from . import (
     presets,
     refresh,
     settings,
-    watch,
+    status_cache,
+    timer,
 )
 
 CLASSES = (
-    *record.CLASSES,
+    *records.CLASSES,
     *settings.CLASSES,
     *operators.CLASSES,
     *presets.CLASSES,
@@ -43,7 +43,7 @@ def register() -> None:
     language.register(CLASSES)
     cli.register()
     bpy.utils.register_tool(operators.touch_tool.Tool, separator=True)
-    watch.start()
+    timer.start()
     if compat.IS_WHEEL:
         atexit.register(unregister)  # The 4.5 wheel hangs on exit if classes and shaders are left.
 
@@ -53,11 +53,11 @@ def unregister() -> None:
     if not hasattr(bpy.types.Object, "petrichor"):
         return  # On exit, the 5.2 wheel asks again after atexit has.
     operators.baking.stop()
-    watch.stop()
+    timer.stop()
     live.end()
     refresh.cancel()
     operators.node_menu.remove()
-    health.release()
+    status_cache.release()
     bpy.utils.unregister_tool(operators.touch_tool.Tool)
     cli.unregister()
     language.unregister()

@@ -15,8 +15,8 @@ import bpy
 
 from ..bake import actions, disk, estimates, status
 from ..bake.cache import cleaning, links, locks, saving
+from ..blender import records
 from ..errors import PetrichorError
-from ..scene import record
 from .progress import Baking
 
 _LONGEST_WAIT = 3600.0  # s for another process to finish saving
@@ -96,13 +96,15 @@ def main(arguments: Sequence[str]) -> int:
 
 def _objects(options: argparse.Namespace) -> list[Any]:
     scene = _context().scene
-    known = {obj.name: obj for obj in scene.objects if record.has_effect(obj)}
+    known = {obj.name: obj for obj in scene.objects if records.has_effect(obj)}
     for name in set(options.object or ()) - known.keys():
         choice = ", ".join(f'"{each}"' for each in known) or "none"
-        raise PetrichorError(f'"{name}" has no effect in the scene "{scene.name}". Those that do: {choice}')
+        raise PetrichorError(
+            '"{}" has no effect in the scene "{}". Those that do: {}', name, scene.name, choice
+        )
     if options.object:
         return [known[name] for name in dict.fromkeys(options.object)]
-    return list(known.values()) if options.command == "status" else record.bakeable(_context())
+    return list(known.values()) if options.command == "status" else records.bakeable(_context())
 
 
 def _status(options: argparse.Namespace) -> None:
@@ -145,7 +147,7 @@ def _save() -> None:
     try:
         bpy.ops.wm.save_mainfile()
     except RuntimeError as error:
-        raise PetrichorError(f"The file could not be saved. {error}") from error
+        raise PetrichorError("The file could not be saved. {}", error) from error
 
 
 def _bake(options: argparse.Namespace) -> None:

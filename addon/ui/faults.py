@@ -7,7 +7,8 @@ from typing import Any
 import bpy
 
 from ..bake import status
-from ..scene import record
+from ..blender import records
+from ..text import say
 from . import notices
 
 _CHANGES = {
@@ -26,14 +27,14 @@ def of(found: status.Status, scene: Any) -> Iterator[str]:
         yield "The scene has frames that the bake lacks"
     if found.missing_frames:
         count, first = len(found.missing_frames), found.missing_frames[0]
-        yield f"Frames missing or cut short: {count}, from frame {first}. Bake again"
+        yield say("Frames missing or cut short: {}, from frame {}. Bake again", count, first)
     if found.out_of_date:
         yield ". ".join([*(_CHANGES[kind] for kind in found.out_of_date), "Bake again"])
 
 
 def warn_of_render(scene: Any) -> None:
     for obj in scene.objects:
-        if record.has_effect(obj) and not obj.hide_render:
+        if records.has_effect(obj) and not obj.hide_render:
             for message in _in_render(obj, scene):
                 # In a window, once is enough: a still of rain may be just what is wanted.
                 if bpy.app.background or (obj.session_uid, message) not in _told:
@@ -42,11 +43,11 @@ def warn_of_render(scene: Any) -> None:
 
 
 def _in_render(obj: Any, scene: Any) -> list[str]:
-    if not record.of(obj).baked:
-        return [f'"{obj.name}" is not baked, so it renders as a still. Bake it to see it move']
+    if not records.of(obj).baked:
+        return [say('"{}" is not baked, so it renders as a still. Bake it to see it move', obj.name)]
     # A window renders on another thread, where meshes are not safe to read.
     if bpy.app.background and obj.is_editable and not obj.override_library:
         found = status.of(SimpleNamespace(scene=scene, view_layer=scene.view_layers[0]), obj)
     else:
         found = status.of_files(obj)
-    return [f'"{obj.name}" may render wrongly. {fault}' for fault in of(found, scene)]
+    return [say('"{}" may render wrongly. {}', obj.name, fault) for fault in of(found, scene)]

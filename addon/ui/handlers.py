@@ -8,9 +8,9 @@ from bpy.app.handlers import persistent
 
 from .. import compat
 from ..bake.cache import links, saving, session
+from ..blender import records
 from ..nodes import group
-from ..scene import record
-from . import cli, faults, health, live, notices, operators, refresh
+from . import cli, faults, live, notices, operators, refresh, status_cache
 
 
 @persistent
@@ -23,7 +23,7 @@ def _before_save(target: str, _: Any = None) -> None:
 def _end_save(target: str, is_written: bool) -> None:
     for fault in saving.after_save(target, is_written):
         notices.warn(fault)
-    health.forget()
+    status_cache.forget()
 
 
 @persistent
@@ -52,7 +52,7 @@ def _before_data_is_replaced(*_: Any) -> None:
     operators.baking.stop()
     live.end()
     refresh.cancel()
-    health.forget()
+    status_cache.forget()
 
 
 @persistent
@@ -63,12 +63,12 @@ def _before_load(file: str, _: Any = None) -> None:
 
 @persistent
 def _after_edit(scene: Any, depsgraph: Any) -> None:
-    health.forget()
+    status_cache.forget()
     if live.previews and any(update.is_updated_transform for update in depsgraph.updates):
         live.moved()
     for update in depsgraph.updates:
         obj = update.id.original
-        if update.is_updated_transform and isinstance(obj, bpy.types.Object) and record.has_effect(obj):
+        if update.is_updated_transform and isinstance(obj, bpy.types.Object) and records.has_effect(obj):
             refresh.rescaled(obj)
 
 

@@ -6,9 +6,10 @@ from collections import defaultdict
 from typing import Any
 
 from ..bake.preview import Preview
+from ..blender import records
+from ..blender.read import units
 from ..errors import PetrichorError
-from ..scene import record, space
-from ..sim.base import Touch
+from ..surface.simulation import Touch
 
 _AFTER_A_TOUCH = 6.0  # s for which a paused preview runs on
 _AFTER_A_MOVE = 2.0
@@ -35,7 +36,7 @@ def _fixed_settings(group: Any) -> list[Any]:
 
 
 def can_preview(obj: Any) -> bool:
-    return record.has_effect(obj) and obj.is_editable and not record.of(obj).baked and obj.visible_get()
+    return records.has_effect(obj) and obj.is_editable and not records.of(obj).baked and obj.visible_get()
 
 
 def start(context: Any, obj: Any) -> Preview:
@@ -86,7 +87,7 @@ def tick(context: Any, is_playing: bool) -> bool:
         end(key)
     is_awake = now < _clock["awake until"] or bool(_held)
     idle = now - _clock["stepped"]
-    is_due = is_awake and not is_playing and idle >= space.frame_seconds(scene)
+    is_due = is_awake and not is_playing and idle >= units.frame_seconds(scene)
     for key, obj in wanted.items():
         try:
             if key in previews and _fixed[key] != _fixed_settings(obj.petrichor):

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ..bake import batch, effects
+from ..text import say
 
 
 class Baking:
@@ -41,12 +42,12 @@ class Baking:
         """Shows the new bake, and gives the report."""
         next(self.steps, None)
         seconds = time.monotonic() - self._began
-        many = f'Baked {self.total} frames of "{self._names}" in {seconds:.1f} s'
-        notes = [many if self.total > 1 else f'Baked one frame of "{self._names}"']
+        many = say('Baked {} frames of "{}" in {:.1f} s', self.total, self._names, seconds)
+        notes = [many if self.total > 1 else say('Baked one frame of "{}"', self._names)]
         if self._is_recovered:
             notes.append("They came from a finished bake that had not been saved")
         elif self._resumed:
-            notes.append(f"The first {self._resumed} came from a bake that was stopped")
+            notes.append(say("The first {} came from a bake that was stopped", self._resumed))
         return ". ".join(filter(None, (*notes, *(effects.of(obj).warning(obj) for obj in self._objects))))
 
     def close(self) -> None:
@@ -54,12 +55,12 @@ class Baking:
 
     @property
     def title(self) -> str:
-        return f'Baking "{self._names}"'
+        return say('Baking "{}"', self._names)
 
     @property
     def progress(self) -> str:
         since, first = self._pace
         if self.done <= first:
-            return f"Frame {self.done} of {self.total}"
+            return say("Frame {} of {}", self.done, self.total)
         left = (time.monotonic() - since) * (self.total - self.done) / (self.done - first)
-        return f"Frame {self.done} of {self.total}, {left:.0f} s left"
+        return say("Frame {} of {}, {:.0f} s left", self.done, self.total, left)

@@ -9,9 +9,9 @@ import bpy
 import numpy as np
 
 from ..bake import actions
+from ..blender import records
 from ..errors import PetrichorError
-from ..scene import record
-from . import health, live
+from . import live, status_cache
 
 _DELAY = 0.15  # s after the last change, so that dragging a slider stays smooth
 
@@ -32,8 +32,8 @@ def held() -> Iterator[None]:
 def changed(settings: Any, _: Any) -> None:
     """The `update` of every setting that the simulation reads."""
     obj = settings.id_data
-    health.forget()
-    if _holds or not record.has_effect(obj) or record.of(obj).baked:
+    status_cache.forget()
+    if _holds or not records.has_effect(obj) or records.of(obj).baked:
         return
     live.faults.pop(obj.session_uid, None)
     if bpy.app.background:
@@ -44,7 +44,7 @@ def changed(settings: Any, _: Any) -> None:
 
 def rescaled(obj: Any) -> None:
     """Marks keep their size in metres, so a surface that has been scaled needs a new still."""
-    kept = record.of(obj)
+    kept = records.of(obj)
     is_same = np.allclose(obj.matrix_world.to_scale(), kept.scale, 1e-3, 0)
     if not (is_same or kept.baked or _holds or bpy.app.background) and obj.type == "MESH":
         _waiting[obj.session_uid] = time.monotonic()
@@ -53,7 +53,7 @@ def rescaled(obj: Any) -> None:
 def tick(context: Any) -> None:
     due = {key for key, when in _waiting.items() if time.monotonic() > when + _DELAY}
     for obj in [obj for obj in context.scene.objects if obj.session_uid in due] if due else ():
-        if record.has_effect(obj) and not record.of(obj).baked:
+        if records.has_effect(obj) and not records.of(obj).baked:
             live.end(obj.session_uid)
             _refresh(context, obj)
     for key in due:
@@ -66,7 +66,7 @@ def _refresh(context: Any, obj: Any) -> None:
     except PetrichorError as error:
         live.faults[obj.session_uid] = str(error)
         print(f"Petrichor: {error}")
-    health.forget()
+    status_cache.forget()
 
 
 def cancel() -> None:

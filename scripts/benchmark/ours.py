@@ -54,13 +54,13 @@ class Watch:
         self.split: dict[str, float] = {}  # and what had been spent by then
         self.simulation: Any = None
         self._held = self.most_held = 0
-        run, field, job = module("bake.loop").Run, module("gpu.field"), module("bake.job").Job
+        run, field, job = module("bake.runner").Runner, module("gpu.field"), module("bake.job").Job
         _after(run, "take", self._adding("passes"))
         _after(run, "maps", self._finish)
         _after(module("bake.writer").Writer, "wait", self._adding("writing"))
         _after(job, "_write", self._count)
         _after(module("bake.writer").Writer, "wait", self._settle)
-        _after(module("gpu.halves").Reader, "read", self._adding("read-back"))
+        _after(module("gpu.readback").Reader, "read", self._adding("read-back"))
         _after(field.Field, "__init__", self._hold)
         _after(field.Depth, "__init__", self._hold)
 

@@ -5,7 +5,7 @@ import math
 from mathutils import Vector
 
 import stage
-import wheel
+import tyre
 from stage import context, ops
 
 
@@ -25,7 +25,7 @@ def make() -> int:
     stage.surroundings("forest", 0, 0.8)
     stage.sun(30, 152, 5.5, (1, 0.9, 0.75))
     stage.camera((0.3, -1.3, 1.0), (0.06, 0.12, 0.16), 30)
-    wheel.roll(wheel.make(), _path)
+    tyre.roll(tyre.make(), _path)
 
     stage.terrain("Field", 24, 24, 96, _height)
     ops.petrichor.add_footprints(ground="MUD", depth=0.042, resolution=640)

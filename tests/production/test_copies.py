@@ -6,7 +6,7 @@ import bpy
 import pytest
 
 import studio
-from bl_ext.user_default.petrichor.addon.scene import record
+from bl_ext.user_default.petrichor.addon.blender import records
 from stage import activate
 from subjects import EVERY, ON_MESHES, SCREEN, SNOW, WATER, apart, clean, crossed, each, look_down, new_file
 
@@ -22,7 +22,7 @@ def save(path, **options):
 
 def reopened(path):
     bpy.ops.wm.open_mainfile(filepath=str(path))
-    return activate(next(obj for obj in bpy.data.objects if record.has_effect(obj)))
+    return activate(next(obj for obj in bpy.data.objects if records.has_effect(obj)))
 
 
 def shows(subject, expected):

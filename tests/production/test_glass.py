@@ -8,7 +8,7 @@ import pytest
 
 import grounds
 import studio
-from bl_ext.user_default.petrichor.addon.scene import unwrapped
+from bl_ext.user_default.petrichor.addon.blender.read import unwrapped
 from stage import activate
 from subjects import RAIN
 

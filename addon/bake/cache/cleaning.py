@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...errors import PetrichorError
+from ...text import say
 from .. import disk
 from . import folders, index, manifest, paths, session, usage
 from .usage import Need
@@ -34,7 +35,7 @@ def _delete(unwanted: Iterable[Path]) -> list[str]:
     faults = []
     for folder in unwanted:
         try:
-            with disk.reporting(folder, "Clean Cache deletes what is left"):
+            with disk.reporting(folder, say("Clean Cache deletes what is left")):
                 folders.delete(folder)
         except PetrichorError as error:
             faults.append(str(error))
@@ -84,7 +85,7 @@ def clean(homes: Iterable[Path], include_history: bool) -> list[Unused]:
         gone += chosen
     session.release([paths.key(each.folder) for each in gone])
     if faults:
-        raise PetrichorError(faults[0])
+        raise PetrichorError("{}", faults[0])
     return gone
 
 
@@ -98,4 +99,4 @@ def free(shown: Path | None, home: Path, uid: str) -> None:
     state.roots.add(home.parent)
     session.note()
     if faults := sweep(stopped):
-        raise PetrichorError(faults[0])
+        raise PetrichorError("{}", faults[0])

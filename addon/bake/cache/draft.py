@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...text import say
 from .. import disk
 from . import folders, index, locks, manifest, paths, recovery, session
 
@@ -64,7 +65,7 @@ class Draft:
 def opened(home: Path, object_name: str, uid: str) -> Iterator[Draft]:
     """Keeps other processes from baking the same effect of the same file."""
     lock, draft = paths.lock_of(home, uid), Draft(home, object_name, uid)
-    busy = f'Another process is baking "{object_name}" into "{home}". Wait for it, or stop it'
+    busy = say('Another process is baking "{}" into "{}". Wait for it, or stop it', object_name, home)
     with disk.reporting(home):
         home.mkdir(parents=True, exist_ok=True)
         with contextlib.ExitStack() as stack:

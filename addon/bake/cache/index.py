@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import PetrichorError
+from ...text import say
 from .. import disk
 from . import locks
 
@@ -80,7 +81,7 @@ def read(root: Path) -> Index:
     try:
         found = json.loads((root / NAME).read_text(encoding="utf-8"))
         if found["format"] > FORMAT:
-            raise PetrichorError(f'The cache in "{root}" is kept by a later Petrichor. Update the extension')
+            raise PetrichorError('The cache in "{}" is kept by a later Petrichor. Update the extension', root)
         return Index(
             root,
             {key: Bake(**entry) for key, entry in found["bakes"].items()},
@@ -95,7 +96,10 @@ def read(root: Path) -> Index:
 @contextlib.contextmanager
 def editing(root: Path) -> Iterator[Index]:
     """Keeps other processes from deleting or claiming bakes meanwhile."""
-    path, busy = root / NAME, f'Another process is holding the cache in "{root}". Wait for it, or stop it'
+    path, busy = (
+        root / NAME,
+        say('Another process is holding the cache in "{}". Wait for it, or stop it', root),
+    )
     with disk.reporting(root), locks.held(path.with_suffix(".lock"), _LONGEST_WAIT, busy):
         index = read(root)
         before = _text(index)

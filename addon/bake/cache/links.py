@@ -6,7 +6,8 @@ from pathlib import Path
 
 import bpy
 
-from ...scene import images, record
+from ...blender import records
+from ...blender.write import images
 from . import manifest, paths, session
 
 
@@ -28,7 +29,7 @@ def folder_in_use(obj: bpy.types.Object) -> Path | None:
 
 
 def _sequence(obj: bpy.types.Object) -> bpy.types.Image | None:
-    kept = record.of(obj)
+    kept = records.of(obj)
     shown = (entry.image for entry in kept.maps if entry.image and entry.image.source == "SEQUENCE")
     return next(shown, None) if kept.baked else None
 
@@ -40,19 +41,19 @@ def check_format(obj: bpy.types.Object) -> None:
 
 
 def next_home(obj: bpy.types.Object) -> Path:
-    return paths.home(record.settings(obj).cache_folder, bpy.data.filepath)
+    return paths.home(records.settings(obj).cache_folder, bpy.data.filepath)
 
 
 def homes(blend: str) -> set[Path]:
     """Where the open file, under that name, keeps bakes or may have kept them."""
-    settings = {record.DEFAULT_CACHE_FOLDER, *(record.of(obj).cache_folder for obj in baked())}
-    settings.update(record.settings(obj).cache_folder for obj in editable())
+    settings = {records.DEFAULT_CACHE_FOLDER, *(records.of(obj).cache_folder for obj in baked())}
+    settings.update(records.settings(obj).cache_folder for obj in editable())
     return {paths.home(setting, blend) for setting in settings}
 
 
 def editable() -> list[bpy.types.Object]:
     objects = (obj for obj in bpy.data.objects if obj.is_editable and not obj.override_library)
-    return [obj for obj in objects if record.has_effect(obj)]
+    return [obj for obj in objects if records.has_effect(obj)]
 
 
 def baked() -> list[bpy.types.Object]:
@@ -61,7 +62,7 @@ def baked() -> list[bpy.types.Object]:
 
 def spelling(obj: bpy.types.Object, folder: Path, blend: str) -> str:
     """The path for a .blend file to hold: relative if the Cache Folder is, and both are on one drive."""
-    if blend and record.of(obj).cache_folder.startswith("//"):
+    if blend and records.of(obj).cache_folder.startswith("//"):
         with contextlib.suppress(ValueError):
             return "//" + os.path.relpath(folder, paths.blend_path(blend).parent)
     return str(folder)
@@ -69,7 +70,7 @@ def spelling(obj: bpy.types.Object, folder: Path, blend: str) -> str:
 
 def show(obj: bpy.types.Object, folder: Path, blend: str) -> None:
     """Shows the record's frames, from a bake that is new to the object."""
-    kept = record.of(obj)
+    kept = records.of(obj)
     frames, place = range(kept.frame_start, kept.frame_end + 1), spelling(obj, folder, blend)
     images.name_folder(obj, place)
     for entry in kept.maps:
@@ -81,7 +82,7 @@ def show(obj: bpy.types.Object, folder: Path, blend: str) -> None:
 
 def repoint(obj: bpy.types.Object, place: str) -> None:
     """Reads the same bake by another path. Nothing else changes, so an offset that the artist set stays."""
-    kept = record.of(obj)
+    kept = records.of(obj)
     if kept.folder:
         images.set_path(kept.folder, place)
     for entry in kept.maps:
@@ -91,7 +92,7 @@ def repoint(obj: bpy.types.Object, place: str) -> None:
 
 def _point_afresh(obj: bpy.types.Object, folder: Path) -> None:
     repoint(obj, spelling(obj, folder, bpy.data.filepath))
-    for entry in record.of(obj).maps:
+    for entry in records.of(obj).maps:
         if entry.image:
             entry.image.reload()
     obj.update_tag(refresh={"DATA"})
@@ -111,7 +112,7 @@ def after_load() -> None:
     for obj in baked():
         lost = folder_in_use(obj)
         if lost and not os.path.isdir(lost):  # noqa: PTH112 (never raises)
-            root = paths.home(record.of(obj).cache_folder, bpy.data.filepath).parent
+            root = paths.home(records.of(obj).cache_folder, bpy.data.filepath).parent
             same = (folder for folder in root.glob("*/*") if paths.key(folder) == paths.key(lost) != "")
             if found := next(same, None):
                 _point_afresh(obj, found)

@@ -18,7 +18,7 @@ def held(path: Path, wait: float, busy: str) -> Iterator[None]:
             stack.callback(connection.close)
             connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.Error as error:
-            raise PetrichorError(busy) from error
+            raise PetrichorError("{}", busy) from error
         yield
 
 

@@ -17,7 +17,7 @@ NAME = "manifest.json"
 
 class LaterFormatError(PetrichorError):
     def __init__(self, folder: Path) -> None:
-        super().__init__(f'The bake in "{folder}" was made by a later Petrichor. Update the extension')
+        super().__init__('The bake in "{}" was made by a later Petrichor. Update the extension', folder)
 
 
 @dataclass(frozen=True)

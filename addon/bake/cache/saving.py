@@ -6,8 +6,9 @@ from pathlib import Path
 
 import bpy
 
+from ...blender import records
 from ...errors import PetrichorError
-from ...scene import record
+from ...text import say
 from .. import disk
 from . import blend_files, cleaning, folders, index, links, manifest, paths, session
 
@@ -37,13 +38,13 @@ def before_save(target: str) -> list[str]:
     session.note()
     faults, _state.moves = [], []
     for obj in links.baked():
-        folder, home = links.folder_in_use(obj), paths.home(record.of(obj).cache_folder, target)
+        folder, home = links.folder_in_use(obj), paths.home(records.of(obj).cache_folder, target)
         if not folder or not _must_move(folder, home, target):
             continue
         try:
             _state.moves.append(_Move(obj, links.path_in_use(obj), folder, _copy(folder, home)))
         except PetrichorError as error:
-            faults.append(f'The bake of "{obj.name}" stays in "{folder}". {error}')
+            faults.append(say('The bake of "{}" stays in "{}". {}', obj.name, folder, error))
     for move in _state.moves:
         # Blender rebases relative paths from the old file to the new.
         links.repoint(move.object, links.spelling(move.object, move.new, bpy.data.filepath or target))
@@ -110,7 +111,7 @@ def _settle_paths(moves: list[_Move], target: str) -> list[str]:
     try:
         bpy.ops.wm.save_mainfile()
     except RuntimeError as error:
-        return [f"The file could not be saved. {error}"]
+        return [say("The file could not be saved. {}", error)]
     finally:
         preferences.save_version, _state.is_resaving = backups, False
     return []

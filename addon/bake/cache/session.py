@@ -17,6 +17,7 @@ from pathlib import Path
 import bpy
 
 from ...errors import PetrichorError
+from ...text import say
 from . import index, locks, paths
 
 ID = uuid.uuid4().hex
@@ -182,7 +183,7 @@ def editing_if_possible(root: Path) -> Iterator[index.Index]:
 def _lock_path() -> str:
     path = Path(tempfile.gettempdir(), f"petrichor-{ID}.lock")
     _lock.callback(path.unlink, missing_ok=True)
-    _lock.enter_context(locks.held(path, 0, f'Cannot lock "{path}". Choose another temporary folder'))
+    _lock.enter_context(locks.held(path, 0, say('Cannot lock "{}". Choose another temporary folder', path)))
     return str(path)
 
 

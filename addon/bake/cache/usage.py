@@ -61,7 +61,7 @@ def _named_in(path: Path) -> list[str]:
         return blend_files.named_in(path)
     except OSError as error:
         raise PetrichorError(
-            f'Cannot tell which bakes "{path}" uses: {error.strerror}. Make it readable, or move it away'
+            'Cannot tell which bakes "{}" uses: {}. Make it readable, or move it away', path, error.strerror
         ) from error
 
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from ...effects.ground.effect import Footprints
+from ...effects.membrane.screen_effect import ScreenRipple
+from ...effects.rain.effect import RainGlass, WetSurface
+from ...effects.waves.effect import MembraneRipples, WaterRipples
 from .base import Effect
-from .footprints import Footprints
-from .rain_glass import RainGlass, WetSurface
-from .ripples import MembraneRipples, WaterRipples
-from .screen_ripple import ScreenRipple
 
 EFFECTS: dict[str, Effect] = {
     "RAIN": RainGlass(),

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array, transform
-from ...gpu.chart import Chart
-from ...scene import displace, images, space, touches
-from ...scene.islands import Fit
-from ...scene.surface import Surface
-from ...scene.survey import Survey
-from ...sim.base import Simulation, Touch
+from ...blender.read import touches, units
+from ...blender.read.surface import Surface
+from ...blender.write import displace, images
+from ...effects.ground.prepass import ContactPrepass
+from ...surface.chart import Chart
+from ...surface.islands import Unwrap
+from ...surface.simulation import Simulation, Touch
 from .. import image_files
 
 
@@ -20,7 +21,7 @@ class Effect(abc.ABC):
     """Joins a simulation to the settings that drive it and the nodes that show it."""
 
     label: str
-    fit: Fit
+    fit: Unwrap
     memory_bytes: float  # for each texel: on the GPU, at the most
     disk_bytes: float  # and in the files of a typical frame
     displaced = False  # whether it gets a Displace modifier, driven by its map `height`
@@ -48,7 +49,7 @@ class Effect(abc.ABC):
         """Lays the object out, or refuses it."""
         return Surface(obj, depsgraph, self.fit, obj.petrichor.resolution, self.slots(obj))
 
-    def survey(self, surface: Any) -> Survey | None:
+    def survey(self, surface: Any) -> ContactPrepass | None:
         """What must see all the frames first, if the layout depends on where bodies go."""
         return None
 
@@ -71,7 +72,7 @@ class Effect(abc.ABC):
                 spot = transform(surface.from_object, np.array(place))
             found.append(
                 Touch(
-                    spot, touch.size * space.metres(scene), strength, stroke=index, follows=bool(touch.object)
+                    spot, touch.size * units.metres(scene), strength, stroke=index, follows=bool(touch.object)
                 )
             )
         return found

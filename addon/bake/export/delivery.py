@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import PetrichorError
+from ...text import say
 from .. import disk
 
 _GENERATOR = "Petrichor"
@@ -52,13 +53,13 @@ def _earlier(description: Path) -> set[Path]:
 def delivering(description: Path, names: Collection[str], facts: dict[str, Any]) -> Iterator[Path]:
     """Gives a folder in which to write the named files. They are delivered only if the block ends well."""
     folder = description.parent
-    with disk.reporting(folder, "Or export elsewhere"):
+    with disk.reporting(folder, say("Or export elsewhere")):
         ours, targets = _earlier(description), [*(folder / name for name in names), description]
         if taken := next(
             (path for path in targets[::-1] if os.path.lexists(path) and path not in ours), None
         ):
             raise PetrichorError(
-                f'"{taken}" is in the way, and is not as an export wrote it. Move it, or choose another name'
+                '"{}" is in the way, and is not as an export wrote it. Move it, or choose another name', taken
             )
         # Engines watch their folders, but pass over a name that starts with a dot. It is no temporary
         # directory, since on Windows the maps would keep its rights, which shut out everyone else.

@@ -11,11 +11,13 @@ import bpy
 import numpy as np
 
 from ...arrays import Array
+from ...blender import records
+from ...blender.read import units
 from ...errors import PetrichorError
 from ...gpu import context as gpu_context
-from ...gpu.resample import Resampler
 from ...nodes import chart
-from ...scene import record, space
+from ...surface.resample import Resampler
+from ...text import say
 from .. import effects, exr, status
 from ..cache import links, paths
 from . import delivery, mapping, pictures
@@ -34,7 +36,7 @@ class Options:
 
 
 def baked_frames(obj: Any) -> range:
-    return range(record.of(obj).frame_start, record.of(obj).frame_end + 1)
+    return range(records.of(obj).frame_start, records.of(obj).frame_end + 1)
 
 
 def description_path(obj: Any, filepath: str) -> Path:
@@ -72,7 +74,7 @@ class _Heights:
         values = exr.read(path)
         if values is None or self._shape not in {(), values.shape}:
             raise PetrichorError(
-                f'Frame {frame} of "{self._object.name}" cannot be read from "{path}". Bake it again'
+                'Frame {} of "{}" cannot be read from "{}". Bake it again', frame, self._object.name, path
             )
         self._shape = values.shape
         return self._effect.heights(self._object, values)
@@ -83,11 +85,14 @@ def export(context: Any, obj: Any, options: Options, progress: Callable[[float],
     links.check_format(obj)
     folder, frames, baked = links.folder_in_use(obj), options.frames, baked_frames(obj)
     if not folder:
-        raise PetrichorError(f'"{obj.name}" has no bake to export. Bake it first')
+        raise PetrichorError('"{}" has no bake to export. Bake it first', obj.name)
     if not frames or frames[0] not in baked or frames.stop - 1 not in baked:
         raise PetrichorError(
-            f"Cannot export frames {frames.start} to {frames.stop - 1}. "
-            f"Choose from those baked, {baked[0]} to {baked[-1]}, with the start first"
+            "Cannot export frames {} to {}. Choose from those baked, {} to {}, with the start first",
+            frames.start,
+            frames.stop - 1,
+            baked[0],
+            baked[-1],
         )
     description = description_path(obj, options.filepath)
     gpu_context.ensure()
@@ -106,7 +111,7 @@ def export(context: Any, obj: Any, options: Options, progress: Callable[[float],
         "size": laid.size,
         "frames": [frames[0], frames[-1]],
         "frame_count": count,
-        "frame_rate": round(1 / (space.frame_seconds(context.scene) * frames.step), 6),
+        "frame_rate": round(1 / (units.frame_seconds(context.scene) * frames.step), 6),
         "green": "DIRECTX" if options.directx else "OPENGL",
         "uv_map": laid.uv_map,
         "uv_fallback": laid.fault or None,
@@ -127,13 +132,18 @@ def export(context: Any, obj: Any, options: Options, progress: Callable[[float],
         low, high = facts["height_range"] = min(float(extremes.min()), 0.0), max(float(extremes.max()), 0.0)
         packing.write(staging, encoded(low, high))
 
-    notes = [f'Exported {count} frames of "{obj.name}" beside "{description}"']
+    notes = [say('Exported {} frames of "{}" beside "{}"', count, obj.name, description)]
     if laid.fault:
-        notes.append(f'{laid.fault}, so the maps are laid out in "{laid.uv_map}"')
+        notes.append(say('{}, so the maps are laid out in "{}"', laid.fault, laid.uv_map))
     if laid.coarseness > _NOTICEABLE and not options.resolution:
         notes.append(
-            f'In "{laid.uv_map}" they are {laid.coarseness:.0f} times coarser than the bake. '
-            f'Raise the resolution, or choose the UV map "{chart.UV}"'
+            say(
+                'In "{}" they are {:.0f} times coarser than the bake. Raise the resolution, or choose '
+                'the UV map "{}"',
+                laid.uv_map,
+                laid.coarseness,
+                chart.UV,
+            )
         )
     if status.of(context, obj).out_of_date:
         notes.append("The bake is out of date")

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array, area_vectors
+from ...blender.read import unwrapped
+from ...effects.ground import modifiers as refine
 from ...errors import PetrichorError
-from ...gpu import resample
 from ...gpu.field import Size
-from ...gpu.resample import Sheet
 from ...nodes import chart
-from ...scene import refine, unwrapped
+from ...surface import resample
+from ...surface.resample import Sheet
 from .. import effects
 
 _TOLERATED = 0.01  # the share of a surface whose UVs may be at fault
@@ -41,7 +42,7 @@ def choose(context: Any, obj: Any, source: Size, resolution: int, uv_map: str) -
     if uv_map != chart.UV:
         if uv_map and uv_map not in faces.own_uv:
             names = ", ".join(f'"{name}"' for name in (*faces.own_uv, chart.UV))
-            raise PetrichorError(f'"{obj.name}" has no UV map "{uv_map}". Choose one of {names}')
+            raise PetrichorError('"{}" has no UV map "{}". Choose one of {}', obj.name, uv_map, names)
         fault = "The mesh has no UVs"
         if name := uv_map or next(iter(faces.own_uv), ""):
             uv = faces.own_uv[name]

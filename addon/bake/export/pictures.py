@@ -65,9 +65,13 @@ class Atlas:
         if longest[best] > LARGEST_ATLAS:
             fitting = math.floor(LARGEST_ATLAS / max(longest[best] / max(size), math.sqrt(count) + 1))
             raise PetrichorError(
-                f"An atlas of {count:,} frames would be {width:,} by {height:,} pixels, and the limit is "
-                f"{LARGEST_ATLAS:,} a side. Lower the resolution to {fitting}, export fewer frames, "
-                "or export a sequence"
+                "An atlas of {:,} frames would be {:,} by {:,} pixels, and the limit is {:,} a side. "
+                "Lower the resolution to {}, export fewer frames, or export a sequence",
+                count,
+                width,
+                height,
+                LARGEST_ATLAS,
+                fitting,
             )
         self.names = {name: [f"{stem}_{name}.png"] for name in MAPS}
         self.facts: dict[str, Any] = {

@@ -1,18 +1,10 @@
 """The operators under `bpy.ops.petrichor`. Their names and arguments are public."""
 
-from . import (
-    adding,
-    baking,
-    cleaning,
-    export,
-    footprints,
-    lens,
-    node_menu,
-    rain,
-    ripples,
-    touch_tool,
-    touches,
-)
+from ...effects.ground import operators as footprints
+from ...effects.lens import operators as lens
+from ...effects.rain import operators as rain
+from ...effects.waves import operators as ripples
+from . import adding, baking, cleaning, export, node_menu, touch_tool, touches
 
 CLASSES = (
     *adding.CLASSES,

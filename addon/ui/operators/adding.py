@@ -8,7 +8,9 @@ import numpy as np
 from bpy.props import BoolProperty, IntProperty
 from mathutils import Euler
 
-from ...bake import actions, effects, lenses
+from ...bake import actions, effects
+from ...effects.lens import actions as lenses
+from ...text import say
 from .. import settings
 from .base import OnEffect, Operator, carrier, only_lens
 
@@ -58,7 +60,7 @@ class Add(OnMesh):
 
     resolution: IntProperty(**settings.RESOLUTION)
 
-    def configure(self, given: Any, context: Any) -> None:
+    def configure(self, props: Any, context: Any) -> None:
         """Copies the operator's arguments to `object.petrichor`."""
 
     def dress_options(self) -> dict[str, Any]:
@@ -68,14 +70,14 @@ class Add(OnMesh):
         return ""
 
     def apply(self, context: Any, obj: Any) -> list[str]:
-        def configure(given: Any) -> None:
-            given.resolution = self.resolution
-            self.configure(given, context)
+        def configure(props: Any) -> None:
+            props.resolution = self.resolution
+            self.configure(props, context)
 
         changes = actions.add(context, obj, self.effect, configure, **self.dress_options())
         # Solid shading shows displacement, but no material.
         shown = "" if effects.of(obj).displaced else show_material(context)
-        return [f'Added {effects.of(obj).label} to "{obj.name}"', changes, self.advice(obj), shown]
+        return [say('Added {} to "{}"', effects.of(obj).label, obj.name), changes, self.advice(obj), shown]
 
 
 def show_material(context: Any) -> str:
@@ -113,11 +115,11 @@ class PETRICHOR_OT_remove(OnEffect):
     def run(self, context: Any) -> str:
         if only_lens(context):
             lenses.remove(context, context.object)
-            return f'Removed the lens from "{context.object.name}"'
+            return say('Removed the lens from "{}"', context.object.name)
         obj = carrier(context)
         label, name = effects.of(obj).label, obj.name
         actions.remove(context, obj)
-        return f'Removed {label} from "{name}"'
+        return say('Removed {} from "{}"', label, name)
 
 
 CLASSES = (PETRICHOR_OT_remove,)

@@ -7,9 +7,10 @@ import bpy
 from bpy.props import IntProperty
 
 from ...bake import actions
+from ...blender import records
 from ...errors import PetrichorError
-from ...scene import record
-from .. import health, language, live
+from ...text import say
+from .. import language, live, status_cache
 from ..progress import Baking
 from .base import OnEffect, Operator, carrier, running
 
@@ -79,10 +80,8 @@ class _Bakes(Operator):
         except BaseException:
             self.cancel(context)
             raise
-        context.workspace.status_text_set(
-            language.say(f"{baking.title}. {baking.progress}. Esc stops the bake")
-        )
-        for region in health.sidebars(context):
+        context.workspace.status_text_set((say("{}. {}. Esc stops the bake", baking.title, baking.progress)))
+        for region in status_cache.sidebars(context):
             region.tag_redraw()
         return {"RUNNING_MODAL"}
 
@@ -93,7 +92,7 @@ class _Bakes(Operator):
 
     def cancel(self, context: Any) -> None:
         stop()
-        health.forget()
+        status_cache.forget()
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)
@@ -117,10 +116,10 @@ class PETRICHOR_OT_bake_all(_Bakes):
 
     @classmethod
     def obstacle(cls, context: Any) -> str:
-        return super().obstacle(context) if record.bakeable(context) else "The scene has no effect to bake"
+        return super().obstacle(context) if records.bakeable(context) else "The scene has no effect to bake"
 
     def objects(self, context: Any) -> list[Any]:
-        return record.bakeable(context)
+        return records.bakeable(context)
 
 
 class PETRICHOR_OT_free_bake(OnEffect):
@@ -130,9 +129,9 @@ class PETRICHOR_OT_free_bake(OnEffect):
 
     def run(self, context: Any) -> str:
         obj = carrier(context)
-        was_baked = record.of(obj).baked
+        was_baked = records.of(obj).baked
         actions.free(context, obj)
-        return f'Freed the bake of "{obj.name}"' if was_baked else f'"{obj.name}" has no bake'
+        return say('Freed the bake of "{}"', obj.name) if was_baked else say('"{}" has no bake', obj.name)
 
 
 CLASSES = (PETRICHOR_OT_bake, PETRICHOR_OT_bake_all, PETRICHOR_OT_free_bake)

@@ -4,9 +4,10 @@ from typing import Any
 
 import bpy
 
+from ...blender import records
+from ...effects.membrane import screen_surface
 from ...errors import PetrichorError
-from ...scene import record, screen
-from .. import health, language, live, refresh
+from .. import language, live, refresh, status_cache
 
 running: list[Any] = []  # the bake that is under way in a window, if any
 
@@ -15,14 +16,16 @@ def carrier(context: Any) -> Any:
     """The active object if it has an effect; otherwise the scene's screen ripple, or None."""
     return (
         context.object
-        if context.object and record.has_effect(context.object)
-        else screen.holder(context.scene)
+        if context.object and records.has_effect(context.object)
+        else screen_surface.holder(context.scene)
     )
 
 
 def only_lens(context: Any) -> bool:
     """Whether the active object is a lens with no rain on it."""
-    return bool(context.object) and record.has_lens(context.object) and not record.has_effect(context.object)
+    return (
+        bool(context.object) and records.has_lens(context.object) and not records.has_effect(context.object)
+    )
 
 
 class Operator(bpy.types.Operator):
@@ -50,7 +53,7 @@ class Operator(bpy.types.Operator):
 
     def execute(self, context: Any) -> set[str]:
         live.end()
-        health.forget()
+        status_cache.forget()
         try:
             with refresh.held():
                 self.report({"INFO"}, language.say(self.run(context)))

@@ -6,6 +6,7 @@ from bpy.props import BoolProperty
 from ...bake import estimates
 from ...bake.cache import cleaning, links
 from ...errors import PetrichorError
+from ...text import say
 from .. import language
 from .base import Operator, running
 
@@ -47,7 +48,7 @@ class PETRICHOR_OT_clean_cache(Operator):
     def draw(self, context: bpy.types.Context) -> None:
         assert self.layout
         chosen = [each for each in self._found if self.history or not each.is_history]
-        self.layout.label(text=language.say(f"Unused bakes: {len(chosen)}, of {_size(chosen)}"))
+        self.layout.label(text=(say("Unused bakes: {}, of {}", len(chosen), _size(chosen))))
         if chosen:
             column = self.layout.box().column(align=True)
             for each in sorted(chosen, key=lambda each: -each.bytes)[:_MOST_LISTED]:
@@ -55,15 +56,15 @@ class PETRICHOR_OT_clean_cache(Operator):
                 row.label(text="/".join(each.folder.parts[-2:]), translate=False)
                 row.label(text=_size([each]), translate=False)
             if len(chosen) > _MOST_LISTED:
-                column.label(text=language.say(f"And {len(chosen) - _MOST_LISTED} more"))
+                column.label(text=(say("And {} more", len(chosen) - _MOST_LISTED)))
         if history := [each for each in self._found if each.is_history]:
-            text = language.say(f"Also those kept for Undo and backups: {len(history)}, of {_size(history)}")
+            text = say("Also those kept for Undo and backups: {}, of {}", len(history), _size(history))
             self.layout.prop(self, "history", text=text)
 
     def run(self, context: bpy.types.Context) -> str:
         gone = cleaning.clean(links.homes(bpy.data.filepath), self.history)
         return (
-            f"Unused bakes deleted: {len(gone)}, of {_size(gone)}"
+            say("Unused bakes deleted: {}, of {}", len(gone), _size(gone))
             if gone
             else "The cache holds no unused bake"
         )

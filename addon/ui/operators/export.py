@@ -8,8 +8,8 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ...bake import effects
 from ...bake.export import job
+from ...blender import records
 from ...nodes import chart
-from ...scene import record
 from .base import OnEffect, carrier
 
 
@@ -83,11 +83,11 @@ class PETRICHOR_OT_export(OnEffect):
     def obstacle(cls, context: Any) -> str:
         if obstacle := super().obstacle(context):
             return obstacle
-        return "" if record.of(carrier(context)).baked else "There is no bake to export. Bake first"
+        return "" if records.of(carrier(context)).baked else "There is no bake to export. Bake first"
 
     def _frames(self, obj: Any) -> range:
         first, last = (
-            getattr(self if self.properties.is_property_set(name) else record.of(obj), name)
+            getattr(self if self.properties.is_property_set(name) else records.of(obj), name)
             for name in ("frame_start", "frame_end")
         )
         return range(first, last + 1, self.frame_step)

@@ -7,6 +7,7 @@ from bpy.props import StringProperty
 
 from ...errors import PetrichorError
 from ...nodes import group, refraction
+from ...text import say
 from .base import Operator
 
 _KINDS = {"ShaderNodeTree", "CompositorNodeTree"}
@@ -61,16 +62,16 @@ class PETRICHOR_OT_add_node(Operator):
         defined, others = _defined(tree), _of_objects(tree)
         if self.group not in defined | others:
             raise PetrichorError(
-                f'This editor has no group "{self.group}". Choose from {", ".join(defined | others)}'
+                'This editor has no group "{}". Choose from {}', self.group, ", ".join(defined | others)
             )
         wanted = defined[self.group]() if self.group in defined else others[self.group]
         if wanted.contains_tree(tree):
-            raise PetrichorError(f'"{self.group}" cannot go inside itself. Leave this group first')
+            raise PetrichorError('"{}" cannot go inside itself. Leave this group first', self.group)
         for other in tree.nodes:
             other.select = False
         node = tree.nodes.active = tree.nodes.new(tree.bl_idname.replace("Tree", "Group"))
         node.node_tree, node.location, node.width = wanted, context.space_data.cursor_location, 190
-        notes = [f"Added {self.group}"]
+        notes = [say("Added {}", self.group)]
         if self.group in defined and defined[self.group].refracts and owner:
             refraction.prepare_material(owner)
             notes += ["Set the material to refract", refraction.prepare_scene(context.scene)]

@@ -10,10 +10,13 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from ...arrays import transform
+from ...blender import records
+from ...blender.read import touches, units
+from ...effects.membrane import screen_surface
 from ...errors import PetrichorError
-from ...scene import record, screen, space, touches
-from ...sim.base import Touch
-from .. import health, language, live, refresh
+from ...surface.simulation import Touch
+from ...text import say
+from .. import language, live, refresh, status_cache
 from .base import Operator
 
 Spot = tuple[Vector, float]  # a stored touch's location and size
@@ -39,7 +42,7 @@ class _OnMesh:
         ).length
 
     def in_surface(self, surface: Any, scene: Any, spot: Spot) -> tuple[Any, float]:
-        return transform(surface.from_object, np.array(spot[0])), spot[1] * space.metres(scene)
+        return transform(surface.from_object, np.array(spot[0])), spot[1] * units.metres(scene)
 
 
 class _OnScreen:
@@ -62,12 +65,12 @@ class _OnScreen:
 
 def _target(context: Any, pixel: Any) -> _OnMesh | _OnScreen | None:
     """The nearest surface with an effect. In camera view, the screen ripple if it is active or alone."""
-    holder = screen.holder(context.scene)
+    holder = screen_surface.holder(context.scene)
     in_camera = holder and context.scene.camera and context.region_data.view_perspective == "CAMERA"
     on_screen = _OnScreen(holder) if in_camera else None
     if on_screen and context.object == holder:
         return on_screen
-    meshes = [obj for obj in context.visible_objects if obj.type == "MESH" and record.has_effect(obj)]
+    meshes = [obj for obj in context.visible_objects if obj.type == "MESH" and records.has_effect(obj)]
     hit = [target for target in (_OnMesh(context, obj) for obj in meshes) if target.spot(context, pixel)]
     return min(hit, key=lambda target: target.distance) if hit else on_screen
 
@@ -85,7 +88,7 @@ class PETRICHOR_OT_touch(Operator):
         obj, self._target = target.object, target
         if not obj.is_editable:
             return self._refuse("The object is linked from another file")
-        if record.of(obj).baked and not context.scene.petrichor.record_touches:
+        if records.of(obj).baked and not context.scene.petrichor.record_touches:
             return self._refuse("This shows a bake. Free it to try touches, or turn on Record")
         try:
             if live.can_preview(obj):
@@ -115,7 +118,7 @@ class PETRICHOR_OT_touch(Operator):
         if context.screen.is_animation_playing:
             since = scene.frame_current - self._first
         else:
-            since = int((time.monotonic() - self._began) / space.frame_seconds(scene))
+            since = int((time.monotonic() - self._began) / units.frame_seconds(scene))
         # If playback comes round in mid-stroke, the rest is put on the last frame.
         self._path.append((max(since, self._path[-1][0] if self._path else 0), spot, pressure))
         if preview := live.previews.get(target.object.session_uid):
@@ -147,10 +150,10 @@ class PETRICHOR_OT_touch(Operator):
         for since, (place, _), pressure in self._path:
             point = touch.path.add()
             point.frame, point.offset, point.pressure = since, place - start, pressure
-        health.forget()
+        status_cache.forget()
         notes = [
-            f'Recorded a touch on "{obj.name}" at frame {touch.frame}',
-            *["Bake again to see it"] * record.of(obj).baked,
+            say('Recorded a touch on "{}" at frame {}', obj.name, touch.frame),
+            *["Bake again to see it"] * records.of(obj).baked,
         ]
         self.report({"INFO"}, language.say(". ".join(notes)))
         return {"FINISHED"}

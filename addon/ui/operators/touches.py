@@ -5,8 +5,9 @@ from typing import Any
 from bpy.props import FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 from mathutils import Vector
 
+from ...blender.read import touches
 from ...errors import PetrichorError
-from ...scene import touches
+from ...text import say
 from .base import OnEffect, carrier
 
 
@@ -50,9 +51,9 @@ class PETRICHOR_OT_add_touch(_OnTouches):
     def run(self, context: Any) -> str:
         obj, scene, is_set = carrier(context), context.scene, self.properties.is_property_set
         if self.object and self.object not in scene.objects:
-            raise PetrichorError(f'The scene has no object named "{self.object}". Check the name')
-        given = touches.owner(obj)
-        touch, given.active_touch = given.touches.add(), len(given.touches) - 1
+            raise PetrichorError('The scene has no object named "{}". Check the name', self.object)
+        props = touches.owner(obj)
+        touch, props.active_touch = props.touches.add(), len(props.touches) - 1
         touch.frame = self.frame if is_set("frame") else scene.frame_current
         touch.duration, touch.strength, touch.object = (
             self.duration,
@@ -66,7 +67,7 @@ class PETRICHOR_OT_add_touch(_OnTouches):
             place = self.location if is_set("location") else scene.cursor.location
             touch.location = obj.matrix_world.inverted_safe() @ Vector(place)
             touch.size = self.size or max(obj.dimensions) / 20
-        return f"Added a touch on frame {touch.frame}. Play or bake to see it"
+        return say("Added a touch on frame {}. Play or bake to see it", touch.frame)
 
 
 class PETRICHOR_OT_remove_touch(_OnTouches):
@@ -76,11 +77,11 @@ class PETRICHOR_OT_remove_touch(_OnTouches):
 
     def run(self, context: Any) -> str:
         obj = carrier(context)
-        given = touches.owner(obj)
-        if not 0 <= given.active_touch < len(given.touches):
+        props = touches.owner(obj)
+        if not 0 <= props.active_touch < len(props.touches):
             raise PetrichorError("No touch is chosen. Click one in the list")
-        given.touches.remove(given.active_touch)
-        given.active_touch = max(given.active_touch - 1, 0)
+        props.touches.remove(props.active_touch)
+        props.active_touch = max(props.active_touch - 1, 0)
         return "Removed the touch"
 
 

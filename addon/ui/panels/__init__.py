@@ -1,6 +1,10 @@
 """The Petrichor tab of the sidebar."""
 
-from . import baking, export, footprints, lens, main, rain, ripples, touches
+from ...effects.ground import panel as footprints
+from ...effects.lens import panel as lens
+from ...effects.rain import panel as rain
+from ...effects.waves import panel as ripples
+from . import baking, export, main, touches
 
 CLASSES = (
     *main.CLASSES,

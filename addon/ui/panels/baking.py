@@ -5,8 +5,9 @@ from typing import Any
 import bpy
 
 from ...bake import effects, estimates
-from ...scene import record
-from .. import faults, health, language, live
+from ...blender import records
+from ...text import say
+from .. import faults, language, live, status_cache
 from ..operators.base import running
 from .base import EffectPanel, paragraph, subject
 
@@ -27,17 +28,19 @@ class PETRICHOR_PT_bake(EffectPanel):
         if running:
             progress(layout, context)
             return
-        kept, (status, icon) = record.of(obj), health.of(context, obj)
+        kept, (status, icon) = records.of(obj), status_cache.of(context, obj)
         row = layout.row(align=True)
         row.scale_y = 1.4
         row.operator("petrichor.bake", icon="RENDER_ANIMATION")
         if kept.baked or (status and status.resumable_frames):
             row.operator("petrichor.free_bake", text="", icon="TRASH")
-        if sum(map(record.has_effect, scene.objects)) > 1:
+        if sum(map(records.has_effect, scene.objects)) > 1:
             layout.operator("petrichor.bake_all")
 
         if kept.baked:
-            paragraph(layout, context, f"Baked frames {kept.frame_start} to {kept.frame_end}", "CHECKMARK")
+            paragraph(
+                layout, context, say("Baked frames {} to {}", kept.frame_start, kept.frame_end), "CHECKMARK"
+            )
             if not bpy.data.filepath:
                 paragraph(layout, context, "Save the file to keep this bake")
         else:
@@ -52,7 +55,9 @@ class PETRICHOR_PT_bake(EffectPanel):
             )
             paragraph(layout, context, (preview and preview.note) or hint)
         if status and status.resumable_range == [scene.frame_start, scene.frame_end]:
-            stopped = f"A stopped bake has done {status.resumable_frames} frames. Bake goes on from there"
+            stopped = say(
+                "A stopped bake has done {} frames. Bake goes on from there", status.resumable_frames
+            )
             is_finished = status.resumable_frames > scene.frame_end - scene.frame_start
             unsaved = "A finished bake was never saved. Bake brings it back"
             paragraph(layout, context, unsaved if is_finished else stopped)
@@ -72,7 +77,7 @@ class PETRICHOR_PT_bake(EffectPanel):
             body.prop(obj.petrichor, "cache_folder", text="")
             count = scene.frame_end - scene.frame_start + 1
             disk, memory = map(estimates.figure, (estimates.disk(obj, count), estimates.memory(obj)))
-            paragraph(body, context, f"A bake takes about {disk} of disk and {memory} of GPU memory")
+            paragraph(body, context, say("A bake takes about {} of disk and {} of GPU memory", disk, memory))
             body.operator("petrichor.clean_cache", icon="BRUSH_DATA")
 
 

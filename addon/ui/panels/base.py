@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...scene import record
+from ...blender import records
 from .. import language, presets
 
 
@@ -36,7 +36,7 @@ class EffectPanel(Panel):
     @classmethod
     def poll(cls, context: Any) -> bool:
         obj = subject(context)
-        if not obj or not record.has_effect(obj):
+        if not obj or not records.has_effect(obj):
             return False
         return not cls.effect or obj.petrichor.effect in cls.effect.split()
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...scene import record
+from ...blender import records
 from .base import EffectPanel, paragraph
 
 
@@ -11,7 +11,7 @@ class PETRICHOR_PT_export(EffectPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return super().poll(context) and record.of(context.object).baked
+        return super().poll(context) and records.of(context.object).baked
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

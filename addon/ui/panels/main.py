@@ -3,7 +3,8 @@
 from typing import Any
 
 from ...bake import effects
-from ...scene import record
+from ...blender import records
+from ...text import say
 from .. import language, live, menus
 from ..operators.base import running
 from .baking import progress
@@ -16,21 +17,21 @@ class PETRICHOR_PT_main(Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         obj = subject(context)
-        if running and not (obj and record.has_effect(obj)):
+        if running and not (obj and records.has_effect(obj)):
             progress(layout, context)
             return
-        if obj and record.has_effect(obj):
+        if obj and records.has_effect(obj):
             row = layout.row()
             row.label(
                 text=f"{language.say(effects.of(obj).label)}: {obj.name}", icon="OBJECT_DATA", translate=False
             )
-            if obj.petrichor.effect == "RAIN" and not record.has_lens(obj):
+            if obj.petrichor.effect == "RAIN" and not records.has_lens(obj):
                 row.operator("petrichor.add_lens", text="", icon="VIEWZOOM")
             row.operator("petrichor.remove", text="", icon="X")
             if obj.session_uid in live.faults:
                 paragraph(layout.box(), context, live.faults[obj.session_uid], "ERROR")
             return
-        if obj and record.has_lens(obj):
+        if obj and records.has_lens(obj):
             row = layout.row()
             row.label(text=f"{language.say('Lens')}: {obj.name}", icon="OBJECT_DATA", translate=False)
             row.operator("petrichor.remove", text="", icon="X")
@@ -44,8 +45,8 @@ class PETRICHOR_PT_main(Panel):
         elif obj.type != "MESH":
             paragraph(layout, context, "Select a mesh, or nothing")
         else:
-            paragraph(layout, context, f'These change "{obj.name}". Deselect it to add a new mesh')
-        if any(map(record.has_effect, context.scene.objects)):
+            paragraph(layout, context, say('These change "{}". Deselect it to add a new mesh', obj.name))
+        if any(map(records.has_effect, context.scene.objects)):
             layout.separator()
             layout.operator("petrichor.bake_all", icon="RENDER_ANIMATION")
 

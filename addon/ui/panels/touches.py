@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...scene import touches
+from ...blender.read import touches
 from .base import EffectPanel, subject
 
 
@@ -31,14 +31,14 @@ class PETRICHOR_PT_touches(EffectPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Any) -> None:
-        given, column = touches.owner(subject(context)), self.column()
+        props, column = touches.owner(subject(context)), self.column()
         row = column.row()
-        row.template_list("PETRICHOR_UL_touches", "", given, "touches", given, "active_touch", rows=2)
+        row.template_list("PETRICHOR_UL_touches", "", props, "touches", props, "active_touch", rows=2)
         buttons = row.column(align=True)
         buttons.operator("petrichor.add_touch", text="", icon="ADD")
         buttons.operator("petrichor.remove_touch", text="", icon="REMOVE")
-        if 0 <= given.active_touch < len(given.touches):
-            touch = given.touches[given.active_touch]
+        if 0 <= props.active_touch < len(props.touches):
+            touch = props.touches[props.active_touch]
             hidden = {"duration", "object"} if touch.path else {"location"} if touch.object else set()
             for name in ("frame", "duration", "object", "location", "size", "strength"):
                 if name not in hidden:

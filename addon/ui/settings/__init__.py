@@ -5,12 +5,14 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
-from ...scene.record import DEFAULT_CACHE_FOLDER, PetrichorRecord
+from ...blender.records import DEFAULT_CACHE_FOLDER, PetrichorRecord
+from ...effects.ground.settings import PetrichorFootprints
+from ...effects.lens import settings as lens
+from ...effects.rain.settings import PetrichorRain
+from ...effects.waves import settings as ripples
+from ...effects.waves.settings import PetrichorRipples, PetrichorScreen
 from ..refresh import changed
-from . import lens, ripples, touches
-from .footprints import PetrichorFootprints
-from .rain import PetrichorRain
-from .ripples import PetrichorRipples, PetrichorScreen
+from . import touches
 from .scene import PetrichorScene
 
 RESOLUTION: dict[str, Any] = {

@@ -1,0 +1,170 @@
+"""Steps an effect through the scene's frames. Stills, bakes and the live preview all come from here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..blender.read import bodies, units
+from ..blender.read.surface_pose import SurfacePose
+from ..gpu import context as gpu_context
+from ..gpu.field import Field
+from ..surface.chart import Chart, Grid, SurfaceTriangles
+from ..surface.fingers import Fingers
+from ..surface.simulation import StepInput, Touch
+from . import effects, estimates
+
+
+@dataclass(frozen=True)
+class SceneSnapshot:
+    """All that the simulation takes from one frame, so that the scene can move on."""
+
+    triangles: SurfaceTriangles
+    gravity: Array
+    settings: Any
+    poses: bodies.Poses
+    touches: Sequence[Touch]
+    surface_pose: SurfacePose
+
+    def parts(self) -> dict[Any, Any]:
+        """What a simulation may hold on to, by keys that are the same in every process."""
+        shapes = {(pose.low.tobytes(), pose.high.tobytes()): pose.shape for pose in self.poses.values()}
+        return {**shapes, "patch": self.triangles, "settings": self.settings}
+
+
+@dataclass(frozen=True)
+class Step:
+    snapshot: SceneSnapshot
+    frame: StepInput
+
+
+class Steps:
+    """Joins moments into steps, which need the frames on either side for speeds and jump cuts."""
+
+    def __init__(self, effect: effects.Effect) -> None:
+        self._effect, self._fingers = effect, Fingers()
+        self._before: bodies.Poses = {}
+        self._touched_before: Sequence[Touch] = ()
+        self._last: SceneSnapshot | None = None
+
+    def make(self, now: SceneSnapshot, coming: SceneSnapshot | None, seconds: float, **place: int) -> Step:
+        """`place` holds the Frame's index, count and lap."""
+        last, index = self._last, place.get("index", 1)
+        # Where a loop comes round, the surface goes on as it went, wherever it is put back to.
+        velocity, acceleration = now.surface_pose.motion(
+            last.surface_pose if last and index and seconds else None,
+            coming.surface_pose if coming and index + 1 != place.get("count") else None,
+            seconds or 1.0,
+        )
+        start = last.poses if last else {}
+        motions = bodies.motions(self._before, start, now.poses, coming.poses if coming else {})
+        motions = now.surface_pose.carried(last.surface_pose, motions) if last else motions
+        touched = last.touches if last else ()
+        touches = _with_cuts(self._touched_before, touched, now.touches, coming.touches if coming else ())
+        height = self._effect.finger_height(now.settings)
+        if height is not None:
+            motions += self._fingers.motions(touches, now.triangles, height)
+        self._before, self._touched_before, self._last = start, touched, now
+        seconds *= last is not None
+        return Step(now, StepInput(seconds, now.gravity, motions, touches, velocity, acceleration, **place))
+
+
+def _with_cuts(*frames: Sequence[Touch]) -> list[Touch]:
+    """The touches of the third of four frames, with those marked that have jumped since the second."""
+    places = [{touch.stroke: touch.place for touch in touches if touch.follows} for touches in frames]
+
+    def jumped(touch: Touch) -> bool:
+        before, step, after = (
+            float(np.linalg.norm(b[touch.stroke] - a[touch.stroke])) if touch.stroke in a.keys() & b else None
+            for a, b in pairwise(places)
+        )
+        beside = [each for each in (before, after) if each is not None]
+        return bool(step and beside and bodies.is_cut(step, max(beside), touch.size))
+
+    return [replace(touch, jumped=True) if jumped(touch) else touch for touch in frames[2]]
+
+
+class Runner:
+    """An object's effect, laid out in the current frame. Make it inside `as_rendered`.
+
+    Where it yields a frame's number, the scene must be put at that frame before it goes on.
+    """
+
+    def __init__(self, context: Any, obj: Any) -> None:
+        gpu_context.ensure()
+        self.effect = effects.of(obj)
+        self._scene = context.scene
+        self.depsgraph = context.evaluated_depsgraph_get()
+        self.surface = self.effect.surface(obj, self.depsgraph)
+        estimates.check_memory(self.effect, self.surface.layout.grid.size)
+        self.find_bodies(context)
+
+    def find_bodies(self, context: Any) -> None:
+        chosen = self.surface.object.petrichor.bodies
+        self._bodies = bodies.Bodies(self.surface, context.view_layer, chosen, self.effect.feels_halos)
+
+    def read(self, frames: int = 1) -> SceneSnapshot:
+        """It holds the touches of so many frames, up to this one."""
+        surface = self.surface
+        surface.follow(self.depsgraph)
+        settings = self.effect.settings(surface, self._scene)
+        reach = self.effect.reach(settings)
+        poses = {} if reach is None else self._bodies.read(self.depsgraph, reach)
+        touches = self.effect.touches(surface, self.depsgraph, frames)
+        return SceneSnapshot(
+            surface.triangles, surface.gravity, settings, poses, touches, SurfacePose.of(surface)
+        )
+
+    def walk(self, frames: range, now: SceneSnapshot, laps: int = 1) -> Iterator[int | Step]:
+        """Each step of each lap, from `now` at the first frame. The scene runs one frame ahead."""
+        steps, count, seconds = Steps(self.effect), len(frames), units.frame_seconds(self._scene)
+        for number in range(laps * count):
+            coming = None
+            if number + 1 < laps * count:
+                yield frames[(number + 1) % count]
+                coming = self.read()
+            yield steps.make(now, coming, seconds, index=number % count, count=count, lap=number // count)
+            now = coming or now
+
+    def survey(self, frames: range) -> Iterator[int]:
+        """Fits the layout to where bodies go, if it needs that. It starts and ends at the first frame."""
+        survey = self.effect.survey(self.surface)
+        if not survey:
+            return
+        for step in self.walk(frames, self.read()):
+            if isinstance(step, int):
+                yield step
+            else:
+                survey.note(step.frame.bodies, step.snapshot.settings.depth, step.snapshot.settings.spread)
+        if len(frames) > 1:
+            yield frames.start
+            self.surface.follow(self.depsgraph)
+        survey.apply(self.surface.object.petrichor.resolution)
+
+    def start(self, snapshot: SceneSnapshot, grid: Grid | None = None) -> None:
+        self.chart = Chart(grid or self.surface.layout.grid, snapshot.triangles)
+        self.simulation = self.effect.simulation(self.chart, snapshot.settings)
+
+    def still(self, grid: Grid | None = None) -> SceneSnapshot:
+        """Starts the effect as it would be if this were its first frame."""
+        snapshot = self.read()
+        snapshot = replace(snapshot, settings=self.effect.for_still(snapshot.settings))
+        self.start(snapshot, grid)
+        self.take(Steps(self.effect).make(snapshot, None, 0.0))
+        return snapshot
+
+    def take_untouched(self, first: Step) -> None:
+        """Steps to the surface as it is before anything touches it."""
+        standing = [] if self.effect.marked_at_rest else bodies.motions({}, {}, first.snapshot.poses, {})
+        self.take(Step(first.snapshot, replace(first.frame, bodies=standing, touches=())))
+
+    def take(self, step: Step) -> None:
+        if step.snapshot.triangles is not self.chart.triangles:
+            self.chart.pose(step.snapshot.triangles)
+        self.simulation.step(step.frame, step.snapshot.settings)
+
+    def maps(self) -> dict[str, Field]:
+        return self.simulation.maps()

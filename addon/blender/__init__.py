@@ -1,0 +1,1 @@
+"""All that reads or changes Blender's data."""

@@ -1,0 +1,234 @@
+"""Reads data-blocks, and those that they point to, into digests that are the same in every frame.
+
+A value that is keyed or driven counts by its curve.
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy_extras import anim_utils
+
+from ... import compat
+from ...nodes import group
+from .. import records
+from . import mesh
+
+Keyed = dict[str, set[int]]  # the components that have curves, by data path
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+_POSING = _names(
+    "location rotation_euler rotation_quaternion rotation_axis_angle rotation_mode scale constraints"
+)
+_PLACING = _POSING + _names(
+    "delta_location delta_rotation_euler delta_rotation_quaternion delta_scale parent parent_type "
+    "parent_bone matrix_parent_inverse pose rigid_body rigid_body_constraint particle_systems field"
+)
+_SHAPING = _names("data modifiers hide_render instance_type instance_collection")
+# These types have many properties that follow from others, so only those listed are read.
+_ONLY = {
+    "Mesh": ("shape_keys",),
+    "Armature": ("bones", "pose_position"),
+    "Bone": ("head_local", "tail_local", "use_deform"),
+    "Pose": ("bones",),
+    "PoseBone": _POSING,
+    "Key": ("key_blocks",),
+    "ShapeKey": ("value", "mute"),
+    "NlaStrip": _names("frame_start frame_end scale repeat mute use_reverse blend_in blend_out blend_type"),
+    "Collection": ("objects", "children", "instance_offset"),
+    "ParticleSystem": ("settings", "seed"),
+    "PointCache": ("frame_start", "frame_end"),
+    "Image": ("filepath",),
+    "Light": ("type",),
+    "Camera": _names("type lens ortho_scale sensor_width sensor_fit shift_x shift_y"),
+    "Scene": ("gravity", "use_gravity", "rigidbody_world"),
+    "RigidBodyWorld": _names("enabled time_scale substeps_per_frame solver_iterations point_cache"),
+    "Material": (),
+    "Curves": (),
+    "PointCloud": (),
+    "VectorFont": (),
+}
+_OF_NODES = _names("location location_absolute parent width height hide label color use_custom_color")
+_BY_THE_WAY = _names(
+    "rna_type name animation_data original preview asset_data library override_library tag use_fake_user "
+    "use_extra_user texspace_location texspace_size use_pin_to_last interface bakes panels node_warnings "
+    "levels viewport_resolution collision_collections mesh_source "
+    "record cache_folder caustics_group tracks_group foot_width adaptive"
+)
+_OF_THE_INTERFACE = ("show_", "select", "active", "is_", "open_", "bl_")
+_OF_THE_LOOK = ("color", "hide_viewport", "hide_select", "pass_index", "visible_", "material_slots")
+_MOST_WEIGHTS = 2000  # vertices that are sampled, since weights can be read only one by one
+
+
+def crc(value: Any) -> int:
+    return zlib.crc32(value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode())
+
+
+def _strips(block: Any) -> list[Any]:
+    data = getattr(block, "animation_data", None)
+    return [strip for track in data.nla_tracks if not track.mute for strip in track.strips] if data else []
+
+
+def _curves(block: Any) -> list[Any]:
+    data = getattr(block, "animation_data", None)
+    if not data:
+        return []
+    players = [data, *_strips(block)]
+    bags = [anim_utils.action_get_channelbag_for_slot(each.action, each.action_slot) for each in players]
+    return [*data.drivers, *(curve for bag in bags if bag for curve in bag.fcurves)]
+
+
+def motion_curves(block: Any) -> list[Any]:
+    return [
+        curve for curve in _curves(block) if not curve.data_path.startswith(("petrichor.", *_OF_THE_LOOK))
+    ]
+
+
+def _keyed(block: Any) -> Keyed:
+    found: Keyed = defaultdict(set)
+    for curve in _curves(block):
+        found[curve.data_path].add(curve.array_index)
+    return found
+
+
+def _keyed_parts(struct: Any, name: str, keyed: Keyed) -> set[int]:
+    if not any(path.endswith(name) for path in keyed):
+        return set()
+    try:
+        return keyed.get(struct.path_from_id(name), set())
+    except ValueError:  # What has no path cannot be keyed.
+        return set()
+
+
+def _controls(struct: Any, keyed: Keyed) -> list[Any]:
+    """The custom properties of an object or a bone, which drivers read."""
+    paths = {name: f'["{bpy.utils.escape_identifier(name)}"]' for name in struct.keys()}  # noqa: SIM118
+    numbers = {name: struct[name] for name in paths if isinstance(struct[name], int | float)}
+    return [
+        (name, value)
+        for name, value in sorted(numbers.items())
+        if not _keyed_parts(struct, paths[name], keyed)
+    ]
+
+
+def _weights(obj: Any) -> list[float]:
+    vertices = obj.data.vertices if obj.type == "MESH" and obj.vertex_groups else ()
+    sample = range(0, len(vertices), 1 + len(vertices) // _MOST_WEIGHTS)
+    return [each.weight for index in sample for each in vertices[index].groups]
+
+
+def _matters(struct: Any, prop: Any) -> bool:
+    name = prop.identifier
+    if name in _BY_THE_WAY or name.startswith(_OF_THE_INTERFACE):
+        return False
+    is_stored = prop.type in {"POINTER", "COLLECTION"} or not prop.is_readonly
+    return is_stored and not (isinstance(struct, bpy.types.Node) and name in _OF_NODES)
+
+
+class Reader:
+    def __init__(self) -> None:
+        self._waiting: list[Any] = []
+        self._seen: set[Any] = set()
+
+    def settings(self, obj: Any) -> list[Any]:
+        curves = [self._curve(curve) for curve in _curves(obj) if curve.data_path.startswith("petrichor.")]
+        return [*self._values(obj.petrichor, _keyed(obj)), *curves]
+
+    def blocks(self, blocks: Iterable[Any]) -> tuple[int, int]:
+        """Digests of their geometry and of their motion, with all that `settings` has pointed to."""
+        self._waiting += blocks
+        shapes, motions = [], []
+        while self._waiting:
+            block = self._waiting.pop()
+            if block not in self._seen:
+                self._seen.add(block)
+                shape, motion = self._block(block, _keyed(block))
+                motion += [*map(self._curve, motion_curves(block)), *self._value(_strips(block), {})]
+                shapes.append(crc(shape))
+                motions.append(crc(motion))
+        return crc(sorted(shapes)), crc(sorted(motions))
+
+    def _block(self, block: Any, keyed: Keyed) -> tuple[list[Any], list[Any]]:
+        if isinstance(block, bpy.types.Object):
+            return [*self._values(block, keyed, _SHAPING), _weights(block)], [
+                *self._values(block, keyed, _PLACING),
+                _controls(block, keyed),
+            ]
+        found = list(self._values(block, keyed))
+        if isinstance(block, bpy.types.Mesh) and not block.is_editmode:
+            found += [crc(mesh.points_of(block)), crc(mesh.read(block.loops, "vertex_index"))]
+            found.append(crc(mesh.read(block.polygons, "material_index")))
+        elif isinstance(block, bpy.types.Curves | bpy.types.PointCloud):
+            places: Any = block.attributes.get("position")
+            found.append(places and crc(mesh.read(places.data, "vector", 3, np.float32)))
+        elif isinstance(block, bpy.types.Key):
+            found += [crc(mesh.read(key.data, "co", 3, np.float32)) for key in block.key_blocks]
+        return ([], found) if isinstance(block, bpy.types.Scene) else (found, [])
+
+    def _curve(self, curve: Any) -> list[Any]:
+        points = curve.keyframe_points
+        found = [curve.data_path, curve.array_index, curve.mute, curve.extrapolation]
+        found += [
+            crc(mesh.read(points, name, 2, np.float32)) for name in ("co", "handle_left", "handle_right")
+        ]
+        found += [crc(mesh.read(points, name)) for name in ("interpolation", "easing")]
+        if curve.driver:
+            targets = [target.id for variable in curve.driver.variables for target in variable.targets]
+            self._waiting += [target for target in targets if isinstance(target, bpy.types.Object)]
+            found.append(curve.driver.expression)
+        return [*found, *(value for each in curve.modifiers for value in self._values(each, {}))]
+
+    def _values(self, struct: Any, keyed: Keyed, names: Iterable[str] | None = None) -> Iterator[Any]:
+        if names is None:
+            kinds = (base.__name__ for base in type(struct).__mro__)
+            names = next((_ONLY[kind] for kind in kinds if kind in _ONLY), None)
+        if names is None:
+            names = [prop.identifier for prop in struct.bl_rna.properties if _matters(struct, prop)]
+        if isinstance(struct, bpy.types.Modifier):
+            yield from self._value([struct.show_render, *compat.modifier_inputs(struct)], keyed)
+        elif isinstance(struct, bpy.types.PoseBone):
+            yield _controls(struct, keyed)
+        for name in names:
+            value, parts = getattr(struct, name), _keyed_parts(struct, name, keyed)
+            prop = struct.bl_rna.properties[name]
+            if prop.is_runtime and not parts:
+                # A setting counts only away from its default, so that a later release can add one.
+                usual = (
+                    prop.default_array if getattr(prop, "is_array", False) else getattr(prop, "default", None)
+                )
+                found = list(self._value(value, keyed))
+                yield from [name, *found] if found and found != list(self._value(usual, keyed)) else ()
+            elif not parts:
+                yield from self._value(value, keyed)
+            elif getattr(prop, "is_array", False):
+                yield [each for index, each in enumerate(np.ravel(value).tolist()) if index not in parts]
+
+    def _value(self, value: Any, keyed: Keyed) -> Iterator[Any]:
+        if isinstance(value, bpy.types.ID):
+            if not group.is_ours(value):  # Those change with each revision.
+                self._waiting.append(value)
+            yield value.id_type
+        elif isinstance(value, bpy.types.NodeLink):
+            ends: Any = value.from_socket, value.to_socket
+            yield [(end.node.name, end.identifier) for end in ends]
+        elif isinstance(value, bpy.types.NodeSocket):
+            yield from self._values(value, keyed, ["default_value"] * hasattr(value, "default_value"))
+        elif isinstance(value, bpy.types.bpy_struct):
+            is_ours = isinstance(value, bpy.types.Modifier) and value in records.modifiers(value.id_data)
+            if value not in self._seen and not is_ours:
+                self._seen.add(value)
+                yield from self._values(value, keyed)
+        elif isinstance(value, bpy.types.bpy_prop_collection | list):
+            for item in value:
+                yield from self._value(item, keyed)
+        elif isinstance(value, set):
+            yield sorted(value)
+        else:  # Blender 4.5 reads a False back from a file as 0.
+            yield value if isinstance(value, str | None) else np.array(value, float).tolist()

@@ -1,0 +1,157 @@
+"""Reads the object that carries an effect, and follows it as it moves and bends."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array, area_vectors, transform, unit
+from ...errors import PetrichorError
+from ...surface.chart import SurfaceTriangles
+from ...surface.faces import Faces, components
+from ...surface.islands import Unwrap, cut
+from ...surface.layout import lay_out
+from . import units
+from .mesh import points_of, read, triangles_of
+
+_SHARP = 0.8  # the cosine between a face and its vertex's normal under which the edge stays sharp
+_NO_BULK = 1e-24
+
+
+def _bulk(matrix: Array) -> float:
+    return abs(float(np.linalg.det(matrix[:3, :3])))
+
+
+class Surface:
+    """Laid out as it stands in the depsgraph. Petrichor's own modifiers must be off."""
+
+    is_rigid = False  # Once set, the mesh is not read again, so the modifiers can come back on.
+
+    def __init__(
+        self,
+        obj: Any,
+        depsgraph: Any,
+        fit: Unwrap,
+        resolution: int,
+        slots: Collection[int] | None = None,
+        front: Array | None = None,
+    ) -> None:
+        """`front`, a normal in the object's space, chooses the side of a thin solid. Otherwise, up does."""
+        self.object = obj
+        self._depsgraph = depsgraph
+        self._centre = np.zeros(3)
+        self._read(depsgraph)
+        mesh = obj.evaluated_get(depsgraph).data
+        if not mesh.polygons:
+            raise PetrichorError('"{}" has no faces. Fill it, or choose another object', obj.name)
+        if not np.isfinite(self.points).all():
+            raise PetrichorError('"{}" has vertices at no finite place. Delete them in Edit Mode', obj.name)
+        self._centre = (self.points.min(0) + self.points.max(0)) / 2
+        self._read(depsgraph)
+        self.at_largest = self.from_object  # in the frame, of those so far, where its scale is greatest
+        if _bulk(self.from_object) < _NO_BULK:
+            raise PetrichorError('"{}" is scaled to zero on an axis. Apply or clear its scale', obj.name)
+
+        face_of = read(mesh.loop_triangle_polygons, "value")
+        self.faces = Faces(self.points, triangles_of(mesh), face_of, len(mesh.polygons))
+        chosen = np.ones(self.faces.count, bool)
+        if slots is not None:
+            chosen = np.isin(read(mesh.polygons, "material_index"), list(slots))
+            if not chosen.any():
+                raise PetrichorError('No face of "{}" uses that material slot. Choose another slot', obj.name)
+        up = -self.gravity if self.gravity.any() else self.from_world[:3, 2]
+        up = up if front is None else front @ np.linalg.inv(self.from_object[:3, :3])
+        self.layout = lay_out(self.faces, cut(self.faces, chosen, unit(up), fit), resolution)
+
+        # 1 where a face's winding looks out of the effect's side, -1 where it looks away, else 0.
+        island_of = self.layout.island_of
+        windings = self.faces.total(area_vectors(self.points[self.faces.triangles]))
+        self.sides = np.sign(np.sum(windings * self.layout.axes[island_of], 1)) * (island_of >= 0)
+        kept = island_of[face_of] >= 0
+        self._triangles, self._flips = self.faces.triangles[kept], self.sides[face_of[kept]]
+        self._kept = kept
+        to_uv = self.layout.to_uv[island_of[face_of[kept]]]
+        self._uv = self.points[self._triangles] @ to_uv[..., :3].transpose(0, 2, 1) + to_uv[:, None, :, 3]
+        self.lift_axis, self._lift = self._choose_lift()
+        self.triangles = self._posed_triangles()
+        if self._is_too_narrow():
+            raise PetrichorError(
+                '"{}" is narrower than a texel of its map. Raise the resolution, or use a shorter piece',
+                obj.name,
+            )
+
+    def _is_too_narrow(self) -> bool:
+        """Whether every piece is, on average, under half a texel wide."""
+        grid, points, areas = self.layout.grid, self.triangles.points, self.triangles.areas
+        if areas.sum() > grid.texel**2 * max(grid.size):
+            return False
+        piece = components(self._triangles)
+        low, high = np.full((piece.max() + 1, 3), np.inf), np.full((piece.max() + 1, 3), -np.inf)
+        np.minimum.at(low, piece, points.min(1))
+        np.maximum.at(high, piece, points.max(1))
+        return bool((np.bincount(piece, areas) < 0.5 * grid.texel * np.linalg.norm(high - low, axis=1)).all())
+
+    def _read(self, depsgraph: Any) -> None:
+        evaluated, scene = self.object.evaluated_get(depsgraph), depsgraph.scene
+        matrix, self.metres = np.array(evaluated.matrix_world), units.metres(scene)
+        units.check_finite(evaluated, scene)
+        self.from_world = units.world_to_surface(matrix, scene, self._centre)
+        self.from_object = self.from_world @ matrix
+        self.gravity = self.from_world[:3, :3] @ units.gravity(scene) / units.metres(scene)
+        if not self.is_rigid:
+            self.points = transform(self.from_object, points_of(evaluated.data).astype(float))
+
+    def follow(self, depsgraph: Any) -> None:
+        """Catches up with a new frame. `patch` is replaced only if the surface has changed shape.
+
+        One that has been scaled away to nothing keeps the shape that it had last.
+        """
+        from_object, points = self.from_object, self.points
+        self._read(depsgraph)
+        if _bulk(self.from_object) < _NO_BULK or not len(self.points) or not np.isfinite(self.points).all():
+            self.from_object, self.points = from_object, points
+        self.at_largest = max(self.at_largest, self.from_object, key=_bulk)
+        if self.points.shape == self.faces.points.shape and not self.is_rigid:
+            moved = np.abs(self.points[self._triangles] - self.triangles.points).max()
+            if moved > 0.01 * self.layout.grid.texel:
+                self.triangles = self._posed_triangles()
+
+    def weights(self, group: str) -> Array:
+        """A vertex group's weight at each corner of the patch, (T, 3). Ask in the frame of the layout."""
+        evaluated = self.object.evaluated_get(self._depsgraph)
+        index = evaluated.vertex_groups.find(group)
+        if index < 0:
+            raise PetrichorError(
+                '"{}" has no vertex group "{}". Choose another, or clear the setting', self.object.name, group
+            )
+        weights = [sum(g.weight for g in v.groups if g.group == index) for v in evaluated.data.vertices]
+        return np.array(weights, float)[self._triangles]
+
+    def own_uv(self) -> Array | None:
+        """The artist's UVs at each corner of the patch, (T, 3, 2), if there are any. Ask likewise."""
+        mesh = self.object.evaluated_get(self._depsgraph).data
+        layer = next((layer for layer in mesh.uv_layers if layer.active_render), mesh.uv_layers.active)
+        if not layer:
+            return None
+        return read(layer.uv, "vector", 2, np.float32)[read(mesh.loop_triangles, "loops", 3)[self._kept]]
+
+    def _choose_lift(self) -> tuple[int | None, Array | None]:
+        """A height field rises along one of the object's axes, which cannot fold or tear it."""
+        if len(self.layout.axes) > 1:
+            return None, None
+        directions = unit(self.from_object[:3, :3].T)
+        cosines = directions @ self.layout.axes[0]
+        axis = int(np.abs(cosines).argmax())
+        return axis, directions[axis] / cosines[axis]
+
+    def _posed_triangles(self) -> SurfaceTriangles:
+        """Normals come from the shape alone, so that flipped and custom ones change nothing."""
+        points = self.points[self._triangles]
+        vectors = area_vectors(points) * self._flips[:, None]
+        at_vertex = np.column_stack(
+            [np.bincount(self._triangles.ravel(), np.repeat(column, 3)) for column in vectors.T]
+        )
+        smooth, flat = unit(at_vertex)[self._triangles], unit(vectors)[:, None]
+        normals = np.where(np.sum(smooth * flat, 2, keepdims=True) > _SHARP, smooth, flat)
+        to_object = np.linalg.pinv(self.from_object[:3, :3])
+        return SurfaceTriangles(points, normals, self._uv, to_object / np.abs(to_object).max(), self._lift)

@@ -1,0 +1,50 @@
+"""The faces that carry an effect, with both their chart UVs and the artist's."""
+
+import contextlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array, transform
+from ...errors import PetrichorError
+from ...nodes import chart
+from .. import records
+from . import mesh, rendered, units
+
+
+@dataclass(frozen=True)
+class Unwrapped:
+    points: Array  # (T, 3, 3) in metres
+    chart_uv: Array  # (T, 3, 2)
+    own_uv: dict[str, Array]  # by name, with the one that renders use first
+
+
+def read(context: Any, obj: Any) -> Unwrapped:
+    """The mesh as it leaves our Chart modifier, in this frame and at its render levels."""
+    ours = records.modifier(obj, "Chart")
+    with rendered.as_rendered(context, obj), contextlib.ExitStack() as undo:
+        later = list(obj.modifiers)[obj.modifiers.find(ours.name) :] if ours else []
+        for modifier in later:
+            if modifier == ours or modifier in rendered.free_to_change(obj):
+                undo.callback(setattr, modifier, "show_viewport", modifier.show_viewport)
+                modifier.show_viewport = modifier == ours
+        evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
+        data, matrix = evaluated.data, np.array(evaluated.matrix_world)
+        if chart.UV not in data.uv_layers or not data.polygons:
+            raise PetrichorError(
+                '"{}" has lost its faces or its Petrichor modifiers. Bake it again', obj.name
+            )
+        corners = mesh.read(data.loop_triangles, "loops", 3)
+        uvs = {
+            layer.name: mesh.read(layer.uv, "vector", 2, np.float32)[corners].astype(float)
+            for layer in sorted(data.uv_layers, key=lambda layer: not layer.active_render)
+        }
+        points = transform(matrix, mesh.points_of(data).astype(float))[mesh.triangles_of(data)]
+    chart_uv = uvs.pop(chart.UV)
+    uvs.pop(chart.DISPLACE_UV, None)
+    kept = (chart_uv != -1).any((1, 2))
+    if not kept.any():
+        raise PetrichorError('No face of "{}" is on its maps any longer. Bake it again', obj.name)
+    own = {name: uv[kept] for name, uv in uvs.items()}
+    return Unwrapped(points[kept] * units.metres(context.scene), chart_uv[kept], own)

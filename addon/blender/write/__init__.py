@@ -1,0 +1,1 @@
+"""Attaches modifiers, materials and images, and takes them off again."""

@@ -1,0 +1,72 @@
+"""Keeps displacement out of the rigid-body world.
+
+Most collision shapes are measured from the displaced mesh, so a layer of snow would lift whatever
+rolls on it. Even the Deform source is unsafe: Blender reads it without waiting for modifiers that change
+with the frame. A hidden stand-in without our modifiers collides instead, until the effect is removed.
+"""
+
+from typing import Any
+
+import bpy
+
+from ...errors import PetrichorError
+from .. import records
+
+_COPIED = ("collision_shape", "friction", "restitution", "use_margin", "collision_margin", "kinematic")
+
+
+def _is_affected(body: Any) -> bool:
+    return bool(body) and (body.collision_shape != "MESH" or body.mesh_source != "BASE")
+
+
+def check(obj: Any) -> None:
+    body = obj.rigid_body
+    if _is_affected(body) and body.type == "ACTIVE" and body.enabled and not body.kinematic:
+        raise PetrichorError(
+            '"{}" is an active rigid body, and displacing it would change its path. Make it passive, '
+            "bake its motion to keyframes, or give it the Mesh shape with the Base source",
+            obj.name,
+        )
+
+
+def attach(obj: Any, scene: Any) -> None:
+    """Adds a stand-in where one is needed, or brings it up to date with the object's physics."""
+    kept, world = records.of(obj), scene.rigidbody_world
+    if kept.collider and obj.rigid_body and kept.collider.parent == obj:
+        for name in _COPIED:
+            if getattr(kept.collider.rigid_body, name) != getattr(obj.rigid_body, name):
+                setattr(kept.collider.rigid_body, name, getattr(obj.rigid_body, name))
+        return
+    detach(obj)
+    if not _is_affected(obj.rigid_body) or not world or not world.collection:
+        return
+    stand_in = obj.copy()
+    stand_in.name = f"{obj.name} Collider"
+    records.erase(stand_in)
+    for slot in stand_in.material_slots:
+        if slot.link == "OBJECT":
+            slot.material = None
+    stand_in.animation_data_clear()
+    stand_in.constraints.clear()
+    stand_in.parent, stand_in.parent_type = obj, "OBJECT"
+    stand_in.matrix_parent_inverse.identity()
+    stand_in.matrix_basis.identity()
+    stand_in.hide_render = stand_in.hide_select = True
+    stand_in.display_type = "BOUNDS"
+    if stand_in not in world.collection.objects.values():
+        world.collection.objects.link(stand_in)
+
+    body = obj.rigid_body
+    kept.collider, kept.mesh_source = stand_in, body.mesh_source
+    kept.collision_collections = body.collision_collections
+    body.collision_collections, body.mesh_source = [False] * 20, "BASE"
+
+
+def detach(obj: Any) -> None:
+    kept = records.of(obj)
+    if kept.mesh_source and obj.rigid_body:
+        obj.rigid_body.collision_collections = kept.collision_collections
+        obj.rigid_body.mesh_source = kept.mesh_source
+    stand_in, kept.collider, kept.mesh_source = kept.collider, None, ""
+    if stand_in and stand_in.parent == obj:  # A duplicate starts out with its original's stand-in.
+        bpy.data.objects.remove(stand_in)

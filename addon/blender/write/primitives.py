@@ -1,0 +1,59 @@
+"""Meshes for an effect that is added with nothing selected."""
+
+import math
+from itertools import pairwise
+from typing import Any
+
+import bpy
+
+from ..read import units
+
+
+def rectangle(context: Any, name: str, width: float, height: float, upright: bool = False) -> Any:
+    """A new object at the 3D cursor. Its sides are in metres."""
+    x, y = (side / 2 / units.metres(context.scene) for side in (width, height))
+    corners = [(-x, -y, 0), (x, -y, 0), (x, y, 0), (-x, y, 0)]
+    return _new(context, name, corners, [(0, 1, 2, 3)], math.pi / 2 * upright)
+
+
+def spectacle_lenses(context: Any) -> Any:
+    """A new pair at the 3D cursor, facing -Y: each 48 by 38 mm and 2 mm thick, with centres 64 mm apart."""
+    rings, spokes, curve = 6, 48, 0.13
+    points: list[tuple[float, ...]] = []
+    faces: list[tuple[int, ...]] = []
+    for middle in (-0.032, 0.032):
+        rims = []
+        for depth, way in ((0.0, 1), (0.002, -1)):
+            first = len(points)
+            for ring in range(1, rings + 1):
+                for spoke in range(spokes):
+                    cosine, sine = math.cos(math.tau * spoke / spokes), math.sin(math.tau * spoke / spokes)
+                    reach = ring / rings / (abs(cosine) ** 2.7 + abs(sine) ** 2.7) ** (1 / 2.7)
+                    x, z = 0.024 * reach * cosine, 0.019 * reach * sine
+                    points.append((middle + x, depth + (x * x + z * z) / (2 * curve), z))
+            points.append((middle, depth, 0.0))
+            loops = [[first + ring * spokes + s % spokes for s in range(spokes + 1)] for ring in range(rings)]
+            faces += [(len(points) - 1, a, b)[::way] for a, b in pairwise(loops[0])]
+            faces += [face[::way] for inner, outer in pairwise(loops) for face in _band(inner, outer)]
+            rims.append(loops[-1])
+        faces += _band(*rims)
+    scale = 1 / units.metres(context.scene)
+    obj = _new(context, "Lenses", [[scale * value for value in point] for point in points], faces)
+    obj.data.shade_smooth()
+    obj.data.set_sharp_from_angle(angle=0.7)
+    return obj
+
+
+def _band(inner: list[int], outer: list[int]) -> list[tuple[int, ...]]:
+    return [(a, c, d, b) for (a, b), (c, d) in zip(pairwise(inner), pairwise(outer), strict=True)]
+
+
+def _new(context: Any, name: str, points: Any, faces: Any, tilt: float = 0.0) -> Any:
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(points, [], faces)
+    obj = bpy.data.objects.new(name, mesh)
+    obj.location = context.scene.cursor.location
+    obj.rotation_euler.x = tilt
+    context.collection.objects.link(obj)
+    context.view_layer.update()
+    return obj

@@ -1,0 +1,57 @@
+"""Gives the evaluated mesh its chart UVs, without an edit to the artist's mesh.
+
+A hidden guide object holds the surface as it was laid out, with each face's way onto the map. A
+Geometry Nodes modifier reads UVs from it.
+"""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ... import compat
+from ...nodes import chart
+from .. import records
+from ..read.mesh import points_of, read
+from ..read.surface import Surface
+
+
+def build(surface: Surface, depsgraph: Any) -> Any:
+    """A new guide, from the depsgraph that the surface was just laid out in."""
+    source = surface.object.evaluated_get(depsgraph).data
+    mesh: Any = bpy.data.meshes.new("Petrichor Guide")
+    for name, items in (
+        ("vertices", source.vertices),
+        ("loops", source.loops),
+        ("polygons", source.polygons),
+    ):
+        getattr(mesh, name).add(len(items))
+    mesh.vertices.foreach_set("co", points_of(source).ravel())
+    mesh.loops.foreach_set("vertex_index", read(source.loops, "vertex_index"))
+    mesh.polygons.foreach_set("loop_start", read(source.polygons, "loop_start"))
+    mesh.update(calc_edges=True)
+
+    rows = (surface.layout.to_uv @ surface.from_object)[surface.layout.island_of]
+    sides = surface.sides * np.sign(np.linalg.det(surface.from_object))
+    columns = rows[:, 0, :3], rows[:, 1, :3], np.column_stack([rows[:, :, 3], sides])
+    for name, values in zip(chart.GUIDE_ATTRIBUTES, columns, strict=True):
+        attribute = mesh.attributes.new(name, "FLOAT_VECTOR", "FACE")
+        attribute.data.foreach_set("vector", values.astype(np.float32).ravel())
+    guide = bpy.data.objects.new("Petrichor Guide", mesh)
+    guide.hide_render = True
+    return guide
+
+
+def attach(obj: Any, guide: Any, displaced: bool) -> None:
+    """Makes this the object's guide, in place of any earlier one."""
+    modifier = records.ensure_modifier(obj, "Chart", "NODES")
+    modifier.node_group = chart.chart()
+    records.point_at_guide(obj, guide)
+    compat.set_modifier_input(modifier, "Displaced", displaced)
+    earlier, records.of(obj).guide = records.of(obj).guide, guide
+    discard(earlier)
+
+
+def discard(guide: Any) -> None:
+    if guide:
+        records.discard(guide, guide.data)

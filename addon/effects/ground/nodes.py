@@ -1,0 +1,191 @@
+"""The look of snow, sand and mud, and the material that joins one of them to a ground's tracks."""
+
+from typing import Any
+
+from ...nodes import material
+from ...nodes.builder import Out, Tree
+from ...nodes.group import Group, Socket, define, factor
+
+_OUTPUTS = [Socket("BSDF", "Shader", "The ground")]
+_FROM_TRACKS = ("Track", "Compaction", "Normal", "Place")
+_TRACKS_NODE = "Petrichor Tracks"
+
+
+def _inputs(colour: tuple[float, ...], pressed: tuple[float, ...], *more: Socket) -> list[Socket]:
+    return [
+        Socket("Track", "Float", "From the ground's Tracks group"),
+        Socket("Compaction", "Float", "From the ground's Tracks group"),
+        Socket("Normal", "Vector", "From the ground's Tracks group"),
+        Socket("Place", "Vector", "From the ground's Tracks group"),
+        Socket("Color", "Color", "Untouched ground", colour),
+        Socket("Pressed Color", "Color", "The floor of a track", pressed),
+        factor("Grain", "The strength of the fine relief", 1.0),
+        *more,
+        Socket("Unit Scale", "Float", "Metres in one scene unit", 1.0, (1e-6, 1e6)),
+    ]
+
+
+class _Layer:
+    """What the three kinds share: how pressed a point is, and relief measured in metres."""
+
+    def __init__(self, t: Tree, inputs: Out) -> None:
+        self._t, self._given = t, inputs
+        with t.frame("The layer"):
+            self.pressed = inputs["Compaction"].ramp(0.1, 0.9)
+            self.colour = t.mix(self.pressed, inputs["Color"], inputs["Pressed Color"])
+            own = t.add("ShaderNodeNewGeometry")
+            self.base = t.mix(inputs["Normal"].length() > 0.0, own["Normal"], inputs["Normal"])
+            self.place = t.mix(
+                inputs["Place"].length() > 0.0, own["Position"] * inputs["Unit Scale"], inputs["Place"]
+            )
+
+    def noise(self, size: float, detail: float = 0.0, stretch: tuple[float, ...] | None = None) -> Out:
+        """From about -0.3 to 0.3, with features `size` metres wide."""
+        place = self.place / stretch if stretch else self.place
+        return self._t.add("ShaderNodeTexNoise", place, scale=1 / size, detail=detail, roughness=0.55) - 0.5
+
+    def normal(self, relief: Out) -> Out:
+        inputs = self._given
+        distance = inputs["Grain"] / inputs["Unit Scale"]
+        return self._t.add("ShaderNodeBump", distance=distance, height=relief, normal=self.base)
+
+
+@define(
+    "Snow",
+    "Shader",
+    revision=2,
+    inputs=_inputs(
+        (0.9, 0.92, 0.95),
+        (0.66, 0.74, 0.86),
+        factor("Sparkle", "Glints from ice crystals", 0.7),
+        factor("Softness", "How much light spreads under the surface", 0.5),
+    ),
+    outputs=_OUTPUTS,
+)
+def snow(t: Tree, inputs: Out) -> list[Out]:
+    """Powder snow, bluer and icier where it is packed."""
+    layer = _Layer(t, inputs)
+    loose = 1 - layer.pressed
+    with t.frame("Drifts and powder"):
+        drifts = layer.noise(0.22, 2, (2.0, 1.0, 1.0)) * 0.03
+        powder = layer.noise(0.014, 2) * (0.0035 + 0.003 * inputs["Track"])
+        normal = layer.normal(drifts + powder * (0.25 + 0.75 * loose))
+    with t.frame("Crystals, each a small mirror at its own angle"):
+        crystal = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", layer.place * 350.0))
+        facet = (layer.base * 0.55 + crystal["Color"] - 0.5).unit()
+        glints = t.add("ShaderNodeBsdfAnisotropic", (1.0, 1.0, 1.0), 0.22, normal=facet)
+        share = (crystal < 0.14) * inputs["Sparkle"] * loose * 0.25
+    body = t.add(
+        "ShaderNodeBsdfPrincipled",
+        base_color=layer.colour,
+        roughness=0.7 - 0.35 * layer.pressed,
+        ior=1.31,
+        normal=normal,
+        subsurface_weight=inputs["Softness"] * loose,
+        subsurface_radius=(0.65, 0.82, 1.0),
+        subsurface_scale=0.035 / inputs["Unit Scale"],
+        options={"subsurface_method": "BURLEY"},
+    )
+    return [t.mix(share, body, glints)]
+
+
+@define(
+    "Sand",
+    "Shader",
+    revision=2,
+    inputs=_inputs(
+        (0.6, 0.36, 0.15), (0.49, 0.28, 0.115), factor("Ripples", "Wind ripples, which tracks wipe out", 0.7)
+    ),
+    outputs=_OUTPUTS,
+)
+def sand(t: Tree, inputs: Out) -> list[Out]:
+    """Dry, wind-rippled sand, darker where it has been turned over."""
+    layer = _Layer(t, inputs)
+    with t.frame("Ripples, with a gentle side to the wind and a steep one"):
+        bent = layer.noise(0.9) * 0.3 + layer.noise(0.13, 0, (1.0, 2.2, 1.0)) * 0.1
+        phase = (layer.place.dot((0.9, 0.44, 0.0)) + bent) * 70.0
+        wave = t.math("SINE", phase + t.math("SINE", phase) * 0.55)
+        ripples = wave * inputs["Ripples"] * (1 - inputs["Track"]) * (0.8 + layer.noise(0.9) * 1.6)
+    with t.frame("Grains"):
+        grains = layer.noise(0.004, 1)
+        lumps = layer.noise(0.035, 2) * (0.001 + 0.008 * inputs["Track"])
+        normal = layer.normal(ripples * 0.0026 + lumps + grains * 0.0012)
+        colour = layer.colour * (1 + grains * 0.8 + ripples * 0.04)
+    options: dict[str, Any] = {"base_color": colour, "roughness": 0.8, "ior": 1.25, "diffuse_roughness": 0.5}
+    return [t.add("ShaderNodeBsdfPrincipled", normal=normal, **options)]
+
+
+@define(
+    "Mud",
+    "Shader",
+    revision=2,
+    inputs=_inputs(
+        (0.09, 0.055, 0.03), (0.085, 0.05, 0.026), factor("Wetness", "How much tracks shine", 0.85)
+    ),
+    outputs=_OUTPUTS,
+)
+def mud(t: Tree, inputs: Out) -> list[Out]:
+    """Lumpy mud, damp where it is squeezed up, with water in the deepest parts."""
+    layer = _Layer(t, inputs)
+    with t.frame("Water gathers in the deep parts"):
+        patches = layer.noise(0.45, 3)
+        damp = (inputs["Track"] * 0.45 + layer.pressed * 0.55 + patches * 1.5).ramp(-0.2, 1.0) * inputs[
+            "Wetness"
+        ]
+        pool = (inputs["Compaction"] + patches * 0.5 + inputs["Wetness"] * 0.3).ramp(1.16, 1.24)
+    with t.frame("Clods and grit"):
+        clods, grit = layer.noise(0.13, 3), layer.noise(0.011, 1)
+        stones = (grit + clods * 0.35).ramp(0.12, 0.3)
+        loose = 1 - 0.85 * layer.pressed
+        relief = (clods * 0.05 + stones * 0.003) * loose + grit * (0.003 - 0.002 * damp)
+        normal = t.mix(pool, layer.normal(relief), layer.base).unit()
+        colour = layer.colour * ((1 + clods * 1.2 + stones * loose * 0.5) * (1 - 0.5 * damp))
+    roughness = t.mix(pool, 0.75 - 0.6 * damp, 0.04)
+    options: dict[str, Any] = {"base_color": colour, "roughness": roughness, "ior": 1.25 + 0.15 * damp}
+    return [t.add("ShaderNodeBsdfPrincipled", normal=normal, **options)]
+
+
+KINDS: dict[str, Group] = {"SNOW": snow, "SAND": sand, "MUD": mud, "CLASSIC": snow}
+
+
+def _colour(kind: str) -> tuple[float, ...]:
+    return tuple(next(socket.default for socket in KINDS[kind].inputs if socket.name == "Color"))
+
+
+def new_material(kind: str, tracks: Any) -> Any:
+    def surface(t: Tree) -> Out:
+        found = t.group(tracks)
+        found.node.name = _TRACKS_NODE
+        return t.group(KINDS[kind](), *(found[name] for name in _FROM_TRACKS))
+
+    return material.new(KINDS[kind].name, _colour(kind), surface)
+
+
+def fit_material(ours: Any, kind: str, tracks: Any, unit_scale: float) -> None:
+    """Keeps our groups in a material in step with the effect's settings."""
+    known, nodes = {group.find() for group in KINDS.values()}, ours.node_tree.nodes
+    if _TRACKS_NODE in nodes:
+        nodes[_TRACKS_NODE].node_tree = tracks  # A duplicate's material starts out with its original's.
+    for node in nodes:
+        if node.type == "GROUP" and node.node_tree and node.node_tree in known:
+            if node.node_tree != KINDS[kind]():
+                node.node_tree, ours.diffuse_color = KINDS[kind](), (*_colour(kind), 1.0)
+                for item in node.node_tree.interface.items_tree:
+                    if item.in_out == "INPUT":
+                        node.inputs[item.name].default_value = item.default_value
+            node.inputs["Unit Scale"].default_value = unit_scale
+
+
+def displace_in_shader(ours: Any, is_on: bool) -> None:
+    """Links or unlinks the tracks' Displacement. A link that the artist has made there stays."""
+    tree = ours.node_tree
+    tracks, output = tree.nodes.get(_TRACKS_NODE), tree.get_output_node("ALL")
+    if not tracks or not output:
+        return
+    socket = output.inputs["Displacement"]
+    if is_on and not socket.is_linked:
+        tree.links.new(tracks.outputs["Displacement"], socket)
+        ours.displacement_method = "DISPLACEMENT"
+    elif not is_on and socket.is_linked and socket.links[0].from_node == tracks:
+        tree.links.remove(socket.links[0])
+        ours.displacement_method = "BUMP"

@@ -1,0 +1,203 @@
+"""The Geometry Nodes groups on either side of a ground's Displace modifier.
+
+The first makes the mesh dense round the tracks, which the guide's loose points mark. Only vertices there
+read their own place on the map. The rest read its first texel, which holds the untouched layer, so a
+coarse face and its finer neighbours rise alike and no crack opens between them.
+"""
+
+from typing import Any
+
+from ... import compat
+from ...nodes import chart
+from ...nodes.builder import Out, Tree
+from ...nodes.chart import named, on, sample, switch
+from ...nodes.group import Socket, define
+
+REST = "petrichor_rest"  # a vertex's place before it is displaced
+SHARE = "petrichor_share"  # of the layer's depth
+TRACKED = "petrichor_tracked"  # 1 at vertices that read their own place on the map
+BEYOND = "petrichor_beyond"  # 1 on faces that are not on the map
+KEPT = "petrichor_kept"  # 1 on faces that carry the layer
+_TOP = "petrichor_top"  # 1 at their vertices
+_FLAT, _NEAR = "petrichor_flat", "petrichor_near"
+# Marks lie in texels of the first window. Each has the way to its own window, with a 1 after it, and
+# that window's corners.
+MARK_ATTRIBUTES = ("to_window", "window_low", "window_high")
+
+_CULLED = 8.0  # texels: smaller faces are no longer sorted into near and far
+_LIVE_FACES = 20_000.0
+_FINEST = 1.4
+
+
+def _number(t: Tree, name: Any) -> Out:
+    return named(t, name, "FLOAT")
+
+
+def _store(t: Tree, mesh: Out, domain: str, name: str, value: Any, kind: str = "FLOAT") -> Out:
+    options = {"data_type": kind, "domain": domain}
+    return t.add("GeometryNodeStoreNamedAttribute", mesh, name=name, value=value, options=options)
+
+
+def _joined(t: Tree, first: Out, *others: Any) -> Out:
+    joined = t.add("GeometryNodeJoinGeometry", first)
+    for other in others:
+        t.tree.links.new(getattr(other, "socket", other), joined.node.inputs[0])
+    return joined
+
+
+class _Faces:
+    """Measures faces in texels, and finds those near a track."""
+
+    def __init__(self, t: Tree, inputs: Out) -> None:
+        self._t, self._is_fitted = t, inputs["Fitted"]
+        guide = t.add("GeometryNodeObjectInfo", inputs["Guide"])["Geometry"]
+        self.marks = t.add("GeometryNodeSeparateGeometry", guide, named(t, MARK_ATTRIBUTES[0]).parts()[2])
+        self.kept = _number(t, KEPT)
+        self.corner = named(t, chart.UV) * inputs["Size"]
+        self.middle = on(t, "FACE", self.corner)
+        self._radius = on(t, "FACE", on(t, "CORNER", (self.corner - self.middle).length())) * self.kept * 1.6
+        self._near = self.kept * self.within(self.middle, self._radius + inputs["Reach"])
+
+    def within(self, place: Out, reach: Out) -> Out:
+        options = {"target_element": "POINTS"}
+        found = self._t.add("GeometryNodeProximity", self.marks, sample_position=place, options=options)
+        return (found["Distance"] < reach) * found["Is Valid"]
+
+    def sorted(self, mesh: Out) -> Out:
+        """The faces near a track, with the slab's sides that touch them. Its second output is the rest."""
+        t = self._t
+        mesh, near = _store(t, mesh, "FACE", _NEAR, self._near), _number(t, _NEAR)
+        chosen = on(t, "FACE", near) + (1 - on(t, "FACE", self.kept)) * on(t, "FACE", on(t, "POINT", near))
+        return t.add("GeometryNodeSeparateGeometry", mesh, chosen > 0.0, options={"domain": "FACE"})
+
+    def levels(self, mesh: Out, size: float, most: Out) -> Out:
+        """How often the mesh can be subdivided before its faces are under this size, or too many."""
+        t = self._t
+        largest = t.add(
+            "GeometryNodeAttributeStatistic", mesh, None, self._radius, options={"domain": "FACE"}
+        )
+        count = t.add("GeometryNodeAttributeDomainSize", mesh)["Face Count"]
+        wanted = t.math("CEIL", t.math("LOGARITHM", largest["Max"] / size, 2.0))
+        allowed = t.math("FLOOR", t.math("LOGARITHM", most / count, 4.0))
+        return t.math("MAXIMUM", t.math("MINIMUM", wanted, allowed), 0.0)
+
+    def window(self, place: Out) -> tuple[Out, Out]:
+        """The place in the window of the nearest mark, and whether it lies inside."""
+        t = self._t
+        # A whole map has one window, so any mark will do and the search is spared.
+        nearest = switch(t, "INT", self._is_fitted, 0, t.add("GeometryNodeSampleNearest", self.marks, place))
+        way, low, high = (sample(t, self.marks, "POINT", named(t, name), nearest) for name in MARK_ATTRIBUTES)
+        moved = (place + way) * (1.0, 1.0, 0.0)
+        return moved, (t.math("MINIMUM", t.math("MAXIMUM", moved, low), high) - moved).length() < 1e-3
+
+
+@define(
+    "Petrichor Refine",
+    "Geometry",
+    revision=3,
+    inputs=[
+        Socket("Geometry", "Geometry", "The ground, with its chart"),
+        Socket(
+            "Viewport Faces", "Int", "The most faces that tracks get in the viewport", 300_000, (0, 10**8)
+        ),
+        Socket("Render Faces", "Int", "The most faces that tracks get in a render", 2_500_000, (0, 10**8)),
+        Socket("Adaptive", "Bool", "Render the viewport's mesh, for Cycles to subdivide", False),
+        Socket("Live", "Bool", "Keep to few faces, as the live preview may mark the whole map", False),
+        Socket("Guide", "Object", "The ground as it was laid out, with points that mark the tracks"),
+        Socket("Depth Group", "String", "The vertex group that scales the layer's depth", ""),
+        Socket("Height Field", "Bool", "Whether the ground rises along one axis. No other is refined", True),
+        Socket("Fitted", "Bool", "Whether the map covers only the places where bodies go", False),
+        Socket("Size", "Vector", "The map's width and height in texels", (1.0, 1.0, 1.0)),
+        Socket("Reach", "Float", "How many texels from a mark a track can show", 16.0),
+        Socket("Texel", "Float", "The width of a texel in the object's space", 0.005),
+        Socket("Layer", "Vector", "From the mesh to the top of the untouched layer", (0.0, 0.0, 0.0)),
+    ],
+    outputs=[Socket("Geometry", "Geometry", "The ground, ready to be displaced")],
+)
+def refine(t: Tree, inputs: Out) -> list[Out]:
+    """Subdivides a ground where it has tracks."""
+    with t.frame("Note the layer"):
+        parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
+        weight = _number(t, inputs["Depth Group"])
+        is_kept = (on(t, "FACE", named(t, chart.UV)) - (-1.0, -1.0, 0.0)).length() > 1e-5
+        mesh = _store(t, parts["Mesh"], "FACE", KEPT, is_kept)
+        mesh = _store(t, mesh, "POINT", _TOP, _number(t, KEPT) > 0.0)
+        mesh = _store(t, mesh, "POINT", SHARE, switch(t, "FLOAT", weight["Exists"], 1.0, weight))
+        mesh = _store(t, mesh, "POINT", REST, t.add("GeometryNodeInputPosition"), "FLOAT_VECTOR")
+        whole = _store(t, mesh, "POINT", TRACKED, 1.0)
+    with t.frame("Measure faces"):
+        faces = _Faces(t, inputs)
+        is_light = t.math("MAXIMUM", t.add("GeometryNodeIsViewport"), inputs["Adaptive"])
+        most = switch(t, "INT", is_light, inputs["Render Faces"], inputs["Viewport Faces"])
+        most = switch(t, "INT", inputs["Live"], most, t.math("MINIMUM", most, _LIVE_FACES))
+    with t.frame("The normals of the untouched top"):
+        rise = inputs["Layer"] * (_number(t, SHARE) * _number(t, _TOP))
+        mesh = t.add("GeometryNodeSetPosition", mesh, offset=rise)
+        flat = on(t, "FACE", t.add("GeometryNodeInputNormal")["True Normal"])
+        smooth = on(t, "POINT", on(t, "FACE", flat * faces.kept)).unit()
+        mesh = _store(
+            t, mesh, "CORNER", chart.NORMAL, switch(t, "VECTOR", faces.kept, flat, smooth), "FLOAT_VECTOR"
+        )
+    with t.frame("Cut twisted faces as they are drawn, or they would change shape"):
+        first = faces.sorted(mesh)
+        twisted = 1 - t.add("GeometryNodeInputMeshFaceIsPlanar", inputs["Texel"])
+        awkward = twisted + (t.add("GeometryNodeInputMeshFaceNeighbors") > 4.5)
+        mesh = t.add("GeometryNodeTriangulate", first, awkward, **compat.FIXED_DIAGONAL)
+        mesh = _store(t, mesh, "FACE", _FLAT, flat, "FLOAT_VECTOR")
+
+    def halve(near: Out, far: Out, going: Out) -> list[Out]:
+        split = faces.sorted(near)
+        again = faces.levels(split, _CULLED, most) > 0.5
+        return [
+            switch(t, "GEOMETRY", going, near, t.add("GeometryNodeSubdivideMesh", split, again)),
+            switch(t, "GEOMETRY", going, far, _joined(t, far, split[1])),
+            switch(t, "BOOLEAN", going, False, again),
+        ]
+
+    with t.frame("Halve the faces near tracks, again and again"):
+        near, far, _ = t.repeat(
+            20, halve, Near=("GEOMETRY", mesh), Far=("GEOMETRY", None), Going=("BOOLEAN", True)
+        )
+        near = t.add("GeometryNodeSubdivideMesh", near, faces.levels(near, _FINEST, most))
+    with t.frame("Put the dense part on the map"):
+        spot = on(t, "POINT", named(t, chart.DISPLACE_UV)) * inputs["Size"]
+        moved, inside = faces.window(spot)
+        tracked = inside * faces.within(spot, inputs["Reach"]) * (_number(t, _TOP) > 0.99999)
+        near = _store(t, near, "POINT", TRACKED, tracked)
+        uv = on(t, "POINT", moved / inputs["Size"] * _number(t, TRACKED))
+        near = _store(t, near, "CORNER", chart.DISPLACE_UV, uv, "FLOAT2")
+        moved, inside = faces.window(faces.middle)
+        near = _store(t, near, "FACE", BEYOND, (1 - inside * faces.kept) * inputs["Fitted"])
+        uv = (faces.corner + on(t, "FACE", moved - faces.middle)) / inputs["Size"] * (1 - _number(t, BEYOND))
+        near = switch(t, "GEOMETRY", inputs["Fitted"], near, chart.store_uv(t, near, uv))
+    with t.frame("The rest is untouched"):
+        far = _store(t, _joined(t, first[1], far), "CORNER", chart.DISPLACE_UV, 0.0, "FLOAT2")
+        beyond = _store(t, chart.store_uv(t, far, 0.0), "FACE", BEYOND, 1.0)
+        mesh = _joined(t, near, switch(t, "GEOMETRY", inputs["Fitted"], far, beyond))
+        mesh = t.add("GeometryNodeSetPosition", mesh, position=named(t, REST))
+    return [_joined(t, switch(t, "GEOMETRY", inputs["Height Field"], whole, mesh), *parts.node.outputs[1:])]
+
+
+@define(
+    "Petrichor Finish",
+    "Geometry",
+    revision=1,
+    inputs=[Socket("Geometry", "Geometry", "The refined and displaced ground")],
+    outputs=[Socket("Geometry", "Geometry", "The ground")],
+)
+def finish(t: Tree, inputs: Out) -> list[Out]:
+    """Shapes the untouched layer, and shades coarse and dense faces as one smooth surface."""
+    parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
+    tracked, rest = _number(t, TRACKED), named(t, REST)
+    with t.frame("Away from tracks, the layer was raised by its whole depth"):
+        share = t.mix(tracked, _number(t, SHARE) * (_number(t, _TOP) > 0.99999), 1.0)
+        place = rest + (t.add("GeometryNodeInputPosition") - rest) * share
+        mesh = t.add("GeometryNodeSetPosition", parts["Mesh"], position=place)
+    with t.frame("Tilt the smooth normal by as much as a track tilts the face"):
+        normal, kept = t.add("GeometryNodeInputNormal"), _number(t, KEPT)
+        tilt = on(t, "POINT", on(t, "FACE", (normal["True Normal"] - named(t, _FLAT)) * kept) * tracked)
+        normal = switch(t, "VECTOR", kept, normal, (named(t, chart.NORMAL) + tilt).unit())
+        mesh = t.add("GeometryNodeSetMeshNormal", mesh, normal, options={"mode": "FREE", "domain": "CORNER"})
+        for name in (_TOP, _FLAT, _NEAR):
+            mesh = t.add("GeometryNodeRemoveAttribute", mesh, name=name)
+    return [_joined(t, mesh, *parts.node.outputs[1:])]

@@ -1,0 +1,1 @@
+"""A layer that is pressed, heaped and slumps. No bpy."""

@@ -1,0 +1,68 @@
+"""What the ground's passes share. shaders/ground/column.glsl gives the layer's channels."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ....gpu.field import Field, PingPong
+from ....surface.chart import Chart
+from ....surface.tiles import Tiled, Tiles
+
+
+@dataclass(frozen=True)
+class GroundSettings:
+    """The defaults make a plain dent."""
+
+    depth: float  # m
+    mesh_is_top: bool = False  # whether heights count from the untouched top, and not from the floor
+    compaction: float = 1.0  # the share of pressed material that packs down; the rest makes a rim
+    rim_width: float = 0.0  # m
+    clumping: float = 0.0  # from an even rim at 0 to clods at 1
+    repose: float = math.pi / 2  # radians: the steepest slope that lasts
+    cohesion: float = 0.0  # m: the tallest upright step that lasts
+    slump_time: float = 0.25  # s, under Earth's gravity
+    own_gravity: bool = False  # whether the ground pulls towards itself, like a planet
+    fill_time: float = 0.0  # s until a track is gone; 0 for never
+    softness: float = 0.0  # m: how far the edge of a print is rounded off
+    crumble: float = 0.0  # m: how far its wall strays from the body's outline
+
+    @property
+    def reach(self) -> float:
+        """Bodies matter up to this height, since rims stand above the layer."""
+        return 2.5 * self.depth
+
+    @property
+    def spread(self) -> float:
+        """How far from a body its rim can come to lie."""
+        return 5 * self.depth + self.rim_width
+
+    @property
+    def slides(self) -> bool:
+        return self.repose < math.radians(89.5)
+
+
+class Columns:
+    def __init__(self, chart: Chart, settings: GroundSettings) -> None:
+        self.chart, self.settings = chart, settings
+        self.tiles = Tiles(chart)
+        self.layer = Tiled(self.tiles, 4)
+        self.scratch = PingPong(chart.size, 4)  # zero between uses
+        self.first_places = chart.places  # for noise that stays on a ground that bends
+        weights = chart.triangles.weights
+        shares = np.ones((1, 1, 1))
+        if weights is not None:
+            shares = chart.spread(np.repeat(weights[..., None], 3, 2)).read()[..., :1].clip(0, 1)
+        self._shares = Field.of(shares)
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """For a pass that includes column.glsl."""
+        sizes = self.settings.depth, self.settings.reach
+        return {"shares": self._shares, "HAS_SHARES": self._shares.size != (1, 1), "sizes": sizes}
+
+    @property
+    def stretch(self) -> float:
+        """The most metres that a texel spans. Two that lie further apart are on different islands."""
+        return 0.0 if len(self.chart.grid.islands) == 1 else 2.5 * self.chart.texel

@@ -1,0 +1,171 @@
+"""Footprints: steps the layer, in the tiles that bodies stir or that have not yet come to rest."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ....arrays import transform, unit
+from ....gpu.field import Field
+from ....gpu.passes import Pass
+from ....gpu.regions import Region
+from ....surface.chart import Chart
+from ....surface.contact import Contact
+from ....surface.simulation import StepInput
+from ....surface.sweep import Motion, Shape
+from .columns import Columns, GroundSettings
+from .maps import Maps
+from .rims import Rims
+from .slump import Slump
+
+_PRESS = Pass("ground/press.glsl")
+_WEATHER = Pass("ground/weather.glsl")
+
+_MOST_VISITORS = 32
+_STRIDE = 0.65  # of the rim's width: the furthest that a body goes in one step, where ridges stand
+_LEAP = 1.3  # strides in one step, where little is heaped or the heap slides away at once
+_STRIDE_TIME = 0.05  # s that a heap has to topple in, however fast it is pushed
+_MOST_STRIDES = 6  # in a frame
+_TOWER, _STREWN = 3.5, 3.0  # depths: the height from which a heap is strewn, and how far
+_TILT = 0.05  # m/s²: a change of gravity that sets old tracks sliding again
+
+
+class Ground:
+    """Its maps are `height`, in metres above the mesh; `compaction`, from 0 to 1; and `age`, in seconds."""
+
+    def __init__(self, chart: Chart, settings: GroundSettings) -> None:
+        self._columns = columns = Columns(chart, settings)
+        self._contact = Contact(chart)
+        self._rims, self._slump, self._maps = Rims(columns), Slump(columns), Maps(columns)
+        self._maps.draw_untouched()
+        self._windows = columns.tiles.islands() if chart.grid.cropped else [columns.tiles.all]
+        self._posed_triangles, self._gravity = chart.triangles, np.zeros(3)
+        self._bodies: dict[tuple[Shape, bytes, bytes], Region] = {}
+        self._changed = self._tall = columns.tiles.none
+        self._calm = np.full(columns.tiles.size[::-1], np.inf)  # s since each tile last changed
+        self.marked = columns.tiles.none  # wherever there has been a track
+        self.visitors: dict[int, Motion] = {}  # a moving body of each kind that has come into the layer
+
+    @property
+    def margin(self) -> int:
+        """How many texels beyond `marked` a track can show."""
+        return self._maps.margin
+
+    def step(self, frame: StepInput, settings: GroundSettings) -> None:
+        columns, tiles = self._columns, self._columns.tiles
+        is_new, is_bent = settings != columns.settings, columns.chart.triangles is not self._posed_triangles
+        columns.settings, self._posed_triangles = settings, columns.chart.triangles
+        if is_bent:
+            tiles.measure()
+        if is_new or is_bent or np.linalg.norm(frame.gravity - self._gravity) > _TILT:
+            self._calm[self.marked.mask], self._gravity = 0, frame.gravity
+
+        poses = set() if is_new or is_bent else {(shape, end) for shape, _, end in self._bodies}
+        begun = {body for body in frame.bodies if (body.earlier, body.start.tobytes()) in poses}
+        stirred = self._stirred(frame.bodies, is_new or is_bent)
+        changed = tiles.none
+        for window in self._windows:
+            changed |= self._press(frame, stirred.grown(1) & window, begun)
+        # This comes first, so that sliding smooths the step that it leaves at the edge of its tiles.
+        changed |= self._slump.topple(self._tall & ~stirred, frame)
+        if settings.slides:
+            unsettled = changed | stirred & self.marked | tiles.where(self._calm < settings.slump_time / 2)
+            changed |= self._slump.slide(unsettled, frame)
+        self._changed, self._tall = self._maps.compare(changed)
+        self._calm = np.where(self._changed.mask, 0, self._calm + frame.seconds)
+        self.marked |= self._changed
+        self._weather(frame.seconds, is_new)
+
+    def maps(self) -> dict[str, Field]:
+        return dict(self._maps.fields)
+
+    def _stirred(self, bodies: Sequence[Motion], everything: bool) -> Region:
+        """Where a body moves, has come, gone or stopped, or has had material heaped against it."""
+        tiles, reach = self._columns.tiles, self._columns.settings.reach
+        before, self._bodies, stirred = self._bodies, {}, tiles.none
+        for body in bodies:
+            key = body.later, body.start.tobytes(), body.end.tobytes()
+            if key in before and not body.moves and not everything:
+                under = before.pop(key)
+                stirred |= under & self._changed
+            else:
+                under = tiles.reached(body.low, body.high, reach)
+                stirred |= under
+            if under and body.moves:
+                self._note_visit(body)
+            self._bodies[key] = under
+        for under in before.values():
+            stirred |= under
+        return stirred
+
+    def _note_visit(self, body: Motion) -> None:
+        kind, depth = len(body.later.points), self._columns.settings.depth
+        is_wanted = kind not in self.visitors and len(self.visitors) < _MOST_VISITORS
+        if is_wanted and self._columns.tiles.reached(body.low, body.high, depth):
+            self.visitors[kind] = body
+
+    def _press(self, frame: StepInput, region: Region, begun: set[Motion]) -> Region:
+        """Presses the layer down and carries out the rims. Gives where it may have changed."""
+        if not region:
+            return region
+        columns, settings = self._columns, self._columns.settings
+        low, high = region.box
+        low, high = low - 2 * settings.reach, high + 2 * settings.reach
+        near = [body for body in frame.bodies if ((body.low < high) & (body.high > low)).all()]
+        changed, strides = columns.tiles.none, min(self._strides(near), _MOST_STRIDES)
+        may_leap = settings.compaction > 0.9 or (settings.slides and settings.slump_time < 0.5)
+        steps = math.ceil(strides / (_LEAP if may_leap and strides < _MOST_STRIDES else 1)) or 1
+        strewn = _STREWN * settings.depth * math.sqrt(max(strides / steps, 1))
+        snapshot = replace(frame, seconds=max(frame.seconds, strides * _STRIDE_TIME) / steps)
+        # Over strides that are too long, a body's first pose keeps its rim out of its own track.
+        at_first, later = (begun, set(near)) if strides < _MOST_STRIDES else (set(), set())
+        gaps = (
+            self._contact.gap(
+                near, 0.0, settings.reach, *span, settings.depth, region, begun=later if span[0] else at_first
+            )
+            for span in pairwise(np.linspace(0, 1, steps + 1).tolist())
+        )
+        gap = next(gaps)
+        for _ in range(steps):
+            columns.layer.step(_PRESS, region, gap=gap, **columns.inputs)
+            if settings.compaction < 1:
+                changed |= self._rims.raise_round(region)
+            heights = columns.tiles.greatest(columns.layer.now, changed | self._tall & region)
+            # A card draws the next step's bodies while the passes below are being sent to it.
+            gap = next(gaps, gap)
+            # A scoop gathers faster than a heap can topple, so the top of a tower is strewn round it.
+            if towers := heights.over(_TOWER * settings.depth):
+                changed |= self._rims.spread(towers, strewn, _TOWER * settings.depth)
+            changed |= self._slump.topple(heights.over(settings.depth), snapshot)
+        # Sliding is dear, so it pays to find out first where it is not needed.
+        return changed | (self._maps.compare(region)[0] if settings.slides else region)
+
+    def _strides(self, bodies: Sequence[Motion]) -> float:
+        """A body must not leap over the heap ahead of it, or the heap would depend on the frame rate."""
+        columns, settings, furthest = self._columns, self._columns.settings, 0.0
+        if settings.compaction == 1:
+            return 0.0
+        lift = columns.chart.triangles.lift
+        up = np.zeros(3) if lift is None else unit(lift)
+        for body in bodies:
+            way = transform(body.end, body.later.box.mean(0)) - transform(
+                body.start, body.earlier.box.mean(0)
+            )
+            travel = float(np.linalg.norm(way - up * (way @ up)))
+            if travel > furthest and columns.tiles.reached(body.low, body.high, settings.depth):
+                furthest = travel
+        return furthest / max(_STRIDE * settings.rim_width, 2 * columns.chart.texel)
+
+    def _weather(self, seconds: float, is_new: bool) -> None:
+        """Moves time on in every track, and brings the maps up to date."""
+        columns, fill_time = self._columns, self._columns.settings.fill_time
+        if is_new:
+            self._maps.draw_untouched()
+        if not self.marked:
+            return
+        columns.layer.step(_WEATHER, self.marked, seconds=seconds, fill_time=fill_time, **columns.inputs)
+        if stale := self.marked if is_new or fill_time else self._changed:
+            self._maps.draw(stale)
+        self._maps.draw_age(self.marked)

@@ -1,0 +1,79 @@
+"""Draws the layer's maps, where it has changed."""
+
+import math
+
+from ....gpu.field import Field
+from ....gpu.passes import Pass
+from ....gpu.regions import Region
+from ....surface.tiles import COPY, DirtyTrackedField
+from .columns import Columns
+
+_CHANGE = Pass("ground/change.glsl", "tiles/greatest.glsl")
+_ROUND = Pass("ground/round.glsl")
+_CRUMBLE = Pass("ground/crumble.glsl")
+_HEIGHT = Pass("ground/height.glsl")
+_AGE = Pass("ground/age.glsl")
+
+NAMES = ("height", "compaction", "age")
+
+_UNSEEN = 2e-4  # of the depth: less than a half float can show
+
+
+class Maps:
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+        self._shown = Field(columns.chart.size, 2)
+        self.fields = {name: DirtyTrackedField(columns.tiles) for name in NAMES}
+
+    @property
+    def _spread(self) -> float:
+        # With less blur than this, a wall shows the grid as stairs.
+        return min(max(self._columns.settings.softness / self._columns.chart.texel, 0.6), 16.0)
+
+    @property
+    def _taps(self) -> int:
+        """How many texels the blur reaches on each side."""
+        return math.ceil(2 * self._spread)
+
+    @property
+    def margin(self) -> int:
+        """How many texels from a column its change can show."""
+        stray = self._columns.settings.crumble / self._columns.chart.texel
+        return self._taps + math.ceil(stray) + 1
+
+    def compare(self, region: Region) -> tuple[Region, Region]:
+        """Where the layer differs from the maps, and where it is heaped higher than it is deep."""
+        if not region:
+            return region, region
+        columns, tiles, depth = self._columns, self._columns.tiles, self._columns.settings.depth
+        found = tiles.greatest_of(_CHANGE, region, layer=columns.layer.now, shown=self._shown)
+        return found.over(_UNSEEN * depth), found.over(depth, 1)
+
+    def draw(self, changed: Region) -> None:
+        columns, chart, crumble = self._columns, self._columns.chart, self._columns.settings.crumble
+        layer, scratch, places = columns.layer.now, columns.scratch, columns.first_places
+        COPY(self._shown, changed.cover, previous=layer)
+        region = changed.grown(self.margin)
+        blur = {"places": places, "spread": self._spread, "TAPS": self._taps}
+        with region.grown(self.margin).cover.borrowing(scratch.now, scratch.spare) as within:
+            _ROUND(scratch.now, within, previous=layer, IS_FIRST=True, **blur)
+            _ROUND(scratch, within, IS_FIRST=False, **blur)
+            if crumble:
+                inputs = {"crumble": crumble, "texel": chart.texel, **columns.inputs}
+                _CRUMBLE(scratch, region.cover, places=places, **inputs)
+            self._draw("height", region)
+            self._draw("compaction", region)
+
+    def draw_untouched(self) -> None:
+        self._draw("height", self._columns.tiles.all)
+
+    def _draw(self, name: str, region: Region) -> None:
+        columns, field = self._columns, self.fields[name]
+        inputs = {"from_top": columns.settings.mesh_is_top, "packing": name == "compaction"}
+        _HEIGHT(field, region.cover, rounded=columns.scratch.now, **inputs, **columns.inputs)
+        field.stale |= region
+
+    def draw_age(self, marked: Region) -> None:
+        field, region = self.fields["age"], marked.grown(self.margin)
+        _AGE(field, region.cover, layer=self._columns.layer.now, reach=self._taps)
+        field.stale |= region

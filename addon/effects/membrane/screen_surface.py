@@ -1,0 +1,65 @@
+"""The finished picture as a surface, so that an effect can run on it like any other."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy_extras.object_utils import world_to_camera_view
+
+from ...arrays import Array
+from ...blender import records
+from ...blender.read.surface import Surface
+from ...surface.chart import GUTTER, Grid, SurfaceTriangles
+from ...surface.layout import Layout
+
+
+def holder(scene: Any) -> Any:
+    """The empty that carries the scene's screen effect, or None."""
+    return next((o for o in scene.objects if records.has_effect(o) and o.petrichor.effect == "SCREEN"), None)
+
+
+def new_holder(scene: Any, name: str) -> Any:
+    obj = bpy.data.objects.new(name, None)
+    obj.empty_display_type, obj.empty_display_size = "CIRCLE", 0.1
+    scene.collection.objects.link(obj)
+    return obj
+
+
+class Screen(Surface):
+    """A rectangle of the picture's shape whose longer side is 1, with its origin at the bottom left."""
+
+    def __init__(self, obj: Any, scene: Any, resolution: int) -> None:
+        self.object, self._scene = obj, scene
+        render = scene.render
+        sides = np.array(
+            [render.resolution_x * render.pixel_aspect_x, render.resolution_y * render.pixel_aspect_y]
+        )
+        texel = 1 / (resolution - 2 * GUTTER)
+        inner = np.round(sides / sides.max() / texel).astype(int).clip(1)
+        width, height = (int(side) + 2 * GUTTER for side in inner)
+        self._sides = np.append(inner * texel, 0)
+        self.points = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]) * self._sides
+        self.gravity, self.from_world = np.zeros(3), np.eye(4)
+
+        up, points = np.array([0.0, 0, 1]), self.points[[[0, 1, 2], [0, 2, 3]]]
+        to_uv = np.array([(1 / texel, 0, 0, GUTTER), (0, 1 / texel, 0, GUTTER)]) / [[width], [height]]
+        grid = Grid((width, height), texel, np.array([(0, 0, width, height)]))
+        self.layout = Layout(grid, np.zeros(1, int), to_uv[None], up[None])
+        uv = points @ to_uv[:, :3].T + to_uv[:, 3]
+        self.triangles = SurfaceTriangles(points, np.broadcast_to(up, points.shape), uv, np.eye(3), up)
+
+    def follow(self, depsgraph: Any) -> None:
+        pass
+
+    def place(self, across: float, up: float) -> Array:
+        """From shares of the picture's width and height."""
+        return self._sides * (across, up, 0)
+
+    def place_of(self, obj: Any, depsgraph: Any) -> Array | None:
+        """Where the scene's camera sees an object's origin, or None if it is behind the camera."""
+        camera, origin = (
+            self._scene.camera.evaluated_get(depsgraph),
+            obj.evaluated_get(depsgraph).matrix_world,
+        )
+        across, up, far = world_to_camera_view(self._scene, camera, origin.translation)[:]
+        return self.place(across, up) if far > 0 else None

@@ -1,0 +1,1 @@
+"""Waves of one speed on any mesh. No bpy."""

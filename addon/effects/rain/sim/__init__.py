@@ -1,0 +1,1 @@
+"""Drops, fog and droplets. No bpy."""

@@ -1,0 +1,51 @@
+"""The shape in which each drop is painted."""
+
+import numpy as np
+
+from ....arrays import Array
+from ....gpu.field import Table, listed
+from ....gpu.passes import Pass
+from .drops import Drops
+from .glass import Glass
+from .painter import BLOB
+from .physics import Cap
+from .running import Paths
+from .weather import Weather
+
+_SHAPE = Pass("rain/shape.glsl")
+
+_COLUMNS = ("place", "tail", "volume", "age", "speed", "id", "parent", "triangle")
+
+
+class Looks:
+    def __init__(self, glass: Glass, texel: float) -> None:
+        self._glass, self._texel = glass, texel
+        self._normals = _table(glass.normals)
+
+    def of(self, drops: Drops, cap: Cap, weather: Weather) -> Table:
+        """Blobs for the painter, in surface space at rest."""
+        blobs = Table(len(drops), BLOB.itemsize // 4)
+        if len(drops):
+            some = np.s_[: 1 if weather.pulls_evenly else None]
+            pulls = _table(weather.pull(drops["triangle"][some], drops["place"][some]))
+            _SHAPE(
+                blobs,
+                drops=listed(*(drops[name] for name in _COLUMNS)),
+                normals=self._normals,
+                pulls=pulls,
+                counts=(len(drops), pulls.count),
+                sizes=(self._glass.scale, self._texel, cap.volume(np.ones(1))[0], cap.holding_radius(9.81)),
+            )
+        return blobs
+
+
+def _table(vectors: Array) -> Table:
+    return Table.of(np.column_stack([vectors, np.zeros(len(vectors))]))
+
+
+def of_paths(paths: Paths, glass: Glass) -> Array:
+    blobs = np.zeros(len(paths.drop), BLOB)
+    blobs["place"], blobs["tail"] = paths.end * glass.scale, (paths.start - paths.end) * glass.scale
+    blobs["normal"], blobs["radius"] = glass.normals[paths.triangle], 0.8 * paths.radius * glass.scale
+    blobs["taper"] = 1
+    return blobs

@@ -1,0 +1,36 @@
+"""Brings the drops at the end of a loop round to those at its start, one whole drop at a time."""
+
+import numpy as np
+
+from ....arrays import Array
+from .drops import Drops
+
+_FADE = 0.15  # the share of the join in which one drop dries
+
+
+def join(leaving: Drops, ending: Array, arriving: Drops, starting: Array, share: float) -> Array:
+    """Blobs between `ending` (share 0) and `starting` (share 1), whose drops are `leaving` and `arriving`.
+
+    A drop that is in both, in about one place, changes shape. Of the others, each old one dries and each
+    new one lands, at a time of its own. None is ever half transparent.
+    """
+    _, old, new = np.intersect1d(leaving["id"], arriving["id"], return_indices=True)
+    apart = np.linalg.norm(ending["place"][old] - starting["place"][new], axis=1)
+    stayed = apart < np.maximum(ending["radius"][old], starting["radius"][new])
+    old, new = old[stayed], new[stayed]
+    both = ending[old]
+    for name in both.dtype.names or ():
+        both[name] += (starting[name][new] - both[name]) * share
+
+    drying, landing = np.delete(ending, old), np.delete(starting, new)
+    drying["radius"] *= np.sqrt(np.clip((np.delete(_turns(leaving), old) + _FADE - share) / _FADE, 0, 1))
+    # A trail comes with its drop. Those come first, and swell in, as rain brings nothing so long at once.
+    is_run = np.delete((arriving["parent"] > 0) | (arriving["speed"] > 0), new)
+    since = share - np.delete(_turns(arriving), new) * np.where(is_run, 0.5, 1)
+    landing["radius"] *= np.where(is_run, np.sqrt(np.clip(since / _FADE, 0, 1)), 1)
+    return np.concatenate([both, drying, landing[since > 0]])
+
+
+def _turns(drops: Drops) -> Array:
+    """When in the join each comes or goes. Multiples of the golden ratio spread evenly."""
+    return np.where(drops["parent"] > 0, drops["parent"], drops["id"]) * 0.6180339887498949 % 1 * (1 - _FADE)

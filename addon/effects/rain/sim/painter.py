@@ -1,0 +1,97 @@
+"""Turns drops into a map.
+
+A blob has a place in three dimensions and knows nothing of the chart. The painter draws it on every
+island that it overlaps, so it crosses seams whole.
+"""
+
+import math
+
+import numpy as np
+
+from ....arrays import Array, lengths
+from ....gpu import bins
+from ....gpu.field import Field, Table
+from ....gpu.passes import Pass
+from ....surface.chart import Chart
+from ....surface.decals import Decals
+
+_BOXES = Pass("rain/boxes.glsl")
+_COVER = Pass("rain/cover.glsl")
+_RESOLVE = Pass("rain/resolve.glsl")
+
+_REACH = 1.9  # radii from its centre at which a blob no longer pulls on its neighbours
+_STEEPEST = math.radians(72)  # A map of heights cannot overhang.
+
+# shaders/rain/pulls.glsl reads these in fours.
+BLOB = np.dtype(
+    [
+        ("place", "f4", 3),  # on the surface at rest
+        ("radius", "f4"),  # m
+        ("normal", "f4", 3),
+        ("thread", "f4"),  # 1 for a length of trail, which runs into the next with no joint
+        ("tail", "f4", 3),  # from the centre to the tail's end
+        ("taper", "f4"),  # the radius there, as a share
+        ("sag", "f4", 3),  # downhill, and up to about 1 long
+        ("dryness", "f4"),  # from 0 to 1, from the inside out
+        ("lobes", "f4", 4),  # how the outline strays from a circle: second and third harmonics
+    ]
+)
+
+
+def table_of(blobs: Array) -> Table:
+    return Table.of(np.ascontiguousarray(blobs).view(np.float32).reshape(-1, BLOB.itemsize // 4))
+
+
+def blobs_in(table: Table) -> Array:
+    return table.rows().view(BLOB)[:, 0]
+
+
+class Painter:
+    """Paints all blobs in one pass. Where they overlap, they join."""
+
+    def __init__(self, chart: Chart) -> None:
+        self._chart = chart
+        self._rest = chart.places
+        self._decals = Decals(chart)
+        self._islands = Table.of(
+            np.array(
+                [
+                    [*each.to_texels.T.ravel(), *each.rect, each.slack, 0, 0, 0]
+                    for each in self._decals.islands
+                ]
+            )
+        )
+        self._cover, self._map = Field(chart.size), Field(chart.size, 4)
+
+    def cover(self, blobs: Table) -> Field:
+        """A field that is over 1 under the blobs. It is good until the next call."""
+        _COVER(self._cover, None, **self._pulls(blobs))
+        return self._cover
+
+    def _pulls(self, blobs: Table) -> dict[str, object]:
+        """The inputs of pulls.glsl. A blob comes once for each island that it overlaps."""
+        owners, has_owners = self._islands, self._islands.count > 1
+        if has_owners:
+            each = blobs_in(blobs)
+            reach = each["radius"] * _REACH + lengths(each["tail"]) / 2
+            shares = self._decals.near(each["place"] + each["tail"] / 2, reach)
+            blobs = table_of(each[np.concatenate(shares)])
+            owners = Table.of(np.repeat(np.indices((len(shares), 4))[0], list(map(len, shares)), 0))
+        boxes, sizes = Table(blobs.count, 4), (self._chart.texel, _REACH)
+        _BOXES(boxes, blobs=blobs, owners=owners, islands=self._islands, sizes=sizes, HAS_OWNERS=has_owners)
+        return {"rest": self._rest, "blobs": blobs, **bins.inputs(boxes, self._chart.size)}
+
+    def paint(self, blobs: Table, contact_angle: float) -> Field:
+        """RGB is the water's slope, pointing uphill in object space. Alpha is its thickness in
+        millimetres; just outside a drop it is negative, so that the outline stays smooth up close.
+        """
+        chart = self._chart
+        _RESOLVE(
+            self._map,
+            None,
+            **self._pulls(blobs),
+            places=chart.places,
+            **{f"object_{axis}": row for axis, row in zip("xyz", chart.triangles.to_object, strict=True)},
+            contact_angle=min(contact_angle, _STEEPEST),
+        )
+        return self._map

@@ -1,0 +1,48 @@
+"""What the rain simulations are told."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ....arrays import Array
+
+
+@dataclass(frozen=True)
+class Mask:
+    """Where rain lands, from 0 to 1: a weight at each triangle's corners, times an image."""
+
+    weights: Array  # (T, 3)
+    uv: Array  # (T, 3, 2), in the image
+    image: Array  # (height, width), bottom row first
+
+
+@dataclass(frozen=True)
+class RainSettings:
+    rate: float = 30.0  # mm/h on level ground
+    advancing: float = 1.22  # the contact angles, in radians
+    receding: float = 0.52
+    wind: tuple[float, ...] = (0.0, 0.0, 0.0)  # m/s, in surface space
+    slipstream: float = 0.0  # m/s, level and along the glass
+    gusts: float = 2.5  # m/s from all sides, which bring rain but push no drop
+    drying_time: float = 120.0  # s that a microlitre takes
+    wetness: float = 0.8  # at the start
+    wander: float = 0.5
+    fog: float = 0.0
+    fog_time: float = 8.0  # s in which cleared fog is mostly back
+    droplets: float = 0.4
+    droplet_time: float = 4.0
+    touch_distance: float = 0.004  # m
+    thickness: float = 0.0  # m of glass behind the wet face
+    scale: float = 1.0  # of everything, drops and speeds alike
+    seed: int = 0
+    loop: bool = False
+    mask: Callable[[], Mask] | None = None  # read once, at the start
+
+
+@dataclass(frozen=True)
+class ClassicSettings:
+    coverage: float  # the drops' area, as a share of the glass's
+    drop_size: float  # m across a large drop
+    lifetime: float  # s that a large drop lasts
+    irregularity: float  # 0 for discs
+    seed: int
+    mask: Callable[[], Mask] | None = None

@@ -1,0 +1,118 @@
+"""Rain that clings, joins, runs, fogs over and is wiped."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....arrays import Array
+from ....gpu.field import Field, Table
+from ....surface.chart import Chart
+from ....surface.contact import Contact
+from ....surface.simulation import StepInput
+from . import looks, looping, wiping
+from .glass import Glass
+from .mist import Mist
+from .painter import Painter, blobs_in, table_of
+from .physics import Cap
+from .running import Paths
+from .settings import RainSettings
+from .water import Water
+from .weather import Weather
+
+_LEAD_IN = 4, 6  # seconds of rain before the first frame, and steps in each
+_JOIN = 3.0  # s over which a loop comes round to its start
+
+
+@dataclass
+class _Pane:
+    water: Water
+    mist: Mist
+
+
+class Rain:
+    """Its maps are `drops` (see `Painter.paint`), `fog` and `droplets`. The first frame is already wet.
+
+    A loop takes two laps. Over the end of the second, the end of the first is played again beside it
+    and takes over, and that leads into the second's own start.
+    """
+
+    def __init__(self, chart: Chart, settings: RainSettings) -> None:
+        self._chart, self._settings = chart, settings
+        self._glass = Glass(chart, settings.scale, settings.mask() if settings.mask else None)
+        self._painter, self._looks = Painter(chart), looks.Looks(self._glass, chart.texel)
+        self._contact = Contact(chart, pane=settings.thickness)
+        self._pane = _Pane(Water(self._glass, settings.seed), Mist(chart, self._glass.exposure))
+        self._first_lap: _Pane | None = None
+        self._share = 0.0
+        self._weather: Weather | None = None
+
+    @property
+    def water(self) -> Water:
+        return self._pane.water
+
+    def step(self, frame: StepInput, settings: RainSettings) -> None:
+        is_new, self._settings = self._weather is None, settings
+        self._weather = weather = Weather(self._glass, frame, settings)
+        if is_new:
+            self._lead_in(weather)
+        if not frame.seconds:
+            return
+        panes = [self._pane]
+        if settings.loop:
+            span = max(min(round(_JOIN / frame.seconds), frame.count // 2), 1)
+            into = frame.index - (frame.count - span) + 1
+            if into == 1 and frame.lap == 0:
+                self._first_lap = _Pane(self._pane.water.copy(), self._pane.mist.copy())
+            if into > 0 and frame.lap == 1 and self._first_lap:
+                panes.append(self._first_lap)
+                self._share = into / span
+
+        wipers = [body for body in frame.bodies if wiping.moves(body, 0.05 * self._chart.texel)]
+        reach = settings.touch_distance
+        gap = self._contact.gap(wipers, 0.0, reach) if wipers else None
+        touched = gap.read()[..., 0] < 0.9 * reach if gap else None
+        for pane in panes:
+            paths = pane.water.step(frame.seconds, weather, settings)
+            if touched is not None:
+                wiping.wipe(pane.water, touched, wipers, frame.seconds, self._chart.texel)
+            pane.mist.step(frame.seconds, settings, self._cover([looks.of_paths(paths, self._glass)]), gap)
+
+    def _lead_in(self, weather: Weather) -> None:
+        settings, (seconds, steps) = self._settings, _LEAD_IN
+        if not settings.wetness:
+            return
+        self.water.wet(settings)
+        self._pane.mist.step(math.inf, settings, None, None)
+        # In a gale, drops soon sweep the whole glass, and more time would change nothing.
+        unswept = 1.5 * self._glass.areas.sum()
+        for _ in range(seconds):
+            paths: list[Paths] = []
+            while len(paths) < steps and unswept > 0:
+                paths.append(last := self.water.step(1 / steps, weather, settings))
+                unswept -= 2 * last.radius @ np.linalg.norm(last.end - last.start, axis=1)
+            if not paths:
+                break
+            cover = self._cover([looks.of_paths(each, self._glass) for each in paths])
+            self._pane.mist.step(len(paths) / steps, settings, cover, None)
+
+    def _cover(self, blobs: list[Array]) -> Field | None:
+        return self._painter.cover(table_of(np.concatenate(blobs))) if any(map(len, blobs)) else None
+
+    def _blobs(self) -> Table:
+        """What is painted in this frame."""
+        assert self._weather
+        cap, drops = Cap.of(self._settings), self.water.drops
+        ending = self._looks.of(drops, cap, self._weather)
+        if not self._share or not self._first_lap:
+            return ending
+        first = self._first_lap.water.drops
+        starting = self._looks.of(first, cap, self._weather)
+        return table_of(looping.join(drops, blobs_in(ending), first, blobs_in(starting), self._share))
+
+    def maps(self) -> dict[str, Field]:
+        mist = self._pane.mist
+        if self._share and self._first_lap:
+            mist = Mist(self._chart, None)
+            mist.blend(self._pane.mist, self._first_lap.mist, self._share)
+        return {"drops": self._painter.paint(self._blobs(), Cap.of(self._settings).angle), **mist.maps()}

@@ -1,0 +1,175 @@
+"""The drops on a surface: they land, run, join and dry, and every microlitre is accounted for."""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....arrays import Array
+from ....errors import PetrichorError
+from . import physics
+from .drops import Drops
+from .glass import Glass
+from .physics import Cap
+from .running import STRIDES, Paths, Runs
+from .settings import RainSettings
+from .touching import eaters, overlaps
+from .weather import Weather
+
+MOST_DROPS = 400_000
+DROPS_A_SQUARE_METRE = 60_000  # about the most that ordinary rain keeps on glass
+
+_SMALLEST = 0.0006  # m: the radius of the smallest drop at the start
+_LARGEST = 250 * physics.MICROLITRE  # A drop spills what it holds beyond this.
+_NECK = 0.9  # of their radii: how near two drops come before they join
+_SETTLING = 0.12  # s in which a drop that has joined another draws it in
+
+
+@dataclass
+class Account:
+    """In cubic metres. What has landed is on the glass, or is one of the other three."""
+
+    landed: float = 0.0
+    run_off: float = 0.0
+    dried: float = 0.0
+    wiped: float = 0.0
+
+
+def check_count(count: float) -> None:
+    if count > MOST_DROPS:
+        raise PetrichorError(
+            "This puts about {:,.0f} drops on the glass, and the limit is {:,}. Raise Drop Scale "
+            "(Drop Size in Classic), or put rain on less of the mesh",
+            count,
+            MOST_DROPS,
+        )
+
+
+class Water:
+    def __init__(self, glass: Glass, seed: int) -> None:
+        self.glass = glass
+        self.drops = Drops.blank(0)
+        self.account = Account()
+        self._random = np.random.default_rng(seed)
+        self._runs = Runs(glass, self._random)
+        self._made = 0
+
+    def copy(self) -> "Water":
+        return copy.deepcopy(self, {id(self.glass): self.glass})
+
+    def add(self, triangle: Array, place: Array, volume: Array) -> Drops:
+        """Lands drops. Returns them, for the caller to change."""
+        fresh = self.drops.extend(self._new(triangle, place, volume))
+        fresh["restless"] = True
+        self.account.landed += float(volume.sum())
+        return fresh
+
+    def _new(self, triangle: Array, place: Array, volume: Array) -> Drops:
+        count = len(volume)
+        drops = Drops.blank(count)
+        drops["id"] = self._made + 1 + np.arange(count)
+        drops["triangle"], drops["place"], drops["volume"] = triangle, place, volume
+        drops["stride"] = STRIDES[1]
+        self._made += count
+        return drops
+
+    def wet(self, settings: RainSettings) -> None:
+        """Covers the glass as long rain would. Drops that grew by joining follow a power law."""
+        cap, area = Cap.of(settings), float(self.glass.areas.sum())
+        largest = min(cap.holding_radius(9.81), 0.004) * (0.55 + 0.55 * settings.wetness)
+        smallest = min(_SMALLEST, largest / 3)
+        sizes = smallest * (1 - np.linspace(0, 1, 1024) * (1 - (smallest / largest) ** 1.7)) ** (-1 / 1.7)
+        count = area * min(0.26 * settings.wetness / (np.pi * np.mean(sizes**2)), DROPS_A_SQUARE_METRE)
+        check_count(count)
+        triangle, place = self.glass.scatter(self.glass.areas, round(count), self._random)
+        radius = self._random.choice(sizes, len(place))
+        a, b = overlaps(place, radius, place, radius)
+        apart = np.ones(len(place), bool)
+        apart[a[(radius[a] < radius[b]) | ((radius[a] == radius[b]) & (a > b))]] = False
+        standing = self.add(triangle[apart], place[apart], cap.volume(radius[apart]))
+        standing["age"], standing["restless"] = 60, False
+
+    def step(self, seconds: float, weather: Weather, settings: RainSettings) -> Paths:
+        """Returns where drops ran."""
+        cap, drops = Cap.of(settings), self.drops
+        drops["age"] += seconds
+        left = physics.dried(drops["volume"], seconds, settings.drying_time)
+        self.account.dried += float(drops["volume"].sum() - left.sum())
+        drops["volume"] = left
+        self._land(seconds, weather)
+        self._relax(seconds, cap)
+
+        paths, beads, gone = self._runs.advance(drops, seconds, weather, cap, settings.wander)
+        self._join(paths, cap)
+        volume = drops["volume"]
+        for which, kept in ((gone, 0.0), (np.flatnonzero(volume > _LARGEST), _LARGEST)):
+            self.account.run_off += float((volume[which] - kept).clip(0).sum())
+            volume[which] = np.minimum(volume[which], kept)
+        self._thin_out()
+        drops.drop_empty()
+
+        trail = self._new(beads["triangle"], beads["place"], beads["volume"])
+        for name in ("parent", "tail", "age"):
+            trail[name] = beads[name]
+        drops.extend(trail)
+        return paths
+
+    def _thin_out(self) -> None:
+        """A bake that was let start must not fail half way, so past the limit the smallest drops dry."""
+        volume = self.drops["volume"]
+        if len(volume) > MOST_DROPS:
+            smallest = np.argpartition(volume, len(volume) - MOST_DROPS)[: len(volume) - MOST_DROPS]
+            self.account.dried += float(volume[smallest].sum())
+            volume[smallest] = 0
+
+    def _land(self, seconds: float, weather: Weather) -> None:
+        volumes, rates, shares = weather.rain()
+        count = self._random.poisson(rates.sum() * seconds)
+        check_count(count)
+        if count:
+            triangle, place = self.glass.scatter(shares, count, self._random)
+            fresh = self.add(triangle, place, self._random.choice(volumes, len(place), p=rates / rates.sum()))
+            fresh["age"] = self._random.uniform(0, seconds, len(place))
+
+    def _relax(self, seconds: float, cap: Cap) -> None:
+        """A tail draws in when its drop stops, but the contact line catches before it is round."""
+        drops = self.drops
+        x, y, z = drops["tail"].T
+        squares = x * x + y * y + z * z
+        long = np.flatnonzero((squares > 0) & (drops["parent"] == 0) & (drops["speed"] == 0))
+        stays = 0.7 * cap.radius(drops["volume"][long]) / np.sqrt(squares[long])  # as a share
+        long, stays = long[stays < 0.99], stays[stays < 0.99]
+        drops["tail"][long] *= (stays + (1 - stays) * np.exp(-seconds / _SETTLING))[:, None]
+
+    def _join(self, paths: Paths, cap: Cap) -> None:
+        drops = self.drops
+        volume, place = drops["volume"], drops["place"]
+        reach = _NECK * cap.radius(volume)
+        restless = np.flatnonzero(drops["restless"])
+        owner = np.concatenate([restless, paths.drop])
+        probe, b = overlaps(place, reach, np.concatenate([place[restless], paths.end]), reach[owner])
+        a = owner[probe]
+        # A running drop does not take back the trail that it is laying, nor does the trail lump together.
+        fresh_trail = (drops["parent"][b] == drops["id"][a]) & (drops["age"][b] < 2)
+        moving = np.zeros(len(drops), bool)
+        moving[paths.drop] = True
+        eaten, eater = eaters(a[~fresh_trail], b[~fresh_trail], volume + moving)
+
+        growing, slot = np.unique(eater, return_inverse=True)
+        gained = np.bincount(slot, volume[eaten], len(growing))
+        moments = volume[eaten, None] * (place[eaten] - place[eater])
+        toward: Array = np.column_stack([np.bincount(slot, column, len(growing)) for column in moments.T])
+        share = gained / np.maximum(volume[growing] + gained, 1e-30)
+        toward = toward / np.maximum(gained, 1e-30)[:, None]
+        volume[growing] += gained
+        volume[eaten] = 0
+        drops["restless"][restless], drops["restless"][growing] = False, True
+
+        # A drop at rest moves to the common centre, and is left long in the direction of the other.
+        still = ~moving[growing]
+        which, toward, share = growing[still], toward[still], share[still, None]
+        target = place[which] + toward * share
+        drops["triangle"][which], drops["place"][which], _ = self.glass.walk(drops["triangle"][which], target)
+        tail = drops["tail"][which] * (drops["parent"][which] == 0)[:, None]
+        drops["tail"][which] = np.where(share > 0.12, toward * (1 - share), tail)
+        drops["parent"][which] = 0

@@ -1,0 +1,1 @@
+"""Waves on flat water. No bpy."""

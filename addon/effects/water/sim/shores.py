@@ -1,0 +1,75 @@
+"""Where water ends: at its outline, and at whatever stands in it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....arrays import Array
+from ....gpu.field import Field, Size
+from ....gpu.passes import Pass
+from ....surface.chart import Chart
+from ....surface.contact import Contact
+from ....surface.sweep import Motion
+
+_BUILD = Pass("water/shores.glsl")
+
+_CELLS = 64  # along a side of the coarse grid that distance from the water is measured on
+_SURROUNDS = 0.98  # a body that covers this share of the water is the room it is in, and not a shore
+
+
+class Shores:
+    """`field` covers the chart and its margin. It is -1 in a wall, and otherwise 1 less the depth
+    into the sponge that soaks up departing waves, from 0 to 1."""
+
+    def __init__(self, chart: Chart, size: Size, sponge: float) -> None:
+        """`sponge` is its thickness in texels; with none, the outline is a wall."""
+        self._contact = Contact(chart, land=True)
+        self._wet = chart.places.read()[..., 3] > 0.75
+        self._sink = chart.texel / 100
+        open_water = np.zeros(size[::-1], bool)
+        open_water[: chart.size[1], : chart.size[0]] = self._wet
+        outline = 1 - np.clip(_distance(open_water) / sponge, 0, 0.999) if sponge else open_water * 2.0 - 1
+        self._outline = Field.of(np.where(open_water, 1.0, outline)[..., None])
+        self._walled = Field(size)
+        self._standing: Sequence[Motion] = ()
+        self._low, self._high = chart.low, chart.high
+        self.field = self._outline
+
+    def follow(self, standing: Sequence[Motion]) -> None:
+        """Builds the walls again if the bodies that stand in the water have changed."""
+        if len(standing) == len(self._standing) and all(
+            new.later is old.later and np.allclose(new.end, old.end, 0, self._sink)
+            for new, old in zip(standing, self._standing, strict=True)
+        ):
+            return
+        self._standing = standing
+        walls = [body for body in standing if not self._is_room(body)]
+        gap = self._contact.gap(walls, -self._sink, 0.0, start=1)
+        _BUILD(self._walled, outline=self._outline, gap=gap, sink=self._sink)
+        self.field = self._walled
+
+    def _is_room(self, body: Motion) -> bool:
+        slack = 0.05 * (self._high - self._low)
+        if (body.low > self._low + slack).any() or (body.high < self._high - slack).any():
+            return False
+        gap = self._contact.gap([body], -self._sink, 0.0, start=1).read()[..., 0]
+        return bool((gap[self._wet] < 0).sum() > _SURROUNDS * self._wet.sum())
+
+
+def _distance(wet: Array) -> Array:
+    """Roughly how many texels each is from a wet one, on a map that wraps."""
+    nodes = [np.linspace(0, length, _CELLS, endpoint=False) for length in wet.shape]
+    rim = wet & ~(np.roll(wet, 1, 0) & np.roll(wet, -1, 0) & np.roll(wet, 1, 1) & np.roll(wet, -1, 1))
+    edge = np.argwhere(rim)
+    edge = edge[:: 1 + len(edge) // 2000]
+    rows, columns = (
+        ((node[:, None] - edge[:, axis] + length / 2) % length - length / 2) ** 2
+        for axis, (node, length) in enumerate(zip(nodes, wet.shape, strict=True))
+    )
+    coarse = np.sqrt([(row + columns).min(1, initial=np.inf) for row in rows]).clip(0, max(wet.shape))
+    coarse[wet[np.ix_(*(node.astype(int) for node in nodes))]] *= -1
+    rows, columns = (
+        np.array([np.interp(np.arange(length), node, one, period=length) for one in np.eye(_CELLS)], "f4")
+        for node, length in zip(nodes, wet.shape, strict=True)
+    )
+    return rows.T @ coarse.astype("f4") @ columns

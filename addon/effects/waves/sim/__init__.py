@@ -1,0 +1,1 @@
+"""Raindrops, touches and bodies as sources of waves. No bpy."""

@@ -1,0 +1,169 @@
+"""Sources that act in an instant: touches, raindrops, and small bodies that plunge through."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....arrays import Array, transform
+from ....gpu.field import Field
+from ....gpu.program import Draw, onto
+from ....surface import rainfall
+from ....surface.chart import Chart, SurfaceTriangles
+from ....surface.decals import Decals
+from ....surface.fingers import tree_of, under
+from ....surface.simulation import StepInput, Touch
+from ....surface.sweep import Motion
+
+_DENT = Draw("ripples/dent.glsl")
+_DISC = Draw("ripples/disc.glsl")
+
+SPLASH = np.dtype([("place", "f4", 3), ("radius", "f4"), ("depth", "f4"), ("time", "f8")])  # m and s
+NONE = np.zeros(0, SPLASH)
+
+STEEPNESS = 0.9  # a dent's depth over its radius, at strength 1
+_NARROWEST = 2.0  # the radius, in texels, under which a dent's rings would show the grid
+_REACH = 3.5  # radii at which a dent ends
+_TRAIL = 0.3  # the share of a touch's dent that it leaves in each radius that it is dragged
+_SMALLEST_DROP = 0.7e-3  # m: smaller ones merge with the surface, and leave no crater to speak of
+_RAIN_SPAN = 0.125  # s of rain drawn at once, so that the drops do not depend on the frame rate
+_MOST_DROPS = 20_000  # in one span
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sources:
+    """The settings that both media share."""
+
+    body_strength: float = 1.0
+    rain: float = 0.0  # mm/h
+    rain_strength: float = 1.0
+    seed: int = 0
+
+
+class Splashes:
+    """Finds a chart's splashes and draws them. Distances are taken in space, so seams do not show."""
+
+    def __init__(self, chart: Chart) -> None:
+        self._chart = chart
+        self._decals = Decals(chart)
+        self._strokes: dict[int | None, Array] = {}  # where each was in the last frame
+
+    def during(self, frame: StepInput, sources: Sources, time: float) -> tuple[Array, Array, list[Motion]]:
+        """The splashes in a frame that starts at `time`, those at its end, and the bodies that made none."""
+        plunges, others = self._plunges(frame.bodies, frame.seconds)
+        plunges["depth"] *= sources.body_strength
+        trails, taps = self._touches(frame.touches, frame.seconds)
+        return np.concatenate([plunges, trails, self.rain(sources, time, time + frame.seconds)]), taps, others
+
+    def _touches(self, touches: Sequence[Touch], seconds: float) -> tuple[Array, Array]:
+        """Splashes along the strokes that have moved, and for the touches that have just landed."""
+        trails, taps = [], []
+        strokes: dict[int | None, Array] = {}
+        for touch in touches:
+            spot, radius = under(touch, self._chart.triangles), touch.size / 2
+            if spot is None:
+                continue
+            place, depth = spot[0], STEEPNESS * radius * touch.strength
+            start = strokes.get(touch.stroke, self._strokes.get(touch.stroke))
+            if start is not None and not touch.jumped:
+                radii = float(np.linalg.norm(place - start)) / radius
+                count = min(math.ceil(2 * radii), 256)
+                for share in (np.arange(count) + 0.5) / max(count, 1):
+                    weight = min(radii / count, 0.5) * _TRAIL
+                    trails.append((start + share * (place - start), radius, depth * weight, share * seconds))
+            else:
+                taps.append((place, radius, depth, 0))
+            if touch.stroke is not None:
+                strokes[touch.stroke] = place
+        self._strokes = strokes
+        return np.array(trails, SPLASH), np.array(taps, SPLASH)
+
+    def rain(self, sources: Sources, start: float, end: float) -> Array:
+        """The drops that land between two times. `time` counts from `start`."""
+        rate, seed = sources.rain, sources.seed
+        if rate <= 0 or end <= start:
+            return NONE
+        spans = range(math.floor(start / _RAIN_SPAN), math.floor(end / _RAIN_SPAN) + 1)
+        drops = np.concatenate([_shower(self._chart.triangles, rate, seed, span) for span in spans])
+        drops = drops[(drops["time"] >= start) & (drops["time"] < end)]
+        drops["time"] -= start
+        drops["depth"] *= sources.rain_strength
+        return drops
+
+    def _plunges(self, bodies: Sequence[Motion], seconds: float) -> tuple[Array, list[Motion]]:
+        """Splashes for bodies that strike the surface too fast to be followed into it; and the others."""
+        rows, others = [], []
+        for body in bodies:
+            strike = self._strike(body) if body.moves else None
+            if strike is None:
+                others.append(body)
+            else:
+                place, radius, share = strike
+                rows.append((place, radius, STEEPNESS * radius, share * seconds))
+        return np.array(rows, SPLASH), others
+
+    def _strike(self, body: Motion) -> tuple[Array, float, float] | None:
+        """The place, the crater's radius and the share of the frame."""
+        before, after = transform(body.start, body.earlier.box), transform(body.end, body.later.box)
+        start, way = before.mean(0), after.mean(0) - before.mean(0)
+        radius, travel = float(np.linalg.norm(after[7] - after[0])) / 3, float(np.linalg.norm(way))
+        if travel < 2 * radius or not radius:
+            return None
+        place, normal, _, far = tree_of(self._chart.triangles).ray_cast(start, way / travel, travel + radius)
+        # One that starts this near was counted in the frame before.
+        if place is None or far < radius or abs(way @ np.array(normal)) < 2 * radius:
+            return None
+        return np.array(place), 2 * radius, min(far / travel, 0.999)
+
+    def dent(self, target: Field, splashes: Array, wet: Field, channels: Sequence[int], rim: bool) -> None:
+        """Adds a dent for each splash to the chosen channels, where `wet` is positive.
+
+        A `rim` round it holds as much as the dent took away.
+        """
+        if not len(splashes):
+            return
+        # A dent that has to be widened is made shallower, which keeps the RMS height of its waves.
+        radius = np.maximum(splashes["radius"], _NARROWEST * self._chart.texel)
+        depth = splashes["depth"] * splashes["radius"] / radius
+        with onto(target, add=True):
+            self._draw(_DENT, target, splashes, radius, depth, wet=wet, channels=channels, rim=rim)
+
+    def disc(self, target: Field, splashes: Array, radius: float) -> None:
+        """Sets every channel to each splash's strength, within `radius` metres of it."""
+        if len(splashes):
+            strength = splashes["depth"] / splashes["radius"] / STEEPNESS
+            with onto(target):
+                self._draw(_DISC, target, splashes, np.full(len(splashes), radius), strength)
+
+    def _draw(
+        self, draw: Draw, target: Field, splashes: Array, radius: Array, amount: Array, **inputs: object
+    ) -> None:
+        if self._decals.triangles is not self._chart.triangles:
+            self._decals = Decals(self._chart)
+        place, decals = splashes["place"], self._decals
+        columns = {"centre_in": np.column_stack([place, radius]), "amount_in": amount[:, None]}
+        if quads := decals.quads(place, radius * _REACH, target.size, **columns):
+            draw(quads, places=self._chart.places, **inputs)
+
+
+@functools.lru_cache(4)
+def _shower(triangles: SurfaceTriangles, rate: float, seed: int, span: int) -> Array:
+    random = np.random.default_rng([seed % 2**32, span % 2**32])
+    diameters, flux = rainfall.impacts(rate)
+    flux_so_far, area_so_far = np.cumsum(flux * (diameters >= _SMALLEST_DROP)), np.cumsum(triangles.areas)
+    expected = flux_so_far[-1] * area_so_far[-1] * _RAIN_SPAN
+    # On a lake, where drops are far finer than texels, one stands for many.
+    stands_for = max(expected / _MOST_DROPS, 1.0)
+    count = random.poisson(expected / stands_for)
+    diameter = diameters[np.searchsorted(flux_so_far, random.uniform(0, flux_so_far[-1], count))]
+    triangle = np.searchsorted(area_so_far, random.uniform(0, area_so_far[-1], count))
+
+    drops = np.zeros(count, SPLASH)
+    drops["place"] = (triangles.points[triangle] * random.dirichlet((1, 1, 1), count)[:, :, None]).sum(1)
+    # A half-round crater whose lifted water holds the drop's kinetic energy.
+    drops["radius"] = (diameter**3 * rainfall.fall_speed(diameter) ** 2 / (3 * 9.81)) ** 0.25
+    drops["depth"] = STEEPNESS * drops["radius"] * np.minimum(diameter / 1.5e-3, 1) * math.sqrt(stands_for)
+    drops["time"] = (span + random.uniform(0, 1, count)) * _RAIN_SPAN
+    return drops

@@ -1,0 +1,122 @@
+"""Bodies that move in a surface. Waves come from the change in their draught, so a still one makes none."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ....arrays import transform
+from ....gpu.field import Field
+from ....gpu.passes import fill
+from ....gpu.program import Draw, onto
+from ....gpu.regions import Region
+from ....surface.chart import Chart, SurfaceTriangles
+from ....surface.contact import Contact
+from ....surface.fingers import tree_of
+from ....surface.sweep import Motion
+from ....surface.tiles import Tiles
+
+_GATHER = Draw("ripples/gather.glsl")
+
+_STILL = 0.002  # texels in a frame: a resting rigid body trembles by less
+_MOST_POSES = 32  # in a frame
+
+
+def travel(body: Motion) -> float:
+    """How far the body's fastest point goes in the frame, in metres."""
+    if not body.moves:
+        return 0.0
+    rigid = body.earlier is body.later
+    before, after = (shape.box if rigid else shape.points for shape in (body.earlier, body.later))
+    return float(np.linalg.norm(transform(body.end, after) - transform(body.start, before), axis=1).max())
+
+
+def still_and_moving(bodies: Sequence[Motion], chart: Chart) -> tuple[list[Motion], list[Motion]]:
+    """The bodies whose boxes meet the surface's."""
+    sorted_out: tuple[list[Motion], list[Motion]] = ([], [])
+    for body in bodies:
+        if (body.low <= chart.high).all() and (body.high >= chart.low).all():
+            sorted_out[bool(travel(body) > _STILL * chart.texel)].append(body)
+    return sorted_out
+
+
+def _is_behind(body: Motion, triangles: SurfaceTriangles) -> bool:
+    """A closed or much curved surface has only an outside."""
+    if triangles.lift is None:
+        return False
+    middle = body.hull.mean(0)
+    nearest = np.array(tree_of(triangles).find_nearest(middle)[0])
+    return bool((middle - nearest) @ triangles.lift < -0.05 * np.ptp(body.hull @ triangles.lift))
+
+
+class Wading:
+    """Draught is measured in two layers, as the share of each that a body fills.
+
+    On a `two_sided` sheet, a body that is mostly behind it has a negative draught.
+    """
+
+    def __init__(self, chart: Chart, two_sided: bool = False) -> None:
+        self._chart, self._two_sided = chart, two_sided
+        self._tiles, self._posed_triangles = Tiles(chart), chart.triangles
+        self._contact = Contact(chart)
+        self._queue = [Field(chart.size, 2) for _ in range(3)]
+        self._owed = 0
+        self.spacing = 0.0  # m between the last frame's poses
+
+    def pushes(
+        self, bodies: Sequence[Motion], parts: int, layers: tuple[float, float]
+    ) -> Iterator[Field | None]:
+        """The change in draught for each part of the frame, or None. `layers` holds their floors' depths.
+
+        Each change is spread over three parts by a quadratic spline. Anything blunter prints the
+        beat of the parts along a wake, as beads.
+        """
+        wanted = math.ceil(max((self._poses(body) for body in bodies), default=0) / parts)
+        poses = min(wanted, math.ceil(_MOST_POSES / parts))
+        blur = 0.5 / (parts * poses) if poses < wanted else 0.0  # Poses too far apart are joined by sweeping.
+        region = self._under(bodies)
+
+        sides: dict[bool, list[Motion]] = {}
+        for body in bodies:
+            sides.setdefault(self._two_sided and _is_behind(body, self._chart.triangles), []).append(body)
+
+        def gather(time: float, half: float, *weights: float) -> None:
+            times = max(time - half, 0), min(time + half, 1)
+            for behind, group in sides.items() if region else ():
+                gap = self._contact.gap(group, -layers[1], 0.0, *times, within=region, behind=behind)
+                with onto(*self._queue, add=True):
+                    _GATHER(
+                        region.cover.geometry,
+                        scale=region.cover.scale(gap.size),
+                        gap=gap,
+                        layers=layers,
+                        weights=np.append(weights, 0) * (1 - 2 * behind),
+                    )
+            self._owed = len(self._queue)
+
+        if poses:
+            self.spacing = max(map(travel, bodies)) / (parts * poses)
+            gather(0, 0, -0.5, -0.5, 0)
+        for part in range(parts):
+            for share in (np.arange(poses) + 0.5) / max(poses, 1):
+                gather((part + share) / parts, blur, *np.array([1 - share, 2 * share - 1, -share]) / poses)
+            yield self._queue[0] if self._owed else None
+            if self._owed:
+                self._owed -= 1
+                self._queue.append(self._queue.pop(0))
+                fill(self._queue[-1], 0.0)
+        if poses:
+            gather(1, 0, 0.5, 0.5, 0)
+
+    def _under(self, bodies: Sequence[Motion]) -> Region:
+        if bodies and self._posed_triangles is not self._chart.triangles:
+            self._posed_triangles = self._chart.triangles
+            self._tiles.measure()
+        region = self._tiles.none
+        for body in bodies:
+            region |= self._tiles.reached(body.low, body.high, 0.0)
+        return region.grown(1)
+
+    def _poses(self, body: Motion) -> float:
+        width = np.sort(np.linalg.norm(body.end[:3, :3], axis=0) * np.ptp(body.later.box, axis=0))[1]
+        return travel(body) / max(2 * self._chart.texel, width / 12)

@@ -1,1 +1,0 @@
-"""Reads surfaces and bodies from a scene, and attaches what renders an effect."""

@@ -1,1 +1,0 @@
-"""The effects' simulations: NumPy and GPU passes, with no bpy."""

@@ -1,1 +1,0 @@
-"""Ripples: two media, and the sources that disturb both."""

@@ -1,0 +1,222 @@
+"""Finds where bodies touch a surface. Every effect learns of contact from here.
+
+Bodies are drawn from below and from above into two depth buffers, and each texel of the chart looks
+itself up in them. A body counts only where it reaches above the surface, so one that passes
+underneath leaves no mark.
+"""
+
+import functools
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, basis, box_corners, unit
+from ..gpu.field import Depth, Field, PingPong
+from ..gpu.passes import Pass, TileMask, fill
+from ..gpu.program import Draw, onto_nearest
+from ..gpu.regions import Region
+from .chart import Chart
+from .sweep import Motion
+
+_HEIGHTS = Draw("contact/heights.glsl")
+_LOOK_UP = Pass("contact/look_up.glsl")
+
+_ROWS = [f"{when}_{axis}" for when in ("early", "late") for axis in "xyz"]
+_MOST_SMOOTHED = 2048  # texels: a larger map is captured at one pixel a texel, to save memory
+_CELLS = 64  # along a side of the coarse grid that tells whether bodies overlap
+
+
+@dataclass(frozen=True)
+class _View:
+    """How one set of bodies is captured."""
+
+    bodies: list[Motion]
+    rows: Array  # (3, 4): from surface space to pixels and height
+    window: Array  # the pixels in use
+    bottoms: tuple[float, float]  # the height at depth 0, and how far it is from there to depth 1
+    tops: tuple[float, float] | None  # likewise, unless all the bodies are clear of the surface
+
+
+class Contact:
+    """With `land`, a single sheet is solid underneath, and a body may enclose the whole surface.
+
+    With a `pane`, the surface is one face of glass that thick, and bodies count from behind it too.
+    """
+
+    def __init__(self, chart: Chart, land: bool = False, pane: float | None = None) -> None:
+        self._chart = chart
+        self._pane = pane
+        self._land = land
+        self._gap = PingPong(chart.size)
+        self._room = np.zeros(2, int)
+
+    def gap(
+        self,
+        bodies: Sequence[Motion],
+        floor: float,
+        reach: float,
+        start: float = 0,
+        end: float = 1,
+        top: float | None = None,
+        within: Region | None = None,
+        behind: bool = False,
+        begun: Container[Motion] = (),
+    ) -> Field:
+        """How high the lowest body stood over each texel between two times of the frame.
+
+        It is in metres, clamped from `floor` to `reach`, and is `reach` where there was no body.
+        Give the `top` of a layer to have outlines in it smoothed, and a region to look `within` it alone.
+        A height field can be looked at from `behind`. Bodies that have `begun` have left their mark at
+        `start` already, so that pose is not drawn again.
+        """
+        key, seen = (*bodies, reach, top, within, behind, self._chart.triangles), self._seen
+        if seen.get("key") != key:
+            views = [self._view(*each, reach, top, within) for each in self._groups(bodies, reach, behind)]
+            seen.update(key=key, views=views)
+        part = within.cover if within else None
+        for view in seen["views"]:
+            self._capture(view, (start, end), begun)
+            self._look_up(view, (floor, reach), top, part, is_first=view is seen["views"][0])
+        if not seen["views"]:
+            fill(self._gap.now, reach, part)
+        return self._gap.now
+
+    @functools.cached_property
+    def _seen(self) -> dict[str, Any]:
+        """The last call's views, as the parts of a frame share them."""
+        return {}
+
+    def _groups(
+        self, bodies: Sequence[Motion], reach: float, behind: bool
+    ) -> Iterator[tuple[Array, list[Motion]]]:
+        """Sets of bodies that can share one capture, each with the frame to view it in."""
+        chart, lift = self._chart, self._chart.triangles.lift
+        frame = np.eye(3) if lift is None else basis(unit(-lift if behind else lift))
+        surface = box_corners(chart.low, chart.high) @ frame.T
+        low, high = surface.min(0), surface.max(0)
+        margin = np.full(3, reach) if lift is None else np.array([0, 0, reach * np.linalg.norm(lift)])
+        below = margin * (lift is None) if self._pane is None else margin * (1 + self._pane / reach)
+        layers: list[tuple[Array, list[Motion]]] = []
+        above = []
+        for body in bodies:
+            hull = body.hull @ frame.T
+            least, most = hull.min(0), hull.max(0)
+            if (least > high + margin).any() or (most < low - below).any():
+                continue
+            encloses = (least <= low).all() and (most >= high + margin).all()
+            if encloses and not body.moves and not self._land:
+                continue  # A room or a sky dome stands round the surface, not on it.
+            if lift is None:
+                yield basis(self._normal_near(hull)), [body]
+            elif least[2] >= high[2]:
+                above.append(body)
+            else:
+                # One body below the surface and another over it would read as one that goes through.
+                cells = (np.array([least, most]) - low)[:, :2] / (high - low + 1e-9)[:2] * _CELLS
+                (left, bottom), (right, top) = np.clip(cells, 0, _CELLS - 1).astype(int)
+                window = np.s_[left : right + 1, bottom : top + 1]
+                layer = next((layer for layer in layers if not layer[0][window].any()), None)
+                if layer is None:
+                    layers.append(layer := (np.zeros((_CELLS, _CELLS), bool), []))
+                layer[0][window] = True
+                layer[1].append(body)
+        for group in [above, *(layer[1] for layer in layers)]:
+            if group:
+                yield frame, group
+
+    def _normal_near(self, hull: Array) -> Array:
+        triangles = self._chart.triangles
+        every = 1 + len(triangles.points) // 5000
+        points, normals = triangles.points[::every].mean(1), triangles.normals[::every].mean(1)
+        distance = np.linalg.norm(points - hull.mean(0), axis=1)
+        return unit((normals * ((distance.min() + 1e-6) / (distance + 1e-6))[:, None] ** 8).sum(0))
+
+    def _view(
+        self, frame: Array, bodies: list[Motion], reach: float, top: float | None, within: Region | None
+    ) -> _View:
+        chart = self._chart
+        hull = np.concatenate([body.hull for body in bodies]) @ frame.T
+        surface = box_corners(chart.low, chart.high) @ frame.T
+        # Pixels line up with the texels of a flat chart, and with the pixels of other frames.
+        origin, rim = surface.min(0)[:2], 4 * chart.texel
+        surface = box_corners(*within.box) @ frame.T if within else surface
+        low = np.maximum(hull.min(0), surface.min(0))[:2] - rim
+        low = origin + np.floor((low - origin) / chart.texel) * chart.texel
+        extent = np.maximum(np.minimum(hull.max(0), surface.max(0))[:2] + rim - low, rim)
+        fineness = 1 if top is None or max(chart.size) > _MOST_SMOOTHED else 2
+        self._make_room(extent / chart.texel * fineness, max(chart.size) * fineness + 128)
+        pixel = max(chart.texel / fineness, (extent / self._room).max())
+
+        rows = np.column_stack([frame, [*-low, 0]]) / np.array([[pixel], [pixel], [1]])
+        return _View(bodies, rows, extent / pixel, *self._ranges(hull[:, 2], surface[:, 2], reach))
+
+    def _ranges(self, hull: Array, surface: Array, reach: float) -> tuple[Any, Any]:
+        """A view's `bottoms` and `tops`, from heights. What is too far off to matter falls outside them."""
+        lift, texel = self._chart.triangles.lift, self._chart.texel
+        least, most = float(hull.min()), float(hull.max())
+        slack = (most - least) / 2 + texel  # A turning body can stray from its hull.
+        reach *= 1.0 if lift is None else float(np.linalg.norm(lift))
+        ceiling = most + slack if self._land else min(most + slack, surface.max() + reach + texel)
+        floor = max(least - slack, surface.min() - texel - (0 if self._pane is None else self._pane + reach))
+        is_clear = least > surface.max() + 1e-3 and not self._land
+        bottoms = least - slack, max(ceiling - least + slack, texel)
+        return bottoms, None if is_clear else (most + slack, min(floor - most - slack, -texel))
+
+    def _capture(self, view: _View, times: tuple[float, float], begun: Container[Motion]) -> None:
+        rows, draws = view.rows * np.append(2 / self._room, 1)[:, None], []
+        for body in view.bodies:
+            steps = body.steps(*times, tolerance=self._chart.texel / 8)
+            poses = {time: (rows @ body.matrix(time)).tolist() for _, time in steps}
+            if body in begun:
+                steps = steps[1:] or steps  # A still body has only the one pose.
+            for span in steps:
+                inputs = dict(zip(_ROWS, poses[span[0]] + poses[span[1]], strict=True), span=span)
+                draws += [(geometry, inputs) for geometry in body.geometry(*span)]
+        for target, heights in ((self._bottoms, view.bottoms), (self._tops, view.tops)):
+            if heights:
+                with onto_nearest(target):
+                    for geometry, inputs in draws:
+                        _HEIGHTS(geometry, heights=heights, **inputs)
+
+    def _look_up(
+        self,
+        view: _View,
+        limits: tuple[float, float],
+        top: float | None,
+        part: TileMask | None,
+        is_first: bool,
+    ) -> None:
+        chart, lift = self._chart, self._chart.triangles.lift
+        _LOOK_UP(
+            self._gap,
+            part,
+            places=chart.places,
+            normals=chart.normals,
+            bottoms=self._bottoms,
+            tops=self._tops,
+            view_x=view.rows[0],
+            view_y=view.rows[1],
+            view_z=view.rows[2],
+            bounds=(*view.window, *limits),
+            heights=(*view.bottoms, *(view.tops or (0, 0))),
+            sizes=(
+                limits[1] if top is None else top,
+                0 if lift is None else np.linalg.norm(lift),
+                self._pane or 0,
+            ),
+            IS_FIRST=is_first,
+            HAS_TOPS=bool(view.tops),
+            HAS_LIFT=lift is not None,
+            IS_LAND=self._land,
+            IS_PANE=self._pane is not None,
+        )
+
+    def _make_room(self, pixels: Array, most: int) -> None:
+        """Grows the depth buffers to hold what is captured, which is seldom the whole surface."""
+        room = np.minimum(np.ceil(pixels / 128).astype(int) * 128, most)
+        if (room > self._room).any():
+            self._room = np.maximum(room, self._room)
+            size = int(self._room[0]), int(self._room[1])
+            self._bottoms, self._tops = Depth(size), Depth(size)

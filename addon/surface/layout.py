@@ -1,0 +1,81 @@
+"""Packs a surface's islands into one map with square texels of one size."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from mathutils import geometry
+
+from ..arrays import Array, basis
+from ..errors import PetrichorError
+from .chart import GUTTER, Grid
+from .faces import Faces
+from .islands import Island
+
+
+@dataclass(frozen=True)
+class Layout:
+    grid: Grid
+    island_of: Array  # (F,) for each face, or -1
+    to_uv: Array  # (K, 2, 4): for each island, from a position with a 1 after it
+    axes: Array  # (K, 3)
+    thickness: float = 0.0  # of the thickest slab or pane, or 0 if there are only sheets
+
+
+def lay_out(mesh: Faces, islands: list[Island], resolution: int) -> Layout:
+    island_of = np.full(mesh.count, -1)
+    for index, island in enumerate(islands):
+        island_of[island.faces] = index
+    of_triangle = island_of[mesh.face_of]
+    planes, lows, extents = (np.zeros((len(islands), *shape)) for shape in ((2, 3), (2,), (2,)))
+    for index, island in enumerate(islands):
+        points = mesh.points[np.unique(mesh.triangles[of_triangle == index])]
+        planes[index] = _plane(points, island.axis)
+        flat = points @ planes[index].T
+        lows[index], extents[index] = flat.min(0), np.ptp(flat, axis=0)
+
+    texel, rects = _pack(extents, resolution)
+    size = rects[:, 2:].max(0)
+    size[size.argmax()] = resolution
+    offsets = rects[:, :2] + GUTTER - lows / texel
+    to_uv = np.concatenate([planes / texel, offsets[..., None]], 2) / size[:, None]
+    grid = Grid((int(size[0]), int(size[1])), texel, rects)
+    axes = np.array([island.axis for island in islands])
+    return Layout(grid, island_of, to_uv, axes, max(island.thickness for island in islands))
+
+
+def windows(whole: Layout, rects: Array, resolution: int, step: int) -> Layout:
+    """Cuts a map of one island down to rectangles on it, given in metres. Each starts at a whole `step`."""
+    texel, packed = _pack(rects[:, 2:] - rects[:, :2], resolution, step)
+    size = packed[:, 2:].max(0)
+    size[size.argmax()] = resolution
+    to_metres = whole.to_uv[0] * np.array(whole.grid.size)[:, None] * whole.grid.texel
+    to_texels = np.repeat(to_metres[None] / texel, len(rects), 0)
+    to_texels[..., 3] += packed[:, :2] + GUTTER - rects[:, :2] / texel
+    grid = Grid((int(size[0]), int(size[1])), texel, packed, cropped=True)
+    return replace(whole, grid=grid, to_uv=to_texels / size[:, None], axes=whole.axes.repeat(len(rects), 0))
+
+
+def _plane(points: Array, axis: Array) -> Array:
+    """Two directions across the axis: the object's own, unless turning them saves a tenth of the map."""
+    u, v, _ = basis(axis)
+    turns = np.radians(np.arange(90))[:, None]
+    planes = np.stack([u * np.cos(turns) + v * np.sin(turns), v * np.cos(turns) - u * np.sin(turns)], 1)
+    areas = np.ptp(planes @ points[:: 1 + len(points) // 5000].T, axis=2).prod(1)
+    return planes[areas.argmin() if areas.min() < 0.9 * areas[0] else 0]
+
+
+def _pack(extents: Array, resolution: int, step: int = 1) -> tuple[float, Array]:
+    """The smallest texel at which the islands fit, and their rectangles."""
+    texel = float(max(extents.max(), np.sqrt(extents.prod(1).sum())) / (resolution - 2 * GUTTER))
+    for _ in range(40):
+        sizes = np.ceil(extents / texel - 1e-6).astype(int).clip(1) + 2 * GUTTER
+        sizes += -sizes % step
+        boxes = [[0.0, 0.0, float(width), float(height)] for width, height in sizes]
+        longest = max(geometry.box_pack_2d(boxes))
+        if longest <= resolution:
+            corners = np.round(np.array(boxes)[:, :2]).astype(int)
+            return texel, np.column_stack([corners, corners + sizes])
+        texel *= max((longest / resolution) ** 0.5, 1.01)
+    raise PetrichorError(
+        "The mesh's {:,} pieces do not fit a map of {} texels. Raise the resolution", len(extents), resolution
+    )

@@ -1,0 +1,51 @@
+"""What every simulation is given, and what it offers."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..arrays import Array
+from ..gpu.field import Field
+from .sweep import Motion
+
+
+@dataclass(frozen=True)
+class Touch:
+    """A tap on the surface, which lands on the point of it under `place`."""
+
+    place: Array
+    size: float  # m across
+    strength: float = 1.0
+    stroke: int | None = None  # shared by the touches, frame after frame, of something that is dragged
+    reach: float = math.inf  # m from the surface within which it counts
+    follows: bool = False  # whether it goes with an object, which a jump cut can move
+    jumped: bool = False  # whether its stroke starts anew here
+
+
+@dataclass(frozen=True)
+class StepInput:
+    """One frame's inputs, in surface space."""
+
+    seconds: float  # since the frame before; 0 sets the scene without moving time on
+    gravity: Array  # m/s²
+    bodies: Sequence[Motion] = ()
+    touches: Sequence[Touch] = ()  # made at the end of the frame
+    # The surface's own motion through the world. Each is (3, 4), to apply to a place with a 1 after it.
+    velocity: Array = field(default_factory=lambda: np.zeros((3, 4)))
+    acceleration: Array = field(default_factory=lambda: np.zeros((3, 4)))
+    index: int = 0  # of this frame among the bake's
+    count: int = 1  # of the bake's frames
+    lap: int = 0  # how many times they have been run through before
+
+
+class Simulation(Protocol):
+    """Made from a Chart and its settings. Settings come again with each step, as they can be keyed."""
+
+    def step(self, frame: StepInput, settings: Any) -> None: ...
+
+    def maps(self) -> dict[str, Field]:
+        """The current maps by name, good until the next step."""
+        ...

@@ -1,0 +1,127 @@
+"""Cuts a chart into tiles, so that passes can run only where something happens."""
+
+import functools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..gpu.field import Box, Field, PingPong
+from ..gpu.passes import Pass
+from ..gpu.regions import Region, Tiling
+from .chart import Chart
+
+_BOUNDS = Pass("tiles/bounds.glsl")
+_GREATEST = Pass("tiles/value.glsl", "tiles/greatest.glsl")
+COPY = Pass("tiles/copy.glsl")
+
+SIDE = 16
+_BLOCK = 4  # texels along a side of the most that one invocation looks through
+
+
+@dataclass(frozen=True)
+class Peaks:
+    """Each channel's greatest value in each tile of a region."""
+
+    region: Region
+    values: Array  # over the region's extent
+
+    def over(self, limit: float, channel: int = 0) -> Region:
+        """The limit is not under 0."""
+        region = self.region
+        return region and region.tiles.where(self.values[..., channel] > limit, *region.extent[:2]) & region
+
+
+class Tiles(Tiling):
+    """Each tile knows the box that its part of the surface lies in."""
+
+    def __init__(self, chart: Chart, side: int = SIDE) -> None:
+        super().__init__((-(-chart.size[0] // side), -(-chart.size[1] // side)), side)
+        self.chart = chart
+        self._summary = Field(self.size, 4)
+        self.measure()
+
+    @functools.cached_property
+    def _blocks(self) -> Field:
+        return Field((self.size[0] * self.side // _BLOCK, self.size[1] * self.side // _BLOCK), 4)
+
+    def measure(self) -> None:
+        """Catches up with the chart's pose."""
+        ends = []
+        for way in (-1.0, 1.0):
+            _BOUNDS(self._summary, places=self.chart.places, side=self.side, way=way)
+            ends.append(-self._summary.read()[..., :3].transpose(2, 0, 1) - np.float32(self.chart.texel))
+        self.ends = np.ascontiguousarray(np.concatenate(ends))
+        self._of_rows = self.ends.min(2)
+
+    def reached(self, low: Array, high: Array, height: float) -> Region:
+        """The tiles whose surface, or the space up to `height` above it, meets a box."""
+        lift = self.chart.triangles.lift
+        down, up = (-1.0, 1.0) if lift is None else (np.minimum(lift, 0), np.maximum(lift, 0))
+        limits = np.concatenate([high - down * height, up * height - low], dtype=np.float32)[:, None]
+        (rows,) = np.logical_and.reduce(self._of_rows <= limits).nonzero()
+        if not len(rows):
+            return self.none
+        ends = self.ends[:, rows[0] : rows[-1] + 1]
+        return self.where(np.logical_and.reduce(ends <= limits[..., None]), bottom=int(rows[0]))
+
+    def greatest(self, field: Field, region: Region, cell: int = 1) -> Peaks:
+        """The field's texels are `cell` times as wide as the chart's."""
+        if not region:
+            return Peaks(region, np.zeros((0, 0, 4)))
+        if self.side // cell > _BLOCK:
+            return self.greatest_of(_GREATEST, region, cell, map=field)
+        left, bottom, right, top = region.extent
+        _GREATEST(self._summary, region.cover.coarser(self.side), map=field, SIDE=self.side // cell)
+        return Peaks(region, self._summary.read_part(left, bottom, right - left, top - bottom))
+
+    def greatest_of(self, measure: Pass, region: Region, cell: int = 1, **inputs: Any) -> Peaks:
+        """Likewise, for values that are worked out by a pass which ends with tiles/greatest.glsl."""
+        measure(self._blocks, region.cover.coarser(_BLOCK), SIDE=_BLOCK // cell, **inputs)
+        return self.greatest(self._blocks, region, _BLOCK)
+
+    def islands(self) -> list[Region]:
+        """The tiles that each of the chart's islands lies on."""
+        found = []
+        for left, bottom, right, top in self.chart.grid.islands / self.side:
+            mask = np.zeros(self.size[::-1], bool)
+            mask[int(bottom) : math.ceil(top), int(left) : math.ceil(right)] = True
+            found.append(self.where(mask))
+        return found
+
+
+class Tiled(PingPong):
+    """A state that is stepped a region at a time. The spare is brought up to date only where it must be."""
+
+    def __init__(self, tiles: Tiles, channels: int) -> None:
+        super().__init__(tiles.chart.size, channels)
+        self._behind = tiles.none  # where the spare is
+
+    def step(self, step: Pass, region: Region, **inputs: Any) -> None:
+        """Afterwards, the spare holds the values from before it, everywhere."""
+        if rest := self._behind & ~region:
+            COPY(self.spare, rest.cover, previous=self.now)
+        step(self, region.cover, **inputs)
+        self._behind = region
+
+
+class DirtyTrackedField(Field):
+    """A map whose copies in memory need catch up only with the region added to `stale`."""
+
+    def __init__(self, tiles: Tiles) -> None:
+        super().__init__(tiles.chart.size)
+        self.stale = tiles.none
+
+    def take_changes(self, last: Field | None) -> list[Box]:
+        mask, side, boxes = self.stale.mask, self.stale.tiles.side, []
+        self.stale = self.stale.tiles.none
+        if last is not self:
+            return [self.box]
+        for first, end in np.flatnonzero(np.diff(mask.any(1), prepend=False, append=False)).reshape(-1, 2):
+            columns = np.flatnonzero(mask[first:end].any(0))
+            x, y = int(columns[0]) * side, int(first) * side
+            right, top = min(int(columns[-1] + 1) * side, self.size[0]), min(int(end) * side, self.size[1])
+            boxes.append((x, y, right - x, top - y))
+        return boxes

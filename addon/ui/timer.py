@@ -1,0 +1,53 @@
+"""The one timer that does a window's work between events. Handlers only leave word for it."""
+
+import traceback
+from typing import Any
+
+import bpy
+
+from . import live, notices, refresh, status_cache
+from .operators.base import running
+
+_IDLE, _BUSY = 0.05, 0.002  # s between looks
+
+
+def _tick() -> float:
+    context: Any = bpy.context
+    windows = context.window_manager.windows
+    if running or not windows or bpy.app.is_job_running("RENDER"):
+        return _IDLE
+    playing = next((window for window in windows if window.screen.is_animation_playing), None)
+    try:
+        with context.temp_override(window=playing or windows[0]):
+            return _work(context, bool(playing))
+    except Exception:  # Blender would drop the timer, and the panel would never answer again.
+        traceback.print_exc()
+        live.end()
+        return 1.0
+
+
+def _work(context: Any, is_playing: bool) -> float:
+    notices.show(context)
+    if context.mode not in {"OBJECT", "POSE"}:
+        live.end()
+        return _IDLE
+    if context.screen.is_scrubbing:
+        return _IDLE  # A preview would start afresh at every step.
+    is_live = live.tick(context, is_playing)
+    is_dragging = any(each.bl_idname.startswith("TRANSFORM_OT") for each in context.window.modal_operators)
+    if not is_playing and not is_dragging:
+        refresh.tick(context)
+        if not is_live and status_cache.tick(context):
+            for region in status_cache.sidebars(context):
+                region.tag_redraw()
+    return _BUSY if is_live else _IDLE
+
+
+def start() -> None:
+    if not bpy.app.background:
+        bpy.app.timers.register(_tick, first_interval=_IDLE, persistent=True)
+
+
+def stop() -> None:
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)

@@ -1,0 +1,265 @@
+"""What a user does in the window. Arguments: the name of a story, and the folder for results."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent))
+
+import addon_utils
+import bpy
+import numpy as np
+from hands import (
+    OUT,
+    area,
+    click,
+    drag,
+    find,
+    move_in_view,
+    open_sidebar,
+    perform,
+    picture,
+    press,
+    until,
+    view_pixels,
+    window,
+    xdotool,
+)
+
+MODULE = "bl_ext.user_default.petrichor"
+ui = sys.modules[f"{MODULE}.addon.ui"]
+
+
+def begin(last):
+    bpy.data.batch_remove(list(bpy.data.objects))
+    bpy.context.scene.frame_end = last
+    space = area().spaces.active
+    space.overlay.show_overlays = space.show_gizmo = False
+    yield from open_sidebar()
+    return bpy.context.scene, space
+
+
+def active():
+    return bpy.context.view_layer.objects.active
+
+
+def shown(obj):
+    image = obj.petrichor.record.maps[0].image
+    return np.array(image.pixels).reshape(image.size[1], image.size[0], -1)[..., 0]
+
+
+def rain():
+    def detail():
+        return (np.abs(np.diff(view_pixels())) > 0.04).mean()
+
+    scene, space = yield from begin(3)
+    scene.eevee.taa_samples, scene.eevee.gi_cubemap_resolution = 1, "128"
+    assert detail() == 0
+    yield from click("add_rain_glass")
+    yield from until(active)
+    assert space.shading.type == "MATERIAL"
+    yield from until(lambda: 0.02 < detail() < 0.5, 200)  # EEVEE first compiles its shaders.
+    yield from picture("rain")
+    space.shading.type = "SOLID"
+
+    yield from click("petrichor.bake(")
+    yield from until(lambda: active().petrichor.record.baked)
+    yield from picture("baked")
+    yield from move_in_view()
+    yield from press("ctrl+z")
+    yield from until(lambda: not active().petrichor.record.baked)
+    yield from press("ctrl+z")
+    yield from until(lambda: "Window Pane" not in bpy.data.objects)
+
+
+def lens():
+    _, space = yield from begin(3)
+    yield from click("add_lens")
+    yield from until(active)
+    space.shading.type = "SOLID"
+    yield from picture("lens")
+    yield from move_in_view()
+    nodes, area().ui_type = active().active_material.node_tree.nodes, "ShaderNodeTree"
+    count = len(nodes)
+    yield 0.5
+    for words in (("key", "shift+a"), ("type", "Curvature L"), ("key", "Return"), ("click", 1)):
+        xdotool(*words)
+        yield 1.0
+    assert [node.node_tree.name for node in nodes[count:]] == ["Curvature Lens"]
+
+
+def snow():
+    scene, space = yield from begin(2000)
+    yield from click("add_footprints")
+    yield from until(active)
+    ground = active()
+    ground.petrichor.resolution = 192
+    space.region_3d.view_rotation, space.region_3d.view_distance = (1, 0, 0, 0), 7
+    space.region_3d.view_location = 0, 0, 0
+    yield from until(lambda: tuple(ground.petrichor.record.size) == (192, 192))
+
+    for scale in (2, 1):
+        ground.scale = (scale,) * 3
+        yield from until(lambda scale=scale: abs(ground.petrichor.record.texel - scale * 5 / 186) < 1e-4)
+
+    # Playing: a body that is moved by hand marks the snow, and a slider answers.
+    ball = bpy.data.objects.new("Ball", bpy.data.meshes.new("Ball"))
+    ball.data.from_pydata(
+        [(0, 0, -0.2), (0.4, 0, 0.4), (-0.4, 0.4, 0.4), (-0.4, -0.4, 0.4)],
+        [],
+        [(0, 1, 2), (0, 2, 3), (0, 3, 1), (1, 3, 2)],
+    )
+    ball.location = -1.5, 1.5, 0
+    scene.collection.objects.link(ball)
+    yield from move_in_view()
+    yield from press("space")
+    yield from until(lambda: ui.live.previews and scene.frame_current > 3)
+    pressed = (shown(ground) < 0.05).sum()
+    for _ in range(5):
+        ball.location.x += 0.3
+        yield 0.3
+    assert (shown(ground) < 0.05).sum() > 3 * pressed > 0
+    yield from find("footprints.depth", across=0.65)
+    yield from drag((8, 0), (8, 0), (8, 0))
+    depth = ground.petrichor.footprints.depth
+    assert depth > 0.101
+    yield from until(lambda: abs(np.median(shown(ground)) - depth) < 1e-3)
+
+    # The Touch tool draws, and records.
+    yield from click("petrichor.touch_tool", "TOOLS", 0.5)
+    plain = view_pixels()
+    yield from move_in_view(0.38, 0.45)
+    yield from drag(*[(20, 12)] * 3, *[(20, -12)] * 3)
+    (touch,) = ground.petrichor.touches
+    assert len(touch.path) >= 5 and touch.duration > 1
+    yield from until(lambda: (np.abs(view_pixels() - plain) > 0.05).mean() > 0.01)
+    yield from picture("drawn")
+    yield from press("space")
+    yield from until(lambda: not window().screen.is_animation_playing)
+
+    # Esc stops a bake, and the next goes on from there.
+    touch.frame = 2
+    yield from click("petrichor.bake(")
+    yield from until(lambda: ui.operators.base.running and ui.operators.base.running[0].done > 3)
+    yield from picture("baking")
+    yield from press("Escape")
+    yield from until(lambda: not ui.operators.base.running)
+    assert not ground.petrichor.record.baked
+    yield from until(lambda: getattr(ui.status_cache.of(bpy.context, ground)[0], "resumable_frames", 0) > 3)
+    scene.frame_end = touch.duration + 3
+    yield from click("petrichor.bake(", across=0.3)
+    yield from until(lambda: ground.petrichor.record.baked)
+    bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "snow.blend"))
+    ball.location.y -= 0.5
+    yield from until(
+        lambda: getattr(ui.status_cache.of(bpy.context, ground)[0], "out_of_date", []) == ["motion"]
+    )
+    yield from picture("stale")
+
+    # The extension is turned off in mid-bake.
+    scene.frame_end = 2000
+    yield from click("petrichor.bake(", across=0.3)
+    yield from until(lambda: ui.operators.base.running)
+    addon_utils.disable(MODULE)
+    yield from move_in_view()
+    yield 1.0
+    assert all(modifier.show_viewport for modifier in ground.modifiers)
+
+
+def screen():
+    """In Japanese, and in camera view."""
+    scene, space = yield from begin(100)
+    bpy.context.preferences.view.language = "ja_JP"
+    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    scene.collection.objects.link(scene.camera)
+    space.region_3d.view_perspective = "CAMERA"
+    yield from picture("japanese")
+    yield from click("add_screen_ripple")
+    yield from until(active)
+    assert (space.shading.type, space.shading.use_compositor) == ("MATERIAL", "CAMERA")
+    space.shading.type = "SOLID"
+    yield from click("petrichor.touch_tool", "TOOLS", 0.5)
+    yield from move_in_view(0.45, 0.55)
+    yield from drag()
+    (touch,) = active().petrichor.screen.touches
+    assert 0.3 < touch.location[0] < 0.5 < touch.location[1] < 0.7
+
+    def spread():
+        return (np.abs(shown(active())) > 1e-3).mean()
+
+    first = spread()
+    yield from until(lambda: spread() > 2 * first > 0)  # The rings grow, though nothing is playing.
+    yield from picture("screen")
+
+
+def export():
+    yield from begin(2)
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "shot.blend"))
+        bpy.ops.petrichor.add_ripples(medium="MEMBRANE", resolution=64)
+        bpy.ops.petrichor.add_touch(frame=2)
+        bpy.ops.petrichor.bake()
+    yield from find("petrichor.bake")
+    yield from press("Page_Down")
+    yield from click("petrichor.export")
+    yield from until(lambda: any(each.type == "FILE_BROWSER" for each in window().screen.areas))
+    yield from picture("browser")
+    xdotool("mousemove", 450, 400)
+    yield 0.3
+    yield from press("Return")
+    yield from until(lambda: (OUT / "Mirror.json").exists(), 20)
+
+
+def clean():
+    """Two clicked bakes, Undo to the first, and Clean Cache through its dialog."""
+
+    def on_disk():
+        return {path.parent for path in OUT.rglob("*.exr")}
+
+    yield from begin(2)
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.petrichor.add_ripples(medium="MEMBRANE", resolution=64)
+        bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "shot.blend"))
+    for count in (1, 2):
+        yield from click("petrichor.bake(", across=0.3)
+        yield from until(lambda count=count: len(on_disk()) == count and not ui.operators.base.running)
+    second = active().petrichor.record.maps[0].image.filepath
+    yield from move_in_view()
+    yield from press("ctrl+z")
+    assert active().petrichor.record.maps[0].image.filepath != second and shown(active()).size
+    bpy.ops.wm.revert_mainfile()
+    yield 1.0
+    assert len(on_disk()) == 1  # That which was shown and never saved.
+    yield from move_in_view()
+    for words in (("key", "F3"), ("type", "Clean Cache"), ("key", "Return")):
+        xdotool(*words)
+        yield 1.0
+    yield from picture("clean")
+    assert on_disk()
+    yield from press("Return")
+    yield from until(lambda: not on_disk(), 10)
+
+
+def render():
+    """Twice, with a file gone from the bake."""
+    scene, _ = yield from begin(2)
+    bpy.context.preferences.view.render_display_type = "NONE"
+    scene.render.engine, scene.render.resolution_percentage, scene.cycles.samples = "CYCLES", 1, 1
+    scene.cycles.use_denoising = False
+    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    scene.collection.objects.link(scene.camera)
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.petrichor.add_footprints(resolution=64)
+        bpy.ops.petrichor.bake()
+    next(Path(bpy.app.tempdir).rglob("height_0002.exr")).unlink()
+    done = []
+    bpy.app.handlers.render_complete.append(lambda *_: done.append(True))
+    for count in (1, 2):
+        yield from move_in_view(0.1)
+        yield from press("F12")
+        yield from until(lambda count=count: len(done) == count)
+        yield from picture(f"render {count}")
+        yield from press("Escape")
+
+
+perform(globals()[sys.argv[-2]]())
