@@ -6,7 +6,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -18,7 +17,7 @@ from .cache import folders, links, manifest, paths
 from .cache.draft import Draft
 from .cache.recovery import Leftover
 from .map_files import MapFiles
-from .runner import Runner, SceneSnapshot
+from .runner import Runner, SceneSnapshot, Step
 from .trace import Trace
 from .writer import Writer
 
@@ -62,9 +61,9 @@ class Job:
         yield from run.survey(frames)
         uv_source.discard(self.guide)
         self.guide = actions.new_guide(run)
-        self._first = first = run.read()
+        first = run.read()
         laps = run.effect.laps(first.settings)
-        if not leftover:
+        if not leftover or not leftover.is_finished:
             run.start(first)
         self._steps, self._trace = 0, Trace(first)
         self._files: dict[str, MapFiles] = defaultdict(
@@ -82,9 +81,7 @@ class Job:
             self._trace.add(step.snapshot)
             if leftover and self._steps <= taken:
                 if self._steps == taken:
-                    if self._trace.value != leftover.run["trace"] or not self._resume(
-                        leftover, step.snapshot
-                    ):
+                    if self._trace.value != leftover.run["trace"] or not self._resume(leftover, step):
                         return False
                     self.done = self.resumed = self._steps // laps
                 continue
@@ -104,9 +101,6 @@ class Job:
         for name, field in self._run.maps().items():
             self._files[name].write(field, self.draft.folder / paths.file_name(name, frame, self._frames))
 
-    def _given(self, snapshot: SceneSnapshot) -> dict[Any, Any]:
-        return {**snapshot.parts(), "rest": self._first.triangles}
-
     def _progress(self) -> dict[str, object]:
         return {"origin": self._origin, "steps": self._steps, "trace": self._trace.value, "done": self.done}
 
@@ -115,18 +109,17 @@ class Job:
         if self._last:
             self._writer.wait()
             facts = {**self._progress(), "files": manifest.sizes(self.draft.folder)}
-            state = self._run.chart, self._run.simulation
-            checkpoint.write(self.draft.checkpoint, facts, state, self._given(self._last))
+            checkpoint.write(self.draft.checkpoint, facts, self._run.simulation.state())
             self._last = None
 
-    def _resume(self, leftover: Leftover, snapshot: SceneSnapshot) -> bool:
+    def _resume(self, leftover: Leftover, step: Step) -> bool:
         if leftover.is_finished:
             findings = checkpoint.read_arrays(leftover.folder / folders.FINDINGS)
             if findings is None:
                 return False
             self._findings, self.is_recovered = findings, True
-        elif state := checkpoint.read(leftover.folder / folders.CHECKPOINT, self._given(snapshot)):
-            self._run.chart, self._run.simulation = state
+        elif state := checkpoint.read(leftover.folder / folders.CHECKPOINT):
+            self._run.restore(state, step)
         else:
             return False
         self.draft.take_up(leftover)

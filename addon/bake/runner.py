@@ -1,6 +1,6 @@
 """Steps an effect through the scene's frames. Stills, bakes and the live preview all come from here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -28,11 +28,6 @@ class SceneSnapshot:
     poses: bodies.Poses
     touches: Sequence[Touch]
     surface_pose: SurfacePose
-
-    def parts(self) -> dict[Any, Any]:
-        """What a simulation may hold on to, by keys that are the same in every process."""
-        shapes = {(pose.low.tobytes(), pose.high.tobytes()): pose.shape for pose in self.poses.values()}
-        return {**shapes, "patch": self.triangles, "settings": self.settings}
 
 
 @dataclass(frozen=True)
@@ -165,6 +160,12 @@ class Runner:
         if step.snapshot.triangles is not self.chart.triangles:
             self.chart.pose(step.snapshot.triangles)
         self.simulation.step(step.frame, step.snapshot.settings)
+
+    def restore(self, state: Mapping[str, Array], last: Step) -> None:
+        """After `start`, goes to where the simulation was when it had taken the `last` step."""
+        if last.snapshot.triangles is not self.chart.triangles:
+            self.chart.pose(last.snapshot.triangles)
+        self.simulation.restore(state, last.frame, last.snapshot.settings)
 
     def maps(self) -> dict[str, Field]:
         return self.simulation.maps()

@@ -80,7 +80,7 @@ class _Bakes(Operator):
         except BaseException:
             self.cancel(context)
             raise
-        context.workspace.status_text_set((say("{}. {}. Esc stops the bake", baking.title, baking.progress)))
+        context.workspace.status_text_set(say("{}. {}. Esc stops the bake", baking.title, baking.progress))
         for region in status_cache.sidebars(context):
             region.tag_redraw()
         return {"RUNNING_MODAL"}
