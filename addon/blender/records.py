@@ -1,10 +1,15 @@
-"""What Petrichor has added to an object, kept in the file so that Remove takes that and nothing else."""
+"""`object.petrichor`: what an object's effects share, and a record of what each has added to the file.
 
-from collections.abc import Callable, Collection
-from typing import Any
+Remove takes what the record lists, and nothing else. Names here are stored in users' files.
+"""
+
+import uuid
+from collections.abc import Collection
+from typing import Any, cast
 
 import bpy
-from bpy.props import (
+
+from ..props import (
     BoolProperty,
     BoolVectorProperty,
     CollectionProperty,
@@ -12,163 +17,222 @@ from bpy.props import (
     FloatVectorProperty,
     IntProperty,
     IntVectorProperty,
+    Options,
     PointerProperty,
+    PropertyGroup,
     StringProperty,
+    changed,
+    owner,
 )
+from .touch_settings import ACTIVE, PetrichorTouch
 
-from .. import compat
-from ..text import say
-
-VERSION = 1  # of everything under `object.petrichor`
+VERSION = 2  # of everything under `object.petrichor`
 DEFAULT_CACHE_FOLDER = "//petrichor_cache"
 
+RESOLUTION: Options = {
+    "name": "Resolution",
+    "description": "Texels along the longer side of the map",
+    "default": 1024,
+    "min": 32,
+    "soft_max": 4096,
+    "max": 8192,
+    "subtype": "PIXEL",
+}
 
-class PetrichorModifier(bpy.types.PropertyGroup):
+
+class PetrichorModifier(PropertyGroup):
     """Its name is the modifier's role. The artist is free to rename the modifier itself."""
 
-    uid: IntProperty()
+    uid = IntProperty()
 
 
-class PetrichorMap(bpy.types.PropertyGroup):
-    image: PointerProperty(type=bpy.types.Image)
+class PetrichorMap(PropertyGroup):
+    image = PointerProperty(type=bpy.types.Image)
 
 
-class PetrichorSlot(bpy.types.PropertyGroup):
-    ours: PointerProperty(type=bpy.types.Material)
-    theirs: PointerProperty(type=bpy.types.Material)  # what the object, not its mesh, had in the slot
-    index: IntProperty()
-    link: StringProperty()  # empty where we added the slot
+class PetrichorSlot(PropertyGroup):
+    ours = PointerProperty(type=bpy.types.Material)
+    theirs = PointerProperty(type=bpy.types.Material)  # what the object, not its mesh, had in the slot
+    index = IntProperty()
+    link = StringProperty()  # empty where we added the slot
 
 
-class PetrichorRecord(bpy.types.PropertyGroup):
-    uid: StringProperty()
-    modifiers: CollectionProperty(type=PetrichorModifier)
-    maps: CollectionProperty(type=PetrichorMap)
-    slots: CollectionProperty(type=PetrichorSlot)
-    is_layer: BoolProperty()
-    texel: FloatProperty(name="Texel", description="The width of one texel on the surface", unit="LENGTH")
-    folder: PointerProperty(type=bpy.types.Image)  # see `images.name_folder`
-    guide: PointerProperty(type=bpy.types.Object)
-    collider: PointerProperty(type=bpy.types.Object)
-    collision_collections: BoolVectorProperty(size=20)
-    mesh_source: StringProperty()
-    began_compositor: BoolProperty()
-    began_compositing: BoolProperty()
-    scale: FloatVectorProperty()  # of the object, when it was laid out
-    baked: BoolProperty()
-    is_unmarked: BoolProperty()
-    cache_folder: StringProperty()  # the setting, as it was for the bake
-    size: IntVectorProperty(size=2)
-    frame_start: IntProperty()
-    frame_end: IntProperty()
+def _resolution_changed(record: "PetrichorRecord", _: bpy.types.Context) -> None:
+    show_newest(owner(record))
+    changed(record)
 
 
-CLASSES = (PetrichorModifier, PetrichorMap, PetrichorSlot, PetrichorRecord)
+class PetrichorRecord(PropertyGroup):
+    """Its name is the effect's id."""
+
+    uid = StringProperty()
+    resolution = IntProperty(**RESOLUTION, options=set(), update=_resolution_changed)
+    uv_suffix = StringProperty()  # after the names of its UV map, unless it was the mesh's first
+    modifiers = CollectionProperty(type=PetrichorModifier)
+    maps = CollectionProperty(type=PetrichorMap)
+    slots = CollectionProperty(type=PetrichorSlot)
+    takes_any_slot = BoolProperty()  # whether the artist left the choice of slots to the effect
+    replaces_material = BoolProperty()
+    shared_look = PointerProperty(type=bpy.types.NodeTree)
+    is_layer = BoolProperty()  # ground or water, which does not print on its neighbours
+    texel = FloatProperty(name="Texel", description="The width of one texel on the surface", unit="LENGTH")
+    folder = PointerProperty(type=bpy.types.Image)  # see `images.name_folder`
+    guide = PointerProperty(type=bpy.types.Object)  # see `uv_source`
+    collider = PointerProperty(type=bpy.types.Object)
+    collision_collections = BoolVectorProperty(size=20)
+    mesh_source = StringProperty()
+    began_compositor = BoolProperty()
+    began_compositing = BoolProperty()
+    scale = FloatVectorProperty()  # of the object, when it was laid out
+    baked = BoolProperty()
+    is_unmarked = BoolProperty()
+    cache_folder = StringProperty()  # the setting, as it was for the bake
+    size = IntVectorProperty(size=2)
+    frame_start = IntProperty()
+    frame_end = IntProperty()
+
+    @property
+    def frames(self) -> range:
+        return range(self.frame_start, self.frame_end + 1)
 
 
-def settings(obj: Any) -> Any:
-    return obj.petrichor
+_showing: list[None] = []  # not empty while `show_newest` is writing
 
 
-def of(obj: Any) -> Any:
-    return obj.petrichor.record
+def _set_every_resolution(props: "PetrichorSettings", _: bpy.types.Context) -> None:
+    if not _showing:
+        resolution = props.resolution
+        for record in [record for record in props.effects if record.maps]:
+            record.resolution = resolution
 
 
-def has_effect(obj: Any) -> bool:
-    """Unlike a look at the settings, this stores nothing on an object that has none."""
-    return obj.is_property_set("petrichor") and obj.petrichor.effect != "NONE"
+class PetrichorSettings(PropertyGroup):
+    """`kinds.register` adds `effect`, and each effect's own settings."""
+
+    effect: str
+
+    # Blender does not save a default, so the stored version is never this one.
+    version = IntProperty(default=0, options={"HIDDEN"})
+    resolution = IntProperty(**RESOLUTION, options=set(), update=_set_every_resolution)
+    bodies = PointerProperty(
+        name="Bodies",
+        description="Only objects in this collection leave marks. With none, everything rendered does",
+        type=bpy.types.Collection,
+        update=changed,
+    )
+    cache_folder = StringProperty(
+        name="Cache Folder",
+        description="Where the next bake is written. // is the folder of the .blend file",
+        default=DEFAULT_CACHE_FOLDER,
+        subtype="DIR_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    )
+    touches = CollectionProperty(type=PetrichorTouch)
+    active_touch = IntProperty(**ACTIVE)
+    effects = CollectionProperty(type=PetrichorRecord, options={"HIDDEN"})  # in the order they were added
+    record = PointerProperty(type=PetrichorRecord, options={"HIDDEN"})  # version 1's only effect
 
 
-def has_lens(obj: Any) -> bool:
-    """A lens is no effect: it has no maps, and rain can lie on it."""
-    return obj.is_property_set("petrichor") and bool(obj.petrichor.lens.slots)
+CLASSES = (PetrichorModifier, PetrichorMap, PetrichorSlot, PetrichorRecord, PetrichorSettings)
 
 
-def bakeable(context: Any) -> list[Any]:
-    """The view layer's objects that have an effect, less those that are linked from other files."""
-    objects = context.view_layer.objects
-    return [obj for obj in objects if has_effect(obj) and obj.is_editable and not obj.override_library]
+def object_props(obj: bpy.types.Object) -> PetrichorSettings:
+    return cast(PetrichorSettings, obj.petrichor)  # type: ignore[attr-defined]
 
 
-def is_layer(obj: Any) -> bool:
-    """Whether the object is ground or water, which does not print on its neighbours."""
-    return has_effect(obj) and of(obj).is_layer
+def get_records(obj: bpy.types.Object) -> dict[str, PetrichorRecord]:
+    """By the effect's id. Unlike a look at the settings, this stores nothing on an object that has none."""
+    if not obj.is_property_set("petrichor"):
+        return {}
+    props = object_props(obj)
+    if props.version == 1:  # It is linked, so it cannot be migrated.
+        return {} if props.effect == "NONE" else {props.effect: props.record}
+    return {record.name: record for record in props.effects}
 
 
-def modifier(obj: Any, role: str) -> Any:
-    """Our modifier in that role, or None if there is none or the artist has deleted it."""
-    entry = of(obj).modifiers.get(role)
-    return next((found for found in obj.modifiers if entry and found.persistent_uid == entry.uid), None)
+def is_editable(obj: bpy.types.Object) -> bool:
+    return obj.is_editable and not obj.override_library
 
 
-def modifiers(obj: Any) -> list[Any]:
-    found = [modifier(obj, entry.name) for entry in of(obj).modifiers] if has_effect(obj) else []
-    return [each for each in found if each]
+def is_layer(obj: bpy.types.Object) -> bool:
+    return any(record.is_layer for record in get_records(obj).values())
 
 
-def ensure_modifier(obj: Any, role: str, kind: str, new: Callable[[str, str], Any] | None = None) -> Any:
-    """Our modifier in that role. A missing one is made by `new`, and put in its place among ours."""
-    found = modifier(obj, role)
-    if not found:
-        entries = of(obj).modifiers
-        if role not in entries:
-            entries.add().name = role
-        found = (new or obj.modifiers.new)(say("Petrichor {}", role), kind)
-        found.show_expanded = found.show_in_editmode = False
-        entries[role].uid = found.persistent_uid
-        later = [modifier(obj, entry.name) for entry in entries[entries.find(role) + 1 :]]
-        places = [obj.modifiers.find(each.name) for each in later if each]
-        if places:
-            obj.modifiers.move(obj.modifiers.find(found.name), min(places))
-    return found
+def new_uid() -> str:
+    return uuid.uuid4().hex[:8]
 
 
-def drop_modifier(obj: Any, role: str) -> None:
-    """Removes our modifier in that role, which keeps its place among the others."""
-    if found := modifier(obj, role):
-        obj.modifiers.remove(found)
-        of(obj).modifiers[role].uid = 0
+def add_record(obj: bpy.types.Object, effect_id: str) -> PetrichorRecord:
+    props = object_props(obj)
+    props.version, record = VERSION, props.effects.add()
+    record.name, record.uid = effect_id, new_uid()
+    return record
 
 
-def point_at_guide(obj: Any, guide: Any) -> None:
-    for each in modifiers(obj):
-        if each.type == "NODES" and each.node_group and "Guide" in each.node_group.interface.items_tree:
-            compat.set_modifier_input(each, "Guide", guide)
+def show_newest(obj: bpy.types.Object) -> None:
+    """Makes `effect` and `resolution`, which scripts read, those of the newest effect that has maps."""
+    props = object_props(obj)
+    newest = next((record for record in reversed(list(props.effects)) if record.maps), None)
+    _showing.append(None)
+    try:
+        props.effect = newest.name if newest else "NONE"
+        props.resolution = newest.resolution if newest else props.resolution
+    finally:
+        _showing.pop()
 
 
-def erase(obj: Any) -> None:
-    """Drops our modifiers and settings. Blender would go on counting their pointers as users."""
-    point_at_guide(obj, None)
-    for each in modifiers(obj):
-        obj.modifiers.remove(each)
-    forget(obj, lens=False)
-
-
-def forget(obj: Any, lens: bool) -> None:
-    """Drops the settings of the lens, or of the effect."""
-    props = obj.petrichor
-    names = {prop.identifier for prop in props.bl_rna.properties if prop.is_runtime} - {"version"}
-    others = names - {"lens"} if lens else {"lens"}
-    _let_go(props, others)
-    for name in names - others:
-        props.property_unset(name)
-    if not has_effect(obj) and not has_lens(obj):
+def remove_record(obj: bpy.types.Object, effect_id: str, settings_in_use: Collection[str]) -> None:
+    """Also drops the settings that the object's other effects do not use."""
+    props = object_props(obj)
+    let_go(props.effects[effect_id])
+    props.effects.remove(props.effects.find(effect_id))
+    show_newest(obj)
+    spared = {*settings_in_use, "version", "effects"}
+    if props.effect != "NONE":
+        spared |= {"effect", "resolution", "bodies", "cache_folder", "touches", "active_touch"}
+    let_go(props, spared)
+    for prop in props.bl_rna.properties:
+        if prop.is_runtime and prop.identifier not in spared:
+            props.property_unset(prop.identifier)
+    if not props.effects:
         obj.property_unset("petrichor")
 
 
-def _let_go(group: Any, spared: Collection[str] = ()) -> None:
+def erase(obj: bpy.types.Object) -> None:
+    """Drops all our settings from a copy of an object."""
+    let_go(object_props(obj))
+    obj.property_unset("petrichor")
+
+
+def let_go(group: bpy.types.PropertyGroup, spared: Collection[str] = ()) -> None:
+    """Clears pointers before they are dropped, or Blender would go on counting them as users."""
     for prop in group.bl_rna.properties:
         if prop.is_runtime and prop.identifier not in spared and prop.type in {"POINTER", "COLLECTION"}:
-            value = getattr(group, prop.identifier)
+            value: Any = getattr(group, prop.identifier)
             if isinstance(value, bpy.types.ID):
                 group[prop.identifier] = None
             elif value is not None:
                 for each in value if prop.type == "COLLECTION" else [value]:
-                    _let_go(each)
+                    let_go(each)
 
 
-def discard(*blocks: Any) -> None:
+def discard(*blocks: bpy.types.ID | None) -> None:
     """Deletes data-blocks that we made, in order, unless the artist has put them to another use."""
-    for block in blocks:
+    for block in dict.fromkeys(blocks):
         if block and not block.users:
             bpy.data.batch_remove([block])
+
+
+def get_modifier(record: PetrichorRecord, role: str) -> bpy.types.Modifier | None:
+    """The effect's modifier in that role, or None if there is none or the artist has deleted it."""
+    entry = record.modifiers.get(role)
+    return next((each for each in owner(record).modifiers if entry and each.persistent_uid == entry.uid), None)
+
+
+def get_modifiers(record: PetrichorRecord) -> list[bpy.types.Modifier]:
+    return list(filter(None, (get_modifier(record, entry.name) for entry in record.modifiers)))
+
+
+def all_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
+    """Those that show the object's maps."""
+    return [modifier for record in get_records(obj).values() for modifier in get_modifiers(record)]

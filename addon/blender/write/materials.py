@@ -1,92 +1,125 @@
-"""Puts our material in an object's slots, and takes it out again.
+"""Puts our materials in an object's slots, and takes them out again.
 
 Slots are linked to the object, so a mesh that other objects share keeps its own materials.
 """
 
 import re
-from collections.abc import Iterable
-from typing import Any
 
 import bpy
 
 from ...errors import PetrichorError
+from ...props import Items
 from .. import records
+from ..read.mesh import mesh_of
+
+Material = bpy.types.Material
+SlotList = Items[records.PetrichorSlot]
 
 _GLASS_NAME = re.compile(r"glass|glazing|windshield|windscreen|ガラス", re.IGNORECASE)
 
 
-def check_slot(obj: Any, slot: int) -> None:
+def asked_slots(obj: bpy.types.Object, slot: int) -> list[int] | None:
+    """From an operator's argument, in which -1 leaves the choice to the effect."""
     count = len(obj.material_slots)
     if slot >= max(count, 1):
-        raise PetrichorError(
-            '"{}" has {} material slots, numbered from 0; there is no {}', obj.name, count, slot
-        )
+        raise PetrichorError('"{}" has {} material slots, numbered from 0; there is no {}', obj.name, count, slot)
+    return [slot] if slot >= 0 else None
 
 
-def assign(obj: Any, material: Any, slots: Iterable[int] | None = None, kept: Any = None) -> None:
-    """Fills the given slots, or all of them. `kept` notes them, if not the effect's record."""
-    added = not obj.material_slots
-    if added:
+def all_slots(obj: bpy.types.Object) -> list[int]:
+    """With the one that `assign` adds to a mesh that has none."""
+    return list(range(max(len(obj.material_slots), 1)))
+
+
+def in_slot(obj: bpy.types.Object, index: int) -> Material | None:
+    return obj.material_slots[index].material if obj.material_slots else None
+
+
+def has_material(obj: bpy.types.Object) -> bool:
+    return any(slot.material for slot in obj.material_slots)
+
+
+def assign(obj: bpy.types.Object, noted: SlotList, index: int, material: Material) -> None:
+    is_added = not obj.material_slots
+    if is_added:
         if not obj.data.is_editable:
+            records.discard(material)
             raise PetrichorError(
-                'The mesh of "{}" is linked from another file and has no material slot. Use Object > '
-                "Relations > Make Local",
+                'The mesh of "{}" is linked from another file and has no material slot. '
+                "Use Object > Relations > Make Local",
                 obj.name,
             )
-        obj.data.materials.append(None)
-    for index in range(len(obj.material_slots)) if slots is None else slots:
-        slot, entry = obj.material_slots[index], (kept or records.of(obj)).slots.add()
-        entry.index, entry.link = index, "" if added else slot.link
-        slot.link = "OBJECT"
-        entry.theirs, entry.ours = slot.material, material
-        slot.material = material
+        mesh_of(obj).materials.append(None)
+    slot, entry = obj.material_slots[index], noted.add()
+    entry.index, entry.link = index, "" if is_added else slot.link
+    slot.link = "OBJECT"
+    entry.theirs, entry.ours = slot.material, material
+    slot.material = material
 
 
-def ours(obj: Any, kept: Any = None) -> set[Any]:
-    return {entry.ours for entry in (kept or records.of(obj)).slots if entry.ours}
+def ours(noted: SlotList) -> set[Material]:
+    return {entry.ours for entry in noted if entry.ours}
 
 
-def our_slots(obj: Any, kept: Any = None) -> list[int]:
+def slot_lists(obj: bpy.types.Object) -> list[SlotList]:
+    """Those of all the object's effects. One may be kept with an effect's settings."""
+    props = records.object_props(obj)
+    groups = [getattr(props, prop.identifier) for prop in props.bl_rna.properties if prop.type == "POINTER"]
+    holders = [*records.get_records(obj).values(), *groups]
+    return [each.slots for each in holders if isinstance(each, bpy.types.PropertyGroup) and hasattr(each, "slots")]
+
+
+def all_ours(obj: bpy.types.Object) -> set[Material]:
+    return {material for noted in slot_lists(obj) for material in ours(noted)}
+
+
+def is_shared(material: Material, obj: bpy.types.Object) -> bool:
+    others = (other for other in bpy.data.objects if other != obj)
+    return any(slot.material == material for other in others for slot in other.material_slots)
+
+
+def our_slots(obj: bpy.types.Object, noted: SlotList) -> list[int]:
     """Found by material, since the artist may have moved the slots."""
-    return [index for index, slot in enumerate(obj.material_slots) if slot.material in ours(obj, kept)]
+    return [index for index, slot in enumerate(obj.material_slots) if slot.material in ours(noted)]
 
 
-def chosen_slots(obj: Any) -> list[int] | None:
-    """The slots that were given to us, even if the artist has put a material of their own there since."""
+def chosen_slots(obj: bpy.types.Object, noted: SlotList) -> list[int] | None:
+    """The slots that were given to an effect, even if another material has been put there since.
+
+    None where the mesh has no choice of slots.
+    """
     if len(obj.material_slots) < 2:
         return None
-    return our_slots(obj) or [entry.index for entry in records.of(obj).slots]
+    return our_slots(obj, noted) or [entry.index for entry in noted]
 
 
-def restore(obj: Any, kept: Any = None) -> None:
+def restore(obj: bpy.types.Object, noted: SlotList) -> None:
     """A slot that the artist has since given another material is left alone."""
-    kept = kept or records.of(obj)
-    for entry, index in zip(kept.slots, our_slots(obj, kept), strict=False):
+    for entry, index in zip(noted, our_slots(obj, noted), strict=False):
         slot = obj.material_slots[index]
         slot.material = entry.theirs
-        slot.link = entry.link or "DATA"
-        if not entry.link and list(obj.data.materials) == [None] and not _slot_is_shared(obj):
-            obj.data.materials.clear()
-    kept.slots.clear()
+        slot.link = "OBJECT" if entry.link == "OBJECT" else "DATA"
+        if not entry.link and list(mesh_of(obj).materials) == [None] and not _slot_is_shared(obj):
+            mesh_of(obj).materials.clear()
+    for entry in noted:
+        records.let_go(entry)
+    noted.clear()
 
 
-def _slot_is_shared(obj: Any) -> bool:
-    return any(o.data == obj.data and o.material_slots[0].material for o in bpy.data.objects)
+def _slot_is_shared(obj: bpy.types.Object) -> bool:
+    return any(other.data == obj.data and other.material_slots[0].material for other in bpy.data.objects)
 
 
-def glass_slots(obj: Any) -> list[int] | None:
-    """The slots that look like glass, or else the active one. None where there is no choice to make."""
-    if len(obj.material_slots) < 2:
-        return None
-    materials = [(index, slot.material) for index, slot in enumerate(obj.material_slots) if slot.material]
-    found = [index for index, material in materials if _is_glass(material)]
+def glass_slots(obj: bpy.types.Object) -> list[int]:
+    """The slots that look like glass, or else the active one."""
+    found = [index for index, slot in enumerate(obj.material_slots) if slot.material and _is_glass(slot.material)]
     return found or [obj.active_material_index]
 
 
-def _is_glass(material: Any) -> bool:
+def _is_glass(material: Material) -> bool:
     for node in material.node_tree.nodes if material.node_tree else ():
         if node.type in {"BSDF_GLASS", "BSDF_REFRACTION"}:
             return True
-        if node.type == "BSDF_PRINCIPLED" and node.inputs["Transmission Weight"].default_value > 0.5:
+        if node.type == "BSDF_PRINCIPLED" and node.inputs["Transmission Weight"].default_value > 0.5:  # type: ignore[attr-defined]
             return True
     return bool(_GLASS_NAME.search(material.name))

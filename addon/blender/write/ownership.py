@@ -1,88 +1,74 @@
-"""Separates a duplicate from its original, and takes everything of ours off an object."""
+"""Separates a duplicate from its original."""
 
-import uuid
 from typing import Any
 
 import bpy
 
 from ...nodes import group
-from .. import records
-from . import collider, materials, uv_source
+from .. import kinds, records
+from . import materials
 
 
-def new_uid() -> str:
-    return uuid.uuid4().hex[:8]
-
-
-def make_own(obj: Any) -> None:
-    """Shift-D copies the record along with the object. This gives the object its own of everything.
+def make_own(obj: bpy.types.Object) -> None:
+    """Shift-D copies the records along with the object. This gives the object its own of everything.
 
     The original keeps its data-blocks, as the compositor and the artist's nodes may be using them.
     Any bake on disk stays with the others.
     """
-    kept = records.of(obj)
-    others = (other for other in bpy.data.objects if other != obj and records.has_effect(other))
-    twins = [other for other in others if records.of(other).uid == kept.uid]
+    uids = _uids(obj)
+    twins = [other for other in bpy.data.objects if other != obj and uids & _uids(other)]
     if not twins:
         return
     is_original = all(twin.is_editable and twin.session_uid > obj.session_uid for twin in twins)
     _give_copies(twins if is_original else [obj])
-    shared, kept.uid = kept.uid, new_uid()
-    for owner, name in _groups(obj):
-        group.rekey(getattr(owner, name), shared, kept.uid)
+    for record in records.get_records(obj).values():
+        shared, record.uid = record.uid, records.new_uid()
+        for holder, name in _groups(obj):
+            group.rekey(getattr(holder, name), shared, record.uid)
 
 
-def _groups(obj: Any) -> list[tuple[Any, str]]:
+def _uids(obj: bpy.types.Object) -> set[str]:
+    return {record.uid for record in records.get_records(obj).values()}
+
+
+def _groups(obj: bpy.types.Object) -> list[tuple[bpy.types.PropertyGroup, str]]:
     """The settings that hold a node group of this object's own."""
-    places = (obj.petrichor.footprints, "tracks_group"), (obj.petrichor.ripples, "caustics_group")
-    return [(owner, name) for owner, name in places if getattr(owner, name)]
+    holders = [effect.props for effect in kinds.effects_on(obj)]
+    names = ((holder, prop.identifier) for holder in holders for prop in holder.bl_rna.properties)
+    return [(holder, name) for holder, name in names if isinstance(getattr(holder, name), bpy.types.NodeTree)]
 
 
-def _give_copies(objects: list[Any]) -> None:
+def _give_copies(objects: list[bpy.types.Object]) -> None:
     copies: dict[Any, Any] = {}
 
-    def replace(owner: Any, name: str) -> Any:
-        block = getattr(owner, name)
-        if block not in copies:
-            copies[block] = block.copy()
-        setattr(owner, name, copies[block])
-        return copies[block]
+    def replace(holder: bpy.types.bpy_struct, name: str) -> None:
+        block = getattr(holder, name)
+        if block and block not in copies.values():
+            if block not in copies:
+                copies[block] = block.copy()
+            setattr(holder, name, copies[block])
 
-    users = []
     for obj in objects:
-        kept, ours = records.of(obj), materials.ours(obj)
-        for entry in kept.maps:
-            if entry.image:
+        ours = materials.all_ours(obj)
+        for record in records.get_records(obj).values():
+            for entry in record.maps:
                 replace(entry, "image")
-        if kept.folder:
-            replace(kept, "folder")
-        for index in materials.our_slots(obj):
-            users += replace(obj.material_slots[index], "material").node_tree.nodes
-        for entry in (*kept.slots, *obj.petrichor.lens.slots):
+            replace(record, "folder")
+        for slot in obj.material_slots:
+            if slot.material in ours:
+                replace(slot, "material")
+        for noted in (entry for each in materials.slot_lists(obj) for entry in each):
             for name in ("ours", "theirs"):
-                if getattr(entry, name) in ours:
-                    users += replace(entry, name).node_tree.nodes
-        for owner, name in _groups(obj):
-            users += replace(owner, name).nodes
-        users += [
-            replace(each, "texture") for each in records.modifiers(obj) if getattr(each, "texture", None)
-        ]
-    for user in users:
-        for name in ("image", "node_tree"):
-            if getattr(user, name, None) in copies:
-                replace(user, name)
-
-
-def strip(obj: Any) -> None:
-    """Leaves the object as it was before it had an effect."""
-    kept = records.of(obj)
-    made = [*materials.ours(obj)]
-    made += [getattr(modifier, "texture", None) for modifier in records.modifiers(obj)]
-    made += [kept.folder, *(entry.image for entry in kept.maps)]
-    old_guide = kept.guide
-    collider.detach(obj)
-    materials.restore(obj)
-    records.erase(obj)
-    uv_source.discard(old_guide)
-    records.discard(*made)
-    group.discard_unused()
+                if getattr(noted, name) in ours:
+                    replace(noted, name)
+        for holder, name in _groups(obj):
+            replace(holder, name)
+        for modifier in records.all_modifiers(obj):
+            if isinstance(modifier, bpy.types.DisplaceModifier):
+                replace(modifier, "texture")
+    for made in list(copies.values()):
+        tree = getattr(made, "node_tree", made)
+        for user in tree.nodes if isinstance(tree, bpy.types.NodeTree) else [made]:
+            for name in ("image", "node_tree"):
+                if getattr(user, name, None) in copies:
+                    replace(user, name)

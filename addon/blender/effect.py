@@ -1,0 +1,158 @@
+"""What an effect tells the rest of the add-on: a Spec of facts, and an Effect that feeds its simulation."""
+
+import abc
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Generic, Protocol, TypeVar, cast
+
+import bpy
+import numpy as np
+
+from ..arrays import Array, transform
+from ..props import Items, PropertyGroup
+from ..surface.chart import Chart
+from ..surface.islands import Unwrap
+from ..surface.simulation import Simulation, Touch
+from ..surface.sweep import Motion
+from . import records
+from .read import touches
+from .read.surface import Surface
+from .touch_settings import StoredTouch
+
+Props = TypeVar("Props", bound=PropertyGroup)  # an effect's settings as the artist sees them
+Settings = TypeVar("Settings")  # and as its simulation does, in metres and seconds
+Findings = dict[str, Array]  # what a look needs to know of a finished run
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    id: str
+    number: int  # that stands for the id in files
+    label: str
+    icon: str
+    add_operator: str  # after `petrichor.`
+    add_arguments: dict[str, str] = field(default_factory=dict)
+    order: int  # A mesh's effects lie on each other, with the lowest first.
+
+    settings_name: str  # under `object.petrichor`. Effects may share one
+    settings_type: type[PropertyGroup]
+    also_reads: tuple[str, ...] = ()  # other effects' settings that its bake depends on
+    ignores: tuple[str, ...] = ()  # of its own group, those that it does not
+
+    unwrap: Unwrap = Unwrap.ALL_FACES
+    on_mesh: bool = True  # If not, an empty carries it, and it runs on the picture.
+    displaces: bool = False  # by its map `height`. Only the lowest such effect on a mesh does
+    needs_raytracing: bool = False
+    marks_at_rest: bool = True  # whether a body that does not move changes the maps
+    uses_halo_particles: bool = False  # as bodies
+
+    export_map: str = "height"
+    is_sparse: bool = False  # whether most texels of its maps are zero
+    memory_bytes: float = 0.0  # for each texel: on the GPU, at the most
+    disk_bytes: float = 0.0  # and in the files of a typical frame
+
+
+class Effect(Generic[Props]):
+    """One effect on one object. It holds no data of its own, so one can be made whenever it is needed."""
+
+    spec: ClassVar[Spec]
+
+    def __init__(self, obj: bpy.types.Object) -> None:
+        self.object = obj
+        self.key = obj.session_uid, self.spec.id
+
+    @property
+    def props(self) -> Props:
+        return cast(Props, getattr(self.object_props, self.spec.settings_name))
+
+    @property
+    def object_props(self) -> records.PetrichorSettings:
+        return records.object_props(self.object)
+
+    @property
+    def record(self) -> records.PetrichorRecord:
+        """Do not keep it: Blender moves records in memory as others come and go."""
+        return records.get_records(self.object)[self.spec.id]
+
+
+@dataclass(frozen=True)
+class Senses:
+    """What a simulation needs from the scene. Lengths are in metres."""
+
+    contact_distance: float | None = None  # within which bodies matter, if they do
+    finger_height: float | None = None  # over the surface, of the ball that stands for a touch, if one does
+    laps: int = 1  # through the frames. Only the last is kept
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    """What puts a bake out of date, besides its surface and whatever moves."""
+
+    stale_radius: float = 0.0  # scene units from the mesh, within which still bodies do
+    objects: Sequence[bpy.types.Object | None] = ()
+
+
+class Prepass(Protocol):
+    """Sees all the frames before the simulation does, and then changes the surface's layout."""
+
+    def note(self, bodies: Sequence[Motion]) -> None: ...
+    def apply(self) -> None: ...
+
+
+class TouchList(Protocol):
+    active_touch: int
+
+    @property
+    def touches(self) -> Items[StoredTouch]: ...
+
+
+class SimulatedEffect(Effect[Props], Generic[Props, Settings], abc.ABC):
+    """An effect that has maps. Only the first two methods must be written."""
+
+    @abc.abstractmethod
+    def read_settings(self, surface: Surface) -> Settings:
+        """In the current frame."""
+
+    @abc.abstractmethod
+    def make_simulation(self, chart: Chart, settings: Settings) -> Simulation[Settings]: ...
+
+    def make_surface(self, depsgraph: bpy.types.Depsgraph) -> Surface:
+        """Lays the object out on a map, or refuses it."""
+        return Surface(self.object, depsgraph, self.spec.unwrap, self.record.resolution)
+
+    def make_prepass(self, surface: Surface) -> Prepass | None:
+        return None
+
+    def fit_defaults(self, surface: Surface) -> None:
+        """Called once, before the first simulation."""
+
+    def for_still(self, settings: Settings) -> Settings:
+        """The settings, less what is too slow for a still or a preview."""
+        return settings
+
+    def senses(self, settings: Settings) -> Senses:
+        return Senses()
+
+    def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
+        return Dependencies()
+
+    def findings(self, surface: Surface, simulation: Simulation[Settings], is_live: bool) -> Findings:
+        """A bake keeps them, so that it can be shown without the simulation."""
+        return {}
+
+    @property
+    def touch_list(self) -> TouchList:
+        return cast(TouchList, self.object_props)
+
+    def read_touches(self, surface: Surface, depsgraph: bpy.types.Depsgraph, frames: int) -> list[Touch]:
+        """Those made in so many frames, up to this one."""
+        found, now = [], surface.scene.frame_current
+        for index, touch, location, strength in touches.under_way(self.touch_list.touches, now, frames):
+            if touch.object:
+                place = surface.locate_object(touch.object, depsgraph)
+            else:
+                place = surface.locate(location)
+            if place is not None:
+                size = touch.size * surface.metres
+                found.append(Touch(place, size, strength, stroke=index, follows=bool(touch.object)))
+        return found

@@ -1,0 +1,80 @@
+"""The kinds of effect, as the registry has handed them over, and the effects that objects carry."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ..props import EnumProperty, PointerProperty
+from . import records
+from .effect import Effect, SimulatedEffect
+from .look import Look
+
+AnyEffect = Effect[Any]
+Simulated = SimulatedEffect[Any, Any]
+
+
+@dataclass(frozen=True)
+class Kind:
+    effect: type[AnyEffect]
+    look: type[Look[Any]]
+    draw: Callable[[bpy.types.UILayout, bpy.types.Context, Any], None]  # its settings, given the effect
+    classes: Sequence[type]  # for Blender to register, with property groups before their users
+
+
+KINDS: dict[str, Kind] = {}  # by id, in the order of the Add menu
+
+
+def enum_items() -> list[tuple[str, str, str, int]]:
+    specs = (kind.effect.spec for kind in KINDS.values())
+    return [("NONE", "None", "", 0), *((spec.id, spec.label, "", spec.number) for spec in specs)]
+
+
+def attach_settings() -> None:
+    """Call once the classes are registered."""
+    settings: Any = records.PetrichorSettings
+    description = "The newest effect on this object. The Add and Remove operators set it"
+    settings.effect = EnumProperty(name="Effect", description=description, items=enum_items(), options={"HIDDEN"})
+    for kind in KINDS.values():
+        setattr(settings, kind.effect.spec.settings_name, PointerProperty(type=kind.effect.spec.settings_type))
+    objects: Any = bpy.types.Object
+    objects.petrichor = PointerProperty(name="Petrichor", type=records.PetrichorSettings)
+
+
+def detach_settings() -> None:
+    objects: Any = bpy.types.Object
+    del objects.petrichor
+    for name in {"effect", *(kind.effect.spec.settings_name for kind in KINDS.values())}:
+        delattr(records.PetrichorSettings, name)
+
+
+def effects_on(obj: bpy.types.Object | None) -> list[AnyEffect]:
+    """With the lowest first."""
+    found = [KINDS[name].effect(obj) for name in records.get_records(obj) if name in KINDS] if obj else []
+    return sorted(found, key=lambda effect: effect.spec.order)
+
+
+def simulated_on(*objects: bpy.types.Object | None) -> list[Simulated]:
+    return [effect for obj in objects for effect in effects_on(obj) if isinstance(effect, SimulatedEffect)]
+
+
+def editable(objects: Iterable[bpy.types.Object]) -> list[Simulated]:
+    """Less those that are linked from other files."""
+    return [effect for effect in simulated_on(*objects) if records.is_editable(effect.object)]
+
+
+def screen_effect(scene: bpy.types.Scene) -> Simulated | None:
+    """The effect that runs on the scene's picture."""
+    return next((effect for effect in simulated_on(*scene.objects) if not effect.spec.on_mesh), None)
+
+
+def look_of(effect: AnyEffect) -> Look[Any]:
+    under = [other for other in effects_on(effect.object) if other.spec.order < effect.spec.order]
+    return KINDS[effect.spec.id].look(effect, under)
+
+
+def shares_settings(effect: AnyEffect) -> bool:
+    """Whether another of the object's effects reads the same group of settings."""
+    others = (other.spec for other in effects_on(effect.object) if other.key != effect.key)
+    return any(spec.settings_name == effect.spec.settings_name for spec in others)

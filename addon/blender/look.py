@@ -1,0 +1,133 @@
+"""How an effect shows: its materials, and what depends on the layout of its maps."""
+
+import abc
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import bpy
+
+from ..arrays import Array
+from ..nodes import overlay
+from ..nodes.group import Group
+from ..props import Items
+from . import records
+from .effect import Effect, Findings
+from .read.surface import Surface
+from .write import displace, images, materials, shared_look
+
+Shown = TypeVar("Shown", bound=Effect[Any])
+
+
+@dataclass
+class Lifted:
+    """What a look had, before it made way for an effect under it. Materials are given by `session_uid`."""
+
+    slots: list[int] | None = None
+    materials: dict[int, int] = field(default_factory=dict)  # its own, by the one that each lay on
+    values: dict[tuple[str, str], object] = field(default_factory=dict)  # by node group and input
+
+
+class Look(Generic[Shown], abc.ABC):
+    def __init__(self, effect: Shown, under: Sequence[Effect[Any]]) -> None:
+        """`under` holds the mesh's effects that are lower in the order."""
+        self.effect, self.under = effect, under
+
+    @abc.abstractmethod
+    def apply(self, context: bpy.types.Context, lifted: Lifted) -> None:
+        """It is safe to repeat."""
+
+    @abc.abstractmethod
+    def remove(self, context: bpy.types.Context) -> None:
+        """Takes away what the record's modifiers and images do not cover."""
+
+    def lift(self) -> Lifted:
+        """Makes way for a change to the effects under it. `apply` follows."""
+        return Lifted()
+
+    def fit(self, surface: Surface, findings: Findings, is_live: bool) -> None:
+        """Called whenever the maps have been replaced."""
+        if self.displaces:
+            displace.attach(self.effect.record, surface, images.ensure_image(self.effect.record, "height"))
+
+    @property
+    def displaces(self) -> bool:
+        return self.effect.spec.displaces and not any(each.spec.displaces for each in self.under)
+
+    def heights(self, values: Array) -> Array:
+        """How far the surface is raised, in metres, by a frame of the spec's `export_map`."""
+        return values[..., 0]
+
+    def map_windows(self) -> Array | None:
+        """If the map covers only parts of the surface, each one's offset and two corners in texels."""
+        return None
+
+    def warning(self) -> str:
+        """What the artist should know of the maps, if anything."""
+        return ""
+
+
+class MaterialLook(Look[Shown]):
+    """One that gives material slots a material of its own, or adds to that of an effect under it."""
+
+    @property
+    @abc.abstractmethod
+    def groups(self) -> Sequence[Group]:
+        """The node groups by which its materials are known."""
+
+    @abc.abstractmethod
+    def make_material(self, under: bpy.types.Material | None) -> bpy.types.Material: ...
+
+    def choose_slots(self, earlier: list[int] | None) -> list[int]:
+        """`earlier` holds those that it had, or that the artist asked for."""
+        return earlier or materials.all_slots(self.effect.object)
+
+    @property
+    def slot_list(self) -> Items[records.PetrichorSlot]:
+        return self.effect.record.slots
+
+    def group_nodes(self) -> list[bpy.types.ShaderNodeGroup]:
+        return [node for each in materials.ours(self.slot_list) for node in overlay.find(each, self.groups)]
+
+    def can_add_to(self, material: bpy.types.Material | None) -> bool:
+        """Whether it is ours, and on no other object."""
+        obj = self.effect.object
+        return material in materials.all_ours(obj) and not materials.is_shared(material, obj)
+
+    def apply(self, context: bpy.types.Context, lifted: Lifted) -> None:
+        if self.slot_list:
+            return
+        obj, by_uid = self.effect.object, {material.session_uid: material for material in bpy.data.materials}
+        earlier = {under: by_uid[ours] for under, ours in lifted.materials.items() if ours in by_uid}
+        made = {under: ours for under, ours in earlier.items() if overlay.find(ours, self.groups)}
+        for index in self.choose_slots(lifted.slots):
+            under = materials.in_slot(obj, index)
+            if _uid(under) not in made:
+                made[_uid(under)] = self.make_material(under)
+                overlay.set_values(overlay.find(made[_uid(under)], self.groups), lifted.values)
+            materials.assign(obj, self.slot_list, index, made[_uid(under)])
+        self._let_go(set(earlier.values()) - materials.ours(self.slot_list))
+        shared_look.link(self.group_nodes(), self.effect.record.shared_look)
+
+    def lift(self) -> Lifted:
+        obj, values = self.effect.object, overlay.get_values(self.group_nodes())
+        had = {index: materials.in_slot(obj, index) for index in materials.our_slots(obj, self.slot_list)}
+        ours = materials.ours(self.slot_list)
+        materials.restore(obj, self.slot_list)
+        lay_on = {_uid(materials.in_slot(obj, index)): _uid(material) for index, material in had.items()}
+        self._let_go(ours - set(had.values()))
+        return Lifted(list(had) or None, lay_on, values)
+
+    def remove(self, context: bpy.types.Context) -> None:
+        ours = materials.ours(self.slot_list)
+        materials.restore(self.effect.object, self.slot_list)
+        self._let_go(ours)
+
+    def _let_go(self, unwanted: set[bpy.types.Material]) -> None:
+        for material in unwanted & materials.all_ours(self.effect.object):
+            overlay.take_out(material, self.effect.record.name)
+        records.discard(*unwanted)
+
+
+def _uid(material: bpy.types.Material | None) -> int:
+    return material.session_uid if material else 0
