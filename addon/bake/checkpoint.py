@@ -1,127 +1,75 @@
-"""Stores a simulation in mid-run, and takes it up again.
+"""Stores a simulation's state in mid-run, with facts about the bake so far.
 
-The file is a zip of JSON, NumPy arrays and a pickle. A project folder may come from anyone, so the
-pickle can name nothing but the simulations' own classes and NumPy's arrays and generators.
+A checkpoint is a NumPy .npz archive, which `np.load` opens. A project folder may come from anyone, so
+nothing in it is ever unpickled.
 """
 
-import copyreg
-import functools
+import io
 import json
-import pickle
-import sys
 import zipfile
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
-from ..gpu.field import Depth, Field
 from . import disk
 
-_ADDON = __name__.removesuffix(".bake.checkpoint")
-_OURS = f"{_ADDON}.effects.", f"{_ADDON}.surface.", f"{_ADDON}.gpu."
-_NUMPY = {
-    *("dtype", "ndarray", "scalar", "_reconstruct", "_frombuffer"),
-    *("__generator_ctor", "__bit_generator_ctor", "PCG64", "SeedSequence", "__pyx_unpickle_SeedSequence"),
-}
-_FAULTS = OSError, EOFError, KeyError, ValueError, AttributeError, zipfile.BadZipFile, pickle.UnpicklingError
+_FACTS = "_facts"  # JSON
+_NAMES = "_names"  # of the state's arrays, so that a missing one is noticed
+# zipfile raises RuntimeError where a damaged header asks for a password or an unknown compression.
+_FAULTS = OSError, EOFError, KeyError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error
 
 
-@dataclass(frozen=True)
-class _Texels:
-    field: Field
-
-
-class _Writer(pickle.Pickler):
-    def __init__(self, file: Any, given: dict[Any, Any]) -> None:
-        super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self._keys = {id(value): key for key, value in given.items() if value is not None}
-        self.fields: list[Field] = []
-
-    def persistent_id(self, obj: Any) -> Any:
-        if isinstance(obj, _Texels):
-            self.fields.append(obj.field)
-            return len(self.fields) - 1
-        return self._keys.get(id(obj))
-
-    def reducer_override(self, obj: Any) -> Any:
-        kind = type(obj)
-        if kind is Depth:
-            return Depth, ((obj.texture.width, obj.texture.height),)
-        if not kind.__module__.startswith(_OURS) or "__reduce__" in vars(kind):
-            return NotImplemented
-        # What is cached, such as geometry on the GPU, is worked out again.
-        cached = functools.cached_property
-        state = {
-            name: v for name, v in vars(obj).items() if not isinstance(getattr(kind, name, None), cached)
-        }
-        if isinstance(obj, Field):
-            state["texture"] = _Texels(obj)
-        return copyreg.__newobj__, (kind,), state  # type: ignore[attr-defined]
-
-
-class _Reader(pickle.Unpickler):
-    def __init__(self, archive: zipfile.ZipFile, file: Any, given: dict[Any, Any]) -> None:
-        super().__init__(file)
-        self._archive, self._given = archive, given
-
-    def persistent_load(self, key: Any) -> Any:
-        if not isinstance(key, int):
-            return self._given[key]
-        with self._archive.open(f"{key}.npy") as file:
-            return Field.of(np.lib.format.read_array(file)).texture
-
-    def find_class(self, module: str, name: str) -> Any:
-        if module.partition(".")[0] == "numpy" and name in _NUMPY:
-            return super().find_class(module, name)
-        found = getattr(sys.modules[module], name) if module.startswith(_OURS) else None
-        if not isinstance(found, type) or not found.__module__.startswith(_OURS):
-            raise pickle.UnpicklingError(f"{module}.{name} is no part of a simulation")
-        return found
-
-
-def write(path: Path, facts: dict[str, Any], state: Any, given: dict[Any, Any]) -> None:
-    """`given` holds what comes from the scene, by keys that are not numbers. It is not stored."""
+def write(path: Path, facts: Mapping[str, object], state: Mapping[str, Array]) -> None:
+    """Replaces any earlier checkpoint in one step. `facts` must suit JSON."""
+    arrays = {_FACTS: np.array(json.dumps(facts), bytes), _NAMES: np.array(list(state), str), **state}
     fresh = path.with_suffix(".new")
-    with zipfile.ZipFile(fresh, "w") as archive:
-        archive.writestr("facts.json", json.dumps(facts))
-        with archive.open("state.pickle", "w", force_zip64=True) as file:
-            writer = _Writer(file, given)
-            writer.dump(state)
-        for index, field in enumerate(writer.fields):
-            with archive.open(f"{index}.npy", "w", force_zip64=True) as file:
-                np.lib.format.write_array(file, field.read_part(0, 0, *field.size))
+    _save(fresh, arrays, zipfile.ZIP_STORED)
     disk.retry(lambda: fresh.replace(path))
 
 
 def facts_of(path: Path) -> dict[str, Any]:
-    """Empty if there is no checkpoint, or it is damaged."""
+    """Empty if there is no checkpoint, or its facts are damaged."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            return dict(json.loads(archive.read("facts.json")))
+        return dict(json.loads(_load(path, [_FACTS])[_FACTS].item()))
     except _FAULTS:
         return {}
 
 
-def read(path: Path, given: dict[Any, Any]) -> Any:
-    """The state, or None if it is damaged."""
+def read(path: Path) -> dict[str, Array] | None:
+    """The state, or None if any of it is missing or damaged."""
     try:
-        with zipfile.ZipFile(path) as archive, archive.open("state.pickle") as file:
-            return _Reader(archive, file, given).load()
+        return _load(path, _load(path, [_NAMES])[_NAMES].tolist())
     except _FAULTS:
         return None
 
 
-def write_arrays(path: Path, arrays: dict[str, Array]) -> None:
-    np.savez_compressed(path, **arrays)  # type: ignore[arg-type]
+def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
+    _save(path, arrays, zipfile.ZIP_DEFLATED)
 
 
 def read_arrays(path: Path) -> dict[str, Array] | None:
     """None if the file is missing or damaged."""
     try:
-        with np.load(path) as archive:
-            return dict(archive)
+        return _load(path)
     except _FAULTS:
         return None
+
+
+def _save(path: Path, arrays: Mapping[str, Array], compression: int) -> None:
+    """As `np.savez`, which cannot be told to refuse pickles before NumPy 2.2."""
+    with zipfile.ZipFile(path, "w", compression) as archive:
+        for name, values in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, values, allow_pickle=False)
+
+
+def _load(path: Path, names: Iterable[str] | None = None) -> dict[str, Array]:
+    """As `np.load`, but each array's checksum is tested before its header is believed."""
+    with zipfile.ZipFile(path) as archive:
+        if names is None:
+            names = [name.removesuffix(".npy") for name in archive.namelist()]
+        return {name: np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False) for name in names}

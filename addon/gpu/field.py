@@ -45,11 +45,10 @@ class Field:
         self.channels = channels
         self.is_changed = True  # since `take_changes`
         if values is None:
-            self.texture = _texture(size, self.format)
+            self.texture: gpu.types.GPUTexture = _texture(size, self.format)
             self._start()
         else:
-            values = np.ascontiguousarray(values, np.float32)
-            self.texture = _texture(size, self.format, data=_buffer(values))
+            self.upload(values)
 
     def _start(self) -> None:
         self.fill(0.0)
@@ -79,6 +78,12 @@ class Field:
         with framebuffer.bind():
             framebuffer.clear(color=(value,) * 4)
         mesa.keep_fence()
+
+    def upload(self, values: Array) -> None:
+        """Replaces every texel."""
+        self.is_changed = True
+        values = np.ascontiguousarray(values, np.float32)
+        self.texture = _texture(self.size, self.format, data=_buffer(values))
 
     def read(self) -> Array:
         return self.read_part(0, 0, *self.size)

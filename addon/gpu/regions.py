@@ -37,6 +37,12 @@ class Tiling:
         bits = int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
         return Region(self, bits << bottom * self.stride)
 
+    def at(self, indices: Array) -> "Region":
+        """The region with these `Region.indices`."""
+        mask = np.zeros(self.size[::-1], bool)
+        mask.flat[indices] = True
+        return self.where(mask)
+
 
 class Region:
     """Give its `cover` to a pass as `within`."""
@@ -73,6 +79,11 @@ class Region:
         (width, height), stride = self.tiles.size, self.tiles.stride
         packed = np.frombuffer(self.bits.to_bytes(height * stride // 8, "little"), np.uint8)
         return np.unpackbits(packed, bitorder="little").view(bool).reshape(height, stride)[:, :width]
+
+    @property
+    def indices(self) -> Array:
+        """Of its tiles, counted row after row."""
+        return np.flatnonzero(self.mask)
 
     @functools.cached_property
     def extent(self) -> tuple[int, ...]:

@@ -5,7 +5,6 @@ itself up in them. A body counts only where it reaches above the surface, so one
 underneath leaves no mark.
 """
 
-import functools
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +17,7 @@ from ..gpu.passes import Pass, TileMask, fill
 from ..gpu.program import Draw, onto_nearest
 from ..gpu.regions import Region
 from .chart import Chart
+from .state import State
 from .sweep import Motion
 
 _HEIGHTS = Draw("contact/heights.glsl")
@@ -51,6 +51,8 @@ class Contact:
         self._land = land
         self._gap = PingPong(chart.size)
         self._room = np.zeros(2, int)
+        self._views: list[_View] = []  # those of the last call, as the parts of a frame share them
+        self._views_key: tuple[object, ...] = ()
 
     def gap(
         self,
@@ -71,22 +73,24 @@ class Contact:
         A height field can be looked at from `behind`. Bodies that have `begun` have left their mark at
         `start` already, so that pose is not drawn again.
         """
-        key, seen = (*bodies, reach, top, within, behind, self._chart.triangles), self._seen
-        if seen.get("key") != key:
-            views = [self._view(*each, reach, top, within) for each in self._groups(bodies, reach, behind)]
-            seen.update(key=key, views=views)
+        key = (*bodies, reach, top, within, behind, self._chart.triangles)
+        if key != self._views_key:
+            groups = self._groups(bodies, reach, behind)
+            self._views, self._views_key = [self._view(*each, reach, top, within) for each in groups], key
         part = within.cover if within else None
-        for view in seen["views"]:
+        for view in self._views:
             self._capture(view, (start, end), begun)
-            self._look_up(view, (floor, reach), top, part, is_first=view is seen["views"][0])
-        if not seen["views"]:
+            self._look_up(view, (floor, reach), top, part, is_first=view is self._views[0])
+        if not self._views:
             fill(self._gap.now, reach, part)
         return self._gap.now
 
-    @functools.cached_property
-    def _seen(self) -> dict[str, Any]:
-        """The last call's views, as the parts of a frame share them."""
-        return {}
+    def state(self) -> dict[str, Array]:
+        """The size of the depth buffers, on which the rounding of a capture depends."""
+        return {"buffer_size": self._room.copy()}
+
+    def restore(self, state: State) -> None:
+        self._grow_buffers(state["buffer_size"])
 
     def _groups(
         self, bodies: Sequence[Motion], reach: float, behind: bool
@@ -146,7 +150,8 @@ class Contact:
         low = origin + np.floor((low - origin) / chart.texel) * chart.texel
         extent = np.maximum(np.minimum(hull.max(0), surface.max(0))[:2] + rim - low, rim)
         fineness = 1 if top is None or max(chart.size) > _MOST_SMOOTHED else 2
-        self._make_room(extent / chart.texel * fineness, max(chart.size) * fineness + 128)
+        wanted = np.ceil(extent / chart.texel * fineness / 128).astype(int) * 128
+        self._grow_buffers(np.minimum(wanted, max(chart.size) * fineness + 128))
         pixel = max(chart.texel / fineness, (extent / self._room).max())
 
         rows = np.column_stack([frame, [*-low, 0]]) / np.array([[pixel], [pixel], [1]])
@@ -213,10 +218,9 @@ class Contact:
             IS_PANE=self._pane is not None,
         )
 
-    def _make_room(self, pixels: Array, most: int) -> None:
+    def _grow_buffers(self, pixels: Array) -> None:
         """Grows the depth buffers to hold what is captured, which is seldom the whole surface."""
-        room = np.minimum(np.ceil(pixels / 128).astype(int) * 128, most)
-        if (room > self._room).any():
-            self._room = np.maximum(room, self._room)
+        if (pixels > self._room).any():
+            self._room = np.maximum(pixels, self._room)
             size = int(self._room[0]), int(self._room[1])
             self._bottoms, self._tops = Depth(size), Depth(size)

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from ..arrays import Array
 from ..gpu.field import Field
+from .state import State
 from .sweep import Motion
+
+Settings = TypeVar("Settings", contravariant=True)
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,23 @@ class StepInput:
     lap: int = 0  # how many times they have been run through before
 
 
-class Simulation(Protocol):
+class Simulation(Protocol[Settings]):
     """Made from a Chart and its settings. Settings come again with each step, as they can be keyed."""
 
-    def step(self, frame: StepInput, settings: Any) -> None: ...
+    def step(self, frame: StepInput, settings: Settings) -> None: ...
 
     def maps(self) -> dict[str, Field]:
         """The current maps by name, good until the next step."""
+        ...
+
+    def state(self) -> dict[str, Array]:
+        """All that the steps so far have changed. Later steps leave these arrays as they are."""
+        ...
+
+    def restore(self, state: State, frame: StepInput, settings: Settings) -> None:
+        """Goes to a `state`, given the last step before it. Later steps then give exactly the same maps.
+
+        Call it on a simulation that was made in the first frame and has taken no step, once the chart
+        is posed as in that last step.
+        """
         ...

@@ -106,6 +106,10 @@ class Tiled(PingPong):
         step(self, region.cover, **inputs)
         self._behind = region
 
+    def upload(self, values: Array) -> None:
+        self.now.upload(values)
+        self._behind = self._behind.tiles.all
+
 
 class DirtyTrackedField(Field):
     """A map whose copies in memory need catch up only with the region added to `stale`."""

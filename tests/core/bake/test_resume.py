@@ -3,30 +3,32 @@
 import contextlib
 import gc
 import os
-import pickle
 import sys
-import zipfile
 
 import addon_utils
 import bpy
+import numpy as np
 import pytest
+from mathutils import Vector
 
 import build
 import effects
 import studio
 from bl_ext.user_default.petrichor.addon.bake import batch, checkpoint, estimates
+from bl_ext.user_default.petrichor.addon.bake.cache import folders
 from bl_ext.user_default.petrichor.addon.gpu import context as gpu_context
 from bl_ext.user_default.petrichor.addon.gpu import program, source
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
 from bl_ext.user_default.petrichor.addon.ui.operators import baking
 from bl_ext.user_default.petrichor.addon.ui.operators.base import running
 from bl_ext.user_default.petrichor.addon.ui.progress import Baking
+from stage import activate, box, terrain
 
 
 def stop_after(obj, count, last=8):
+    """Gives how many frames came from a checkpoint."""
     with contextlib.closing(batch.bake(bpy.context, [obj], range(1, last + 1))) as steps:
-        while next(steps).done < count:
-            pass
+        return next(each for each in steps if each.done >= count).resumed
 
 
 def resumed(obj, last=8):
@@ -51,13 +53,91 @@ def test_a_stopped_bake_keeps_the_last_and_resumes_to_the_same_frames(scene, nam
     assert not (studio.folder_of(obj) / "checkpoint.zip").exists()
 
 
-def test_a_loop_resumes_in_its_second_lap(scene):
-    obj = effects.make("rain")
-    obj.petrichor.rain.loop = True
+def bend(obj):
+    """One corner rises in the first frames, rests, and rises again."""
+    obj.shape_key_add()
+    bent = obj.shape_key_add()
+    bent.data[0].co += Vector((-0.004, 0.002, 0.003))
+    studio.key(bent, "value", {1: 0, 3: 0.5, 6: 0.5, 8: 1})
+
+
+def stand_bodies(obj):
+    """A post that creeps too slowly to count as moving, and a block that swells, stops and is lifted out."""
+    post = box("Post", (0, 0, 0), (0.01, 0.01, 0.04))
+    studio.key(post, "location", {1: (0.02, -0.025, 0), 8: (0.02002, -0.025, 0)})
+    block = box("Block", (0, 0, 0), (0.012, 0.012, 0.03))
+    block.shape_key_add()
+    swollen = block.shape_key_add()
+    for point in swollen.data:
+        point.co.x *= 4
+    studio.key(swollen, "value", {1: 0, 2: 1, 3: 0})
+    studio.key(block, "location", {1: (-0.02, 0.03, 0.018), 6: (-0.02, 0.03, 0.018), 7: (-0.02, 0.03, 0.06)})
+
+
+def drag_a_touch(obj):
+    finger = bpy.data.objects.new("Finger", None)
+    bpy.context.collection.objects.link(finger)
+    studio.key(finger, "location", {1: (-0.03, -0.02, 0), 8: (0.01, -0.04, 0)})
+    activate(obj)
+    bpy.ops.petrichor.add_touch(frame=1, duration=8, size=0.01, object=finger.name)
+
+
+def busy(name, group, keys, **settings):
+    """The effect on a surface that bends, among bodies that stand, with these settings keyed."""
+    obj = effects.make(name)
+    bend(obj)
+    stand_bodies(obj)
+    drag_a_touch(obj)
+    props = getattr(obj.petrichor, group)
+    for setting, value in settings.items():
+        setattr(props, setting, value)
+    for setting, values in keys.items():
+        studio.key(props, setting, values)
+    bpy.context.scene.frame_set(1)
+    return obj
+
+
+def big_ground():
+    """Two tracks far apart, so that the map is cut into windows."""
+    for x in (-20, 20):
+        block = box("Block", (0, 0, 0), (0.3, 0.3, 1.5))
+        studio.key(block, "location", {1: (x, x, 0), 8: (x + 1.5, x, 0)})
+    bpy.context.scene.frame_end = 8
+    ground = activate(terrain("Land", 60, 60, 8, lambda x, y: 0.005 * x))
+    bpy.ops.petrichor.add_footprints(resolution=128, ground="SAND")
+    return ground
+
+
+BUSY = {
+    "rain": lambda: busy("rain", "rain", {"fog": {1: 0, 3: 0, 4: 0.8}, "rate": {1: 20, 8: 90}}),
+    "rain loop": lambda: busy("rain", "rain", {}, loop=True, fog=0.5),
+    "classic": lambda: busy("classic", "rain", {"coverage": {1: 0.1, 8: 0.5}}),
+    "sand": lambda: busy("sand", "footprints", {"rim_width": {1: 0.008, 3: 0.012}}),
+    "snow that fills": lambda: busy("snow", "footprints", {}, fill_time=0.3),
+    "big ground": big_ground,
+    "water with caustics": lambda: busy("water", "ripples", {"depth": {1: 0.1, 8: 0.3}}, caustics=True),
+    "water loop": lambda: busy("water", "ripples", {}, loop=True, edges="ABSORB"),
+    "membrane": lambda: busy("membrane", "ripples", {"speed": {1: 0.03, 8: 0.1}}),
+    "classic membrane": lambda: busy("membrane", "ripples", {}, classic=True),
+}
+
+
+def findings(obj):
+    with np.load(studio.folder_of(obj) / folders.FINDINGS) as archive:
+        return {name: values.tolist() for name, values in archive.items()}
+
+
+@pytest.mark.parametrize("name", BUSY)
+def test_a_busy_bake_that_is_stopped_again_and_again_gives_the_same_frames(scene, name):
+    obj = BUSY[name]()
     studio.bake(obj)
-    whole = effects.files(obj)
-    stop_after(obj, 7)
-    assert resumed(obj) == 7 and effects.same(effects.files(obj), whole)
+    whole, found = effects.files(obj), findings(obj)
+    assert any(np.ptp(values) for values in whole.values())
+    # A loop of rain is stopped in its first lap, in its second, and where the two are joined.
+    assert [stop_after(obj, count) for count in (2, 5, 7)] == [0, 2, 5] and resumed(obj) >= 7
+    again = effects.files(obj)
+    assert again.keys() == whole.keys() and findings(obj) == found
+    assert [file for file in whole if not np.array_equal(again[file], whole[file])] == []
 
 
 def move_the_ball(obj):
@@ -66,6 +146,14 @@ def move_the_ball(obj):
 
 def cut_the_checkpoint(obj):
     os.truncate(stored(obj), 1000)
+
+
+def take_an_array_out(obj):
+    path = stored(obj)
+    with np.load(path) as archive:
+        arrays = {name: values for name, values in archive.items() if name != "waves"}
+    with path.open("wb") as file:
+        np.savez(file, **arrays)
 
 
 def delete_a_frame(obj):
@@ -77,7 +165,9 @@ def move_it_by_a_script(obj):
     bpy.app.driver_namespace["sideways"] = 0.02
 
 
-@pytest.mark.parametrize("spoil", [move_the_ball, cut_the_checkpoint, delete_a_frame, move_it_by_a_script])
+@pytest.mark.parametrize(
+    "spoil", [move_the_ball, cut_the_checkpoint, take_an_array_out, delete_a_frame, move_it_by_a_script]
+)
 def test_a_checkpoint_that_no_longer_holds_is_not_used(scene, spoil):
     obj = effects.make("water")
     bpy.app.driver_namespace["sideways"] = 0.0
@@ -92,10 +182,29 @@ def test_a_checkpoint_that_no_longer_holds_is_not_used(scene, spoil):
     assert effects.same(effects.files(obj), first)
 
 
-def test_a_checkpoint_can_hold_nothing_but_a_simulation(tmp_path):
-    with zipfile.ZipFile(tmp_path / "checkpoint.zip", "w") as archive:
-        archive.writestr("state.pickle", pickle.dumps(os.getcwd))
-    assert checkpoint.read(tmp_path / "checkpoint.zip", {}) is None
+def test_a_checkpoint_with_any_byte_damaged_is_read_rightly_or_not_at_all(tmp_path):
+    path, facts, state = tmp_path / "checkpoint.zip", {"steps": 3}, {"part/values": np.arange(3.0)}
+    checkpoint.write(path, facts, state)
+    whole, refused = path.read_bytes(), 0
+    assert checkpoint.facts_of(path) == facts and effects.same(checkpoint.read(path), state)
+    for index, byte in enumerate(whole):
+        path.write_bytes(whole[:index] + bytes([byte ^ 1 << index % 8]) + whole[index + 1 :])
+        found = checkpoint.read(path)
+        assert checkpoint.facts_of(path) in (facts, {}) and (found is None or effects.same(found, state))
+        refused += found is None
+    assert refused > len(whole) / 3
+
+
+def test_a_checkpoint_holds_no_pickles(tmp_path):
+    path, objects = tmp_path / "checkpoint.zip", np.array([{}], object)
+    with pytest.raises(ValueError, match="allow_pickle"):
+        checkpoint.write(path, {}, {"values": objects})
+    checkpoint.write(path, {}, {"values": np.zeros(1)})
+    with np.load(path) as archive:
+        arrays = {**archive, "values": objects}
+    with path.open("wb") as file:
+        np.savez(file, **arrays)
+    assert checkpoint.read(path) is None and checkpoint.read_arrays(path) is None
 
 
 def test_free_bake_deletes_a_stopped_bake(scene, tmp_path):

@@ -1,6 +1,5 @@
 """Rain against physics. Run with -s to see each measured figure."""
 
-import copy
 import math
 from dataclasses import replace
 
@@ -240,7 +239,8 @@ def test_overlaps_are_those_of_a_full_search(seed, extent, has_outliers):
 def test_drops_stay_whole_as_they_come_and_go(changes):
     drops, random, kept, made = Drops.blank(0), np.random.default_rng(0), set(), 0
     for count, drying in changes:
-        drops = copy.deepcopy(drops) if count % 2 else drops
+        if count % 2:
+            drops.restore(drops.state())
         fresh = drops.extend(Drops.blank(count))
         fresh["id"], fresh["volume"] = made + np.arange(count), 1
         fresh["place"] = fresh["id"][:, None] * (1, 2, 3)

@@ -1,5 +1,6 @@
 """Footprints: steps the layer, in the tiles that bodies stir or that have not yet come to rest."""
 
+import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,13 +8,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from ....arrays import transform, unit
+from ....arrays import Array, transform, unit
 from ....gpu.field import Field
 from ....gpu.passes import Pass
 from ....gpu.regions import Region
 from ....surface.chart import Chart
 from ....surface.contact import Contact
 from ....surface.simulation import StepInput
+from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion, Shape
 from .columns import Columns, GroundSettings
 from .maps import Maps
@@ -31,6 +33,8 @@ _MOST_STRIDES = 6  # in a frame
 _TOWER, _STREWN = 3.5, 3.0  # depths: the height from which a heap is strewn, and how far
 _TILT = 0.05  # m/s²: a change of gravity that sets old tracks sliding again
 
+_BodyKey = tuple[Shape, bytes, bytes]
+
 
 class Ground:
     """Its maps are `height`, in metres above the mesh; `compaction`, from 0 to 1; and `age`, in seconds."""
@@ -42,11 +46,11 @@ class Ground:
         self._maps.draw_untouched()
         self._windows = columns.tiles.islands() if chart.grid.cropped else [columns.tiles.all]
         self._posed_triangles, self._gravity = chart.triangles, np.zeros(3)
-        self._bodies: dict[tuple[Shape, bytes, bytes], Region] = {}
+        self._bodies: dict[_BodyKey, Region] = {}  # the tiles under each body of the last step
         self._changed = self._tall = columns.tiles.none
         self._calm = np.full(columns.tiles.size[::-1], np.inf)  # s since each tile last changed
         self.marked = columns.tiles.none  # wherever there has been a track
-        self.visitors: dict[int, Motion] = {}  # a moving body of each kind that has come into the layer
+        self.visitors: dict[int, Motion] = {}  # by vertex count: the first such body to enter the layer
 
     @property
     def margin(self) -> int:
@@ -81,12 +85,45 @@ class Ground:
     def maps(self) -> dict[str, Field]:
         return dict(self._maps.fields)
 
+    def state(self) -> dict[str, Array]:
+        return {
+            "layer": self._columns.layer.now.read(),
+            "gravity": self._gravity.copy(),
+            "calm": self._calm.copy(),
+            "changed": self._changed.indices,
+            "tall": self._tall.indices,
+            "marked": self.marked.indices,
+            "visitors": np.array(list(self.visitors), int),
+        } | nested(
+            maps=self._maps.state(),
+            slump=self._slump.state(),
+            contact=self._contact.state(),
+            under={_digest(key): under.indices for key, under in self._bodies.items() if under},
+            **{f"visitor {kind}": _visitor_state(body) for kind, body in self.visitors.items()},
+        )
+
+    def restore(self, state: State, frame: StepInput, settings: GroundSettings) -> None:
+        columns, tiles = self._columns, self._columns.tiles
+        columns.settings, self._posed_triangles = settings, columns.chart.triangles
+        tiles.measure()
+        columns.layer.upload(state["layer"])
+        self._gravity, self._calm = state["gravity"].copy(), state["calm"].copy()
+        self._changed, self._tall = tiles.at(state["changed"]), tiles.at(state["tall"])
+        self.marked = tiles.at(state["marked"])
+        self._maps.restore(part_of(state, "maps"))
+        self._slump.restore(part_of(state, "slump"))
+        self._contact.restore(part_of(state, "contact"))
+        under = {digest: tiles.at(indices) for digest, indices in part_of(state, "under").items()}
+        self._bodies = {key: under.get(_digest(key), tiles.none) for key in map(_key, frame.bodies)}
+        kinds = state["visitors"].tolist()
+        self.visitors = {kind: _visitor(part_of(state, f"visitor {kind}")) for kind in kinds}
+
     def _stirred(self, bodies: Sequence[Motion], everything: bool) -> Region:
         """Where a body moves, has come, gone or stopped, or has had material heaped against it."""
         tiles, reach = self._columns.tiles, self._columns.settings.reach
         before, self._bodies, stirred = self._bodies, {}, tiles.none
         for body in bodies:
-            key = body.later, body.start.tobytes(), body.end.tobytes()
+            key = _key(body)
             if key in before and not body.moves and not everything:
                 under = before.pop(key)
                 stirred |= under & self._changed
@@ -104,7 +141,7 @@ class Ground:
         kind, depth = len(body.later.points), self._columns.settings.depth
         is_wanted = kind not in self.visitors and len(self.visitors) < _MOST_VISITORS
         if is_wanted and self._columns.tiles.reached(body.low, body.high, depth):
-            self.visitors[kind] = body
+            self.visitors[kind] = Motion(body.later, body.later, body.end, body.end)
 
     def _press(self, frame: StepInput, region: Region, begun: set[Motion]) -> Region:
         """Presses the layer down and carries out the rims. Gives where it may have changed."""
@@ -169,3 +206,23 @@ class Ground:
         if stale := self.marked if is_new or fill_time else self._changed:
             self._maps.draw(stale)
         self._maps.draw_age(self.marked)
+
+
+def _key(body: Motion) -> _BodyKey:
+    return body.later, body.start.tobytes(), body.end.tobytes()
+
+
+def _digest(key: _BodyKey) -> str:
+    """Names a body alike in every process, in whatever order the bodies come."""
+    shape, start, end = key
+    return hashlib.blake2b(shape.points.tobytes() + start + end, digest_size=8).hexdigest()
+
+
+def _visitor_state(body: Motion) -> dict[str, Array]:
+    shape = body.later
+    return {"points": shape.points, "triangles": shape.triangles, "edges": shape.edges, "matrix": body.end}
+
+
+def _visitor(state: State) -> Motion:
+    shape = Shape(state["points"], state["triangles"], state["edges"])
+    return Motion(shape, shape, state["matrix"], state["matrix"])

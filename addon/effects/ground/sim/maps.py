@@ -2,9 +2,11 @@
 
 import math
 
+from ....arrays import Array
 from ....gpu.field import Field
 from ....gpu.passes import Pass
 from ....gpu.regions import Region
+from ....surface.state import State
 from ....surface.tiles import COPY, DirtyTrackedField
 from .columns import Columns
 
@@ -40,6 +42,15 @@ class Maps:
         """How many texels from a column its change can show."""
         stray = self._columns.settings.crumble / self._columns.chart.texel
         return self._taps + math.ceil(stray) + 1
+
+    def state(self) -> dict[str, Array]:
+        return {"shown": self._shown.read()} | {name: field.read() for name, field in self.fields.items()}
+
+    def restore(self, state: State) -> None:
+        self._shown.upload(state["shown"])
+        for name, field in self.fields.items():
+            field.upload(state[name])
+            field.stale = self._columns.tiles.all
 
     def compare(self, region: Region) -> tuple[Region, Region]:
         """Where the layer differs from the maps, and where it is heaped higher than it is deep."""

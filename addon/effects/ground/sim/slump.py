@@ -15,6 +15,7 @@ from ....gpu.field import Size
 from ....gpu.passes import Pass
 from ....gpu.regions import Region
 from ....surface.simulation import StepInput
+from ....surface.state import State
 from .columns import Columns
 from .plan import Plan
 
@@ -46,6 +47,12 @@ class Slump:
     def _longest(self) -> float:
         """The longest jump, in texels."""
         return min(max(0.6 * self._columns.settings.depth / self._columns.chart.texel, 3.0), 96.0)
+
+    def state(self) -> dict[str, Array]:
+        return {"round": np.array(self._round)}
+
+    def restore(self, state: State) -> None:
+        self._round = int(state["round"])
 
     def slide(self, unsettled: Region, frame: StepInput) -> Region:
         """Works towards the angle of repose. Gives where the layer may have changed."""

@@ -8,6 +8,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ....arrays import Array
 from ....errors import PetrichorError
 from ....gpu.field import Field, PingPong
@@ -17,6 +19,7 @@ from ....surface.contact import Contact
 from ....surface.laplacian import Laplacian
 from ....surface.seams import Seams
 from ....surface.simulation import StepInput
+from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ...waves.sim import splashes
 from ...waves.sim.wading import Wading, still_and_moving
@@ -54,7 +57,7 @@ class Membrane:
         self._seams = Seams(chart)
         self._absorb = settings.absorb and not settings.classic
         self._laplacian = Laplacian(chart, self._seams, free=self._absorb)
-        self._state = PingPong(chart.size, 4)
+        self._waves = PingPong(chart.size, 4)
         self._splashes = splashes.Splashes(chart)
         self._wading = Wading(chart, two_sided=True)
         self._contact = Contact(chart)
@@ -72,22 +75,39 @@ class Membrane:
 
     def maps(self) -> dict[str, Field]:
         scale = CLASSIC_HEIGHT * self._chart.texel if self._classic else 1.0
-        _HEIGHT(self._soft.now, state=self._state.now, scale=scale)
+        _HEIGHT(self._soft.now, state=self._waves.now, scale=scale)
         self._seams.stitch(self._soft)
         return {"height": self._soft.now}
 
+    def state(self) -> dict[str, Array]:
+        return {
+            "waves": self._waves.now.read(),
+            "time": np.array(self._time),
+            "tick": np.array(self._tick),
+        } | nested(
+            splashes=self._splashes.state(), wading=self._wading.state(), contact=self._contact.state()
+        )
+
+    def restore(self, state: State, frame: StepInput, settings: MembraneSettings) -> None:
+        self._settings = settings
+        self._waves.now.upload(state["waves"])
+        self._time, self._tick = float(state["time"]), float(state["tick"])
+        self._splashes.restore(part_of(state, "splashes"))
+        self._wading.restore(part_of(state, "wading"))
+        self._contact.restore(part_of(state, "contact"))
+
     def _land(self, landing: Array) -> None:
         if self._classic:
-            self._splashes.disc(self._state.now, landing, CLASSIC_RADIUS * self._chart.texel)
+            self._splashes.disc(self._waves.now, landing, CLASSIC_RADIUS * self._chart.texel)
         else:
-            self._splashes.dent(self._state.now, landing, self._laplacian.live, (1, 1, 1, 1), rim=False)
+            self._splashes.dent(self._waves.now, landing, self._laplacian.live, (1, 1, 1, 1), rim=False)
 
     def _run_classic(self, seconds: float, landing: Array, moving: Sequence[Motion]) -> None:
         self._land(landing)
-        self._seams.stitch(self._state)
+        self._seams.stitch(self._waves)
         sink = self._chart.texel / 100
         _CLASSIC(
-            self._state,
+            self._waves,
             live=self._laplacian.live,
             gap=self._contact.gap(moving, -sink, 0.0),
             sink=sink,
@@ -117,7 +137,7 @@ class Membrane:
             if push:
                 soften(self._soft, push, self._chart.places, min(max(side / 250 / texel, 1.0), 16.0))
                 depth = give * settings.body_strength
-                _PUSH(self._state, push=self._soft.now, live=self._laplacian.live, depth=depth)
+                _PUSH(self._waves, push=self._soft.now, live=self._laplacian.live, depth=depth)
             for _ in range(each):
                 self._advance(seconds / (parts * each))
 
@@ -128,7 +148,7 @@ class Membrane:
         # The spring loses 1/e of its swing in a period.
         swing = math.exp(-tick * settings.wobble) if settings.wobble else keep
         _STEP(
-            self._state,
+            self._waves,
             sides=laplacian.sides,
             corners=laplacian.corners,
             spans=laplacian.spans,

@@ -8,6 +8,7 @@ from ....arrays import Array, unit
 from ....gpu.field import Field
 from ....surface.chart import Chart
 from ....surface.simulation import StepInput
+from ....surface.state import State, random_state, restore_random
 from .glass import Glass
 from .mist import Mist
 from .painter import BLOB, Painter, table_of
@@ -48,6 +49,13 @@ class ClassicRain:
         blobs["dryness"] = np.clip(1 - (1 - drops["age"] / drops["life"]) / _DRYING, 0, 1)
         blobs["sag"] = self._sag - blobs["normal"] * (blobs["normal"] @ self._sag)[:, None]
         return {"drops": self._painter.paint(table_of(blobs), _CONTACT_ANGLE), **self._mist.maps()}
+
+    def state(self) -> dict[str, Array]:
+        return {"drops": self.drops.copy(), "sag": self._sag.copy(), "random": random_state(self._random)}
+
+    def restore(self, state: State, frame: StepInput, settings: ClassicSettings) -> None:
+        self.drops, self._sag = state["drops"].copy(), state["sag"].copy()
+        restore_random(self._random, state["random"])
 
     def _land(self, seconds: float, settings: ClassicSettings) -> Array:
         """The drops that landed in the last `seconds` and have not dried since."""

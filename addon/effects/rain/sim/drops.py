@@ -1,11 +1,11 @@
 """Drops as particles."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from ....arrays import Array
+from ....surface.state import State
 
 _COLUMNS = {
     "id": np.dtype("i8"),
@@ -40,9 +40,11 @@ class Drops:
     def joined(cls, parts: Sequence["Drops"]) -> "Drops":
         return cls({name: np.concatenate([part[name] for part in parts]) for name in _COLUMNS})
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy of a view would no longer lie in the copy of the room."""
-        return Drops, (self._columns,)
+    def state(self) -> dict[str, Array]:
+        return {name: column.copy() for name, column in self._columns.items()}
+
+    def restore(self, state: State) -> None:
+        self._room = self._columns = {name: state[name].copy() for name in _COLUMNS}
 
     def __len__(self) -> int:
         return len(self._columns["id"])
@@ -50,7 +52,7 @@ class Drops:
     def __getitem__(self, name: str) -> Array:
         return self._columns[name]
 
-    def __setitem__(self, name: str, values: Any) -> None:
+    def __setitem__(self, name: str, values: Array | float) -> None:
         self._columns[name][...] = values
 
     def pick(self, which: Array) -> "Drops":

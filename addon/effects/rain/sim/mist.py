@@ -6,6 +6,7 @@ from ....arrays import Array
 from ....gpu.field import Field, PingPong
 from ....gpu.passes import Pass
 from ....surface.chart import Chart
+from ....surface.state import State
 from .settings import RainSettings
 
 _MIST = Pass("rain/mist.glsl")
@@ -28,6 +29,15 @@ class Mist:
         twin = Mist(self._chart, self._exposure)
         twin.blend(self, self, 0.0)
         return twin
+
+    def state(self) -> dict[str, Array]:
+        """A layer that has always been empty is left out."""
+        return {name: field.read() for name, field in self.maps().items() if name not in self._empty}
+
+    def restore(self, state: State) -> None:
+        self._empty = set(NAMES) - state.keys()
+        for name, values in state.items():
+            self._layers[name].now.upload(values)
 
     def step(self, seconds: float, settings: RainSettings, runs: Field | None, gap: Field | None) -> None:
         """Lets both grow back, and clears them under `runs` and wherever a body closed the `gap`."""

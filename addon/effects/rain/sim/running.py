@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....arrays import Array, cross, lengths, unit
+from ....surface.state import State
 from . import physics
 from .drops import Drops
 from .glass import Glass
@@ -60,6 +61,12 @@ class Runs:
         waves = unit(random.normal(size=(9, 3))) * (2 * np.pi / spans)[:, None]
         self._waves = np.concatenate([waves, waves[:, ::-1]]).T
         self._phases = np.tile(random.uniform(0, 2 * np.pi, 9), 2)
+
+    def state(self) -> dict[str, Array]:
+        return {"now": np.array(self._now), "wetted": self._wetted.copy()}
+
+    def restore(self, state: State) -> None:
+        self._now, self._wetted = float(state["now"]), state["wetted"].copy()
 
     def _dirt(self, place: Array) -> Array:
         """Two rows, from about -1 to 1: how it holds a drop, and how it turns one."""

@@ -10,6 +10,7 @@ from ....gpu.field import Field, Table
 from ....surface.chart import Chart
 from ....surface.contact import Contact
 from ....surface.simulation import StepInput
+from ....surface.state import State, nested, part_of
 from . import looks, looping, wiping
 from .glass import Glass
 from .mist import Mist
@@ -28,6 +29,16 @@ _JOIN = 3.0  # s over which a loop comes round to its start
 class _Pane:
     water: Water
     mist: Mist
+
+    def copy(self) -> "_Pane":
+        return _Pane(self.water.copy(), self.mist.copy())
+
+    def state(self) -> dict[str, Array]:
+        return nested(water=self.water.state(), mist=self.mist.state())
+
+    def restore(self, state: State) -> None:
+        self.water.restore(part_of(state, "water"))
+        self.mist.restore(part_of(state, "mist"))
 
 
 class Rain:
@@ -63,7 +74,7 @@ class Rain:
             span = max(min(round(_JOIN / frame.seconds), frame.count // 2), 1)
             into = frame.index - (frame.count - span) + 1
             if into == 1 and frame.lap == 0:
-                self._first_lap = _Pane(self._pane.water.copy(), self._pane.mist.copy())
+                self._first_lap = self._pane.copy()
             if into > 0 and frame.lap == 1 and self._first_lap:
                 panes.append(self._first_lap)
                 self._share = into / span
@@ -77,6 +88,22 @@ class Rain:
             if touched is not None:
                 wiping.wipe(pane.water, touched, wipers, frame.seconds, self._chart.texel)
             pane.mist.step(frame.seconds, settings, self._cover([looks.of_paths(paths, self._glass)]), gap)
+
+    def state(self) -> dict[str, Array]:
+        return {"share": np.array(self._share)} | nested(
+            pane=self._pane.state(),
+            first_lap=self._first_lap.state() if self._first_lap else {},
+            contact=self._contact.state(),
+        )
+
+    def restore(self, state: State, frame: StepInput, settings: RainSettings) -> None:
+        self._settings, self._weather = settings, Weather(self._glass, frame, settings)
+        self._share = float(state["share"])
+        if first_lap := part_of(state, "first_lap"):
+            self._first_lap = self._pane.copy()
+            self._first_lap.restore(first_lap)
+        self._pane.restore(part_of(state, "pane"))
+        self._contact.restore(part_of(state, "contact"))
 
     def _lead_in(self, weather: Weather) -> None:
         settings, (seconds, steps) = self._settings, _LEAD_IN

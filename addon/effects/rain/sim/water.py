@@ -1,12 +1,12 @@
 """The drops on a surface: they land, run, join and dry, and every microlitre is accounted for."""
 
-import copy
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from ....arrays import Array
 from ....errors import PetrichorError
+from ....surface.state import State, nested, part_of, random_state, restore_random
 from . import physics
 from .drops import Drops
 from .glass import Glass
@@ -47,7 +47,7 @@ def check_count(count: float) -> None:
 
 class Water:
     def __init__(self, glass: Glass, seed: int) -> None:
-        self.glass = glass
+        self.glass, self._seed = glass, seed
         self.drops = Drops.blank(0)
         self.account = Account()
         self._random = np.random.default_rng(seed)
@@ -55,7 +55,22 @@ class Water:
         self._made = 0
 
     def copy(self) -> "Water":
-        return copy.deepcopy(self, {id(self.glass): self.glass})
+        twin = Water(self.glass, self._seed)
+        twin.restore(self.state())
+        return twin
+
+    def state(self) -> dict[str, Array]:
+        return {
+            "account": np.array(astuple(self.account)),
+            "random": random_state(self._random),
+            "made": np.array(self._made),
+        } | nested(drops=self.drops.state(), runs=self._runs.state())
+
+    def restore(self, state: State) -> None:
+        self.account, self._made = Account(*state["account"].tolist()), int(state["made"])
+        restore_random(self._random, state["random"])
+        self.drops.restore(part_of(state, "drops"))
+        self._runs.restore(part_of(state, "runs"))
 
     def add(self, triangle: Array, place: Array, volume: Array) -> Drops:
         """Lands drops. Returns them, for the caller to change."""

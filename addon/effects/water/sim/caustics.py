@@ -6,6 +6,7 @@ from ....arrays import Array, unit
 from ....gpu.field import Field, PingPong
 from ....gpu.program import Draw, Geometry, onto
 from ....surface.chart import Chart, soften
+from ....surface.state import State
 
 _REFRACT = Draw("water/caustics.glsl")
 
@@ -46,6 +47,13 @@ class Caustics:
         first = np.arange(across * up).reshape(up, across)[:-1, :-1].reshape(-1, 1)
         triangles = first + np.array([0, 1, across + 1, 0, across + 1, across])
         self._grid = Geometry(triangles.reshape(-1, 3), corner=np.column_stack([x.ravel(), y.ravel()]))
+
+    def state(self) -> dict[str, Array]:
+        """The axes are those of the pose in which this was made."""
+        return {"axes": self._axes}
+
+    def restore(self, state: State) -> None:
+        self._axes = state["axes"]
 
     def paint(self, height: Field, light: Array, depth: float) -> Field:
         """The light on a floor `depth` metres down, as a multiple of what still water lets through.

@@ -9,7 +9,8 @@ from ....gpu.field import Field, Size
 from ....gpu.passes import Pass
 from ....surface.chart import Chart
 from ....surface.contact import Contact
-from ....surface.sweep import Motion
+from ....surface.state import State, nested, part_of
+from ....surface.sweep import Motion, Shape
 
 _BUILD = Pass("water/shores.glsl")
 
@@ -31,22 +32,33 @@ class Shores:
         outline = 1 - np.clip(_distance(open_water) / sponge, 0, 0.999) if sponge else open_water * 2.0 - 1
         self._outline = Field.of(np.where(open_water, 1.0, outline)[..., None])
         self._walled = Field(size)
-        self._standing: Sequence[Motion] = ()
+        self._standing: list[tuple[Shape, Array]] = []  # each body and its matrix, when walls were built
         self._low, self._high = chart.low, chart.high
         self.field = self._outline
 
     def follow(self, standing: Sequence[Motion]) -> None:
         """Builds the walls again if the bodies that stand in the water have changed."""
         if len(standing) == len(self._standing) and all(
-            new.later is old.later and np.allclose(new.end, old.end, 0, self._sink)
-            for new, old in zip(standing, self._standing, strict=True)
+            body.later is shape and np.allclose(body.end, matrix, 0, self._sink)
+            for body, (shape, matrix) in zip(standing, self._standing, strict=True)
         ):
             return
-        self._standing = standing
+        self._standing = [(body.later, body.end) for body in standing]
         walls = [body for body in standing if not self._is_room(body)]
         gap = self._contact.gap(walls, -self._sink, 0.0, start=1)
         _BUILD(self._walled, outline=self._outline, gap=gap, sink=self._sink)
         self.field = self._walled
+
+    def state(self) -> dict[str, Array]:
+        matrices = np.array([matrix for _, matrix in self._standing])
+        return {"field": self.field.read(), "matrices": matrices} | nested(contact=self._contact.state())
+
+    def restore(self, state: State, standing: Sequence[Motion]) -> None:
+        """`standing` is what `follow` was last given."""
+        self._walled.upload(state["field"])
+        self.field = self._walled
+        self._standing = list(zip((body.later for body in standing), state["matrices"], strict=True))
+        self._contact.restore(part_of(state, "contact"))
 
     def _is_room(self, body: Motion) -> bool:
         slack = 0.05 * (self._high - self._low)

@@ -16,6 +16,7 @@ from ....gpu.field import Field, PingPong
 from ....gpu.passes import Pass
 from ....surface.chart import Chart
 from ....surface.simulation import StepInput
+from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ...waves.sim import splashes
 from ...waves.sim.wading import Wading, still_and_moving
@@ -108,6 +109,39 @@ class Water:
             "height": self._height,
             "caustics": self._caustics.paint(self._height, settings.light, settings.depth),
         }
+
+    def state(self) -> dict[str, Array]:
+        return {
+            "waves": self._waves.now.read(),
+            **({"echo": self._echo.now.read()} if self._echo else {}),
+            "frames": np.array(self._frames),
+            "time": np.array(self._time),
+            "tick": np.array(self._tick),
+        } | nested(
+            shores=self._shores.state(),
+            wading=self._wading.state(),
+            splashes=self._splashes.state(),
+            caustics=self._caustics.state() if self._caustics else {},
+        )
+
+    def restore(self, state: State, frame: StepInput, settings: WaterSettings) -> None:
+        self._settings, self._started = settings, True
+        self._waves.now.upload(state["waves"])
+        if self._echo:
+            self._echo.now.upload(state["echo"])
+        self._frames, self._time, self._tick = (
+            int(state["frames"]),
+            float(state["time"]),
+            float(state["tick"]),
+        )
+        _, others = self._splashes.plunges(frame.bodies, frame.seconds)
+        standing, _ = still_and_moving(others, self._chart)
+        self._shores.restore(part_of(state, "shores"), standing)
+        self._wading.restore(part_of(state, "wading"))
+        self._splashes.restore(part_of(state, "splashes"))
+        if caustics := part_of(state, "caustics"):
+            self._caustics = Caustics(self._chart)
+            self._caustics.restore(caustics)
 
     def _lead_in(self) -> None:
         """Rain is already falling in the first frame. A loop is run through once, to learn how it ends."""

@@ -15,6 +15,7 @@ from ....surface.chart import Chart, SurfaceTriangles
 from ....surface.decals import Decals
 from ....surface.fingers import tree_of, under
 from ....surface.simulation import StepInput, Touch
+from ....surface.state import State
 from ....surface.sweep import Motion
 
 _DENT = Draw("ripples/dent.glsl")
@@ -50,9 +51,15 @@ class Splashes:
         self._decals = Decals(chart)
         self._strokes: dict[int | None, Array] = {}  # where each was in the last frame
 
+    def state(self) -> dict[str, Array]:
+        return {"strokes": np.array(list(self._strokes), int), "places": np.array([*self._strokes.values()])}
+
+    def restore(self, state: State) -> None:
+        self._strokes = dict(zip(state["strokes"].tolist(), state["places"], strict=True))
+
     def during(self, frame: StepInput, sources: Sources, time: float) -> tuple[Array, Array, list[Motion]]:
         """The splashes in a frame that starts at `time`, those at its end, and the bodies that made none."""
-        plunges, others = self._plunges(frame.bodies, frame.seconds)
+        plunges, others = self.plunges(frame.bodies, frame.seconds)
         plunges["depth"] *= sources.body_strength
         trails, taps = self._touches(frame.touches, frame.seconds)
         return np.concatenate([plunges, trails, self.rain(sources, time, time + frame.seconds)]), taps, others
@@ -92,7 +99,7 @@ class Splashes:
         drops["depth"] *= sources.rain_strength
         return drops
 
-    def _plunges(self, bodies: Sequence[Motion], seconds: float) -> tuple[Array, list[Motion]]:
+    def plunges(self, bodies: Sequence[Motion], seconds: float) -> tuple[Array, list[Motion]]:
         """Splashes for bodies that strike the surface too fast to be followed into it; and the others."""
         rows, others = [], []
         for body in bodies:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ....arrays import transform
+from ....arrays import Array, transform
 from ....gpu.field import Field
 from ....gpu.passes import fill
 from ....gpu.program import Draw, onto
@@ -13,6 +13,7 @@ from ....gpu.regions import Region
 from ....surface.chart import Chart, SurfaceTriangles
 from ....surface.contact import Contact
 from ....surface.fingers import tree_of
+from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ....surface.tiles import Tiles
 
@@ -62,6 +63,19 @@ class Wading:
         self._queue = [Field(chart.size, 2) for _ in range(3)]
         self._owed = 0
         self.spacing = 0.0  # m between the last frame's poses
+
+    def state(self) -> dict[str, Array]:
+        return {
+            "queue": np.array([field.read() for field in self._queue]),
+            "owed": np.array(self._owed),
+            "spacing": np.array(self.spacing),
+        } | nested(contact=self._contact.state())
+
+    def restore(self, state: State) -> None:
+        for field, values in zip(self._queue, state["queue"], strict=True):
+            field.upload(values)
+        self._owed, self.spacing = int(state["owed"]), float(state["spacing"])
+        self._contact.restore(part_of(state, "contact"))
 
     def pushes(
         self, bodies: Sequence[Motion], parts: int, layers: tuple[float, float]
