@@ -5,9 +5,10 @@ import numpy as np
 from ..arrays import counted
 from . import passes
 from .field import Field, Size, Table, listed
+from .program import Input
 
 
-def inputs(boxes: Table, size: Size) -> dict[str, object]:
+def inputs(boxes: Table, size: Size) -> dict[str, Input]:
     """For lib/bins.glsl. A box is its first column and row, and its last. An empty one is (0, 0, -1, -1)."""
     # Small tiles spare the shader work, and large ones spare NumPy.
     bits = max((max(size) - 1).bit_length() - (6 if passes.prefers_compute() else 8), 3)

@@ -1,7 +1,7 @@
 """Float textures that passes read and write."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import gpu
 import numpy as np
@@ -12,13 +12,15 @@ from . import mesa
 
 Size = tuple[int, int]
 Box = tuple[int, int, int, int]  # left, bottom, width and height
+Format = Literal["R32F", "RG32F", "RGBA32F", "RGBA8", "DEPTH_COMPONENT32F"]
 
-_FORMATS = {1: "R32F", 2: "RG32F", 4: "RGBA32F"}
+_FORMATS: dict[int, Format] = {1: "R32F", 2: "RG32F", 4: "RGBA32F"}
 
 after_reading: list[Callable[[int], None]] = []  # Each is told the bytes of every read-back.
 
 
-def _texture(size: Size, texel_format: Any, **options: Any) -> gpu.types.GPUTexture:
+def _texture(size: Size, texel_format: Format, values: Array | None = None) -> gpu.types.GPUTexture:
+    options: dict[str, Any] = {} if values is None else {"data": _buffer(values)}
     try:
         return gpu.types.GPUTexture(size, format=texel_format, **options)
     except RuntimeError as error:
@@ -27,11 +29,11 @@ def _texture(size: Size, texel_format: Any, **options: Any) -> gpu.types.GPUText
         ) from error
 
 
-def _kind(values: Array) -> Any:
+def _kind(values: Array) -> Literal["UBYTE", "FLOAT"]:
     return "UBYTE" if values.dtype == np.uint8 else "FLOAT"
 
 
-def _buffer(values: Array) -> Any:
+def _buffer(values: Array) -> gpu.types.Buffer:
     """A view of an array of float32 or of bytes. It is flat because Blender 4.5 gets strides wrong."""
     flat: Any = values.reshape(-1)
     return gpu.types.Buffer(_kind(values), values.size, flat)
@@ -60,7 +62,7 @@ class Field:
         return cls((width, height), channels, values)
 
     @property
-    def format(self) -> str:
+    def format(self) -> Format:
         return _FORMATS[self.channels]
 
     @property
@@ -82,8 +84,7 @@ class Field:
     def upload(self, values: Array) -> None:
         """Replaces every texel."""
         self.is_changed = True
-        values = np.ascontiguousarray(values, np.float32)
-        self.texture = _texture(self.size, self.format, data=_buffer(values))
+        self.texture = _texture(self.size, self.format, np.ascontiguousarray(values, np.float32))
 
     def read(self) -> Array:
         return self.read_part(0, 0, *self.size)
@@ -105,7 +106,7 @@ class Field:
 class Bytes(Field):
     """Four bytes a texel, which a pass gives as shares of 255."""
 
-    format = "RGBA8"
+    format: Format = "RGBA8"
 
     def __init__(self, size: Size) -> None:
         super().__init__(size, 4)

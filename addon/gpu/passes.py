@@ -3,14 +3,13 @@
 import contextlib
 import functools
 from collections.abc import Iterator
-from typing import Any
 
 import gpu
 import numpy as np
 
 from ..arrays import Array
 from .field import Box, Field, PingPong, Size
-from .program import Draw, Geometry, cover, dispatch, onto
+from .program import Draw, Geometry, Input, cover, dispatch, onto
 
 _GROUP = (16, 8)
 _RECTANGLE = [0, 2, 1, 2, 1, 3, 0, 2, 1, 3, 0, 3]  # two triangles, from left, right, bottom and top
@@ -90,7 +89,7 @@ class Pass:
         self._draw = Draw(*files, "lib/pass.glsl")
         self._computed = *files, "lib/dispatch.glsl"
 
-    def __call__(self, target: Field | PingPong, within: TileMask | None = None, **inputs: Any) -> None:
+    def __call__(self, target: Field | PingPong, within: TileMask | None = None, /, **inputs: Input) -> None:
         """Fills the target, or a part of it. A State is stepped: its value so far is the input `previous`."""
         if isinstance(target, PingPong):
             inputs["previous"] = target.now

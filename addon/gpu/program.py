@@ -2,8 +2,8 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, ParamSpec, TypeVar, cast
 
 import gpu
 import numpy as np
@@ -13,19 +13,23 @@ from ..errors import PetrichorError
 from . import mesa, source
 from .field import Depth, Field, Size
 
+# What a shader takes: a texture, a switch, or a constant of one or more numbers.
+Input = Field | Depth | float | Sequence[float | np.number] | Array
+
 _GROUP = (32, 2)  # a Kernel's invocations run in groups of this shape
 _NUMPY = np.ndarray, np.generic
 _NUMBERED = 32_768  # triangles in one draw
 
+_Arguments = ParamSpec("_Arguments")
 _Made = TypeVar("_Made")
 _releases: list[Callable[[], None]] = []
 
 
-def kept(make: Callable[..., _Made]) -> Callable[..., _Made]:
+def kept(make: Callable[_Arguments, _Made]) -> Callable[_Arguments, _Made]:
     """Remembers what a function puts on the GPU, until `release`."""
     cached = functools.cache(make)
     _releases.append(cached.cache_clear)
-    return cached
+    return cast(Callable[_Arguments, _Made], cached)
 
 
 class Geometry:
@@ -50,32 +54,32 @@ def onto(*targets: Field, add: bool = False) -> Iterator[None]:
     """Sends draws to the targets. They replace what is there, or `add` to it."""
     for target in targets:
         target.is_changed = True
-    with _drawing("ADDITIVE_PREMULT" if add else "NONE", color_slots=tuple(t.texture for t in targets)):
+    framebuffer = gpu.types.GPUFrameBuffer(color_slots=tuple(target.texture for target in targets))
+    with _drawing(framebuffer, "ADDITIVE_PREMULT" if add else "NONE", has_depth=False):
         yield
 
 
 @contextlib.contextmanager
 def onto_nearest(target: Depth) -> Iterator[None]:
     """Keeps the least depth that draws reach, from 0 to 1. It is 1 where there is none."""
-    with _drawing("NONE", depth_slot=target.texture) as framebuffer:
+    framebuffer = gpu.types.GPUFrameBuffer(depth_slot=target.texture)
+    with _drawing(framebuffer, "NONE", has_depth=True):
         framebuffer.clear(depth=1.0)
         yield
 
 
 @contextlib.contextmanager
-def _drawing(blend: str, **slots: Any) -> Iterator[Any]:
-    # Framebuffers belong to one window's context, so none is kept between calls.
-    framebuffer: Any = gpu.types.GPUFrameBuffer(**slots)
+def _drawing(framebuffer: gpu.types.GPUFrameBuffer, blend: str, has_depth: bool) -> Iterator[None]:
+    """Framebuffers belong to one window's context, so each call is given a new one."""
     state: Any = gpu.state
     before = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
-    has_depth = "depth_slot" in slots
-    with framebuffer.bind():
+    with cast(Any, framebuffer).bind():  # The stubs do not know that it gives a context manager.
         state.blend_set(blend)
         state.depth_test_set("LESS" if has_depth else "NONE")
         state.depth_mask_set(has_depth)
         state.face_culling_set("NONE")
         try:
-            yield framebuffer
+            yield
         finally:
             state.blend_set(before[0])
             state.depth_test_set(before[1])
@@ -89,10 +93,10 @@ class Draw:
     def __init__(self, *files: str) -> None:
         self.files = files
 
-    def __call__(self, geometry: Geometry, **inputs: Any) -> None:
+    def __call__(self, geometry: Geometry, /, **inputs: Input) -> None:
         geometry.batch.draw(_bound(self.files, inputs))
 
-    def numbered(self, triangles: int, **inputs: Any) -> None:
+    def numbered(self, triangles: int, /, **inputs: Input) -> None:
         """Draws triangles that know only their numbers, so that no geometry is built.
 
         The attribute `numbers` holds the triangle's, counted from `first_number`, and the corner's.
@@ -108,13 +112,13 @@ class Kernel:
     def __init__(self, file: str) -> None:
         self._file = file
 
-    def __call__(self, invocations: Size, **inputs: Any) -> None:
+    def __call__(self, invocations: Size, /, **inputs: Input) -> None:
         """Runs at least this many invocations across and up. The shader must stop the spare ones."""
         dispatch((self._file,), invocations, _GROUP, inputs)
 
 
 def dispatch(
-    files: Sequence[str], count: Size, group: Size, inputs: dict[str, Any], target: str = ""
+    files: Sequence[str], count: Size, group: Size, inputs: Mapping[str, Input], target: str = ""
 ) -> None:
     """With the format of a `target`, the files are given the image `pass_target`."""
     compute: Any = gpu.compute  # type: ignore[attr-defined,unused-ignore]
@@ -125,7 +129,7 @@ def dispatch(
 class _Program:
     """A compiled shader, and the way to give it each input."""
 
-    def __init__(self, name: str, shader: Any, kinds: dict[str, str]) -> None:
+    def __init__(self, name: str, shader: gpu.types.GPUShader, kinds: dict[str, str]) -> None:
         self._name, self._shader, self._names = name, shader, kinds.keys()
         self._fields, self._images = (
             [n for n, kind in kinds.items() if kind == each] for each in ("field", "image")
@@ -135,7 +139,7 @@ class _Program:
             for name, kind in kinds.items()
             if kind not in {"fixed", "field", "image"} and self._uses(name)
         ]
-        self._held: dict[str, Any] = {}
+        self._held: dict[str, object] = {}
 
     def _uses(self, constant: str) -> bool:
         """A driver drops one that is unused with these switches."""
@@ -145,7 +149,8 @@ class _Program:
             return False
         return True
 
-    def bound(self, inputs: dict[str, Any]) -> Any:
+    def bound(self, inputs: Mapping[str, Any]) -> gpu.types.GPUShader:
+        """Each input's type is the one that the shader declares for it."""
         if inputs.keys() != self._names:
             raise TypeError(f"{self._name} takes {sorted(self._names)}, not {sorted(inputs)}")
         shader, held = self._shader, self._held
@@ -164,8 +169,11 @@ class _Program:
         return shader
 
 
-def _bound(files: Sequence[str], inputs: dict[str, Any], *variant: Any) -> Any:
-    return _compiled(files, tuple([inputs[name] for name in _fixed(files)]), *variant).bound(inputs)
+def _bound(
+    files: Sequence[str], inputs: Mapping[str, Input], group: Size = _GROUP, target: str = ""
+) -> gpu.types.GPUShader:
+    fixed = cast("tuple[int, ...]", tuple([inputs[name] for name in _fixed(files)]))
+    return _compiled(files, fixed, group, target).bound(inputs)
 
 
 @functools.cache
@@ -185,7 +193,7 @@ def _numbers() -> Geometry:
 
 
 @kept
-def _compiled(files: Sequence[str], fixed: Sequence[int], group: Size = _GROUP, target: str = "") -> _Program:
+def _compiled(files: Sequence[str], fixed: Sequence[int], group: Size, target: str) -> _Program:
     text = source.load(*files)
     macros = "".join(
         f"#define {name} {int(value)}\n" for name, value in zip(_fixed(files), fixed, strict=True)

@@ -7,7 +7,6 @@ underneath leaves no mark.
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -27,6 +26,8 @@ _ROWS = [f"{when}_{axis}" for when in ("early", "late") for axis in "xyz"]
 _MOST_SMOOTHED = 2048  # texels: a larger map is captured at one pixel a texel, to save memory
 _CELLS = 64  # along a side of the coarse grid that tells whether bodies overlap
 
+_Range = tuple[float, float]  # the height at depth 0, and the rise from there to depth 1
+
 
 @dataclass(frozen=True)
 class _View:
@@ -35,8 +36,8 @@ class _View:
     bodies: list[Motion]
     rows: Array  # (3, 4): from surface space to pixels and height
     window: Array  # the pixels in use
-    bottoms: tuple[float, float]  # the height at depth 0, and how far it is from there to depth 1
-    tops: tuple[float, float] | None  # likewise, unless all the bodies are clear of the surface
+    bottoms: _Range
+    tops: _Range | None  # None if all the bodies are clear of the surface
 
 
 class Contact:
@@ -157,7 +158,7 @@ class Contact:
         rows = np.column_stack([frame, [*-low, 0]]) / np.array([[pixel], [pixel], [1]])
         return _View(bodies, rows, extent / pixel, *self._ranges(hull[:, 2], surface[:, 2], reach))
 
-    def _ranges(self, hull: Array, surface: Array, reach: float) -> tuple[Any, Any]:
+    def _ranges(self, hull: Array, surface: Array, reach: float) -> tuple[_Range, _Range | None]:
         """A view's `bottoms` and `tops`, from heights. What is too far off to matter falls outside them."""
         lift, texel = self._chart.triangles.lift, self._chart.texel
         least, most = float(hull.min()), float(hull.max())

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
@@ -14,15 +13,15 @@ from .sweep import Motion, Shape
 
 
 @functools.lru_cache(4)
-def tree_of(triangles: SurfaceTriangles) -> Any:
+def tree_of(triangles: SurfaceTriangles) -> BVHTree:
     corners = np.arange(len(triangles.points) * 3).reshape(-1, 3)
     return BVHTree.FromPolygons(triangles.points.reshape(-1, 3).tolist(), corners.tolist())
 
 
 def under(touch: Touch, triangles: SurfaceTriangles) -> tuple[Array, int] | None:
     """The nearest point of the surface and its triangle, unless the touch is beside the surface."""
-    place, normal, triangle, far = tree_of(triangles).find_nearest(touch.place)
-    if place is None or far > touch.reach:
+    place, normal, triangle, far = tree_of(triangles).find_nearest(tuple(touch.place))
+    if triangle is None or far is None or far > touch.reach:
         return None
     aside = np.linalg.norm(np.cross(touch.place - np.array(place), np.array(normal)))
     return (np.array(place), triangle) if aside <= max(touch.size, far / 2) else None

@@ -3,13 +3,13 @@
 import functools
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..gpu.field import Box, Field, PingPong
 from ..gpu.passes import Pass
+from ..gpu.program import Input
 from ..gpu.regions import Region, Tiling
 from .chart import Chart
 
@@ -77,7 +77,7 @@ class Tiles(Tiling):
         _GREATEST(self._summary, region.cover.coarser(self.side), map=field, SIDE=self.side // cell)
         return Peaks(region, self._summary.read_part(left, bottom, right - left, top - bottom))
 
-    def greatest_of(self, measure: Pass, region: Region, cell: int = 1, **inputs: Any) -> Peaks:
+    def greatest_of(self, measure: Pass, region: Region, cell: int = 1, /, **inputs: Input) -> Peaks:
         """Likewise, for values that are worked out by a pass which ends with tiles/greatest.glsl."""
         measure(self._blocks, region.cover.coarser(_BLOCK), SIDE=_BLOCK // cell, **inputs)
         return self.greatest(self._blocks, region, _BLOCK)
@@ -99,7 +99,7 @@ class Tiled(PingPong):
         super().__init__(tiles.chart.size, channels)
         self._behind = tiles.none  # where the spare is
 
-    def step(self, step: Pass, region: Region, **inputs: Any) -> None:
+    def step(self, step: Pass, region: Region, /, **inputs: Input) -> None:
         """Afterwards, the spare holds the values from before it, everywhere."""
         if rest := self._behind & ~region:
             COPY(self.spare, rest.cover, previous=self.now)

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ....gpu.field import Field, PingPong
+from ....gpu.program import Input
 from ....surface.chart import Chart
 from ....surface.tiles import Tiled, Tiles
 
@@ -57,7 +57,7 @@ class Columns:
         self._shares = Field.of(shares)
 
     @property
-    def inputs(self) -> dict[str, Any]:
+    def inputs(self) -> dict[str, Input]:
         """For a pass that includes column.glsl."""
         sizes = self.settings.depth, self.settings.reach
         return {"shares": self._shares, "HAS_SHARES": self._shares.size != (1, 1), "sizes": sizes}

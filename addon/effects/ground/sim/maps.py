@@ -5,6 +5,7 @@ import math
 from ....arrays import Array
 from ....gpu.field import Field
 from ....gpu.passes import Pass
+from ....gpu.program import Input
 from ....gpu.regions import Region
 from ....surface.state import State
 from ....surface.tiles import COPY, DirtyTrackedField
@@ -65,7 +66,7 @@ class Maps:
         layer, scratch, places = columns.layer.now, columns.scratch, columns.first_places
         COPY(self._shown, changed.cover, previous=layer)
         region = changed.grown(self.margin)
-        blur = {"places": places, "spread": self._spread, "TAPS": self._taps}
+        blur: dict[str, Input] = {"places": places, "spread": self._spread, "TAPS": self._taps}
         with region.grown(self.margin).cover.borrowing(scratch.now, scratch.spare) as within:
             _ROUND(scratch.now, within, previous=layer, IS_FIRST=True, **blur)
             _ROUND(scratch, within, IS_FIRST=False, **blur)

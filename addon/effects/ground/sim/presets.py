@@ -1,7 +1,6 @@
 """What each kind of ground is made of."""
 
 import math
-from typing import Any
 
 LENGTHS = ("rim_width", "cohesion", "softness", "crumble")
 
@@ -15,7 +14,7 @@ _KINDS = {
 }
 
 
-def preset(kind: str, depth: float) -> dict[str, Any]:
+def preset(kind: str, depth: float) -> dict[str, float]:
     """Fields of GroundSettings, with lengths in the unit of `depth`."""
     values = dict(zip(_NAMES, _KINDS[kind], strict=True))
     return (

@@ -6,13 +6,13 @@ angle of repose is the same in all of them, and long jumps make the pace indepen
 
 import functools
 import math
-from typing import Any
 
 import numpy as np
 
 from ....arrays import Array, unit
 from ....gpu.field import Size
 from ....gpu.passes import Pass
+from ....gpu.program import Input
 from ....gpu.regions import Region
 from ....surface.simulation import StepInput
 from ....surface.state import State
@@ -86,7 +86,7 @@ class Slump:
         return region
 
     def _packed(
-        self, region: Region, jumps: list[Size], plan: Plan, up: Array, trade: dict[str, Any]
+        self, region: Region, jumps: list[Size], plan: Plan, up: Array, trade: dict[str, Input]
     ) -> None:
         """The quicker way, for where every column leans alike."""
         columns, scratch = self._columns, self._columns.scratch
@@ -99,7 +99,7 @@ class Slump:
             columns.layer.step(_UNPACK, region, slumped=scratch.now)
 
     def _in_full(
-        self, region: Region, jumps: list[Size], steepest: float, up: Array, trade: dict[str, Any]
+        self, region: Region, jumps: list[Size], steepest: float, up: Array, trade: dict[str, Input]
     ) -> None:
         columns, chart, lie = self._columns, self._columns.chart, self._columns.scratch.now
         shape, lift = {"places": chart.places, "normals": chart.normals}, chart.triangles.lift

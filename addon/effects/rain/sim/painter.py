@@ -12,6 +12,7 @@ from ....arrays import Array, lengths
 from ....gpu import bins
 from ....gpu.field import Field, Table
 from ....gpu.passes import Pass
+from ....gpu.program import Input
 from ....surface.chart import Chart
 from ....surface.decals import Decals
 
@@ -65,10 +66,10 @@ class Painter:
 
     def cover(self, blobs: Table) -> Field:
         """A field that is over 1 under the blobs. It is good until the next call."""
-        _COVER(self._cover, None, **self._pulls(blobs))
+        _COVER(self._cover, **self._pulls(blobs))
         return self._cover
 
-    def _pulls(self, blobs: Table) -> dict[str, object]:
+    def _pulls(self, blobs: Table) -> dict[str, Input]:
         """The inputs of pulls.glsl. A blob comes once for each island that it overlaps."""
         owners, has_owners = self._islands, self._islands.count > 1
         if has_owners:
@@ -88,7 +89,6 @@ class Painter:
         chart = self._chart
         _RESOLVE(
             self._map,
-            None,
             **self._pulls(blobs),
             places=chart.places,
             **{f"object_{axis}": row for axis, row in zip("xyz", chart.triangles.to_object, strict=True)},

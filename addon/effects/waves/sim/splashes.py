@@ -9,7 +9,7 @@ import numpy as np
 
 from ....arrays import Array, transform
 from ....gpu.field import Field
-from ....gpu.program import Draw, onto
+from ....gpu.program import Draw, Input, onto
 from ....surface import rainfall
 from ....surface.chart import Chart, SurfaceTriangles
 from ....surface.decals import Decals
@@ -120,7 +120,7 @@ class Splashes:
             return None
         place, normal, _, far = tree_of(self._chart.triangles).ray_cast(start, way / travel, travel + radius)
         # One that starts this near was counted in the frame before.
-        if place is None or far < radius or abs(way @ np.array(normal)) < 2 * radius:
+        if far is None or far < radius or abs(way @ np.array(normal)) < 2 * radius:
             return None
         return np.array(place), 2 * radius, min(far / travel, 0.999)
 
@@ -145,7 +145,7 @@ class Splashes:
                 self._draw(_DISC, target, splashes, np.full(len(splashes), radius), strength)
 
     def _draw(
-        self, draw: Draw, target: Field, splashes: Array, radius: Array, amount: Array, **inputs: object
+        self, draw: Draw, target: Field, splashes: Array, radius: Array, amount: Array, /, **inputs: Input
     ) -> None:
         if self._decals.triangles is not self._chart.triangles:
             self._decals = Decals(self._chart)
