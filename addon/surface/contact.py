@@ -5,10 +5,8 @@ itself up in them. A body counts only where it reaches above the surface, so one
 underneath leaves no mark.
 """
 
-import functools
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -18,6 +16,7 @@ from ..gpu.passes import Pass, TileMask, fill
 from ..gpu.program import Draw, onto_nearest
 from ..gpu.regions import Region
 from .chart import Chart
+from .state import State
 from .sweep import Motion
 
 _HEIGHTS = Draw("contact/heights.glsl")
@@ -27,6 +26,8 @@ _ROWS = [f"{when}_{axis}" for when in ("early", "late") for axis in "xyz"]
 _MOST_SMOOTHED = 2048  # texels: a larger map is captured at one pixel a texel, to save memory
 _CELLS = 64  # along a side of the coarse grid that tells whether bodies overlap
 
+_Range = tuple[float, float]  # the height at depth 0, and the rise from there to depth 1
+
 
 @dataclass(frozen=True)
 class _View:
@@ -35,8 +36,8 @@ class _View:
     bodies: list[Motion]
     rows: Array  # (3, 4): from surface space to pixels and height
     window: Array  # the pixels in use
-    bottoms: tuple[float, float]  # the height at depth 0, and how far it is from there to depth 1
-    tops: tuple[float, float] | None  # likewise, unless all the bodies are clear of the surface
+    bottoms: _Range
+    tops: _Range | None  # None if all the bodies are clear of the surface
 
 
 class Contact:
@@ -51,6 +52,8 @@ class Contact:
         self._land = land
         self._gap = PingPong(chart.size)
         self._room = np.zeros(2, int)
+        self._views: list[_View] = []  # those of the last call, as the parts of a frame share them
+        self._views_key: tuple[object, ...] = ()
 
     def gap(
         self,
@@ -71,22 +74,24 @@ class Contact:
         A height field can be looked at from `behind`. Bodies that have `begun` have left their mark at
         `start` already, so that pose is not drawn again.
         """
-        key, seen = (*bodies, reach, top, within, behind, self._chart.triangles), self._seen
-        if seen.get("key") != key:
-            views = [self._view(*each, reach, top, within) for each in self._groups(bodies, reach, behind)]
-            seen.update(key=key, views=views)
+        key = (*bodies, reach, top, within, behind, self._chart.triangles)
+        if key != self._views_key:
+            groups = self._groups(bodies, reach, behind)
+            self._views, self._views_key = [self._view(*each, reach, top, within) for each in groups], key
         part = within.cover if within else None
-        for view in seen["views"]:
+        for view in self._views:
             self._capture(view, (start, end), begun)
-            self._look_up(view, (floor, reach), top, part, is_first=view is seen["views"][0])
-        if not seen["views"]:
+            self._look_up(view, (floor, reach), top, part, is_first=view is self._views[0])
+        if not self._views:
             fill(self._gap.now, reach, part)
         return self._gap.now
 
-    @functools.cached_property
-    def _seen(self) -> dict[str, Any]:
-        """The last call's views, as the parts of a frame share them."""
-        return {}
+    def state(self) -> dict[str, Array]:
+        """The size of the depth buffers, on which the rounding of a capture depends."""
+        return {"buffer_size": self._room.copy()}
+
+    def restore(self, state: State) -> None:
+        self._grow_buffers(state["buffer_size"])
 
     def _groups(
         self, bodies: Sequence[Motion], reach: float, behind: bool
@@ -146,13 +151,14 @@ class Contact:
         low = origin + np.floor((low - origin) / chart.texel) * chart.texel
         extent = np.maximum(np.minimum(hull.max(0), surface.max(0))[:2] + rim - low, rim)
         fineness = 1 if top is None or max(chart.size) > _MOST_SMOOTHED else 2
-        self._make_room(extent / chart.texel * fineness, max(chart.size) * fineness + 128)
+        wanted = np.ceil(extent / chart.texel * fineness / 128).astype(int) * 128
+        self._grow_buffers(np.minimum(wanted, max(chart.size) * fineness + 128))
         pixel = max(chart.texel / fineness, (extent / self._room).max())
 
         rows = np.column_stack([frame, [*-low, 0]]) / np.array([[pixel], [pixel], [1]])
         return _View(bodies, rows, extent / pixel, *self._ranges(hull[:, 2], surface[:, 2], reach))
 
-    def _ranges(self, hull: Array, surface: Array, reach: float) -> tuple[Any, Any]:
+    def _ranges(self, hull: Array, surface: Array, reach: float) -> tuple[_Range, _Range | None]:
         """A view's `bottoms` and `tops`, from heights. What is too far off to matter falls outside them."""
         lift, texel = self._chart.triangles.lift, self._chart.texel
         least, most = float(hull.min()), float(hull.max())
@@ -213,10 +219,9 @@ class Contact:
             IS_PANE=self._pane is not None,
         )
 
-    def _make_room(self, pixels: Array, most: int) -> None:
+    def _grow_buffers(self, pixels: Array) -> None:
         """Grows the depth buffers to hold what is captured, which is seldom the whole surface."""
-        room = np.minimum(np.ceil(pixels / 128).astype(int) * 128, most)
-        if (room > self._room).any():
-            self._room = np.maximum(room, self._room)
+        if (pixels > self._room).any():
+            self._room = np.maximum(pixels, self._room)
             size = int(self._room[0]), int(self._room[1])
             self._bottoms, self._tops = Depth(size), Depth(size)

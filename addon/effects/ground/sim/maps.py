@@ -2,9 +2,12 @@
 
 import math
 
+from ....arrays import Array
 from ....gpu.field import Field
 from ....gpu.passes import Pass
+from ....gpu.program import Input
 from ....gpu.regions import Region
+from ....surface.state import State
 from ....surface.tiles import COPY, DirtyTrackedField
 from .columns import Columns
 
@@ -41,6 +44,15 @@ class Maps:
         stray = self._columns.settings.crumble / self._columns.chart.texel
         return self._taps + math.ceil(stray) + 1
 
+    def state(self) -> dict[str, Array]:
+        return {"shown": self._shown.read()} | {name: field.read() for name, field in self.fields.items()}
+
+    def restore(self, state: State) -> None:
+        self._shown.upload(state["shown"])
+        for name, field in self.fields.items():
+            field.upload(state[name])
+            field.stale = self._columns.tiles.all
+
     def compare(self, region: Region) -> tuple[Region, Region]:
         """Where the layer differs from the maps, and where it is heaped higher than it is deep."""
         if not region:
@@ -54,7 +66,7 @@ class Maps:
         layer, scratch, places = columns.layer.now, columns.scratch, columns.first_places
         COPY(self._shown, changed.cover, previous=layer)
         region = changed.grown(self.margin)
-        blur = {"places": places, "spread": self._spread, "TAPS": self._taps}
+        blur: dict[str, Input] = {"places": places, "spread": self._spread, "TAPS": self._taps}
         with region.grown(self.margin).cover.borrowing(scratch.now, scratch.spare) as within:
             _ROUND(scratch.now, within, previous=layer, IS_FIRST=True, **blur)
             _ROUND(scratch, within, IS_FIRST=False, **blur)

@@ -9,12 +9,13 @@ import numpy as np
 
 from ....arrays import Array, transform
 from ....gpu.field import Field
-from ....gpu.program import Draw, onto
+from ....gpu.program import Draw, Input, onto
 from ....surface import rainfall
 from ....surface.chart import Chart, SurfaceTriangles
 from ....surface.decals import Decals
 from ....surface.fingers import tree_of, under
 from ....surface.simulation import StepInput, Touch
+from ....surface.state import State
 from ....surface.sweep import Motion
 
 _DENT = Draw("ripples/dent.glsl")
@@ -50,9 +51,15 @@ class Splashes:
         self._decals = Decals(chart)
         self._strokes: dict[int | None, Array] = {}  # where each was in the last frame
 
+    def state(self) -> dict[str, Array]:
+        return {"strokes": np.array(list(self._strokes), int), "places": np.array([*self._strokes.values()])}
+
+    def restore(self, state: State) -> None:
+        self._strokes = dict(zip(state["strokes"].tolist(), state["places"], strict=True))
+
     def during(self, frame: StepInput, sources: Sources, time: float) -> tuple[Array, Array, list[Motion]]:
         """The splashes in a frame that starts at `time`, those at its end, and the bodies that made none."""
-        plunges, others = self._plunges(frame.bodies, frame.seconds)
+        plunges, others = self.plunges(frame.bodies, frame.seconds)
         plunges["depth"] *= sources.body_strength
         trails, taps = self._touches(frame.touches, frame.seconds)
         return np.concatenate([plunges, trails, self.rain(sources, time, time + frame.seconds)]), taps, others
@@ -92,7 +99,7 @@ class Splashes:
         drops["depth"] *= sources.rain_strength
         return drops
 
-    def _plunges(self, bodies: Sequence[Motion], seconds: float) -> tuple[Array, list[Motion]]:
+    def plunges(self, bodies: Sequence[Motion], seconds: float) -> tuple[Array, list[Motion]]:
         """Splashes for bodies that strike the surface too fast to be followed into it; and the others."""
         rows, others = [], []
         for body in bodies:
@@ -113,7 +120,7 @@ class Splashes:
             return None
         place, normal, _, far = tree_of(self._chart.triangles).ray_cast(start, way / travel, travel + radius)
         # One that starts this near was counted in the frame before.
-        if place is None or far < radius or abs(way @ np.array(normal)) < 2 * radius:
+        if far is None or far < radius or abs(way @ np.array(normal)) < 2 * radius:
             return None
         return np.array(place), 2 * radius, min(far / travel, 0.999)
 
@@ -138,7 +145,7 @@ class Splashes:
                 self._draw(_DISC, target, splashes, np.full(len(splashes), radius), strength)
 
     def _draw(
-        self, draw: Draw, target: Field, splashes: Array, radius: Array, amount: Array, **inputs: object
+        self, draw: Draw, target: Field, splashes: Array, radius: Array, amount: Array, /, **inputs: Input
     ) -> None:
         if self._decals.triangles is not self._chart.triangles:
             self._decals = Decals(self._chart)
