@@ -80,12 +80,18 @@ class HasProperties:
         cls.__annotations__ = declared
 
 
+def declarations(cls: type) -> dict[str, Options]:
+    """The keywords of each property of a class, with those that it inherits."""
+    found = (item for base in cls.__mro__[::-1] for item in vars(base).get("__annotations__", {}).items())
+    return {name: value.keywords for name, value in found if isinstance(value, _DECLARATION)}
+
+
 class PropertyGroup(HasProperties, bpy.types.PropertyGroup):
     pass
 
 
-def owner(group: bpy.types.PropertyGroup) -> bpy.types.Object:
-    """The object that holds these settings."""
+def owner(group: bpy.types.bpy_struct) -> bpy.types.Object:
+    """The object that holds these settings, or this modifier."""
     assert isinstance(group.id_data, bpy.types.Object)
     return group.id_data
 

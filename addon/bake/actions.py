@@ -8,7 +8,7 @@ import bpy
 from ..blender import kinds, records
 from ..blender.effect import SimulatedEffect
 from ..blender.kinds import AnyEffect, Simulated
-from ..blender.look import Lifted, MaterialLook
+from ..blender.look import LookState, MaterialLook
 from ..blender.write import collider, displace, modifiers, ownership, shared_look, uv_source
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
@@ -20,11 +20,11 @@ from .cache import cleaning, links, session
 
 
 def add(
-    context: bpy.types.Context, effect: AnyEffect, configure: Callable[[], None], slots: list[int] | None = None
+    context: bpy.types.Context, effect: AnyEffect, configure: Callable[[], None], state: LookState
 ) -> str:
     """Gives the object the effect, showing a still of it. Returns what else it changed in the scene.
 
-    `configure` sets the effect's first settings. `slots` are the material slots, if the artist chose them.
+    `configure` sets the effect's first settings. `state` holds the artist's choices for its look.
     """
     obj, spec = effect.object, effect.spec
     showing.check(context, effect)
@@ -37,10 +37,10 @@ def add(
     record = records.add_record(obj, spec.id)
     try:
         record.uv_suffix = "" if is_first else f"_{spec.id.lower()}"
-        record.is_layer, record.takes_any_slot = spec.unwrap is Unwrap.HEIGHT_FIELD, slots is None
+        record.is_layer, record.takes_any_slot = spec.unwrap is Unwrap.HEIGHT_FIELD, state.slots is None
         configure()
         with _making_way(context, effect):
-            kinds.look_of(effect).apply(context, Lifted(slots))
+            kinds.look_of(effect).apply(context, state)
             if isinstance(effect, SimulatedEffect):
                 showing.show_still(context, effect, is_new=True)
         records.show_newest(obj)
@@ -78,7 +78,7 @@ def replace_material(context: bpy.types.Context, effect: Simulated) -> None:
     with _making_way(context, effect):
         look, effect.record.replaces_material = kinds.look_of(effect), True
         look.lift()
-        look.apply(context, Lifted())
+        look.apply(context, LookState())
 
 
 def share_look(effects: Sequence[AnyEffect]) -> bpy.types.NodeTree | None:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import bpy
 
-from ..blender import records
+from ..blender import kinds
+from ..blender.kinds import Simulated
 from ..blender.read import timeline
 from ..blender.read.rendered import as_rendered
 from ..blender.write import collider, ownership, uv_source
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
-from . import actions, effects, estimates
+from . import estimates, showing
 from .cache import cleaning, draft, links, session
 from .job import Job
 from .writer import Writer
@@ -48,27 +49,28 @@ def check_frames(frames: range) -> None:
 
 
 def bake(
-    context: bpy.types.Context, objects: Sequence[bpy.types.Object], frames: range, is_undo_step: bool = False
+    context: bpy.types.Context, effects: Sequence[Simulated], frames: range, is_undo_step: bool = False
 ) -> Generator[Progress | None, None, None]:
     """Yields often, and None once when the bakes are on disk and have only to be shown.
 
     Closing it before then, or there, changes nothing in the file, and leaves what is done to be taken up.
     """
     check_frames(frames)
-    for obj in objects:
-        actions.prepare(context, obj)
-        links.check_format(obj)
-    estimates.check_disk(objects, frames)
+    for effect in effects:
+        showing.prepare(context, effect)
+        links.check_format(effect.record)
+    estimates.check_disk(effects, frames)
     session.note()
     with contextlib.ExitStack() as stack:
-        writer = stack.enter_context(contextlib.closing(Writer(estimates.texels(objects) * len(frames))))
+        writer = stack.enter_context(contextlib.closing(Writer(estimates.texels(effects) * len(frames))))
         gpu_context.ensure()  # The workers start meanwhile.
-        jobs = {obj: stack.enter_context(_job(context, obj, frames, writer)) for obj in objects}
-        turns = [[jobs[obj] for obj in turn] for turn in estimates.in_turns(objects)]
+        jobs = {each.key: stack.enter_context(_job(context, each, frames, writer)) for each in effects}
+        turns = [[jobs[each.key] for each in turn] for turn in estimates.in_turns(effects)]
+        objects = [effect.object for effect in effects]
         try:
             for turn in turns:
                 # The timeline goes back first, or the last bake's dense mesh would be built once more.
-                with as_rendered(context, *objects), timeline.kept(context.scene):
+                with as_rendered(context, *objects), timeline.restoring_frame(context.scene):
                     for _ in timeline.follow(context.scene, [job.simulate() for job in turn]):
                         yield _progress(turns)
                 for job in turn:
@@ -96,12 +98,12 @@ def _progress(turns: Sequence[Sequence[Job]]) -> Progress:
 
 
 @contextlib.contextmanager
-def _job(context: bpy.types.Context, obj: bpy.types.Object, frames: range, writer: Writer) -> Iterator[Job]:
-    ownership.make_own(obj)
-    if effects.of(obj).displaced:
-        collider.attach(obj, context.scene)
-    with draft.opened(links.next_home(obj), obj.name, records.of(obj).uid) as folder:
-        job = Job(context, obj, frames, folder, writer)
+def _job(context: bpy.types.Context, effect: Simulated, frames: range, writer: Writer) -> Iterator[Job]:
+    ownership.make_own(effect.object)
+    if kinds.look_of(effect).displaces:
+        collider.attach(effect.record, context.scene)
+    with draft.opened(links.target_of(effect)) as folder:
+        job = Job(context, effect, frames, folder, writer)
         try:
             yield job
         finally:

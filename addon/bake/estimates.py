@@ -12,7 +12,8 @@ from ..blender import records
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
 from . import disk as disk_errors
-from . import effects
+from ..blender.kinds import Simulated
+from ..blender.effect import Spec
 from .cache import links
 
 
@@ -21,37 +22,37 @@ def figure(count: float) -> str:
     return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{math.ceil(count / 1e6)} MB"
 
 
-def _texels(obj: Any) -> float:
-    width, height = records.of(obj).size
-    return float(obj.petrichor.resolution**2 * min(width, height) / max(width, height, 1))
+def _texels(effect: Simulated) -> float:
+    width, height = effect.record.size
+    return float(effect.resolution**2 * min(width, height) / max(width, height, 1))
 
 
-def texels(objects: Sequence[bpy.types.Object]) -> float:
-    return sum(map(_texels, objects))
+def texels(effects: Sequence[Simulated]) -> float:
+    return sum(map(_texels, effects))
 
 
-def disk(obj: Any, frames: int) -> float:
-    return _texels(obj) * effects.of(obj).disk_bytes * (frames + 1)
+def disk(effect: Simulated, frames: int) -> float:
+    return _texels(effect) * effect.spec.disk_bytes * (frames + 1)
 
 
-def memory(obj: Any) -> float:
-    return _texels(obj) * effects.of(obj).memory_bytes
+def memory(effect: Simulated) -> float:
+    return _texels(effect) * effect.spec.memory_bytes
 
 
-def in_turns(objects: Sequence[bpy.types.Object]) -> list[list[bpy.types.Object]]:
+def in_turns(effects: Sequence[Simulated]) -> list[list[Simulated]]:
     """Groups whose memory, added up, fits the GPU. One too big even alone comes first, to be refused."""
-    limit, turns = gpu_context.memory_limit()[0], list[list[bpy.types.Object]]()
-    for obj in sorted(objects, key=memory, reverse=True):
-        fitting = (turn for turn in turns if sum(map(memory, [*turn, obj])) <= limit)
+    limit, turns = gpu_context.memory_limit()[0], list[list[Simulated]]()
+    for effect in sorted(effects, key=memory, reverse=True):
+        fitting = (turn for turn in turns if sum(map(memory, [*turn, effect])) <= limit)
         if turn := next(fitting, None):
-            turn.append(obj)
+            turn.append(effect)
         else:
-            turns.append([obj])
+            turns.append([effect])
     return turns
 
 
-def check_memory(effect: effects.Effect, size: tuple[int, int]) -> None:
-    wanted, (limit, holder) = size[0] * size[1] * effect.memory_bytes, gpu_context.memory_limit()
+def check_memory(spec: Spec, size: tuple[int, int]) -> None:
+    wanted, (limit, holder) = size[0] * size[1] * spec.memory_bytes, gpu_context.memory_limit()
     if wanted > limit:
         raise PetrichorError(
             "A map of {} by {} texels needs about {} of GPU memory, and {} is {}. Lower the resolution",
@@ -63,14 +64,14 @@ def check_memory(effect: effects.Effect, size: tuple[int, int]) -> None:
         )
 
 
-def check_disk(objects: Sequence[Any], frames: range) -> None:
+def check_disk(effects: Sequence[Simulated], frames: range) -> None:
     wanted: Counter[int] = Counter()
-    for obj in objects:
-        home = links.next_home(obj)
+    for effect in effects:
+        home = links.next_home(effect.object)
         with disk_errors.reporting(home):
             place = next(path for path in (home, *home.parents) if path.exists())
             drive, free = place.stat().st_dev, shutil.disk_usage(place).free
-        wanted[drive] += round(disk(obj, len(frames)))
+        wanted[drive] += round(disk(effect, len(frames)))
         if wanted[drive] > free:
             raise PetrichorError(
                 'The bake needs about {}, and the disk of "{}" has {} free. Make room, as with Clean '

@@ -10,9 +10,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ..blender import records
+from ..blender.kinds import Simulated
 from ..blender.write import uv_source
-from . import actions, checkpoint, status
+from . import checkpoint, image_files, showing, status
 from .cache import folders, links, manifest, paths
 from .cache.draft import Draft
 from .cache.recovery import Leftover
@@ -28,14 +28,14 @@ class Job:
     """Call `simulate` inside `as_rendered`, and then `finish` and `show` outside it."""
 
     def __init__(
-        self, context: bpy.types.Context, obj: bpy.types.Object, frames: range, draft: Draft, writer: Writer
+        self, context: bpy.types.Context, effect: Simulated, frames: range, draft: Draft, writer: Writer
     ) -> None:
-        self._context, self.object, self._frames = context, obj, frames
+        self._context, self.effect, self._frames = context, effect, frames
         self.draft, self._writer = draft, writer
         self._origin = {
-            "effect": records.settings(obj).effect,
+            "effect": effect.spec.id,
             "frames": [frames[0], frames[-1]],
-            "inputs": status.inputs(context, obj),
+            "inputs": status.inputs(context.scene, context.view_layer, effect),
             "code": _code(),
         }
         self._last: SceneSnapshot | None = None  # that of the last step, while a checkpoint is owed
@@ -57,17 +57,17 @@ class Job:
         """As far as the leftover goes, the scene is only read. Gives False if it is not what was baked."""
         frames, taken = self._frames, leftover.run["steps"] if leftover else 0
         yield frames.start
-        run = self._run = Runner(self._context, self.object)
-        yield from run.survey(frames)
+        run = self._run = Runner(self._context, self.effect)
+        yield from run.prepass(frames)
         uv_source.discard(self.guide)
-        self.guide = actions.new_guide(run)
+        self.guide = showing.new_guide(run)
         first = run.read()
-        laps = run.effect.laps(first.settings)
+        laps = run.effect.senses(first.settings).laps
         if not leftover or not leftover.is_finished:
             run.start(first)
         self._steps, self._trace = 0, Trace(first)
         self._files: dict[str, MapFiles] = defaultdict(
-            functools.partial(MapFiles, self._writer, run.effect.compression)
+            functools.partial(MapFiles, self._writer, _compression(self.effect))
         )
         self._visited = first.surface_pose.box
         due = time.monotonic() + CHECKPOINT_EVERY
@@ -86,9 +86,9 @@ class Job:
                     self.done = self.resumed = self._steps // laps
                 continue
             if self._steps == 1:
-                run.take_untouched(step)
+                run.step_untouched(step)
                 self._write(frames.start - 1)
-            run.take(step)
+            run.step(step)
             if step.frame.lap == laps - 1:
                 self._write(frames[step.frame.index])
             self._last, self.done = step.snapshot, self._steps // laps
@@ -127,17 +127,17 @@ class Job:
 
     def finish(self) -> None:
         """Completes the bake on disk, and gives back its memory."""
-        obj, run, folder = self.object, self._run, self.draft.folder
+        effect, run, folder = self.effect, self._run, self.draft.folder
         if not self.is_recovered:
-            self._findings, grid = run.effect.findings(run.surface, run.simulation), run.surface.layout.grid
+            self._findings, grid = effect.findings(run.surface, run.simulation, False), run.surface.layout.grid
             checkpoint.write_arrays(folder / folders.FINDINGS, self._findings)
             facts = {
-                "effect": records.settings(obj).effect,
-                "object": obj.name,
+                "effect": effect.spec.id,
+                "object": effect.object.name,
                 "maps": list(run.maps()),
                 "size": grid.size,
                 "texel": grid.texel,
-                "inputs": status.inputs(self._context, obj, self._visited.tolist()),
+                "inputs": status.inputs(self._context.scene, self._context.view_layer, effect, self._visited.tolist()),
                 "run": self._progress(),
             }
             manifest.write(folder, self._frames, facts)
@@ -147,13 +147,17 @@ class Job:
         self.draft.finish()
 
     def show(self) -> None:
-        obj, frames, found = self.object, self._frames, manifest.read(self.draft.folder)
+        record, frames, found = self.effect.record, self._frames, manifest.read(self.draft.folder)
         assert found
-        actions.attach(self._context, self._run, self.guide, found.maps, self._findings)
-        kept = records.of(obj)
-        kept.baked, kept.frame_start, kept.frame_end = True, frames[0], frames[-1]
-        kept.cache_folder = records.settings(obj).cache_folder
-        links.show(obj, self.draft.folder, bpy.data.filepath)
+        showing.attach(self._run, self.guide, found.maps, self._findings)
+        record.baked, record.frame_start, record.frame_end = True, frames[0], frames[-1]
+        record.cache_folder = self.effect.object_props.cache_folder
+        links.show(record, self.draft.folder, bpy.data.filepath)
+
+
+def _compression(effect: Simulated) -> str:
+    """Where most texels are zero, RLE takes half ZIP's time, for a fifth more bytes."""
+    return image_files.RLE if effect.spec.is_sparse else image_files.ZIP
 
 
 @functools.cache

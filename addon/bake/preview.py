@@ -1,5 +1,8 @@
 """Runs an effect's own simulation as the scene plays, and shows it in the images of its still."""
 
+import bpy
+from ..blender import records
+from ..blender.kinds import Simulated
 import functools
 import math
 from collections.abc import Sequence
@@ -16,14 +19,14 @@ from ..gpu.passes import Pass, quickest
 from ..surface.chart import Grid
 from ..surface.simulation import Touch
 from ..text import say
-from . import actions
+from . import showing
 from .runner import Steps
 
 _PIXELS = Pass("tiles/pixels.glsl")
 
 _FINEST = {False: 1024, True: 384}  # texels along the longer side, on a GPU and in software
 _FINEST_TINT = 512
-_MOST_SURVEYED = 40  # frames that are looked at to fit the map to large ground
+_MOST_IN_PREPASS = 40  # frames that are looked at to fit the map to large ground
 _MOST_SKIPPED = 12  # frames that playback may drop before it counts as a jump
 
 
@@ -39,16 +42,16 @@ def _coarser(grid: Grid) -> Grid:
 class _Shown:
     """A map as its image's pixels, which are `by` times as wide as its texels."""
 
-    def __init__(self, image: Any, size: Size, by: int) -> None:
+    def __init__(self, image: bpy.types.Image, size: Size, by: int) -> None:
         self.sizes, self._by = (size, (size[0] // by, size[1] // by)), by
-        self._pixels = np.empty(images.make_room(image, self.sizes[1]), np.float32)
+        self._pixels = np.empty(images.resize(image, self.sizes[1]), np.float32)
         self._last: Field | None = None
 
     @functools.cached_property
     def _fitted(self) -> Field:
         return Field(self.sizes[1], self._pixels.shape[2])
 
-    def catch_up(self, image: Any, field: Field) -> None:
+    def catch_up(self, image: bpy.types.Image, field: Field) -> None:
         boxes, self._last = field.take_changes(self._last), field
         # An image has four channels even if its file has one, and the GPU repeats it sooner than NumPy.
         if boxes and (self._by > 1 or field.channels != self._pixels.shape[2]):
@@ -67,19 +70,19 @@ class _Shown:
 class Preview:
     """Call it only from the main thread, outside handlers. The surface keeps the shape that it began with."""
 
-    def __init__(self, context: Any, obj: Any) -> None:
+    def __init__(self, context: bpy.types.Context, effect: Simulated) -> None:
         scene = context.scene
-        self.object, self.note = obj, ""
+        self.effect, self.note = effect, ""
         self._shown: dict[str, _Shown] = {}
-        every = 1 + (scene.frame_end - scene.frame_start) // _MOST_SURVEYED
-        self._run = actions.show_still(
-            context, obj, live=range(scene.frame_start, scene.frame_end + 1, every)
+        every = 1 + (scene.frame_end - scene.frame_start) // _MOST_IN_PREPASS
+        self._run = showing.show_still(
+            context, effect, live=range(scene.frame_start, scene.frame_end + 1, every)
         )
         self.surface = self._run.surface
         self.surface.is_rigid = True
         self._restart(context)
 
-    def _restart(self, context: Any) -> None:
+    def _restart(self, context: bpy.types.Context) -> None:
         run, scene = self._run, context.scene
         self._frame, self._objects = scene.frame_current, len(scene.objects)
         run.depsgraph = context.evaluated_depsgraph_get()
@@ -88,7 +91,7 @@ class Preview:
         self._steps.make(run.still(_coarser(self.surface.layout.grid)), None, 0.0)
         self.note = ""
         if self.surface.layout.grid.cropped:
-            self.note = (
+            self.note = say(
                 "On large ground, the preview shows marks only near the paths of bodies. A bake shows all"
             )
         if self._frame != scene.frame_start:
@@ -97,10 +100,10 @@ class Preview:
             )
         self._show()
 
-    def is_behind(self, scene: Any) -> bool:
+    def is_behind(self, scene: bpy.types.Scene) -> bool:
         return bool(scene.frame_current != self._frame)
 
-    def advance(self, context: Any, idle_seconds: float = 0.0, touches: Sequence[Touch] = ()) -> None:
+    def advance(self, context: bpy.types.Context, idle_seconds: float = 0.0, touches: Sequence[Touch] = ()) -> None:
         """Catches up with the scene. If that is still at the same frame, time moves on by `idle_seconds`."""
         run, scene = self._run, context.scene
         frames = scene.frame_current - self._frame
@@ -114,18 +117,19 @@ class Preview:
         snapshot = run.read(frames)
         settings = run.effect.for_still(snapshot.settings)
         snapshot = replace(snapshot, settings=settings, touches=[*snapshot.touches, *touches])
-        run.take(self._steps.make(snapshot, None, frames * units.frame_seconds(scene) or idle_seconds))
+        run.step(self._steps.make(snapshot, None, frames * units.frame_seconds(scene) or idle_seconds))
         self._show()
 
     def _show(self) -> None:
         for name, field in self._run.maps().items():
             # Maps that only tint the surface can do with a quarter of the texels.
-            by = 2 if name != self._run.effect.relief and min(field.size) > _FINEST_TINT else 1
-            image = images.of(self.object, name)
+            by = 2 if name != self.effect.spec.export_map and min(field.size) > _FINEST_TINT else 1
+            image = images.ensure_image(self.effect.record, name)
             if name not in self._shown or self._shown[name].sizes != (field.size, tuple(image.size)):
                 self._shown[name] = _Shown(image, field.size, by)
             self._shown[name].catch_up(image, field)
 
     def close(self) -> None:
         """Goes back to the still. It makes no GPU call, so a render's thread may call it."""
-        images.drop_values(self.object)
+        if record := records.get_records(self.effect.object).get(self.effect.spec.id):
+            images.drop_values(record)

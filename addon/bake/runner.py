@@ -1,5 +1,6 @@
 """Steps an effect through the scene's frames. Stills, bakes and the live preview all come from here."""
 
+import bpy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -15,7 +16,8 @@ from ..gpu.field import Field
 from ..surface.chart import Chart, Grid, SurfaceTriangles
 from ..surface.fingers import Fingers
 from ..surface.simulation import StepInput, Touch
-from . import effects, estimates
+from ..blender.kinds import Simulated
+from . import estimates
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,16 @@ class Step:
 
 
 class Steps:
-    """Joins moments into steps, which need the frames on either side for speeds and jump cuts."""
+    """Joins snapshots into steps, which need the frames on either side for speeds and jump cuts."""
 
-    def __init__(self, effect: effects.Effect) -> None:
+    def __init__(self, effect: Simulated) -> None:
         self._effect, self._fingers = effect, Fingers()
         self._before: bodies.Poses = {}
         self._touched_before: Sequence[Touch] = ()
         self._last: SceneSnapshot | None = None
 
     def make(self, now: SceneSnapshot, coming: SceneSnapshot | None, seconds: float, **place: int) -> Step:
-        """`place` holds the Frame's index, count and lap."""
+        """`place` holds the StepInput's index, count and lap."""
         last, index = self._last, place.get("index", 1)
         # Where a loop comes round, the surface goes on as it went, wherever it is put back to.
         velocity, acceleration = now.surface_pose.motion(
@@ -59,7 +61,7 @@ class Steps:
         motions = now.surface_pose.carried(last.surface_pose, motions) if last else motions
         touched = last.touches if last else ()
         touches = _with_cuts(self._touched_before, touched, now.touches, coming.touches if coming else ())
-        height = self._effect.finger_height(now.settings)
+        height = self._effect.senses(now.settings).finger_height
         if height is not None:
             motions += self._fingers.motions(touches, now.triangles, height)
         self._before, self._touched_before, self._last = start, touched, now
@@ -83,34 +85,34 @@ def _with_cuts(*frames: Sequence[Touch]) -> list[Touch]:
 
 
 class Runner:
-    """An object's effect, laid out in the current frame. Make it inside `as_rendered`.
+    """An effect, laid out in the current frame. Make it inside `as_rendered`.
 
     Where it yields a frame's number, the scene must be put at that frame before it goes on.
     """
 
-    def __init__(self, context: Any, obj: Any) -> None:
+    def __init__(self, context: bpy.types.Context, effect: Simulated) -> None:
         gpu_context.ensure()
-        self.effect = effects.of(obj)
+        self.effect = effect
         self._scene = context.scene
         self.depsgraph = context.evaluated_depsgraph_get()
-        self.surface = self.effect.surface(obj, self.depsgraph)
-        estimates.check_memory(self.effect, self.surface.layout.grid.size)
+        self.surface = effect.make_surface(self.depsgraph)
+        estimates.check_memory(effect.spec, self.surface.layout.grid.size)
         self.find_bodies(context)
 
-    def find_bodies(self, context: Any) -> None:
-        chosen = self.surface.object.petrichor.bodies
-        self._bodies = bodies.Bodies(self.surface, context.view_layer, chosen, self.effect.feels_halos)
+    def find_bodies(self, context: bpy.types.Context) -> None:
+        chosen = self.effect.object_props.bodies
+        self._bodies = bodies.Bodies(self.surface, context.view_layer, chosen, self.effect.spec.uses_halo_particles)
 
     def read(self, frames: int = 1) -> SceneSnapshot:
         """It holds the touches of so many frames, up to this one."""
         surface = self.surface
         surface.follow(self.depsgraph)
-        settings = self.effect.settings(surface, self._scene)
-        reach = self.effect.reach(settings)
-        poses = {} if reach is None else self._bodies.read(self.depsgraph, reach)
-        touches = self.effect.touches(surface, self.depsgraph, frames)
+        settings = self.effect.read_settings(surface)
+        distance = self.effect.senses(settings).contact_distance
+        poses = {} if distance is None else self._bodies.read(self.depsgraph, distance)
+        touches = self.effect.read_touches(surface, self.depsgraph, frames)
         return SceneSnapshot(
-            surface.triangles, surface.gravity, settings, poses, touches, SurfacePose.of(surface)
+            surface.triangles, surface.gravity, settings, poses, touches, SurfacePose.read(surface)
         )
 
     def walk(self, frames: range, now: SceneSnapshot, laps: int = 1) -> Iterator[int | Step]:
@@ -124,39 +126,39 @@ class Runner:
             yield steps.make(now, coming, seconds, index=number % count, count=count, lap=number // count)
             now = coming or now
 
-    def survey(self, frames: range) -> Iterator[int]:
+    def prepass(self, frames: range) -> Iterator[int]:
         """Fits the layout to where bodies go, if it needs that. It starts and ends at the first frame."""
-        survey = self.effect.survey(self.surface)
-        if not survey:
+        prepass = self.effect.make_prepass(self.surface)
+        if not prepass:
             return
         for step in self.walk(frames, self.read()):
             if isinstance(step, int):
                 yield step
             else:
-                survey.note(step.frame.bodies, step.snapshot.settings.depth, step.snapshot.settings.spread)
+                prepass.note(step.frame.bodies, step.snapshot.settings)
         if len(frames) > 1:
             yield frames.start
             self.surface.follow(self.depsgraph)
-        survey.apply(self.surface.object.petrichor.resolution)
+        prepass.apply()
 
     def start(self, snapshot: SceneSnapshot, grid: Grid | None = None) -> None:
         self.chart = Chart(grid or self.surface.layout.grid, snapshot.triangles)
-        self.simulation = self.effect.simulation(self.chart, snapshot.settings)
+        self.simulation = self.effect.make_simulation(self.chart, snapshot.settings)
 
     def still(self, grid: Grid | None = None) -> SceneSnapshot:
         """Starts the effect as it would be if this were its first frame."""
         snapshot = self.read()
         snapshot = replace(snapshot, settings=self.effect.for_still(snapshot.settings))
         self.start(snapshot, grid)
-        self.take(Steps(self.effect).make(snapshot, None, 0.0))
+        self.step(Steps(self.effect).make(snapshot, None, 0.0))
         return snapshot
 
-    def take_untouched(self, first: Step) -> None:
+    def step_untouched(self, first: Step) -> None:
         """Steps to the surface as it is before anything touches it."""
-        standing = [] if self.effect.marked_at_rest else bodies.motions({}, {}, first.snapshot.poses, {})
-        self.take(Step(first.snapshot, replace(first.frame, bodies=standing, touches=())))
+        standing = [] if self.effect.spec.marks_at_rest else bodies.motions({}, {}, first.snapshot.poses, {})
+        self.step(Step(first.snapshot, replace(first.frame, bodies=standing, touches=())))
 
-    def take(self, step: Step) -> None:
+    def step(self, step: Step) -> None:
         if step.snapshot.triangles is not self.chart.triangles:
             self.chart.pose(step.snapshot.triangles)
         self.simulation.step(step.frame, step.snapshot.settings)

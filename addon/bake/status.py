@@ -9,7 +9,7 @@ import numpy as np
 
 from ..blender import records
 from ..blender.read import fingerprint, units
-from . import effects
+from ..blender.kinds import Simulated
 from .cache import links, manifest, paths, recovery
 
 
@@ -31,40 +31,38 @@ class Status:
 
 
 def inputs(
-    context: Any, obj: Any, visited: list[list[float]] | None = None, view_layer: str = ""
+    scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, effect: Simulated, visited: list[list[float]] | None = None
 ) -> dict[str, Any]:
     """`visited` holds two corners of the box that the surface stayed in, in metres.
 
     Without it, bodies that stand still are left out.
     """
-    effect, metres = effects.of(obj), units.metres(context.scene)
-    reach = np.array([[-1], [1]]) * (effect.farthest(obj) + 0.01 / metres)
-    box = None if visited is None else np.array(visited) / metres + reach
-    layer = context.scene.view_layers.get(view_layer, context.view_layer)
-    digests = fingerprint.of(obj, context.scene, layer, box, effect.depends_on(obj, context.scene))
-    return {"blender": list(bpy.app.version[:2]), "view_layer": layer.name, "visited": visited, **digests}
+    metres = units.metres(scene)
+    margin = np.array([[-1], [1]]) * (effect.dependencies(scene).stale_radius + 0.01 / metres)
+    box = None if visited is None else np.array(visited) / metres + margin
+    digests = fingerprint.read(effect, scene, view_layer, box)
+    return {"blender": list(bpy.app.version[:2]), "view_layer": view_layer.name, "visited": visited, **digests}
 
 
-def of(context: Any, obj: Any, earlier: Status | None = None) -> Status:
+def read(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, effect: Simulated, earlier: Status | None = None) -> Status:
     """With an `earlier` status of the same scene, only the files are looked at again."""
-    found = of_files(obj)
-    for leftover in recovery.leftovers(links.next_home(obj), obj.name, records.of(obj).uid):
+    found = read_files(effect)
+    for leftover in recovery.leftovers(links.target_of(effect)):
         origin = leftover.run["origin"]
-        if earlier.resumable_frames if earlier else origin["inputs"] == inputs(context, obj):
+        if earlier.resumable_frames if earlier else origin["inputs"] == inputs(scene, view_layer, effect):
             found.resumable_frames, found.resumable_range = leftover.run["done"], origin["frames"]
             break
     if found.folder and not found.is_later_format:
-        found.out_of_date = earlier.out_of_date if earlier else _changes(context, obj, Path(found.folder))
+        found.out_of_date = earlier.out_of_date if earlier else _changes(scene, view_layer, effect, Path(found.folder))
     return found
 
 
-def of_files(obj: Any) -> Status:
+def read_files(effect: Simulated) -> Status:
     """What the bake's files tell, without a look at the scene."""
-    found, kept = Status(obj.name, obj.petrichor.effect), records.of(obj)
-    folder = links.folder_in_use(obj)
+    found, frames = Status(effect.object.name, effect.spec.id), effect.record.frames
+    folder = links.folder_in_use(effect.record)
     if not folder:
         return found
-    frames = range(kept.frame_start, kept.frame_end + 1)
     found.baked, found.frames, found.folder = True, [frames[0], frames[-1]], str(folder)
     try:
         listed = manifest.read(folder) or manifest.Manifest({}, ["any"], {}, {})
@@ -79,11 +77,11 @@ def of_files(obj: Any) -> Status:
     return found
 
 
-def _changes(context: Any, obj: Any, folder: Path) -> list[str]:
+def _changes(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, effect: Simulated, folder: Path) -> list[str]:
     listed = manifest.read(folder)
     then = listed.inputs if listed else {}
     # Each version of Blender has properties of its own, so their digests cannot be compared.
-    if then.get("blender") != list(bpy.app.version[:2]) or obj.mode != "OBJECT":
+    if then.get("blender") != list(bpy.app.version[:2]) or effect.object.mode != "OBJECT":
         return []
-    now = inputs(context, obj, then.get("visited"), then.get("view_layer", ""))
+    now = inputs(scene, scene.view_layers.get(then.get("view_layer", ""), view_layer), effect, then.get("visited"))
     return [kind for kind in ("settings", "geometry", "motion") if then.get(kind) != now[kind]]

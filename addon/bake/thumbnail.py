@@ -5,29 +5,30 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..blender import records
+from ..blender import kinds
+from ..blender.kinds import Simulated
 from ..blender.write import images
-from . import effects, exr
+from . import exr
 from .cache import links, paths
 
 _SIDE = 256
 
 
-def of(obj: Any, frame: int) -> Array:
+def draw(effect: Simulated, frame: int) -> Array:
     """Square RGBA, bottom row first. It is empty where the map cannot be read."""
-    kept, picture = records.of(obj), np.zeros((_SIDE, _SIDE, 4), np.float32)
-    entry, folder = kept.maps.get(effects.of(obj).relief), links.folder_in_use(obj)
+    record, picture = effect.record, np.zeros((_SIDE, _SIDE, 4), np.float32)
+    entry, folder = record.maps.get(effect.spec.export_map), links.folder_in_use(record)
     if not entry or not entry.image:
         return picture
     if folder:
-        frames = range(kept.frame_start, kept.frame_end + 1)
+        frames = record.frames
         name = paths.file_name(entry.name, min(max(frame, frames.start - 1), frames[-1]), frames)
         values = exr.read(folder / name)
     else:
         values = images.values_of(entry.image)
     if values is None:
         return picture
-    relief = effects.of(obj).heights(obj, values)
+    relief = kinds.look_of(effect).heights(values)
     scale = _SIDE / max(relief.shape)
     rows, columns = (
         ((np.arange(max(round(side * scale), 2)) + 0.5) / scale).clip(0, side - 1).astype(int)

@@ -13,9 +13,8 @@ from .runner import SceneSnapshot
 class Trace:
     def __init__(self, first: SceneSnapshot) -> None:
         """Make it in the first frame, in which a setting that is a function, such as a mask, is read."""
-        self._meshes: dict[
-            int, tuple[SurfaceTriangles | Shape, int]
-        ] = {}  # those of the last step, by their `id`
+        # Those of the last step, by their `id`.
+        self._meshes: dict[int, tuple[SurfaceTriangles | Shape, int]] = {}
         self.value = _digest([each() for each in vars(first.settings).values() if callable(each)])
 
     def add(self, snapshot: SceneSnapshot) -> None:
@@ -32,8 +31,8 @@ class Trace:
         bodies = sum(
             zlib.crc32(pose.matrix.tobytes(), of_mesh(pose.shape)) for pose in snapshot.poses.values()
         )
-        props = snapshot.gravity, snapshot.surface_pose.to_world, snapshot.settings, snapshot.touches
-        self.value = _digest([self.value, bodies, of_mesh(snapshot.triangles), *props])
+        inputs = snapshot.gravity, snapshot.surface_pose.to_world, snapshot.settings, snapshot.touches
+        self.value = _digest([self.value, bodies, of_mesh(snapshot.triangles), *inputs])
 
 
 def _digest(value: object) -> int:

@@ -90,7 +90,8 @@ class Worker:
 def take() -> list[Worker]:
     """Those that the last bake left, or new ones."""
     found = [worker for worker in _resting if worker.process.poll() is None]
-    _resting.clear()
+    _resting[:] = set(_resting).difference(found)
+    stop_resting()  # This closes the pipes of those that have died.
     with contextlib.suppress(OSError):
         while len(found) < min(1 + (os.cpu_count() or 1) // 2, _MOST):
             found.append(Worker())

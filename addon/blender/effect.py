@@ -21,6 +21,7 @@ from .touch_settings import StoredTouch
 
 Props = TypeVar("Props", bound=PropertyGroup)  # an effect's settings as the artist sees them
 Settings = TypeVar("Settings")  # and as its simulation does, in metres and seconds
+_Read = TypeVar("_Read", contravariant=True)
 Findings = dict[str, Array]  # what a look needs to know of a finished run
 
 
@@ -74,6 +75,14 @@ class Effect(Generic[Props]):
         """Do not keep it: Blender moves records in memory as others come and go."""
         return records.get_records(self.object)[self.spec.id]
 
+    @property
+    def resolution(self) -> int:
+        return (self.object_props if self.object_props.version == 1 else self.record).resolution
+
+    def front(self, depsgraph: bpy.types.Depsgraph) -> Array | None:
+        """The side for effects over this one to lie on, if it has one, as a normal in the object's space."""
+        return None
+
 
 @dataclass(frozen=True)
 class Senses:
@@ -92,10 +101,10 @@ class Dependencies:
     objects: Sequence[bpy.types.Object | None] = ()
 
 
-class Prepass(Protocol):
+class Prepass(Protocol[_Read]):
     """Sees all the frames before the simulation does, and then changes the surface's layout."""
 
-    def note(self, bodies: Sequence[Motion]) -> None: ...
+    def note(self, bodies: Sequence[Motion], settings: _Read) -> None: ...
     def apply(self) -> None: ...
 
 
@@ -118,9 +127,9 @@ class SimulatedEffect(Effect[Props], Generic[Props, Settings], abc.ABC):
 
     def make_surface(self, depsgraph: bpy.types.Depsgraph) -> Surface:
         """Lays the object out on a map, or refuses it."""
-        return Surface(self.object, depsgraph, self.spec.unwrap, self.record.resolution)
+        return Surface(self.object, depsgraph, self.spec.unwrap, self.resolution)
 
-    def make_prepass(self, surface: Surface) -> Prepass | None:
+    def make_prepass(self, surface: Surface) -> Prepass[Settings] | None:
         return None
 
     def fit_defaults(self, surface: Surface) -> None:

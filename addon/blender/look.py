@@ -13,6 +13,7 @@ from ..nodes.group import Group
 from ..props import Items
 from . import records
 from .effect import Effect, Findings
+from .read import units
 from .read.surface import Surface
 from .write import displace, images, materials, shared_look
 
@@ -20,12 +21,13 @@ Shown = TypeVar("Shown", bound=Effect[Any])
 
 
 @dataclass
-class Lifted:
-    """What a look had, before it made way for an effect under it. Materials are given by `session_uid`."""
+class LookState:
+    """What a look starts from: an operator's choices, or what it had before it was lifted."""
 
     slots: list[int] | None = None
-    materials: dict[int, int] = field(default_factory=dict)  # its own, by the one that each lay on
+    materials: dict[int, int] = field(default_factory=dict)  # `session_uid`s: its own, by what each lay on
     values: dict[tuple[str, str], object] = field(default_factory=dict)  # by node group and input
+    variant: str = ""
 
 
 class Look(Generic[Shown], abc.ABC):
@@ -34,16 +36,16 @@ class Look(Generic[Shown], abc.ABC):
         self.effect, self.under = effect, under
 
     @abc.abstractmethod
-    def apply(self, context: bpy.types.Context, lifted: Lifted) -> None:
+    def apply(self, context: bpy.types.Context, state: LookState) -> None:
         """It is safe to repeat."""
 
     @abc.abstractmethod
     def remove(self, context: bpy.types.Context) -> None:
         """Takes away what the record's modifiers and images do not cover."""
 
-    def lift(self) -> Lifted:
+    def lift(self) -> LookState:
         """Makes way for a change to the effects under it. `apply` follows."""
-        return Lifted()
+        return LookState()
 
     def fit(self, surface: Surface, findings: Findings, is_live: bool) -> None:
         """Called whenever the maps have been replaced."""
@@ -71,6 +73,11 @@ class MaterialLook(Look[Shown]):
     """One that gives material slots a material of its own, or adds to that of an effect under it."""
 
     @property
+    def builds_on_material(self) -> bool:
+        """If not, one material of its own serves all its slots."""
+        return True
+
+    @property
     @abc.abstractmethod
     def groups(self) -> Sequence[Group]:
         """The node groups by which its materials are known."""
@@ -89,39 +96,57 @@ class MaterialLook(Look[Shown]):
     def group_nodes(self) -> list[bpy.types.ShaderNodeGroup]:
         return [node for each in materials.ours(self.slot_list) for node in overlay.find(each, self.groups)]
 
-    def can_add_to(self, material: bpy.types.Material | None) -> bool:
-        """Whether it is ours, and on no other object."""
+    def material_to_lay_on(self, under: bpy.types.Material | None, suffix: str) -> bpy.types.Material:
+        """That material itself if it is ours and on no other object, or else a copy."""
         obj = self.effect.object
-        return material in materials.all_ours(obj) and not materials.is_shared(material, obj)
+        if under and under in materials.all_ours(obj) and not materials.is_shared(under, obj):
+            return under
+        return overlay.copy_to_lay_on(under, suffix, self.effect.spec.label)
 
-    def apply(self, context: bpy.types.Context, lifted: Lifted) -> None:
-        if self.slot_list:
-            return
+    def sync(self, scene: bpy.types.Scene) -> None:
+        """Brings its materials into line with the settings."""
+        for node in self.group_nodes():
+            if "Unit Scale" in node.inputs:
+                overlay.set_input(node, "Unit Scale", units.metres(scene))
+
+    def fit(self, surface: Surface, findings: Findings, is_live: bool) -> None:
+        super().fit(surface, findings, is_live)
+        self.sync(surface.scene)
+
+    def apply(self, context: bpy.types.Context, state: LookState) -> None:
+        if not self.slot_list:
+            self._fill_slots(state)
+        self.sync(context.scene)
+
+    def _fill_slots(self, state: LookState) -> None:
         obj, by_uid = self.effect.object, {material.session_uid: material for material in bpy.data.materials}
-        earlier = {under: by_uid[ours] for under, ours in lifted.materials.items() if ours in by_uid}
+        earlier = {under: by_uid[ours] for under, ours in state.materials.items() if ours in by_uid}
         made = {under: ours for under, ours in earlier.items() if overlay.find(ours, self.groups)}
-        for index in self.choose_slots(lifted.slots):
-            under = materials.in_slot(obj, index)
+        for index in self.choose_slots(state.slots):
+            under = self._base(index)
             if _uid(under) not in made:
                 made[_uid(under)] = self.make_material(under)
-                overlay.set_values(overlay.find(made[_uid(under)], self.groups), lifted.values)
+                overlay.set_values(overlay.find(made[_uid(under)], self.groups), state.values)
             materials.assign(obj, self.slot_list, index, made[_uid(under)])
         self._let_go(set(earlier.values()) - materials.ours(self.slot_list))
         shared_look.link(self.group_nodes(), self.effect.record.shared_look)
 
-    def lift(self) -> Lifted:
+    def lift(self) -> LookState:
         obj, values = self.effect.object, overlay.get_values(self.group_nodes())
         had = {index: materials.in_slot(obj, index) for index in materials.our_slots(obj, self.slot_list)}
         ours = materials.ours(self.slot_list)
         materials.restore(obj, self.slot_list)
-        lay_on = {_uid(materials.in_slot(obj, index)): _uid(material) for index, material in had.items()}
+        lay_on = {_uid(self._base(index)): _uid(material) for index, material in had.items()}
         self._let_go(ours - set(had.values()))
-        return Lifted(list(had) or None, lay_on, values)
+        return LookState(list(had) or None, lay_on, values)
 
     def remove(self, context: bpy.types.Context) -> None:
         ours = materials.ours(self.slot_list)
         materials.restore(self.effect.object, self.slot_list)
         self._let_go(ours)
+
+    def _base(self, index: int) -> bpy.types.Material | None:
+        return materials.in_slot(self.effect.object, index) if self.builds_on_material else None
 
     def _let_go(self, unwanted: set[bpy.types.Material]) -> None:
         for material in unwanted & materials.all_ours(self.effect.object):

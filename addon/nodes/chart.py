@@ -1,8 +1,8 @@
 """The Geometry Nodes group that gives a mesh its chart UVs, and the shader nodes that read by them."""
 
+import bpy
 from typing import Any
 
-from ..text import say
 from .builder import Out, Tree
 from .group import Socket, define
 
@@ -14,12 +14,15 @@ NORMAL = "petrichor_normal"  # of the surface before it is displaced, in object 
 GUIDE_ATTRIBUTES = ("u", "v", "offset_and_side")
 
 
+SUFFIX = Socket("Suffix", "String", "Follows the name of the UV map, so that each effect has its own", "")
+
+
 def on(t: Tree, domain: str, value: Out) -> Out:
     kind = "FLOAT_VECTOR" if value.socket.type == "VECTOR" else "FLOAT"
     return t.add("GeometryNodeFieldOnDomain", value, options={"domain": domain, "data_type": kind})
 
 
-def switch(t: Tree, kind: str, condition: Out, no: Any, yes: Any) -> Out:
+def switch(t: Tree, kind: str, condition: Out, no: object, yes: object) -> Out:
     return t.add("GeometryNodeSwitch", condition, no, yes, options={"input_type": kind})
 
 
@@ -32,27 +35,40 @@ def named(t: Tree, name: str | Out, kind: str = "FLOAT_VECTOR") -> Out:
     return t.add("GeometryNodeInputNamedAttribute", name, options={"data_type": kind})
 
 
-def _store(t: Tree, mesh: Out, name: str, kind: str, value: Out | float) -> Out:
+def _store(t: Tree, mesh: Out, name: str | Out, kind: str, value: Out | float) -> Out:
     options = {"data_type": kind, "domain": "CORNER"}
     return t.add("GeometryNodeStoreNamedAttribute", mesh, name=name, value=value, options=options)
 
 
-def store_uv(t: Tree, mesh: Out, uv: Out | float) -> Out:
-    """Sets the UV map and its spare."""
-    mesh = _store(t, mesh, UV, "FLOAT2", uv)
-    return _store(t, mesh, SPARE_UV, "FLOAT_VECTOR", named(t, UV))
+class UVMap:
+    """One effect's UV map and its spare, in a group that has the input SUFFIX."""
+
+    def __init__(self, t: Tree, inputs: Out) -> None:
+        self._t = t
+        self._name, self._spare = (self._suffixed(name, inputs[SUFFIX.name]) for name in (UV, SPARE_UV))
+
+    def _suffixed(self, name: str, suffix: Out) -> Out:
+        return self._t.add("FunctionNodeReplaceString", f"{name}*", "*", suffix)
+
+    def read(self) -> Out:
+        return named(self._t, self._name)
+
+    def store(self, mesh: Out, uv: Out | float) -> Out:
+        mesh = _store(self._t, mesh, self._name, "FLOAT2", uv)
+        return _store(self._t, mesh, self._spare, "FLOAT_VECTOR", self.read())
 
 
 @define(
     "Petrichor Chart",
     "Geometry",
-    revision=3,
+    revision=4,
     inputs=[
         Socket("Geometry", "Geometry", "The surface"),
         Socket("Guide", "Object", "The surface as it was laid out on the map"),
         Socket("Displaced", "Bool", "Prepare the surface for a Displace modifier", False),
+        SUFFIX,
     ],
-    outputs=[Socket("Geometry", "Geometry", say("The surface, with the UV map {}", UV))],
+    outputs=[Socket("Geometry", "Geometry", "The surface, with its UV map")],
 )
 def chart(t: Tree, inputs: Out) -> list[Out]:
     """Gives a surface the UVs that Petrichor's maps are laid out in."""
@@ -74,19 +90,19 @@ def chart(t: Tree, inputs: Out) -> list[Out]:
         place = on(t, "POINT", switch(t, "VECTOR", same, position, at_rest))
     with t.frame("Project"):
         u0, v0, side = offset.parts()
-        kept = t.math("ABSOLUTE", side)
+        on_map = t.math("ABSOLUTE", side)
         uv = t.vector(u.dot(place) + u0, v.dot(place) + v0)
-        charted = store_uv(t, mesh, switch(t, "VECTOR", kept, (-1.0, -1.0, 0.0), uv))
+        charted = UVMap(t, inputs).store(mesh, switch(t, "VECTOR", on_map, (-1.0, -1.0, 0.0), uv))
     with t.frame("Displace reads one UV a vertex, from any of its faces"):
-        share = on(t, "POINT", on(t, "CORNER", kept))
-        at_vertex = on(t, "POINT", on(t, "CORNER", uv * kept)) / share
+        share = on(t, "POINT", on(t, "CORNER", on_map))
+        at_vertex = on(t, "POINT", on(t, "CORNER", uv * on_map)) / share
         elsewhere = switch(t, "VECTOR", share, (-1000.0, -1000.0, 0.0), at_vertex)
-        ready = _store(t, charted, DISPLACE_UV, "FLOAT2", switch(t, "VECTOR", kept, elsewhere, uv))
+        ready = _store(t, charted, DISPLACE_UV, "FLOAT2", switch(t, "VECTOR", on_map, elsewhere, uv))
     with t.frame("Face the layer outwards, and note its normal"):
         flat = on(t, "FACE", t.add("GeometryNodeInputNormal"))
         smooth = on(t, "POINT", on(t, "FACE", flat * side)).unit()
-        ready = _store(t, ready, NORMAL, "FLOAT_VECTOR", switch(t, "VECTOR", kept, flat, smooth))
-        ready = t.add("GeometryNodeSetShadeSmooth", ready, kept, options={"domain": "FACE"})
+        ready = _store(t, ready, NORMAL, "FLOAT_VECTOR", switch(t, "VECTOR", on_map, flat, smooth))
+        ready = t.add("GeometryNodeSetShadeSmooth", ready, on_map, options={"domain": "FACE"})
         ready = t.add("GeometryNodeFlipFaces", ready, side < -0.5)
         result = switch(t, "GEOMETRY", inputs["Displaced"], charted, ready)
     joined = t.add("GeometryNodeJoinGeometry", result)
@@ -95,17 +111,17 @@ def chart(t: Tree, inputs: Out) -> list[Out]:
     return [joined]
 
 
-def read_uv(t: Tree) -> Out:
+def read_uv(t: Tree, suffix: str) -> Out:
     """The place on the maps. EEVEE in Blender 4.5 reads zero from any UV map after a mesh's eighth.
 
     The spare is for that case alone, since a later Subdivision smooths only true UV maps.
     """
-    uv = t.add("ShaderNodeUVMap", options={"uv_map": UV})
-    spare = t.add("ShaderNodeAttribute", options={"attribute_name": SPARE_UV})["Vector"]
+    uv = t.add("ShaderNodeUVMap", options={"uv_map": UV + suffix})
+    spare = t.add("ShaderNodeAttribute", options={"attribute_name": SPARE_UV + suffix})["Vector"]
     return t.mix(uv.length() > 0.0, spare, uv)
 
 
-def read_map(uv: Out, image: Any, interpolation: str = "Linear", extension: str = "CLIP") -> Out:
+def read_map(uv: Out, image: bpy.types.Image, interpolation: str = "Linear", extension: str = "CLIP") -> Out:
     """An image node that shows one of the surface's maps, at the place that `read_uv` gave."""
     options = {"image": image, "extension": extension, "interpolation": interpolation}
     return uv.tree.add("ShaderNodeTexImage", uv, options=options)

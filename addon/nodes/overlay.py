@@ -4,7 +4,7 @@ An overlay's first input and first output are the shader that it lies on and the
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import bpy
 
@@ -48,6 +48,10 @@ def set_values(nodes: Iterable[GroupNode], values: Mapping[tuple[str, str], obje
     for node in nodes:
         for key, socket in _values(node).items():
             socket.default_value = values.get(key, socket.default_value)
+
+
+def set_input(node: GroupNode, name: str, value: float) -> None:
+    Tree(cast(bpy.types.NodeTree, node.id_data)).feed(node.inputs[name], value)
 
 
 def outputs(owner: Material) -> list[bpy.types.Node]:

@@ -1,5 +1,7 @@
 """One face that bends the view by a chosen amount, in both engines. Drops and lenses are built on it."""
 
+from ..text import say, sentences
+import bpy
 from typing import Any
 
 from .builder import Out, Tree
@@ -53,7 +55,7 @@ def is_light(t: Tree) -> Out:
     return ray["Is Shadow Ray"] + ray["Diffuse Depth"] + is_blurred > 0.5
 
 
-def reflectance(t: Tree, normal: Out, square_on: Any) -> Out:
+def reflectance(t: Tree, normal: Out, square_on: Out | float) -> Out:
     """The share that a face reflects, alike from either side.
 
     EEVEE's shadows take it square on. There Blender 4.5 gives an Incoming that is not the lamp's, and
@@ -85,7 +87,7 @@ def clear_roughness(t: Tree, roughness: Out) -> Out:
     )
 
 
-def prepare_material(material: Any) -> None:
+def prepare_material(material: bpy.types.Material) -> None:
     """Sets what both engines need to refract through one face."""
     material.surface_render_method = "DITHERED"
     material.use_raytrace_refraction = material.use_transparent_shadow = True
@@ -95,18 +97,18 @@ def prepare_material(material: Any) -> None:
     if not output or output.inputs["Thickness"].is_linked:
         return
     thickness = tree.add("ShaderNodeValue", options={"label": "No thickness: bend once"})
-    thickness.socket.default_value = 0.0
+    tree.feed(thickness.socket, 0.0)
     tree.feed(output.inputs["Thickness"], thickness)
     tree.finish((output.location.x - 200, output.location.y - 420))
 
 
-def prepare_scene(scene: Any) -> str:
+def prepare_scene(scene: bpy.types.Scene) -> str:
     """Turns on what EEVEE needs to refract sharply, and says what that was."""
     changes = []
     if not scene.eevee.use_raytracing:
         scene.eevee.use_raytracing = True
-        changes.append("For EEVEE, turned on Raytracing")
+        changes.append(say("For EEVEE, turned on Raytracing"))
     if scene.eevee.ray_tracing_options.resolution_scale != "1":
         scene.eevee.ray_tracing_options.resolution_scale = "1"
-        changes.append("EEVEE's ray tracing resolution is now 1:1")
-    return ". ".join(changes)
+        changes.append(say("EEVEE's ray tracing resolution is now 1:1"))
+    return sentences(*changes)

@@ -11,35 +11,35 @@ from . import folders, index, locks, manifest, paths, recovery, session
 
 
 class Draft:
-    def __init__(self, home: Path, object_name: str, uid: str) -> None:
-        self.home, self._object_name, self._uid = home, object_name, uid
-        self.folder = paths.new_folder(home, object_name, uid)
+    def __init__(self, target: paths.Target) -> None:
+        self.home, self._target = target.home, target
+        self.folder = paths.new_folder(target)
 
     @property
     def checkpoint(self) -> Path:
         return self.folder / folders.CHECKPOINT
 
     def leftovers(self) -> Iterator[recovery.Leftover]:
-        return recovery.leftovers(self.home, self._object_name, self._uid)
+        return recovery.leftovers(self._target)
 
     def take_up(self, leftover: recovery.Leftover) -> None:
         self.folder = leftover.folder
         if leftover.folder.parent != self.home:
-            self.folder = paths.new_folder(self.home, self._object_name, self._uid)
+            self.folder = paths.new_folder(self._target)
         self._claim()
         folders.copy(leftover.folder, self.folder)
 
     def start_afresh(self) -> None:
         """Stopped bakes of this effect are of no more use."""
-        for folder in recovery.stopped(self.home, self._uid):
+        for folder in recovery.stopped(self.home, self._target.uid):
             with contextlib.suppress(OSError):  # A later sweep deletes what another program has open.
                 folders.delete(folder)
         self.let_go()
-        self.folder = paths.new_folder(self.home, self._object_name, self._uid)
+        self.folder = paths.new_folder(self._target)
         self._claim()
 
     def _claim(self) -> None:
-        session.claim(self.folder, index.Bake(self._object_name, time.time()))
+        session.claim(self.folder, index.Bake(self._target.object_name, self._target.effect, time.time()))
 
     def finish(self) -> None:
         """Call once the manifest is written. Earlier work that was never saved is then superseded."""
@@ -48,7 +48,7 @@ class Draft:
         beside = {paths.key(folder) for folder in self.home.glob("*") if folder != self.folder}
         with index.editing(self.home.parent) as found:
             for key in beside & found.bakes.keys():
-                if found.bakes[key].object == self._object_name:
+                if found.bakes[key].is_of(self._target):
                     found.bakes[key].unsaved_since = 0.0
 
     def let_go(self) -> None:
@@ -62,9 +62,10 @@ class Draft:
 
 
 @contextlib.contextmanager
-def opened(home: Path, object_name: str, uid: str) -> Iterator[Draft]:
+def opened(target: paths.Target) -> Iterator[Draft]:
     """Keeps other processes from baking the same effect of the same file."""
-    lock, draft = paths.lock_of(home, uid), Draft(home, object_name, uid)
+    home, object_name = target.home, target.object_name
+    lock, draft = paths.lock_of(home, target.uid), Draft(target)
     busy = say('Another process is baking "{}" into "{}". Wait for it, or stop it', object_name, home)
     with disk.reporting(home):
         home.mkdir(parents=True, exist_ok=True)

@@ -15,6 +15,7 @@ from ...errors import PetrichorError
 from ...text import say
 from .. import disk
 from . import locks
+from .paths import Target
 
 FORMAT = 1
 NAME = ".petrichor-index.json"
@@ -25,7 +26,12 @@ _LONGEST_WAIT = 20.0  # s
 @dataclass
 class Bake:
     object: str = ""
+    effect: str = ""
     unsaved_since: float = 0.0  # when it was begun, if its session has neither saved it nor let it go
+
+    def is_of(self, target: Target) -> bool:
+        """By name, since an effect that is added again after a crash has another uid."""
+        return (self.object, self.effect) == (target.object_name, target.effect)
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """The names in a cache: ROOT/HOME/OBJECT-UID_ID/MAP_NUMBER.exr. Each .blend file has a home of its own."""
 
+from dataclasses import dataclass
 import os
 import re
 import unicodedata
@@ -13,6 +14,16 @@ UNTITLED = "untitled"
 
 # Release 0.1.0 gave a bake no id.
 _BAKE = re.compile(r"(?P<object>.+)-(?P<uid>[0-9a-f]{8})(?:_(?P<id>[0-9a-f]{8}))?")
+
+
+@dataclass(frozen=True)
+class Target:
+    """An effect, and the home that its next bake goes in."""
+
+    home: Path
+    object_name: str
+    effect: str
+    uid: str
 
 
 def safe_name(name: str) -> str:
@@ -41,8 +52,8 @@ def root_of(folder: Path) -> Path:
     return folder.parent.parent
 
 
-def new_folder(home: Path, object_name: str, uid: str) -> Path:
-    return home / f"{safe_name(object_name)}-{uid}_{uuid.uuid4().hex[:8]}"
+def new_folder(target: Target) -> Path:
+    return target.home / f"{safe_name(target.object_name)}-{target.uid}_{uuid.uuid4().hex[:8]}"
 
 
 def copy_of(folder: Path, home: Path, contents: bytes) -> Path:

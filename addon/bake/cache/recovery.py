@@ -25,24 +25,23 @@ def stopped(home: Path, uid: str) -> list[Path]:
     return sorted(folder for folder in own if not (folder / manifest.NAME).exists())
 
 
-def leftovers(home: Path, object_name: str, uid: str) -> Iterator[Leftover]:
+def leftovers(target: paths.Target) -> Iterator[Leftover]:
     """Those whose files are whole, with the finished ones first."""
-    for folder in _unsaved(home, object_name, uid):
+    for folder in _unsaved(target):
         with contextlib.suppress(manifest.LaterFormatError):
             found = manifest.read(folder)
             if found and found.run and not manifest.damaged(folder, found.sizes):
                 yield Leftover(folder, found.run, True)
-    for folder in stopped(home, uid):
+    for folder in stopped(target.home, target.uid):
         facts = checkpoint.facts_of(folder / folders.CHECKPOINT)
         if facts and not manifest.damaged(folder, facts["files"]):
             yield Leftover(folder, facts, False)
 
 
-def _unsaved(home: Path, object_name: str, uid: str) -> Iterator[Path]:
-    homes, temporary = [home], Path(bpy.app.tempdir).resolve()
-    if home.is_relative_to(
-        temporary
-    ):  # A Blender that crashed has left its temporary folder beside this one.
+def _unsaved(target: paths.Target) -> Iterator[Path]:
+    home, homes, temporary = target.home, [target.home], Path(bpy.app.tempdir).resolve()
+    if home.is_relative_to(temporary):
+        # A Blender that crashed has left its temporary folder beside this one.
         homes += [other / home.relative_to(temporary) for other in temporary.parent.glob("blender_*")]
     for each in dict.fromkeys(homes):
         try:
@@ -52,5 +51,5 @@ def _unsaved(home: Path, object_name: str, uid: str) -> Iterator[Path]:
         for folder in each.glob("*"):
             entry = bakes.get(paths.key(folder))
             is_lost = entry and entry.unsaved_since and paths.key(folder) not in session.current.held
-            if entry and is_lost and (entry.object == object_name or paths.uid_of(folder) == uid):
+            if entry and is_lost and (entry.is_of(target) or paths.uid_of(folder) == target.uid):
                 yield folder

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import bpy
 
-from ...blender import records
+from ...blender.records import PetrichorRecord
+from ...props import owner
 from ...errors import PetrichorError
 from ...text import say
 from .. import disk
@@ -15,7 +16,7 @@ from . import blend_files, cleaning, folders, index, links, manifest, paths, ses
 
 @dataclass(frozen=True)
 class _Move:
-    object: bpy.types.Object
+    record: PetrichorRecord
     old_path: str  # as the file spelt it
     old: Path
     new: Path
@@ -37,17 +38,17 @@ def before_save(target: str) -> list[str]:
         return []
     session.note()
     faults, _state.moves = [], []
-    for obj in links.baked():
-        folder, home = links.folder_in_use(obj), paths.home(records.of(obj).cache_folder, target)
+    for record in links.baked():
+        folder, home = links.folder_in_use(record), paths.home(record.cache_folder, target)
         if not folder or not _must_move(folder, home, target):
             continue
         try:
-            _state.moves.append(_Move(obj, links.path_in_use(obj), folder, _copy(folder, home)))
+            _state.moves.append(_Move(record, links.path_in_use(record), folder, _copy(folder, home)))
         except PetrichorError as error:
-            faults.append(say('The bake of "{}" stays in "{}". {}', obj.name, folder, error))
+            faults.append(say('The bake of "{}" stays in "{}". {}', owner(record).name, folder, error))
     for move in _state.moves:
         # Blender rebases relative paths from the old file to the new.
-        links.repoint(move.object, links.spelling(move.object, move.new, bpy.data.filepath or target))
+        links.repoint(move.record, links.spelling(move.record, move.new, bpy.data.filepath or target))
     return faults
 
 
@@ -82,7 +83,7 @@ def after_save(target: str, is_written: bool) -> list[str]:
         if is_open:
             session.current.move(move.old, move.new)
         else:  # After Save Copy, or a failure, the open file goes back to its own bakes.
-            links.repoint(move.object, move.old_path)
+            links.repoint(move.record, move.old_path)
     session.note()
     state, freed = session.current, set[str]()
     if is_open:
@@ -99,12 +100,12 @@ def _settle_paths(moves: list[_Move], target: str) -> list[str]:
 
     It cannot rebase them from one drive to another, and does not try with Remap Relative off.
     """
-    wanted = [(move.object, links.spelling(move.object, move.new, target)) for move in moves]
-    wrong = [(obj, place) for obj, place in wanted if links.path_in_use(obj) != place]
+    wanted = [(move.record, links.spelling(move.record, move.new, target)) for move in moves]
+    wrong = [(record, place) for record, place in wanted if links.path_in_use(record) != place]
     if not wrong:
         return []
-    for obj, place in wrong:
-        links.repoint(obj, place)
+    for record, place in wrong:
+        links.repoint(record, place)
     assert bpy.context.preferences
     preferences = bpy.context.preferences.filepaths
     backups, preferences.save_version, _state.is_resaving = preferences.save_version, 0, True
@@ -148,10 +149,10 @@ def after_load() -> None:
     session.note()
     if bpy.data.filepath and _state.stamp:
         _note_file(Path(bpy.data.filepath), session.stored_now(bpy.data.filepath), _state.stamp)
-    kept = set(session.current.roots)
+    in_use = set(session.current.roots)
     session.current.roots |= earlier
     cleaning.sweep()
-    session.current.roots = kept
+    session.current.roots = in_use
 
 
 def is_behind() -> bool:

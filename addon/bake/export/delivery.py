@@ -27,11 +27,12 @@ def _checksum(path: Path) -> str:
     return f"{total:08x}"
 
 
-def maker(description: Path) -> tuple[str, str] | None:
-    """The .blend file and the object that an export came from. Release 0.1.0 did not note the file."""
+def maker(description: Path) -> tuple[str, str, str] | None:
+    """The .blend file, object and effect that an export came from. Release 0.1.0 did not note the file."""
     try:
         found = json.loads(description.read_text(encoding="utf-8"))
-        return (found.get("blend_file", ""), found["object"]) if found["generator"] == _GENERATOR else None
+        source = found.get("blend_file", ""), found["object"], found["effect"]
+        return source if found["generator"] == _GENERATOR else None
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None
 

@@ -11,14 +11,15 @@ import bpy
 import numpy as np
 
 from ...arrays import Array
-from ...blender import records
+from ...blender import kinds
+from ...blender.kinds import Simulated
 from ...blender.read import units
 from ...errors import PetrichorError
 from ...gpu import context as gpu_context
 from ...nodes import chart
 from ...surface.resample import Resampler
-from ...text import say
-from .. import effects, exr, status
+from ...text import say, sentences
+from .. import exr, status
 from ..cache import links, paths
 from . import delivery, mapping, pictures
 
@@ -35,17 +36,13 @@ class Options:
     uv_map: str
 
 
-def baked_frames(obj: Any) -> range:
-    return range(records.of(obj).frame_start, records.of(obj).frame_end + 1)
-
-
-def description_path(obj: Any, filepath: str) -> Path:
+def description_path(effect: Simulated, filepath: str) -> Path:
     filepath = filepath or "//petrichor_export/"
     if filepath.startswith("//") and not bpy.data.filepath:
         raise PetrichorError("This file is not saved, so it has no folder. Save it, or give a full path")
     path = Path(bpy.path.abspath(filepath)).absolute()
     if filepath.endswith(("/", "\\")) or os.path.isdir(path):  # noqa: PTH112 (never raises)
-        return name_in(path, obj)
+        return name_in(path, effect)
     return path if path.suffix.lower() == ".json" else path.with_name(f"{path.name}.json")
 
 
@@ -53,37 +50,42 @@ def _blend_name() -> str:
     return paths.blend_path(bpy.data.filepath).name
 
 
-def name_in(folder: Path, obj: bpy.types.Object) -> Path:
-    """The object's name, with the file's before it if another file or object has exported under that."""
-    plain = paths.safe_name(obj.name)
+def name_in(folder: Path, effect: Simulated) -> Path:
+    """The object's name, with the file's before it if another file or object has exported under that.
+
+    The effect's id follows it if another of the object's effects has.
+    """
+    obj, plain = effect.object, paths.safe_name(effect.object.name)
     longer = f"{paths.safe_name(Path(_blend_name()).stem)}_{plain}"
-    names = itertools.chain([plain, longer], (f"{longer}_{number}" for number in itertools.count(2)))
-    ours = None, ("", obj.name), (_blend_name(), obj.name)
+    with_id = [f"{plain}_{effect.spec.id.lower()}"] * (len(kinds.simulated_on(obj)) > 1)
+    names = itertools.chain([plain, *with_id, longer], (f"{longer}_{number}" for number in itertools.count(2)))
+    ours = None, *((blend, obj.name, effect.spec.id) for blend in ("", _blend_name()))
     return next(path for name in names if delivery.maker(path := folder / f"{name}.json") in ours)
 
 
 class _Heights:
     """A bake's heights, frame by frame."""
 
-    def __init__(self, obj: Any, folder: Path) -> None:
-        self._object, self._effect, self._folder = obj, effects.of(obj), folder
+    def __init__(self, effect: Simulated, folder: Path) -> None:
+        self._object, self._effect, self._folder = effect.object, effect, folder
         self._shape: tuple[int, ...] = ()
 
     def __call__(self, frame: int) -> Array:
-        path = self._folder / paths.file_name(self._effect.relief, frame, baked_frames(self._object))
+        path = self._folder / paths.file_name(self._effect.spec.export_map, frame, self._effect.record.frames)
         values = exr.read(path)
         if values is None or self._shape not in {(), values.shape}:
             raise PetrichorError(
                 'Frame {} of "{}" cannot be read from "{}". Bake it again', frame, self._object.name, path
             )
         self._shape = values.shape
-        return self._effect.heights(self._object, values)
+        return kinds.look_of(self._effect).heights(values)
 
 
-def export(context: Any, obj: Any, options: Options, progress: Callable[[float], None]) -> str:
+def export(context: bpy.types.Context, effect: Simulated, options: Options, progress: Callable[[float], None]) -> str:
     """Returns the report. `progress` is told the share that is done."""
-    links.check_format(obj)
-    folder, frames, baked = links.folder_in_use(obj), options.frames, baked_frames(obj)
+    obj, record = effect.object, effect.record
+    links.check_format(record)
+    folder, frames, baked = links.folder_in_use(record), options.frames, record.frames
     if not folder:
         raise PetrichorError('"{}" has no bake to export. Bake it first', obj.name)
     if not frames or frames[0] not in baked or frames.stop - 1 not in baked:
@@ -94,12 +96,12 @@ def export(context: Any, obj: Any, options: Options, progress: Callable[[float],
             baked[0],
             baked[-1],
         )
-    description = description_path(obj, options.filepath)
+    description = description_path(effect, options.filepath)
     gpu_context.ensure()
-    heights = _Heights(obj, folder)
+    heights = _Heights(effect, folder)
     rows, columns = heights(frames[0]).shape
     source = columns, rows
-    laid = mapping.choose(context, obj, source, options.resolution or max(source), options.uv_map)
+    laid = mapping.choose(context, effect, source, options.resolution or max(source), options.uv_map)
     stem, count = description.stem, len(frames)
     packing = (
         pictures.Atlas(stem, count, laid.size) if options.atlas else pictures.Series(stem, count, laid.size)
@@ -107,7 +109,7 @@ def export(context: Any, obj: Any, options: Options, progress: Callable[[float],
     facts = {
         "blend_file": _blend_name(),
         "object": obj.name,
-        "effect": obj.petrichor.effect,
+        "effect": effect.spec.id,
         "size": laid.size,
         "frames": [frames[0], frames[-1]],
         "frame_count": count,
@@ -115,7 +117,7 @@ def export(context: Any, obj: Any, options: Options, progress: Callable[[float],
         "green": "DIRECTX" if options.directx else "OPENGL",
         "uv_map": laid.uv_map,
         "uv_fallback": laid.fault or None,
-        "height_unit": "METRE" if effects.of(obj).on_mesh else "PICTURE",
+        "height_unit": "METRE" if effect.spec.on_mesh else "PICTURE",
         **packing.facts,
         "files": packing.names,
     }
@@ -142,9 +144,9 @@ def export(context: Any, obj: Any, options: Options, progress: Callable[[float],
                 'the UV map "{}"',
                 laid.uv_map,
                 laid.coarseness,
-                chart.UV,
+                chart.UV + record.uv_suffix,
             )
         )
-    if status.of(context, obj).out_of_date:
-        notes.append("The bake is out of date")
-    return ". ".join(notes)
+    if status.read(context.scene, context.view_layer, effect).out_of_date:
+        notes.append(say("The bake is out of date"))
+    return sentences(*notes)

@@ -1,5 +1,6 @@
 """Reads whatever is rendered near a surface, frame by frame, and joins its poses into motions."""
 
+import bpy
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +25,7 @@ Poses = dict[tuple[int, ...], Pose]
 
 
 class Bodies:
-    def __init__(self, surface: Surface, view_layer: Any, collection: Any, halos: bool = False) -> None:
+    def __init__(self, surface: Surface, view_layer: bpy.types.ViewLayer, collection: bpy.types.Collection | None, halos: bool = False) -> None:
         self._surface = surface
         self._objects = rendered.objects(view_layer)
         if collection:
@@ -32,9 +33,9 @@ class Bodies:
         self._emitters = [obj for obj in self._objects if halos and obj.particle_systems]
         self._last: Poses = {}
 
-    def read(self, depsgraph: Any, reach: float) -> Poses:
-        """The bodies in this frame. Meshes are read only for those that may come within `reach`."""
-        low, high = self._surface.points.min(0) - reach, self._surface.points.max(0) + reach
+    def read(self, depsgraph: bpy.types.Depsgraph, distance: float) -> Poses:
+        """The bodies in this frame. Meshes are read only for those that may come within this distance."""
+        low, high = self._surface.points.min(0) - distance, self._surface.points.max(0) + distance
         poses: Poses = {}
         shapes: dict[int, Shape | None] = {}  # by mesh, as instances share one
         for instance in depsgraph.object_instances:
@@ -58,7 +59,7 @@ class Bodies:
             ).all():
                 address = body.data.as_pointer()
                 if address not in shapes:
-                    shapes[address] = _shape(body.data, last.shape)
+                    shapes[address] = _shape(mesh.mesh_of(body), last.shape)
                 shape = shapes[address]
             poses[key] = Pose(matrix, least, most, shape)
         for emitter in self._emitters:
@@ -69,7 +70,7 @@ class Bodies:
         self._last = poses
         return poses
 
-    def _counts(self, instance: Any) -> bool:
+    def _counts(self, instance: bpy.types.DepsgraphObjectInstance) -> bool:
         body = instance.object.original
         owner = instance.parent.original if instance.is_instance else body
         if owner.hide_render or owner not in self._objects or _is_fog(instance.object):
@@ -79,7 +80,7 @@ class Bodies:
         return instance.show_self and body != self._surface.object and not records.is_layer(body)
 
 
-def _is_fog(body: Any) -> bool:
+def _is_fog(body: bpy.types.Object) -> bool:
     """Whether the mesh only bounds a volume."""
     trees = [slot.material and slot.material.node_tree for slot in body.material_slots]
     outputs = [tree and tree.get_output_node("ALL") for tree in trees]
@@ -89,17 +90,17 @@ def _is_fog(body: Any) -> bool:
     )
 
 
-def _shape(data: Any, last: Shape | None) -> Shape | None:
+def _shape(data: bpy.types.Mesh, last: Shape | None) -> Shape | None:
     """The last frame's Shape itself where nothing changed, and its triangles where only points did."""
     if not data.polygons:
         return None
     points = mesh.points_of(data)
     if last and len(last.triangles) == len(data.loop_triangles) and np.array_equal(points, last.points):
         return last
-    edges = mesh.read(data.attributes[".edge_verts"].data, "value", 2)
+    edges = mesh.read(mesh.items_of(data.attributes[".edge_verts"]), "value", 2)
     triangles = mesh.triangles_of(data)
     on_faces = np.zeros(len(edges), bool)
-    on_faces[mesh.read(data.attributes[".corner_edge"].data, "value")] = True
+    on_faces[mesh.read(mesh.items_of(data.attributes[".corner_edge"]), "value")] = True
     return Shape(points, triangles, edges[on_faces])
 
 

@@ -15,6 +15,8 @@ from bpy_extras import anim_utils
 from ... import compat
 from ...nodes import group
 from .. import records
+from ..effect import Effect
+from ...props import owner
 from . import mesh
 
 Keyed = dict[str, set[int]]  # the components that have curves, by data path
@@ -56,27 +58,27 @@ _ONLY = {
     "VectorFont": (),
 }
 _OF_NODES = _names("location location_absolute parent width height hide label color use_custom_color")
-_BY_THE_WAY = _names(
+_IRRELEVANT = _names(
     "rna_type name animation_data original preview asset_data library override_library tag use_fake_user "
     "use_extra_user texspace_location texspace_size use_pin_to_last interface bakes panels node_warnings "
     "levels viewport_resolution collision_collections mesh_source "
-    "record cache_folder caustics_group tracks_group foot_width adaptive"
+    "caustics_group tracks_group foot_width adaptive"
 )
 _OF_THE_INTERFACE = ("show_", "select", "active", "is_", "open_", "bl_")
 _OF_THE_LOOK = ("color", "hide_viewport", "hide_select", "pass_index", "visible_", "material_slots")
 _MOST_WEIGHTS = 2000  # vertices that are sampled, since weights can be read only one by one
 
 
-def crc(value: Any) -> int:
+def crc(value: object) -> int:
     return zlib.crc32(value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode())
 
 
-def _strips(block: Any) -> list[Any]:
+def _strips(block: bpy.types.ID | None) -> list[bpy.types.NlaStrip]:
     data = getattr(block, "animation_data", None)
     return [strip for track in data.nla_tracks if not track.mute for strip in track.strips] if data else []
 
 
-def _curves(block: Any) -> list[Any]:
+def _curves(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:
     data = getattr(block, "animation_data", None)
     if not data:
         return []
@@ -85,20 +87,20 @@ def _curves(block: Any) -> list[Any]:
     return [*data.drivers, *(curve for bag in bags if bag for curve in bag.fcurves)]
 
 
-def motion_curves(block: Any) -> list[Any]:
+def motion_curves(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:
     return [
         curve for curve in _curves(block) if not curve.data_path.startswith(("petrichor.", *_OF_THE_LOOK))
     ]
 
 
-def _keyed(block: Any) -> Keyed:
+def _keyed(block: bpy.types.ID) -> Keyed:
     found: Keyed = defaultdict(set)
     for curve in _curves(block):
         found[curve.data_path].add(curve.array_index)
     return found
 
 
-def _keyed_parts(struct: Any, name: str, keyed: Keyed) -> set[int]:
+def _keyed_parts(struct: bpy.types.bpy_struct, name: str, keyed: Keyed) -> set[int]:
     if not any(path.endswith(name) for path in keyed):
         return set()
     try:
@@ -107,7 +109,7 @@ def _keyed_parts(struct: Any, name: str, keyed: Keyed) -> set[int]:
         return set()
 
 
-def _controls(struct: Any, keyed: Keyed) -> list[Any]:
+def _controls(struct: bpy.types.bpy_struct, keyed: Keyed) -> list[object]:
     """The custom properties of an object or a bone, which drivers read."""
     paths = {name: f'["{bpy.utils.escape_identifier(name)}"]' for name in struct.keys()}  # noqa: SIM118
     numbers = {name: struct[name] for name in paths if isinstance(struct[name], int | float)}
@@ -118,15 +120,15 @@ def _controls(struct: Any, keyed: Keyed) -> list[Any]:
     ]
 
 
-def _weights(obj: Any) -> list[float]:
-    vertices = obj.data.vertices if obj.type == "MESH" and obj.vertex_groups else ()
+def _weights(obj: bpy.types.Object) -> list[float]:
+    vertices = mesh.mesh_of(obj).vertices if obj.type == "MESH" and obj.vertex_groups else ()
     sample = range(0, len(vertices), 1 + len(vertices) // _MOST_WEIGHTS)
     return [each.weight for index in sample for each in vertices[index].groups]
 
 
-def _matters(struct: Any, prop: Any) -> bool:
+def _matters(struct: bpy.types.bpy_struct, prop: bpy.types.Property) -> bool:
     name = prop.identifier
-    if name in _BY_THE_WAY or name.startswith(_OF_THE_INTERFACE):
+    if name in _IRRELEVANT or name.startswith(_OF_THE_INTERFACE):
         return False
     is_stored = prop.type in {"POINTER", "COLLECTION"} or not prop.is_readonly
     return is_stored and not (isinstance(struct, bpy.types.Node) and name in _OF_NODES)
@@ -134,14 +136,25 @@ def _matters(struct: Any, prop: Any) -> bool:
 
 class Reader:
     def __init__(self) -> None:
-        self._waiting: list[Any] = []
-        self._seen: set[Any] = set()
+        self._waiting: list[bpy.types.ID] = []
+        self._seen: set[bpy.types.bpy_struct] = set()
+        self._ignored: set[tuple[type, str]] = set()
 
-    def settings(self, obj: Any) -> list[Any]:
-        curves = [self._curve(curve) for curve in _curves(obj) if curve.data_path.startswith("petrichor.")]
-        return [*self._values(obj.petrichor, _keyed(obj)), *curves]
+    def settings(self, effect: Effect[Any]) -> list[object]:
+        """Listed as release 0.1.0 did, so that its bakes are still up to date."""
+        obj, spec, keyed = effect.object, effect.spec, _keyed(effect.object)
+        found: list[object] = ["version", 1.0, "effect", spec.id]
+        if effect.resolution != records.RESOLUTION["default"]:
+            found += ["resolution", float(effect.resolution)]
+        names = "bodies", "touches", spec.settings_name, *spec.also_reads
+        self._ignored = {(type(effect.props), name) for name in spec.ignores}
+        found += self._values(effect.object_props, keyed, names)
+        paths = tuple(f"petrichor.{name}" for name in names)
+        ignored = {f"petrichor.{spec.settings_name}.{name}" for name in spec.ignores}
+        curves = (each for each in _curves(obj) if each.data_path.startswith(paths))
+        return found + [self._curve(each) for each in curves if each.data_path not in ignored]
 
-    def blocks(self, blocks: Iterable[Any]) -> tuple[int, int]:
+    def blocks(self, blocks: Iterable[bpy.types.ID]) -> tuple[int, int]:
         """Digests of their geometry and of their motion, with all that `settings` has pointed to."""
         self._waiting += blocks
         shapes, motions = [], []
@@ -155,7 +168,7 @@ class Reader:
                 motions.append(crc(motion))
         return crc(sorted(shapes)), crc(sorted(motions))
 
-    def _block(self, block: Any, keyed: Keyed) -> tuple[list[Any], list[Any]]:
+    def _block(self, block: bpy.types.ID, keyed: Keyed) -> tuple[list[object], list[object]]:
         if isinstance(block, bpy.types.Object):
             return [*self._values(block, keyed, _SHAPING), _weights(block)], [
                 *self._values(block, keyed, _PLACING),
@@ -166,13 +179,13 @@ class Reader:
             found += [crc(mesh.points_of(block)), crc(mesh.read(block.loops, "vertex_index"))]
             found.append(crc(mesh.read(block.polygons, "material_index")))
         elif isinstance(block, bpy.types.Curves | bpy.types.PointCloud):
-            places: Any = block.attributes.get("position")
-            found.append(places and crc(mesh.read(places.data, "vector", 3, np.float32)))
+            places = block.attributes.get("position")
+            found.append(places and crc(mesh.vectors_of(places)))
         elif isinstance(block, bpy.types.Key):
             found += [crc(mesh.read(key.data, "co", 3, np.float32)) for key in block.key_blocks]
         return ([], found) if isinstance(block, bpy.types.Scene) else (found, [])
 
-    def _curve(self, curve: Any) -> list[Any]:
+    def _curve(self, curve: bpy.types.FCurve) -> list[object]:
         points = curve.keyframe_points
         found = [curve.data_path, curve.array_index, curve.mute, curve.extrapolation]
         found += [
@@ -185,7 +198,7 @@ class Reader:
             found.append(curve.driver.expression)
         return [*found, *(value for each in curve.modifiers for value in self._values(each, {}))]
 
-    def _values(self, struct: Any, keyed: Keyed, names: Iterable[str] | None = None) -> Iterator[Any]:
+    def _values(self, struct: bpy.types.bpy_struct, keyed: Keyed, names: Iterable[str] | None = None) -> Iterator[object]:
         if names is None:
             kinds = (base.__name__ for base in type(struct).__mro__)
             names = next((_ONLY[kind] for kind in kinds if kind in _ONLY), None)
@@ -195,7 +208,7 @@ class Reader:
             yield from self._value([struct.show_render, *compat.modifier_inputs(struct)], keyed)
         elif isinstance(struct, bpy.types.PoseBone):
             yield _controls(struct, keyed)
-        for name in names:
+        for name in [name for name in names if (type(struct), name) not in self._ignored]:
             value, parts = getattr(struct, name), _keyed_parts(struct, name, keyed)
             prop = struct.bl_rna.properties[name]
             if prop.is_runtime and not parts:
@@ -210,7 +223,7 @@ class Reader:
             elif getattr(prop, "is_array", False):
                 yield [each for index, each in enumerate(np.ravel(value).tolist()) if index not in parts]
 
-    def _value(self, value: Any, keyed: Keyed) -> Iterator[Any]:
+    def _value(self, value: object, keyed: Keyed) -> Iterator[object]:
         if isinstance(value, bpy.types.ID):
             if not group.is_ours(value):  # Those change with each revision.
                 self._waiting.append(value)
@@ -221,7 +234,7 @@ class Reader:
         elif isinstance(value, bpy.types.NodeSocket):
             yield from self._values(value, keyed, ["default_value"] * hasattr(value, "default_value"))
         elif isinstance(value, bpy.types.bpy_struct):
-            is_ours = isinstance(value, bpy.types.Modifier) and value in records.modifiers(value.id_data)
+            is_ours = isinstance(value, bpy.types.Modifier) and value in records.all_modifiers(owner(value))
             if value not in self._seen and not is_ours:
                 self._seen.add(value)
                 yield from self._values(value, keyed)

@@ -1,5 +1,6 @@
 """The particles that are not instances: halos, and any that have just died."""
 
+import bpy
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,21 +16,21 @@ _FACES = np.array([(x, y, z) for x in (0, 3) for y in (1, 4) for z in (2, 5)])
 HALO = Shape(_CORNERS, _FACES, np.array([(a, b) for a in range(6) for b in range(a) if a - b != 3]))
 
 
-def _systems(emitter: Any, depsgraph: Any) -> Iterator[tuple[int, Any]]:
+def _systems(emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Iterator[tuple[int, bpy.types.ParticleSystem]]:
     for index, modifier in enumerate(emitter.evaluated_get(depsgraph).modifiers):
-        if modifier.type == "PARTICLE_SYSTEM" and modifier.show_render and not emitter.hide_render:
+        if isinstance(modifier, bpy.types.ParticleSystemModifier) and modifier.show_render and not emitter.hide_render:
             settings = modifier.particle_system.settings
             if settings.type == "EMITTER" and settings.render_type != "NONE":
                 yield index, modifier.particle_system
 
 
-def _read(system: Any) -> tuple[Array, Array, Array, Array]:
+def _read(system: bpy.types.ParticleSystem) -> tuple[Array, Array, Array, Array]:
     names = ("location", 3), ("size", 1), ("birth_time", 1), ("die_time", 1)
     place, size, birth, death = (read(system.particles, name, width, np.float32) for name, width in names)
     return place, size, birth, death
 
 
-def halos(emitter: Any, depsgraph: Any) -> Iterator[tuple[tuple[int, ...], Array]]:
+def halos(emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Iterator[tuple[tuple[int, ...], Array]]:
     """A lasting key and a world matrix for each living halo."""
     frame = depsgraph.scene.frame_current
     for number, system in _systems(emitter, depsgraph):
@@ -41,7 +42,7 @@ def halos(emitter: Any, depsgraph: Any) -> Iterator[tuple[tuple[int, ...], Array
                 yield (emitter.session_uid, -1, number, int(index)), matrix
 
 
-def deaths(emitter: Any, depsgraph: Any) -> Iterator[tuple[Array, float]]:
+def deaths(emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Iterator[tuple[Array, float]]:
     """The world place and radius of each particle that died in this frame, as one does on a collider."""
     frame = depsgraph.scene.frame_current
     for _, system in _systems(emitter, depsgraph):

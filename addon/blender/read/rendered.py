@@ -18,39 +18,40 @@ _LEVELS = {
 _PHYSICS = {"CLOTH", "SOFT_BODY", "COLLISION", "PARTICLE_SYSTEM", "FLUID", "DYNAMIC_PAINT"}
 
 
-def _rendered_layers(layer: Any) -> Iterator[Any]:
+def _rendered_layers(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.LayerCollection]:
     if not layer.exclude and not layer.collection.hide_render:
         yield layer
         for child in layer.children:
             yield from _rendered_layers(child)
 
 
-def objects(view_layer: Any) -> set[Any]:
+def objects(view_layer: bpy.types.ViewLayer) -> set[bpy.types.Object]:
     """The objects in collections that render. Each may still be hidden itself."""
     return {
         obj for layer in _rendered_layers(view_layer.layer_collection) for obj in layer.collection.objects
     }
 
 
-def _put_back(block: Any, owner: Any, name: str, value: Any) -> None:
+def _put_back(block: bpy.types.ID, owner: bpy.types.bpy_struct, name: str, value: object) -> None:
     """Another window may have deleted the object or its modifier in mid-bake."""
     with contextlib.suppress(ReferenceError):
-        if not isinstance(owner, bpy.types.Modifier) or owner in block.modifiers.values():
+        is_modifier = isinstance(owner, bpy.types.Modifier)
+        if not is_modifier or (isinstance(block, bpy.types.Object) and owner in block.modifiers[:]):
             setattr(owner, name, value)
 
 
-def _hide(obj: Any, view_layer: Any) -> None:
+def _hide(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> None:
     with contextlib.suppress(ReferenceError):
         obj.hide_set(True, view_layer=view_layer)
 
 
 @contextlib.contextmanager
-def as_rendered(context: Any, *surfaces: Any) -> Iterator[None]:
+def as_rendered(context: bpy.types.Context, *surfaces: bpy.types.Object) -> Iterator[None]:
     """Turns Petrichor's own modifiers off too. Everything is put back afterwards."""
     scene, view_layer = context.scene, context.view_layer
     with contextlib.ExitStack() as undo:
 
-        def set_to(owner: Any, name: str, value: Any) -> None:
+        def set_to(owner: bpy.types.bpy_struct, name: str, value: object) -> None:
             if getattr(owner, name) != value:
                 undo.callback(_put_back, owner.id_data, owner, name, getattr(owner, name))
                 setattr(owner, name, value)
@@ -75,7 +76,7 @@ def as_rendered(context: Any, *surfaces: Any) -> Iterator[None]:
                 if props.render_type in {"OBJECT", "COLLECTION"}:
                     set_to(props, "display_method", "RENDER")
                     set_to(props, "child_percent", props.rendered_child_count)
-            ours = records.modifiers(obj)
+            ours = records.all_modifiers(obj)
             for modifier in ours:
                 set_to(modifier, "show_viewport", False)
             for modifier in free_to_change(obj):
@@ -87,7 +88,7 @@ def as_rendered(context: Any, *surfaces: Any) -> Iterator[None]:
         yield
 
 
-def free_to_change(obj: Any) -> list[Any]:
+def free_to_change(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
     """The modifiers that no physics depends on. To change the others would change the motion."""
     if obj.rigid_body and obj.rigid_body.mesh_source == "FINAL":
         return []

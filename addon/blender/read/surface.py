@@ -1,6 +1,7 @@
 """Reads the object that carries an effect, and follows it as it moves and bends."""
 
-from collections.abc import Collection
+import bpy
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,13 @@ from ...surface.faces import Faces, components
 from ...surface.islands import Unwrap, cut
 from ...surface.layout import lay_out
 from . import units
-from .mesh import points_of, read, triangles_of
+from .mesh import mesh_of, points_of, read, triangles_of
 
 _SHARP = 0.8  # the cosine between a face and its vertex's normal under which the edge stays sharp
-_NO_BULK = 1e-24
+_NO_VOLUME = 1e-24
 
 
-def _bulk(matrix: Array) -> float:
+def _volume_scale(matrix: Array) -> float:
     return abs(float(np.linalg.det(matrix[:3, :3])))
 
 
@@ -29,19 +30,19 @@ class Surface:
 
     def __init__(
         self,
-        obj: Any,
-        depsgraph: Any,
-        fit: Unwrap,
+        obj: bpy.types.Object,
+        depsgraph: bpy.types.Depsgraph,
+        unwrap: Unwrap,
         resolution: int,
         slots: Collection[int] | None = None,
         front: Array | None = None,
     ) -> None:
         """`front`, a normal in the object's space, chooses the side of a thin solid. Otherwise, up does."""
-        self.object = obj
+        self.object, self.scene = obj, depsgraph.scene
         self._depsgraph = depsgraph
         self._centre = np.zeros(3)
         self._read(depsgraph)
-        mesh = obj.evaluated_get(depsgraph).data
+        mesh = mesh_of(obj.evaluated_get(depsgraph))
         if not mesh.polygons:
             raise PetrichorError('"{}" has no faces. Fill it, or choose another object', obj.name)
         if not np.isfinite(self.points).all():
@@ -49,7 +50,7 @@ class Surface:
         self._centre = (self.points.min(0) + self.points.max(0)) / 2
         self._read(depsgraph)
         self.at_largest = self.from_object  # in the frame, of those so far, where its scale is greatest
-        if _bulk(self.from_object) < _NO_BULK:
+        if _volume_scale(self.from_object) < _NO_VOLUME:
             raise PetrichorError('"{}" is scaled to zero on an axis. Apply or clear its scale', obj.name)
 
         face_of = read(mesh.loop_triangle_polygons, "value")
@@ -61,16 +62,16 @@ class Surface:
                 raise PetrichorError('No face of "{}" uses that material slot. Choose another slot', obj.name)
         up = -self.gravity if self.gravity.any() else self.from_world[:3, 2]
         up = up if front is None else front @ np.linalg.inv(self.from_object[:3, :3])
-        self.layout = lay_out(self.faces, cut(self.faces, chosen, unit(up), fit), resolution)
+        self.layout = lay_out(self.faces, cut(self.faces, chosen, unit(up), unwrap), resolution)
 
         # 1 where a face's winding looks out of the effect's side, -1 where it looks away, else 0.
         island_of = self.layout.island_of
         windings = self.faces.total(area_vectors(self.points[self.faces.triangles]))
         self.sides = np.sign(np.sum(windings * self.layout.axes[island_of], 1)) * (island_of >= 0)
-        kept = island_of[face_of] >= 0
-        self._triangles, self._flips = self.faces.triangles[kept], self.sides[face_of[kept]]
-        self._kept = kept
-        to_uv = self.layout.to_uv[island_of[face_of[kept]]]
+        on_map = island_of[face_of] >= 0
+        self._triangles, self._flips = self.faces.triangles[on_map], self.sides[face_of[on_map]]
+        self._on_map = on_map
+        to_uv = self.layout.to_uv[island_of[face_of[on_map]]]
         self._uv = self.points[self._triangles] @ to_uv[..., :3].transpose(0, 2, 1) + to_uv[:, None, :, 3]
         self.lift_axis, self._lift = self._choose_lift()
         self.triangles = self._posed_triangles()
@@ -91,7 +92,7 @@ class Surface:
         np.maximum.at(high, piece, points.max(1))
         return bool((np.bincount(piece, areas) < 0.5 * grid.texel * np.linalg.norm(high - low, axis=1)).all())
 
-    def _read(self, depsgraph: Any) -> None:
+    def _read(self, depsgraph: bpy.types.Depsgraph) -> None:
         evaluated, scene = self.object.evaluated_get(depsgraph), depsgraph.scene
         matrix, self.metres = np.array(evaluated.matrix_world), units.metres(scene)
         units.check_finite(evaluated, scene)
@@ -99,41 +100,49 @@ class Surface:
         self.from_object = self.from_world @ matrix
         self.gravity = self.from_world[:3, :3] @ units.gravity(scene) / units.metres(scene)
         if not self.is_rigid:
-            self.points = transform(self.from_object, points_of(evaluated.data).astype(float))
+            self.points = transform(self.from_object, points_of(mesh_of(evaluated)).astype(float))
 
-    def follow(self, depsgraph: Any) -> None:
-        """Catches up with a new frame. `patch` is replaced only if the surface has changed shape.
+    def follow(self, depsgraph: bpy.types.Depsgraph) -> None:
+        """Catches up with a new frame. `triangles` is replaced only if the surface has changed shape.
 
         One that has been scaled away to nothing keeps the shape that it had last.
         """
         from_object, points = self.from_object, self.points
         self._read(depsgraph)
-        if _bulk(self.from_object) < _NO_BULK or not len(self.points) or not np.isfinite(self.points).all():
+        if _volume_scale(self.from_object) < _NO_VOLUME or not len(self.points) or not np.isfinite(self.points).all():
             self.from_object, self.points = from_object, points
-        self.at_largest = max(self.at_largest, self.from_object, key=_bulk)
+        self.at_largest = max(self.at_largest, self.from_object, key=_volume_scale)
         if self.points.shape == self.faces.points.shape and not self.is_rigid:
             moved = np.abs(self.points[self._triangles] - self.triangles.points).max()
             if moved > 0.01 * self.layout.grid.texel:
                 self.triangles = self._posed_triangles()
 
+    def locate(self, location: Sequence[float]) -> Array:
+        """The place in surface space of a stored touch's location."""
+        return transform(self.from_object, np.array(location))
+
+    def locate_object(self, obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Array | None:
+        """The same for an object's origin, if it has one."""
+        return transform(self.from_world, np.array(obj.evaluated_get(depsgraph).matrix_world.translation))
+
     def weights(self, group: str) -> Array:
-        """A vertex group's weight at each corner of the patch, (T, 3). Ask in the frame of the layout."""
+        """A vertex group's weight at each corner of `triangles`, (T, 3). Ask in the frame of the layout."""
         evaluated = self.object.evaluated_get(self._depsgraph)
         index = evaluated.vertex_groups.find(group)
         if index < 0:
             raise PetrichorError(
                 '"{}" has no vertex group "{}". Choose another, or clear the setting', self.object.name, group
             )
-        weights = [sum(g.weight for g in v.groups if g.group == index) for v in evaluated.data.vertices]
+        weights = [sum(g.weight for g in v.groups if g.group == index) for v in mesh_of(evaluated).vertices]
         return np.array(weights, float)[self._triangles]
 
     def own_uv(self) -> Array | None:
-        """The artist's UVs at each corner of the patch, (T, 3, 2), if there are any. Ask likewise."""
-        mesh = self.object.evaluated_get(self._depsgraph).data
+        """The artist's UVs at each corner of `triangles`, (T, 3, 2), if there are any. Ask in the same frame."""
+        mesh = mesh_of(self.object.evaluated_get(self._depsgraph))
         layer = next((layer for layer in mesh.uv_layers if layer.active_render), mesh.uv_layers.active)
         if not layer:
             return None
-        return read(layer.uv, "vector", 2, np.float32)[read(mesh.loop_triangles, "loops", 3)[self._kept]]
+        return read(layer.uv, "vector", 2, np.float32)[read(mesh.loop_triangles, "loops", 3)[self._on_map]]
 
     def _choose_lift(self) -> tuple[int | None, Array | None]:
         """A height field rises along one of the object's axes, which cannot fold or tear it."""

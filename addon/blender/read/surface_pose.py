@@ -19,7 +19,7 @@ class SurfacePose:
     points: Array  # a sample of its vertices
 
     @classmethod
-    def of(cls, surface: Surface) -> "SurfacePose":
+    def read(cls, surface: Surface) -> "SurfacePose":
         to_world = np.linalg.inv(surface.from_world)[:3] * np.linalg.norm(surface.from_world[0, :3])
         points = surface.points
         size = float(np.linalg.norm(np.ptp(points, axis=0)))
@@ -42,7 +42,7 @@ class SurfacePose:
         return [each if each.is_new else replace(each, start=whole @ each.start) for each in motions]
 
     def _step(self, other: "SurfacePose") -> Array:
-        """The way from here to the other stance, for any place, in this one's axes."""
+        """The way from here to the other pose, for any place, in this one's axes."""
         step = other.to_world - self.to_world
         step[:, 3] += other.to_world[:, :3] @ (other.middle - self.middle)
         return unit(self.to_world[:, :3].T) @ step
@@ -50,7 +50,7 @@ class SurfacePose:
     def motion(
         self, before: "SurfacePose | None", after: "SurfacePose | None", seconds: float
     ) -> tuple[Array, Array]:
-        """The velocity and acceleration of a Frame. A jump cut, or the shot's end, gives no jolt."""
+        """The velocity and acceleration of a StepInput. A jump cut, or the shot's end, gives no jolt."""
         steps = [way * self._step(other) for way, other in ((-1, before), (1, after)) if other]
         steps = steps or [np.zeros((3, 4))]
         lengths = [float(np.linalg.norm(transform(step, self.middle))) for step in steps]

@@ -1,12 +1,13 @@
 """Moves through a scene's frames, so that its physics gives what playback would."""
 
+import bpy
 import contextlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 
 @contextlib.contextmanager
-def kept(scene: Any) -> Iterator[None]:
+def restoring_frame(scene: bpy.types.Scene) -> Iterator[None]:
     """Returns to the current frame afterwards."""
     frame, subframe = scene.frame_current, scene.frame_subframe
     try:
@@ -15,7 +16,7 @@ def kept(scene: Any) -> Iterator[None]:
         scene.frame_set(frame, subframe=subframe)
 
 
-def follow(scene: Any, readers: Iterable[Iterator[int]]) -> Iterator[None]:
+def follow(scene: bpy.types.Scene, readers: Iterable[Iterator[int]]) -> Iterator[None]:
     """Puts the scene at each frame that the readers yield, once for all that want it. Yields as it goes."""
     wanted = {reader: (0, next(reader)) for reader in readers}  # each with how often it has gone back
     now = None
@@ -33,16 +34,16 @@ def follow(scene: Any, readers: Iterable[Iterator[int]]) -> Iterator[None]:
                 wanted[reader] = turn + (coming <= frame), coming
 
 
-def run_up(scene: Any, first: int) -> list[int]:
+def run_up(scene: bpy.types.Scene, first: int) -> list[int]:
     """The frames to visit, ending with `first`. Physics that is not baked runs from its own start."""
     caches = [scene.rigidbody_world.point_cache] if scene.rigidbody_world else []
     frames = {first}
     for obj in scene.objects:
         caches += [system.point_cache for system in obj.particle_systems if system.settings.type == "EMITTER"]
         for modifier in obj.modifiers:
-            if modifier.type in {"CLOTH", "SOFT_BODY"}:
+            if isinstance(modifier, bpy.types.ClothModifier | bpy.types.SoftBodyModifier):
                 caches.append(modifier.point_cache)
-            elif modifier.type == "NODES" and modifier.bakes:
+            elif isinstance(modifier, bpy.types.NodesModifier) and modifier.bakes:
                 frames.update(range(scene.frame_start, first))
     for cache in caches:
         if not cache.is_baked:

@@ -1,17 +1,13 @@
 """The touches that are stored on an effect: taps, and strokes that were recorded with the Touch tool."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+
+from ..touch_settings import StoredTouch
 
 
-def owner(obj: Any) -> Any:
-    """The settings that hold `touches` and `active_touch`."""
-    return obj.petrichor.screen if obj.petrichor.effect == "SCREEN" else obj.petrichor
-
-
-def under_way(obj: Any, frame: int, frames: int) -> Iterator[tuple[int, Any, tuple[float, ...], float]]:
+def under_way(touches: Iterable[StoredTouch], frame: int, frames: int) -> Iterator[tuple[int, StoredTouch, tuple[float, ...], float]]:
     """Each place touched in so many frames up to this one: the touch's index, the touch, where, how hard."""
-    for index, touch in enumerate(owner(obj).touches if frames else ()):
+    for index, touch in enumerate(touches if frames else ()):
         since = frame - touch.frame
         if not 0 <= since < touch.duration + frames - 1:
             continue

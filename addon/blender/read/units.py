@@ -10,7 +10,7 @@ from ...arrays import Array, rotation_of
 from ...errors import PetrichorError
 
 
-def metres(scene: Any) -> float:
+def metres(scene: bpy.types.Scene) -> float:
     """The length of one scene unit."""
     units = scene.unit_settings
     return 1.0 if units.system == "NONE" else float(units.scale_length)
@@ -28,11 +28,11 @@ def check_finite(obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
         raise PetrichorError("The scene's Unit Scale is not a number. Set it in Scene > Units")
 
 
-def frame_seconds(scene: Any) -> float:
+def frame_seconds(scene: bpy.types.Scene) -> float:
     return float(scene.render.fps_base / scene.render.fps)
 
 
-def gravity(scene: Any) -> Array:
+def gravity(scene: bpy.types.Scene) -> Array:
     """In m/s², in the world's axes.
 
     Blender keeps 9.81 when the unit scale changes, and only some artists then correct it. Of the two
@@ -43,7 +43,7 @@ def gravity(scene: Any) -> Array:
     return pull * min(1.0, metres(scene), key=lambda scale: abs(math.log(strength * scale / 9.81)))
 
 
-def world_to_surface(matrix_world: Array, scene: Any, centre: Array) -> Array:
+def world_to_surface(matrix_world: Array, scene: bpy.types.Scene, centre: Array) -> Array:
     """Surface space turns and moves with the object, and measures in metres from `centre`."""
     linear = rotation_of(matrix_world[:3, :3]).T * metres(scene)
     return np.vstack([np.column_stack([linear, -linear @ matrix_world[:3, 3] - centre]), (0, 0, 0, 1)])

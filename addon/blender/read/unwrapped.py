@@ -1,5 +1,6 @@
 """The faces that carry an effect, with both their chart UVs and the artist's."""
 
+import bpy
 import contextlib
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from ...arrays import Array, transform
 from ...errors import PetrichorError
 from ...nodes import chart
+from ...props import owner
 from .. import records
 from . import mesh, rendered, units
 
@@ -20,9 +22,10 @@ class Unwrapped:
     own_uv: dict[str, Array]  # by name, with the one that renders use first
 
 
-def read(context: Any, obj: Any) -> Unwrapped:
-    """The mesh as it leaves our Chart modifier, in this frame and at its render levels."""
-    ours = records.modifier(obj, "Chart")
+def read(context: bpy.types.Context, record: records.PetrichorRecord) -> Unwrapped:
+    """The mesh as it leaves the effect's Chart modifier, in this frame and at its render levels."""
+    obj, ours = owner(record), records.get_modifier(record, "Chart")
+    chart_name = chart.UV + record.uv_suffix
     with rendered.as_rendered(context, obj), contextlib.ExitStack() as undo:
         later = list(obj.modifiers)[obj.modifiers.find(ours.name) :] if ours else []
         for modifier in later:
@@ -30,8 +33,8 @@ def read(context: Any, obj: Any) -> Unwrapped:
                 undo.callback(setattr, modifier, "show_viewport", modifier.show_viewport)
                 modifier.show_viewport = modifier == ours
         evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
-        data, matrix = evaluated.data, np.array(evaluated.matrix_world)
-        if chart.UV not in data.uv_layers or not data.polygons:
+        data, matrix = mesh.mesh_of(evaluated), np.array(evaluated.matrix_world)
+        if chart_name not in data.uv_layers or not data.polygons:
             raise PetrichorError(
                 '"{}" has lost its faces or its Petrichor modifiers. Bake it again', obj.name
             )
@@ -41,10 +44,10 @@ def read(context: Any, obj: Any) -> Unwrapped:
             for layer in sorted(data.uv_layers, key=lambda layer: not layer.active_render)
         }
         points = transform(matrix, mesh.points_of(data).astype(float))[mesh.triangles_of(data)]
-    chart_uv = uvs.pop(chart.UV)
+    chart_uv = uvs.pop(chart_name)
     uvs.pop(chart.DISPLACE_UV, None)
-    kept = (chart_uv != -1).any((1, 2))
-    if not kept.any():
+    on_map = (chart_uv != -1).any((1, 2))
+    if not on_map.any():
         raise PetrichorError('No face of "{}" is on its maps any longer. Bake it again', obj.name)
-    own = {name: uv[kept] for name, uv in uvs.items()}
-    return Unwrapped(points[kept] * units.metres(context.scene), chart_uv[kept], own)
+    own = {name: uv[on_map] for name, uv in uvs.items()}
+    return Unwrapped(points[on_map] * units.metres(context.scene), chart_uv[on_map], own)

@@ -10,16 +10,19 @@ from typing import Any
 import bpy
 
 from ...errors import PetrichorError
+from ...props import owner
 from .. import records
+from ..records import PetrichorRecord
+from . import modifiers
 
 _COPIED = ("collision_shape", "friction", "restitution", "use_margin", "collision_margin", "kinematic")
 
 
-def _is_affected(body: Any) -> bool:
+def _is_affected(body: bpy.types.RigidBodyObject | None) -> bool:
     return bool(body) and (body.collision_shape != "MESH" or body.mesh_source != "BASE")
 
 
-def check(obj: Any) -> None:
+def check(obj: bpy.types.Object) -> None:
     body = obj.rigid_body
     if _is_affected(body) and body.type == "ACTIVE" and body.enabled and not body.kinematic:
         raise PetrichorError(
@@ -29,19 +32,21 @@ def check(obj: Any) -> None:
         )
 
 
-def attach(obj: Any, scene: Any) -> None:
+def attach(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
     """Adds a stand-in where one is needed, or brings it up to date with the object's physics."""
-    kept, world = records.of(obj), scene.rigidbody_world
-    if kept.collider and obj.rigid_body and kept.collider.parent == obj:
+    obj, world = owner(record), scene.rigidbody_world
+    if record.collider and obj.rigid_body and record.collider.parent == obj:
         for name in _COPIED:
-            if getattr(kept.collider.rigid_body, name) != getattr(obj.rigid_body, name):
-                setattr(kept.collider.rigid_body, name, getattr(obj.rigid_body, name))
+            if getattr(record.collider.rigid_body, name) != getattr(obj.rigid_body, name):
+                setattr(record.collider.rigid_body, name, getattr(obj.rigid_body, name))
         return
-    detach(obj)
+    detach(record)
     if not _is_affected(obj.rigid_body) or not world or not world.collection:
         return
     stand_in = obj.copy()
     stand_in.name = f"{obj.name} Collider"
+    for copied in records.get_records(stand_in).values():
+        modifiers.drop_all(copied)
     records.erase(stand_in)
     for slot in stand_in.material_slots:
         if slot.link == "OBJECT":
@@ -57,16 +62,16 @@ def attach(obj: Any, scene: Any) -> None:
         world.collection.objects.link(stand_in)
 
     body = obj.rigid_body
-    kept.collider, kept.mesh_source = stand_in, body.mesh_source
-    kept.collision_collections = body.collision_collections
+    record.collider, record.mesh_source = stand_in, body.mesh_source
+    record.collision_collections = body.collision_collections
     body.collision_collections, body.mesh_source = [False] * 20, "BASE"
 
 
-def detach(obj: Any) -> None:
-    kept = records.of(obj)
-    if kept.mesh_source and obj.rigid_body:
-        obj.rigid_body.collision_collections = kept.collision_collections
-        obj.rigid_body.mesh_source = kept.mesh_source
-    stand_in, kept.collider, kept.mesh_source = kept.collider, None, ""
+def detach(record: PetrichorRecord) -> None:
+    obj = owner(record)
+    if record.mesh_source and obj.rigid_body:
+        obj.rigid_body.collision_collections = record.collision_collections
+        obj.rigid_body.mesh_source = record.mesh_source
+    stand_in, record.collider, record.mesh_source = record.collider, None, ""
     if stand_in and stand_in.parent == obj:  # A duplicate starts out with its original's stand-in.
         bpy.data.objects.remove(stand_in)

@@ -1,11 +1,13 @@
 """The images that show an effect's maps: a packed still before a bake, and a sequence after it.
 
-An object keeps the same image data-blocks throughout, so the artist's own nodes can use them.
+An effect keeps the same image data-blocks throughout, so the artist's own nodes can use them.
 """
 
+from ...props import owner
+from ..records import PetrichorRecord
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 import numpy as np
@@ -15,9 +17,9 @@ from ...errors import PetrichorError
 from .. import records
 
 
-def of(obj: Any, name: str) -> Any:
-    """The image of one of the object's maps, made if it is missing."""
-    maps = records.of(obj).maps
+def ensure_image(record: PetrichorRecord, name: str) -> bpy.types.Image:
+    """The image of one of the effect's maps, made if it is missing."""
+    obj, maps = owner(record), record.maps
     if name not in maps:
         maps.add().name = name
     if not maps[name].image:
@@ -25,14 +27,14 @@ def of(obj: Any, name: str) -> Any:
     return maps[name].image
 
 
-def show_still(image: Any, exr: bytes) -> None:
+def show_still(image: bpy.types.Image, exr: bytes) -> None:
     _point(image, "FILE", "//petrichor_still.exr")
     image.pack(data=exr, data_len=len(exr))
     image.buffers_free()
     image.update_tag()
 
 
-def show_sequence(image: Any, path: str, frames: range, first_number: int) -> None:
+def show_sequence(image: bpy.types.Image, path: str, frames: range, first_number: int) -> None:
     """Blender shows the file before the first one on earlier frames, and holds the last on later ones."""
     _point(image, "SEQUENCE", path)
     for user in _users(image):
@@ -42,20 +44,19 @@ def show_sequence(image: Any, path: str, frames: range, first_number: int) -> No
     image.reload()
 
 
-def name_folder(obj: Any, path: str | None) -> None:
+def name_folder(record: PetrichorRecord, path: str | None) -> None:
     """Lists the bake's folder among the file's external paths, on an image that nothing shows.
 
     Blender Asset Tracer 2 packs only the first file of a sequence, but all of a folder.
     """
-    kept = records.of(obj)
     if path is None:
-        earlier, kept.folder = kept.folder, None
+        earlier, record.folder = record.folder, None
         if earlier:
             set_path(earlier, "")
         records.discard(earlier)
         return
-    kept.folder = kept.folder or bpy.data.images.new(f".{obj.name} bake", 1, 1)
-    _point(kept.folder, "SEQUENCE", path)  # Pack Resources passes over a sequence, but fails on a file.
+    record.folder = record.folder or bpy.data.images.new(f".{owner(record).name} bake", 1, 1)
+    _point(record.folder, "SEQUENCE", path)  # Pack Resources passes over a sequence, but fails on a file.
 
 
 def set_path(image: bpy.types.Image, path: str) -> None:
@@ -64,31 +65,31 @@ def set_path(image: bpy.types.Image, path: str) -> None:
     image.filepath_raw = path
 
 
-def file_of(image: Any) -> Path:
+def file_of(image: bpy.types.Image) -> Path:
     return Path(bpy.path.abspath(image.filepath_raw, library=image.library)).resolve()
 
 
-def make_room(image: Any, size: tuple[int, int]) -> tuple[int, int, int]:
+def resize(image: bpy.types.Image, size: tuple[int, int]) -> tuple[int, int, int]:
     """Gives the image this size, until `drop_values`. Returns the shape that `show_values` takes."""
     if tuple(image.size) != size:
         image.scale(*size)
     return size[1], size[0], image.channels
 
 
-def show_values(image: Any, pixels: Array) -> None:
+def show_values(image: bpy.types.Image, pixels: Array) -> None:
     """Shows them in a still's place, until `drop_values`."""
     image.pixels.foreach_set(pixels.ravel())
     image.update_tag()
 
 
-def drop_values(obj: Any) -> None:
-    for entry in records.of(obj).maps:
+def drop_values(record: PetrichorRecord) -> None:
+    for entry in record.maps:
         if entry.image:
             entry.image.buffers_free()
             entry.image.update_tag()
 
 
-def values_of(image: Any) -> Array | None:
+def values_of(image: bpy.types.Image) -> Array | None:
     """(height, width, channels), or None if it cannot be read."""
     width, height = image.size
     if not width:
@@ -98,7 +99,7 @@ def values_of(image: Any) -> Array | None:
     return pixels
 
 
-def brightness(image: Any) -> Array:
+def brightness(image: bpy.types.Image) -> Array:
     """An artist's image as (height, width) values, black where it is transparent."""
     pixels = values_of(image)
     if pixels is None:
@@ -106,7 +107,7 @@ def brightness(image: Any) -> Array:
     return pixels[..., :3].mean(2) * pixels[..., 3:].prod(2)
 
 
-def _point(image: Any, source: str, path: str) -> None:
+def _point(image: bpy.types.Image, source: Literal["FILE", "SEQUENCE"], path: str) -> None:
     if image.packed_file:
         image.unpack(method="REMOVE")
     set_path(image, path)
@@ -115,11 +116,11 @@ def _point(image: Any, source: str, path: str) -> None:
     image.colorspace_settings.is_data = True
 
 
-def _users(image: Any) -> Iterator[Any]:
-    for owner in bpy.data.user_map(subset=[image])[image]:
-        if isinstance(owner, bpy.types.ImageTexture):
-            yield owner.image_user
-        tree = owner if isinstance(owner, bpy.types.NodeTree) else getattr(owner, "node_tree", None)
+def _users(image: bpy.types.Image) -> Iterator[bpy.types.ImageUser]:
+    for user in bpy.data.user_map(subset=[image])[image]:
+        if isinstance(user, bpy.types.ImageTexture):
+            yield user.image_user
+        tree = user if isinstance(user, bpy.types.NodeTree) else getattr(user, "node_tree", None)
         for node in tree.nodes if tree else ():
             if getattr(node, "image", None) == image:
                 yield getattr(node, "image_user", node)  # The compositor's node is its own image user.

@@ -4,6 +4,7 @@ A hidden guide object holds the surface as it was laid out, with each face's way
 Geometry Nodes modifier reads UVs from it.
 """
 
+from . import modifiers
 from typing import Any
 
 import bpy
@@ -12,14 +13,14 @@ import numpy as np
 from ... import compat
 from ...nodes import chart
 from .. import records
-from ..read.mesh import points_of, read
+from ..read.mesh import items_of, mesh_of, points_of, read
 from ..read.surface import Surface
 
 
-def build(surface: Surface, depsgraph: Any) -> Any:
+def build(surface: Surface, depsgraph: bpy.types.Depsgraph) -> bpy.types.Object:
     """A new guide, from the depsgraph that the surface was just laid out in."""
-    source = surface.object.evaluated_get(depsgraph).data
-    mesh: Any = bpy.data.meshes.new("Petrichor Guide")
+    source = mesh_of(surface.object.evaluated_get(depsgraph))
+    mesh = bpy.data.meshes.new("Petrichor Guide")
     for name, items in (
         ("vertices", source.vertices),
         ("loops", source.loops),
@@ -36,22 +37,22 @@ def build(surface: Surface, depsgraph: Any) -> Any:
     columns = rows[:, 0, :3], rows[:, 1, :3], np.column_stack([rows[:, :, 3], sides])
     for name, values in zip(chart.GUIDE_ATTRIBUTES, columns, strict=True):
         attribute = mesh.attributes.new(name, "FLOAT_VECTOR", "FACE")
-        attribute.data.foreach_set("vector", values.astype(np.float32).ravel())
+        items_of(attribute).foreach_set("vector", values.astype(np.float32).ravel())
     guide = bpy.data.objects.new("Petrichor Guide", mesh)
     guide.hide_render = True
     return guide
 
 
-def attach(obj: Any, guide: Any, displaced: bool) -> None:
-    """Makes this the object's guide, in place of any earlier one."""
-    modifier = records.ensure_modifier(obj, "Chart", "NODES")
-    modifier.node_group = chart.chart()
-    records.point_at_guide(obj, guide)
+def attach(record: records.PetrichorRecord, guide: bpy.types.Object, displaced: bool) -> None:
+    """Makes this the effect's guide, in place of any earlier one."""
+    modifier = modifiers.ensure_nodes(record, modifiers.CHART, chart.chart())
+    modifiers.point_at_guide(record, guide)
     compat.set_modifier_input(modifier, "Displaced", displaced)
-    earlier, records.of(obj).guide = records.of(obj).guide, guide
+    compat.set_modifier_input(modifier, "Suffix", record.uv_suffix)
+    earlier, record.guide = record.guide, guide
     discard(earlier)
 
 
-def discard(guide: Any) -> None:
+def discard(guide: bpy.types.Object | None) -> None:
     if guide:
         records.discard(guide, guide.data)
