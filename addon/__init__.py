@@ -1,5 +1,10 @@
 """Petrichor: the marks that things leave on surfaces."""
 
-from .ui import register, unregister
+from . import effects, ui
+from .ui import unregister
 
 __all__ = ["register", "unregister"]
+
+
+def register() -> None:
+    ui.register(effects.load())

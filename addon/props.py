@@ -4,6 +4,7 @@ Blender wants `rate: FloatProperty()`, which tells mypy nothing. Here one writes
 mypy sees a float, and `HasProperties` turns that into what Blender wants.
 """
 
+import inspect
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol, TypeVar, overload
 
@@ -82,7 +83,7 @@ class HasProperties:
 
 def declarations(cls: type) -> dict[str, Options]:
     """The keywords of each property of a class, with those that it inherits."""
-    found = (item for base in cls.__mro__[::-1] for item in vars(base).get("__annotations__", {}).items())
+    found = (item for base in cls.__mro__[::-1] for item in inspect.get_annotations(base).items())
     return {name: value.keywords for name, value in found if isinstance(value, _DECLARATION)}
 
 

@@ -97,11 +97,8 @@ def share_look(effects: Sequence[AnyEffect]) -> bpy.types.NodeTree | None:
 def unshare_look(context: bpy.types.Context, effect: AnyEffect) -> None:
     showing.check(context, effect)
     ownership.make_own(effect.object)
-    look, tree = kinds.look_of(effect), effect.record.shared_look
-    if isinstance(look, MaterialLook):
-        shared_look.unlink(look.group_nodes(), tree)
-    effect.record.shared_look = None
-    records.discard(tree)
+    if isinstance(look := kinds.look_of(effect), MaterialLook):
+        look.unshare()
 
 
 def free(context: bpy.types.Context, effect: Simulated) -> None:

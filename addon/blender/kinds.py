@@ -78,3 +78,9 @@ def shares_settings(effect: AnyEffect) -> bool:
     """Whether another of the object's effects reads the same group of settings."""
     others = (other.spec for other in effects_on(effect.object) if other.key != effect.key)
     return any(spec.settings_name == effect.spec.settings_name for spec in others)
+
+
+def glass_slots(effects: Iterable[AnyEffect]) -> list[int]:
+    """The material slots that these effects have made glass of."""
+    glazing = (each for each in effects if each.spec.needs_raytracing and not each.spec.displaces)
+    return sorted({index for each in glazing for index in look_of(each).slots()})

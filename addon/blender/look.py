@@ -8,7 +8,8 @@ from typing import Any, Generic, TypeVar
 import bpy
 
 from ..arrays import Array
-from ..nodes import overlay
+from ..nodes import chart, overlay
+from ..nodes.builder import Out
 from ..nodes.group import Group
 from ..props import Items
 from . import records
@@ -51,10 +52,18 @@ class Look(Generic[Shown], abc.ABC):
         """Called whenever the maps have been replaced."""
         if self.displaces:
             displace.attach(self.effect.record, surface, images.ensure_image(self.effect.record, "height"))
+        self.sync(surface.scene)
+
+    def sync(self, scene: bpy.types.Scene) -> None:
+        """Brings nodes and modifiers into line with the settings that need no new maps."""
 
     @property
     def displaces(self) -> bool:
         return self.effect.spec.displaces and not any(each.spec.displaces for each in self.under)
+
+    def slots(self) -> list[int]:
+        """The material slots that it has."""
+        return []
 
     def heights(self, values: Array) -> Array:
         """How far the surface is raised, in metres, by a frame of the spec's `export_map`."""
@@ -89,9 +98,15 @@ class MaterialLook(Look[Shown]):
         """`earlier` holds those that it had, or that the artist asked for."""
         return earlier or materials.all_slots(self.effect.object)
 
+    def read_map(self, uv: Out, name: str, interpolation: str = "Linear") -> Out:
+        return chart.read_map(uv, images.ensure_image(self.effect.record, name), interpolation)
+
     @property
     def slot_list(self) -> Items[records.PetrichorSlot]:
         return self.effect.record.slots
+
+    def slots(self) -> list[int]:
+        return materials.our_slots(self.effect.object, self.slot_list)
 
     def group_nodes(self) -> list[bpy.types.ShaderNodeGroup]:
         return [node for each in materials.ours(self.slot_list) for node in overlay.find(each, self.groups)]
@@ -104,14 +119,9 @@ class MaterialLook(Look[Shown]):
         return overlay.copy_to_lay_on(under, suffix, self.effect.spec.label)
 
     def sync(self, scene: bpy.types.Scene) -> None:
-        """Brings its materials into line with the settings."""
         for node in self.group_nodes():
             if "Unit Scale" in node.inputs:
                 overlay.set_input(node, "Unit Scale", units.metres(scene))
-
-    def fit(self, surface: Surface, findings: Findings, is_live: bool) -> None:
-        super().fit(surface, findings, is_live)
-        self.sync(surface.scene)
 
     def apply(self, context: bpy.types.Context, state: LookState) -> None:
         if not self.slot_list:
@@ -133,7 +143,7 @@ class MaterialLook(Look[Shown]):
 
     def lift(self) -> LookState:
         obj, values = self.effect.object, overlay.get_values(self.group_nodes())
-        had = {index: materials.in_slot(obj, index) for index in materials.our_slots(obj, self.slot_list)}
+        had = {index: materials.in_slot(obj, index) for index in self.slots()}
         ours = materials.ours(self.slot_list)
         materials.restore(obj, self.slot_list)
         lay_on = {_uid(self._base(index)): _uid(material) for index, material in had.items()}
@@ -145,6 +155,12 @@ class MaterialLook(Look[Shown]):
         materials.restore(self.effect.object, self.slot_list)
         self._let_go(ours)
 
+    def unshare(self) -> None:
+        """Keeps the values of a shared look as its own."""
+        tree, self.effect.record.shared_look = self.effect.record.shared_look, None
+        shared_look.unlink(self.group_nodes(), tree)
+        records.discard(tree)
+
     def _base(self, index: int) -> bpy.types.Material | None:
         return materials.in_slot(self.effect.object, index) if self.builds_on_material else None
 
@@ -152,6 +168,19 @@ class MaterialLook(Look[Shown]):
         for material in unwanted & materials.all_ours(self.effect.object):
             overlay.take_out(material, self.effect.record.name)
         records.discard(*unwanted)
+
+
+class ReplacingLook(MaterialLook[Shown]):
+    """One whose material takes the place of all the mesh's own, if the artist wants that or it has none."""
+
+    @property
+    def builds_on_material(self) -> bool:
+        return False
+
+    def choose_slots(self, earlier: list[int] | None) -> list[int]:
+        record = self.effect.record
+        record.replaces_material |= not materials.has_material(self.effect.object)
+        return super().choose_slots(earlier) if record.replaces_material else []
 
 
 def _uid(material: bpy.types.Material | None) -> int:

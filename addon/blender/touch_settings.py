@@ -6,7 +6,7 @@ import bpy
 from ..props import (CollectionProperty, FloatProperty, FloatVectorProperty, IntProperty, Options, PointerProperty, PropertyGroup, changed)
 
 FIXED: Options = {"options": set(), "update": changed}  # for a setting that cannot be keyed
-ACTIVE: Options = {"name": "Touch", "description": "The touch that is shown", "options": set()}
+ACTIVE: Options = {"name": "Touch", "description": "The touch that is shown", "options": {"SKIP_PRESET"}}
 
 
 class PetrichorPoint(PropertyGroup):

@@ -1,8 +1,9 @@
 """The look of snow, sand and mud, and the material that joins one of them to a ground's tracks."""
 
+import bpy
 from typing import Any
 
-from ...nodes import material
+from ...nodes import material, overlay
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
 
@@ -29,7 +30,7 @@ class _Layer:
     """What the three kinds share: how pressed a point is, and relief measured in metres."""
 
     def __init__(self, t: Tree, inputs: Out) -> None:
-        self._t, self._given = t, inputs
+        self._t, self._inputs = t, inputs
         with t.frame("The layer"):
             self.pressed = inputs["Compaction"].ramp(0.1, 0.9)
             self.colour = t.mix(self.pressed, inputs["Color"], inputs["Pressed Color"])
@@ -45,7 +46,7 @@ class _Layer:
         return self._t.add("ShaderNodeTexNoise", place, scale=1 / size, detail=detail, roughness=0.55) - 0.5
 
     def normal(self, relief: Out) -> Out:
-        inputs = self._given
+        inputs = self._inputs
         distance = inputs["Grain"] / inputs["Unit Scale"]
         return self._t.add("ShaderNodeBump", distance=distance, height=relief, normal=self.base)
 
@@ -152,7 +153,7 @@ def _colour(kind: str) -> tuple[float, ...]:
     return tuple(next(socket.default for socket in KINDS[kind].inputs if socket.name == "Color"))
 
 
-def new_material(kind: str, tracks: Any) -> Any:
+def new_material(kind: str, tracks: bpy.types.NodeTree) -> bpy.types.Material:
     def surface(t: Tree) -> Out:
         found = t.group(tracks)
         found.node.name = _TRACKS_NODE
@@ -161,22 +162,20 @@ def new_material(kind: str, tracks: Any) -> Any:
     return material.new(KINDS[kind].name, _colour(kind), surface)
 
 
-def fit_material(ours: Any, kind: str, tracks: Any, unit_scale: float) -> None:
+def fit_material(ours: bpy.types.Material, kind: str, tracks: bpy.types.NodeTree, unit_scale: float) -> None:
     """Keeps our groups in a material in step with the effect's settings."""
-    known, nodes = {group.find() for group in KINDS.values()}, ours.node_tree.nodes
-    if _TRACKS_NODE in nodes:
-        nodes[_TRACKS_NODE].node_tree = tracks  # A duplicate's material starts out with its original's.
-    for node in nodes:
-        if node.type == "GROUP" and node.node_tree and node.node_tree in known:
-            if node.node_tree != KINDS[kind]():
-                node.node_tree, ours.diffuse_color = KINDS[kind](), (*_colour(kind), 1.0)
-                for item in node.node_tree.interface.items_tree:
-                    if item.in_out == "INPUT":
-                        node.inputs[item.name].default_value = item.default_value
-            node.inputs["Unit Scale"].default_value = unit_scale
+    if isinstance(reader := ours.node_tree.nodes.get(_TRACKS_NODE), bpy.types.ShaderNodeGroup):
+        reader.node_tree = tracks  # A duplicate's material starts out with its original's.
+    for node in overlay.find(ours, list(KINDS.values())):
+        if not KINDS[kind].made(node.node_tree):
+            node.node_tree, ours.diffuse_color = KINDS[kind](), (*_colour(kind), 1.0)
+            for socket in KINDS[kind].inputs:
+                if socket.default is not None:
+                    Tree(ours.node_tree).feed(node.inputs[socket.name], socket.default)
+        overlay.set_input(node, "Unit Scale", unit_scale)
 
 
-def displace_in_shader(ours: Any, is_on: bool) -> None:
+def displace_in_shader(ours: bpy.types.Material, is_on: bool) -> None:
     """Links or unlinks the tracks' Displacement. A link that the artist has made there stays."""
     tree = ours.node_tree
     tracks, output = tree.nodes.get(_TRACKS_NODE), tree.get_output_node("ALL")

@@ -1,28 +1,30 @@
 """Add Footprints, and its material."""
 
+import bpy
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from ...props import BoolProperty, EnumProperty, FloatProperty
 
 from ...bake import actions
 from ...blender.read import units
 from ...blender.write import materials, primitives
 from ...text import say
-from ...ui.operators.adding import Add
-from ...ui.operators.base import OnEffect, carrier
-from . import settings as footprints
+from ...ui.operators.adding import AddSimulated
+from ...ui.operators.base import Operator
+from .effect import Footprints
+from .settings import GROUND
+from ...blender import kinds, records
 
 
-class PETRICHOR_OT_add_footprints(Add):
+class PETRICHOR_OT_add_footprints(AddSimulated):
     bl_idname = "petrichor.add_footprints"
     bl_label = "Add Footprints"
     bl_description = (
-        "Lay snow, sand or mud on the active mesh. After a bake, whatever touches it leaves tracks"
+        "Lay snow, sand or mud on the selected meshes. After a bake, whatever touches them leaves tracks"
     )
-    effect = "FOOTPRINTS"
 
-    ground: EnumProperty(**footprints.GROUND)
-    depth: FloatProperty(
+    ground = EnumProperty(**GROUND)
+    depth = FloatProperty(
         name="Depth (m)",
         description="The thickness of the layer in metres, whatever the scene's units",
         default=0.1,
@@ -32,39 +34,44 @@ class PETRICHOR_OT_add_footprints(Add):
         step=1,
         precision=3,
     )
-    replace_material: BoolProperty(
+    replace_material = BoolProperty(
         name="Replace Material",
         description="Use Petrichor's material even if the ground has one of its own",
     )
 
-    def make_object(self, context: Any) -> Any:
+    def make_object(self, context: bpy.types.Context) -> bpy.types.Object:
         return primitives.rectangle(context, "Ground", 5, 5)
 
-    def configure(self, props: Any, context: Any) -> None:
-        props.footprints.depth = self.depth / units.metres(context.scene)
-        props.footprints.ground = self.ground
+    def effect_on(self, obj: bpy.types.Object) -> Footprints:
+        return Footprints(obj)
 
-    def dress_options(self) -> dict[str, Any]:
-        return {"replace_material": self.replace_material}
+    def configure(self, context: bpy.types.Context, obj: bpy.types.Object) -> None:
+        super().configure(context, obj)
+        effect = Footprints(obj)
+        effect.props.depth = self.depth / units.metres(context.scene)
+        effect.props.ground, effect.record.replaces_material = self.ground, self.replace_material
 
-    def advice(self, obj: Any) -> str:
-        return "Bake to make tracks" if materials.ours(obj) else "It keeps its material. Bake to make tracks"
+    def advice(self, context: bpy.types.Context, obj: bpy.types.Object) -> str:
+        if Footprints(obj).record.slots:
+            return say("Bake to make tracks")
+        return say("It keeps its material. Bake to make tracks")
 
 
-class PETRICHOR_OT_use_ground_material(OnEffect):
+class PETRICHOR_OT_use_ground_material(Operator):
     bl_idname = "petrichor.use_ground_material"
     bl_label = "Use Petrichor's Material"
     bl_description = "Shade the ground as snow, sand or mud. Remove brings its own material back"
+    bl_options = {"UNDO"}
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
-        obj = carrier(context)
-        if not obj or obj.petrichor.effect != "FOOTPRINTS":
-            return "The active object has no Footprints. Add them first"
-        return "The ground already has it" if materials.our_slots(obj) else super().obstacle(context)
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        if not context.object or Footprints.spec.id not in records.get_records(context.object):
+            return say("The active object has no Footprints. Add them first")
+        has_it = kinds.look_of(Footprints(context.object)).slots()
+        return say("The ground already has it") if has_it else super().obstacle(context)
 
-    def run(self, context: Any) -> str:
-        actions.dress(context, context.object, replace_material=True)
+    def run(self, context: bpy.types.Context) -> str:
+        actions.replace_material(context, Footprints(context.object))
         return say('"{}" now has the material "{}"', context.object.name, context.object.active_material.name)
 
 

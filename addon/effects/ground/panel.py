@@ -1,50 +1,31 @@
 """The settings of Footprints."""
 
-from typing import Any
+import bpy
 
 from ... import compat
-from ...blender.write import materials
+from ...blender import kinds
 from ...text import say
-from ...ui.panels.base import EffectPanel, paragraph
+from ...ui.panels.widgets import draw_props, paragraph, section
+from .effect import Footprints
 
 
-class PETRICHOR_PT_footprints(EffectPanel):
-    bl_label = "Footprints"
-    effect = "FOOTPRINTS"
-    presets = "footprints"
+def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: Footprints) -> None:
+    props = effect.props
+    draw_props(layout, props, "ground", "depth", "fill_time")
+    layout.prop(effect.object_props, "bodies")
+    if props.tracks_group and not kinds.look_of(effect).slots():
+        hint = say('To shade tracks in your own material, add the node group "{}"', props.tracks_group.name)
+        paragraph(layout, context, hint)
+        layout.operator("petrichor.use_ground_material", icon="MATERIAL")
 
-    def draw(self, context: Any) -> None:
-        obj, column = context.object, self.column()
-        props = obj.petrichor.footprints
-        for name in ("ground", "depth", "fill_time"):
-            column.prop(props, name)
-        column.prop(obj.petrichor, "bodies")
-        if props.tracks_group and not materials.our_slots(obj):
-            hint = say(
-                'To shade tracks in your own material, add the node group "{}"', props.tracks_group.name
-            )
-            paragraph(column, context, hint)
-            column.operator("petrichor.use_ground_material", icon="MATERIAL")
-
-        if body := _section(column, "Layer"):
-            body.prop_search(props, "depth_group", obj, "vertex_groups")
-            body.prop(props, "mesh_is_top")
-        if body := _section(column, "Material"):
-            for name in ("compaction", "rim_width", "clumping", "repose", "cohesion", "slump_time"):
-                body.prop(props, name)
-            for name in ("own_gravity", "softness", "crumble"):
-                body.prop(props, name)
-        if body := _section(column, "Detail"):
-            body.prop(props, "fit_map")
-            row = body.row()
-            row.enabled = compat.HAS_ADAPTIVE_SUBDIVISION
-            row.prop(props, "adaptive")
-
-
-def _section(layout: Any, label: str) -> Any:
-    header, body = layout.panel(f"petrichor_ground_{label.lower()}", default_closed=True)
-    header.label(text=label)
-    return body
-
-
-CLASSES = (PETRICHOR_PT_footprints,)
+    if body := section(layout, effect, "Layer"):
+        body.prop_search(props, "depth_group", effect.object, "vertex_groups")
+        body.prop(props, "mesh_is_top")
+    if body := section(layout, effect, "Material"):
+        draw_props(body, props, "compaction", "rim_width", "clumping", "repose", "cohesion", "slump_time")
+        draw_props(body, props, "own_gravity", "softness", "crumble")
+    if body := section(layout, effect, "Detail"):
+        body.prop(props, "fit_map")
+        row = body.row()
+        row.enabled = compat.HAS_ADAPTIVE_SUBDIVISION
+        row.prop(props, "adaptive")

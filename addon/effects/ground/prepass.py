@@ -1,5 +1,6 @@
 """Notes where bodies go on big ground, and lays the map over those places alone."""
 
+from .sim.columns import GroundSettings
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -10,9 +11,9 @@ from ...surface.faces import components
 from ...surface.layout import windows
 from ...surface.sweep import Motion
 from ...surface.tiles import SIDE, Tiles
-from .terrain import Terrain
+from .surface import GroundSurface
 
-BIG = 5.0  # m along its longer side, beyond which a ground is surveyed
+BIG = 5.0  # m along its longer side, beyond which a ground gets a prepass
 
 _ROUGH = 384  # texels
 _MOST_WINDOWS = 16
@@ -20,40 +21,40 @@ _GAIN = 1.25  # the least by which windows must sharpen the map
 _TREMBLE = 0.01  # of the depth in a frame: a foot that moves less, like a swaying tree's, stands still
 
 
-def is_big(terrain: Terrain) -> bool:
-    points = terrain.triangles.uv.reshape(-1, 2) * terrain.layout.grid.size * terrain.layout.grid.texel
-    return terrain.lift_axis is not None and np.ptp(points, axis=0).max() > BIG * 1.001
+def is_big(surface: GroundSurface) -> bool:
+    points = surface.triangles.uv.reshape(-1, 2) * surface.layout.grid.size * surface.layout.grid.texel
+    return surface.lift_axis is not None and np.ptp(points, axis=0).max() > BIG * 1.001
 
 
 class ContactPrepass:
     """Rectangles are left, bottom, right and top, in metres across the whole ground's map."""
 
-    def __init__(self, terrain: Terrain) -> None:
-        self._terrain, grid = terrain, terrain.layout.grid
-        # Only the rough lie of the land is needed, whatever the resolution.
+    def __init__(self, surface: GroundSurface, resolution: int) -> None:
+        self._surface, self._resolution, grid = surface, resolution, surface.layout.grid
+        # Only the rough shape of the ground is needed, whatever the resolution.
         size = tuple(max(side * _ROUGH // max(grid.size), 8) for side in grid.size)
         rough = Grid((size[0], size[1]), grid.texel * max(grid.size) / _ROUGH, grid.islands)
-        self._tiles = Tiles(Chart(rough, terrain.triangles), side=2)
-        self._to_map = terrain.layout.to_uv[0] * np.array(grid.size)[:, None] * grid.texel
+        self._tiles = Tiles(Chart(rough, surface.triangles), side=2)
+        self._to_map = surface.layout.to_uv[0] * np.array(grid.size)[:, None] * grid.texel
         self._trodden = np.zeros((0, 4))
         self._standing: dict[bytes, Array | None] | None = None  # each body's rectangle, by its last pose
         self._drift = 0.0
 
-    def note(self, bodies: Sequence[Motion], depth: float, margin: float) -> None:
-        """Takes in one frame. A track spreads up to `margin` metres from the body that makes it."""
-        terrain, tiles = self._terrain, self._tiles
-        if terrain.triangles is not tiles.chart.triangles:
-            tiles.chart.pose(terrain.triangles)
+    def note(self, bodies: Sequence[Motion], settings: GroundSettings) -> None:
+        """Takes in one frame."""
+        surface, tiles, depth = self._surface, self._tiles, settings.depth
+        if surface.triangles is not tiles.chart.triangles:
+            tiles.chart.pose(surface.triangles)
             tiles.measure()
             # A ground that bends carries its map along, so the same spot may now lie elsewhere on it.
-            self._drift = float(np.abs((terrain.points - terrain.faces.points) @ self._to_map[:, :3].T).max())
+            self._drift = float(np.abs((surface.points - surface.faces.points) @ self._to_map[:, :3].T).max())
         before, standing, trodden = self._standing, {}, []
         for body in bodies:
             start = body.start.tobytes()
             if before is not None and start in before and not body.moves:
                 rect = before[start]
             else:
-                rect = self._rect(body, depth, margin + self._drift)
+                rect = self._rect(body, depth, settings.spread + self._drift)
                 if before is not None and (start not in before or self._treads(body, depth)):
                     trodden.append(rect)
             standing[body.end.tobytes()] = rect
@@ -71,26 +72,26 @@ class ContactPrepass:
         every = 1 + len(body.later.points) // 2000
         start = transform(body.start, body.earlier.points[::every])
         end = transform(body.end, body.later.points[::every])
-        heights = end @ self._terrain.layout.axes[0]
+        heights = end @ self._surface.layout.axes[0]
         return bool(np.abs(end - start)[heights < heights.min() + depth].max() > _TREMBLE * depth)
 
-    def apply(self, resolution: int) -> None:
-        """Crops the terrain to what moved, or to what stood on it if nothing did."""
-        terrain = self._terrain
+    def apply(self) -> None:
+        """Crops the surface to what moved, or to what stood on it if nothing did."""
+        surface, resolution = self._surface, self._resolution
         rects = (
             self._trodden if len(self._trodden) else _joined(self._trodden, (self._standing or {}).values())
         )
-        ground = terrain.whole.uv.reshape(-1, 2) * terrain.layout.grid.size * terrain.layout.grid.texel
+        ground = surface.whole.uv.reshape(-1, 2) * surface.layout.grid.size * surface.layout.grid.texel
         rects = rects.clip(np.tile(ground.min(0), 2), np.tile(ground.max(0), 2))
         rects = rects[(rects[:, 2:] > rects[:, :2]).all(1)]
-        options, apart = [], terrain.layout.grid.texel
+        options, apart = [], surface.layout.grid.texel
         while len(rects):
             if len(rects) <= max(min(_MOST_WINDOWS, (resolution // (4 * SIDE)) ** 2), 1):
-                options.append(windows(terrain.layout, rects, resolution, SIDE if len(rects) > 1 else 1))
+                options.append(windows(surface.layout, rects, resolution, SIDE if len(rects) > 1 else 1))
             rects, apart = _nearer(rects, apart) if len(rects) > 1 else rects[:0], 2 * apart
         best = min(options, key=lambda layout: layout.grid.texel, default=None)
-        if best and best.grid.texel * _GAIN < terrain.layout.grid.texel:
-            terrain.crop(best)
+        if best and best.grid.texel * _GAIN < surface.layout.grid.texel:
+            surface.crop(best)
 
 
 def _joined(rects: Array, more: Iterable[Array | None]) -> Array:

@@ -5,6 +5,7 @@ read their own place on the map. The rest read its first texel, which holds the 
 coarse face and its finer neighbours rise alike and no crack opens between them.
 """
 
+import bpy
 from typing import Any
 
 from ... import compat
@@ -17,7 +18,7 @@ REST = "petrichor_rest"  # a vertex's place before it is displaced
 SHARE = "petrichor_share"  # of the layer's depth
 TRACKED = "petrichor_tracked"  # 1 at vertices that read their own place on the map
 BEYOND = "petrichor_beyond"  # 1 on faces that are not on the map
-KEPT = "petrichor_kept"  # 1 on faces that carry the layer
+ON_MAP = "petrichor_kept"  # 1 on faces that carry the layer
 _TOP = "petrichor_top"  # 1 at their vertices
 _FLAT, _NEAR = "petrichor_flat", "petrichor_near"
 # Marks lie in texels of the first window. Each has the way to its own window, with a 1 after it, and
@@ -29,34 +30,34 @@ _LIVE_FACES = 20_000.0
 _FINEST = 1.4
 
 
-def _number(t: Tree, name: Any) -> Out:
+def _number(t: Tree, name: str | Out) -> Out:
     return named(t, name, "FLOAT")
 
 
-def _store(t: Tree, mesh: Out, domain: str, name: str, value: Any, kind: str = "FLOAT") -> Out:
+def _store(t: Tree, mesh: Out, domain: str, name: str, value: Out | float, kind: str = "FLOAT") -> Out:
     options = {"data_type": kind, "domain": domain}
     return t.add("GeometryNodeStoreNamedAttribute", mesh, name=name, value=value, options=options)
 
 
-def _joined(t: Tree, first: Out, *others: Any) -> Out:
+def _joined(t: Tree, first: Out, *others: Out | bpy.types.NodeSocket) -> Out:
     joined = t.add("GeometryNodeJoinGeometry", first)
     for other in others:
-        t.tree.links.new(getattr(other, "socket", other), joined.node.inputs[0])
+        t.tree.links.new(other.socket if isinstance(other, Out) else other, joined.node.inputs[0])
     return joined
 
 
 class _Faces:
     """Measures faces in texels, and finds those near a track."""
 
-    def __init__(self, t: Tree, inputs: Out) -> None:
+    def __init__(self, t: Tree, inputs: Out, uv: Out) -> None:
         self._t, self._is_fitted = t, inputs["Fitted"]
         guide = t.add("GeometryNodeObjectInfo", inputs["Guide"])["Geometry"]
         self.marks = t.add("GeometryNodeSeparateGeometry", guide, named(t, MARK_ATTRIBUTES[0]).parts()[2])
-        self.kept = _number(t, KEPT)
-        self.corner = named(t, chart.UV) * inputs["Size"]
+        self.on_map = _number(t, ON_MAP)
+        self.corner = uv * inputs["Size"]
         self.middle = on(t, "FACE", self.corner)
-        self._radius = on(t, "FACE", on(t, "CORNER", (self.corner - self.middle).length())) * self.kept * 1.6
-        self._near = self.kept * self.within(self.middle, self._radius + inputs["Reach"])
+        self._radius = on(t, "FACE", on(t, "CORNER", (self.corner - self.middle).length())) * self.on_map * 1.6
+        self._near = self.on_map * self.within(self.middle, self._radius + inputs["Reach"])
 
     def within(self, place: Out, reach: Out) -> Out:
         options = {"target_element": "POINTS"}
@@ -67,7 +68,7 @@ class _Faces:
         """The faces near a track, with the slab's sides that touch them. Its second output is the rest."""
         t = self._t
         mesh, near = _store(t, mesh, "FACE", _NEAR, self._near), _number(t, _NEAR)
-        chosen = on(t, "FACE", near) + (1 - on(t, "FACE", self.kept)) * on(t, "FACE", on(t, "POINT", near))
+        chosen = on(t, "FACE", near) + (1 - on(t, "FACE", self.on_map)) * on(t, "FACE", on(t, "POINT", near))
         return t.add("GeometryNodeSeparateGeometry", mesh, chosen > 0.0, options={"domain": "FACE"})
 
     def levels(self, mesh: Out, size: float, most: Out) -> Out:
@@ -94,7 +95,7 @@ class _Faces:
 @define(
     "Petrichor Refine",
     "Geometry",
-    revision=3,
+    revision=4,
     inputs=[
         Socket("Geometry", "Geometry", "The ground, with its chart"),
         Socket(
@@ -111,6 +112,7 @@ class _Faces:
         Socket("Reach", "Float", "How many texels from a mark a track can show", 16.0),
         Socket("Texel", "Float", "The width of a texel in the object's space", 0.005),
         Socket("Layer", "Vector", "From the mesh to the top of the untouched layer", (0.0, 0.0, 0.0)),
+        chart.SUFFIX,
     ],
     outputs=[Socket("Geometry", "Geometry", "The ground, ready to be displaced")],
 )
@@ -118,15 +120,16 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
     """Subdivides a ground where it has tracks."""
     with t.frame("Note the layer"):
         parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
+        uv_map = chart.UVMap(t, inputs)
         weight = _number(t, inputs["Depth Group"])
-        is_kept = (on(t, "FACE", named(t, chart.UV)) - (-1.0, -1.0, 0.0)).length() > 1e-5
-        mesh = _store(t, parts["Mesh"], "FACE", KEPT, is_kept)
-        mesh = _store(t, mesh, "POINT", _TOP, _number(t, KEPT) > 0.0)
+        is_on_map = (on(t, "FACE", uv_map.read()) - (-1.0, -1.0, 0.0)).length() > 1e-5
+        mesh = _store(t, parts["Mesh"], "FACE", ON_MAP, is_on_map)
+        mesh = _store(t, mesh, "POINT", _TOP, _number(t, ON_MAP) > 0.0)
         mesh = _store(t, mesh, "POINT", SHARE, switch(t, "FLOAT", weight["Exists"], 1.0, weight))
         mesh = _store(t, mesh, "POINT", REST, t.add("GeometryNodeInputPosition"), "FLOAT_VECTOR")
         whole = _store(t, mesh, "POINT", TRACKED, 1.0)
     with t.frame("Measure faces"):
-        faces = _Faces(t, inputs)
+        faces = _Faces(t, inputs, uv_map.read())
         is_light = t.math("MAXIMUM", t.add("GeometryNodeIsViewport"), inputs["Adaptive"])
         most = switch(t, "INT", is_light, inputs["Render Faces"], inputs["Viewport Faces"])
         most = switch(t, "INT", inputs["Live"], most, t.math("MINIMUM", most, _LIVE_FACES))
@@ -134,9 +137,9 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
         rise = inputs["Layer"] * (_number(t, SHARE) * _number(t, _TOP))
         mesh = t.add("GeometryNodeSetPosition", mesh, offset=rise)
         flat = on(t, "FACE", t.add("GeometryNodeInputNormal")["True Normal"])
-        smooth = on(t, "POINT", on(t, "FACE", flat * faces.kept)).unit()
+        smooth = on(t, "POINT", on(t, "FACE", flat * faces.on_map)).unit()
         mesh = _store(
-            t, mesh, "CORNER", chart.NORMAL, switch(t, "VECTOR", faces.kept, flat, smooth), "FLOAT_VECTOR"
+            t, mesh, "CORNER", chart.NORMAL, switch(t, "VECTOR", faces.on_map, flat, smooth), "FLOAT_VECTOR"
         )
     with t.frame("Cut twisted faces as they are drawn, or they would change shape"):
         first = faces.sorted(mesh)
@@ -167,12 +170,12 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
         uv = on(t, "POINT", moved / inputs["Size"] * _number(t, TRACKED))
         near = _store(t, near, "CORNER", chart.DISPLACE_UV, uv, "FLOAT2")
         moved, inside = faces.window(faces.middle)
-        near = _store(t, near, "FACE", BEYOND, (1 - inside * faces.kept) * inputs["Fitted"])
+        near = _store(t, near, "FACE", BEYOND, (1 - inside * faces.on_map) * inputs["Fitted"])
         uv = (faces.corner + on(t, "FACE", moved - faces.middle)) / inputs["Size"] * (1 - _number(t, BEYOND))
-        near = switch(t, "GEOMETRY", inputs["Fitted"], near, chart.store_uv(t, near, uv))
+        near = switch(t, "GEOMETRY", inputs["Fitted"], near, uv_map.store(near, uv))
     with t.frame("The rest is untouched"):
         far = _store(t, _joined(t, first[1], far), "CORNER", chart.DISPLACE_UV, 0.0, "FLOAT2")
-        beyond = _store(t, chart.store_uv(t, far, 0.0), "FACE", BEYOND, 1.0)
+        beyond = _store(t, uv_map.store(far, 0.0), "FACE", BEYOND, 1.0)
         mesh = _joined(t, near, switch(t, "GEOMETRY", inputs["Fitted"], far, beyond))
         mesh = t.add("GeometryNodeSetPosition", mesh, position=named(t, REST))
     return [_joined(t, switch(t, "GEOMETRY", inputs["Height Field"], whole, mesh), *parts.node.outputs[1:])]
@@ -194,9 +197,9 @@ def finish(t: Tree, inputs: Out) -> list[Out]:
         place = rest + (t.add("GeometryNodeInputPosition") - rest) * share
         mesh = t.add("GeometryNodeSetPosition", parts["Mesh"], position=place)
     with t.frame("Tilt the smooth normal by as much as a track tilts the face"):
-        normal, kept = t.add("GeometryNodeInputNormal"), _number(t, KEPT)
-        tilt = on(t, "POINT", on(t, "FACE", (normal["True Normal"] - named(t, _FLAT)) * kept) * tracked)
-        normal = switch(t, "VECTOR", kept, normal, (named(t, chart.NORMAL) + tilt).unit())
+        normal, on_map = t.add("GeometryNodeInputNormal"), _number(t, ON_MAP)
+        tilt = on(t, "POINT", on(t, "FACE", (normal["True Normal"] - named(t, _FLAT)) * on_map) * tracked)
+        normal = switch(t, "VECTOR", on_map, normal, (named(t, chart.NORMAL) + tilt).unit())
         mesh = t.add("GeometryNodeSetMeshNormal", mesh, normal, options={"mode": "FREE", "domain": "CORNER"})
         for name in (_TOP, _FLAT, _NEAR):
             mesh = t.add("GeometryNodeRemoveAttribute", mesh, name=name)

@@ -1,18 +1,19 @@
 """`object.petrichor.footprints`."""
 
+from typing import cast
+from ...props import Options, PropertyGroup, changed, owner
 import math
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
+from ...props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
-from ...bake import effects
 from ...blender import records
 from ...blender.read import units
 from ...ui import refresh
 from .sim import presets
 
-GROUND: dict[str, Any] = {
+GROUND: Options = {
     "name": "Ground",
     "description": "What the layer is made of. Choosing one resets the settings under Material to suit it",
     "items": [
@@ -26,62 +27,57 @@ GROUND: dict[str, Any] = {
 _DEEPEST = 0.15  # m: in a deeper layer, crumbs and rounded edges get no larger
 
 
-def _apply_preset(settings: Any, context: Any) -> None:
+def _apply_preset(settings: "PetrichorFootprints", context: bpy.types.Context) -> None:
     fine = presets.preset(settings.ground, min(settings.depth, _DEEPEST / units.metres(context.scene)))
     values = presets.preset(settings.ground, settings.depth) | {n: fine[n] for n in ("softness", "crumble")}
     with refresh.held():
         for name, value in values.items():
             setattr(settings, name, value)
-    refresh.changed(settings, context)
+    changed(settings, context)
 
 
-def _sync(settings: Any, context: Any) -> None:
-    if records.has_effect(settings.id_data) and settings.tracks_group:
-        effects.of(settings.id_data).sync(settings.id_data, context.scene)
-
-
-def _number(name: str, description: str, default: float, **options: Any) -> Any:
-    usual: dict[str, Any] = {"min": 0.0, "precision": 3, "update": refresh.changed}
+def _number(name: str, description: str, default: float, **options: object) -> float:
+    usual: Options = {"min": 0.0, "precision": 3, "update": changed}
     return FloatProperty(name=name, description=description, default=default, **usual | options)
 
 
-def _length(name: str, description: str, default: float, soft_max: float, **options: Any) -> Any:
+def _length(name: str, description: str, default: float, soft_max: float, **options: object) -> float:
     return _number(name, description, default, soft_max=soft_max, step=soft_max, unit="LENGTH", **options)
 
 
-def _share(name: str, description: str, default: float) -> Any:
+def _share(name: str, description: str, default: float) -> float:
     return _number(name, description, default, max=1.0, precision=2, subtype="FACTOR")
 
 
-def _time(name: str, description: str, default: float, **options: Any) -> Any:
+def _time(name: str, description: str, default: float, **options: object) -> float:
     return _number(name, description, default, precision=2, unit="TIME_ABSOLUTE", **options)
 
 
-def _flag(name: str, description: str, default: bool = False, update: Any = refresh.changed) -> Any:
+def _flag(name: str, description: str, default: bool = False, update: Any = changed) -> bool:
     return BoolProperty(name=name, description=description, default=default, options=set(), update=update)
 
 
-class PetrichorFootprints(bpy.types.PropertyGroup):
-    ground: EnumProperty(**GROUND, options=set(), update=_apply_preset)
-    depth: _length("Depth", "The thickness of the layer", 0.1, 1, min=1e-5)
-    depth_group: StringProperty(
+class PetrichorFootprints(PropertyGroup):
+    ground = EnumProperty(**GROUND, options=set(), update=_apply_preset)
+    depth = _length("Depth", "The thickness of the layer", 0.1, 1, min=1e-5)
+    depth_group = StringProperty(
         name="Depth Group",
         description="A vertex group whose weights scale the depth",
-        options=set(),
-        update=refresh.changed,
+        options={"SKIP_PRESET"},
+        update=changed,
     )
-    mesh_is_top: _flag(
+    mesh_is_top = _flag(
         "Mesh Is Top",
         "The layer lies under the mesh and not on it, for animation in which feet already sink in",
     )
-    fill_time: _time(
+    fill_time = _time(
         "Fill Time", "How long snowfall or wind takes to fill a track. At 0, tracks stay", 0.0, soft_max=60
     )
 
-    compaction: _share("Compaction", "The share of pressed material that packs down. The rest makes a rim", 1)
-    rim_width: _length("Rim Width", "How far from a body its rim is heaped, before it slumps", 0.05, 0.3)
-    clumping: _share("Clumping", "From an even rim to one of clods", 0.0)
-    repose: _number(
+    compaction = _share("Compaction", "The share of pressed material that packs down. The rest makes a rim", 1)
+    rim_width = _length("Rim Width", "How far from a body its rim is heaped, before it slumps", 0.05, 0.3)
+    clumping = _share("Clumping", "From an even rim to one of clods", 0.0)
+    repose = _number(
         "Angle of Repose",
         "The steepest slope that lasts. At 90° nothing slumps",
         math.pi / 2,
@@ -91,29 +87,33 @@ class PetrichorFootprints(bpy.types.PropertyGroup):
         step=100,
         subtype="ANGLE",
     )
-    cohesion: _length("Cohesion", "The tallest upright step that lasts, such as a tread's", 0.0, 0.1)
-    slump_time: _time(
+    cohesion = _length("Cohesion", "The tallest upright step that lasts, such as a tread's", 0.0, 0.1)
+    slump_time = _time(
         "Slump Time", "About how long a steep wall takes to give way", 0.25, min=0.02, soft_max=10
     )
-    own_gravity: _flag("Own Gravity", "Material slumps towards the ground under it, as on a planet")
-    softness: _length("Softness", "How far the edge of a print is rounded off", 0.003, 0.05)
-    crumble: _length("Crumble", "How far the wall of a print strays from the body's outline", 0.0, 0.05)
+    own_gravity = _flag("Own Gravity", "Material slumps towards the ground under it, as on a planet")
+    softness = _length("Softness", "How far the edge of a print is rounded off", 0.003, 0.05)
+    crumble = _length("Crumble", "How far the wall of a print strays from the body's outline", 0.0, 0.05)
 
-    fit_map: _flag("Fit to Tracks", "On ground over 5 m long, lay the map only where bodies go", True)
-    adaptive: _flag(
+    fit_map = _flag("Fit to Tracks", "On ground over 5 m long, lay the map only where bodies go", True)
+    adaptive = _flag(
         "Adaptive Subdivision",
         "Let Cycles subdivide the ground by its distance from the camera. Needs Blender 5",
-        update=_sync,
+        update=refresh.sync_looks,
     )
 
-    tracks_group: PointerProperty(
+    tracks_group = PointerProperty(
         name="Tracks Group",
         description="The node group through which a material reads this ground's tracks",
         type=bpy.types.NodeTree,
     )
-    foot_width: FloatProperty(
+    foot_width = FloatProperty(
         name="Foot Width",
         description="The width of the narrowest moving body that reached the layer in the last bake",
         unit="LENGTH",
-        options={"HIDDEN"},
+        options={"HIDDEN", "SKIP_PRESET"},
     )
+
+
+def ground_props(obj: bpy.types.Object) -> PetrichorFootprints:
+    return cast(PetrichorFootprints, records.object_props(obj).path_resolve("footprints"))

@@ -1,5 +1,7 @@
 """The node group through which a material reads one ground's maps."""
 
+import bpy
+from ...blender.records import PetrichorRecord
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,13 +23,13 @@ _OUTPUTS = [
 
 
 def build(
-    uid: str,
-    images: Mapping[str, Any],
+    record: PetrichorRecord,
+    images: Mapping[str, bpy.types.Image],
     depth: float,
     unit_scale: float,
     scale: tuple[float, ...],
     lift: tuple[float, ...] | float,
-) -> Any:
+) -> bpy.types.NodeTree:
     """Builds or rebuilds a ground's own group. `scale` is the object's.
 
     `lift` is where a metre of height moves a point in the object's space, or how far along its normal.
@@ -44,7 +46,7 @@ def build(
             return chart.read_map(uv, images[name], interpolation, "EXTEND").parts()[0]
 
         with t.frame("The maps"):
-            uv, share = chart.read_uv(t), attribute(refine_nodes.SHARE)
+            uv, share = chart.read_uv(t, record.uv_suffix), attribute(refine_nodes.SHARE)
             height = read("height", "Cubic") * t.mix(attribute(refine_nodes.BEYOND), 1.0, share)
             compaction, age = read("compaction", "Linear"), read("age", "Linear")
         with t.frame("The first texel holds the untouched layer"):
@@ -65,10 +67,10 @@ def build(
             raised = attribute(refine_nodes.REST, "Vector") + way * height
             place = raised * tuple(abs(each) * unit_scale for each in scale)
             lacking = raised - t.add("ShaderNodeTexCoord")["Object"]
-            lacking *= (attribute(refine_nodes.TRACKED) > 0.0) * attribute(refine_nodes.KEPT)
+            lacking *= (attribute(refine_nodes.TRACKED) > 0.0) * attribute(refine_nodes.ON_MAP)
             displacement = t.add(
                 "ShaderNodeVectorDisplacement", lacking, 0.0, 1.0, options={"space": "OBJECT"}
             )
         return [track, compaction, age, height, offset, normal, place, displacement]
 
-    return Group(f"Tracks {uid}", "Shader", 1, [], _OUTPUTS, body).rebuilt()
+    return Group(f"Tracks {record.uid}", "Shader", 1, [], _OUTPUTS, body).rebuilt()

@@ -1,5 +1,7 @@
-"""Makes lenses of an object's faces, and puts the object back. A lens has no bake, and rain can lie on it."""
+"""Finds the lenses among an object's faces, and keeps the modifiers that tell its material their shape."""
 
+from typing import TYPE_CHECKING, cast
+from ...props import owner
 import re
 from typing import Any
 
@@ -10,7 +12,7 @@ from ... import compat
 from ...arrays import Array, area_vectors, transform, unit, welded
 from ...blender import records
 from ...blender.read import units
-from ...blender.read.mesh import points_of, read, triangles_of
+from ...blender.read.mesh import mesh_of, points_of, read, triangles_of, vectors_of
 from ...blender.read.rendered import as_rendered
 from ...blender.write import materials
 from ...errors import PetrichorError
@@ -19,55 +21,48 @@ from ...surface.faces import components
 from . import hide_frame, shape_nodes
 from . import nodes as lens
 
+if TYPE_CHECKING:
+    from .settings import PetrichorLens
+
 _POSING = {"ARMATURE", "MESH_DEFORM", "SURFACE_DEFORM", "HOOK", "LATTICE", "CURVE", "CLOTH", "MESH_CACHE"}
 _LENS_NAME = re.compile(r"lens|レンズ", re.IGNORECASE)
 _FRAME_NAME = re.compile(r"frame|rim(?![a-z])|temple|フレーム", re.IGNORECASE)
 _USUAL_FRONT = (0.1, -1.0, 0.9)  # Blender's models face -Y, and a flat thing faces up
 
 
-def slots(obj: Any) -> list[int]:
+def slots(obj: bpy.types.Object) -> list[int]:
     """Found by their nodes, since the artist may have moved the slots, and rain has a material of its own."""
     return [index for index, slot in enumerate(obj.material_slots) if lens.node_of(slot.material)]
 
 
-def node_of(obj: Any) -> Any:
+def node_of(obj: bpy.types.Object) -> bpy.types.ShaderNodeGroup | None:
     """The group node that holds the lens's values, or None."""
     return next((lens.node_of(obj.material_slots[index].material) for index in slots(obj)), None)
 
 
-def likely_slots(obj: Any) -> list[int]:
+def likely_slots(obj: bpy.types.Object) -> list[int]:
     """Those named as lenses, or else those that look like glass, or else the active one."""
-    names = [slot.name for slot in obj.material_slots]
+    names = [slot.name for slot in obj.material_slots] or [""]
     named = [index for index, name in enumerate(names) if _LENS_NAME.search(name)]
-    for found in (named, materials.glass_slots(obj) or []):
+    for found in (named, materials.glass_slots(obj)):
         if found := [index for index in found if not _FRAME_NAME.search(names[index])]:
             return found
     return [obj.active_material_index]
 
 
-def have_moved(obj: Any) -> bool:
+def have_moved(props: "PetrichorLens") -> bool:
     """Whether the lens's material is in other slots than when it was fitted."""
-    return _bits(slots(obj)) != tuple(obj.petrichor.lens.fitted_slots)
+    return _bits(slots(owner(props))) != tuple(props.fitted_slots)
 
 
 def _bits(indices: list[int]) -> tuple[int, int]:
     return min(indices, default=0), sum(1 << index - min(indices) for index in indices)
 
 
-def attach(context: Any, obj: Any, material: Any, indices: list[int]) -> list[str]:
-    """Gives the slots the material. Returns what `fit` does."""
-    obj.petrichor.version = records.VERSION
-    try:
-        materials.assign(obj, material, indices, obj.petrichor.lens)
-        return fit(context, obj)
-    except BaseException:
-        detach(obj)
-        raise
-
-
-def fit(context: Any, obj: Any) -> list[str]:
-    """Finds the lenses' front and their frame. Returns the names of the frame's materials."""
-    indices, props = slots(obj), obj.petrichor.lens
+def fit(context: bpy.types.Context, props: "PetrichorLens") -> None:
+    """Finds the lenses' front and their frame."""
+    obj = owner(props)
+    indices = slots(obj)
     if not indices:
         raise PetrichorError('No material of "{}" has a lens node any more. Remove the lens', obj.name)
     if indices[-1] - indices[0] >= shape_nodes.MOST_SLOTS:
@@ -85,61 +80,36 @@ def fit(context: Any, obj: Any) -> list[str]:
     values = {"First Slot": first, "Slots": bits, "Across": across, "Up": up, "Flip": props.flip}
     for name, value in values.items():
         compat.set_modifier_input(modifier, name, value)
-    return hide_frame.hide(obj, found)
+    hide_frame.hide(props, found)
 
 
-def front(obj: Any, depsgraph: Any) -> Array | None:
-    """The way that the posed lenses face, as a normal in the object's space."""
-    attributes = obj.evaluated_get(depsgraph).data.attributes
-    if shape_nodes.ACROSS not in attributes:
-        return None
-    across, up = (
-        read(attributes[n].data, "vector", 3, np.float32) for n in (shape_nodes.ACROSS, shape_nodes.UP)
-    )
-    return np.cross(across.astype(float), up).sum(0)
+def is_fitted(obj: bpy.types.Object) -> bool:
+    return bool(_modifier(obj, shape_nodes.lenses))
 
 
-def make_own(obj: Any) -> None:
-    """A duplicate shares its lens's material, as is usual. Rain needs one that is the object's alone."""
-    for material in {obj.material_slots[index].material for index in slots(obj)}:
-        others = (other for other in bpy.data.objects if other != obj)
-        if not material.is_editable or any(s.material == material for o in others for s in o.material_slots):
-            own = material.copy()
-            for entry in obj.petrichor.lens.slots:
-                entry.ours = own if entry.ours == material else entry.ours
-            for slot in [slot for slot in obj.material_slots if slot.material == material]:
-                slot.link = "OBJECT"
-                slot.material = own
+def show_flip(props: "PetrichorLens") -> None:
+    if modifier := _modifier(owner(props), shape_nodes.lenses):
+        compat.set_modifier_input(modifier, "Flip", props.flip)
 
 
-def show_flip(obj: Any) -> None:
-    if modifier := _modifier(obj, shape_nodes.lenses):
-        compat.set_modifier_input(modifier, "Flip", obj.petrichor.lens.flip)
-
-
-def detach(obj: Any) -> None:
-    made = {entry.ours for entry in obj.petrichor.lens.slots}
-    hide_frame.hide(obj, set())
-    materials.restore(obj, obj.petrichor.lens)
+def detach(props: "PetrichorLens") -> None:
+    obj = owner(props)
+    hide_frame.hide(props, set())
     for each in (shape_nodes.rest, shape_nodes.lenses):
         if modifier := _modifier(obj, each):
             obj.modifiers.remove(modifier)
-    records.forget(obj, lens=True)
-    records.discard(*made)
-    group.discard_unused()
 
 
-def _modifier(obj: Any, wanted: group.Group) -> Any:
-    return next(
-        (each for each in obj.modifiers if each.type == "NODES" and wanted.made(each.node_group)), None
-    )
+def _modifier(obj: bpy.types.Object, wanted: group.Group) -> bpy.types.NodesModifier | None:
+    found = (each for each in obj.modifiers if isinstance(each, bpy.types.NodesModifier))
+    return next((each for each in found if wanted.made(each.node_group)), None)
 
 
-def _ensure_modifiers(obj: Any) -> Any:
+def _ensure_modifiers(obj: bpy.types.Object) -> bpy.types.NodesModifier:
     """Gives the last, which is pinned so that an armature added later comes before it."""
     for each in (shape_nodes.rest, shape_nodes.lenses):
         if not _modifier(obj, each):
-            modifier = obj.modifiers.new(each.name, "NODES")
+            modifier = cast(bpy.types.NodesModifier, obj.modifiers.new(each.name, "NODES"))
             modifier.node_group, modifier.show_expanded = each(), False
     last = _modifier(obj, shape_nodes.lenses)
     last.use_pin_to_last = True
@@ -150,10 +120,10 @@ def _ensure_modifiers(obj: Any) -> Any:
     return last
 
 
-def _read(obj: Any, depsgraph: Any, indices: list[int]) -> tuple[Array, Array, Array]:
+def _read(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph, indices: list[int]) -> tuple[Array, Array, Array]:
     """The lenses' points in the world, posed and at rest, and their triangles."""
     evaluated = obj.evaluated_get(depsgraph)
-    mesh, matrix = evaluated.data, np.array(evaluated.matrix_world)
+    mesh, matrix = mesh_of(evaluated), np.array(evaluated.matrix_world)
     units.check_finite(evaluated, depsgraph.scene)
     if not mesh.polygons:
         raise PetrichorError('"{}" has no faces. Fill it, or choose another object', obj.name)
@@ -161,7 +131,7 @@ def _read(obj: Any, depsgraph: Any, indices: list[int]) -> tuple[Array, Array, A
     if not len(triangles):
         raise PetrichorError('No face of "{}" uses that material slot. Choose another slot', obj.name)
     noted, points = mesh.attributes.get(shape_nodes.REST), points_of(mesh)
-    at_rest = read(noted.data, "vector", 3, np.float32) if noted else points
+    at_rest = vectors_of(noted) if noted else points
     used, corners = np.unique(triangles, return_inverse=True)
     posed, at_rest = (transform(matrix, each[used].astype(float)) for each in (points, at_rest))
     if not np.isfinite(posed).all():

@@ -4,6 +4,7 @@ EEVEE refracts by looking into the picture so far, where the frame hides what li
 with Raytraced Transmission is left out of that picture, so the frame's materials are given it.
 """
 
+from typing import TYPE_CHECKING, cast
 import contextlib
 from collections import Counter
 from collections.abc import Iterator
@@ -19,19 +20,22 @@ from ...blender import records
 from ...blender.read.mesh import points_of, read, triangles_of
 from . import nodes as lens
 
+if TYPE_CHECKING:
+    from .settings import PetrichorLens
+
 _SAMPLES = 24  # round each lens
 _NEAR = 0.06  # of the lens's width
 _ROUND = 0.25  # the share of the outlines that a frame runs along, at least
 _MOST_LENSES = 8  # that are looked at
 
 
-def find(triangles: Array, piece: Array, depsgraph: Any) -> set[Any]:
+def find(triangles: Array, piece: Array, depsgraph: bpy.types.Depsgraph) -> set[bpy.types.Material]:
     """The materials that run round the lenses, less those that lie behind them, such as skin."""
     outlines = [_outline(triangles[piece == n]) for n in np.argsort(-np.bincount(piece))[:_MOST_LENSES]]
     near = _NEAR * max(np.linalg.norm(np.ptp(outline, axis=0)) for outline, _ in outlines) / 2**0.5
     low, high = triangles.min((0, 1)) - near, triangles.max((0, 1)) + near
-    beside: Counter[Any] = Counter()
-    behind: Counter[Any] = Counter()
+    beside: Counter[bpy.types.Material] = Counter()
+    behind: Counter[bpy.types.Material] = Counter()
     for material, tree in _meshes(depsgraph, low, high):
         for outline, axis in outlines:
             beside[material] += sum(tree.find_nearest(point, near)[0] is not None for point in outline)
@@ -41,20 +45,19 @@ def find(triangles: Array, piece: Array, depsgraph: Any) -> set[Any]:
     return {material for material in beside if beside[material] >= _ROUND * count > behind[material] / 2}
 
 
-def hide(obj: Any, materials: set[Any]) -> list[str]:
-    """Hides these from the object's lenses, and no others. Returns the names of those that it changed."""
-    kept = obj.petrichor.lens.frames
-    others: Any = (other for other in bpy.data.objects if other != obj and records.has_lens(other))
-    shared = {entry.material for other in others for entry in other.petrichor.lens.frames}
-    for entry in kept:
+def hide(props: "PetrichorLens", materials: set[bpy.types.Material]) -> None:
+    """Hides these from the object's lenses, and no others. `props.frames` lists those that it changed."""
+    others = (obj for obj in bpy.data.objects if obj != props.id_data and obj.is_property_set("petrichor"))
+    lenses = (cast("PetrichorLens", obj.path_resolve("petrichor.lens")) for obj in others)
+    shared = {entry.material for other in lenses for entry in other.frames}
+    for entry in props.frames:
         if entry.material and entry.material not in shared:
             entry.material.use_raytrace_refraction = False
         entry.material = None
-    kept.clear()
+    props.frames.clear()
     for material in materials:
         if material in shared or not material.use_raytrace_refraction:
-            material.use_raytrace_refraction, kept.add().material = True, material
-    return sorted(entry.material.name for entry in kept)
+            material.use_raytrace_refraction, props.frames.add().material = True, material
 
 
 def _outline(triangles: Array) -> tuple[Array, Array]:
@@ -68,7 +71,7 @@ def _outline(triangles: Array) -> tuple[Array, Array]:
     return np.column_stack([np.interp(steps, lengths, column) for column in loop.T]), axes[:, 0]
 
 
-def _meshes(depsgraph: Any, low: Array, high: Array) -> Iterator[tuple[Any, Any]]:
+def _meshes(depsgraph: bpy.types.Depsgraph, low: Array, high: Array) -> Iterator[tuple[bpy.types.Material, BVHTree]]:
     """A material and a tree of its faces, for each slot of each object that comes near the box."""
     for obj in depsgraph.objects:
         if obj.type not in {"MESH", "CURVE"} or obj.hide_render:

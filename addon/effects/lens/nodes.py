@@ -1,9 +1,10 @@
 """Lenses: one from a prescription, and the classic one that bends by its own curve."""
 
+import bpy
 import math
 from typing import Any
 
-from ...nodes import material
+from ...nodes import material, overlay
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
 from ...nodes.refraction import is_light, prepare_material, reflectance, refraction
@@ -141,16 +142,13 @@ def curvature(t: Tree, inputs: Out) -> list[Out]:
     return [_lit(t, seen, shape, inputs["Color"] * (1 - inputs["Metallic"])), *others]
 
 
-def new_material(group: Group, values: dict[str, float]) -> Any:
-    made = material.new(group.name, (0.75, 0.85, 0.9, 0.25), lambda t: t.group(group(), **values))
+def new_material(group: Group) -> bpy.types.Material:
+    made = material.new(group.name, (0.75, 0.85, 0.9, 0.25), lambda t: t.group(group()))
     prepare_material(made)
     if hasattr(made, "cycles"):
         made.cycles.emission_sampling = "NONE"  # The glow is only for the eye.
     return made
 
 
-def node_of(owner: Any) -> Any:
-    """The lens group in a material, or None."""
-    nodes = owner.node_tree.nodes if owner and owner.node_tree else ()
-    groups = (node for node in nodes if node.type == "GROUP")
-    return next((n for n in groups if prescription.made(n.node_tree) or curvature.made(n.node_tree)), None)
+def node_of(owner: bpy.types.Material | None) -> bpy.types.ShaderNodeGroup | None:
+    return next(iter(overlay.find(owner, [prescription, curvature])), None)

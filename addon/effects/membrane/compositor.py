@@ -1,5 +1,6 @@
 """Puts a node group last in a scene's compositor, and takes it out again."""
 
+import bpy
 from typing import Any
 
 from ... import compat
@@ -10,18 +11,18 @@ from ...nodes.builder import Tree
 _PLAIN = {"R_LAYERS", "COMPOSITE", "GROUP_OUTPUT", "VIEWER", "REROUTE"}
 
 
-def _is_plain(tree: Any) -> bool:
+def _is_plain(tree: bpy.types.NodeTree) -> bool:
     return not tree or all(node.type in _PLAIN for node in tree.nodes)
 
 
-def _output(tree: Any) -> Any:
+def _output(tree: bpy.types.NodeTree) -> bpy.types.Node | None:
     outputs = [node for node in tree.nodes if node.type in {"COMPOSITE", "GROUP_OUTPUT"}]
     # Before 5.0 the output in use is not marked, but it is the one last clicked.
     outputs.sort(key=lambda node: not getattr(node, "is_active_output", node == tree.nodes.active))
     return outputs[0] if outputs else None
 
 
-def check(scene: Any) -> None:
+def check(scene: bpy.types.Scene) -> None:
     tree = compat.compositor_of(scene)
     if tree and not tree.is_editable:
         raise PetrichorError("The scene's compositor is linked from another file. Make it local first")
@@ -34,32 +35,30 @@ def check(scene: Any) -> None:
         raise PetrichorError("Nothing reaches the compositor's output. Connect the picture to it first")
 
 
-def insert(obj: Any, scene: Any, group: Any, image: Any) -> Any:
-    """Gives the new group node. Its first input is the picture, and its second is `image`."""
-    kept = records.of(obj)
-    kept.began_compositor = not (compat.compositor_of(scene) and compat.compositor_is_on(scene))
-    kept.began_compositing = not scene.render.use_compositing
+def insert(record: records.PetrichorRecord, scene: bpy.types.Scene, group: bpy.types.NodeTree, image: bpy.types.Image, **values: float) -> None:
+    """The group's first input is the picture, and its second is `image`."""
+    record.began_compositor = not (compat.compositor_of(scene) and compat.compositor_is_on(scene))
+    record.began_compositing = not scene.render.use_compositing
     scene.render.use_compositing = True
     tree = compat.start_compositor(scene)
     output, builder = _output(tree), Tree(tree)
     source = output.inputs[0].links[0].from_socket
-    node = builder.group(group, None, builder.add("CompositorNodeImage", options={"image": image})).node
+    node = builder.group(group, None, builder.add("CompositorNodeImage", options={"image": image}), **values).node
     tree.links.new(source, node.inputs[0])
     tree.links.new(node.outputs[0], output.inputs[0])
     builder.finish((output.location_absolute.x - 300, output.location_absolute.y - 260))
-    return node
 
 
-def nodes_of(scene: Any, image: Any) -> list[Any]:
+def nodes_of(scene: bpy.types.Scene, image: bpy.types.Image) -> list[bpy.types.CompositorNodeGroup]:
     """The group nodes that `image` feeds. They are found by it, as the artist may move and rename them."""
     tree = compat.compositor_of(scene)
     fed = (
         link.to_node for link in (tree.links if tree else ()) if getattr(link.from_node, "image", 0) == image
     )
-    return [node for node in fed if node.type == "GROUP"]
+    return [node for node in fed if isinstance(node, bpy.types.CompositorNodeGroup)]
 
 
-def take_out(obj: Any, scene: Any, group: Any, image: Any) -> None:
+def take_out(record: records.PetrichorRecord, scene: bpy.types.Scene, group: bpy.types.NodeTree, image: bpy.types.Image) -> None:
     tree = compat.compositor_of(scene)
     for node in [node for node in nodes_of(scene, image) if node.node_tree == group]:
         sources = [link.from_socket for link in node.inputs[0].links]
@@ -73,7 +72,7 @@ def take_out(obj: Any, scene: Any, group: Any, image: Any) -> None:
             if not any(output.is_linked for output in each.outputs):
                 tree.nodes.remove(each)
     if tree and _is_plain(tree):
-        if records.of(obj).began_compositor:
+        if record.began_compositor:
             compat.stop_compositor(scene)
-        if records.of(obj).began_compositing:
+        if record.began_compositing:
             scene.render.use_compositing = False

@@ -1,5 +1,7 @@
 """The finished picture as a surface, so that an effect can run on it like any other."""
 
+from collections.abc import Sequence
+from ...errors import PetrichorError
 from typing import Any
 
 import bpy
@@ -13,23 +15,11 @@ from ...surface.chart import GUTTER, Grid, SurfaceTriangles
 from ...surface.layout import Layout
 
 
-def holder(scene: Any) -> Any:
-    """The empty that carries the scene's screen effect, or None."""
-    return next((o for o in scene.objects if records.has_effect(o) and o.petrichor.effect == "SCREEN"), None)
-
-
-def new_holder(scene: Any, name: str) -> Any:
-    obj = bpy.data.objects.new(name, None)
-    obj.empty_display_type, obj.empty_display_size = "CIRCLE", 0.1
-    scene.collection.objects.link(obj)
-    return obj
-
-
 class Screen(Surface):
     """A rectangle of the picture's shape whose longer side is 1, with its origin at the bottom left."""
 
-    def __init__(self, obj: Any, scene: Any, resolution: int) -> None:
-        self.object, self._scene = obj, scene
+    def __init__(self, obj: bpy.types.Object, scene: bpy.types.Scene, resolution: int) -> None:
+        self.object, self.scene, self.metres = obj, scene, 1.0
         render = scene.render
         sides = np.array(
             [render.resolution_x * render.pixel_aspect_x, render.resolution_y * render.pixel_aspect_y]
@@ -48,18 +38,20 @@ class Screen(Surface):
         uv = points @ to_uv[:, :3].T + to_uv[:, 3]
         self.triangles = SurfaceTriangles(points, np.broadcast_to(up, points.shape), uv, np.eye(3), up)
 
-    def follow(self, depsgraph: Any) -> None:
+    def follow(self, depsgraph: bpy.types.Depsgraph) -> None:
         pass
 
-    def place(self, across: float, up: float) -> Array:
+    def locate(self, location: Sequence[float]) -> Array:
         """From shares of the picture's width and height."""
-        return self._sides * (across, up, 0)
+        return self._sides * (*location[:2], 0)
 
-    def place_of(self, obj: Any, depsgraph: Any) -> Array | None:
+    def locate_object(self, obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Array | None:
         """Where the scene's camera sees an object's origin, or None if it is behind the camera."""
+        if not self.scene.camera:
+            raise PetrichorError('A touch follows "{}", but the scene has no camera to see it. Add one', obj.name)
         camera, origin = (
-            self._scene.camera.evaluated_get(depsgraph),
+            self.scene.camera.evaluated_get(depsgraph),
             obj.evaluated_get(depsgraph).matrix_world,
         )
-        across, up, far = world_to_camera_view(self._scene, camera, origin.translation)[:]
-        return self.place(across, up) if far > 0 else None
+        across, up, far = world_to_camera_view(self.scene, camera, origin.translation)[:]
+        return self.locate((across, up)) if far > 0 else None

@@ -3,37 +3,49 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, IntProperty
+from ...props import EnumProperty, IntProperty
 
+from ...blender import kinds
+from ...blender.look import LookState
 from ...blender.read import units
 from ...blender.write import materials, primitives
-from ...text import say
-from ...ui.operators.adding import Add
-from . import effect as rain_glass
-from . import settings as rain
+from ...text import say, sentences
+from ...ui.operators.adding import AddSimulated
+from .effect import RainGlass, WetSurface
+from .settings import PRESET
 
 
-class _AddRain(Add):
-    preset: EnumProperty(**rain.PRESET)
+class _AddRain(AddSimulated):
+    material_slot: int
 
-    def configure(self, props: Any, context: Any) -> None:
-        props.rain.preset = self.preset
-        props.rain.touch_distance /= units.metres(context.scene)
+    preset = EnumProperty(**PRESET)
 
-    def dress_options(self) -> dict[str, Any]:
-        return {"material_slot": self.material_slot}  # type: ignore[attr-defined]
+    def effect_on(self, obj: bpy.types.Object) -> RainGlass:
+        return RainGlass(obj)
 
-    def advice(self, obj: Any) -> str:
-        slots, props = materials.chosen_slots(obj), obj.petrichor.rain
-        notes = [rain_glass.advice(obj, bpy.context.scene)]
+    def configure(self, context: bpy.types.Context, obj: bpy.types.Object) -> None:
+        super().configure(context, obj)
+        effect = self.effect_on(obj)
+        is_first = not kinds.shares_settings(effect)
+        if is_first or self.properties.is_property_set("preset", ghost=False):
+            effect.props.preset = self.preset
+        if is_first:
+            effect.props.touch_distance /= units.metres(context.scene)
+
+    def look_state(self, context: bpy.types.Context, obj: bpy.types.Object) -> LookState:
+        return LookState(materials.asked_slots(obj, self.material_slot))
+
+    def advice(self, context: bpy.types.Context, obj: bpy.types.Object) -> str:
+        effect = self.effect_on(obj)
+        notes, slots = [effect.advice(context.scene)], effect.slots
         if slots and len(slots) < len(obj.material_slots):
             notes.append(say("The rain is on material slot {}", ", ".join(map(str, slots))))
-        if props.drop_scale > 1 and not props.classic:
-            notes.append(say("Real drops would be too many here, so Drop Scale is {:g}", props.drop_scale))
-        return ". ".join(filter(None, notes))
+        if effect.drop_scale > 1.001 and not effect.props.classic:
+            notes.append(say("Real drops would be too many here, so Drop Scale is {:g}", effect.drop_scale))
+        return sentences(*notes)
 
 
-def _slot(description: str) -> Any:
+def _slot(description: str) -> int:
     return IntProperty(
         name="Material Slot", description=description, default=-1, min=-1, options={"SKIP_SAVE"}
     )
@@ -43,26 +55,24 @@ class PETRICHOR_OT_add_rain_glass(_AddRain):
     bl_idname = "petrichor.add_rain_glass"
     bl_label = "Add Rain Glass"
     bl_description = (
-        "Turn the active mesh into glass with rain on it. With nothing selected, add a window pane"
+        "Turn the selected meshes into glass with rain on it. With nothing selected, add a window pane"
     )
-    effect = "RAIN"
 
-    material_slot: _slot("The glass's slot, from 0. At -1: those that look like glass, or the active one")
+    material_slot = _slot("The glass's slot, from 0. At -1: those that look like glass, or the active one")
 
-    def make_object(self, context: Any) -> Any:
+    def make_object(self, context: bpy.types.Context) -> bpy.types.Object:
         return primitives.rectangle(context, "Window Pane", 0.6, 0.45, upright=True)
 
 
 class PETRICHOR_OT_add_wet_surface(_AddRain):
     bl_idname = "petrichor.add_wet_surface"
     bl_label = "Add Wet Surface"
-    bl_description = "Lay rain over the active mesh's own materials, such as car paint"
-    effect = "WET"
+    bl_description = "Lay rain over the selected meshes' own materials, such as car paint"
 
-    material_slot: _slot("The slot to wet, from 0. At -1: all of them")
+    material_slot = _slot("The slot to wet, from 0. At -1: all but those with Rain Glass or a lens")
 
-    def make_object(self, context: Any) -> Any:
+    def effect_on(self, obj: bpy.types.Object) -> WetSurface:
+        return WetSurface(obj)
+
+    def make_object(self, context: bpy.types.Context) -> bpy.types.Object:
         return primitives.rectangle(context, "Wet Surface", 0.5, 0.5)
-
-
-CLASSES = (PETRICHOR_OT_add_rain_glass, PETRICHOR_OT_add_wet_surface)

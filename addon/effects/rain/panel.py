@@ -1,12 +1,15 @@
 """The settings of rain."""
 
+import bpy
 from typing import Any
 
-from ...ui.panels.base import EffectPanel, paragraph
-from . import effect as rain_glass
+from ...blender import kinds
+from ...text import say
+from ...ui.panels.widgets import draw_props, paragraph, section
+from .effect import RainGlass
 
 _CLASSIC = ("coverage", "drop_size", "lifetime", "irregularity", "seed")
-_FIRST = ("rate", "wetness", "fog", "droplets", "drop_scale", "loop")
+_FIRST = ("rate", "wetness", "fog", "droplets", "loop", "drop_scale")
 _SECTIONS = {
     "Wind": ("wind", "slipstream", "gusts"),
     "Glass": ("advancing_angle", "receding_angle", "wander", "seed"),
@@ -14,30 +17,20 @@ _SECTIONS = {
 }
 
 
-class PETRICHOR_PT_rain(EffectPanel):
-    bl_label = "Rain"
-    effect = "RAIN WET"
-    presets = "rain"
-
-    def draw(self, context: Any) -> None:
-        obj, column = context.object, self.column()
-        props = obj.petrichor.rain
-        column.prop(props, "preset")
-        for name in _CLASSIC if props.classic else _FIRST:
-            column.prop(props, name)
-        if advice := rain_glass.advice(obj, context.scene):
-            paragraph(column, context, advice)
-        if not props.classic:
-            for label, names in _SECTIONS.items():
-                body = self.section(label)
-                for name in names if body else ():
-                    body.prop(props, name)
-            if body := self.section("Wipers"):
-                body.prop(obj.petrichor, "bodies")
-                body.prop(props, "touch_distance")
-        if body := self.section("Mask"):
-            body.prop_search(props, "mask_group", obj, "vertex_groups")
-            body.template_ID(props, "mask_image", open="image.open", text="Image")
-
-
-CLASSES = (PETRICHOR_PT_rain,)
+def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: RainGlass) -> None:
+    props, is_shared = effect.props, kinds.shares_settings(effect)
+    if is_shared:
+        paragraph(layout, context, say("Rain Glass and Wet Surface share these settings"), "LINKED")
+    draw_props(layout, props, "preset", *(_CLASSIC if props.classic else _FIRST))
+    if not props.classic and (is_shared or getattr(props, effect.own_scale) != 1):
+        layout.prop(props, effect.own_scale)
+    paragraph(layout, context, effect.advice(context.scene))
+    if not props.classic:
+        for label, names in _SECTIONS.items():
+            draw_props(section(layout, effect, label), props, *names)
+        if body := section(layout, effect, "Wipers"):
+            body.prop(effect.object_props, "bodies")
+            body.prop(props, "touch_distance")
+    if body := section(layout, effect, "Mask"):
+        body.prop_search(props, "mask_group", effect.object, "vertex_groups")
+        body.template_ID(props, "mask_image", open="image.open", text="Image")

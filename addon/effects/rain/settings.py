@@ -1,10 +1,11 @@
 """`object.petrichor.rain`."""
 
+from ...props import Options, PropertyGroup, changed, owner
 import math
 from typing import Any
 
 import bpy
-from bpy.props import (
+from ...props import (
     BoolProperty,
     EnumProperty,
     FloatProperty,
@@ -16,9 +17,8 @@ from bpy.props import (
 
 from ...blender.read import units
 from ...ui import refresh
-from ...ui.refresh import changed
 
-PRESET: dict[str, Any] = {
+PRESET: Options = {
     "name": "Preset",
     "description": "The kind of rain. Choosing one resets the settings to suit it",
     "items": [
@@ -32,7 +32,7 @@ PRESET: dict[str, Any] = {
 }
 
 # What each preset changes from the defaults. Speeds are in m/s.
-_PRESETS: dict[str, dict[str, Any]] = {
+_PRESETS: dict[str, dict[str, float]] = {
     "SHOWER": {},
     "DRIZZLE": {"rate": 3, "wetness": 0.45, "droplets": 0.9, "fog": 0.0},
     "DOWNPOUR": {"rate": 110, "gusts": 5.0, "wetness": 1.0, "droplet_time": 1.5, "wander": 0.6},
@@ -49,40 +49,45 @@ _PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-def apply_preset(settings: Any, context: Any) -> None:
+def apply_preset(settings: "PetrichorRain", context: bpy.types.Context) -> None:
     with refresh.held():
         for name in {name for values in _PRESETS.values() for name in values}:
-            prop = settings.bl_rna.properties[name]
+            prop: Any = settings.bl_rna.properties[name]
             value = _PRESETS[settings.preset].get(name, prop.default)
             setattr(settings, name, value / units.metres(context.scene) if prop.unit == "VELOCITY" else value)
     changed(settings, context)
 
 
-def _number(name: str, description: str, default: float, least: float, most: float, **more: Any) -> Any:
+def _number(name: str, description: str, default: float, least: float, most: float, **more: object) -> float:
     return FloatProperty(
         name=name, description=description, default=default, min=least, max=most, update=changed, **more
     )
 
 
-def _share(name: str, description: str, default: float, most: float = 1.0) -> Any:
+def _share(name: str, description: str, default: float, most: float = 1.0) -> float:
     return _number(name, description, default, 0, most, subtype="FACTOR")
 
 
-def _time(name: str, description: str, default: float) -> Any:
+def _time(name: str, description: str, default: float) -> float:
     kind = "TIME_ABSOLUTE"
     return _number(name, description, default, 0.1, 1e5, soft_max=300, step=50, subtype=kind, unit=kind)
 
 
-def _angle(name: str, description: str, degrees: float) -> Any:
+def _angle(name: str, description: str, degrees: float) -> float:
     return _number(name, description, *map(math.radians, (degrees, 5, 150)), subtype="ANGLE", options=set())
 
 
-class PetrichorRain(bpy.types.PropertyGroup):
-    preset: EnumProperty(**PRESET, options=set(), update=apply_preset)
-    classic: BoolProperty(
+def _factor(name: str) -> float:
+    description = "Multiplies Drop Scale for this effect alone, as Rain Glass and Wet Surface share their settings"
+    return _number(name, description, 1, 1e-4, 1e4, soft_max=10, options={"SKIP_PRESET"})
+
+
+class PetrichorRain(PropertyGroup):
+    preset = EnumProperty(**PRESET, options=set(), update=apply_preset)
+    classic = BoolProperty(
         name="Classic", description="Drops land, join and dry, and never run", options=set(), update=changed
     )
-    rate: _number(
+    rate = _number(
         "Rate (mm/h)",
         "The rainfall on level ground: 2 is light, 50 is violent",
         30,
@@ -92,10 +97,10 @@ class PetrichorRain(bpy.types.PropertyGroup):
         step=100,
         precision=1,
     )
-    wetness: _number(
+    wetness = _number(
         "Wetness", "How wet the glass is in the first frame", 0.8, 0, 1, subtype="FACTOR", options=set()
     )
-    drop_scale: _number(
+    drop_scale = _number(
         "Drop Scale",
         "Enlarges drops and their speeds, for a large or distant pane. 1 is real size",
         1,
@@ -105,7 +110,9 @@ class PetrichorRain(bpy.types.PropertyGroup):
         soft_max=10,
         options=set(),
     )
-    wind: FloatVectorProperty(
+    glass_scale = _factor("Glass Scale")
+    surface_scale = _factor("Surface Scale")
+    wind = FloatVectorProperty(
         name="Wind",
         description="In the world's axes. Wind force fields and the object's own motion add to it",
         subtype="VELOCITY",
@@ -113,7 +120,7 @@ class PetrichorRain(bpy.types.PropertyGroup):
         step=50,
         update=changed,
     )
-    slipstream: _number(
+    slipstream = _number(
         "Slipstream",
         "Level wind along the glass, as on the side of a train. Negative blows the other way",
         0,
@@ -124,7 +131,7 @@ class PetrichorRain(bpy.types.PropertyGroup):
         step=50,
         unit="VELOCITY",
     )
-    gusts: _number(
+    gusts = _number(
         "Gusts",
         "Wind from all sides. It brings rain to upright glass, but pushes no drop",
         2.5,
@@ -134,21 +141,21 @@ class PetrichorRain(bpy.types.PropertyGroup):
         step=50,
         unit="VELOCITY",
     )
-    fog: _share("Fog", "How thickly the glass mists over", 0.0)
-    fog_time: _time("Fog Returns In", "How long cleared fog takes to come back", 8)
-    droplets: _share("Droplets", "How densely fine droplets cover the glass between drops", 0.4)
-    droplet_time: _time("Droplets Return In", "How long cleared droplets take to come back", 4)
-    advancing_angle: _angle(
+    fog = _share("Fog", "How thickly the glass mists over", 0.0)
+    fog_time = _time("Fog Returns In", "How long cleared fog takes to come back", 8)
+    droplets = _share("Droplets", "How densely fine droplets cover the glass between drops", 0.4)
+    droplet_time = _time("Droplets Return In", "How long cleared droplets take to come back", 4)
+    advancing_angle = _angle(
         "Advancing Angle", "The contact angle at a moving drop's front: 30° on clean glass, 110° on wax", 70
     )
-    receding_angle: _angle(
+    receding_angle = _angle(
         "Receding Angle",
         "The contact angle at its back. The lower it is, the larger a drop grows before it runs",
         30,
     )
-    wander: _share("Wander", "How far dirt on the glass leads running drops astray", 0.5)
-    drying_time: _time("Drying Time", "How long a drop of one microlitre takes to dry", 120)
-    touch_distance: _number(
+    wander = _share("Wander", "How far dirt on the glass leads running drops astray", 0.5)
+    drying_time = _time("Drying Time", "How long a drop of one microlitre takes to dry", 120)
+    touch_distance = _number(
         "Touch Distance",
         "How near a moving body must come to wipe the glass",
         0.004,
@@ -160,28 +167,28 @@ class PetrichorRain(bpy.types.PropertyGroup):
         unit="LENGTH",
         options=set(),
     )
-    mask_group: StringProperty(
-        name="Vertex Group", description="Rain lands in proportion to this group's weights", update=changed
+    mask_group = StringProperty(
+        name="Vertex Group", description="Rain lands in proportion to this group's weights", options={"SKIP_PRESET"}, update=changed
     )
-    mask_image: PointerProperty(
+    mask_image = PointerProperty(
         name="Image",
         description="Rain lands where this image is white, by the mesh's own UVs",
         type=bpy.types.Image,
         update=changed,
     )
-    loop: BoolProperty(
+    loop = BoolProperty(
         name="Loop",
         description="Make the last frame lead into the first. The bake runs through the frames twice",
         options=set(),
         update=changed,
     )
-    seed: IntProperty(
+    seed = IntProperty(
         name="Seed", description="Each seed gives other drops", min=0, options=set(), update=changed
     )
 
     # Classic alone reads these.
-    coverage: _share("Coverage", "The share of the glass that drops cover", 0.2, 0.8)
-    drop_size: _number(
+    coverage = _share("Coverage", "The share of the glass that drops cover", 0.2, 0.8)
+    drop_size = _number(
         "Drop Size",
         "The width of a large drop. Most are smaller",
         0.006,
@@ -192,5 +199,5 @@ class PetrichorRain(bpy.types.PropertyGroup):
         precision=4,
         unit="LENGTH",
     )
-    lifetime: _time("Lifetime", "How long a large drop lasts before it has dried", 5)
-    irregularity: _share("Irregularity", "How far drops stray from round, and sag downhill", 0.8)
+    lifetime = _time("Lifetime", "How long a large drop lasts before it has dried", 5)
+    irregularity = _share("Irregularity", "How far drops stray from round, and sag downhill", 0.8)

@@ -9,13 +9,13 @@ from ...arrays import Array, unit
 from ...blender.read import rendered
 
 
-def fields(scene: Any) -> list[Any]:
+def fields(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     winds = [obj for obj in scene.objects if obj.field and obj.field.type == "WIND" and not obj.hide_render]
     shown = rendered.objects(bpy.context.view_layer) if winds else set()
     return [obj for obj in winds if obj in shown]
 
 
-def at(place: Array, scene: Any) -> Array:
+def at(place: Array, scene: bpy.types.Scene) -> Array:
     """In m/s and the world's axes. A field's strength is its speed, along its own Z, with its falloff."""
     total = np.zeros(3)
     for obj in fields(scene):

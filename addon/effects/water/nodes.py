@@ -1,5 +1,7 @@
-"""The look of water and of a rippling mirror, and the light that water casts on its floor."""
+"""The look of water, and the light that it casts on its floor."""
 
+import bpy
+from ..waves.nodes import HEIGHT, NORMAL, RELIEF, UNIT_SCALE, rippled_normal
 from typing import Any
 
 from ...arrays import Array
@@ -8,38 +10,27 @@ from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
 from ...nodes.refraction import prepare_material
 
-_HEIGHT = Socket("Height", "Float", "The height map, in metres")
-_RELIEF = Socket("Relief", "Float", "Steepens the ripples in reflections; 1 is true", 1.0, (0, 100))
-_UNIT_SCALE = Socket("Unit Scale", "Float", "Metres in one scene unit", 1.0, (1e-6, 1e6))
-_NORMAL = Socket("Normal", "Vector", "The rippled normal, for a shader of your own")
-
-
-def _normal(t: Tree, inputs: Out) -> Out:
-    with t.frame("The normal, from the map"):
-        return chart.displaced_normal(t, inputs["Height"] * inputs["Relief"], inputs["Unit Scale"])
-
-
 @define(
     "Water",
     "Shader",
     revision=1,
     inputs=[
-        _HEIGHT,
+        HEIGHT,
         Socket("Color", "Color", "Tints what is seen through the water", (0.72, 0.92, 0.92)),
         Socket(
             "Murk Color", "Color", "The colour of water too deep or muddy to see through", (0.005, 0.03, 0.04)
         ),
         factor("Murk", "How much the floor is hidden", 0.6),
         factor("Roughness", "Blurs the reflections", 0.02),
-        _RELIEF,
-        _UNIT_SCALE,
+        RELIEF,
+        UNIT_SCALE,
     ],
-    outputs=[Socket("BSDF", "Shader", "The water's surface"), _NORMAL],
+    outputs=[Socket("BSDF", "Shader", "The water's surface"), NORMAL],
     refracts=True,
 )
 def water(t: Tree, inputs: Out) -> list[Out]:
     """Water that reflects, bends the view of its floor, and lets light reach it."""
-    normal = _normal(t, inputs)
+    normal = rippled_normal(t, inputs)
     with t.frame("What lies under the surface"):
         clear = t.add("ShaderNodeBsdfRefraction", inputs["Color"], 0.0, 1.333, normal)
         below = t.mix(inputs["Murk"], clear, t.add("ShaderNodeBsdfDiffuse", inputs["Murk Color"]))
@@ -52,43 +43,7 @@ def water(t: Tree, inputs: Out) -> list[Out]:
         return [t.mix(is_light, seen, t.add("ShaderNodeBsdfTransparent", inputs["Color"])), normal]
 
 
-@define(
-    "Rippling Mirror",
-    "Shader",
-    revision=1,
-    inputs=[
-        _HEIGHT,
-        Socket("Color", "Color", "Tints the reflection", (0.9, 0.92, 0.93)),
-        factor("Roughness", "Blurs the reflection", 0.0),
-        _RELIEF,
-        _UNIT_SCALE,
-    ],
-    outputs=[Socket("BSDF", "Shader", "The mirror"), _NORMAL],
-)
-def mirror(t: Tree, inputs: Out) -> list[Out]:
-    """A mirror whose reflection wobbles with the ripples."""
-    normal = _normal(t, inputs)
-    return [t.add("ShaderNodeBsdfAnisotropic", inputs["Color"], inputs["Roughness"], normal=normal), normal]
-
-
-def new_material(group: Group, height: Any) -> Any:
-    def surface(t: Tree) -> Out:
-        return t.group(group(), chart.read_map(chart.read_uv(t), height, "Cubic"))
-
-    made = material.new(group.name, (0.1, 0.3, 0.4) if group is water else (0.8, 0.82, 0.85), surface)
-    made.roughness, made.metallic = 0.1, float(group is mirror)
-    if group is water:
-        prepare_material(made)
-    return made
-
-
-def set_unit_scale(ours: Any, unit_scale: float) -> None:
-    for node in ours.node_tree.nodes:
-        if node.type == "GROUP" and node.node_tree and node.node_tree in (water.find(), mirror.find()):
-            node.inputs["Unit Scale"].default_value = unit_scale
-
-
-def caustics(key: str, pool: Any, image: Any, rows: Array) -> Any:
+def caustics(key: str, pool: bpy.types.Object, image: bpy.types.Image, rows: Array) -> bpy.types.NodeTree:
     """Builds or rebuilds one pool's own group, which is known by `key`.
 
     `rows` take a point in the pool's space, with a 1 after it, to its place on the map and its depth.

@@ -1,1 +1,1 @@
-"""What water and membranes share: their settings, their Add operator, and the sources of waves."""
+"""What Water and Membrane share: their settings, their Add operator and their sources of waves."""

@@ -1,5 +1,7 @@
 """A surface under a layer of some depth, whose map can be cut down to where bodies go."""
 
+import bpy
+from .settings import ground_props
 from dataclasses import replace
 from typing import Any
 
@@ -13,24 +15,23 @@ from ...surface.islands import Unwrap
 from ...surface.layout import Layout
 
 
-class Terrain(Surface):
-    """Its `patch` is the layer's floor, in the windows that are on the map."""
+class GroundSurface(Surface):
+    """Its `triangles` are the layer's floor, in the windows that are on the map."""
 
-    def __init__(self, obj: Any, depsgraph: Any) -> None:
-        props = obj.petrichor
-        super().__init__(obj, depsgraph, Unwrap.HEIGHT_FIELD, props.resolution)
+    def __init__(self, obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph, resolution: int) -> None:
+        super().__init__(obj, depsgraph, Unwrap.HEIGHT_FIELD, resolution)
         self.whole = self.triangles
-        if props.footprints.depth_group:
-            self.whole = replace(self.whole, weights=self.weights(props.footprints.depth_group))
+        if group := ground_props(obj).depth_group:
+            self.whole = replace(self.whole, weights=self.weights(group))
         self._pieces: tuple[Array, Array] | None = None
         self._sunk = self._sinking(depsgraph.scene)
         self._cut()
 
-    def _sinking(self, scene: Any) -> float:
-        props = self.object.petrichor.footprints
+    def _sinking(self, scene: bpy.types.Scene) -> float:
+        props = ground_props(self.object)
         return float(props.depth * units.metres(scene) * props.mesh_is_top)
 
-    def follow(self, depsgraph: Any) -> None:
+    def follow(self, depsgraph: bpy.types.Depsgraph) -> None:
         cut, self.triangles = self.triangles, self.whole
         super().follow(depsgraph)
         posed, self.triangles, sunk = self.triangles, cut, self._sinking(depsgraph.scene)

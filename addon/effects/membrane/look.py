@@ -1,0 +1,38 @@
+"""A membrane shows as a mirror, or as a node group in the compositor."""
+
+import bpy
+
+from ...arrays import Array
+from ...blender.look import Look, LookState
+from ...blender.write import images
+from ...nodes import material
+from ..waves.look import RipplesLook
+from . import compositor
+from .effect import MembraneRipples, ScreenRipple
+from .nodes import mirror
+from .screen_nodes import screen_ripple
+from .sim.screen import full_height
+
+
+class MirrorLook(RipplesLook[MembraneRipples]):
+    own_group = mirror
+
+    def own_material(self) -> bpy.types.Material:
+        made = material.new(mirror.name, (0.8, 0.82, 0.85), lambda t: t.group(mirror(), self.height(t)))
+        made.roughness, made.metallic = 0.1, 1.0
+        return made
+
+
+class ScreenLook(Look[ScreenRipple]):
+    def apply(self, context: bpy.types.Context, state: LookState) -> None:
+        record = self.effect.record
+        image = images.ensure_image(record, "ripple")
+        if not compositor.nodes_of(context.scene, image):
+            compositor.insert(record, context.scene, screen_ripple(), image, radial=state.variant == "RADIAL")
+
+    def remove(self, context: bpy.types.Context) -> None:
+        record = self.effect.record
+        compositor.take_out(record, context.scene, screen_ripple.find(), images.ensure_image(record, "ripple"))
+
+    def heights(self, values: Array) -> Array:
+        return values[..., 2] * full_height(self.effect.props.classic, 1 / max(values.shape[:2]))

@@ -1,0 +1,96 @@
+"""Feeds the water's simulation."""
+
+import dataclasses
+
+import bpy
+import numpy as np
+
+from ...arrays import Array, unit
+from ...blender.effect import Dependencies, Spec
+from ...blender.read import mesh, units
+from ...blender.read.surface import Surface
+from ...errors import PetrichorError
+from ...surface.chart import Chart
+from ...surface.islands import Unwrap
+from ..waves.effect import Ripples
+from ..waves.settings import PetrichorRipples
+from .sim.water import Water, WaterSettings, unevenness
+
+_FLAT = 0.01  # the share of its longer side by which water may stray from a plane
+_SWELL = 0.15  # the same, where modifiers such as Ocean have raised a flat mesh
+
+
+class WaterRipples(Ripples[WaterSettings]):
+    spec = Spec(
+        id="WATER",
+        number=3,
+        label="Water Ripples",
+        icon="MOD_OCEAN",
+        add_operator="add_ripples",
+        add_arguments={"medium": "WATER"},
+        order=20,
+        settings_name="ripples",
+        settings_type=PetrichorRipples,
+        ignores=("speed", "wobble", "classic"),
+        unwrap=Unwrap.HEIGHT_FIELD,
+        displaces=True,
+        needs_raytracing=True,
+        marks_at_rest=False,
+        uses_halo_particles=True,
+        memory_bytes=180,
+        disk_bytes=2.0,
+    )
+
+    def make_surface(self, depsgraph: bpy.types.Depsgraph) -> Surface:
+        surface, own = super().make_surface(depsgraph), mesh.mesh_of(self.object)
+        uneven = unevenness(surface.triangles.points)
+        if _FLAT < uneven < _SWELL and own.polygons:
+            uneven = unevenness(mesh.points_of(own)[mesh.triangles_of(own)].astype(float))
+        if uneven > _FLAT or len(surface.layout.grid.islands) > 1:
+            raise PetrichorError(
+                'Water needs a flat surface, and "{}" is curved. Add ripples as a Membrane instead, '
+                "which runs on any mesh",
+                self.object.name,
+            )
+        return surface
+
+    def fit_defaults(self, surface: Surface) -> None:
+        """Deep for every wave that the map holds."""
+        self.props.depth = max(float(np.ptp(surface.points, axis=0).max()) / 4, 1.0) / surface.metres
+
+    def read_settings(self, surface: Surface) -> WaterSettings:
+        props, scene = self.props, surface.scene
+        return WaterSettings(
+            depth=props.depth * surface.metres,
+            viscosity=props.viscosity * 1e-6,
+            tension=props.surface_tension * 1e-3,
+            substeps=props.substeps,
+            loop=(scene.frame_end - scene.frame_start + 1) * props.loop,
+            frame_seconds=units.frame_seconds(scene),
+            # Once a floor may be using the map, it must go on existing.
+            caustics=props.caustics or "caustics" in self.record.maps,
+            light=self.light(surface) if props.caustics else None,
+            **self.common_settings(),
+        )
+
+    def make_simulation(self, chart: Chart, settings: WaterSettings) -> Water:
+        return Water(chart, settings)
+
+    def for_still(self, settings: WaterSettings) -> WaterSettings:
+        return dataclasses.replace(settings, loop=0)
+
+    def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
+        return Dependencies(objects=[self._lamp(scene)] * self.props.caustics)
+
+    def _lamp(self, scene: bpy.types.Scene) -> bpy.types.Object | None:
+        lights = {obj: obj.data for obj in scene.objects if not obj.hide_render}
+        suns = {obj: data.energy for obj, data in lights.items() if isinstance(data, bpy.types.SunLight)}
+        return self.props.light or max(suns, key=suns.__getitem__, default=None)
+
+    def light(self, surface: Surface) -> Array:
+        """The way that light travels, in surface space: the chosen lamp's, the strongest sun's, or down."""
+        lamp = self._lamp(surface.scene)
+        if not lamp:
+            return -surface.layout.axes[0]
+        matrix = surface.from_world @ np.array(lamp.matrix_world)
+        return -unit(matrix[:3, 2] if isinstance(lamp.data, bpy.types.SunLight) else matrix[:3, 3])
