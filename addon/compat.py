@@ -14,7 +14,7 @@ V5 = bpy.app.version >= (5, 0, 0)
 IS_WHEEL = not bpy.app.binary_path
 
 
-def start_headless_gpu(gpu: Any) -> None:
+def start_headless_gpu(gpu: ModuleType) -> None:
     """Gives the `gpu` module a context in background mode. Blender crashes if there is no driver."""
     if hasattr(gpu, "init"):
         gpu.init()
@@ -26,12 +26,12 @@ def start_headless_gpu(gpu: Any) -> None:
         bl_label = "Petrichor"
         bl_use_gpu_context = True
 
-        def render(self, depsgraph: Any) -> None:  # type: ignore[override]
+        def render(self, depsgraph: bpy.types.Depsgraph) -> None:  # type: ignore[override]
             pass
 
     images = set(bpy.data.images)
     bpy.utils.register_class(Starter)
-    scene: Any = bpy.data.scenes.new("Petrichor")
+    scene = bpy.data.scenes.new("Petrichor")
     camera = bpy.data.cameras.new("Petrichor")
     scene.camera = bpy.data.objects.new("Petrichor", camera)
     try:
@@ -43,9 +43,16 @@ def start_headless_gpu(gpu: Any) -> None:
         bpy.utils.unregister_class(Starter)
 
 
-def set_modifier_input(modifier: Any, name: str, value: Any) -> None:
+def _input_identifier(modifier: bpy.types.Modifier, name: str) -> str:
+    assert isinstance(modifier, bpy.types.NodesModifier)
+    socket = modifier.node_group.interface.items_tree[name]
+    assert isinstance(socket, bpy.types.NodeTreeInterfaceSocket)
+    return socket.identifier
+
+
+def set_modifier_input(modifier: bpy.types.Modifier, name: str, value: object) -> None:
     """Sets an input of a Geometry Nodes modifier by its name in the group's interface."""
-    identifier = modifier.node_group.interface.items_tree[name].identifier
+    identifier = _input_identifier(modifier, name)
     if hasattr(modifier, "properties"):
         getattr(modifier.properties.inputs, identifier).value = value
     else:
@@ -53,21 +60,21 @@ def set_modifier_input(modifier: Any, name: str, value: Any) -> None:
     modifier.id_data.update_tag()
 
 
-def modifier_inputs(modifier: Any) -> list[Any]:
+def modifier_inputs(modifier: bpy.types.Modifier) -> list[object]:
     """The values of a Geometry Nodes modifier's inputs, where its own properties do not lead to them."""
     if modifier.type != "NODES" or hasattr(modifier, "properties"):
         return []
     return [value.to_list() if hasattr(value, "to_list") else value for value in modifier.values()]
 
 
-def modifier_input(modifier: Any, name: str) -> Any:
-    identifier = modifier.node_group.interface.items_tree[name].identifier
+def modifier_input(modifier: bpy.types.Modifier, name: str) -> object:
+    identifier = _input_identifier(modifier, name)
     if hasattr(modifier, "properties"):
         return getattr(modifier.properties.inputs, identifier).value
     return modifier[identifier]
 
 
-def uses_nodes(material: Any) -> bool:
+def uses_nodes(material: bpy.types.Material) -> bool:
     return bool(material.node_tree) and (V5 or material.use_nodes)
 
 
@@ -78,7 +85,7 @@ HAS_ADAPTIVE_SUBDIVISION = V5
 FIXED_DIAGONAL: dict[str, Any] = {"quad_method": "Fixed"} if V5 else {"options": {"quad_method": "FIXED"}}
 
 
-def node_tree_of(owner: Any) -> Any:
+def node_tree_of(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:
     """The node tree of a new material or world."""
     if not V5:
         owner.use_nodes = True
@@ -91,16 +98,16 @@ DISPLACE_IN_PIXELS: dict[str, Any] = (
 )
 
 
-def compositor_of(scene: Any) -> Any:
+def compositor_of(scene: bpy.types.Scene) -> bpy.types.NodeTree | None:
     """The scene's compositing tree, or None."""
-    return scene.compositing_node_group if V5 else scene.node_tree
+    return scene.compositing_node_group if V5 else getattr(scene, "node_tree", None)
 
 
-def compositor_is_on(scene: Any) -> bool:
+def compositor_is_on(scene: bpy.types.Scene) -> bool:
     return V5 or scene.use_nodes
 
 
-def start_compositor(scene: Any) -> Any:
+def start_compositor(scene: bpy.types.Scene) -> bpy.types.NodeTree:
     """The scene's compositing tree, in use. An empty or new one is made to pass the render through."""
     if not V5:
         scene.use_nodes = True
@@ -117,7 +124,7 @@ def start_compositor(scene: Any) -> Any:
     return tree
 
 
-def stop_compositor(scene: Any) -> None:
+def stop_compositor(scene: bpy.types.Scene) -> None:
     if not V5:
         scene.use_nodes = False
         return

@@ -29,7 +29,9 @@ def add(
     obj, spec = effect.object, effect.spec
     showing.check(context, effect)
     if spec.id in records.get_records(obj):
-        raise PetrichorError('"{}" already has {}. Change it in the panel, or remove it first', obj.name, say(spec.label))
+        raise PetrichorError(
+            '"{}" already has {}. Change it in the panel, or remove it first', obj.name, say(spec.label)
+        )
     if isinstance(effect, SimulatedEffect):
         gpu_context.ensure()
     ownership.make_own(obj)
@@ -83,7 +85,9 @@ def replace_material(context: bpy.types.Context, effect: Simulated) -> None:
 
 def share_look(effects: Sequence[AnyEffect]) -> bpy.types.NodeTree | None:
     """Gives the group, unless they have no materials of ours."""
-    looks = [look for look in map(kinds.look_of, effects) if isinstance(look, MaterialLook) and look.group_nodes()]
+    looks = [
+        look for look in map(kinds.look_of, effects) if isinstance(look, MaterialLook) and look.group_nodes()
+    ]
     if len(looks) < 2:
         return None
     first = looks[0].effect

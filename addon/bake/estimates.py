@@ -4,16 +4,12 @@ import math
 import shutil
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
-import bpy
-
-from ..blender import records
+from ..blender.effect import Spec
+from ..blender.kinds import Simulated
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
 from . import disk as disk_errors
-from ..blender.kinds import Simulated
-from ..blender.effect import Spec
 from .cache import links
 
 

@@ -129,7 +129,10 @@ class Job:
         """Completes the bake on disk, and gives back its memory."""
         effect, run, folder = self.effect, self._run, self.draft.folder
         if not self.is_recovered:
-            self._findings, grid = effect.findings(run.surface, run.simulation, False), run.surface.layout.grid
+            self._findings, grid = (
+                effect.findings(run.surface, run.simulation, False),
+                run.surface.layout.grid,
+            )
             checkpoint.write_arrays(folder / folders.FINDINGS, self._findings)
             facts = {
                 "effect": effect.spec.id,
@@ -137,7 +140,9 @@ class Job:
                 "maps": list(run.maps()),
                 "size": grid.size,
                 "texel": grid.texel,
-                "inputs": status.inputs(self._context.scene, self._context.view_layer, effect, self._visited.tolist()),
+                "inputs": status.inputs(
+                    self._context.scene, self._context.view_layer, effect, self._visited.tolist()
+                ),
                 "run": self._progress(),
             }
             manifest.write(folder, self._frames, facts)

@@ -1,16 +1,15 @@
 """Runs an effect's own simulation as the scene plays, and shows it in the images of its still."""
 
-import bpy
-from ..blender import records
-from ..blender.kinds import Simulated
 import functools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
+import bpy
 import numpy as np
 
+from ..blender import records
+from ..blender.kinds import Simulated
 from ..blender.read import units
 from ..blender.write import images
 from ..gpu import context as gpu_context
@@ -103,7 +102,9 @@ class Preview:
     def is_behind(self, scene: bpy.types.Scene) -> bool:
         return bool(scene.frame_current != self._frame)
 
-    def advance(self, context: bpy.types.Context, idle_seconds: float = 0.0, touches: Sequence[Touch] = ()) -> None:
+    def advance(
+        self, context: bpy.types.Context, idle_seconds: float = 0.0, touches: Sequence[Touch] = ()
+    ) -> None:
         """Catches up with the scene. If that is still at the same frame, time moves on by `idle_seconds`."""
         run, scene = self._run, context.scene
         frames = scene.frame_current - self._frame

@@ -1,14 +1,15 @@
 """Steps an effect through the scene's frames. Stills, bakes and the live preview all come from here."""
 
-import bpy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..arrays import Array
+from ..blender.kinds import Simulated
 from ..blender.read import bodies, units
 from ..blender.read.surface_pose import SurfacePose
 from ..gpu import context as gpu_context
@@ -16,7 +17,6 @@ from ..gpu.field import Field
 from ..surface.chart import Chart, Grid, SurfaceTriangles
 from ..surface.fingers import Fingers
 from ..surface.simulation import StepInput, Touch
-from ..blender.kinds import Simulated
 from . import estimates
 
 
@@ -101,7 +101,9 @@ class Runner:
 
     def find_bodies(self, context: bpy.types.Context) -> None:
         chosen = self.effect.object_props.bodies
-        self._bodies = bodies.Bodies(self.surface, context.view_layer, chosen, self.effect.spec.uses_halo_particles)
+        self._bodies = bodies.Bodies(
+            self.surface, context.view_layer, chosen, self.effect.spec.uses_halo_particles
+        )
 
     def read(self, frames: int = 1) -> SceneSnapshot:
         """It holds the touches of so many frames, up to this one."""

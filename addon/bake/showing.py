@@ -99,7 +99,11 @@ def new_guide(runner: Runner) -> bpy.types.Object | None:
 
 
 def attach(
-    runner: Runner, guide: bpy.types.Object | None, names: Iterable[str], findings: Findings, is_live: bool = False
+    runner: Runner,
+    guide: bpy.types.Object | None,
+    names: Iterable[str],
+    findings: Findings,
+    is_live: bool = False,
 ) -> None:
     """Makes the object show maps in the run's layout."""
     record, surface = runner.effect.record, runner.surface

@@ -7,9 +7,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..blender import records
-from ..blender.read import fingerprint, units
 from ..blender.kinds import Simulated
+from ..blender.read import fingerprint, units
 from .cache import links, manifest, paths, recovery
 
 
@@ -31,7 +30,10 @@ class Status:
 
 
 def inputs(
-    scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, effect: Simulated, visited: list[list[float]] | None = None
+    scene: bpy.types.Scene,
+    view_layer: bpy.types.ViewLayer,
+    effect: Simulated,
+    visited: list[list[float]] | None = None,
 ) -> dict[str, Any]:
     """`visited` holds two corners of the box that the surface stayed in, in metres.
 
@@ -41,10 +43,17 @@ def inputs(
     margin = np.array([[-1], [1]]) * (effect.dependencies(scene).stale_radius + 0.01 / metres)
     box = None if visited is None else np.array(visited) / metres + margin
     digests = fingerprint.read(effect, scene, view_layer, box)
-    return {"blender": list(bpy.app.version[:2]), "view_layer": view_layer.name, "visited": visited, **digests}
+    return {
+        "blender": list(bpy.app.version[:2]),
+        "view_layer": view_layer.name,
+        "visited": visited,
+        **digests,
+    }
 
 
-def read(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, effect: Simulated, earlier: Status | None = None) -> Status:
+def read(
+    scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, effect: Simulated, earlier: Status | None = None
+) -> Status:
     """With an `earlier` status of the same scene, only the files are looked at again."""
     found = read_files(effect)
     for leftover in recovery.leftovers(links.target_of(effect)):
@@ -53,7 +62,9 @@ def read(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, effect: Simula
             found.resumable_frames, found.resumable_range = leftover.run["done"], origin["frames"]
             break
     if found.folder and not found.is_later_format:
-        found.out_of_date = earlier.out_of_date if earlier else _changes(scene, view_layer, effect, Path(found.folder))
+        found.out_of_date = (
+            earlier.out_of_date if earlier else _changes(scene, view_layer, effect, Path(found.folder))
+        )
     return found
 
 
@@ -77,11 +88,15 @@ def read_files(effect: Simulated) -> Status:
     return found
 
 
-def _changes(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, effect: Simulated, folder: Path) -> list[str]:
+def _changes(
+    scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, effect: Simulated, folder: Path
+) -> list[str]:
     listed = manifest.read(folder)
     then = listed.inputs if listed else {}
     # Each version of Blender has properties of its own, so their digests cannot be compared.
     if then.get("blender") != list(bpy.app.version[:2]) or effect.object.mode != "OBJECT":
         return []
-    now = inputs(scene, scene.view_layers.get(then.get("view_layer", ""), view_layer), effect, then.get("visited"))
+    now = inputs(
+        scene, scene.view_layers.get(then.get("view_layer", ""), view_layer), effect, then.get("visited")
+    )
     return [kind for kind in ("settings", "geometry", "motion") if then.get(kind) != now[kind]]

@@ -1,7 +1,5 @@
 """A small picture of an effect's relief, lit from the side."""
 
-from typing import Any
-
 import numpy as np
 
 from ..arrays import Array

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Generic, Protocol, TypeVar, cast
 
 import bpy
-import numpy as np
 
-from ..arrays import Array, transform
+from ..arrays import Array
 from ..props import Items, PropertyGroup
 from ..surface.chart import Chart
 from ..surface.islands import Unwrap
@@ -22,6 +21,7 @@ from .touch_settings import StoredTouch
 Props = TypeVar("Props", bound=PropertyGroup)  # an effect's settings as the artist sees them
 Settings = TypeVar("Settings")  # and as its simulation does, in metres and seconds
 _Read = TypeVar("_Read", contravariant=True)
+Key = tuple[int, str]  # tells effects apart: the object's session_uid, and the id
 Findings = dict[str, Array]  # what a look needs to know of a finished run
 
 
@@ -60,7 +60,7 @@ class Effect(Generic[Props]):
 
     def __init__(self, obj: bpy.types.Object) -> None:
         self.object = obj
-        self.key = obj.session_uid, self.spec.id
+        self.key: Key = obj.session_uid, self.spec.id
 
     @property
     def props(self) -> Props:
@@ -76,8 +76,13 @@ class Effect(Generic[Props]):
         return records.get_records(self.object)[self.spec.id]
 
     @property
+    def resolution_holder(self) -> records.PetrichorSettings | records.PetrichorRecord:
+        """A linked object of version 1 has its resolution with its settings."""
+        return self.object_props if self.object_props.version == 1 else self.record
+
+    @property
     def resolution(self) -> int:
-        return (self.object_props if self.object_props.version == 1 else self.record).resolution
+        return self.resolution_holder.resolution
 
     def front(self, depsgraph: bpy.types.Depsgraph) -> Array | None:
         """The side for effects over this one to lie on, if it has one, as a normal in the object's space."""

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import bpy
 
+from ..errors import PetrichorError
 from ..props import EnumProperty, PointerProperty
+from ..text import say
 from . import records
 from .effect import Effect, SimulatedEffect
 from .look import Look
 
 AnyEffect = Effect[Any]
 Simulated = SimulatedEffect[Any, Any]
+Chosen = TypeVar("Chosen", bound=AnyEffect)
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,13 @@ def attach_settings() -> None:
     """Call once the classes are registered."""
     settings: Any = records.PetrichorSettings
     description = "The newest effect on this object. The Add and Remove operators set it"
-    settings.effect = EnumProperty(name="Effect", description=description, items=enum_items(), options={"HIDDEN"})
+    settings.effect = EnumProperty(
+        name="Effect", description=description, items=enum_items(), options={"HIDDEN"}
+    )
     for kind in KINDS.values():
-        setattr(settings, kind.effect.spec.settings_name, PointerProperty(type=kind.effect.spec.settings_type))
+        setattr(
+            settings, kind.effect.spec.settings_name, PointerProperty(type=kind.effect.spec.settings_type)
+        )
     objects: Any = bpy.types.Object
     objects.petrichor = PointerProperty(name="Petrichor", type=records.PetrichorSettings)
 
@@ -84,3 +91,17 @@ def glass_slots(effects: Iterable[AnyEffect]) -> list[int]:
     """The material slots that these effects have made glass of."""
     glazing = (each for each in effects if each.spec.needs_raytracing and not each.spec.displaces)
     return sorted({index for each in glazing for index in look_of(each).slots()})
+
+
+def choose(effects: Sequence[Chosen], effect_id: str) -> list[Chosen]:
+    """Those of one kind, as a script or a command names it."""
+    if found := [effect for effect in effects if effect.spec.id == effect_id]:
+        return found
+    there = ", ".join(dict.fromkeys(effect.spec.id for effect in effects))
+    raise PetrichorError('There is no effect "{}" to work on. Choose from: {}', effect_id, there)
+
+
+def title(effect: AnyEffect) -> str:
+    """The object's name in quotes, and the effect's label if the object has several bakes."""
+    is_alone = len(simulated_on(effect.object)) < 2
+    return f'"{effect.object.name}"' + ("" if is_alone else f" ({say(effect.spec.label)})")

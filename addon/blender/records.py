@@ -226,7 +226,9 @@ def discard(*blocks: bpy.types.ID | None) -> None:
 def get_modifier(record: PetrichorRecord, role: str) -> bpy.types.Modifier | None:
     """The effect's modifier in that role, or None if there is none or the artist has deleted it."""
     entry = record.modifiers.get(role)
-    return next((each for each in owner(record).modifiers if entry and each.persistent_uid == entry.uid), None)
+    return next(
+        (each for each in owner(record).modifiers if entry and each.persistent_uid == entry.uid), None
+    )
 
 
 def get_modifiers(record: PetrichorRecord) -> list[bpy.types.Modifier]:

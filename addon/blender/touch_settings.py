@@ -1,9 +1,19 @@
 """`object.petrichor.touches`."""
 
 from collections.abc import Sequence
+
 import bpy
 
-from ..props import (CollectionProperty, FloatProperty, FloatVectorProperty, IntProperty, Options, PointerProperty, PropertyGroup, changed)
+from ..props import (
+    CollectionProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    Options,
+    PointerProperty,
+    PropertyGroup,
+    changed,
+)
 
 FIXED: Options = {"options": set(), "update": changed}  # for a setting that cannot be keyed
 ACTIVE: Options = {"name": "Touch", "description": "The touch that is shown", "options": {"SKIP_PRESET"}}

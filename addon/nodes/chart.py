@@ -1,7 +1,6 @@
 """The Geometry Nodes group that gives a mesh its chart UVs, and the shader nodes that read by them."""
 
 import bpy
-from typing import Any
 
 from .builder import Out, Tree
 from .group import Socket, define

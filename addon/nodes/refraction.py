@@ -1,9 +1,8 @@
 """One face that bends the view by a chosen amount, in both engines. Drops and lenses are built on it."""
 
-from ..text import say, sentences
 import bpy
-from typing import Any
 
+from ..text import say, sentences
 from .builder import Out, Tree
 from .group import Socket, define, factor
 

@@ -1,12 +1,13 @@
-"""Settings, operators and panels. They are thin: the work is in bake/."""
+"""Registers the effects, and the operators and panels that they share. The work itself is in bake/."""
 
 import atexit
+from collections.abc import Iterable
 
 import bpy
 
-from .. import compat
+from .. import compat, props
 from ..bake import workers
-from ..blender import records
+from ..blender import kinds, records, touch_settings
 from ..gpu import passes, program
 from . import (
     cli,
@@ -15,32 +16,46 @@ from . import (
     live,
     menus,
     operators,
-    panels,
     presets,
     refresh,
-    settings,
+    scene_settings,
     status_cache,
     timer,
 )
+from .panels import cache, effects, main, touches
 
-CLASSES = (
-    *records.CLASSES,
-    *settings.CLASSES,
-    *operators.CLASSES,
-    *presets.CLASSES,
-    *menus.CLASSES,
-    *panels.CLASSES,
-)
+_registered: list[type] = []
 
 
-def register() -> None:
-    for cls in CLASSES:
+def registered_classes() -> list[type]:
+    return list(_registered)
+
+
+def register(wanted: Iterable[kinds.Kind]) -> None:
+    kinds.KINDS.update((kind.effect.spec.id, kind) for kind in wanted)
+    classes = (
+        *touch_settings.CLASSES,
+        *records.CLASSES,
+        scene_settings.PetrichorScene,
+        *(cls for kind in kinds.KINDS.values() for cls in kind.classes),
+        *operators.CLASSES,
+        *presets.make_classes(),
+        *menus.CLASSES,
+        main.PETRICHOR_PT_main,
+        *effects.make_classes(),
+        *touches.CLASSES,
+        cache.PETRICHOR_PT_cache,
+    )
+    for cls in dict.fromkeys(classes):
         bpy.utils.register_class(cls)
-    settings.attach()
+        _registered.append(cls)
+    kinds.attach_settings()
+    scene_settings.attach()
+    props.listeners.append(refresh.changed)
     handlers.add()
     operators.node_menu.add()
     menus.add()
-    language.register(CLASSES)
+    language.register()
     cli.register()
     bpy.utils.register_tool(operators.touch_tool.Tool, separator=True)
     timer.start()
@@ -50,7 +65,7 @@ def register() -> None:
 
 def unregister() -> None:
     atexit.unregister(unregister)
-    if not hasattr(bpy.types.Object, "petrichor"):
+    if not _registered:
         return  # On exit, the 5.2 wheel asks again after atexit has.
     operators.baking.stop()
     timer.stop()
@@ -63,9 +78,12 @@ def unregister() -> None:
     language.unregister()
     menus.remove()
     handlers.remove()
-    settings.detach()
-    for cls in reversed(CLASSES):
-        bpy.utils.unregister_class(cls)
+    props.listeners.clear()
+    scene_settings.detach()
+    kinds.detach_settings()
+    while _registered:
+        bpy.utils.unregister_class(_registered.pop())
+    kinds.KINDS.clear()
     workers.release()
     passes.release()
     program.release()

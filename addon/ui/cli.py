@@ -9,30 +9,26 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
 
 from ..bake import actions, disk, estimates, status
 from ..bake.cache import cleaning, links, locks, saving
-from ..blender import records
+from ..blender import kinds
 from ..errors import PetrichorError
+from ..text import say
 from .progress import Baking
 
 _LONGEST_WAIT = 3600.0  # s for another process to finish saving
 _TAKEN_BY = {
     "object": ("bake", "status", "free"),
+    "effect": ("bake", "status", "free"),
     "frames": ("bake",),
     "dry_run": ("clean",),
     "history": ("clean",),
 }
-_handles: list[Any] = []
+_handles: list[object] = []
 _shown: list[tuple[str, str]] = []  # each window's scene and view layer as loaded, before Blender's -S
-
-
-def _context() -> Any:
-    """While Blender loads an extension, `bpy.context` is a stand-in that has no scene."""
-    return bpy.context
 
 
 def _frames(text: str) -> range:
@@ -54,6 +50,12 @@ def parser() -> argparse.ArgumentParser:
         "or delete the bakes that no file uses",
     )
     made.add_argument("--object", action="append", metavar="NAME", help="only this object; may be repeated")
+    made.add_argument(
+        "--effect",
+        action="append",
+        metavar="ID",
+        help="only this effect, such as RAIN or WET; may be repeated",
+    )
     made.add_argument("--frames", type=_frames, metavar="A-B", help="frames to bake, if not the scene's")
     made.add_argument("--dry-run", action="store_true", help="with clean: list them, and delete nothing")
     made.add_argument(
@@ -94,40 +96,48 @@ def main(arguments: Sequence[str]) -> int:
     return 0
 
 
-def _objects(options: argparse.Namespace) -> list[Any]:
-    scene = _context().scene
-    known = {obj.name: obj for obj in scene.objects if records.has_effect(obj)}
+def _effects(options: argparse.Namespace) -> list[kinds.Simulated]:
+    scene = bpy.context.scene
+    found = kinds.simulated_on(*scene.objects)
+    known = dict.fromkeys(effect.object.name for effect in found)
     for name in set(options.object or ()) - known.keys():
         choice = ", ".join(f'"{each}"' for each in known) or "none"
         raise PetrichorError(
             '"{}" has no effect in the scene "{}". Those that do: {}', name, scene.name, choice
         )
     if options.object:
-        return [known[name] for name in dict.fromkeys(options.object)]
-    return list(known.values()) if options.command == "status" else records.bakeable(_context())
+        found = kinds.simulated_on(*(scene.objects[name] for name in dict.fromkeys(options.object)))
+    elif options.command != "status":
+        found = kinds.editable(bpy.context.view_layer.objects)
+    return (
+        [effect for name in dict.fromkeys(options.effect) for effect in kinds.choose(found, name)]
+        if options.effect
+        else found
+    )
 
 
 def _status(options: argparse.Namespace) -> None:
-    found = [dataclasses.asdict(status.of(_context(), obj)) for obj in _objects(options)]
+    context, effects = bpy.context, _effects(options)
+    found = [dataclasses.asdict(status.read(context.scene, context.view_layer, each)) for each in effects]
     print(json.dumps({"file": bpy.data.filepath, "objects": found}, indent=1))
-    for obj in _objects(options):
-        links.check_format(obj)
+    for effect in effects:
+        links.check_format(effect.record)
 
 
 def note_loaded() -> None:
-    _shown[:] = [(each.scene.name, each.view_layer.name) for each in _context().window_manager.windows]
+    _shown[:] = [(each.scene.name, each.view_layer.name) for each in bpy.context.window_manager.windows]
 
 
 def _reopen() -> None:
-    scene = _context().scene.name
+    scene = bpy.context.scene.name
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
-    if _context().window and scene in bpy.data.scenes:
-        _context().window.scene = bpy.data.scenes[scene]
+    if bpy.context.window and scene in bpy.data.scenes:
+        bpy.context.window.scene = bpy.data.scenes[scene]
     _leave_edit_mode()
 
 
 def _leave_edit_mode() -> None:
-    if _context().mode != "OBJECT":
+    if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
 
 
@@ -135,13 +145,13 @@ def _leave_edit_mode() -> None:
 def _alone() -> Iterator[None]:
     """Keeps other commands from saving the file."""
     file = Path(bpy.data.filepath)
-    lock, busy = file.with_name(f".{file.name}.lock"), f'Another process is holding "{file}". Stop it'
-    with disk.reporting(file.parent, "Or move the file"), locks.held(lock, _LONGEST_WAIT, busy):
+    lock, busy = file.with_name(f".{file.name}.lock"), say('Another process is holding "{}". Stop it', file)
+    with disk.reporting(file.parent, say("Or move the file")), locks.held(lock, _LONGEST_WAIT, busy):
         yield
 
 
 def _save() -> None:
-    for window, (scene, layer) in zip(_context().window_manager.windows, _shown, strict=False):
+    for window, (scene, layer) in zip(bpy.context.window_manager.windows, _shown, strict=False):
         window.scene = bpy.data.scenes.get(scene, window.scene)
         window.view_layer = window.scene.view_layers.get(layer, window.view_layer)
     try:
@@ -152,11 +162,11 @@ def _save() -> None:
 
 def _bake(options: argparse.Namespace) -> None:
     def baking() -> contextlib.closing[Baking]:
-        scene, objects = _context().scene, _objects(options)
-        if not objects:
+        scene, effects = bpy.context.scene, _effects(options)
+        if not effects:
             raise PetrichorError("The scene has no effect to bake")
         whole = range(scene.frame_start, scene.frame_end + 1)
-        return contextlib.closing(Baking(objects, whole if options.frames is None else options.frames))
+        return contextlib.closing(Baking(effects, whole if options.frames is None else options.frames))
 
     with contextlib.ExitStack() as stack:
         under_way = stack.enter_context(baking())
@@ -177,9 +187,9 @@ def _free(options: argparse.Namespace) -> None:
     with _alone():
         if saving.is_behind():
             _reopen()
-        for obj in _objects(options):
-            actions.free(_context(), obj)
-            print(f'Freed the bake of "{obj.name}"')
+        for effect in _effects(options):
+            actions.free(bpy.context, effect)
+            print(f"Freed the bake of {kinds.title(effect)}")
         _save()
 
 

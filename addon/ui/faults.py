@@ -1,53 +1,50 @@
 """What is wrong with a bake, in words for the panel and for the start of a render."""
 
 from collections.abc import Iterator
-from types import SimpleNamespace
-from typing import Any
 
 import bpy
 
 from ..bake import status
-from ..blender import records
-from ..text import say
+from ..blender import kinds, records
+from ..blender.effect import Key
+from ..text import say, sentences
 from . import notices
 
-_CHANGES = {
-    "settings": "Settings have changed",
-    "geometry": "Geometry has changed",
-    "motion": "Motion has changed",
-}
-
-_told: set[tuple[int, str]] = set()  # an object's session_uid, and what a render has said of it
+_told: set[tuple[Key, str]] = set()  # what a render has said of each effect
 
 
-def of(found: status.Status, scene: Any) -> Iterator[str]:
+def describe(found: status.Status, scene: bpy.types.Scene) -> Iterator[str]:
     if found.is_later_format:
-        yield "This bake was made by a later Petrichor. Update the extension"
+        yield say("This bake was made by a later Petrichor. Update the extension")
     if found.frames and (scene.frame_start < found.frames[0] or scene.frame_end > found.frames[1]):
-        yield "The scene has frames that the bake lacks"
+        yield say("The scene has frames that the bake lacks")
     if found.missing_frames:
         count, first = len(found.missing_frames), found.missing_frames[0]
         yield say("Frames missing or cut short: {}, from frame {}. Bake again", count, first)
     if found.out_of_date:
-        yield ". ".join([*(_CHANGES[kind] for kind in found.out_of_date), "Bake again"])
+        changes = {
+            "settings": say("Settings have changed"),
+            "geometry": say("Geometry has changed"),
+            "motion": say("Motion has changed"),
+        }
+        yield sentences(*(changes[kind] for kind in found.out_of_date), say("Bake again"))
 
 
-def warn_of_render(scene: Any) -> None:
-    for obj in scene.objects:
-        if records.has_effect(obj) and not obj.hide_render:
-            for message in _in_render(obj, scene):
-                # In a window, once is enough: a still of rain may be just what is wanted.
-                if bpy.app.background or (obj.session_uid, message) not in _told:
-                    notices.warn(message)
-                _told.add((obj.session_uid, message))
+def warn_of_render(scene: bpy.types.Scene) -> None:
+    for effect in kinds.simulated_on(*(obj for obj in scene.objects if not obj.hide_render)):
+        for message in _in_render(effect, scene):
+            # In a window, once is enough: a still of rain may be just what is wanted.
+            if bpy.app.background or (effect.key, message) not in _told:
+                notices.warn(message)
+            _told.add((effect.key, message))
 
 
-def _in_render(obj: Any, scene: Any) -> list[str]:
-    if not records.of(obj).baked:
-        return [say('"{}" is not baked, so it renders as a still. Bake it to see it move', obj.name)]
+def _in_render(effect: kinds.Simulated, scene: bpy.types.Scene) -> list[str]:
+    if not effect.record.baked:
+        return [say("{} is not baked, so it renders as a still. Bake it to see it move", kinds.title(effect))]
     # A window renders on another thread, where meshes are not safe to read.
-    if bpy.app.background and obj.is_editable and not obj.override_library:
-        found = status.of(SimpleNamespace(scene=scene, view_layer=scene.view_layers[0]), obj)
+    if bpy.app.background and records.is_editable(effect.object):
+        found = status.read(scene, scene.view_layers[0], effect)
     else:
-        found = status.of_files(obj)
-    return [say('"{}" may render wrongly. {}', obj.name, fault) for fault in of(found, scene)]
+        found = status.read_files(effect)
+    return [say("{} may render wrongly. {}", kinds.title(effect), fault) for fault in describe(found, scene)]

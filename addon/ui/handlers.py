@@ -1,20 +1,18 @@
 """Blender's application handlers. None runs on a frame change, and none calls the GPU in a render."""
 
 import atexit
-from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
-from .. import compat
 from ..bake.cache import links, saving, session
-from ..blender import records
+from ..blender.write import migrations
 from ..nodes import group
 from . import cli, faults, live, notices, operators, refresh, status_cache
 
 
 @persistent
-def _before_save(target: str, _: Any = None) -> None:
+def _before_save(target: str, _: None = None) -> None:
     live.end()
     for fault in saving.before_save(target):
         notices.warn(fault)
@@ -42,13 +40,20 @@ def _after_undo(*_: object) -> None:
     session.note()
 
 
+def _bring_up_to_date() -> None:
+    group.upgrade_all()
+    with refresh.held():
+        migrations.migrate(bpy.data.objects)
+
+
 @persistent
 def _after_append(*_: object) -> None:
+    _bring_up_to_date()
     session.note()
 
 
 @persistent
-def _before_data_is_replaced(*_: Any) -> None:
+def _before_data_is_replaced(*_: object) -> None:
     operators.baking.stop()
     live.end()
     refresh.cancel()
@@ -56,34 +61,32 @@ def _before_data_is_replaced(*_: Any) -> None:
 
 
 @persistent
-def _before_load(file: str, _: Any = None) -> None:
+def _before_load(file: str, _: None = None) -> None:
     _before_data_is_replaced()
     saving.before_load(file)
 
 
 @persistent
-def _after_edit(scene: Any, depsgraph: Any) -> None:
+def _after_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     status_cache.forget()
     if live.previews and any(update.is_updated_transform for update in depsgraph.updates):
         live.moved()
     for update in depsgraph.updates:
         obj = update.id.original
-        if update.is_updated_transform and isinstance(obj, bpy.types.Object) and records.has_effect(obj):
+        if update.is_updated_transform and isinstance(obj, bpy.types.Object):
             refresh.rescaled(obj)
 
 
 @persistent
-def _before_render(scene: Any, _: Any = None) -> None:
+def _before_render(scene: bpy.types.Scene, _: None = None) -> None:
     live.end()
     faults.warn_of_render(scene)
 
 
 @persistent
-def _after_load(*_: Any) -> None:
+def _after_load(*_: object) -> None:
     cli.note_loaded()
-    for obj in bpy.data.objects:
-        compat.drop_copied_settings(obj)
-    group.upgrade_all()
+    _bring_up_to_date()
     saving.after_load()
 
 

@@ -1,52 +1,47 @@
 """Petrichor in the viewport's Add and Object menus, which also puts it in search."""
 
-from typing import Any
-
 import bpy
 
-# Each is an operator, its label, its icon and its arguments.
-ADDS: tuple[tuple[str, str, str, dict[str, str]], ...] = (
-    ("add_rain_glass", "Add Rain Glass", "MATFLUID", {}),
-    ("add_wet_surface", "Add Wet Surface", "MOD_FLUIDSIM", {}),
-    ("add_footprints", "Add Footprints", "MOD_DYNAMICPAINT", {}),
-    ("add_ripples", "Add Water Ripples", "MOD_OCEAN", {"medium": "WATER"}),
-    ("add_ripples", "Add Membrane Ripples", "MOD_WAVE", {"medium": "MEMBRANE"}),
-    ("add_screen_ripple", "Add Screen Ripple", "NODE_COMPOSITING", {}),
-    ("add_lens", "Add Lens", "VIEWZOOM", {}),
-)
+from ..blender import kinds, records
+from .panels.widgets import button, subject
 
 
-def draw_adds(layout: Any) -> None:
+def draw_adds(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     layout.operator_context = "INVOKE_REGION_WIN"
-    for operator, label, icon, arguments in ADDS:
-        button = layout.operator(f"petrichor.{operator}", text=label, icon=icon)
-        for name, value in arguments.items():
-            setattr(button, name, value)
+    alone = subject(context) if len(context.selected_objects) == 1 else None
+    for spec in (kind.effect.spec for kind in kinds.KINDS.values()):
+        row = layout.row()
+        row.enabled = not alone or spec.id not in records.get_records(alone)
+        arguments = spec.add_arguments | ({"selected": True} if spec.on_mesh else {})
+        button(row, spec.add_operator, f"Add {spec.label}", spec.icon, **arguments)
 
 
 class PETRICHOR_MT_add(bpy.types.Menu):
     bl_label = "Petrichor"
 
-    def draw(self, context: Any) -> None:
-        draw_adds(self.layout)
+    def draw(self, context: bpy.types.Context) -> None:
+        draw_adds(self.layout, context)
 
 
 class PETRICHOR_MT_object(bpy.types.Menu):
     bl_label = "Petrichor"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
         layout.operator_context = "INVOKE_REGION_WIN"
-        for operator in ("bake", "bake_all", "free_bake", "clean_cache", "remove"):
-            layout.operator(f"petrichor.{operator}")
+        button(layout, "bake", selected=True)
+        button(layout, "bake_all")
+        button(layout, "free_bake", selected=True)
+        button(layout, "clean_cache")
+        button(layout, "remove", selected=True)
 
 
-def _in_add_menu(menu: Any, context: Any) -> None:
+def _in_add_menu(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     menu.layout.separator()
     menu.layout.menu("PETRICHOR_MT_add", icon="MATFLUID")
 
 
-def _in_object_menu(menu: Any, context: Any) -> None:
+def _in_object_menu(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     menu.layout.menu("PETRICHOR_MT_object")
 
 

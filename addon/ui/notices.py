@@ -1,10 +1,6 @@
 """Warnings that arise outside any operator."""
 
-from typing import Any
-
 import bpy
-
-from . import language
 
 _waiting: list[str] = []
 
@@ -16,10 +12,10 @@ def warn(message: str) -> None:
         _waiting.append(message)
 
 
-def show(context: Any) -> None:
-    lines = [language.say(_waiting.pop(0)) for _ in range(len(_waiting))]
+def show(context: bpy.types.Context) -> None:
+    lines = [_waiting.pop(0) for _ in range(len(_waiting))]
 
-    def draw(menu: Any, _: Any) -> None:
+    def draw(menu: bpy.types.Menu, _: bpy.types.Context) -> None:
         for line in lines:
             menu.layout.label(text=line, translate=False)
 

@@ -1,23 +1,27 @@
 """Presets that artists save themselves, by Blender's own mechanism. Each opens from its panel's header."""
 
-from typing import Any
+from typing import cast
 
 import bpy
 from bl_operators.presets import AddPresetBase  # type: ignore[import-not-found,unused-ignore]
 from bl_ui.utils import PresetPanel  # type: ignore[import-not-found,unused-ignore]
 
-from .settings import GROUPS
+from ..blender import kinds
+from ..blender.effect import SimulatedEffect
+from ..props import declarations
 
-_OF_THIS_FILE = {"active_touch", "mask_group", "depth_group", "foot_width"}
 
-
-def _values(group: str) -> list[str]:
-    declared = GROUPS[group].__annotations__.items()
-    plain = [name for name, prop in declared if "type" not in prop.keywords and name not in _OF_THIS_FILE]
+def _values(settings: type) -> list[str]:
+    declared = declarations(settings).items()
+    plain = [
+        name
+        for name, keys in declared
+        if "type" not in keys and "SKIP_PRESET" not in cast(set[str], keys.get("options", ()))
+    ]
     return [f"settings.{name}" for name in plain]
 
 
-def _classes(group: str) -> tuple[type, type]:
+def _classes(group: str, settings: type) -> tuple[type, type]:
     folder, panel, operator = f"petrichor/{group}", f"PETRICHOR_PT_{group}_presets", f"{group}_preset_add"
     menu = {
         "bl_label": "Presets",
@@ -32,7 +36,7 @@ def _classes(group: str) -> tuple[type, type]:
         "preset_menu": panel,
         "preset_subdir": folder,
         "preset_defines": [f"settings = bpy.context.object.petrichor.{group}"],
-        "preset_values": _values(group),
+        "preset_values": _values(settings),
     }
     return (
         type(panel, (PresetPanel, bpy.types.Panel), menu),
@@ -40,8 +44,11 @@ def _classes(group: str) -> tuple[type, type]:
     )
 
 
-def draw_menu(layout: Any, group: str) -> None:
+def draw_menu(layout: bpy.types.UILayout, group: str) -> None:
     getattr(bpy.types, f"PETRICHOR_PT_{group}_presets").draw_panel_header(layout)
 
 
-CLASSES = tuple(cls for group in GROUPS for cls in _classes(group))
+def make_classes() -> list[type]:
+    specs = (kind.effect.spec for kind in kinds.KINDS.values() if issubclass(kind.effect, SimulatedEffect))
+    groups = {spec.settings_name: spec.settings_type for spec in specs}
+    return [cls for name, settings in groups.items() for cls in _classes(name, settings)]

@@ -4,20 +4,28 @@ import dataclasses
 import sys
 import time
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
 
-from ..bake import batch, effects
-from ..text import say
+from ..bake import batch
+from ..blender import kinds
+from ..text import say, sentences
+
+_MOST_NAMED = 4
+
+
+def quoted_names(effects: Sequence[kinds.AnyEffect]) -> str:
+    """Of their objects."""
+    names = list(dict.fromkeys(f'"{effect.object.name}"' for effect in effects))
+    return ", ".join(names) if len(names) <= _MOST_NAMED else say("{} objects", len(names))
 
 
 class Baking:
-    def __init__(self, objects: Sequence[Any], frames: range, is_undo_step: bool = False) -> None:
+    def __init__(self, effects: Sequence[kinds.Simulated], frames: range, is_undo_step: bool = False) -> None:
         batch.check_frames(frames)
-        self._objects, self._names = objects, '", "'.join(obj.name for obj in objects)
+        self._effects, self._names = effects, quoted_names(effects)
         self.total, self.done, self._resumed, self._is_recovered = len(frames), 0, 0, False
-        self.steps = batch.bake(bpy.context, objects, frames, is_undo_step)
+        self.steps = batch.bake(bpy.context, effects, frames, is_undo_step)
         self._began = time.monotonic()
         self._pace = self._began, 0  # when the first frame was done, and which that was
 
@@ -42,20 +50,20 @@ class Baking:
         """Shows the new bake, and gives the report."""
         next(self.steps, None)
         seconds = time.monotonic() - self._began
-        many = say('Baked {} frames of "{}" in {:.1f} s', self.total, self._names, seconds)
-        notes = [many if self.total > 1 else say('Baked one frame of "{}"', self._names)]
+        many = say("Baked {} frames of {} in {:.1f} s", self.total, self._names, seconds)
+        notes = [many if self.total > 1 else say("Baked one frame of {}", self._names)]
         if self._is_recovered:
-            notes.append("They came from a finished bake that had not been saved")
+            notes.append(say("They came from a finished bake that had not been saved"))
         elif self._resumed:
             notes.append(say("The first {} came from a bake that was stopped", self._resumed))
-        return ". ".join(filter(None, (*notes, *(effects.of(obj).warning(obj) for obj in self._objects))))
+        return sentences(*notes, *(kinds.look_of(effect).warning() for effect in self._effects))
 
     def close(self) -> None:
         self.steps.close()
 
     @property
     def title(self) -> str:
-        return say('Baking "{}"', self._names)
+        return say("Baking {}", self._names)
 
     @property
     def progress(self) -> str:

@@ -1,21 +1,23 @@
-"""Answers a changed setting with a new still, on an object that has no bake."""
+"""Answers a changed setting with a new still, for an effect that has no bake."""
 
 import contextlib
 import time
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
 import numpy as np
 
-from ..bake import actions
-from ..blender import records
+from .. import props
+from ..bake import showing
+from ..blender import kinds, records
+from ..blender.effect import Key, SimulatedEffect
+from ..blender.kinds import AnyEffect, Simulated
 from ..errors import PetrichorError
 from . import live, status_cache
 
 _DELAY = 0.15  # s after the last change, so that dragging a slider stays smooth
 
-_waiting: dict[int, float] = {}  # when each object was changed, by its session_uid
+_waiting: dict[Key, float] = {}  # when each effect was changed
 _holds: list[None] = []
 
 
@@ -29,42 +31,60 @@ def held() -> Iterator[None]:
         _holds.pop()
 
 
-def changed(settings: Any, _: Any) -> None:
-    """The `update` of every setting that the simulation reads."""
-    obj = settings.id_data
+def _readers(group: bpy.types.PropertyGroup) -> list[AnyEffect]:
+    """The effects that read this group of settings."""
+    found = kinds.effects_on(props.owner(group))
+    if isinstance(group, records.PetrichorRecord):
+        return [effect for effect in found if effect.spec.id == group.name]
+    if isinstance(group, tuple(kind.effect.spec.settings_type for kind in kinds.KINDS.values())):
+        return [effect for effect in found if isinstance(group, effect.spec.settings_type)]
+    return found
+
+
+def changed(group: bpy.types.PropertyGroup) -> None:
+    """Hears of a change to any setting that a simulation reads."""
     status_cache.forget()
-    if _holds or not records.has_effect(obj) or records.of(obj).baked:
+    if isinstance(group.id_data, bpy.types.Scene):
+        live.end()
         return
-    live.faults.pop(obj.session_uid, None)
-    if bpy.app.background:
-        _refresh(bpy.context, obj)
-    else:
-        _waiting[obj.session_uid] = time.monotonic()
+    for effect in [] if _holds else _readers(group):
+        if isinstance(effect, SimulatedEffect) and effect.record.maps and not effect.record.baked:
+            live.faults.pop(effect.key, None)
+            if bpy.app.background:
+                _refresh(bpy.context, effect)
+            else:
+                _waiting[effect.key] = time.monotonic()
 
 
-def rescaled(obj: Any) -> None:
+def sync_looks(group: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    """The `update` of a setting that needs no new maps."""
+    for effect in _readers(group):
+        kinds.look_of(effect).sync(context.scene)
+
+
+def rescaled(obj: bpy.types.Object) -> None:
     """Marks keep their size in metres, so a surface that has been scaled needs a new still."""
-    kept = records.of(obj)
-    is_same = np.allclose(obj.matrix_world.to_scale(), kept.scale, 1e-3, 0)
-    if not (is_same or kept.baked or _holds or bpy.app.background) and obj.type == "MESH":
-        _waiting[obj.session_uid] = time.monotonic()
+    for effect in [] if _holds or bpy.app.background else kinds.editable([obj]):
+        is_same = np.allclose(obj.matrix_world.to_scale(), effect.record.scale, 1e-3, 0)
+        if effect.spec.on_mesh and not is_same and not effect.record.baked:
+            _waiting[effect.key] = time.monotonic()
 
 
-def tick(context: Any) -> None:
+def tick(context: bpy.types.Context) -> None:
     due = {key for key, when in _waiting.items() if time.monotonic() > when + _DELAY}
-    for obj in [obj for obj in context.scene.objects if obj.session_uid in due] if due else ():
-        if records.has_effect(obj) and not records.of(obj).baked:
-            live.end(obj.session_uid)
-            _refresh(context, obj)
+    for effect in kinds.simulated_on(*context.scene.objects) if due else ():
+        if effect.key in due and not effect.record.baked:
+            live.end(effect.key)
+            _refresh(context, effect)
     for key in due:
         del _waiting[key]
 
 
-def _refresh(context: Any, obj: Any) -> None:
+def _refresh(context: bpy.types.Context, effect: Simulated) -> None:
     try:
-        actions.show_still(context, obj)
+        showing.show_still(context, effect)
     except PetrichorError as error:
-        live.faults[obj.session_uid] = str(error)
+        live.faults[effect.key] = str(error)
         print(f"Petrichor: {error}")
     status_cache.forget()
 

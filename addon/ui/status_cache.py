@@ -1,68 +1,84 @@
-"""What the Bake panel shows of the active object. It is worked out between redraws, as it reads files."""
+"""What the panel shows of the active object's bakes. It is worked out between redraws, as it reads files."""
 
 import time
-from typing import Any
+from dataclasses import dataclass, field
 
+import bpy
 import bpy.utils.previews
 
 from ..bake import status, thumbnail
-from ..blender import records
+from ..blender import kinds
+from ..blender.effect import Key
+from ..blender.kinds import Simulated
 
 _SETTLE = 0.4  # s without an edit before the scene is looked at again
 _EVERY = 5.0  # s between looks while the panel is drawn, since files can go missing unannounced
 
-_known: dict[int, status.Status] = {}  # by the object's session_uid
-_state: dict[str, Any] = {"due": None, "edited": True, "looked": 0.0, "shown": None, "icons": None}
+
+@dataclass
+class _State:
+    known: dict[Key, status.Status] = field(default_factory=dict)
+    icons: bpy.utils.previews.ImagePreviewCollection | None = None  # by the effect's id
+    due: float | None = None  # when to look again
+    is_edited: bool = True
+    looked: float = 0.0
+    frame: int = 0  # that the icons show
+
+
+_state = _State()
 
 
 def forget() -> None:
-    _state["due"], _state["edited"] = time.monotonic() + _SETTLE, True
+    _state.due, _state.is_edited = time.monotonic() + _SETTLE, True
 
 
-def of(context: Any, obj: Any) -> tuple[status.Status | None, int]:
-    """The object's last known status, and the icon of its map, or 0. A newer look follows if need be."""
-    is_other = _state["shown"] != (obj.session_uid, context.scene.frame_current)
-    if _state["due"] is None and (is_other or time.monotonic() > _state["looked"] + _EVERY):
-        _state["due"] = 0.0
-    has_icon = _state["icons"] and _state["shown"] and _state["shown"][0] == obj.session_uid
-    return _known.get(obj.session_uid), _state["icons"]["map"].icon_id if has_icon else 0
+def last_status(context: bpy.types.Context, effect: Simulated) -> status.Status | None:
+    """A newer look follows if need be."""
+    is_other = effect.key not in _state.known or _state.frame != context.scene.frame_current
+    if _state.due is None and (is_other or time.monotonic() > _state.looked + _EVERY):
+        _state.due = 0.0
+    return _state.known.get(effect.key)
 
 
-def tick(context: Any) -> bool:
+def icon(effect: Simulated) -> int:
+    """Of its map, or 0."""
+    return _state.icons[effect.spec.id].icon_id if _state.icons and effect.key in _state.known else 0
+
+
+def tick(context: bpy.types.Context) -> bool:
     """Gives whether the panel needs drawing again."""
-    obj = context.view_layer.objects.active
-    if _state["due"] is None or time.monotonic() < _state["due"]:
+    if _state.due is None or time.monotonic() < _state.due:
         return False
-    _state["due"] = None
-    if not obj or not records.has_effect(obj) or not _is_in_sight(context):
-        _state["looked"] = 0.0
+    scene, effects, _state.due = context.scene, kinds.simulated_on(context.view_layer.objects.active), None
+    if not effects or not _is_in_sight(context):
+        _state.looked = 0.0
         return False
-    earlier = None if _state["edited"] else _known.get(obj.session_uid)
-    _known.clear()
-    _known[obj.session_uid], _state["edited"] = status.of(context, obj, earlier), False
-    if _state["icons"] is None:
-        icons: Any = bpy.utils.previews.new()
-        icons.new("map")
-        _state["icons"] = icons
-    pixels, icon = thumbnail.of(obj, context.scene.frame_current), _state["icons"]["map"]
-    icon.image_size = pixels.shape[1::-1]
-    icon.image_pixels_float.foreach_set(pixels.ravel())
-    _state["shown"], _state["looked"] = (obj.session_uid, context.scene.frame_current), time.monotonic()
+    earlier = {} if _state.is_edited else _state.known
+    if _state.icons is None:
+        _state.icons = bpy.utils.previews.new()
+    for effect in effects:
+        pixels = thumbnail.draw(effect, scene.frame_current)
+        preview = _state.icons.get(effect.spec.id) or _state.icons.new(effect.spec.id)
+        preview.image_size = pixels.shape[1::-1]
+        preview.image_pixels_float.foreach_set(pixels.ravel())
+    _state.known = {
+        each.key: status.read(scene, context.view_layer, each, earlier.get(each.key)) for each in effects
+    }
+    _state.is_edited, _state.frame, _state.looked = False, scene.frame_current, time.monotonic()
     return True
 
 
-def sidebars(context: Any) -> list[Any]:
+def sidebars(context: bpy.types.Context) -> list[bpy.types.Region]:
     areas = (area for window in context.window_manager.windows for area in window.screen.areas)
     regions = (region for area in areas if area.type == "VIEW_3D" for region in area.regions)
     return [region for region in regions if region.type == "UI" and region.width > 1]
 
 
-def _is_in_sight(context: Any) -> bool:
+def _is_in_sight(context: bpy.types.Context) -> bool:
     return any(region.active_panel_category == "Petrichor" for region in sidebars(context))
 
 
 def release() -> None:
-    if _state["icons"] is not None:
-        bpy.utils.previews.remove(_state["icons"])
-    _known.clear()
-    _state.update(due=None, shown=None, icons=None)
+    if _state.icons is not None:
+        bpy.utils.previews.remove(_state.icons)
+    _state.known, _state.due, _state.icons = {}, None, None

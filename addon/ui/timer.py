@@ -1,7 +1,6 @@
 """The one timer that does a window's work between events. Handlers only leave word for it."""
 
 import traceback
-from typing import Any
 
 import bpy
 
@@ -12,7 +11,7 @@ _IDLE, _BUSY = 0.05, 0.002  # s between looks
 
 
 def _tick() -> float:
-    context: Any = bpy.context
+    context = bpy.context
     windows = context.window_manager.windows
     if running or not windows or bpy.app.is_job_running("RENDER"):
         return _IDLE
@@ -26,7 +25,7 @@ def _tick() -> float:
         return 1.0
 
 
-def _work(context: Any, is_playing: bool) -> float:
+def _work(context: bpy.types.Context, is_playing: bool) -> float:
     notices.show(context)
     if context.mode not in {"OBJECT", "POSE"}:
         live.end()

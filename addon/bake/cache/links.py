@@ -1,8 +1,5 @@
 """Points an effect's images at a bake, and finds it again when their paths no longer lead to it."""
 
-from ...blender.kinds import Simulated
-from ...blender.records import PetrichorRecord
-from ...props import owner
 import contextlib
 import os
 from pathlib import Path
@@ -10,7 +7,10 @@ from pathlib import Path
 import bpy
 
 from ...blender import kinds, records
+from ...blender.kinds import Simulated
+from ...blender.records import PetrichorRecord
 from ...blender.write import images
+from ...props import owner
 from . import manifest, paths, session
 
 

@@ -1,11 +1,11 @@
 """The names in a cache: ROOT/HOME/OBJECT-UID_ID/MAP_NUMBER.exr. Each .blend file has a home of its own."""
 
-from dataclasses import dataclass
 import os
 import re
 import unicodedata
 import uuid
 import zlib
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 import bpy

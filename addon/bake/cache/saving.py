@@ -7,8 +7,8 @@ from pathlib import Path
 import bpy
 
 from ...blender.records import PetrichorRecord
-from ...props import owner
 from ...errors import PetrichorError
+from ...props import owner
 from ...text import say
 from .. import disk
 from . import blend_files, cleaning, folders, index, links, manifest, paths, session

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -58,7 +57,9 @@ def name_in(folder: Path, effect: Simulated) -> Path:
     obj, plain = effect.object, paths.safe_name(effect.object.name)
     longer = f"{paths.safe_name(Path(_blend_name()).stem)}_{plain}"
     with_id = [f"{plain}_{effect.spec.id.lower()}"] * (len(kinds.simulated_on(obj)) > 1)
-    names = itertools.chain([plain, *with_id, longer], (f"{longer}_{number}" for number in itertools.count(2)))
+    names = itertools.chain(
+        [plain, *with_id, longer], (f"{longer}_{number}" for number in itertools.count(2))
+    )
     ours = None, *((blend, obj.name, effect.spec.id) for blend in ("", _blend_name()))
     return next(path for name in names if delivery.maker(path := folder / f"{name}.json") in ours)
 
@@ -81,7 +82,9 @@ class _Heights:
         return kinds.look_of(self._effect).heights(values)
 
 
-def export(context: bpy.types.Context, effect: Simulated, options: Options, progress: Callable[[float], None]) -> str:
+def export(
+    context: bpy.types.Context, effect: Simulated, options: Options, progress: Callable[[float], None]
+) -> str:
     """Returns the report. `progress` is told the share that is done."""
     obj, record = effect.object, effect.record
     links.check_format(record)

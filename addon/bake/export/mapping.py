@@ -1,21 +1,20 @@
 """Chooses the UVs that an export is laid out in."""
 
-import bpy
 from dataclasses import dataclass, replace
-from typing import Any
 
+import bpy
 import numpy as np
 
 from ...arrays import Array, area_vectors
-from ...blender.read import unwrapped
 from ...blender import kinds
 from ...blender.kinds import Simulated
-from ...text import say
+from ...blender.read import unwrapped
 from ...errors import PetrichorError
 from ...gpu.field import Size
 from ...nodes import chart
 from ...surface import resample
 from ...surface.resample import Sheet
+from ...text import say
 
 _TOLERATED = 0.01  # the share of a surface whose UVs may be at fault
 _STRAY = 0.002  # how far UVs may reach out of their square
@@ -31,7 +30,9 @@ class Mapping:
     coarseness: float = 1.0  # how many of the bake's texels a pixel is wide
 
 
-def choose(context: bpy.types.Context, effect: Simulated, source: Size, resolution: int, uv_map: str) -> Mapping:
+def choose(
+    context: bpy.types.Context, effect: Simulated, source: Size, resolution: int, uv_map: str
+) -> Mapping:
     """For a bake of the `source` size. With no name given, tries the UV map that renders use."""
     shrink = max(source) / resolution
     like_source = max(round(source[0] / shrink), 1), max(round(source[1] / shrink), 1)

@@ -1,9 +1,8 @@
 """Reads whatever is rendered near a surface, frame by frame, and joins its poses into motions."""
 
-import bpy
 from dataclasses import dataclass
-from typing import Any
 
+import bpy
 import numpy as np
 
 from ...arrays import Array, transform
@@ -25,7 +24,13 @@ Poses = dict[tuple[int, ...], Pose]
 
 
 class Bodies:
-    def __init__(self, surface: Surface, view_layer: bpy.types.ViewLayer, collection: bpy.types.Collection | None, halos: bool = False) -> None:
+    def __init__(
+        self,
+        surface: Surface,
+        view_layer: bpy.types.ViewLayer,
+        collection: bpy.types.Collection | None,
+        halos: bool = False,
+    ) -> None:
         self._surface = surface
         self._objects = rendered.objects(view_layer)
         if collection:

@@ -14,9 +14,9 @@ from bpy_extras import anim_utils
 
 from ... import compat
 from ...nodes import group
+from ...props import owner
 from .. import records
 from ..effect import Effect
-from ...props import owner
 from . import mesh
 
 Keyed = dict[str, set[int]]  # the components that have curves, by data path
@@ -198,7 +198,9 @@ class Reader:
             found.append(curve.driver.expression)
         return [*found, *(value for each in curve.modifiers for value in self._values(each, {}))]
 
-    def _values(self, struct: bpy.types.bpy_struct, keyed: Keyed, names: Iterable[str] | None = None) -> Iterator[object]:
+    def _values(
+        self, struct: bpy.types.bpy_struct, keyed: Keyed, names: Iterable[str] | None = None
+    ) -> Iterator[object]:
         if names is None:
             kinds = (base.__name__ for base in type(struct).__mro__)
             names = next((_ONLY[kind] for kind in kinds if kind in _ONLY), None)

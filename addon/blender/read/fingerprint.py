@@ -1,9 +1,6 @@
 """Digests of all that a bake depends on, found without a walk through the frames."""
 
 import bpy
-from collections.abc import Iterable
-from typing import Any
-
 import numpy as np
 
 from ...arrays import Array, box_corners, transform
@@ -26,7 +23,9 @@ _TIMED = {
 }
 
 
-def read(effect: Simulated, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, visited: Array | None) -> dict[str, int]:
+def read(
+    effect: Simulated, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, visited: Array | None
+) -> dict[str, int]:
     """Digests named `settings`, `geometry` and `motion`.
 
     `visited` holds two corners of the part of the world in which bodies that stand still matter.
@@ -36,7 +35,9 @@ def read(effect: Simulated, scene: bpy.types.Scene, view_layer: bpy.types.ViewLa
     settings = rate.fps, rate.fps_base, units.system == "NONE", units.scale_length, reader.settings(effect)
     bodies = _bodies(obj, view_layer, visited) if obj.type == "MESH" else []
     if any(body.rigid_body or body.particle_systems for body in bodies):
-        colliders = {record.collider for each in scene.objects for record in records.get_records(each).values()}
+        colliders = {
+            record.collider for each in scene.objects for record in records.get_records(each).values()
+        }
         bodies += [each for each in scene.objects if _is_physics(each) and each not in colliders]
     geometry, motion = reader.blocks([scene, obj, *bodies, *filter(None, effect.dependencies(scene).objects)])
     return {"settings": digest.crc(settings), "geometry": geometry, "motion": motion}
@@ -46,7 +47,9 @@ def _is_physics(obj: bpy.types.Object) -> bool:
     return bool(obj.rigid_body or obj.rigid_body_constraint or (obj.field and obj.field.type != "NONE"))
 
 
-def _bodies(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer, visited: Array | None) -> list[bpy.types.Object]:
+def _bodies(
+    obj: bpy.types.Object, view_layer: bpy.types.ViewLayer, visited: Array | None
+) -> list[bpy.types.Object]:
     candidates, chosen = rendered.objects(view_layer) - {obj}, records.object_props(obj).bodies
     if chosen:
         candidates &= set(chosen.all_objects)

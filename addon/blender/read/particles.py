@@ -1,9 +1,8 @@
 """The particles that are not instances: halos, and any that have just died."""
 
-import bpy
 from collections.abc import Iterator
-from typing import Any
 
+import bpy
 import numpy as np
 
 from ...arrays import Array
@@ -16,9 +15,15 @@ _FACES = np.array([(x, y, z) for x in (0, 3) for y in (1, 4) for z in (2, 5)])
 HALO = Shape(_CORNERS, _FACES, np.array([(a, b) for a in range(6) for b in range(a) if a - b != 3]))
 
 
-def _systems(emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Iterator[tuple[int, bpy.types.ParticleSystem]]:
+def _systems(
+    emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph
+) -> Iterator[tuple[int, bpy.types.ParticleSystem]]:
     for index, modifier in enumerate(emitter.evaluated_get(depsgraph).modifiers):
-        if isinstance(modifier, bpy.types.ParticleSystemModifier) and modifier.show_render and not emitter.hide_render:
+        if (
+            isinstance(modifier, bpy.types.ParticleSystemModifier)
+            and modifier.show_render
+            and not emitter.hide_render
+        ):
             settings = modifier.particle_system.settings
             if settings.type == "EMITTER" and settings.render_type != "NONE":
                 yield index, modifier.particle_system
@@ -30,7 +35,9 @@ def _read(system: bpy.types.ParticleSystem) -> tuple[Array, Array, Array, Array]
     return place, size, birth, death
 
 
-def halos(emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Iterator[tuple[tuple[int, ...], Array]]:
+def halos(
+    emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph
+) -> Iterator[tuple[tuple[int, ...], Array]]:
     """A lasting key and a world matrix for each living halo."""
     frame = depsgraph.scene.frame_current
     for number, system in _systems(emitter, depsgraph):

@@ -1,9 +1,8 @@
 """Reads the object that carries an effect, and follows it as it moves and bends."""
 
-import bpy
 from collections.abc import Collection, Sequence
-from typing import Any
 
+import bpy
 import numpy as np
 
 from ...arrays import Array, area_vectors, transform, unit
@@ -109,7 +108,11 @@ class Surface:
         """
         from_object, points = self.from_object, self.points
         self._read(depsgraph)
-        if _volume_scale(self.from_object) < _NO_VOLUME or not len(self.points) or not np.isfinite(self.points).all():
+        if (
+            _volume_scale(self.from_object) < _NO_VOLUME
+            or not len(self.points)
+            or not np.isfinite(self.points).all()
+        ):
             self.from_object, self.points = from_object, points
         self.at_largest = max(self.at_largest, self.from_object, key=_volume_scale)
         if self.points.shape == self.faces.points.shape and not self.is_rigid:

@@ -1,9 +1,9 @@
 """Moves through a scene's frames, so that its physics gives what playback would."""
 
-import bpy
 import contextlib
 from collections.abc import Iterable, Iterator
-from typing import Any
+
+import bpy
 
 
 @contextlib.contextmanager

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from ..touch_settings import StoredTouch
 
 
-def under_way(touches: Iterable[StoredTouch], frame: int, frames: int) -> Iterator[tuple[int, StoredTouch, tuple[float, ...], float]]:
+def under_way(
+    touches: Iterable[StoredTouch], frame: int, frames: int
+) -> Iterator[tuple[int, StoredTouch, tuple[float, ...], float]]:
     """Each place touched in so many frames up to this one: the touch's index, the touch, where, how hard."""
     for index, touch in enumerate(touches if frames else ()):
         since = frame - touch.frame

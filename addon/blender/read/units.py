@@ -1,7 +1,6 @@
 """Units and directions: from a scene's own to the metres and seconds that simulations use."""
 
 import math
-from typing import Any
 
 import bpy
 import numpy as np

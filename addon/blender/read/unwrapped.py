@@ -1,10 +1,9 @@
 """The faces that carry an effect, with both their chart UVs and the artist's."""
 
-import bpy
 import contextlib
 from dataclasses import dataclass
-from typing import Any
 
+import bpy
 import numpy as np
 
 from ...arrays import Array, transform

@@ -5,8 +5,6 @@ rolls on it. Even the Deform source is unsafe: Blender reads it without waiting 
 with the frame. A hidden stand-in without our modifiers collides instead, until the effect is removed.
 """
 
-from typing import Any
-
 import bpy
 
 from ...errors import PetrichorError

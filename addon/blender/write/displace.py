@@ -1,8 +1,5 @@
 """The Subdivision and Displace modifiers that lift a surface by a map of height in metres."""
 
-from ... import compat
-from ..records import PetrichorRecord
-from . import modifiers
 import functools
 import math
 from typing import Any, Literal, cast
@@ -10,10 +7,13 @@ from typing import Any, Literal, cast
 import bpy
 import numpy as np
 
+from ... import compat
 from ...arrays import area_vectors
 from ...nodes import chart
 from .. import records
 from ..read.surface import Surface
+from ..records import PetrichorRecord
+from . import modifiers
 
 _TEXELS_AN_EDGE = 2.0
 _MOST_FACES = {"levels": 150_000, "render_levels": 2_500_000}
@@ -48,13 +48,20 @@ def subdivide(record: PetrichorRecord, surface: Surface) -> None:
         chosen[name] = level
 
 
-def lift(record: PetrichorRecord, surface: Surface, image: bpy.types.Image, extension: Literal["CLIP", "EXTEND"] = "CLIP") -> float:
+def lift(
+    record: PetrichorRecord,
+    surface: Surface,
+    image: bpy.types.Image,
+    extension: Literal["CLIP", "EXTEND"] = "CLIP",
+) -> float:
     """Gives the Displace modifier's strength."""
     new = functools.partial(_with_chart_uv, surface.object)
     displace = modifiers.ensure_modifier(record, "Displace", "DISPLACE", new)
     assert isinstance(displace, bpy.types.DisplaceModifier)
     if not displace.texture:
-        displace.texture = texture = cast(bpy.types.ImageTexture, bpy.data.textures.new("Petrichor Height", "IMAGE"))
+        displace.texture = texture = cast(
+            bpy.types.ImageTexture, bpy.data.textures.new("Petrichor Height", "IMAGE")
+        )
         texture.use_clamp = texture.use_alpha = False
     assert isinstance(displace.texture, bpy.types.ImageTexture)
     displace.texture.image, displace.texture.extension = image, extension

@@ -3,18 +3,18 @@
 An effect keeps the same image data-blocks throughout, so the artist's own nodes can use them.
 """
 
-from ...props import owner
-from ..records import PetrichorRecord
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import bpy
 import numpy as np
 
 from ...arrays import Array
 from ...errors import PetrichorError
+from ...props import owner
 from .. import records
+from ..records import PetrichorRecord
 
 
 def ensure_image(record: PetrichorRecord, name: str) -> bpy.types.Image:

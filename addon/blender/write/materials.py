@@ -22,7 +22,9 @@ def asked_slots(obj: bpy.types.Object, slot: int) -> list[int] | None:
     """From an operator's argument, in which -1 leaves the choice to the effect."""
     count = len(obj.material_slots)
     if slot >= max(count, 1):
-        raise PetrichorError('"{}" has {} material slots, numbered from 0; there is no {}', obj.name, count, slot)
+        raise PetrichorError(
+            '"{}" has {} material slots, numbered from 0; there is no {}', obj.name, count, slot
+        )
     return [slot] if slot >= 0 else None
 
 
@@ -66,7 +68,9 @@ def slot_lists(obj: bpy.types.Object) -> list[SlotList]:
     props = records.object_props(obj)
     groups = [getattr(props, prop.identifier) for prop in props.bl_rna.properties if prop.type == "POINTER"]
     holders = [*records.get_records(obj).values(), *groups]
-    return [each.slots for each in holders if isinstance(each, bpy.types.PropertyGroup) and hasattr(each, "slots")]
+    return [
+        each.slots for each in holders if isinstance(each, bpy.types.PropertyGroup) and hasattr(each, "slots")
+    ]
 
 
 def all_ours(obj: bpy.types.Object) -> set[Material]:
@@ -112,7 +116,9 @@ def _slot_is_shared(obj: bpy.types.Object) -> bool:
 
 def glass_slots(obj: bpy.types.Object) -> list[int]:
     """The slots that look like glass, or else the active one."""
-    found = [index for index, slot in enumerate(obj.material_slots) if slot.material and _is_glass(slot.material)]
+    found = [
+        index for index, slot in enumerate(obj.material_slots) if slot.material and _is_glass(slot.material)
+    ]
     return found or [obj.active_material_index]
 
 

@@ -9,7 +9,6 @@ from ... import compat
 from ...nodes import overlay
 from .. import kinds, records
 from ..look import MaterialLook
-from . import materials
 
 
 def migrate(objects: Iterable[bpy.types.Object]) -> None:

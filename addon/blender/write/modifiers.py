@@ -14,7 +14,9 @@ CHART = "Chart"  # the role of the modifier that gives the UVs
 New = Callable[[str, str], bpy.types.Modifier]
 
 
-def ensure_modifier(record: PetrichorRecord, role: str, kind: str, new: New | None = None) -> bpy.types.Modifier:
+def ensure_modifier(
+    record: PetrichorRecord, role: str, kind: str, new: New | None = None
+) -> bpy.types.Modifier:
     """The effect's modifier in that role. A missing one is made by `new`, and put in its place among ours."""
     obj, entries = owner(record), record.modifiers
     if found := records.get_modifier(record, role):

@@ -1,17 +1,18 @@
 """Meshes for an effect that is added with nothing selected."""
 
-from collections.abc import Sequence
-from ..read.mesh import mesh_of
 import math
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import bpy
 
 from ..read import units
+from ..read.mesh import mesh_of
 
 
-def rectangle(context: bpy.types.Context, name: str, width: float, height: float, upright: bool = False) -> bpy.types.Object:
+def rectangle(
+    context: bpy.types.Context, name: str, width: float, height: float, upright: bool = False
+) -> bpy.types.Object:
     """A new object at the 3D cursor. Its sides are in metres."""
     x, y = (side / 2 / units.metres(context.scene) for side in (width, height))
     corners = [(-x, -y, 0), (x, -y, 0), (x, y, 0), (-x, y, 0)]
@@ -50,7 +51,13 @@ def _band(inner: list[int], outer: list[int]) -> list[tuple[int, ...]]:
     return [(a, c, d, b) for (a, b), (c, d) in zip(pairwise(inner), pairwise(outer), strict=True)]
 
 
-def _new(context: bpy.types.Context, name: str, points: Sequence[Sequence[float]], faces: Sequence[Sequence[int]], tilt: float = 0.0) -> bpy.types.Object:
+def _new(
+    context: bpy.types.Context,
+    name: str,
+    points: Sequence[Sequence[float]],
+    faces: Sequence[Sequence[int]],
+    tilt: float = 0.0,
+) -> bpy.types.Object:
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(points, [], faces)
     obj = bpy.data.objects.new(name, mesh)

@@ -40,7 +40,9 @@ def values(look: bpy.types.NodeTree) -> Sequence[bpy.types.NodeSocket]:
 def link(nodes: Iterable[GroupNode], look: bpy.types.NodeTree | None) -> None:
     for node in nodes if look else ():
         tree: Any = node.id_data
-        if free := [each for each in values(look) if each.name in node.inputs and not node.inputs[each.name].links]:
+        if free := [
+            each for each in values(look) if each.name in node.inputs and not node.inputs[each.name].links
+        ]:
             t = Tree(tree)
             shared = t.group(look)
             t.finish((node.location_absolute.x - 240, node.location_absolute.y + 60 + 24 * len(free)))

@@ -4,9 +4,6 @@ A hidden guide object holds the surface as it was laid out, with each face's way
 Geometry Nodes modifier reads UVs from it.
 """
 
-from . import modifiers
-from typing import Any
-
 import bpy
 import numpy as np
 
@@ -15,6 +12,7 @@ from ...nodes import chart
 from .. import records
 from ..read.mesh import items_of, mesh_of, points_of, read
 from ..read.surface import Surface
+from . import modifiers
 
 
 def build(surface: Surface, depsgraph: bpy.types.Depsgraph) -> bpy.types.Object:

@@ -3,4 +3,6 @@
 from ...blender.kinds import Kind
 from . import effect, look, operators, panel, settings
 
-KINDS = (Kind(effect.Footprints, look.GroundLook, panel.draw, [settings.PetrichorFootprints, *operators.CLASSES]),)
+KINDS = (
+    Kind(effect.Footprints, look.GroundLook, panel.draw, [settings.PetrichorFootprints, *operators.CLASSES]),
+)

@@ -67,7 +67,9 @@ class GroundLook(ReplacingLook[Footprints]):
         obj, props, record = self.effect.object, self.effect.props, self.effect.record
         found = {name: images.ensure_image(record, name) for name in maps.NAMES}
         scale = obj.matrix_world.to_scale()[:]
-        group = props.tracks_group = track_nodes.build(record, found, props.depth * metres, metres, scale, lift)
+        group = props.tracks_group = track_nodes.build(
+            record, found, props.depth * metres, metres, scale, lift
+        )
         if group.name.endswith(record.uid):
             group.name = f"Tracks of {obj.name}"
         return group

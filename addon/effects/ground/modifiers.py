@@ -1,19 +1,17 @@
 """The modifiers that give a ground its tracks: dense where they are, and light elsewhere."""
 
-import bpy
-from ...blender.read.surface import Surface
-from ...blender.write import images
-from ...blender.write.modifiers import drop_modifier, ensure_modifier, ensure_nodes
 from dataclasses import dataclass
-from typing import Any
 
+import bpy
 import numpy as np
 
 from ... import compat
 from ...arrays import Array
 from ...blender import records
 from ...blender.read import mesh
-from ...blender.write import displace
+from ...blender.read.surface import Surface
+from ...blender.write import displace, images
+from ...blender.write.modifiers import drop_modifier, ensure_modifier, ensure_nodes
 from ...surface.chart import GUTTER
 from . import refine_nodes
 from .effect import Footprints
@@ -102,7 +100,10 @@ def set_adaptive(record: records.PetrichorRecord, is_on: bool) -> None:
     """Leaves the finest subdivision to Cycles, which wants its own modifier at the end of the stack."""
     if dense := records.get_modifier(record, "Refine"):
         compat.set_modifier_input(dense, "Adaptive", is_on)
-    was_on, uniform = bool(records.get_modifier(record, "Adaptive")), records.get_modifier(record, "Subdivision")
+    was_on, uniform = (
+        bool(records.get_modifier(record, "Adaptive")),
+        records.get_modifier(record, "Subdivision"),
+    )
     if isinstance(uniform, bpy.types.SubsurfModifier) and is_on != was_on:
         chosen = record.modifiers["Subdivision"]["render_levels"]
         uniform.render_levels = uniform.levels if is_on else chosen

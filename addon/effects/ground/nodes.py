@@ -1,7 +1,8 @@
 """The look of snow, sand and mud, and the material that joins one of them to a ground's tracks."""
 
-import bpy
 from typing import Any
+
+import bpy
 
 from ...nodes import material, overlay
 from ...nodes.builder import Out, Tree

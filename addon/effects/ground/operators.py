@@ -1,19 +1,17 @@
 """Add Footprints, and its material."""
 
 import bpy
-from typing import Any
-
-from ...props import BoolProperty, EnumProperty, FloatProperty
 
 from ...bake import actions
+from ...blender import kinds, records
 from ...blender.read import units
-from ...blender.write import materials, primitives
+from ...blender.write import primitives
+from ...props import BoolProperty, EnumProperty, FloatProperty
 from ...text import say
 from ...ui.operators.adding import AddSimulated
 from ...ui.operators.base import Operator
 from .effect import Footprints
 from .settings import GROUND
-from ...blender import kinds, records
 
 
 class PETRICHOR_OT_add_footprints(AddSimulated):

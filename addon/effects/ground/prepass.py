@@ -1,6 +1,5 @@
 """Notes where bodies go on big ground, and lays the map over those places alone."""
 
-from .sim.columns import GroundSettings
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -11,6 +10,7 @@ from ...surface.faces import components
 from ...surface.layout import windows
 from ...surface.sweep import Motion
 from ...surface.tiles import SIDE, Tiles
+from .sim.columns import GroundSettings
 from .surface import GroundSurface
 
 BIG = 5.0  # m along its longer side, beyond which a ground gets a prepass

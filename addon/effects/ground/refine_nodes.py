@@ -6,7 +6,6 @@ coarse face and its finer neighbours rise alike and no crack opens between them.
 """
 
 import bpy
-from typing import Any
 
 from ... import compat
 from ...nodes import chart
@@ -56,7 +55,9 @@ class _Faces:
         self.on_map = _number(t, ON_MAP)
         self.corner = uv * inputs["Size"]
         self.middle = on(t, "FACE", self.corner)
-        self._radius = on(t, "FACE", on(t, "CORNER", (self.corner - self.middle).length())) * self.on_map * 1.6
+        self._radius = (
+            on(t, "FACE", on(t, "CORNER", (self.corner - self.middle).length())) * self.on_map * 1.6
+        )
         self._near = self.on_map * self.within(self.middle, self._radius + inputs["Reach"])
 
     def within(self, place: Out, reach: Out) -> Out:

@@ -1,15 +1,22 @@
 """`object.petrichor.footprints`."""
 
-from typing import cast
-from ...props import Options, PropertyGroup, changed, owner
 import math
-from typing import Any
+from typing import Any, cast
 
 import bpy
-from ...props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ...blender import records
 from ...blender.read import units
+from ...props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    Options,
+    PointerProperty,
+    PropertyGroup,
+    StringProperty,
+    changed,
+)
 from ...ui import refresh
 from .sim import presets
 
@@ -74,7 +81,9 @@ class PetrichorFootprints(PropertyGroup):
         "Fill Time", "How long snowfall or wind takes to fill a track. At 0, tracks stay", 0.0, soft_max=60
     )
 
-    compaction = _share("Compaction", "The share of pressed material that packs down. The rest makes a rim", 1)
+    compaction = _share(
+        "Compaction", "The share of pressed material that packs down. The rest makes a rim", 1
+    )
     rim_width = _length("Rim Width", "How far from a body its rim is heaped, before it slumps", 0.05, 0.3)
     clumping = _share("Clumping", "From an even rim to one of clods", 0.0)
     repose = _number(

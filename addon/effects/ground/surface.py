@@ -1,10 +1,8 @@
 """A surface under a layer of some depth, whose map can be cut down to where bodies go."""
 
-import bpy
-from .settings import ground_props
 from dataclasses import replace
-from typing import Any
 
+import bpy
 import numpy as np
 
 from ...arrays import Array
@@ -13,6 +11,7 @@ from ...blender.read.surface import Surface
 from ...surface.chart import GUTTER
 from ...surface.islands import Unwrap
 from ...surface.layout import Layout
+from .settings import ground_props
 
 
 class GroundSurface(Surface):

@@ -1,10 +1,10 @@
 """The node group through which a material reads one ground's maps."""
 
-import bpy
-from ...blender.records import PetrichorRecord
 from collections.abc import Mapping
-from typing import Any
 
+import bpy
+
+from ...blender.records import PetrichorRecord
 from ...nodes import chart
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket

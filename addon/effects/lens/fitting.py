@@ -1,22 +1,20 @@
 """Finds the lenses among an object's faces, and keeps the modifiers that tell its material their shape."""
 
-from typing import TYPE_CHECKING, cast
-from ...props import owner
 import re
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 import bpy
 import numpy as np
 
 from ... import compat
 from ...arrays import Array, area_vectors, transform, unit, welded
-from ...blender import records
 from ...blender.read import units
 from ...blender.read.mesh import mesh_of, points_of, read, triangles_of, vectors_of
 from ...blender.read.rendered import as_rendered
 from ...blender.write import materials
 from ...errors import PetrichorError
 from ...nodes import group
+from ...props import owner
 from ...surface.faces import components
 from . import hide_frame, shape_nodes
 from . import nodes as lens
@@ -120,7 +118,9 @@ def _ensure_modifiers(obj: bpy.types.Object) -> bpy.types.NodesModifier:
     return last
 
 
-def _read(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph, indices: list[int]) -> tuple[Array, Array, Array]:
+def _read(
+    obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph, indices: list[int]
+) -> tuple[Array, Array, Array]:
     """The lenses' points in the world, posed and at rest, and their triangles."""
     evaluated = obj.evaluated_get(depsgraph)
     mesh, matrix = mesh_of(evaluated), np.array(evaluated.matrix_world)

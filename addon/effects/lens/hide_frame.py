@@ -4,11 +4,10 @@ EEVEE refracts by looking into the picture so far, where the frame hides what li
 with Raytraced Transmission is left out of that picture, so the frame's materials are given it.
 """
 
-from typing import TYPE_CHECKING, cast
 import contextlib
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 import bpy
 import numpy as np
@@ -16,7 +15,6 @@ from mathutils import geometry
 from mathutils.bvhtree import BVHTree
 
 from ...arrays import Array, transform
-from ...blender import records
 from ...blender.read.mesh import points_of, read, triangles_of
 from . import nodes as lens
 
@@ -71,7 +69,9 @@ def _outline(triangles: Array) -> tuple[Array, Array]:
     return np.column_stack([np.interp(steps, lengths, column) for column in loop.T]), axes[:, 0]
 
 
-def _meshes(depsgraph: bpy.types.Depsgraph, low: Array, high: Array) -> Iterator[tuple[bpy.types.Material, BVHTree]]:
+def _meshes(
+    depsgraph: bpy.types.Depsgraph, low: Array, high: Array
+) -> Iterator[tuple[bpy.types.Material, BVHTree]]:
     """A material and a tree of its faces, for each slot of each object that comes near the box."""
     for obj in depsgraph.objects:
         if obj.type not in {"MESH", "CURVE"} or obj.hide_render:

@@ -1,8 +1,8 @@
 """Lenses: one from a prescription, and the classic one that bends by its own curve."""
 
-import bpy
 import math
-from typing import Any
+
+import bpy
 
 from ...nodes import material, overlay
 from ...nodes.builder import Out, Tree

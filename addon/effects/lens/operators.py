@@ -1,24 +1,18 @@
 """The operators that add a lens and fit it."""
 
 import bpy
+
 from ...bake import showing
-from ...blender import kinds
+from ...blender import kinds, records
 from ...blender.look import LookState
-from ...blender.write import materials
-from ...text import sentences
-from typing import Any
-
+from ...blender.write import materials, primitives
 from ...props import BoolProperty, EnumProperty, FloatProperty, IntProperty
-
-from ...blender import records
-from ...blender.read import units
-from ...blender.write import primitives
-from ...text import say
+from ...text import say, sentences
 from ...ui.operators.adding import Add
 from ...ui.operators.base import Operator
 from . import fitting
-from .effect import Lens
 from . import nodes as lens
+from .effect import Lens
 from .settings import HIDE_FRAME
 
 _PRESCRIPTION = ("sphere", "cylinder", "axis")
@@ -46,7 +40,9 @@ def _frame_note(obj: bpy.types.Object) -> str:
 class PETRICHOR_OT_add_lens(Add):
     bl_idname = "petrichor.add_lens"
     bl_label = "Add Lens"
-    bl_description = "Turn the selected meshes into lenses. With nothing selected, add a pair of spectacle lenses"
+    bl_description = (
+        "Turn the selected meshes into lenses. With nothing selected, add a pair of spectacle lenses"
+    )
 
     kind = EnumProperty(
         name="Kind",

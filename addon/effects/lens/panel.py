@@ -1,7 +1,6 @@
 """The values of a lens, which are the inputs of its material's node."""
 
 import bpy
-from typing import Any
 
 from ...text import say
 from ...ui.panels.widgets import draw_props, paragraph

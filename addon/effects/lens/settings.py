@@ -1,13 +1,18 @@
 """`object.petrichor.lens`. The optics are inputs of the material's node, so keys work without Petrichor."""
 
-from ...props import Options, PropertyGroup, changed, owner
-from typing import Any
-
 import bpy
-from ...props import BoolProperty, CollectionProperty, IntVectorProperty, PointerProperty
 
 from ...blender import records
 from ...errors import PetrichorError
+from ...props import (
+    BoolProperty,
+    CollectionProperty,
+    IntVectorProperty,
+    Options,
+    PointerProperty,
+    PropertyGroup,
+    owner,
+)
 from ...ui import notices
 from . import fitting
 

@@ -9,5 +9,10 @@ from .screen_settings import PetrichorScreen, PetrichorScreenTouch
 
 KINDS = (
     Kind(effect.MembraneRipples, look.MirrorLook, panel.draw, [PetrichorRipples, PETRICHOR_OT_add_ripples]),
-    Kind(effect.ScreenRipple, look.ScreenLook, panel.draw_screen, [PetrichorScreenTouch, PetrichorScreen, PETRICHOR_OT_add_screen_ripple]),
+    Kind(
+        effect.ScreenRipple,
+        look.ScreenLook,
+        panel.draw_screen,
+        [PetrichorScreenTouch, PetrichorScreen, PETRICHOR_OT_add_screen_ripple],
+    ),
 )

@@ -1,7 +1,6 @@
 """Puts a node group last in a scene's compositor, and takes it out again."""
 
 import bpy
-from typing import Any
 
 from ... import compat
 from ...blender import records
@@ -35,7 +34,13 @@ def check(scene: bpy.types.Scene) -> None:
         raise PetrichorError("Nothing reaches the compositor's output. Connect the picture to it first")
 
 
-def insert(record: records.PetrichorRecord, scene: bpy.types.Scene, group: bpy.types.NodeTree, image: bpy.types.Image, **values: float) -> None:
+def insert(
+    record: records.PetrichorRecord,
+    scene: bpy.types.Scene,
+    group: bpy.types.NodeTree,
+    image: bpy.types.Image,
+    **values: float,
+) -> None:
     """The group's first input is the picture, and its second is `image`."""
     record.began_compositor = not (compat.compositor_of(scene) and compat.compositor_is_on(scene))
     record.began_compositing = not scene.render.use_compositing
@@ -43,7 +48,9 @@ def insert(record: records.PetrichorRecord, scene: bpy.types.Scene, group: bpy.t
     tree = compat.start_compositor(scene)
     output, builder = _output(tree), Tree(tree)
     source = output.inputs[0].links[0].from_socket
-    node = builder.group(group, None, builder.add("CompositorNodeImage", options={"image": image}), **values).node
+    node = builder.group(
+        group, None, builder.add("CompositorNodeImage", options={"image": image}), **values
+    ).node
     tree.links.new(source, node.inputs[0])
     tree.links.new(node.outputs[0], output.inputs[0])
     builder.finish((output.location_absolute.x - 300, output.location_absolute.y - 260))
@@ -58,7 +65,9 @@ def nodes_of(scene: bpy.types.Scene, image: bpy.types.Image) -> list[bpy.types.C
     return [node for node in fed if isinstance(node, bpy.types.CompositorNodeGroup)]
 
 
-def take_out(record: records.PetrichorRecord, scene: bpy.types.Scene, group: bpy.types.NodeTree, image: bpy.types.Image) -> None:
+def take_out(
+    record: records.PetrichorRecord, scene: bpy.types.Scene, group: bpy.types.NodeTree, image: bpy.types.Image
+) -> None:
     tree = compat.compositor_of(scene)
     for node in [node for node in nodes_of(scene, image) if node.node_tree == group]:
         sources = [link.from_socket for link in node.inputs[0].links]

@@ -45,7 +45,9 @@ class MembraneRipples(Ripples[MembraneSettings]):
 
     def read_settings(self, surface: Surface) -> MembraneSettings:
         props, speed = self.props, self.props.speed * surface.metres
-        return MembraneSettings(speed=speed, wobble=props.wobble, classic=props.classic, **self.common_settings())
+        return MembraneSettings(
+            speed=speed, wobble=props.wobble, classic=props.classic, **self.common_settings()
+        )
 
     def make_simulation(self, chart: Chart, settings: MembraneSettings) -> Membrane:
         return Membrane(chart, settings)

@@ -22,5 +22,3 @@ def mirror(t: Tree, inputs: Out) -> list[Out]:
     """A mirror whose reflection wobbles with the ripples."""
     normal = rippled_normal(t, inputs)
     return [t.add("ShaderNodeBsdfAnisotropic", inputs["Color"], inputs["Roughness"], normal=normal), normal]
-
-

@@ -35,7 +35,9 @@ class PETRICHOR_OT_add_screen_ripple(Operator):
     def run(self, context: bpy.types.Context) -> str:
         scene = context.scene
         if known := kinds.screen_effect(scene):
-            raise PetrichorError('The scene already has a screen ripple. Select "{}" to change it', known.object.name)
+            raise PetrichorError(
+                'The scene already has a screen ripple. Select "{}" to change it', known.object.name
+            )
         compositor.check(scene)
         is_classic_bend = self.classic and not self.properties.is_property_set("bend")
         obj = bpy.data.objects.new("Screen Ripple", None)
@@ -48,7 +50,9 @@ class PETRICHOR_OT_add_screen_ripple(Operator):
 
         try:
             context.view_layer.update()
-            actions.add(context, effect, configure, LookState(variant="RADIAL" if is_classic_bend else self.bend))
+            actions.add(
+                context, effect, configure, LookState(variant="RADIAL" if is_classic_bend else self.bend)
+            )
         except BaseException:
             bpy.data.objects.remove(obj)
             raise
@@ -56,7 +60,10 @@ class PETRICHOR_OT_add_screen_ripple(Operator):
             other.select_set(False)
         obj.select_set(True)
         context.view_layer.objects.active = obj
-        notes = [say('Added a ripple to the compositor, with its settings on "{}"', obj.name), show_material(context)]
+        notes = [
+            say('Added a ripple to the compositor, with its settings on "{}"', obj.name),
+            show_material(context),
+        ]
         if isinstance(view := context.space_data, bpy.types.SpaceView3D):
             if view.shading.use_compositor == "DISABLED":
                 view.shading.use_compositor = "CAMERA"

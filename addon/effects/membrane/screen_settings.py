@@ -1,7 +1,15 @@
 """`object.petrichor.screen`."""
 
 from ...blender.touch_settings import ACTIVE, FIXED, StoredTouch
-from ...props import BoolProperty, CollectionProperty, FloatProperty, FloatVectorProperty, IntProperty, PropertyGroup, changed
+from ...props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PropertyGroup,
+    changed,
+)
 from ..waves.settings import CLASSIC, edges_property, lifetime_property, number_property, wobble_property
 
 
@@ -41,5 +49,3 @@ class PetrichorScreen(PropertyGroup):
     classic = BoolProperty(**CLASSIC, **FIXED)
     touches = CollectionProperty(type=PetrichorScreenTouch)
     active_touch = IntProperty(**ACTIVE)
-
-

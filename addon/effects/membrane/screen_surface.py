@@ -1,16 +1,14 @@
 """The finished picture as a surface, so that an effect can run on it like any other."""
 
 from collections.abc import Sequence
-from ...errors import PetrichorError
-from typing import Any
 
 import bpy
 import numpy as np
 from bpy_extras.object_utils import world_to_camera_view
 
 from ...arrays import Array
-from ...blender import records
 from ...blender.read.surface import Surface
+from ...errors import PetrichorError
 from ...surface.chart import GUTTER, Grid, SurfaceTriangles
 from ...surface.layout import Layout
 
@@ -48,7 +46,9 @@ class Screen(Surface):
     def locate_object(self, obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Array | None:
         """Where the scene's camera sees an object's origin, or None if it is behind the camera."""
         if not self.scene.camera:
-            raise PetrichorError('A touch follows "{}", but the scene has no camera to see it. Add one', obj.name)
+            raise PetrichorError(
+                'A touch follows "{}", but the scene has no camera to see it. Add one', obj.name
+            )
         camera, origin = (
             self.scene.camera.evaluated_get(depsgraph),
             obj.evaluated_get(depsgraph).matrix_world,

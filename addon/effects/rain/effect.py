@@ -1,8 +1,8 @@
 """Feeds the rain's simulation, for a pane or for an opaque surface."""
 
-from typing import Any
 import math
 from dataclasses import replace
+from typing import Any
 
 import bpy
 import numpy as np

@@ -1,10 +1,10 @@
 """The materials that show rain. One that builds on the artist's own is a copy of it."""
 
-from ...blender import kinds
 import bpy
 import numpy as np
 
 from ...arrays import Array
+from ...blender import kinds
 from ...blender.look import MaterialLook
 from ...blender.read import units
 from ...blender.write import materials
@@ -78,13 +78,17 @@ class WetLook(_RainLook):
 
     def make_material(self, under: Material | None) -> Material:
         made, spec = self.material_to_lay_on(under, "Wet"), self.effect.spec
-        overlay.lay(made, spec.id, spec.order, lambda t, dry: t.group(nodes.wet_surface(), dry, **self.maps(t)))
+        overlay.lay(
+            made, spec.id, spec.order, lambda t, dry: t.group(nodes.wet_surface(), dry, **self.maps(t))
+        )
         return made
 
 
 def _holes(owner: Material) -> bpy.types.NodeSocket | None:
     """The socket that feeds the material's Alpha."""
-    shaders = [n for n in owner.node_tree.nodes if n.type == "BSDF_PRINCIPLED"] if overlay.outputs(owner) else []
+    shaders = (
+        [n for n in owner.node_tree.nodes if n.type == "BSDF_PRINCIPLED"] if overlay.outputs(owner) else []
+    )
     return next((link.from_socket for shader in shaders for link in shader.inputs["Alpha"].links), None)
 
 

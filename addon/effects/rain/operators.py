@@ -1,14 +1,12 @@
 """The operators that add rain."""
 
-from typing import Any
-
 import bpy
-from ...props import EnumProperty, IntProperty
 
 from ...blender import kinds
 from ...blender.look import LookState
 from ...blender.read import units
 from ...blender.write import materials, primitives
+from ...props import EnumProperty, IntProperty
 from ...text import say, sentences
 from ...ui.operators.adding import AddSimulated
 from .effect import RainGlass, WetSurface

@@ -1,7 +1,6 @@
 """The settings of rain."""
 
 import bpy
-from typing import Any
 
 from ...blender import kinds
 from ...text import say

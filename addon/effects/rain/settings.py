@@ -1,21 +1,23 @@
 """`object.petrichor.rain`."""
 
-from ...props import Options, PropertyGroup, changed, owner
 import math
 from typing import Any
 
 import bpy
+
+from ...blender.read import units
 from ...props import (
     BoolProperty,
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
     IntProperty,
+    Options,
     PointerProperty,
+    PropertyGroup,
     StringProperty,
+    changed,
 )
-
-from ...blender.read import units
 from ...ui import refresh
 
 PRESET: Options = {
@@ -78,7 +80,9 @@ def _angle(name: str, description: str, degrees: float) -> float:
 
 
 def _factor(name: str) -> float:
-    description = "Multiplies Drop Scale for this effect alone, as Rain Glass and Wet Surface share their settings"
+    description = (
+        "Multiplies Drop Scale for this effect alone, as Rain Glass and Wet Surface share their settings"
+    )
     return _number(name, description, 1, 1e-4, 1e4, soft_max=10, options={"SKIP_PRESET"})
 
 
@@ -168,7 +172,10 @@ class PetrichorRain(PropertyGroup):
         options=set(),
     )
     mask_group = StringProperty(
-        name="Vertex Group", description="Rain lands in proportion to this group's weights", options={"SKIP_PRESET"}, update=changed
+        name="Vertex Group",
+        description="Rain lands in proportion to this group's weights",
+        options={"SKIP_PRESET"},
+        update=changed,
     )
     mask_image = PointerProperty(
         name="Image",

@@ -1,7 +1,5 @@
 """Blender's Wind force fields, as one wind."""
 
-from typing import Any
-
 import bpy
 import numpy as np
 

@@ -1,14 +1,12 @@
 """The look of water, and the light that it casts on its floor."""
 
 import bpy
-from ..waves.nodes import HEIGHT, NORMAL, RELIEF, UNIT_SCALE, rippled_normal
-from typing import Any
 
 from ...arrays import Array
-from ...nodes import chart, material
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
-from ...nodes.refraction import prepare_material
+from ..waves.nodes import HEIGHT, NORMAL, RELIEF, UNIT_SCALE, rippled_normal
+
 
 @define(
     "Water",

@@ -1,18 +1,15 @@
 """Add Ripples, for water and for membranes."""
 
-from ...blender.effect import Effect
-from typing import Any
-
 import bpy
+
+from ...blender import kinds
+from ...blender.effect import Effect
+from ...blender.write import primitives
+from ...errors import PetrichorError
 from ...props import (
     BoolProperty,
     EnumProperty,
-    IntProperty,
 )
-
-from ...blender import kinds
-from ...blender.write import primitives
-from ...errors import PetrichorError
 from ...text import say
 from ...ui.operators.adding import AddSimulated
 from .settings import CLASSIC, PetrichorRipples

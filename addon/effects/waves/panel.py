@@ -7,7 +7,9 @@ from ...ui.panels.widgets import draw_props, section
 from .settings import PetrichorRipples
 
 
-def draw_sources(layout: bpy.types.UILayout, effect: Simulated, props: PetrichorRipples, *of_rain: str) -> None:
+def draw_sources(
+    layout: bpy.types.UILayout, effect: Simulated, props: PetrichorRipples, *of_rain: str
+) -> None:
     if body := section(layout, effect, "Sources", is_closed=False):
         body.prop(effect.object_props, "bodies")
         draw_props(body, props, "body_strength", "rain")

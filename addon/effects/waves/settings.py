@@ -1,19 +1,18 @@
 """`object.petrichor.ripples`, for water and membranes."""
 
-from ...props import Options, PropertyGroup, changed, owner
-from typing import Any
-
 import bpy
+
+from ...blender.touch_settings import FIXED
 from ...props import (
     BoolProperty,
-    CollectionProperty,
     EnumProperty,
     FloatProperty,
     IntProperty,
+    Options,
     PointerProperty,
+    PropertyGroup,
+    changed,
 )
-
-from ...blender.touch_settings import FIXED
 
 CLASSIC: Options = {
     "name": "Classic",
@@ -59,8 +58,12 @@ def edges_property(default: str) -> str:
 class PetrichorRipples(PropertyGroup):
     lifetime = lifetime_property(4.0)
     edges = edges_property("REFLECT")
-    body_strength = number_property("Body Strength", "Scales the waves from bodies and particles", 1.0, (0, 3, 100))
-    rain = number_property("Rain (mm/h)", "0.1 is a few drops, 2 is light rain and 10 is heavy", 0.0, (0, 10, 300))
+    body_strength = number_property(
+        "Body Strength", "Scales the waves from bodies and particles", 1.0, (0, 3, 100)
+    )
+    rain = number_property(
+        "Rain (mm/h)", "0.1 is a few drops, 2 is light rain and 10 is heavy", 0.0, (0, 10, 300)
+    )
     rain_strength = number_property("Rain Strength", "Scales the rings from raindrops", 1.0, (0, 10, 1000))
     seed = IntProperty(name="Seed", description="Each seed gives other raindrops", min=0, **FIXED)
 

@@ -1,97 +1,133 @@
-"""The operators that add and remove effects."""
+"""What the operators that add an effect to meshes share."""
 
+import itertools
 import math
-from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, IntProperty
 from mathutils import Euler
 
-from ...bake import actions, effects
-from ...effects.lens import actions as lenses
-from ...text import say
-from .. import settings
-from .base import OnEffect, Operator, carrier, only_lens
+from ...bake import actions
+from ...blender import kinds, records
+from ...blender.kinds import AnyEffect
+from ...blender.look import LookState
+from ...errors import PetrichorError
+from ...props import BoolProperty, IntProperty
+from ...text import say, sentences
+from ..progress import quoted_names
+from .base import SELECTED, Operator, Result, selection
+
+_WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
+_MOST_FAULTS = 3  # that a report spells out
 
 
-class OnMesh(Operator):
-    """Works on the active mesh, or on a new one when nothing is selected."""
+class Add(Operator):
+    """Works on the active mesh or the selected ones, or on a new mesh when nothing is selected."""
 
-    new_object: BoolProperty(
+    selected = BoolProperty(**SELECTED)
+    new_object = BoolProperty(
         name="New Object",
         description="Put the effect on a new mesh at the 3D cursor",
         options={"SKIP_SAVE", "HIDDEN"},
     )
 
-    def make_object(self, context: Any) -> Any:
+    def effect_on(self, obj: bpy.types.Object) -> AnyEffect:
         raise NotImplementedError
 
-    def apply(self, context: Any, obj: Any) -> list[str]:
-        """Does the work, and returns the report's sentences."""
+    def make_object(self, context: bpy.types.Context) -> bpy.types.Object:
         raise NotImplementedError
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
+    def configure(self, context: bpy.types.Context, obj: bpy.types.Object) -> None:
+        """Copies the operator's arguments to the effect's settings."""
+
+    def look_state(self, context: bpy.types.Context, obj: bpy.types.Object) -> LookState:
+        return LookState()
+
+    def advice(self, context: bpy.types.Context, obj: bpy.types.Object) -> str:
+        return ""
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         # A click on empty space leaves an object active. Only a script means that one.
         self.new_object = not context.selected_objects
         return self.execute(context)
 
-    def run(self, context: Any) -> str:
-        active = context.object
-        is_new = self.new_object or not active or (active.type != "MESH" and not context.selected_objects)
-        obj = self.make_object(context) if is_new else active
+    def run(self, context: bpy.types.Context) -> str:
+        active, chosen = context.object, selection(context) if self.selected and not self.new_object else []
+        if chosen:
+            surfaces = [obj for obj in chosen if obj.type in _WITH_FACES or obj.instance_type == "COLLECTION"]
+            return self._add_to(context, surfaces or chosen[:1])
+        if active and not self.new_object and (active.type == "MESH" or context.selected_objects):
+            return self._add_to(context, [active])
+        obj = self.make_object(context)
         try:
-            notes = self.apply(context, obj)
+            report = self._add_to(context, [obj])
         except BaseException:
-            if is_new:
-                bpy.data.batch_remove([obj, obj.data])
+            bpy.data.batch_remove([obj, obj.data])
             raise
-        if is_new:
-            context.view_layer.objects.active = obj
-            obj.select_set(True)
-            _look_at(context, obj)
-        return ". ".join(filter(None, notes))
+        context.view_layer.objects.active = obj
+        obj.select_set(True)
+        _look_at(context, obj)
+        return report
+
+    def _add_to(self, context: bpy.types.Context, objects: list[bpy.types.Object]) -> str:
+        """An object that is refused does not hold up the others."""
+        added, notes, faults = [], [], []
+        for effect in map(self.effect_on, objects):
+            try:
+                notes.append(self._add(context, effect))
+                added.append(effect)
+            except PetrichorError as error:
+                faults.append(error)
+        if not added:
+            raise faults[0]
+        notes += [self.advice(context, effect.object) for effect in added[:1]]
+        if actions.share_look(added):
+            notes.append(say("They share one look"))
+        if not added[0].spec.displaces:  # Solid shading shows displacement, but no material.
+            notes.append(show_material(context))
+        if added[0].object != context.object and added[0].object.select_get():
+            context.view_layer.objects.active = added[0].object  # So that the panel shows the effect.
+        report = sentences(say("Added {} to {}", say(added[0].spec.label), quoted_names(added)), *notes)
+        if faults:
+            left_out = say("Objects left out: {}", len(faults))
+            self.report({"WARNING"}, sentences(left_out, *map(str, faults[:_MOST_FAULTS])))
+            report = sentences(report, left_out, str(faults[0]))
+        return report
+
+    def _add(self, context: bpy.types.Context, effect: AnyEffect) -> str:
+        def configure() -> None:
+            self.configure(context, effect.object)
+            if self.selected and hasattr(effect.props, "seed") and not kinds.shares_settings(effect):
+                effect.props.seed = _unused_seed(context.scene, effect)
+
+        return actions.add(context, effect, configure, self.look_state(context, effect.object))
 
 
-class Add(OnMesh):
-    """Adds an effect."""
+class AddSimulated(Add):
+    resolution = IntProperty(**records.RESOLUTION)
 
-    effect: str
-
-    resolution: IntProperty(**settings.RESOLUTION)
-
-    def configure(self, props: Any, context: Any) -> None:
-        """Copies the operator's arguments to `object.petrichor`."""
-
-    def dress_options(self) -> dict[str, Any]:
-        return {}
-
-    def advice(self, obj: Any) -> str:
-        return ""
-
-    def apply(self, context: Any, obj: Any) -> list[str]:
-        def configure(props: Any) -> None:
-            props.resolution = self.resolution
-            self.configure(props, context)
-
-        changes = actions.add(context, obj, self.effect, configure, **self.dress_options())
-        # Solid shading shows displacement, but no material.
-        shown = "" if effects.of(obj).displaced else show_material(context)
-        return [say('Added {} to "{}"', effects.of(obj).label, obj.name), changes, self.advice(obj), shown]
+    def configure(self, context: bpy.types.Context, obj: bpy.types.Object) -> None:
+        self.effect_on(obj).record.resolution = self.resolution
 
 
-def show_material(context: Any) -> str:
+def _unused_seed(scene: bpy.types.Scene, effect: AnyEffect) -> int:
+    others = (each for each in kinds.simulated_on(*scene.objects) if each.object != effect.object)
+    used = {each.props.seed for each in others if each.spec.settings_name == effect.spec.settings_name}
+    return next(seed for seed in itertools.count() if seed not in used)
+
+
+def show_material(context: bpy.types.Context) -> str:
     """Solid shading shows no material."""
     view = context.space_data
-    if not view or view.type != "VIEW_3D" or view.shading.type not in {"SOLID", "WIREFRAME"}:
+    if not isinstance(view, bpy.types.SpaceView3D) or view.shading.type not in {"SOLID", "WIREFRAME"}:
         return ""
     view.shading.type = "MATERIAL"
     # Against plain grey, glass has nothing to show.
     view.shading.studiolight_background_alpha = 1
-    return "Switched the viewport to Material Preview, with its world showing"
+    return say("Switched the viewport to Material Preview, with its world showing")
 
 
-def _look_at(context: Any, obj: Any) -> None:
+def _look_at(context: bpy.types.Context, obj: bpy.types.Object) -> None:
     """Brings the view near a new object that would be a speck in it, and faces one that stands upright."""
     view, size = getattr(context.space_data, "region_3d", None), obj.dimensions.length
     if view and view.view_perspective != "CAMERA" and view.view_distance > 8 * size:
@@ -99,27 +135,3 @@ def _look_at(context: Any, obj: Any) -> None:
         extent = np.abs(np.array(obj.matrix_world.to_3x3().normalized())) @ np.array(obj.dimensions)
         if extent.argmin() == 1:
             view.view_rotation = Euler((math.pi / 2, 0, 0)).to_quaternion()
-
-
-class PETRICHOR_OT_remove(OnEffect):
-    bl_idname = "petrichor.remove"
-    bl_label = "Remove"
-    bl_description = (
-        "Put the object back as it was before the effect. Baked files stay; Free Bake deletes them"
-    )
-
-    @classmethod
-    def obstacle(cls, context: Any) -> str:
-        return Operator.obstacle(context) if only_lens(context) else super().obstacle(context)
-
-    def run(self, context: Any) -> str:
-        if only_lens(context):
-            lenses.remove(context, context.object)
-            return say('Removed the lens from "{}"', context.object.name)
-        obj = carrier(context)
-        label, name = effects.of(obj).label, obj.name
-        actions.remove(context, obj)
-        return say('Removed {} from "{}"', label, name)
-
-
-CLASSES = (PETRICHOR_OT_remove,)

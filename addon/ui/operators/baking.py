@@ -1,18 +1,19 @@
 """Bake, Bake All and Free Bake. From a script a bake blocks; from a click it keeps the window alive."""
 
 import contextlib
-from typing import Any
+from typing import Literal
 
 import bpy
-from bpy.props import IntProperty
 
-from ...bake import actions
-from ...blender import records
+from ...bake import actions, showing
+from ...bake.cache import links
+from ...blender import kinds
 from ...errors import PetrichorError
+from ...props import IntProperty
 from ...text import say
-from .. import language, live, status_cache
-from ..progress import Baking
-from .base import OnEffect, Operator, carrier, running
+from .. import live, status_cache
+from ..progress import Baking, quoted_names
+from .base import OnSelection, Operator, Result, running
 
 _SLICE = 0.1  # s of baking between redraws
 _LOOKING = {"MOUSEMOVE", "MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
@@ -28,44 +29,44 @@ def stop() -> None:
 class _Bakes(Operator):
     bl_options = {"UNDO"}
 
-    frame_start: IntProperty(
+    frame_start = IntProperty(
         name="Start", description="The first frame, if not the scene's", options={"SKIP_SAVE"}
     )
-    frame_end: IntProperty(
+    frame_end = IntProperty(
         name="End", description="The last frame, if not the scene's", options={"SKIP_SAVE"}
     )
 
-    def objects(self, context: Any) -> list[Any]:
+    def effects(self, context: bpy.types.Context) -> list[kinds.Simulated]:
         raise NotImplementedError
 
-    def _baking(self, context: Any, is_undo_step: bool = False) -> Baking:
+    def _baking(self, context: bpy.types.Context, is_undo_step: bool = False) -> Baking:
         first, last = (
             getattr(self if self.properties.is_property_set(name) else context.scene, name)
             for name in ("frame_start", "frame_end")
         )
-        return Baking(self.objects(context), range(first, last + 1), is_undo_step)
+        return Baking(self.effects(context), range(first, last + 1), is_undo_step)
 
-    def run(self, context: Any) -> str:
+    def run(self, context: bpy.types.Context) -> str:
         with contextlib.closing(self._baking(context)) as baking:
             baking.simulate()
             return baking.finish()
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         live.end()
         try:
             running.append(self._baking(context, is_undo_step=True))
         except PetrichorError as error:
-            self.report({"ERROR"}, language.say(str(error)))
+            self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[str]:
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         if not running or event.type == "ESC":
-            return self._end(context, "WARNING", "The bake was stopped. Bake again to go on from there")
+            return self._end(context, "WARNING", say("The bake was stopped. Bake again to go on from there"))
         if event.type != "TIMER":
             # An edit in mid-bake would be baked in, so the artist may only look around.
             return {"PASS_THROUGH" if event.type in _LOOKING else "RUNNING_MODAL"}
@@ -76,7 +77,9 @@ class _Bakes(Operator):
         except PetrichorError as error:
             return self._end(context, "ERROR", str(error))
         except ReferenceError:
-            return self._end(context, "ERROR", "The bake was stopped, as something that it read was deleted")
+            return self._end(
+                context, "ERROR", say("The bake was stopped, as something that it read was deleted")
+            )
         except BaseException:
             self.cancel(context)
             raise
@@ -85,12 +88,14 @@ class _Bakes(Operator):
             region.tag_redraw()
         return {"RUNNING_MODAL"}
 
-    def _end(self, context: Any, kind: Any, message: str) -> set[str]:
+    def _end(
+        self, context: bpy.types.Context, kind: Literal["INFO", "WARNING", "ERROR"], message: str
+    ) -> Result:
         self.cancel(context)
-        self.report({kind}, language.say(message))
+        self.report({kind}, message)
         return {"FINISHED" if kind == "INFO" else "CANCELLED"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: bpy.types.Context) -> None:
         stop()
         status_cache.forget()
         context.window_manager.event_timer_remove(self._timer)
@@ -100,13 +105,10 @@ class _Bakes(Operator):
             area.tag_redraw()
 
 
-class PETRICHOR_OT_bake(_Bakes, OnEffect):
+class PETRICHOR_OT_bake(OnSelection, _Bakes):
     bl_idname = "petrichor.bake"
     bl_label = "Bake"
     bl_description = "Simulate the scene's frame range, and write it as an image sequence"
-
-    def objects(self, context: Any) -> list[Any]:
-        return [carrier(context)]
 
 
 class PETRICHOR_OT_bake_all(_Bakes):
@@ -115,23 +117,35 @@ class PETRICHOR_OT_bake_all(_Bakes):
     bl_description = "Bake every effect in the scene, in one pass over the timeline"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
-        return super().obstacle(context) if records.bakeable(context) else "The scene has no effect to bake"
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return (
+            super().obstacle(context)
+            if kinds.editable(context.view_layer.objects)
+            else say("The scene has no effect to bake")
+        )
 
-    def objects(self, context: Any) -> list[Any]:
-        return records.bakeable(context)
+    def effects(self, context: bpy.types.Context) -> list[kinds.Simulated]:
+        return kinds.editable(context.view_layer.objects)
 
 
-class PETRICHOR_OT_free_bake(OnEffect):
+class PETRICHOR_OT_free_bake(OnSelection):
     bl_idname = "petrichor.free_bake"
     bl_label = "Free Bake"
     bl_description = "Show a still again. The baked files are deleted when you next save"
 
-    def run(self, context: Any) -> str:
-        obj = carrier(context)
-        was_baked = records.of(obj).baked
-        actions.free(context, obj)
-        return say('Freed the bake of "{}"', obj.name) if was_baked else say('"{}" has no bake', obj.name)
+    def run(self, context: bpy.types.Context) -> str:
+        effects = self.effects(context)
+        baked = [effect for effect in effects if effect.record.baked]
+        for effect in effects:
+            showing.check(context, effect)
+            links.check_format(effect.record)
+        for effect in effects:
+            actions.free(context, effect)
+        return (
+            say("Freed the bake of {}", quoted_names(baked))
+            if baked
+            else say("{} has no bake", quoted_names(effects))
+        )
 
 
 CLASSES = (PETRICHOR_OT_bake, PETRICHOR_OT_bake_all, PETRICHOR_OT_free_bake)

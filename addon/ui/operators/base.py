@@ -1,78 +1,119 @@
 """What every operator shares."""
 
-from typing import Any
+from typing import Literal
 
 import bpy
 
-from ...blender import records
-from ...effects.membrane import screen_surface
+from ...blender import kinds, records
+from ...blender.kinds import Simulated
 from ...errors import PetrichorError
-from .. import language, live, refresh, status_cache
+from ...props import BoolProperty, HasProperties, Options, StringProperty
+from ...text import say
+from .. import live, refresh, status_cache
+from ..progress import Baking
 
-running: list[Any] = []  # the bake that is under way in a window, if any
+Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 
+SELECTED: Options = {
+    "name": "Selected",
+    "description": "Work on every selected mesh, and not only the active one",
+    "options": {"SKIP_SAVE", "HIDDEN"},
+}
 
-def carrier(context: Any) -> Any:
-    """The active object if it has an effect; otherwise the scene's screen ripple, or None."""
-    return (
-        context.object
-        if context.object and records.has_effect(context.object)
-        else screen_surface.holder(context.scene)
-    )
-
-
-def only_lens(context: Any) -> bool:
-    """Whether the active object is a lens with no rain on it."""
-    return (
-        bool(context.object) and records.has_lens(context.object) and not records.has_effect(context.object)
-    )
+running: list[Baking] = []  # the bake that is under way in a window, if any
 
 
-class Operator(bpy.types.Operator):
+def active_effects(context: bpy.types.Context) -> list[Simulated]:
+    """The active object's effects that have maps; or if it has none, the scene's screen effect."""
+    return kinds.simulated_on(context.object) or list(filter(None, [kinds.screen_effect(context.scene)]))
+
+
+def newest(effects: list[kinds.Chosen]) -> kinds.Chosen:
+    """Of one object's effects, the one that `object.petrichor.effect` names, or else the highest."""
+    name = records.object_props(effects[0].object).effect
+    return next((effect for effect in effects if effect.spec.id == name), effects[-1])
+
+
+class Operator(HasProperties, bpy.types.Operator):
     """One undo step. A PetrichorError from `run` becomes the report, with no traceback."""
 
     bl_options = {"REGISTER", "UNDO"}
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: bpy.types.Context) -> str:
         """Why the operator cannot run now, or nothing."""
         if running:
-            return "A bake is under way. Wait for it, or press Esc"
-        return "" if context.mode == "OBJECT" else "Switch to Object Mode first"
+            return say("A bake is under way. Wait for it, or press Esc")
+        return "" if context.mode == "OBJECT" else say("Switch to Object Mode first")
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: bpy.types.Context) -> bool:
         obstacle = cls.obstacle(context)
         if obstacle:
-            cls.poll_message_set(language.say(obstacle))
+            cls.poll_message_set(obstacle)
         return not obstacle
 
-    def run(self, context: Any) -> str:
+    def run(self, context: bpy.types.Context) -> str:
         """Does the work, and returns the report."""
         raise NotImplementedError
 
-    def execute(self, context: Any) -> set[str]:
+    def execute(self, context: bpy.types.Context) -> Result:
         live.end()
         status_cache.forget()
         try:
             with refresh.held():
-                self.report({"INFO"}, language.say(self.run(context)))
+                self.report({"INFO"}, self.run(context))
         except PetrichorError as error:
-            self.report({"ERROR"}, language.say(str(error)))
+            self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         live.faults.clear()
         return {"FINISHED"}
 
 
-class OnEffect(Operator):
-    """Acts on the active object's effect."""
+class OnEffects(Operator):
+    """Acts on effects that have maps."""
 
     bl_options = {"UNDO"}
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
-        if not carrier(context) and only_lens(context):
-            return "A lens needs no bake"
-        if not carrier(context):
-            return "The active object has no Petrichor effect. Add one first"
-        return super().obstacle(context)
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        if active_effects(context) or cls.can_use_selection(context):
+            return super().obstacle(context)
+        if kinds.effects_on(context.object):
+            return say("A lens needs no bake")
+        return say("The active object has no Petrichor effect. Add one first")
+
+    @classmethod
+    def can_use_selection(cls, context: bpy.types.Context) -> bool:
+        return False
+
+
+class HasEffectArgument(HasProperties):
+    effect = StringProperty(
+        name="Effect",
+        description="One effect of several, by its id, such as RAIN",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+
+
+class OnSelection(OnEffects, HasEffectArgument):
+    """Acts on every effect of the active object, unless its arguments choose others."""
+
+    selected = BoolProperty(**SELECTED)
+
+    @classmethod
+    def can_use_selection(cls, context: bpy.types.Context) -> bool:
+        return bool(kinds.simulated_on(*context.selected_objects))
+
+    def effects(self, context: bpy.types.Context) -> list[Simulated]:
+        found = kinds.editable(selection(context)) if self.selected else []
+        found = found or active_effects(context)
+        if not found:
+            raise PetrichorError("The active object has no Petrichor effect. Add one first")
+        return kinds.choose(found, self.effect) if self.effect else found
+
+
+def selection(context: bpy.types.Context) -> list[bpy.types.Object]:
+    """With the active object, whose settings the panel shows, first."""
+    chosen = sorted(context.selected_objects, key=lambda obj: obj.name)
+    return sorted(chosen, key=lambda obj: obj != context.object)

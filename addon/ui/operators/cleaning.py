@@ -1,14 +1,13 @@
 """Clean Cache. A click shows what would go, and asks; a script deletes it at once."""
 
 import bpy
-from bpy.props import BoolProperty
 
 from ...bake import estimates
 from ...bake.cache import cleaning, links
 from ...errors import PetrichorError
+from ...props import BoolProperty
 from ...text import say
-from .. import language
-from .base import Operator, running
+from .base import Operator, Result, running
 
 _MOST_LISTED = 10
 
@@ -23,7 +22,7 @@ class PETRICHOR_OT_clean_cache(Operator):
     bl_description = "Show the bakes that no .blend file or undo step uses, and delete them"
     bl_options = set()
 
-    history: BoolProperty(
+    history = BoolProperty(
         name="Also Those for Undo",
         description="Also delete the bakes that only an undo step, a .blend1 backup or an autosave uses",
         options={"SKIP_SAVE"},
@@ -33,22 +32,20 @@ class PETRICHOR_OT_clean_cache(Operator):
     def obstacle(cls, context: bpy.types.Context) -> str:
         return super().obstacle(context) if running else ""
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         try:
             self._found = cleaning.unused(links.homes(bpy.data.filepath))
         except PetrichorError as error:
-            self.report({"ERROR"}, language.say(str(error)))
+            self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         if not self._found:
-            self.report({"INFO"}, language.say("The cache holds no unused bake"))
+            self.report({"INFO"}, say("The cache holds no unused bake"))
             return {"CANCELLED"}
-        assert context.window_manager
         return set(context.window_manager.invoke_props_dialog(self, width=420, confirm_text="Delete"))
 
     def draw(self, context: bpy.types.Context) -> None:
-        assert self.layout
         chosen = [each for each in self._found if self.history or not each.is_history]
-        self.layout.label(text=(say("Unused bakes: {}, of {}", len(chosen), _size(chosen))))
+        self.layout.label(text=say("Unused bakes: {}, of {}", len(chosen), _size(chosen)), translate=False)
         if chosen:
             column = self.layout.box().column(align=True)
             for each in sorted(chosen, key=lambda each: -each.bytes)[:_MOST_LISTED]:
@@ -56,7 +53,7 @@ class PETRICHOR_OT_clean_cache(Operator):
                 row.label(text="/".join(each.folder.parts[-2:]), translate=False)
                 row.label(text=_size([each]), translate=False)
             if len(chosen) > _MOST_LISTED:
-                column.label(text=(say("And {} more", len(chosen) - _MOST_LISTED)))
+                column.label(text=say("And {} more", len(chosen) - _MOST_LISTED), translate=False)
         if history := [each for each in self._found if each.is_history]:
             text = say("Also those kept for Undo and backups: {}, of {}", len(history), _size(history))
             self.layout.prop(self, "history", text=text)
@@ -66,7 +63,7 @@ class PETRICHOR_OT_clean_cache(Operator):
         return (
             say("Unused bakes deleted: {}, of {}", len(gone), _size(gone))
             if gone
-            else "The cache holds no unused bake"
+            else say("The cache holds no unused bake")
         )
 
 

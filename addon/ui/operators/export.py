@@ -1,41 +1,44 @@
 """Export. A click opens the file browser; a script gives the arguments."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ...bake import effects
 from ...bake.export import job
-from ...blender import records
+from ...blender import kinds
 from ...nodes import chart
-from .base import OnEffect, carrier
+from ...props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from ...text import say
+from .base import HasEffectArgument, OnEffects, Result, active_effects, newest
 
 
-def _uv_maps(_: Any, context: Any, text: str) -> list[str]:
-    return [*(layer.name for layer in getattr(carrier(context).data, "uv_layers", ())), chart.UV]
+def _baked(context: bpy.types.Context) -> list[kinds.Simulated]:
+    return [effect for effect in active_effects(context) if effect.record.baked]
 
 
-class PETRICHOR_OT_export(OnEffect):
+def _uv_maps(_: bpy.types.OperatorProperties, context: bpy.types.Context, text: str) -> list[str]:
+    return [*(layer.name for layer in getattr(context.object.data, "uv_layers", ())), chart.UV]
+
+
+class PETRICHOR_OT_export(OnEffects, HasEffectArgument):
     bl_idname = "petrichor.export"
     bl_label = "Export Maps"
     bl_description = "Write the bake as height and normal maps in PNG, with a JSON file, for a game engine"
     bl_options = set()
 
-    filepath: StringProperty(
+    filepath = StringProperty(
         name="File Path",
         description="The JSON file, beside which the maps are written, or a folder for them all",
         subtype="FILE_PATH",
         options={"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"},
     )
-    filter_glob: StringProperty(
+    filter_glob = StringProperty(
         name="Filter", description="What the browser shows", default="*.json", options={"HIDDEN"}
     )
-    check_existing: BoolProperty(
+    check_existing = BoolProperty(
         name="Check Existing", description="Warn of an earlier export", default=True, options={"HIDDEN"}
     )
-    packing: EnumProperty(
+    packing = EnumProperty(
         name="Packing",
         description="How the frames are put in files",
         items=[
@@ -43,7 +46,7 @@ class PETRICHOR_OT_export(OnEffect):
             ("ATLAS", "Atlas", "A flipbook: the frames side by side in one file, from the top left", 1),
         ],
     )
-    green: EnumProperty(
+    green = EnumProperty(
         name="Green",
         description="Which way the normal map's green points",
         items=[
@@ -51,7 +54,7 @@ class PETRICHOR_OT_export(OnEffect):
             ("DIRECTX", "DirectX", "Down the picture, as in Unreal", 1),
         ],
     )
-    resolution: IntProperty(
+    resolution = IntProperty(
         name="Resolution",
         description="Pixels along the longer side of one frame, or 0 for the bake's",
         min=0,
@@ -59,19 +62,19 @@ class PETRICHOR_OT_export(OnEffect):
         max=8192,
         subtype="PIXEL",
     )
-    uv_map: StringProperty(
+    uv_map = StringProperty(
         name="UV Map",
         description=f"The UVs to lay the maps out in: {chart.UV} for the bake's, or none for the mesh's own",
         search=_uv_maps,
         options={"SKIP_SAVE"},
     )
-    frame_start: IntProperty(
+    frame_start = IntProperty(
         name="Start", description="The first frame, if not the bake's", subtype="TIME", options={"SKIP_SAVE"}
     )
-    frame_end: IntProperty(
+    frame_end = IntProperty(
         name="End", description="The last frame, if not the bake's", subtype="TIME", options={"SKIP_SAVE"}
     )
-    frame_step: IntProperty(
+    frame_step = IntProperty(
         name="Step",
         description="Frames from one that is exported to the next",
         default=1,
@@ -80,44 +83,51 @@ class PETRICHOR_OT_export(OnEffect):
     )
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def obstacle(cls, context: bpy.types.Context) -> str:
         if obstacle := super().obstacle(context):
             return obstacle
-        return "" if records.of(carrier(context)).baked else "There is no bake to export. Bake first"
+        return "" if _baked(context) else say("There is no bake to export. Bake first")
 
-    def _frames(self, obj: Any) -> range:
+    def _effect(self, context: bpy.types.Context) -> kinds.Simulated:
+        return (
+            kinds.choose(active_effects(context), self.effect)[0] if self.effect else newest(_baked(context))
+        )
+
+    def _frames(self, effect: kinds.Simulated) -> range:
         first, last = (
-            getattr(self if self.properties.is_property_set(name) else records.of(obj), name)
+            getattr(self if self.properties.is_property_set(name) else effect.record, name)
             for name in ("frame_start", "frame_end")
         )
         return range(first, last + 1, self.frame_step)
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
-        obj = carrier(context)
-        frames = self._frames(obj)
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
+        effect = self._effect(context)
+        frames = self._frames(effect)
         self.frame_start, self.frame_end = frames.start, frames.stop - 1
-        self.filepath = self.filepath or str(job.name_in(Path(bpy.data.filepath).parent, obj))
+        self.filepath = self.filepath or str(job.name_in(Path(bpy.data.filepath).parent, effect))
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         for name in ("packing", "green", "resolution"):
             layout.prop(self, name)
-        if carrier(context) and effects.of(carrier(context)).on_mesh:
+        if any(effect.spec.on_mesh for effect in _baked(context)):
             layout.prop(self, "uv_map", icon="GROUP_UVS", placeholder="The mesh's own")
         column = layout.column(align=True)
         for name in ("frame_start", "frame_end", "frame_step"):
             column.prop(self, name)
 
-    def run(self, context: Any) -> str:
-        obj, manager = carrier(context), context.window_manager
+    def run(self, context: bpy.types.Context) -> str:
+        effect, manager = self._effect(context), context.window_manager
         atlas, directx = self.packing == "ATLAS", self.green == "DIRECTX"
-        options = job.Options(self.filepath, self._frames(obj), atlas, directx, self.resolution, self.uv_map)
+        options = job.Options(
+            self.filepath, self._frames(effect), atlas, directx, self.resolution, self.uv_map
+        )
         manager.progress_begin(0, 1)
         try:
-            return job.export(context, obj, options, manager.progress_update)
+            return job.export(context, effect, options, manager.progress_update)
         finally:
             manager.progress_end()
 

@@ -1,54 +1,68 @@
-"""The first panel: the Add buttons, or the active object's effect."""
+"""The first panel: the Add buttons or their menu, and what concerns all of an object's effects."""
 
-from typing import Any
+import bpy
 
-from ...bake import effects
-from ...blender import records
+from ...blender import kinds
 from ...text import say
-from .. import language, live, menus
+from .. import live, menus
 from ..operators.base import running
-from .baking import progress
-from .base import Panel, paragraph, subject
+from ..scene_settings import scene_props
+from .widgets import Panel, button, paragraph, subject
 
 
 class PETRICHOR_PT_main(Panel):
     bl_label = "Petrichor"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        obj = subject(context)
-        if running and not (obj and records.has_effect(obj)):
-            progress(layout, context)
-            return
-        if obj and records.has_effect(obj):
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, obj = self.layout, subject(context)
+        if running:
             row = layout.row()
-            row.label(
-                text=f"{language.say(effects.of(obj).label)}: {obj.name}", icon="OBJECT_DATA", translate=False
-            )
-            if obj.petrichor.effect == "RAIN" and not records.has_lens(obj):
-                row.operator("petrichor.add_lens", text="", icon="VIEWZOOM")
-            row.operator("petrichor.remove", text="", icon="X")
-            if obj.session_uid in live.faults:
-                paragraph(layout.box(), context, live.faults[obj.session_uid], "ERROR")
+            row.scale_y = 1.4
+            row.progress(factor=running[0].done / max(running[0].total, 1), text=running[0].progress)
+            paragraph(layout, context, say("Esc stops the bake"))
             return
-        if obj and records.has_lens(obj):
-            row = layout.row()
-            row.label(text=f"{language.say('Lens')}: {obj.name}", icon="OBJECT_DATA", translate=False)
-            row.operator("petrichor.remove", text="", icon="X")
-            layout.operator("petrichor.add_rain_glass", icon="MATFLUID")
-            return
-        column = layout.column()
-        column.scale_y = 1.4
-        menus.draw_adds(column)
-        if not obj:
-            paragraph(layout, context, "Nothing is selected, so these add a new mesh")
-        elif obj.type != "MESH":
-            paragraph(layout, context, "Select a mesh, or nothing")
+        own = kinds.simulated_on(obj)
+        if kinds.effects_on(obj):
+            others = len(context.selected_objects) - obj.select_get()
+            name = say("{} and {} more", obj.name, others) if others else obj.name
+            layout.label(text=name, icon="OBJECT_DATA", translate=False)
+            layout.menu("PETRICHOR_MT_add", text="Add Effect", icon="ADD")
         else:
-            paragraph(layout, context, say('These change "{}". Deselect it to add a new mesh', obj.name))
-        if any(map(records.has_effect, context.scene.objects)):
-            layout.separator()
-            layout.operator("petrichor.bake_all", icon="RENDER_ANIMATION")
+            _draw_adds(layout, context)
+        if len(kinds.editable(context.view_layer.objects)) > min(len(own), 1):
+            button(layout, "bake_all", icon="RENDER_ANIMATION")
+        if unbaked := [effect for effect in own if not effect.record.baked]:
+            _draw_preview(layout, context, unbaked)
 
 
-CLASSES = (PETRICHOR_PT_main,)
+def _draw_adds(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    column = layout.column()
+    column.scale_y = 1.4
+    menus.draw_adds(column, context)
+    meshes = [obj for obj in context.selected_objects if obj.type == "MESH"]
+    if not context.selected_objects:
+        hint = say("Nothing is selected, so these add a new mesh")
+    elif len(meshes) > 1:
+        hint = say("These change the {} selected meshes", len(meshes))
+    elif meshes:
+        hint = say('These change "{}". Deselect it to add a new mesh', meshes[0].name)
+    elif any(obj.instance_type == "COLLECTION" for obj in context.selected_objects):
+        hint = say("For an instance of a collection, first use Object > Apply > Make Instances Real")
+    else:
+        hint = say("Select a mesh, or nothing")
+    paragraph(layout, context, hint)
+
+
+def _draw_preview(
+    layout: bpy.types.UILayout, context: bpy.types.Context, effects: list[kinds.Simulated]
+) -> None:
+    props, row = scene_props(context.scene), layout.row()
+    row.prop(props, "live_preview")
+    tool = row.operator("wm.tool_set_by_id", text="Touch", icon="VIEW_PAN")
+    setattr(tool, "name", "petrichor.touch_tool")  # noqa: B010 (Its arguments have no types.)
+    notes = (live.previews[effect.key].note for effect in effects if effect.key in live.previews)
+    if props.live_preview:
+        hint = say("Press play, and touch it or move something through it. Bake to render it")
+    else:
+        hint = say("Bake to see it move")
+    paragraph(layout, context, next(filter(None, notes), hint))

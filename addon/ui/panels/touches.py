@@ -1,37 +1,40 @@
-"""The list of an effect's touches."""
-
-from typing import Any
+"""The list of an object's touches."""
 
 import bpy
 
-from ...blender.read import touches
-from .base import EffectPanel, subject
+from ...blender import kinds
+from ...blender.touch_settings import StoredTouch
+from .widgets import Panel, settings_column, subject
 
 
 class PETRICHOR_UL_touches(bpy.types.UIList):
     def draw_item(
         self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
-        index: Any,
-        flt_flag: Any,
+        context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        data: object,
+        item: StoredTouch,
+        icon: int,
+        active_data: object,
+        active_property: str,
+        index: int,
+        flt_flag: int,
     ) -> None:
         is_stroke = len(item.path) > 1 or item.duration > 1
         layout.label(text="Stroke" if is_stroke else "Tap", icon="STROKE" if is_stroke else "DOT")
         layout.prop(item, "frame", emboss=False)
 
 
-class PETRICHOR_PT_touches(EffectPanel):
+class PETRICHOR_PT_touches(Panel):
     bl_label = "Touches"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
-        props, column = touches.owner(subject(context)), self.column()
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(kinds.simulated_on(subject(context)))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        props, column = kinds.simulated_on(context.object)[0].touch_list, settings_column(self.layout)
         row = column.row()
         row.template_list("PETRICHOR_UL_touches", "", props, "touches", props, "active_touch", rows=2)
         buttons = row.column(align=True)

@@ -1,0 +1,69 @@
+"""Remove, and taking an effect out of a shared look."""
+
+import bpy
+
+from ...bake import actions, showing
+from ...blender import kinds, records
+from ...blender.kinds import AnyEffect
+from ...errors import PetrichorError
+from ...props import BoolProperty
+from ...text import say
+from ..progress import quoted_names
+from .base import SELECTED, HasEffectArgument, Operator, active_effects, newest, selection
+
+
+def _of_active(context: bpy.types.Context) -> list[AnyEffect]:
+    return kinds.effects_on(context.object) or list(active_effects(context))
+
+
+class _OnAnyEffect(Operator, HasEffectArgument):
+    bl_options = {"UNDO"}
+
+    selected = BoolProperty(**SELECTED)
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        if _of_active(context) or any(map(kinds.effects_on, context.selected_objects)):
+            return super().obstacle(context)
+        return say("The active object has no Petrichor effect. Add one first")
+
+    def effects(self, context: bpy.types.Context) -> list[AnyEffect]:
+        """The one that is named, or else the newest, of each object."""
+        objects = filter(records.is_editable, selection(context) if self.selected else ())
+        lists = list(filter(None, map(kinds.effects_on, objects))) or [_of_active(context)]
+        if not lists[0]:
+            raise PetrichorError("The active object has no Petrichor effect. Add one first")
+        if self.effect:
+            return kinds.choose([effect for each in lists for effect in each], self.effect)
+        return list(map(newest, lists))
+
+
+class PETRICHOR_OT_remove(_OnAnyEffect):
+    bl_idname = "petrichor.remove"
+    bl_label = "Remove"
+    bl_description = "Put the selected objects back as they were before the effect. Baked files stay; Free Bake deletes them"
+
+    def run(self, context: bpy.types.Context) -> str:
+        effects = self.effects(context)
+        labels = ", ".join(dict.fromkeys(say(effect.spec.label) for effect in effects))
+        report = say("Removed {} from {}", labels, quoted_names(effects))
+        for effect in effects:
+            showing.check(context, effect)
+        for effect in effects:
+            actions.remove(context, effect)
+        return report
+
+
+class PETRICHOR_OT_unshare_look(_OnAnyEffect):
+    bl_idname = "petrichor.unshare_look"
+    bl_label = "Make Look Single"
+    bl_description = "Give the active object a look of its own, with the values that it has now"
+
+    def run(self, context: bpy.types.Context) -> str:
+        effects = self.effects(context)
+        for effect in effects:
+            actions.unshare_look(context, effect)
+        return say("{} no longer shares a look", quoted_names(effects))
+
+
+CLASSES = (PETRICHOR_OT_remove, PETRICHOR_OT_unshare_look)
