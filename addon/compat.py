@@ -35,7 +35,7 @@ def start_headless_gpu(gpu: ModuleType) -> None:
     camera = bpy.data.cameras.new("Petrichor")
     scene.camera = bpy.data.objects.new("Petrichor", camera)
     try:
-        scene.render.engine = Starter.bl_idname
+        scene.render.engine = Starter.bl_idname  # type: ignore[assignment]
         scene.render.resolution_x = scene.render.resolution_y = 4
         bpy.ops.render.render(scene=scene.name)
     finally:
@@ -116,10 +116,10 @@ def start_compositor(scene: bpy.types.Scene) -> bpy.types.NodeTree:
     tree = compositor_of(scene)
     if not tree.nodes:
         if V5 and not any(getattr(item, "in_out", "") == "OUTPUT" for item in tree.interface.items_tree):
-            tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+            tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")  # type: ignore[arg-type]
         layers = tree.nodes.new("CompositorNodeRLayers")
         output = tree.nodes.new("NodeGroupOutput" if V5 else "CompositorNodeComposite")
-        layers.scene, layers.location.x, output.location.x = scene, -400, 300
+        layers.scene, layers.location.x, output.location.x = scene, -400, 300  # type: ignore[attr-defined]
         tree.links.new(layers.outputs[0], output.inputs[0])
     return tree
 

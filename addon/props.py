@@ -6,7 +6,7 @@ mypy sees a float, and `HasProperties` turns that into what Blender wants.
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Protocol, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 import bpy
 
@@ -70,7 +70,7 @@ else:
         StringProperty,
     )
 
-_DECLARATION = type(BoolProperty())
+_DECLARATION: type[Any] = type(BoolProperty())
 
 
 class HasProperties:

@@ -126,7 +126,7 @@ class Preview:
             # Maps that only tint the surface can do with a quarter of the texels.
             by = 2 if name != self.effect.spec.export_map and min(field.size) > _FINEST_TINT else 1
             image = images.ensure_image(self.effect.record, name)
-            if name not in self._shown or self._shown[name].sizes != (field.size, tuple(image.size)):
+            if name not in self._shown or self._shown[name].sizes != (field.size, images.size_of(image)):
                 self._shown[name] = _Shown(image, field.size, by)
             self._shown[name].catch_up(image, field)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, cast
 
 import bpy
+import numpy as np
 
 from .. import compat
 from . import group, material
@@ -58,7 +59,7 @@ def outputs(owner: Material) -> list[bpy.types.Node]:
     """The outputs that the engines use. A material may have one for each."""
     if not compat.uses_nodes(owner):
         return []
-    found = {owner.node_tree.get_output_node(engine) for engine in ("CYCLES", "EEVEE")}  # type: ignore[attr-defined]
+    found = {owner.node_tree.get_output_node(engine) for engine in ("CYCLES", "EEVEE")}
     return [output for output in found if output and output.inputs["Surface"].is_linked]
 
 
@@ -68,7 +69,7 @@ def copy_to_lay_on(under: Material | None, suffix: str, name: str) -> Material:
         made = under.copy()
         made.name = f"{under.name} {suffix}"
         return made
-    colour = tuple(under.diffuse_color[:3]) if under else (0.8, 0.8, 0.8)
+    colour = tuple(np.array(under.diffuse_color)[:3].tolist()) if under else (0.8, 0.8, 0.8)
     return material.new(name, colour, lambda t: t.add("ShaderNodeBsdfPrincipled", colour))
 
 

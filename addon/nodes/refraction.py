@@ -91,7 +91,7 @@ def prepare_material(material: bpy.types.Material) -> None:
     material.surface_render_method = "DITHERED"
     material.use_raytrace_refraction = material.use_transparent_shadow = True
     if hasattr(material, "cycles"):  # An add-on, which can be turned off.
-        material.cycles.use_bump_map_correction = False
+        material.cycles.use_bump_map_correction = False  # type: ignore[attr-defined]
     tree, output = Tree(material.node_tree), material.node_tree.get_output_node("ALL")
     if not output or output.inputs["Thickness"].is_linked:
         return

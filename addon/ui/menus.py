@@ -13,7 +13,7 @@ def draw_adds(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
         row = layout.row()
         row.enabled = not alone or spec.id not in records.get_records(alone)
         arguments = spec.add_arguments | ({"selected": True} if spec.on_mesh else {})
-        button(row, spec.add_operator, f"Add {spec.label}", spec.icon, **arguments)
+        button(row, spec.add_operator, f"Add {spec.label}", spec.icon, True, **arguments)
 
 
 class PETRICHOR_MT_add(bpy.types.Menu):

@@ -15,7 +15,7 @@ def warn(message: str) -> None:
 def show(context: bpy.types.Context) -> None:
     lines = [_waiting.pop(0) for _ in range(len(_waiting))]
 
-    def draw(menu: bpy.types.Menu, _: bpy.types.Context) -> None:
+    def draw(menu: bpy.types.UIPopupMenu, _: bpy.types.Context) -> None:
         for line in lines:
             menu.layout.label(text=line, translate=False)
 

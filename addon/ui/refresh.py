@@ -65,7 +65,7 @@ def sync_looks(group: bpy.types.PropertyGroup, context: bpy.types.Context) -> No
 def rescaled(obj: bpy.types.Object) -> None:
     """Marks keep their size in metres, so a surface that has been scaled needs a new still."""
     for effect in [] if _holds or bpy.app.background else kinds.editable([obj]):
-        is_same = np.allclose(obj.matrix_world.to_scale(), effect.record.scale, 1e-3, 0)
+        is_same = np.allclose(obj.matrix_world.to_scale()[:], effect.record.scale, 1e-3, 0)
         if effect.spec.on_mesh and not is_same and not effect.record.baked:
             _waiting[effect.key] = time.monotonic()
 

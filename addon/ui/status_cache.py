@@ -59,8 +59,8 @@ def tick(context: bpy.types.Context) -> bool:
     for effect in effects:
         pixels = thumbnail.draw(effect, scene.frame_current)
         preview = _state.icons.get(effect.spec.id) or _state.icons.new(effect.spec.id)
-        preview.image_size = pixels.shape[1::-1]
-        preview.image_pixels_float.foreach_set(pixels.ravel())
+        preview.image_size = pixels.shape[1::-1]  # type: ignore[assignment]
+        preview.image_pixels_float.foreach_set(pixels.ravel())  # type: ignore[arg-type]
     _state.known = {
         each.key: status.read(scene, context.view_layer, each, earlier.get(each.key)) for each in effects
     }

@@ -17,7 +17,7 @@ def _tick() -> float:
         return _IDLE
     playing = next((window for window in windows if window.screen.is_animation_playing), None)
     try:
-        with context.temp_override(window=playing or windows[0]):
+        with context.temp_override(window=playing or windows[0]):  # type: ignore[attr-defined]
             return _work(context, bool(playing))
     except Exception:  # Blender would drop the timer, and the panel would never answer again.
         traceback.print_exc()

@@ -130,7 +130,8 @@ def preview(add: Callable[[], Any]) -> dict[str, float]:
     """Simulation and hand-over in the median frame, without Blender's own evaluation and drawing."""
     start_gpu()
     add()
-    live, times = module("bake.preview").Preview(context, context.object), []
+    (effect,) = module("blender.kinds").simulated_on(context.object)
+    live, times = module("bake.preview").Preview(context, effect), []
     for frame in range(2, context.scene.frame_end + 1):
         context.scene.frame_set(frame)
         began = time.perf_counter()

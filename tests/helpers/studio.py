@@ -11,6 +11,7 @@ from mathutils import Vector
 
 from bl_ext.user_default.petrichor.addon.bake import exr
 from bl_ext.user_default.petrichor.addon.bake import status as statuses
+from bl_ext.user_default.petrichor.addon.blender import kinds
 from stage import activate
 
 MODELS = Path(__file__).parents[3] / "shared" / "models"
@@ -68,13 +69,23 @@ def bake(obj, last=None, **options):
     assert bpy.ops.petrichor.bake(**options) == {"FINISHED"}
 
 
-def status(obj):
+def effect(obj, name=None):
+    """The one of that id, or else the highest that has maps."""
+    return [each for each in kinds.simulated_on(obj) if name in (None, each.spec.id)][-1]
+
+
+def warning(obj):
+    return kinds.look_of(effect(obj)).warning()
+
+
+def status(obj, name=None):
     bpy.context.view_layer.update()
-    return statuses.of(bpy.context, obj)
+    return statuses.read(bpy.context.scene, bpy.context.view_layer, effect(obj, name))
 
 
-def folder_of(obj):
-    return Path(bpy.path.abspath(obj.petrichor.record.maps[0].image.filepath)).resolve().parent
+def folder_of(obj, name=None):
+    image = effect(obj, name).record.maps[0].image
+    return Path(bpy.path.abspath(image.filepath, library=image.library)).resolve().parent
 
 
 def read(path):
@@ -133,14 +144,14 @@ def render(engine="CYCLES", size=64, samples=8, alpha=False):
 
 def census():
     """All that a failed or undone operator must leave as it was."""
-    kinds = ("objects", "meshes", "materials", "images", "textures", "node_groups", "cameras", "scenes")
-    blocks = {kind: sorted(block.name for block in getattr(bpy.data, kind)) for kind in kinds}
+    names = ("objects", "meshes", "materials", "images", "textures", "node_groups", "cameras", "scenes")
+    blocks = {kind: sorted(block.name for block in getattr(bpy.data, kind)) for kind in names}
     objects = {
         obj.name: (
             [(modifier.name, modifier.show_viewport) for modifier in obj.modifiers],
             [(slot.link, slot.name) for slot in obj.material_slots],
             sorted(attribute.name for attribute in getattr(obj.data, "attributes", ())),
-            obj.is_property_set("petrichor") and obj.petrichor.effect != "NONE",
+            [each.spec.id for each in kinds.effects_on(obj)],
             obj.hide_viewport,
         )
         for obj in bpy.data.objects

@@ -46,14 +46,14 @@ def free():
 def shown(obj=None):
     """The take that the displaced mesh shows, read afresh from disk. None for a still, or "lost"."""
     obj = obj or ground()
-    if not obj.petrichor.record.baked:
+    if not studio.effect(obj).record.baked:
         return None
     for image in bpy.data.images:
         if image.source == "SEQUENCE":
             image.reload()
     obj.update_tag()
     dents = np.flatnonzero(studio.heights_at(obj, [(0, y) for y in LANES], 2) < 0.05)
-    is_whole = len(dents) == 1 and not studio.statuses.of_files(obj).missing_frames
+    is_whole = len(dents) == 1 and not studio.statuses.read_files(studio.effect(obj)).missing_frames
     return int(dents[0]) if is_whole else "lost"
 
 

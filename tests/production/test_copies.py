@@ -22,7 +22,7 @@ def save(path, **options):
 
 def reopened(path):
     bpy.ops.wm.open_mainfile(filepath=str(path))
-    return activate(next(obj for obj in bpy.data.objects if records.has_effect(obj)))
+    return activate(next(obj for obj in bpy.data.objects if records.get_records(obj)))
 
 
 def shows(subject, expected):
@@ -116,7 +116,7 @@ def test_the_original_keeps_the_group_that_the_artist_s_materials_use(scene, sub
         studio.bake(obj, 2)
         assert group_of(original) == group != group_of(twin)
         for owner in (original, twin):
-            assert images_in(group_of(owner)) <= {entry.image for entry in owner.petrichor.record.maps}
+            assert images_in(group_of(owner)) <= {entry.image for entry in owner.petrichor.effects[-1].maps}
 
 
 def test_a_duplicated_screen_ripple_does_not_take_the_compositor_s_bake():

@@ -122,7 +122,9 @@ def test_blender_asset_tracer_packs_every_frame(scene, tmp_path):
     shutil.rmtree(tmp_path / "scratch disk")
     assert np.abs(on_a_bare_machine(tmp_path / "pack" / "shot.blend", 2) - here).max() < 1e-3
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "pack" / "shot.blend"))
-    baked = [studio.status(obj) for obj in bpy.data.objects if obj.petrichor.record.baked]
+    baked = [
+        studio.status(obj) for obj in bpy.data.objects if any(each.baked for each in obj.petrichor.effects)
+    ]
     assert [each.missing_frames for each in baked] == [[]] * 5
 
 

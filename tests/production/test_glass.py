@@ -42,7 +42,7 @@ def test_water_that_lands_in_the_middle_runs_down(scene, kind):
     scene.render.fps = 4
     studio.bake(pane, 8)
 
-    faces = unwrapped.read(bpy.context, pane)
+    faces = unwrapped.read(bpy.context, studio.effect(pane).record)
     on_map = np.column_stack([faces.chart_uv.reshape(-1, 2), np.ones(faces.chart_uv.size // 2)])
     to_world = np.linalg.lstsq(on_map, faces.points.reshape(-1, 3), rcond=None)[0]
     wet = np.any([studio.baked(pane, "drops", frame)[..., 3] > 0 for frame in range(1, 9)], 0)

@@ -53,7 +53,7 @@ class Bodies:
                 continue
             key: tuple[int, ...] = (body.original.session_uid, 0)
             if instance.is_instance:
-                key += (instance.parent.original.session_uid, *instance.persistent_id)
+                key += (instance.parent.original.session_uid, *instance.persistent_id)  # type: ignore[misc]
             least, most = box.min(0), box.max(0)
             last = self._last.get(key, Pose(matrix, least, most, None))
             # The margin reads a deforming body a frame before it arrives, so that it can be swept in.

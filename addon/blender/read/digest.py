@@ -179,7 +179,7 @@ class Reader:
             found += [crc(mesh.points_of(block)), crc(mesh.read(block.loops, "vertex_index"))]
             found.append(crc(mesh.read(block.polygons, "material_index")))
         elif isinstance(block, bpy.types.Curves | bpy.types.PointCloud):
-            places = block.attributes.get("position")
+            places: bpy.types.Attribute = block.attributes.get("position")
             found.append(places and crc(mesh.vectors_of(places)))
         elif isinstance(block, bpy.types.Key):
             found += [crc(mesh.read(key.data, "co", 3, np.float32)) for key in block.key_blocks]
@@ -212,7 +212,7 @@ class Reader:
             yield _controls(struct, keyed)
         for name in [name for name in names if (type(struct), name) not in self._ignored]:
             value, parts = getattr(struct, name), _keyed_parts(struct, name, keyed)
-            prop = struct.bl_rna.properties[name]
+            prop: Any = struct.bl_rna.properties[name]
             if prop.is_runtime and not parts:
                 # A setting counts only away from its default, so that a later release can add one.
                 usual = (

@@ -55,6 +55,6 @@ def deaths(emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Iterato
     for _, system in _systems(emitter, depsgraph):
         place, size, _, death = _read(system)
         body = system.settings.instance_object if system.settings.render_type == "OBJECT" else None
-        scale = max(body.dimensions) / 2 if body else 1.0
+        scale = max(body.dimensions[:]) / 2 if body else 1.0
         for index in np.flatnonzero((frame - 1 < death) & (death <= frame)):
             yield place[index], float(size[index]) * scale

@@ -129,7 +129,7 @@ class Surface:
         return transform(self.from_world, np.array(obj.evaluated_get(depsgraph).matrix_world.translation))
 
     def weights(self, group: str) -> Array:
-        """A vertex group's weight at each corner of `triangles`, (T, 3). Ask in the frame of the layout."""
+        """A vertex group's weight at each corner of `triangles`, (T, 3). Ask in the layout's frame."""
         evaluated = self.object.evaluated_get(self._depsgraph)
         index = evaluated.vertex_groups.find(group)
         if index < 0:
@@ -140,7 +140,7 @@ class Surface:
         return np.array(weights, float)[self._triangles]
 
     def own_uv(self) -> Array | None:
-        """The artist's UVs at each corner of `triangles`, (T, 3, 2), if there are any. Ask in the same frame."""
+        """The artist's UVs at each corner of `triangles`, (T, 3, 2), if any. Ask in the layout's frame."""
         mesh = mesh_of(self.object.evaluated_get(self._depsgraph))
         layer = next((layer for layer in mesh.uv_layers if layer.active_render), mesh.uv_layers.active)
         if not layer:

@@ -5,6 +5,8 @@ rolls on it. Even the Deform source is unsafe: Blender reads it without waiting 
 with the frame. A hidden stand-in without our modifiers collides instead, until the effect is removed.
 """
 
+from typing import Any
+
 import bpy
 
 from ...errors import PetrichorError
@@ -59,7 +61,7 @@ def attach(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
     if stand_in not in world.collection.objects.values():
         world.collection.objects.link(stand_in)
 
-    body = obj.rigid_body
+    body: Any = obj.rigid_body
     record.collider, record.mesh_source = stand_in, body.mesh_source
     record.collision_collections = body.collision_collections
     body.collision_collections, body.mesh_source = [False] * 20, "BASE"
@@ -67,9 +69,9 @@ def attach(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
 
 def detach(record: PetrichorRecord) -> None:
     obj = owner(record)
-    if record.mesh_source and obj.rigid_body:
-        obj.rigid_body.collision_collections = record.collision_collections
-        obj.rigid_body.mesh_source = record.mesh_source
+    body: Any = obj.rigid_body
+    if record.mesh_source and body:
+        body.collision_collections, body.mesh_source = record.collision_collections, record.mesh_source
     stand_in, record.collider, record.mesh_source = record.collider, None, ""
     if stand_in and stand_in.parent == obj:  # A duplicate starts out with its original's stand-in.
         bpy.data.objects.remove(stand_in)

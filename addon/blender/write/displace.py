@@ -87,7 +87,7 @@ def _with_chart_uv(obj: bpy.types.Object, name: str, kind: str) -> bpy.types.Mod
     try:
         modifier = donor.modifiers.new(name, kind)
         modifier.uv_layer = chart.DISPLACE_UV
-        with bpy.context.temp_override(object=donor, active_object=donor, selected_objects=[obj]):
+        with bpy.context.temp_override(object=donor, active_object=donor, selected_objects=[obj]):  # type: ignore[attr-defined]
             bpy.ops.object.modifier_copy_to_selected(modifier=modifier.name)
     finally:
         bpy.data.batch_remove([donor, mesh])

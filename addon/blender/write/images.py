@@ -5,7 +5,7 @@ An effect keeps the same image data-blocks throughout, so the artist's own nodes
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 import bpy
 import numpy as np
@@ -69,16 +69,21 @@ def file_of(image: bpy.types.Image) -> Path:
     return Path(bpy.path.abspath(image.filepath_raw, library=image.library)).resolve()
 
 
+def size_of(image: bpy.types.Image) -> tuple[int, int]:
+    width, height = np.array(image.size).tolist()
+    return width, height
+
+
 def resize(image: bpy.types.Image, size: tuple[int, int]) -> tuple[int, int, int]:
     """Gives the image this size, until `drop_values`. Returns the shape that `show_values` takes."""
-    if tuple(image.size) != size:
+    if size_of(image) != size:
         image.scale(*size)
     return size[1], size[0], image.channels
 
 
 def show_values(image: bpy.types.Image, pixels: Array) -> None:
     """Shows them in a still's place, until `drop_values`."""
-    image.pixels.foreach_set(pixels.ravel())
+    image.pixels.foreach_set(pixels.ravel())  # type: ignore[arg-type]
     image.update_tag()
 
 
@@ -91,7 +96,7 @@ def drop_values(record: PetrichorRecord) -> None:
 
 def values_of(image: bpy.types.Image) -> Array | None:
     """(height, width, channels), or None if it cannot be read."""
-    width, height = image.size
+    width, height = size_of(image)
     if not width:
         return None
     pixels = np.empty((height, width, image.channels), np.float32)
@@ -123,4 +128,6 @@ def _users(image: bpy.types.Image) -> Iterator[bpy.types.ImageUser]:
         tree = user if isinstance(user, bpy.types.NodeTree) else getattr(user, "node_tree", None)
         for node in tree.nodes if tree else ():
             if getattr(node, "image", None) == image:
-                yield getattr(node, "image_user", node)  # The compositor's node is its own image user.
+                yield cast(
+                    bpy.types.ImageUser, getattr(node, "image_user", node)
+                )  # In the compositor, the node.

@@ -165,11 +165,13 @@ def new_material(kind: str, tracks: bpy.types.NodeTree) -> bpy.types.Material:
 
 def fit_material(ours: bpy.types.Material, kind: str, tracks: bpy.types.NodeTree, unit_scale: float) -> None:
     """Keeps our groups in a material in step with the effect's settings."""
-    if isinstance(reader := ours.node_tree.nodes.get(_TRACKS_NODE), bpy.types.ShaderNodeGroup):
+    reader: Any = ours.node_tree.nodes.get(_TRACKS_NODE)
+    if reader:
         reader.node_tree = tracks  # A duplicate's material starts out with its original's.
     for node in overlay.find(ours, list(KINDS.values())):
         if not KINDS[kind].made(node.node_tree):
-            node.node_tree, ours.diffuse_color = KINDS[kind](), (*_colour(kind), 1.0)
+            node.node_tree = KINDS[kind]()
+            ours.diffuse_color = (*_colour(kind), 1.0)  # type: ignore[assignment]
             for socket in KINDS[kind].inputs:
                 if socket.default is not None:
                     Tree(ours.node_tree).feed(node.inputs[socket.name], socket.default)
@@ -179,7 +181,8 @@ def fit_material(ours: bpy.types.Material, kind: str, tracks: bpy.types.NodeTree
 def displace_in_shader(ours: bpy.types.Material, is_on: bool) -> None:
     """Links or unlinks the tracks' Displacement. A link that the artist has made there stays."""
     tree = ours.node_tree
-    tracks, output = tree.nodes.get(_TRACKS_NODE), tree.get_output_node("ALL")
+    tracks: bpy.types.Node | None = tree.nodes.get(_TRACKS_NODE)
+    output = tree.get_output_node("ALL")
     if not tracks or not output:
         return
     socket = output.inputs["Displacement"]

@@ -1,7 +1,7 @@
 """`object.petrichor.footprints`."""
 
 import math
-from typing import Any, cast
+from typing import cast
 
 import bpy
 
@@ -60,7 +60,7 @@ def _time(name: str, description: str, default: float, **options: object) -> flo
     return _number(name, description, default, precision=2, unit="TIME_ABSOLUTE", **options)
 
 
-def _flag(name: str, description: str, default: bool = False, update: Any = changed) -> bool:
+def _flag(name: str, description: str, default: bool = False, update: object = changed) -> bool:
     return BoolProperty(name=name, description=description, default=default, options=set(), update=update)
 
 

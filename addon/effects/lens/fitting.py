@@ -130,8 +130,8 @@ def _read(
     triangles = triangles_of(mesh)[np.isin(read(mesh.loop_triangles, "material_index"), indices)]
     if not len(triangles):
         raise PetrichorError('No face of "{}" uses that material slot. Choose another slot', obj.name)
-    noted, points = mesh.attributes.get(shape_nodes.REST), points_of(mesh)
-    at_rest = vectors_of(noted) if noted else points
+    points, has_rest = points_of(mesh), shape_nodes.REST in mesh.attributes
+    at_rest = vectors_of(mesh.attributes[shape_nodes.REST]) if has_rest else points
     used, corners = np.unique(triangles, return_inverse=True)
     posed, at_rest = (transform(matrix, each[used].astype(float)) for each in (points, at_rest))
     if not np.isfinite(posed).all():

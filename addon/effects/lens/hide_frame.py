@@ -38,7 +38,9 @@ def find(triangles: Array, piece: Array, depsgraph: bpy.types.Depsgraph) -> set[
         for outline, axis in outlines:
             beside[material] += sum(tree.find_nearest(point, near)[0] is not None for point in outline)
             for point in (outline + outline.mean(0)) / 2:
-                behind[material] += any(tree.ray_cast(point, way)[0] is not None for way in (axis, -axis))
+                behind[material] += any(
+                    tree.ray_cast(point, way.tolist())[0] is not None for way in (axis, -axis)
+                )
     count = _SAMPLES * len(outlines)
     return {material for material in beside if beside[material] >= _ROUND * count > behind[material] / 2}
 

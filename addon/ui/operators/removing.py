@@ -41,7 +41,7 @@ class _OnAnyEffect(Operator, HasEffectArgument):
 class PETRICHOR_OT_remove(_OnAnyEffect):
     bl_idname = "petrichor.remove"
     bl_label = "Remove"
-    bl_description = "Put the selected objects back as they were before the effect. Baked files stay; Free Bake deletes them"
+    bl_description = "Take the effect off the selected objects. Baked files stay; Free Bake deletes them"
 
     def run(self, context: bpy.types.Context) -> str:
         effects = self.effects(context)

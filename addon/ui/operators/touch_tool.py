@@ -24,22 +24,22 @@ Spot = tuple[Vector, float]  # a stored touch's location and size
 class _OnMesh:
     def __init__(self, context: bpy.types.Context, obj: bpy.types.Object) -> None:
         self.object = obj
-        self._tree = BVHTree.FromObject(obj, context.evaluated_depsgraph_get())
+        self._tree = BVHTree.FromObject(obj, context.evaluated_depsgraph_get())  # type: ignore[arg-type]
 
     def spot(self, context: bpy.types.Context, pixel: Vector) -> Spot | None:
         view, matrix = (context.region, context.region_data), self.object.matrix_world
         inverse = matrix.inverted_safe()
         origin = view3d_utils.region_2d_to_origin_3d(
-            *view, pixel, clamp=cast(bpy.types.SpaceView3D, context.space_data).clip_end
+            *view, pixel[:], clamp=cast(bpy.types.SpaceView3D, context.space_data).clip_end
         )
-        way = view3d_utils.region_2d_to_vector_3d(*view, pixel)
+        way = view3d_utils.region_2d_to_vector_3d(*view, pixel[:])
         place = self._tree.ray_cast(inverse @ origin, (inverse.to_3x3() @ way).normalized())[0]
         if place is None:
             return None
         self.distance = (matrix @ place - origin).length
         aside = pixel + Vector((scene_props(context.scene).touch_size, 0))
         return place, (
-            view3d_utils.region_2d_to_location_3d(*view, aside, matrix @ place) - matrix @ place
+            view3d_utils.region_2d_to_location_3d(*view, aside[:], matrix @ place) - matrix @ place
         ).length
 
 
@@ -172,7 +172,7 @@ class Tool(bpy.types.WorkSpaceTool):
     bl_cursor = "PAINT_CROSS"
     bl_keymap = (("petrichor.touch", {"type": "LEFTMOUSE", "value": "PRESS"}, None),)
 
-    def draw_settings(
+    def draw_settings(  # type: ignore[misc]
         context: bpy.types.Context, layout: bpy.types.UILayout, tool: bpy.types.WorkSpaceTool
     ) -> None:
         for name in ("touch_size", "touch_strength", "record_touches"):

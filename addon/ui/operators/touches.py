@@ -65,7 +65,7 @@ class PETRICHOR_OT_add_touch(_OnTouches):
         else:
             place = self.location[:] if is_set("location") else scene.cursor.location[:]
             touch.location = (obj.matrix_world.inverted_safe() @ Vector(place))[:]
-            touch.size = self.size or max(obj.dimensions) / 20
+            touch.size = self.size or max(obj.dimensions[:]) / 20
         return say("Added a touch on frame {}. Play or bake to see it", touch.frame)
 
 

@@ -47,7 +47,7 @@ class Artist(RuleBasedStateMachine):
         return self.steps[self.at]
 
     def has_effect(self):
-        return records.has_effect(takes.ground())
+        return bool(records.get_records(takes.ground()))
 
     def chosen(self, pick):
         return sorted(self.files)[pick % len(self.files)]

@@ -39,7 +39,7 @@ def wait_a_month(shot):
 
 
 def test_only_the_saved_bake_and_the_one_before_stay(shot):
-    first = takes.ground().petrichor.record.uid
+    first = takes.ground().petrichor.effects[-1].uid
     for take in range(1, 4):
         bake(take), save()
         ops.remove(), takes.add()

@@ -19,7 +19,7 @@ def play(*frames):
 
 
 def shown(obj):
-    entry = obj.petrichor.record.maps[0]
+    entry = obj.petrichor.effects[-1].maps[0]
     return entry.name, images.values_of(entry.image)
 
 
@@ -74,22 +74,22 @@ def test_on_large_ground_the_preview_follows_a_body_and_says_where_it_shows(scen
     ground = studio.plane(100)
     bpy.ops.petrichor.add_footprints(resolution=128)
     play(1, 2, 3)
-    assert "On large ground" in live.previews[ground.session_uid].note
-    assert ground.petrichor.record.texel < 0.08 and (shown(ground)[1][..., 0] < 0.05).sum() > 8
+    assert "On large ground" in live.previews[studio.effect(ground).key].note
+    assert ground.petrichor.effects[-1].texel < 0.08 and (shown(ground)[1][..., 0] < 0.05).sum() > 8
 
 
 def test_settings_answer_and_a_jump_starts_afresh(scene):
     obj = effects.make("snow")
     play(1, 2, 3, 6)
-    running, pressed = live.previews[obj.session_uid], (shown(obj)[1][..., 0] < 0.005).sum()
+    running, pressed = live.previews[studio.effect(obj).key], (shown(obj)[1][..., 0] < 0.005).sum()
     assert not running.note
     play(4)
     assert "afresh at frame 4" in running.note and 0 < (shown(obj)[1][..., 0] < 0.005).sum() < 0.5 * pressed
     obj.petrichor.footprints["depth"] = 0.02  # In a window, the still waits until playback stops.
     play(5)
-    assert live.previews[obj.session_uid] is running and np.median(shown(obj)[1][..., 0]) == pytest.approx(
-        0.02
-    )
+    assert live.previews[studio.effect(obj).key] is running and np.median(
+        shown(obj)[1][..., 0]
+    ) == pytest.approx(0.02)
 
 
 def render_two_frames(obj):

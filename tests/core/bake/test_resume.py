@@ -37,7 +37,7 @@ def resumed(obj, last=8):
 
 
 def stored(obj):
-    return next(studio.folder_of(obj).parent.glob(f"*-{obj.petrichor.record.uid}_*/checkpoint.zip"))
+    return next(studio.folder_of(obj).parent.glob(f"*-{obj.petrichor.effects[-1].uid}_*/checkpoint.zip"))
 
 
 @pytest.mark.parametrize("name", effects.NAMES)
@@ -49,7 +49,9 @@ def test_a_stopped_bake_keeps_the_last_and_resumes_to_the_same_frames(scene, nam
     assert studio.census() == before and effects.same(effects.files(obj), whole)
     assert studio.status(obj).resumable_frames == 4
     assert resumed(obj) == 4 and effects.same(effects.files(obj), whole)
-    assert list(studio.folder_of(obj).parent.glob(f"*{obj.petrichor.record.uid}*")) == [studio.folder_of(obj)]
+    assert list(studio.folder_of(obj).parent.glob(f"*{obj.petrichor.effects[-1].uid}*")) == [
+        studio.folder_of(obj)
+    ]
     assert not (studio.folder_of(obj) / "checkpoint.zip").exists()
 
 
@@ -352,7 +354,7 @@ def test_surfaces_that_do_not_fit_together_take_turns(scene, monkeypatch):
     objects = [effects.make(name, 128, last=3) for name in ("water", "sand", "membrane")]
     bpy.ops.petrichor.bake_all()
     together, visits = [effects.files(obj) for obj in objects], []
-    limit = 1.2 * max(map(estimates.memory, objects))
+    limit = 1.2 * max(estimates.memory(studio.effect(obj)) for obj in objects)
     monkeypatch.setattr(gpu_context, "MOST_MEMORY", limit)
     gc.collect()
     idle = taken()

@@ -184,7 +184,7 @@ def test_the_estimate_of_gpu_memory_is_near_what_is_taken(scene, name):
     idle, steps = taken(), batch.bake(bpy.context, [obj], range(1, 5))
     while next(steps).done < 2:
         pass
-    share = (taken() - idle) / estimates.memory(obj)
+    share = (taken() - idle) / estimates.memory(studio.effect(obj))
     list(steps)
     print(f"{name}: {share:.2f} of the estimate")
     assert 0.5 < share <= 1

@@ -29,7 +29,7 @@ def test_no_fence_is_freed_while_a_thread_signals_it(scene, tmp_path, name):
     bpy.ops.petrichor.free_bake()
     script = """
 import ctypes
-job.gpu_context.ensure()
+batch.gpu_context.ensure()
 is_busy, stalls = (ctypes.c_int.in_dll(ctypes.CDLL(None), name) for name in ("is_busy", "stalls"))
 is_busy.value = 1
 bpy.ops.petrichor.bake()

@@ -119,7 +119,7 @@ def test_baking_another_scene_leaves_the_file_opening_where_it_did(shot, is_save
             os.utime(shot, (0, 0))
         assert cli.main(["bake"]) == 0
     bpy.ops.wm.open_mainfile(filepath=str(shot))
-    assert bpy.data.objects["池 1"].petrichor.record.baked
+    assert bpy.data.objects["池 1"].petrichor.effects[-1].baked
     assert (bpy.context.scene.name, bpy.context.view_layer.name) == ("Edit", "Titles")
 
 

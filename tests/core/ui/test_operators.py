@@ -8,7 +8,6 @@ import pytest
 
 import build
 import studio
-from bl_ext.user_default.petrichor.addon.bake import effects
 from stage import box, mesh, paint
 
 ADDS = ["add_rain_glass", "add_footprints"]
@@ -46,7 +45,7 @@ def test_remove_puts_the_object_back(scene, name, make):
 @pytest.mark.parametrize("name", ADDS)
 def test_each_operator_is_one_undo_step(scene, name):
     def state():
-        return studio.census(), bpy.context.object.petrichor.record.baked
+        return studio.census(), bpy.context.object.petrichor.effects[-1].baked
 
     studio.plane(0.2)
     scene.frame_end = 2
@@ -136,9 +135,9 @@ def test_a_changed_setting_shows_at_once_or_marks_the_bake(scene):
 def test_a_bake_that_nothing_touched_says_so(scene):
     ground = studio.plane()
     add("add_footprints")
-    assert not effects.of(ground).warning(ground)
+    assert not studio.warning(ground)
     studio.bake(ground, 2)
-    assert "Nothing touched the ground" in effects.of(ground).warning(ground)
+    assert "Nothing touched the ground" in studio.warning(ground)
 
 
 def test_a_ground_keeps_its_own_material(scene):

@@ -43,7 +43,7 @@ def active():
 
 
 def shown(obj):
-    image = obj.petrichor.record.maps[0].image
+    image = obj.petrichor.effects[-1].maps[0].image
     return np.array(image.pixels).reshape(image.size[1], image.size[0], -1)[..., 0]
 
 
@@ -62,11 +62,11 @@ def rain():
     space.shading.type = "SOLID"
 
     yield from click("petrichor.bake(")
-    yield from until(lambda: active().petrichor.record.baked)
+    yield from until(lambda: active().petrichor.effects[-1].baked)
     yield from picture("baked")
     yield from move_in_view()
     yield from press("ctrl+z")
-    yield from until(lambda: not active().petrichor.record.baked)
+    yield from until(lambda: not active().petrichor.effects[-1].baked)
     yield from press("ctrl+z")
     yield from until(lambda: "Window Pane" not in bpy.data.objects)
 
@@ -95,11 +95,11 @@ def snow():
     ground.petrichor.resolution = 192
     space.region_3d.view_rotation, space.region_3d.view_distance = (1, 0, 0, 0), 7
     space.region_3d.view_location = 0, 0, 0
-    yield from until(lambda: tuple(ground.petrichor.record.size) == (192, 192))
+    yield from until(lambda: tuple(ground.petrichor.effects[-1].size) == (192, 192))
 
     for scale in (2, 1):
         ground.scale = (scale,) * 3
-        yield from until(lambda scale=scale: abs(ground.petrichor.record.texel - scale * 5 / 186) < 1e-4)
+        yield from until(lambda scale=scale: abs(ground.petrichor.effects[-1].texel - scale * 5 / 186) < 1e-4)
 
     # Playing: a body that is moved by hand marks the snow, and a slider answers.
     ball = bpy.data.objects.new("Ball", bpy.data.meshes.new("Ball"))
@@ -143,11 +143,11 @@ def snow():
     yield from picture("baking")
     yield from press("Escape")
     yield from until(lambda: not ui.operators.base.running)
-    assert not ground.petrichor.record.baked
+    assert not ground.petrichor.effects[-1].baked
     yield from until(lambda: getattr(ui.status_cache.of(bpy.context, ground)[0], "resumable_frames", 0) > 3)
     scene.frame_end = touch.duration + 3
     yield from click("petrichor.bake(", across=0.3)
-    yield from until(lambda: ground.petrichor.record.baked)
+    yield from until(lambda: ground.petrichor.effects[-1].baked)
     bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "snow.blend"))
     ball.location.y -= 0.5
     yield from until(
@@ -223,10 +223,10 @@ def clean():
     for count in (1, 2):
         yield from click("petrichor.bake(", across=0.3)
         yield from until(lambda count=count: len(on_disk()) == count and not ui.operators.base.running)
-    second = active().petrichor.record.maps[0].image.filepath
+    second = active().petrichor.effects[-1].maps[0].image.filepath
     yield from move_in_view()
     yield from press("ctrl+z")
-    assert active().petrichor.record.maps[0].image.filepath != second and shown(active()).size
+    assert active().petrichor.effects[-1].maps[0].image.filepath != second and shown(active()).size
     bpy.ops.wm.revert_mainfile()
     yield 1.0
     assert len(on_disk()) == 1  # That which was shown and never saved.

@@ -8,7 +8,6 @@ import pytest
 from mathutils import Matrix
 
 import studio
-from bl_ext.user_default.petrichor.addon.bake import effects
 from stage import activate, box, terrain
 
 ACROSS = np.linspace(-0.2, 0.2, 81)
@@ -68,7 +67,7 @@ def test_walks_far_apart_each_get_a_window_and_scenery_gets_none(scene):
         studio.key(tree, "rotation_euler", {1: (0, 0, 0), 4: (0.005, 0, 0)})
     studio.key(studio.sphere(), "location", {1: (-90, -90, 5), 4: (90, 90, 5)})
     ground = snowed(studio.plane(200))
-    assert ground.petrichor.record.texel < 0.015
+    assert ground.petrichor.effects[-1].texel < 0.015
     assert [track_width(ground, -80, 70), track_width(ground, 75, -60)] == pytest.approx([0.1] * 2, abs=0.03)
 
 
@@ -102,7 +101,7 @@ def test_a_map_coarser_than_the_feet_gets_a_warning(scene):
     dragged(0, 0)
     ground = snowed(studio.plane(200), resolution=192)
     assert ground.petrichor.footprints.foot_width == pytest.approx(0.1, abs=0.01)
-    assert not effects.of(ground).warning(ground)
+    assert not studio.warning(ground)
     ground.petrichor.footprints.fit_map = False
     studio.bake(ground, 4)
-    assert "0.1 texels wide" in effects.of(ground).warning(ground)
+    assert "0.1 texels wide" in studio.warning(ground)

@@ -171,5 +171,5 @@ def test_a_duplicate_shows_its_own_tracks(scene):
     for obj in (ground, twin):
         group = obj.active_material.node_tree.nodes["Petrichor Tracks"].node_tree
         shown = {each.image for each in group.nodes if each.type == "TEX_IMAGE"}
-        assert shown == {entry.image for entry in obj.petrichor.record.maps}
+        assert shown == {entry.image for entry in obj.petrichor.effects[-1].maps}
     assert ground.petrichor.footprints.tracks_group != twin.petrichor.footprints.tracks_group
