@@ -1,9 +1,11 @@
-"""Third-party models, as they come from the importer."""
+"""Models as they come from the glTF importer: our own, and third-party ones where the clone has them."""
 
 import bpy
 import numpy as np
 
+import models
 import studio
+from models import made_or_downloaded
 from stage import activate, camera
 
 
@@ -19,8 +21,14 @@ def clusters(values, gap):
     return np.split(values, np.flatnonzero(np.diff(values) > gap) + 1)
 
 
-def test_cesium_man_leaves_separate_left_and_right_prints(scene):
-    studio.carried(studio.import_model("CesiumMan.glb"), {1: (0, 0.9, 0), 48: (0, 0.9 - 0.9 * 47 / 24, 0)})
+def whole_truck():
+    body = models.truck()
+    return {body, *body.children}
+
+
+@made_or_downloaded(models.walker, "CesiumMan.glb")
+def test_a_skinned_walker_leaves_separate_left_and_right_prints(scene, load):
+    studio.carried(load(), {1: (0, 0.9, 0), 48: (0, 0.9 - 0.9 * 47 / 24, 0)})
     ground = studio.plane(3)
     bpy.ops.petrichor.add_footprints(resolution=256, depth=0.06)
     studio.bake(ground, 48)
@@ -31,8 +39,9 @@ def test_cesium_man_leaves_separate_left_and_right_prints(scene):
     assert first.max() < second.min() and second.max() < third.min()
 
 
-def test_the_fox_prints_its_paws_on_big_ground(scene):
-    model = studio.import_model("Fox.glb")
+@made_or_downloaded(models.quadruped, "Fox.glb")
+def test_a_scaled_quadruped_prints_its_paws_on_big_ground(scene, load):
+    model = load()
     rig = next(obj for obj in model if obj.type == "ARMATURE")
     rig.animation_data.action = next(action for action in bpy.data.actions if "Walk" in action.name)
     studio.carried(model, {1: (0, 0, 0), 17: (0, -1.1 * 16 / 24, 0)})
@@ -45,8 +54,9 @@ def test_the_fox_prints_its_paws_on_big_ground(scene):
     assert len(clusters(x[z < 0.015], 0.02)) == 2 and np.ptp(y[z < 0.015]) > 0.7
 
 
-def test_the_milk_truck_leaves_two_tyre_tracks(scene):
-    studio.carried(studio.import_model("CesiumMilkTruck.glb"), {1: (0, 1, 0), 24: (0, -1, 0)})
+@made_or_downloaded(whole_truck, "CesiumMilkTruck.glb")
+def test_a_truck_leaves_two_tyre_tracks(scene, load):
+    studio.carried(load(), {1: (0, 1, 0), 24: (0, -1, 0)})
     ground = studio.plane(8)
     bpy.ops.petrichor.add_footprints(resolution=256)
     ground.petrichor.footprints.fit_map = False
@@ -56,8 +66,9 @@ def test_the_milk_truck_leaves_two_tyre_tracks(scene):
     assert np.ptp(places[:, 1]) > 4.5
 
 
-def test_the_holes_of_a_broken_window_stay_holes(scene):
-    objects = studio.import_model("GlassBrokenWindow.glb")
+@made_or_downloaded(models.broken_window, "GlassBrokenWindow.glb")
+def test_the_holes_of_a_broken_window_stay_holes(scene, load):
+    objects = load()
     pane = activate(
         min((obj for obj in objects if obj.type == "MESH"), key=lambda obj: len(obj.data.polygons))
     )
@@ -71,8 +82,9 @@ def test_the_holes_of_a_broken_window_stay_holes(scene):
     assert 0.02 < holes.mean() < 0.9 and wet[holes].mean() < 0.003 and wet[~holes].mean() > 0.08
 
 
-def test_the_milk_truck_has_rain_on_its_glass_only(scene):
-    body = next(obj for obj in studio.import_model("CesiumMilkTruck.glb") if len(obj.material_slots) > 1)
+@made_or_downloaded(whole_truck, "CesiumMilkTruck.glb")
+def test_a_truck_has_rain_on_its_glass_only(scene, load):
+    body = next(obj for obj in load() if "glass" in obj.material_slots)
     names = [slot.name for slot in activate(body).material_slots]
     bpy.ops.petrichor.add_rain_glass(resolution=256)
     glass = names.index("glass")
@@ -82,3 +94,11 @@ def test_the_milk_truck_has_rain_on_its_glass_only(scene):
     uv = np.array([corner.vector for corner in mesh.attributes["petrichor_uv"].data])
     on_map = [(uv[list(face.loop_indices)] >= 0).all() for face in mesh.polygons]
     assert on_map == [face.material_index == glass for face in mesh.polygons]
+
+
+def test_the_made_truck_has_its_slots_and_its_true_size(scene):
+    other = studio.plane()
+    body = models.truck()
+    assert [slot.name for slot in body.material_slots] == ["paint", "glass", "trim"]
+    assert np.allclose(body.dimensions, (2.02, 5.02, 1.94), atol=0.01) and tuple(body.scale) == (1, 1, 1)
+    assert set(scene.objects) == {other, body, *body.children} and len(body.children) == 4
