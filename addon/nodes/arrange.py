@@ -1,33 +1,35 @@
 """Lays nodes out from left to right, a frame at a time."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import groupby
-from typing import Any
+
+from bpy.types import Node, NodeLink
 
 _GAP = 45
 
 
-def _height(node: Any) -> float:
+def _height(node: Node) -> float:
     """An estimate: Blender measures a node only when it draws it."""
     rows = sum(socket.enabled and not socket.hide for socket in (*node.inputs, *node.outputs))
-    open_vectors = sum(
+    expanded_vectors = sum(
         socket.enabled and socket.type == "VECTOR" and not (socket.is_linked or socket.hide_value)
         for socket in node.inputs
     )
-    return 90 + 22 * min(rows + 3 * open_vectors, 16) + 130 * (node.type == "TEX_IMAGE")
+    return 90 + 22 * min(rows + 3 * expanded_vectors, 16) + 130 * (node.type == "TEX_IMAGE")
 
 
-def arrange(nodes: list[Any], links: Any, origin: tuple[float, float]) -> None:
-    """Nodes come in the order of their making, so each follows all that feed it."""
-    feeds = defaultdict(list)
+def arrange(nodes: list[Node], links: Iterable[NodeLink], origin: tuple[float, float]) -> None:
+    """Puts each node in a column to the left of those it feeds. It must come before them in `nodes`."""
+    targets = defaultdict(list)
     for link in links:
-        feeds[link.from_node].append(link.to_node)
+        targets[link.from_node].append(link.to_node)
     left = origin[0]
     for _, members in groupby(nodes, key=lambda node: node.parent):
-        from_right: dict[Any, int] = {}
+        from_right: dict[Node, int] = {}  # each node's column, counted from the right of its frame
         for node in reversed(list(members)):
             from_right[node] = max(
-                (from_right[fed] + 1 for fed in feeds[node] if fed in from_right), default=0
+                (from_right[target] + 1 for target in targets[node] if target in from_right), default=0
             )
         for column in range(max(from_right.values()), -1, -1):
             stack = [node for node in reversed(from_right) if from_right[node] == column]

@@ -1,19 +1,23 @@
-"""Node groups that are built once a file and upgraded in place.
+"""Node groups that are built once in each file and upgraded in place.
 
-A group is known by a custom property, so the artist may rename it. Sockets are public: a new revision
+A group is identified by a custom property, so the artist may rename it. Sockets are public: a new revision
 may add some, and never drops or renames one.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias, cast
 
 import bpy
+from bpy.types import NodeTree, NodeTreeInterface
 
 from .. import compat
-from .builder import Out, Tree
+from .builder import Out, Tree, Value
 
 _KEY, _REVISION = "petrichor_group", "petrichor_revision"
+
+# Takes the Group Input node, adds the nodes, and returns a value for each output in order.
+Body: TypeAlias = Callable[[Tree, Out], Sequence[Value]]
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Socket:
     name: str
     kind: str  # what follows "NodeSocket" in its type
     tooltip: str
-    default: Any = None  # None hides the value, for a socket that is meant to be linked
+    default: float | tuple[float, ...] | str | None = None  # None hides the value of a socket meant for links
     limits: tuple[float, float] | None = None
     subtype: str | None = None
 
@@ -32,54 +36,56 @@ def factor(name: str, tooltip: str, default: float) -> Socket:
 
 @dataclass(frozen=True)
 class Group:
-    """Call it for the file's node tree. `body` takes the group's inputs and gives its outputs in order."""
+    """The recipe for a node group. Calling it returns the file's node tree, built or upgraded if need be."""
 
     name: str
     kind: str
     revision: int
     inputs: Sequence[Socket]
     outputs: Sequence[Socket]
-    body: Callable[[Tree, Out], Sequence[Any]]
+    body: Body
     refracts: bool = False  # whether a material that uses it needs `refraction.prepare_material`
 
     @property
     def description(self) -> str:
         return (self.body.__doc__ or "").split("\n")[0].rstrip(".")
 
-    def made(self, tree: Any) -> bool:
-        """Whether the tree is this group. Appending can leave a file with several."""
-        return bool(tree) and tree.get(_KEY) == self.name
+    def made(self, tree: NodeTree | None) -> bool:
+        """Whether the tree was built from this recipe. Appending can leave a file with several such."""
+        return tree is not None and tree.get(_KEY) == self.name
 
-    def find(self) -> Any:
+    def find(self) -> NodeTree | None:
+        """The file's own tree, not a linked one."""
         return next((tree for tree in bpy.data.node_groups if self.made(tree) and not tree.library), None)
 
-    def __call__(self) -> Any:
+    def __call__(self) -> NodeTree:
         tree = self.find()
         if not tree:
-            new: Any = bpy.data.node_groups.new
-            tree = new(self.name, f"{self.kind}NodeTree")
+            tree = bpy.data.node_groups.new(self.name, f"{self.kind}NodeTree")  # type: ignore[arg-type]
             tree[_KEY] = self.name
         self.upgrade(tree)
         return tree
 
-    def upgrade(self, tree: Any) -> None:
+    def upgrade(self, tree: NodeTree) -> None:
         if tree.get(_REVISION, 0) < self.revision:
             self._build(tree)
 
-    def rebuilt(self) -> Any:
-        """For a group whose nodes depend on more than its revision."""
+    def rebuilt(self) -> NodeTree:
+        """Builds the tree again whatever its revision, for a group whose nodes depend on an object."""
         if tree := self.find():
             self._build(tree)
         return self()
 
-    def _build(self, tree: Any) -> None:
+    def _build(self, tree: NodeTree) -> None:
         tree.description = self.description
-        known = {item.name for item in tree.interface.items_tree if getattr(item, "in_out", "") == "INPUT"}
-        for way, sockets in (("OUTPUT", self.outputs), ("INPUT", self.inputs)):
+        assert tree.interface
+        old_inputs = {item.name for item in _sockets(tree.interface, "INPUT")}
+        for direction, sockets in (("OUTPUT", self.outputs), ("INPUT", self.inputs)):
             for socket in sockets:
-                _declare(tree.interface, way, socket)
+                _declare(tree.interface, direction, socket)
         if tree.users:
-            _give_defaults(tree, [each for each in self.inputs if each.name not in known and each.default])
+            added = [each for each in self.inputs if each.name not in old_inputs and each.default]
+            _apply_defaults(tree, added)
         tree.nodes.clear()
         builder = Tree(tree)
         results = self.body(builder, builder.add("NodeGroupInput"))
@@ -89,38 +95,44 @@ class Group:
         tree[_REVISION] = self.revision
 
 
-def _give_defaults(tree: Any, added: list[Socket]) -> None:
-    """Wherever a group is already in use, Blender starts a new input at zero."""
-    user: Any
+def _apply_defaults(tree: NodeTree, added: list[Socket]) -> None:
+    """Sets new inputs on nodes and modifiers that already use the tree, where Blender starts them at 0."""
     for user in bpy.data.user_map(subset=[tree])[tree] if added else ():
-        outer = user if isinstance(user, bpy.types.NodeTree) else getattr(user, "node_tree", None)
+        outer = user if isinstance(user, NodeTree) else getattr(user, "node_tree", None)
         for socket in added:
             for node in outer.nodes if outer else ():
-                if getattr(node, "node_tree", None) == tree:
+                if outer and getattr(node, "node_tree", None) == tree:
                     Tree(outer).feed(node.inputs[socket.name], socket.default)
             for modifier in getattr(user, "modifiers", ()):
                 if getattr(modifier, "node_group", None) == tree:
                     compat.set_modifier_input(modifier, socket.name, socket.default)
 
 
-def _declare(interface: Any, way: str, socket: Socket) -> None:
-    known = (i for i in interface.items_tree if i.item_type == "SOCKET" and i.in_out == way)
-    item = next((i for i in known if i.name == socket.name), None)
+def _sockets(interface: NodeTreeInterface, direction: str) -> list[bpy.types.NodeTreeInterfaceSocket]:
+    sockets = (item for item in interface.items_tree if isinstance(item, bpy.types.NodeTreeInterfaceSocket))
+    return [socket for socket in sockets if socket.in_out == direction]
+
+
+def _declare(interface: NodeTreeInterface, direction: str, socket: Socket) -> None:
+    """Adds the socket to the group's interface, or updates the one of its name."""
+    # The stubs have defaults and limits only on each subclass, and list no socket types.
+    item: Any = next((each for each in _sockets(interface, direction) if each.name == socket.name), None)
     if not item:
-        item = interface.new_socket(socket.name, in_out=way, socket_type=f"NodeSocket{socket.kind}")
+        kind = f"NodeSocket{socket.kind}"
+        item = interface.new_socket(socket.name, in_out=direction, socket_type=kind)  # type: ignore[arg-type]
     item.description = socket.tooltip
     item.hide_value = socket.default is None and socket.kind != "Object"
     if socket.default is not None:
-        item.default_value = (*socket.default, 1.0) if socket.kind == "Color" else socket.default
+        item.default_value = (*cast(tuple, socket.default), 1.0) if socket.kind == "Color" else socket.default
     if socket.limits:
         item.min_value, item.max_value = socket.limits
     if socket.subtype:
         item.subtype = socket.subtype
 
 
-def rekey(tree: Any, old: str, new: str) -> None:
-    """Hands on a group that is known by its owner's uid."""
-    if tree.is_editable and _KEY in tree:
+def rekey(tree: NodeTree, old: str, new: str) -> None:
+    """Gives a group that was built for one object to another, by replacing the uid in its key."""
+    if tree.is_editable and is_ours(tree):
         tree[_KEY] = tree[_KEY].replace(old, new)
 
 
@@ -134,21 +146,21 @@ def define(
     inputs: Sequence[Socket],
     outputs: Sequence[Socket],
     refracts: bool = False,
-) -> Callable[[Callable[[Tree, Out], Sequence[Any]]], Group]:
-    """Makes a Group of a function. `kind` is Shader, Geometry or Compositor."""
+) -> Callable[[Body], Group]:
+    """A decorator that turns a function into a Group. `kind` is Shader, Geometry or Compositor."""
 
-    def keep(body: Callable[[Tree, Out], Sequence[Any]]) -> Group:
+    def register(body: Body) -> Group:
         DEFINED[name] = Group(name, kind, revision, inputs, outputs, body, refracts)
         return DEFINED[name]
 
-    return keep
+    return register
 
 
-def is_ours(block: Any) -> bool:
+def is_ours(block: bpy.types.ID) -> bool:
     return bool(block.get(_KEY))
 
 
-def made_to_order() -> list[Any]:
+def made_to_order() -> list[NodeTree]:
     """The file's trees that were built for one object."""
     return [tree for tree in bpy.data.node_groups if tree.get(_KEY) and tree[_KEY] not in DEFINED]
 
@@ -156,9 +168,9 @@ def made_to_order() -> list[Any]:
 def upgrade_all() -> None:
     """Brings the file's groups up to date. Those from a later version are left as they are."""
     for tree in list(bpy.data.node_groups):
-        known = DEFINED.get(tree.get(_KEY, ""))
-        if known and tree.is_editable:
-            known.upgrade(tree)
+        recipe = DEFINED.get(tree.get(_KEY, ""))
+        if recipe and tree.is_editable:
+            recipe.upgrade(tree)
 
 
 def discard_unused() -> None:

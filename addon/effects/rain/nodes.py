@@ -1,15 +1,14 @@
 """Water on a surface, and the ways of showing it: on glass, on a lens, and over an opaque material."""
 
-from typing import Any
-
 from ...nodes import chart
-from ...nodes.builder import Out, Tree
+from ...nodes.builder import Operand, Out, Tree
 from ...nodes.group import Socket, define, factor
 from ...nodes.refraction import clear_roughness, mirroring, reflectance, refraction
 
-_SPACING = 0.0016  # m between fine droplets
+_DROPLET_SPACING = 0.0016  # m between fine droplets
+_AXES = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
-_WATER = [
+_WATER_INPUTS = [
     Socket("Slope", "Vector", "The colour of the drops map: the water's slope in object space"),
     Socket("Thickness", "Float", "The alpha of the drops map: the water's thickness in millimetres"),
     factor("Droplets", "The droplets map: how much of the surface holds fine droplets", 0.0),
@@ -28,7 +27,7 @@ _WET = Socket("Wet", "Float", "1 under a drop, and 0 where there is none")
     "Rain Drops",
     "Shader",
     revision=1,
-    inputs=_WATER,
+    inputs=_WATER_INPUTS,
     outputs=[
         Socket(
             "Slope", "Vector", "Points uphill on the water, in world space, and is as long as it is steep"
@@ -46,49 +45,51 @@ def rain_drops(t: Tree, inputs: Out) -> list[Out]:
     with t.frame("A place that rides with the object, in true lengths"):
         options = {"convert_from": "OBJECT", "convert_to": "WORLD"}
         axes = [t.add("ShaderNodeVectorTransform", axis, options=options) for axis in _AXES]
-        stretch = t.vector(*(axis.length() for axis in axes))
-        place = t.add("ShaderNodeTexCoord")["Object"] * stretch * (1 / (inputs["Scale"] * _SPACING))
+        object_scale = t.vector(*(axis.length() for axis in axes))
+        position = (
+            t.add("ShaderNodeTexCoord")["Object"] * object_scale * (1 / (inputs["Scale"] * _DROPLET_SPACING))
+        )
     with t.frame("Droplets are finer than texels: each is a slice through a ball"):
-        cell = t.add("ShaderNodeTexVoronoi", place, scale=1.0)
-        inwards = t.add("ShaderNodeVectorTransform", (cell["Position"] - place) / stretch, options=options)
+        cell = t.add("ShaderNodeTexVoronoi", position, scale=1.0)
+        inwards = t.add(
+            "ShaderNodeVectorTransform", (cell["Position"] - position) / object_scale, options=options
+        )
         depth = inwards.dot(normal)
-        ball = inputs["Droplets"] ** 0.4 * (0.22 + 0.3 * cell["Color"].parts()[0])
-        width = t.math("SQRT", t.math("MAXIMUM", ball * ball - depth * depth, 1e-6))
-        in_droplet = (cell["Distance"] < ball) * (1 - in_drop)
-        droplet = (inwards - normal * depth) * (0.85 * in_droplet / width)
+        radius = inputs["Droplets"] ** 0.4 * (0.22 + 0.3 * cell["Color"].parts()[0])
+        slice_radius = t.math("SQRT", t.math("MAXIMUM", radius * radius - depth * depth, 1e-6))
+        in_droplet = (cell["Distance"] < radius) * (1 - in_drop)
+        droplet = (inwards - normal * depth) * (0.85 * in_droplet / slice_radius)
     with t.frame("Seen edge on, a drop's far side is hidden, and would reflect into the surface"):
         slope = drop * in_drop + droplet
-        square_on = t.math("ABSOLUTE", normal.dot(geometry["Incoming"]))
-        return [slope, (normal - slope * square_on).unit(), in_drop + in_droplet]
+        facing = t.math("ABSOLUTE", normal.dot(geometry["Incoming"]))
+        return [slope, (normal - slope * facing).unit(), in_drop + in_droplet]
 
 
-_AXES = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+def _water_shape(t: Tree, inputs: Out) -> Out:
+    return t.group(rain_drops(), *(inputs[socket.name] for socket in _WATER_INPUTS))
 
 
-def _water(t: Tree, inputs: Out) -> Out:
-    return t.group(rain_drops(), *(inputs[socket.name] for socket in _WATER))
-
-
-def _shade(water: Out, rim: Out) -> Out:
-    """Light that meets a steep side is turned back, so a drop has a dark edge."""
+def _rim_shade(water: Out, rim: Out) -> Out:
+    """A factor that darkens a drop's edge, where the steep water reflects light instead of passing it."""
     return 1 - rim * water["Slope"].length().ramp(0.45, 1.35)
 
 
-def _reflecting(t: Tree, under: Out, normal: Out, amount: Any, roughness: Any) -> Out:
-    """Alike from either side."""
+def _add_reflection(t: Tree, under: Out, normal: Out, amount: Operand, roughness: Operand) -> Out:
+    """Lays a Fresnel reflection over the shader `under`. It is the same on both sides of a face."""
     mirror = t.add("ShaderNodeBsdfAnisotropic", (1, 1, 1), roughness, normal=mirroring(t, normal))
     return t.mix(reflectance(t, normal, 0.04) * amount, under, mirror)
 
 
-def _seen_through(t: Tree, inputs: Out, water: Out, dry: Out, bend: Any = None) -> tuple[Out, Out, Out]:
-    """The view through drops and fog, the share of the glass that they cover, and the fog's blur."""
+def _refract(
+    t: Tree, inputs: Out, water: Out, dry: Out, lens_bend: Out | None = None
+) -> tuple[Out, Out, Out]:
+    """Returns the shader for the view through drops and fog, how much they cover, and the fog's blur."""
     with t.frame("A drop bends the view towards its thick part, and more at its rim"):
-        own = water["Slope"] * ((inputs["IOR"] - 1) * (1 + 0.35 * water["Slope"].length()))
+        drop_bend = water["Slope"] * ((inputs["IOR"] - 1) * (1 + 0.35 * water["Slope"].length()))
         fog = inputs["Fog"] * (1 - water["Wet"])
         blur = inputs["Fog Blur"] * fog**0.4
-        bent = t.group(
-            refraction(), own + bend if bend else own, inputs["Color"] * _shade(water, inputs["Rim"]), blur
-        )
+        total_bend = drop_bend + lens_bend if lens_bend else drop_bend
+        bent = t.group(refraction(), total_bend, inputs["Color"] * _rim_shade(water, inputs["Rim"]), blur)
         covered = t.math("MAXIMUM", water["Wet"], fog.ramp(0.0, 0.35))
         through = t.mix(covered, dry, bent)
     with t.frame("Fog catches the light"):
@@ -104,7 +105,7 @@ def _seen_through(t: Tree, inputs: Out, water: Out, dry: Out, bend: Any = None) 
     "Shader",
     revision=3,
     inputs=[
-        *_WATER,
+        *_WATER_INPUTS,
         _FOG,
         Socket("Color", "Color", "The tint of the glass", (1, 1, 1)),
         _IOR,
@@ -119,11 +120,11 @@ def _seen_through(t: Tree, inputs: Out, water: Out, dry: Out, bend: Any = None) 
 )
 def rain_glass(t: Tree, inputs: Out) -> list[Out]:
     """Glass that is clear where dry, blurred where fogged, and holds a small inverted view in each drop."""
-    water = _water(t, inputs)
-    through, _, blur = _seen_through(t, inputs, water, t.add("ShaderNodeBsdfTransparent", inputs["Color"]))
+    water = _water_shape(t, inputs)
+    through, _, blur = _refract(t, inputs, water, t.add("ShaderNodeBsdfTransparent", inputs["Color"]))
     with t.frame("Reflection, and holes"):
         roughness = clear_roughness(t, inputs["Roughness"] + 0.6 * blur)
-        glass = _reflecting(t, through, water["Normal"], inputs["Reflection"], roughness)
+        glass = _add_reflection(t, through, water["Normal"], inputs["Reflection"], roughness)
         return [t.mix(inputs["Alpha"], t.add("ShaderNodeBsdfTransparent"), glass), water["Wet"]]
 
 
@@ -135,7 +136,7 @@ def rain_glass(t: Tree, inputs: Out) -> list[Out]:
         Socket("BSDF", "Shader", "From the lens"),
         Socket("Bend", "Vector", "From the lens"),
         Socket("Color", "Color", "From the lens", (1, 1, 1)),
-        *_WATER,
+        *_WATER_INPUTS,
         _FOG,
         _IOR,
         _RIM,
@@ -147,11 +148,11 @@ def rain_glass(t: Tree, inputs: Out) -> list[Out]:
 )
 def wet_lens(t: Tree, inputs: Out) -> list[Out]:
     """Lays drops and fog on a lens. The two bends are added, so that the view is refracted once."""
-    water = _water(t, inputs)
-    through, covered, blur = _seen_through(t, inputs, water, inputs["BSDF"], inputs["Bend"])
+    water = _water_shape(t, inputs)
+    through, covered, blur = _refract(t, inputs, water, inputs["BSDF"], inputs["Bend"])
     with t.frame("Where it is dry, the lens has its own reflection"):
         amount, roughness = covered * inputs["Reflection"], clear_roughness(t, 0.03 + 0.6 * blur)
-        return [_reflecting(t, through, water["Normal"], amount, roughness), water["Wet"]]
+        return [_add_reflection(t, through, water["Normal"], amount, roughness), water["Wet"]]
 
 
 @define(
@@ -160,7 +161,7 @@ def wet_lens(t: Tree, inputs: Out) -> list[Out]:
     revision=2,
     inputs=[
         Socket("Shader", "Shader", "The dry material"),
-        *_WATER,
+        *_WATER_INPUTS,
         _FOG,
         _RIM,
         factor("Reflection", "How much the drops reflect; 1 is water", 1.0),
@@ -170,14 +171,14 @@ def wet_lens(t: Tree, inputs: Out) -> list[Out]:
 )
 def wet_surface(t: Tree, inputs: Out) -> list[Out]:
     """Lays drops, droplets and fog over an opaque material."""
-    water = _water(t, inputs)
+    water = _water_shape(t, inputs)
     with t.frame("Fog is a pale, matt bloom"):
         bloom = t.add("ShaderNodeBsdfDiffuse", (0.7, 0.72, 0.75))
         dry = t.mix(0.3 * inputs["Fog"] * (1 - water["Wet"]), inputs["Shader"], bloom)
     with t.frame("A drop shades its upper side, and gathers the sky's light on its lower"):
         lower = water["Slope"].parts()[2]
-        lit = _shade(water, inputs["Rim"]) * (1 - water["Wet"] * lower.ramp(-0.5, 0.3, 0.55, 0.0))
+        lit = _rim_shade(water, inputs["Rim"]) * (1 - water["Wet"] * lower.ramp(-0.5, 0.3, 0.55, 0.0))
         under = t.mix(lit, t.add("ShaderNodeBsdfDiffuse", (0, 0, 0)), dry)
     with t.frame("Its surface mirrors the surroundings"):
         amount = 1.6 * water["Wet"] * inputs["Reflection"]
-        return [_reflecting(t, under, water["Normal"], amount, inputs["Roughness"]), water["Wet"]]
+        return [_add_reflection(t, under, water["Normal"], amount, inputs["Roughness"]), water["Wet"]]
