@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import environment
 
@@ -43,39 +43,39 @@ CASE = (
     r"(water|membrane|sand|snow|mud|dent|rain|window|(crowd|dense)-\d+):\d+:\d+"
 )
 
-_ARCHIVE = "PETRICHOR_BENCH_ZIP"
-_MARK = "figures "
+_ZIP_VARIABLE = "PETRICHOR_BENCH_ZIP"  # set for the child process that measures one case
+_RESULT_PREFIX = "figures "  # starts the line of JSON that the child prints
 _RAIN_SIDE = 1.15  # m of glass, which holds 50,000 drops
 
 
-def measure(case: str, folder: Path) -> dict[str, Any]:
+def measure(case: str, folder: Path) -> dict[str, float | str]:
     import build
     import stage
     from benchmark import ours, peer, scenes
 
     how, name, resolution, frames = case.split(":")
     name, _, count = name.partition("-")
-    stage.ops.wm.read_factory_settings(use_empty=True)
-    build.install(Path(os.environ[_ARCHIVE]))
+    stage.ops.wm.read_factory_variables(use_empty=True)
+    build.install(Path(os.environ[_ZIP_VARIABLE]))
     stage.begin(folder / "bench.blend")
     stage.context.scene.frame_end = int(frames)
-    adders, size = stage.ops.petrichor, int(resolution)
-    make, adder, options = {
-        "water": (scenes.wake, adders.add_ripples, {"medium": "WATER"}),
-        "membrane": (scenes.wake, adders.add_ripples, {"medium": "MEMBRANE"}),
-        "sand": (scenes.trails, adders.add_footprints, {"ground": "SAND"}),
-        "snow": (scenes.trails, adders.add_footprints, {"ground": "SNOW"}),
-        "mud": (scenes.trails, adders.add_footprints, {"ground": "MUD"}),
-        "dent": (scenes.trails, adders.add_footprints, {"ground": "CLASSIC"}),
-        "crowd": (lambda: scenes.crowd(int(count)), adders.add_footprints, {}),
-        "dense": (lambda: scenes.dense(int(count)), adders.add_footprints, {}),
-        "rain": (lambda: scenes.pane(_RAIN_SIDE), adders.add_rain_glass, {}),
-        "window": (lambda: None, adders.add_rain_glass, {}),  # The operator makes its own pane.
+    operators, size = stage.ops.petrichor, int(resolution)
+    make, operator, options = {
+        "water": (scenes.wake, operators.add_ripples, {"medium": "WATER"}),
+        "membrane": (scenes.wake, operators.add_ripples, {"medium": "MEMBRANE"}),
+        "sand": (scenes.trails, operators.add_footprints, {"ground": "SAND"}),
+        "snow": (scenes.trails, operators.add_footprints, {"ground": "SNOW"}),
+        "mud": (scenes.trails, operators.add_footprints, {"ground": "MUD"}),
+        "dent": (scenes.trails, operators.add_footprints, {"ground": "CLASSIC"}),
+        "crowd": (lambda: scenes.crowd(int(count)), operators.add_footprints, {}),
+        "dense": (lambda: scenes.dense(int(count)), operators.add_footprints, {}),
+        "rain": (lambda: scenes.pane(_RAIN_SIDE), operators.add_rain_glass, {}),
+        "window": (lambda: None, operators.add_rain_glass, {}),  # The operator makes its own pane.
     }[name]
-    scene: Any = make()
-    add, idle = functools.partial(adder, resolution=size, **options), ours.megabytes("VmRSS")
+    scene = cast(scenes.Scene, make())  # None only for the window, which Dynamic Paint cannot bake.
+    add, idle = functools.partial(operator, resolution=size, **options), ours.megabytes("VmRSS")
     kind = "WAVE" if make is scenes.wake else "DISPLACE"
-    figures: dict[str, Any] = {
+    figures: dict[str, float] = {
         "bake": lambda: ours.bake(add, idle, repeats=3 if int(frames) < 100 else 0),
         "preview": lambda: ours.preview(add),
         "click": lambda: ours.click(add),
@@ -84,7 +84,7 @@ def measure(case: str, folder: Path) -> dict[str, Any]:
     }[how]()
     figures.setdefault("peak_MB", ours.megabytes("VmHWM") - idle)
     device = "CPU" if how in ("paint", "vertex") else ours.module("gpu.context").describe()
-    return figures | {"device": device}
+    return {**figures, "device": device}
 
 
 def main(names: list[str]) -> int:
@@ -97,20 +97,20 @@ def main(names: list[str]) -> int:
     if not all(re.fullmatch(CASE, case) for case in cases):
         print(f"{__doc__}\nThe groups are: {', '.join(GROUPS)}")
         return 2
-    settings = os.environ | {_ARCHIVE: str(build.build(Path(tempfile.mkdtemp())))}
+    variables = os.environ | {_ZIP_VARIABLE: str(build.build(Path(tempfile.mkdtemp())))}
     if sys.platform != "linux":
         sys.exit("The benchmark reads its memory from /proc, so it needs Linux")
     print(f"Blender {bpy.app.version_string}, {len(os.sched_getaffinity(0))} cores", flush=True)
     devices, failures = {"CPU"}, 0
     for case in cases:
         child = subprocess.run(
-            [sys.executable, __file__, case], env=settings, capture_output=True, text=True, check=False
+            [sys.executable, __file__, case], env=variables, capture_output=True, text=True, check=False
         )
-        if _MARK not in child.stdout:
+        if _RESULT_PREFIX not in child.stdout:
             print(f"{case} failed:\n{child.stdout[-2000:]}{child.stderr[-2000:]}", flush=True)
             failures += 1
             continue
-        figures = json.loads(child.stdout.rpartition(_MARK)[2])
+        figures = json.loads(child.stdout.rpartition(_RESULT_PREFIX)[2])
         if (device := figures.pop("device")) not in devices:
             devices.add(device)
             print(device)
@@ -124,8 +124,8 @@ def main(names: list[str]) -> int:
 
 if __name__ == "__main__":
     environment.enter()
-    if _ARCHIVE not in os.environ:
+    if _ZIP_VARIABLE not in os.environ:
         environment.leave(main(environment.arguments()))
     with tempfile.TemporaryDirectory() as scratch:
-        print(_MARK + json.dumps(measure(sys.argv[1], Path(scratch))))
+        print(_RESULT_PREFIX + json.dumps(measure(sys.argv[1], Path(scratch))))
     environment.leave(0)

@@ -5,14 +5,13 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import environment
 from environment import ROOT
 
 MODULE = "bl_ext.user_default.petrichor"
 
-# Committed, a root __init__.py would make the clone's folder a package to pytest and mypy.
+# The zip's __init__.py. It is not in the repository, where pytest and mypy would take the root for a package.
 _ENTRY = 'from .addon import register, unregister\n\n__all__ = ["register", "unregister"]\n'
 
 
@@ -21,8 +20,7 @@ def build(folder: Path) -> Path:
 
     import bpy
 
-    utils: Any = bpy.utils
-    scripts = Path(utils.system_resource("SCRIPTS"))
+    scripts = Path(bpy.utils.system_resource("SCRIPTS"))  # type: ignore[attr-defined]
     tool = [sys.executable, str(scripts / "addons_core/bl_pkg/cli/blender_ext.py")]
     tags = ["--valid-tags", str(scripts / "modules/_bpy_internal/extensions/tags.py")]
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
@@ -38,9 +36,9 @@ def build(folder: Path) -> Path:
             ["build", "--source-dir", staging, "--output-filepath", str(archive)],
             ["validate", str(archive)],
         ):
-            done = subprocess.run([*tool, *command, *tags], capture_output=True, text=True, check=False)
-            if done.returncode:
-                sys.exit(done.stdout + done.stderr)
+            result = subprocess.run([*tool, *command, *tags], capture_output=True, text=True, check=False)
+            if result.returncode:
+                sys.exit(result.stdout + result.stderr)
     return archive
 
 

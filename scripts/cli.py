@@ -17,34 +17,34 @@ import environment
 
 
 @contextlib.contextmanager
-def _quietly() -> Iterator[None]:
+def _stdout_to_stderr() -> Iterator[None]:
     """Sends what Blender prints to standard error, so that the output of `status` is JSON alone."""
-    kept = os.dup(1)
+    stdout = os.dup(1)
     os.dup2(2, 1)
     try:
         yield
     finally:
         sys.stdout.flush()
-        os.dup2(kept, 1)
+        os.dup2(stdout, 1)
 
 
 def main() -> int:
-    words = environment.arguments()
-    if not words or words[0] in {"-h", "--help"} or not Path(words[0]).is_file():
+    arguments = environment.arguments()
+    if not arguments or arguments[0] in {"-h", "--help"} or not Path(arguments[0]).is_file():
         print(__doc__)
-        return 0 if words[:1] in (["-h"], ["--help"]) else 2
+        return 0 if arguments[:1] in (["-h"], ["--help"]) else 2
     environment.enter()
-    with _quietly():
+    with _stdout_to_stderr():
         import bpy
 
         build.install(build.build(Path(tempfile.mkdtemp())))
         try:
-            bpy.ops.wm.open_mainfile(filepath=str(Path(words[0]).resolve()))
+            bpy.ops.wm.open_mainfile(filepath=str(Path(arguments[0]).resolve()))
         except RuntimeError as error:
             print(error, file=sys.stderr)
             return 1
-    status = int(importlib.import_module(f"{build.MODULE}.addon.ui.cli").main(words[1:]))
-    os.dup2(2, 1)  # On Windows, Blender has yet to print its count of memory.
+    status = int(importlib.import_module(f"{build.MODULE}.addon.ui.cli").main(arguments[1:]))
+    os.dup2(2, 1)  # On Windows, Blender prints a memory report at exit, which would follow the JSON.
     return status
 
 

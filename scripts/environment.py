@@ -1,4 +1,4 @@
-"""Gets a script from any Python 3 to one that has Blender in it, with settings of its own.
+"""Runs a script again in a Python that has bpy, with temporary Blender preferences.
 
 This file runs before anything is installed, so it uses the standard library alone.
 """
@@ -26,6 +26,7 @@ _LIBRARIES = (
 
 
 def in_executable() -> bool:
+    """Whether this is Blender's own executable, and not the bpy wheel."""
     return "bpy" in sys.modules and bool(sys.modules["bpy"].app.binary_path)
 
 
@@ -37,7 +38,7 @@ def arguments() -> "list[str]":
 
 
 def enter() -> None:
-    """Returns in a process that has bpy and scratch preferences, running the script again to get one."""
+    """Returns only in a process with bpy and temporary preferences. Others start one and exit with it."""
     if os.environ.get(_SCRATCH):
         return
     if in_executable():
@@ -49,8 +50,8 @@ def enter() -> None:
     else:
         leave(subprocess.call([_other_python(), *sys.argv]))
     with tempfile.TemporaryDirectory(prefix="petrichor-", ignore_cleanup_errors=True) as scratch:
-        settings = dict.fromkeys([_SCRATCH, "BLENDER_USER_RESOURCES", "TMPDIR", "TEMP"], scratch)
-        status = subprocess.call(command, env={**os.environ, **settings})
+        variables = dict.fromkeys([_SCRATCH, "BLENDER_USER_RESOURCES", "TMPDIR", "TEMP"], scratch)
+        status = subprocess.call(command, env={**os.environ, **variables})
     leave(status)
 
 
@@ -64,6 +65,7 @@ def leave(status: int) -> NoReturn:
 
 
 def pins(*groups: str) -> "list[str]":
+    """The requirements in these dependency groups of pyproject.toml."""
     import tomllib
 
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["dependency-groups"]
@@ -114,6 +116,6 @@ def add_test_tools() -> None:
     folder = ROOT / f".venv-tools-{_THIS_PYTHON}"
     wanted = pins("test")
     pip = ["python3", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--upgrade"]
-    fit = ["--target", str(folder), "--python-version", _THIS_PYTHON, "--only-binary", ":all:"]
-    _install(folder, wanted, [*pip, *fit, *wanted])
+    target = ["--target", str(folder), "--python-version", _THIS_PYTHON, "--only-binary", ":all:"]
+    _install(folder, wanted, [*pip, *target, *wanted])
     sys.path.append(str(folder))

@@ -1,19 +1,20 @@
 """What the demo scenes share: meshes, materials, light, a camera, and rendering."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
+from bpy.types import Material, Mesh, Node, NodeTree, Object, World
 from mathutils import Vector
 
 Point = Sequence[float]
 
+# The stubs lack Petrichor's operators and the settings of Cycles, and make all of the context optional.
 ops: Any = bpy.ops
 context: Any = bpy.context
-data: Any = bpy.data
-utils: Any = bpy.utils
+data = bpy.data
 
 
 def begin(blend: Path) -> None:
@@ -25,6 +26,7 @@ def begin(blend: Path) -> None:
 
 
 def finish(frame: int, engine: str, width: int, samples: int) -> None:
+    """Sets up the render, and saves the file at this frame."""
     scene = context.scene
     eevee = "BLENDER_EEVEE" if bpy.app.version >= (5, 0, 0) else "BLENDER_EEVEE_NEXT"
     scene.render.engine = "CYCLES" if engine == "CYCLES" else eevee
@@ -44,7 +46,8 @@ def render(frame: int, png: Path) -> None:
     ops.render.render(write_still=True)
 
 
-def activate(obj: Any) -> Any:
+def activate(obj: Object) -> Object:
+    """Makes it the active object, and the only one selected."""
     for other in context.selected_objects:
         other.select_set(False)
     obj.select_set(True)
@@ -52,17 +55,27 @@ def activate(obj: Any) -> Any:
     return obj
 
 
-def mesh(name: str, points: Sequence[Point], faces: Sequence[Sequence[int]]) -> Any:
-    made = data.meshes.new(name)
-    made.from_pydata(points, [], faces)
-    obj = data.objects.new(name, made)
+def get_mesh(obj: Object) -> Mesh:
+    assert isinstance(obj.data, Mesh)
+    return obj.data
+
+
+def get_tree(owner: Material | World) -> NodeTree:
+    assert owner.node_tree
+    return owner.node_tree
+
+
+def mesh(name: str, points: Sequence[Point], faces: Sequence[Sequence[int]]) -> Object:
+    geometry = data.meshes.new(name)
+    geometry.from_pydata(points, [], faces)
+    obj = data.objects.new(name, geometry)
     context.collection.objects.link(obj)
     return activate(obj)
 
 
 def terrain(
     name: str, width: float, length: float, cells: int, height: Callable[[float, float], float]
-) -> Any:
+) -> Object:
     """A smooth grid with square cells, `cells` of them across its width."""
     rows = round(cells * length / width)
     places = [
@@ -73,27 +86,29 @@ def terrain(
     corners = [j * (cells + 1) + i for j in range(rows) for i in range(cells)]
     faces = [(c, c + 1, c + cells + 2, c + cells + 1) for c in corners]
     obj = mesh(name, [(x, y, height(x, y)) for x, y in places], faces)
-    obj.data.shade_smooth()
+    get_mesh(obj).shade_smooth()
     return obj
 
 
-def box(name: str, place: Point, size: Point, material: Any = None, bevel: float = 0.0) -> Any:
+def box(name: str, place: Point, size: Point, material: Material | None = None, bevel: float = 0.0) -> Object:
     ops.mesh.primitive_cube_add(size=1, location=place, scale=size)
-    obj = _dressed(name, material)
+    obj = _name_primitive(name, material)
     if bevel:
-        rounding = obj.modifiers.new("Bevel", "BEVEL")
+        rounding = cast(bpy.types.BevelModifier, obj.modifiers.new("Bevel", "BEVEL"))
         rounding.width, rounding.segments, rounding.harden_normals = bevel, 3, True
-        obj.data.shade_smooth()
+        get_mesh(obj).shade_smooth()
     return obj
 
 
-def ball(name: str, place: Point, radius: float, material: Any = None) -> Any:
+def ball(name: str, place: Point, radius: float, material: Material | None = None) -> Object:
     ops.mesh.primitive_uv_sphere_add(radius=radius, location=place, segments=48, ring_count=24)
     context.object.data.shade_smooth()
-    return _dressed(name, material)
+    return _name_primitive(name, material)
 
 
-def tube(name: str, points: Sequence[Point], radius: float, material: Any, closed: bool = False) -> Any:
+def tube(
+    name: str, points: Sequence[Point], radius: float, material: Material, closed: bool = False
+) -> Object:
     """A round rod, bent smoothly along the points."""
     curve = data.curves.new(name, "CURVE")
     curve.dimensions, curve.bevel_depth, curve.use_fill_caps = "3D", radius, True
@@ -108,7 +123,8 @@ def tube(name: str, points: Sequence[Point], radius: float, material: Any, close
     return obj
 
 
-def _dressed(name: str, material: Any) -> Any:
+def _name_primitive(name: str, material: Material | None) -> Object:
+    """Gives the primitive that was just added its name and its material."""
     obj = context.object
     obj.name = name
     if material:
@@ -116,29 +132,35 @@ def _dressed(name: str, material: Any) -> Any:
     return obj
 
 
-def node(owner: Any, kind: str) -> Any:
+def node(owner: Material | World, kind: str) -> Node:
+    """The first node of this type, such as BSDF_PRINCIPLED."""
     if bpy.app.version < (5, 0, 0):
         owner.use_nodes = True
-    return next(each for each in owner.node_tree.nodes if each.type == kind)
+    return next(each for each in get_tree(owner).nodes if each.type == kind)
 
 
-def paint(name: str, colour: Point, roughness: float = 0.5, metallic: float = 0.0, glow: float = 0.0) -> Any:
+def set_inputs(target: Node, values: Mapping[str, float | Point]) -> None:
+    for name, value in values.items():
+        target.inputs[name].default_value = value  # type: ignore[attr-defined]
+
+
+def paint(
+    name: str, colour: Point, roughness: float = 0.5, metallic: float = 0.0, glow: float = 0.0
+) -> Material:
     material = data.materials.new(name)
-    material.diffuse_color = (*colour, 1)
-    inputs = node(material, "BSDF_PRINCIPLED").inputs
-    inputs["Base Color"].default_value = inputs["Emission Color"].default_value = (*colour, 1)
-    inputs["Roughness"].default_value = roughness
-    inputs["Metallic"].default_value = metallic
-    inputs["Emission Strength"].default_value = glow
+    rgba = (*colour, 1)
+    material.diffuse_color = rgba  # type: ignore[assignment]
+    shader = node(material, "BSDF_PRINCIPLED")
+    set_inputs(shader, {"Base Color": rgba, "Roughness": roughness, "Metallic": metallic})
+    set_inputs(shader, {"Emission Color": rgba, "Emission Strength": glow})
     return material
 
 
-def sky(colour: Point, strength: float = 1.0) -> Any:
+def sky(colour: Point, strength: float = 1.0) -> Node:
     """A plain world. Returns its Background node."""
     context.scene.world = data.worlds.new("Sky")
     background = node(context.scene.world, "BACKGROUND")
-    background.inputs["Color"].default_value = (*colour, 1)
-    background.inputs["Strength"].default_value = strength
+    set_inputs(background, {"Color": (*colour, 1), "Strength": strength})
     return background
 
 
@@ -147,7 +169,7 @@ def surroundings(name: str, turn: float = 0.0, strength: float = 1.0) -> None:
     background = sky((1, 1, 1), strength)
     tree = context.scene.world.node_tree
     photograph = tree.nodes.new("ShaderNodeTexEnvironment")
-    folder = Path(utils.system_resource("DATAFILES", path="studiolights/world"))
+    folder = Path(bpy.utils.system_resource("DATAFILES", path="studiolights/world"))  # type: ignore[attr-defined]
     photograph.image = data.images.load(str(folder / f"{name}.exr"))
     photograph.image.pack()
     photograph.texture_mapping.rotation.z = math.radians(turn)
@@ -156,27 +178,29 @@ def surroundings(name: str, turn: float = 0.0, strength: float = 1.0) -> None:
 
 def sun(elevation: float, bearing: float, strength: float, colour: Point = (1, 1, 1)) -> None:
     """Angles are in degrees. At a bearing of 0 the sun stands towards -Y, and at 90 towards +X."""
-    light = data.lights.new("Sun", "SUN")
+    light = cast(bpy.types.SunLight, data.lights.new("Sun", "SUN"))
     light.energy, light.color, light.angle = strength, colour, math.radians(1.5)
     obj = data.objects.new("Sun", light)
     obj.rotation_euler = math.radians(90 - elevation), 0, math.radians(bearing)
     context.collection.objects.link(obj)
 
 
-def camera(place: Point, target: Point, lens: float = 50.0, f_stop: float | None = None) -> Any:
+def camera(place: Point, target: Point, lens: float = 50.0, f_stop: float | None = None) -> Object:
     """With an f-stop, it is focused on the target."""
-    obj = context.scene.camera = data.objects.new("Camera", data.cameras.new("Camera"))
+    settings = data.cameras.new("Camera")
+    obj = context.scene.camera = data.objects.new("Camera", settings)
     context.collection.objects.link(obj)
     view = Vector(target) - Vector(place)
     obj.location, obj.rotation_euler = place, view.to_track_quat("-Z", "Y").to_euler()
-    obj.data.lens, obj.data.clip_start = lens, 0.01
+    settings.lens, settings.clip_start = lens, 0.01
     if f_stop:
-        obj.data.dof.use_dof, obj.data.dof.aperture_fstop = True, f_stop
-        obj.data.dof.focus_distance = view.length
+        assert settings.dof
+        settings.dof.use_dof, settings.dof.aperture_fstop = True, f_stop
+        settings.dof.focus_distance = view.length
     return obj
 
 
-def animate(obj: Any, name: str, value: Callable[[int], Any]) -> None:
+def animate(obj: Object, name: str, value: Callable[[int], Point | Vector]) -> None:
     """Keys a property on every frame of the scene."""
     for frame in range(context.scene.frame_start, context.scene.frame_end + 1):
         setattr(obj, name, value(frame))

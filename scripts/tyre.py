@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
+from bpy.types import Material, Object
 from mathutils import Matrix, Vector
 
 import stage
@@ -13,39 +13,40 @@ RADIUS = 0.36  # m, to the tips of the lugs
 LUGS = 20  # on each side
 LUG_HEIGHT = 0.028
 
-# Half of the section, from the middle of the tread inwards: metres along the axle, and from it.
+# Half of the cross-section, from the middle of the tread to the hub: (x along the axle, radius) in m.
 _TYRE = [(0, 0.332), (0.07, 0.33), (0.115, 0.318), (0.132, 0.28), (0.128, 0.23), (0.105, 0.19)]
 _RIM = [(0.105, 0.19), (0.112, 0.185), (0.1, 0.172), (0.05, 0.16), (0.04, 0.08), (0.08, 0.06), (0.085, 0)]
 
 
-def _at(along: float, out: float, angle: float) -> tuple[float, float, float]:
-    return along, out * math.sin(angle), -out * math.cos(angle)
+def _point(x: float, radius: float, angle: float) -> tuple[float, float, float]:
+    """From cylindrical coordinates about the axle. An angle of 0 is straight down."""
+    return x, radius * math.sin(angle), -radius * math.cos(angle)
 
 
-def _turned(name: str, section: list[tuple[float, float]], side: int, material: Any) -> Any:
+def _revolve(name: str, section: list[tuple[float, float]], side: int, material: Material) -> Object:
     count, rows = 64, len(section)
-    points = [_at(side * x, out, i * math.tau / count) for i in range(count) for x, out in section]
+    points = [_point(side * x, radius, i * math.tau / count) for i in range(count) for x, radius in section]
     corners = [(i * rows + j, (i + 1) % count * rows + j) for i in range(count) for j in range(rows - 1)]
     obj = stage.mesh(name, points, [(a, a + 1, b + 1, b)[::side] for a, b in corners])
-    obj.data.shade_smooth()
-    obj.data.materials.append(material)
+    stage.get_mesh(obj).shade_smooth()
+    stage.get_mesh(obj).materials.append(material)
     return obj
 
 
-def _lug(side: int, angle: float, material: Any) -> Any:
+def _lug(side: int, angle: float, material: Material) -> Object:
     """A bar that sweeps back from the middle of the tread to its shoulder."""
     points = []
     for x, back, drop in ((-0.012, 0.0, 0.0), (0.06, 0.19, 0.0), (0.13, 0.3, 0.008)):
         top, foot = RADIUS - drop, RADIUS - LUG_HEIGHT - 0.01 - 4 * drop
-        for turn, out in ((-0.075, foot), (-0.05, top), (0.05, top), (0.075, foot)):
-            points.append(_at(side * x, out, angle + back + turn))
+        for turn, radius in ((-0.075, foot), (-0.05, top), (0.05, top), (0.075, foot)):
+            points.append(_point(side * x, radius, angle + back + turn))
     sides = [(i + j, i + j + 1, i + j + 5, i + j + 4) for i in (0, 4) for j in range(3)]
     obj = stage.mesh("Lug", points, [*sides, (3, 2, 1, 0), (8, 9, 10, 11)])
-    obj.data.materials.append(material)
+    stage.get_mesh(obj).materials.append(material)
     return obj
 
 
-def make() -> Any:
+def make() -> Object:
     """Its axle lies along X."""
     rubber, steel = (
         stage.paint("Rubber", (0.018, 0.016, 0.015), 0.5),
@@ -53,7 +54,7 @@ def make() -> Any:
     )
     parts = []
     for side in (-1, 1):
-        parts += [_turned("Tyre", _TYRE, side, rubber), _turned("Rim", _RIM, side, steel)]
+        parts += [_revolve("Tyre", _TYRE, side, rubber), _revolve("Rim", _RIM, side, steel)]
         parts += [_lug(side, (i + side / 4) * math.tau / LUGS, rubber) for i in range(LUGS)]
     wheel = stage.mesh("Wheel", [], [])
     for part in parts:
@@ -62,7 +63,7 @@ def make() -> Any:
     return wheel
 
 
-def roll(wheel: Any, path: Callable[[int], Vector]) -> None:
+def roll(wheel: Object, path: Callable[[int], Vector]) -> None:
     """Keys the wheel along a path, which gives the point under it in each frame."""
     rolled = 0.0
     for frame in range(context.scene.frame_start, context.scene.frame_end + 1):

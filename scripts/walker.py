@@ -2,21 +2,21 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
+from bpy.types import Object
 from mathutils import Euler, Vector
 
 import stage
 from stage import context, ops
 
 _STRIDE = 0.95  # m between one foot's prints
-_CYCLE = 26  # frames that a stride takes
-_LEG = 0.8
+_STRIDE_FRAMES = 26  # frames that a stride takes
+_LEG_LENGTH = 0.8  # m
 
 Path = Callable[[float], Vector]  # from metres walked to a point on the ground
 
 
-def _boot(name: str) -> Any:
+def _boot(name: str) -> Object:
     """Its origin is under the heel, and its toe points along +Y."""
     rubber, leather = (
         stage.paint("Rubber", (0.02, 0.02, 0.02), 0.7),
@@ -35,7 +35,7 @@ def _boot(name: str) -> Any:
                 parts[-1].rotation_euler.z = -0.35 * side
     for y, z, size in ((0.15, 0.055, (0.056, 0.115, 0.05)), (0.03, 0.08, (0.05, 0.075, 0.13))):
         parts.append(stage.ball("Upper", (0, y, z), 1, leather))
-        for vertex in parts[-1].data.vertices:
+        for vertex in stage.get_mesh(parts[-1]).vertices:
             vertex.co = Vector(size) * vertex.co
             vertex.co.z = max(vertex.co.z, 0.03 - z)
     boot = stage.mesh(name, [], [])
@@ -45,8 +45,8 @@ def _boot(name: str) -> Any:
     return boot
 
 
-def _foot(path: Path, side: int, frame: int) -> tuple[Vector, Euler]:
-    strides, phase = divmod(frame / _CYCLE + (side > 0) / 2, 1)
+def _foot_pose(path: Path, side: int, frame: int) -> tuple[Vector, Euler]:
+    strides, phase = divmod(frame / _STRIDE_FRAMES + (side > 0) / 2, 1)
     swing = max(phase - 0.55, 0) / 0.45
     walked = (strides + (1 - math.cos(math.pi * swing)) / 2 - (side > 0) / 2 + 0.25) * _STRIDE
     ahead = path(walked + 0.1) - path(walked)
@@ -55,31 +55,38 @@ def _foot(path: Path, side: int, frame: int) -> tuple[Vector, Euler]:
     return path(walked) + Vector((ahead.y, -ahead.x, 0)).normalized() * 0.1 * side + lift, turn
 
 
-def _trunk(path: Path) -> None:
-    coat = stage.ball("Coat", (0, 0, 0), 1, stage.paint("Coat", (0.5, 0.04, 0.02), 0.8))
+def _add_trunk(path: Path) -> None:
+    cloth = stage.paint("Coat", (0.5, 0.04, 0.02), 0.8)
+    coat = stage.ball("Coat", (0, 0, 0), 1, cloth)
     coat.scale = 0.24, 0.18, 0.42
-    head = stage.ball("Head", (0, 0, 0), 0.115, coat.active_material)
-    for obj, height in ((coat, 1.17), (head, 1.67)):
-        above = Vector((0, 0, height))
-        stage.animate(obj, "location", lambda frame, above=above: path(frame / _CYCLE * _STRIDE) + above)  # type: ignore[misc]
+    head = stage.ball("Head", (0, 0, 0), 0.115, cloth)
+
+    def above_path(height: float) -> Callable[[int], Vector]:
+        return lambda frame: path(frame / _STRIDE_FRAMES * _STRIDE) + Vector((0, 0, height))
+
+    stage.animate(coat, "location", above_path(1.17))
+    stage.animate(head, "location", above_path(1.67))
 
 
 def walk(path: Path) -> None:
-    _trunk(path)
+    _add_trunk(path)
     cloth = stage.paint("Trousers", (0.03, 0.05, 0.09), 0.9)
     for side, name in ((-1, "Left"), (1, "Right")):
         boot = _boot(f"{name} Boot")
-        ops.mesh.primitive_cone_add(radius1=0.055, radius2=0.1, depth=_LEG)
+        ops.mesh.primitive_cone_add(radius1=0.055, radius2=0.1, depth=_LEG_LENGTH)
         leg = context.object
         leg.name = f"{name} Leg"
         leg.data.materials.append(cloth)
         leg.data.shade_smooth()
         for frame in range(context.scene.frame_start, context.scene.frame_end + 1):
-            boot.location, boot.rotation_euler = _foot(path, side, frame)
+            boot.location, boot.rotation_euler = _foot_pose(path, side, frame)
             ankle = boot.location + boot.rotation_euler.to_matrix() @ Vector((0, 0.025, 0.14))
-            hip = path(frame / _CYCLE * _STRIDE) + Vector((0, 0, 1.0))
+            hip = path(frame / _STRIDE_FRAMES * _STRIDE) + Vector((0, 0, 1.0))
             up = ((hip - ankle).normalized() + Vector((0, 0, 0.4))).normalized()
-            leg.location, leg.rotation_euler = ankle + up * _LEG / 2, up.to_track_quat("Z", "Y").to_euler()
+            leg.location, leg.rotation_euler = (
+                ankle + up * _LEG_LENGTH / 2,
+                up.to_track_quat("Z", "Y").to_euler(),
+            )
             for obj in (boot, leg):
                 obj.keyframe_insert("location", frame=frame)
                 obj.keyframe_insert("rotation_euler", frame=frame)

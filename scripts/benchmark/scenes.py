@@ -1,27 +1,28 @@
-"""The scenes that both sides bake. Each gives the surface, and the bodies that mark it."""
+"""The scenes for Petrichor and Dynamic Paint. Each returns the surface, and the bodies that mark it."""
 
 import math
-from typing import Any
+
+from bpy.types import Object
 
 import stage
 from stage import context, ops
 
-Scene = tuple[Any, list[Any]]
+Scene = tuple[Object, list[Object]]
 
-_CROSSING = 23  # frames from one side to the other
+_CROSSING_FRAMES = 23  # frames from one side to the other
 
 
 def _swing(frame: int) -> float:
     """From -1 to 1 and back, at an even pace."""
-    return 1 - 2 * abs((frame - 1) / _CROSSING % 2 - 1)
+    return 1 - 2 * abs((frame - 1) / _CROSSING_FRAMES % 2 - 1)
 
 
-def _plane(side: float) -> Any:
+def _plane(side: float) -> Object:
     ops.mesh.primitive_plane_add(size=side)
     return context.object
 
 
-def _ball(radius: float, segments: int = 32) -> Any:
+def _ball(radius: float, segments: int = 32) -> Object:
     ops.mesh.primitive_uv_sphere_add(radius=radius, segments=segments, ring_count=segments // 2)
     return context.object
 

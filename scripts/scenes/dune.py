@@ -32,6 +32,7 @@ def make() -> int:
 
     dune = stage.terrain("Dune", 24, 24, 100, _height)
     ops.rigidbody.object_add(type="PASSIVE")
+    assert dune.rigid_body
     dune.rigid_body.collision_shape, dune.rigid_body.collision_margin = "MESH", 0.0
     ops.petrichor.add_footprints(ground="SAND", depth=0.05, resolution=512)
     context.scene.rigidbody_world.point_cache.frame_end = context.scene.frame_end

@@ -1,6 +1,9 @@
 """A magnifier passes over a printed page."""
 
 import math
+from typing import cast
+
+from bpy.types import TextCurve
 
 import stage
 from stage import context, data, ops
@@ -20,8 +23,8 @@ def _page() -> None:
     stage.box("Desk", (0, 0, -0.011), (1, 1, 0.02), stage.paint("Desk", (0.012, 0.004, 0.002), 0.7))
     stage.box("Page", (0, 0, -0.0006), (0.2, 0.28, 0.001), stage.paint("Paper", (0.8, 0.73, 0.58), 0.9))
     ink = stage.paint("Ink", (0.004, 0.004, 0.006), 1)
-    stage.node(ink, "BSDF_PRINCIPLED").inputs["Specular IOR Level"].default_value = 0
-    text = data.curves.new("Print", "FONT")
+    stage.set_inputs(stage.node(ink, "BSDF_PRINCIPLED"), {"Specular IOR Level": 0})
+    text = cast(TextCurve, data.curves.new("Print", "FONT"))
     text.body, text.align_x, text.resolution_u, text.space_line = _TEXT * 4, "JUSTIFY", 3, 1.15
     text.text_boxes[0].width, text.offset = 27, 0.008
     text.materials.append(ink)

@@ -1,7 +1,6 @@
 """Rain on a puddle, in a loop of one second. The ground that rises through the water is its shore."""
 
-from typing import Any
-
+from bpy.types import Material
 from mathutils import noise
 
 import stage
@@ -13,13 +12,15 @@ def _height(x: float, y: float) -> float:
     return min(bowl, 0.012) + 0.008 * noise.fractal((4 * x, 4 * y, 0.3), 0.9, 2, 6)
 
 
-def _asphalt() -> Any:
+def _asphalt() -> Material:
     material = stage.paint("Wet Asphalt", (0.012, 0.011, 0.01), 0.22)
-    stage.node(material, "BSDF_PRINCIPLED").inputs["IOR"].default_value = 1.12
-    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    stage.set_inputs(stage.node(material, "BSDF_PRINCIPLED"), {"IOR": 1.12})
+    tree = stage.get_tree(material)
+    nodes, link = tree.nodes, tree.links.new
     stones, bump = nodes.new("ShaderNodeTexVoronoi"), nodes.new("ShaderNodeBump")
-    stones.voronoi_dimensions, stones.inputs["Scale"].default_value = "2D", 260
-    bump.invert, bump.inputs["Distance"].default_value = True, 0.002
+    stones.voronoi_dimensions, bump.invert = "2D", True  # type: ignore[attr-defined]
+    stage.set_inputs(stones, {"Scale": 260})
+    stage.set_inputs(bump, {"Distance": 0.002})
     link(stones.outputs["Distance"], bump.inputs["Height"])
     link(bump.outputs[0], stage.node(material, "BSDF_PRINCIPLED").inputs["Normal"])
     return material
@@ -30,13 +31,14 @@ def make() -> int:
     stage.surroundings("forest", turn=-126, strength=1.6)
     stage.camera((0, -0.78, 0.42), (0, -0.06, 0), 40)
     ground = stage.terrain("Ground", 1.8, 1.6, 140, _height)
-    ground.data.materials.append(_asphalt())
+    stage.get_mesh(ground).materials.append(_asphalt())
 
-    puddle = stage.terrain("Puddle", 1.0, 0.8, 5, lambda x, y: 0)
+    stage.terrain("Puddle", 1.0, 0.8, 5, lambda x, y: 0)
     ops.petrichor.add_ripples(medium="WATER", resolution=448)
-    ripples = puddle.petrichor.ripples
+    ripples = context.object.petrichor.ripples
     ripples.depth, ripples.lifetime, ripples.substeps, ripples.loop = 0.02, 0.5, 2, True
     ripples.rain = 0.4
-    stage.node(puddle.active_material, "GROUP").inputs["Murk Color"].default_value = (0.008, 0.007, 0.004, 1)
+    look = stage.node(context.object.active_material, "GROUP")
+    stage.set_inputs(look, {"Murk Color": (0.008, 0.007, 0.004, 1)})
     ops.petrichor.bake()
     return 12

@@ -1,18 +1,18 @@
 """A toy boat rounds a rock, and its wake casts light on the sand."""
 
 import math
-from typing import Any
 
+from bpy.types import Object
 from mathutils import Vector, noise
 
 import stage
 from stage import context, ops
 
 _SPEED = 0.72  # m/s
-_TURN = 7.0  # m: the radius of its course
+_COURSE_RADIUS = 7.0  # m
 
 
-def _boat() -> Any:
+def _boat() -> Object:
     """Its bow points along +X."""
     points, faces = [], []
     for station in range(13):
@@ -27,9 +27,10 @@ def _boat() -> Any:
         faces += [(first + r, first + 9 + r, first + 9 + (r + 1) % 9, first + (r + 1) % 9) for r in range(9)]
     hull = stage.mesh("Boat", points, [*faces, range(9)])
     white = stage.paint("Deck", (0.8, 0.76, 0.68), 0.4)
-    hull.data.materials.append(stage.paint("Hull", (0.55, 0.03, 0.015), 0.25))
-    hull.data.materials.append(white)
-    for face in hull.data.polygons:
+    mesh = stage.get_mesh(hull)
+    mesh.materials.append(stage.paint("Hull", (0.55, 0.03, 0.015), 0.25))
+    mesh.materials.append(white)
+    for face in mesh.polygons:
         face.material_index = face.index % 9 == 8
         face.use_smooth = face.index % 9 != 8 and face.index < 108
     dark = stage.paint("Roof", (0.02, 0.05, 0.12), 0.3)
@@ -59,29 +60,35 @@ def make() -> int:
     _rock((-0.42, 0.33, -0.07), 0.19)
 
     boat = _boat()
-    heading = {frame: (frame - 40) / 12 * _SPEED / _TURN for frame in range(1, 49)}
+    heading = {frame: (frame - 40) / 12 * _SPEED / _COURSE_RADIUS for frame in range(1, 49)}
     stage.animate(
         boat,
         "location",
-        lambda f: (_TURN * math.sin(heading[f]), _TURN * (1 - math.cos(heading[f])) - 0.1, 0),
+        lambda f: (
+            _COURSE_RADIUS * math.sin(heading[f]),
+            _COURSE_RADIUS * (1 - math.cos(heading[f])) - 0.1,
+            0,
+        ),
     )
     stage.animate(boat, "rotation_euler", lambda frame: (0, 0, heading[frame]))
-    sand = stage.paint("Sand", (0.5, 0.45, 0.3), 0.9)
+    sand_colour = 0.5, 0.45, 0.3
+    sand = stage.paint("Sand", sand_colour, 0.9)
     stage.box("Sand", (0, 0, -0.4), (30, 30, 0.1), sand)
 
     pond = stage.terrain("Pond", 3.9, 3.6, 3, lambda x, y: 0)
     pond.location = (-0.45, 0.5, 0)
     ops.petrichor.add_ripples(medium="WATER", resolution=400)
-    ripples = pond.petrichor.ripples
+    ripples = context.object.petrichor.ripples
     ripples.edges, ripples.depth, ripples.caustics = "ABSORB", 0.35, True
     ripples.substeps, ripples.body_strength = 1, 1.4
-    look = stage.node(pond.active_material, "GROUP").inputs
-    look["Murk"].default_value, look["Color"].default_value = 0.55, (0.16, 0.6, 0.66, 1)
-    look["Murk Color"].default_value = (0.001, 0.008, 0.016, 1)
+    look = stage.node(context.object.active_material, "GROUP")
+    stage.set_inputs(look, {"Color": (0.16, 0.6, 0.66, 1)})
+    stage.set_inputs(look, {"Murk": 0.55, "Murk Color": (0.001, 0.008, 0.016, 1)})
     ops.petrichor.bake()
 
-    light = sand.node_tree.nodes.new("ShaderNodeGroup")
-    light.node_tree, light.location = ripples.caustics_group, (-500, 300)
-    light.inputs["Color"].default_value = sand.diffuse_color
-    sand.node_tree.links.new(light.outputs["Color"], stage.node(sand, "BSDF_PRINCIPLED").inputs["Base Color"])
+    tree = stage.get_tree(sand)
+    light = tree.nodes.new("ShaderNodeGroup")
+    light.node_tree, light.location = ripples.caustics_group, (-500, 300)  # type: ignore[attr-defined]
+    stage.set_inputs(light, {"Color": (*sand_colour, 1)})
+    tree.links.new(light.outputs["Color"], stage.node(sand, "BSDF_PRINCIPLED").inputs["Base Color"])
     return 48

@@ -25,19 +25,19 @@ def _dusk() -> None:
 
 
 def _street() -> None:
-    chance = random.Random(5)
+    rng = random.Random(5)
     glows = [stage.paint("Lamp", colour, glow=glow) for colour in _LAMPS for glow in (2.5, 8)]
     for glow in glows:
-        glow.cycles.emission_sampling = "NONE"
+        glow.cycles.emission_sampling = "NONE"  # type: ignore[attr-defined]
     first = stage.ball("Lamp", (2, 12, 1), 0.085, glows[1])
     for _ in range(150):
         lamp = first.copy()
         context.collection.objects.link(lamp)
-        bearing, far = chance.gauss(0.05, 0.42), chance.uniform(10, 16)
-        lamp.location = far * math.sin(bearing), far * math.cos(bearing), chance.gauss(-0.5, 1.0)
-        lamp.scale = (chance.uniform(0.6, 1.5),) * 3
+        bearing, distance = rng.gauss(0.05, 0.42), rng.uniform(10, 16)
+        lamp.location = distance * math.sin(bearing), distance * math.cos(bearing), rng.gauss(-0.5, 1.0)
+        lamp.scale = (rng.uniform(0.6, 1.5),) * 3
         lamp.material_slots[0].link = "OBJECT"
-        lamp.material_slots[0].material = chance.choices(glows, (5, 3, 5, 3, 3, 2, 2, 1, 2, 1, 2, 1))[0]
+        lamp.material_slots[0].material = rng.choices(glows, (5, 3, 5, 3, 3, 2, 2, 1, 2, 1, 2, 1))[0]
 
 
 def make() -> int:

@@ -1,17 +1,18 @@
 """The driver's view through a curved windscreen, while a wiper sweeps it."""
 
 import math
-from typing import Any
+
+from bpy.types import Material, Object
 
 import stage
 from stage import context, ops
 
 
-def _wiper(glass: Any, rubber: Any) -> None:
+def _wiper(glass: Object, rubber: Material) -> None:
     points = [(x, y, z) for x in (0.09, 0.37) for y in (-0.003, 0.003) for z in (0.0, 0.012)]
     sides = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
     blade = stage.mesh("Wiper", points, sides)
-    blade.data.materials.append(rubber)
+    stage.get_mesh(blade).materials.append(rubber)
     arm = stage.box("Arm", (0.1, -0.012, 0.02), (0.28, 0.009, 0.006), rubber, 0.002)
     arm.rotation_euler.z, arm.parent = 0.08, blade
     blade.parent, blade.location = glass, (0.0, -0.25, 0)
@@ -31,7 +32,7 @@ def make() -> int:
 
     stage.activate(glass)
     ops.petrichor.add_rain_glass(preset="DOWNPOUR")
-    rain = glass.petrichor.rain
+    rain = context.object.petrichor.rain
     rain.wind, rain.touch_distance = (0, -6, 0), 0.008
     ops.petrichor.bake()
     return 13
