@@ -55,7 +55,7 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
 
     how, name, resolution, frames = case.split(":")
     name, _, count = name.partition("-")
-    stage.ops.wm.read_factory_variables(use_empty=True)
+    stage.ops.wm.read_factory_settings(use_empty=True)
     build.install(Path(os.environ[_ZIP_VARIABLE]))
     stage.begin(folder / "bench.blend")
     stage.context.scene.frame_end = int(frames)
