@@ -42,7 +42,9 @@ def _through_gltf(make):
 
 def made_or_downloaded(make, file_name):
     """Runs a test on one of these models, and on a third-party one where the clone has it."""
-    loaders = {"made": make, file_name: functools.partial(studio.import_model, file_name)}
+    loaders = {"made": make}
+    if (studio.MODELS / file_name).exists():
+        loaders[file_name] = functools.partial(studio.import_model, file_name)
     return pytest.mark.parametrize("load", loaders.values(), ids=loaders)
 
 
@@ -116,7 +118,7 @@ def walker():
 
 @_through_gltf
 def quadruped():
-    """A skinned animal in centimetres, to be scaled by 0.01. It trots a stride in 17 frames, at 110 a second."""
+    """A skinned animal in centimetres, to be scaled by 0.01. It trots a stride in 17 frames, at 1.1 m/s."""
     trunk = [stage.box("Back", (0, 0, 48), (24, 80, 22)), stage.box("Head", (0, -52, 62), (16, 28, 16))]
     feet = [(-8, -30, 0.25), (8, -30, 0.75), (-8, 30, 0.75), (8, 30, 0.25)]
     _creature("Quadruped", trunk, feet, (2.5, 3.5), 38, 110 * 17 / 24, 17)
@@ -186,7 +188,7 @@ def broken_window():
 
 @_through_gltf
 def sunglasses():
-    """Both lenses in one mesh with no UVs, as an outer and an inner shell, centred at x = ±0.039, z = 0.031."""
+    """An outer and an inner shell with no UVs, each with both lenses, centred at x = ±0.039, z = 0.031."""
     turns = np.arange(24) * math.tau / 24
     tint, frame = stage.paint("tint", (0.2, 0.2, 0.2), 0.0), stage.paint("temples", (0.02, 0.02, 0.02))
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
+import models
 import studio
 from optics import (
     BLUE,
@@ -172,12 +173,14 @@ def test_each_eye_has_its_own_prescription_and_centre_on_a_posed_head(scene):
         assert middle == pytest.approx(centre, abs=0.001)
 
 
-def test_the_khronos_sunglasses_bend_once_through_both_shells(scene):
-    model = studio.import_model("SunglassesKhronos.glb")
+@models.made_or_downloaded(models.sunglasses, "SunglassesKhronos.glb")
+def test_imported_sunglasses_bend_once_through_both_shells(scene, load):
+    model = load()
+    opaque = [material for material in bpy.data.materials if not material.use_raytrace_refraction]
     shells = [obj for obj in model if obj.type == "MESH" and "Lenses" in obj.name]
     for obj in shells:
         add_lens(obj, sphere=-6, left_sphere=3)
-    assert [entry.material.name for entry in shells[0].petrichor.lens.frames] == ["temples"]
+    assert [material.name for material in opaque if material.use_raytrace_refraction] == ["temples"]
     for obj in model - set(shells):
         obj.hide_render = True
     look(0.16)
