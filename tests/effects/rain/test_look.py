@@ -89,13 +89,20 @@ def test_drops_invert_the_view_and_dry_glass_does_not_bend_it(scene, engine, kin
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_drop_is_darker_at_its_rim_and_never_black(scene, engine):
+    """Drying drops are flat and have no dark rim. Their share varies with the seed, so seeds are pooled."""
     sky((1, 1, 1))
     camera((0, -2, 0), (0, 0, 0), lens=400)
-    mask = wet_mask(wet(studio.pane())) > 0.9
-    picture = studio.render(engine, SIZE)[..., 1]
-    core = eroded(eroded(mask))
-    assert picture[mask & ~eroded(mask)].mean() < 0.85 * picture[core].mean()
-    assert picture[core].mean() > 0.8
+    pane = studio.pane()
+    group = wet(pane)
+    rims, cores = [], []
+    for seed in range(6 if engine == "CYCLES" else 3):  # EEVEE is slow in software.
+        pane.petrichor.rain.seed = seed
+        mask = wet_mask(group) > 0.9
+        picture = studio.render(engine, SIZE)[..., 1]
+        rims.append(picture[mask & ~eroded(mask)])
+        cores.append(picture[eroded(eroded(mask))])
+    assert np.concatenate(rims).mean() < 0.85 * np.concatenate(cores).mean()
+    assert all(rim.mean() < core.mean() and core.mean() > 0.8 for rim, core in zip(rims, cores, strict=True))
 
     camera((1.9, -0.25, 0), (0, 0, 0), lens=400)
     assert studio.render(engine, SIZE).min() > 0.2
