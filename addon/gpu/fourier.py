@@ -9,7 +9,7 @@ from .program import Kernel, kept
 
 # Each radix is the product of two small ones, so that a whole butterfly fits in registers.
 _RADICES = {16: (4, 4), 20: (5, 4), 12: (4, 3), 10: (5, 2), 8: (4, 2), 6: (3, 2), 5: (5, 1), 4: (4, 1)}
-_STAGE = Kernel("fourier/stage.glsl")
+_STAGE = Kernel("core/fourier/stage.glsl")
 
 
 @functools.cache

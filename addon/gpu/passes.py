@@ -109,7 +109,7 @@ class Pass:
                 self._draw(within.geometry if within else cover(), pass_scale=scale, **inputs)
 
 
-_FILL = Pass("tiles/fill.glsl")
+_FILL = Pass("core/tiles/fill.glsl")
 
 
 def fill(field: Field, value: float, within: TileMask | None = None) -> None:

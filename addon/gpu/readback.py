@@ -9,7 +9,7 @@ from . import context
 from .field import Box, Bytes, Field
 from .passes import Pass, TileMask
 
-_PACK = Pass("tiles/halves.glsl")
+_PACK = Pass("core/tiles/pack_half_floats.glsl")
 
 _BAND = 2048  # rows at a time
 _SIDE = 16

@@ -14,9 +14,9 @@ from ..gpu.program import Draw, Geometry, onto
 
 GUTTER = 3  # texels round each island that continue its surface, so that filters can cross the edge
 
-_RASTERISE = Draw("chart/rasterise.glsl")
-_EXTEND = Pass("chart/extend.glsl")
-_SOFTEN = Pass("chart/soften.glsl")
+_RASTERISE = Draw("core/chart/rasterise.glsl")
+_EXTEND = Pass("core/chart/extend_gutter.glsl")
+_SOFTEN = Pass("core/chart/blur.glsl")
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ from .chart import Chart
 from .state import State
 from .sweep import Motion
 
-_HEIGHTS = Draw("contact/heights.glsl")
-_LOOK_UP = Pass("contact/look_up.glsl")
+_HEIGHTS = Draw("core/contact/body_depth.glsl")
+_LOOK_UP = Pass("core/contact/gap.glsl")
 
 _ROWS = [f"{when}_{axis}" for when in ("early", "late") for axis in "xyz"]
 _MOST_SMOOTHED = 2048  # texels: a larger map is captured at one pixel a texel, to save memory

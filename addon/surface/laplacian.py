@@ -8,8 +8,8 @@ from ..gpu.passes import Pass
 from .chart import Chart
 from .seams import Seams, taps
 
-_METRIC = Pass("chart/metric.glsl")
-_WEIGHTS = Pass("chart/weights.glsl")
+_METRIC = Pass("core/chart/metric.glsl")
+_WEIGHTS = Pass("core/chart/laplacian_weights.glsl")
 
 _WAYS = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)])
 _TABLE_WIDTH = 1024

@@ -12,10 +12,10 @@ from ..gpu.program import Draw, Geometry, onto
 
 PADDING = 4  # pixels round each island that repeat its edge, for the engine's texture filter
 
-_RELIEF = Pass("export/relief.glsl")
-_RESAMPLE = Draw("export/resample.glsl")
-_COUNT = Draw("export/count.glsl")
-_EXTEND = Pass("chart/extend.glsl")
+_RELIEF = Pass("core/export/slopes.glsl")
+_RESAMPLE = Draw("core/export/resample.glsl")
+_COUNT = Draw("core/export/count_overlaps.glsl")
+_EXTEND = Pass("core/chart/extend_gutter.glsl")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from ..gpu.field import Field, PingPong
 from ..gpu.passes import Pass
 from .chart import GUTTER, Chart
 
-_STITCH = Pass("chart/stitch.glsl")
+_STITCH = Pass("core/chart/stitch_seams.glsl")
 
 _AROUND = np.indices((2 * GUTTER + 3,) * 2).reshape(2, -1).T - GUTTER - 1
 _HOPS = 3

@@ -13,9 +13,9 @@ from ..gpu.program import Input
 from ..gpu.regions import Region, Tiling
 from .chart import Chart
 
-_BOUNDS = Pass("tiles/bounds.glsl")
-_GREATEST = Pass("tiles/value.glsl", "tiles/greatest.glsl")
-COPY = Pass("tiles/copy.glsl")
+_BOUNDS = Pass("core/tiles/bounds.glsl")
+_GREATEST = Pass("core/tiles/field_value.glsl", "core/tiles/block_max.glsl")
+COPY = Pass("core/tiles/copy.glsl")
 
 SIDE = 16
 _BLOCK = 4  # texels along a side of the most that one invocation looks through
@@ -78,7 +78,7 @@ class Tiles(Tiling):
         return Peaks(region, self._summary.read_part(left, bottom, right - left, top - bottom))
 
     def greatest_of(self, measure: Pass, region: Region, cell: int = 1, /, **inputs: Input) -> Peaks:
-        """Likewise, for values that are worked out by a pass which ends with tiles/greatest.glsl."""
+        """Likewise, for values that are worked out by a pass which ends with core/tiles/block_max.glsl."""
         measure(self._blocks, region.cover.coarser(_BLOCK), SIDE=_BLOCK // cell, **inputs)
         return self.greatest(self._blocks, region, _BLOCK)
 

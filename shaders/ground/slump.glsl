@@ -6,7 +6,7 @@
 //@ const vec3 lift  // where a metre of height moves a point
 //@ fixed HAS_LIFT   // without it, columns follow the normals
 //@ stage fragment
-#include "ground/trade.glsl"
+#include "ground/slump_flux.glsl"
 
 vec3 stock_of(vec4 column, float rest) {
   return vec3(column.x, rest + column.x, headroom(column, rest));

@@ -1,10 +1,10 @@
-// One round of slumping on what pack.glsl gives. It reads a third as much as slump.glsl.
+// One round of slumping on what slump_pack.glsl gives. It reads a third as much as slump.glsl.
 //@ field previous
 //@ const vec2 spans   // a texel's sides in metres, along the map's x and y
-//@ const vec3 lift    // Both of these are in the map's axes, with z along that of pack.glsl.
+//@ const vec3 lift    // Both of these are in the map's axes, with z along that of slump_pack.glsl.
 //@ const vec3 upward
 //@ stage fragment
-#include "ground/trade.glsl"
+#include "ground/slump_flux.glsl"
 
 float outflow(vec4 here, ivec2 at, ivec2 way) {
   vec4 there = fetch(previous, at + way);

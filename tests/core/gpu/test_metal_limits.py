@@ -51,7 +51,7 @@ FILES = sorted(path.relative_to(source.FOLDER).as_posix() for path in source.FOL
 
 
 def test_the_zip_holds_the_shaders():
-    assert "contact/heights.glsl" in FILES
+    assert "core/contact/body_depth.glsl" in FILES
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -23,7 +23,7 @@ from .rims import Rims
 from .slump import Slump
 
 _PRESS = Pass("ground/press.glsl")
-_WEATHER = Pass("ground/weather.glsl")
+_WEATHER = Pass("ground/age_and_refill.glsl")
 
 _MOST_VISITORS = 32
 _STRIDE = 0.65  # of the rim's width: the furthest that a body goes in one step, where ridges stand

@@ -11,11 +11,11 @@ from ....surface.state import State
 from ....surface.tiles import COPY, DirtyTrackedField
 from .columns import Columns
 
-_CHANGE = Pass("ground/change.glsl", "tiles/greatest.glsl")
-_ROUND = Pass("ground/round.glsl")
+_CHANGE = Pass("ground/measure_change.glsl", "core/tiles/block_max.glsl")
+_ROUND = Pass("ground/round_edges.glsl")
 _CRUMBLE = Pass("ground/crumble.glsl")
-_HEIGHT = Pass("ground/height.glsl")
-_AGE = Pass("ground/age.glsl")
+_HEIGHT = Pass("ground/height_map.glsl")
+_AGE = Pass("ground/age_map.glsl")
 
 NAMES = ("height", "compaction", "age")
 

@@ -16,14 +16,14 @@ from ....gpu.regions import Region
 from ....surface.tiles import COPY
 from .columns import Columns
 
-_SPILL = Pass("ground/spill.glsl")
-_FLOOD = Pass("ground/flood.glsl")
-_CARRY = Draw("ground/carry.glsl")
-_CROWD = Pass("ground/crowd.glsl")
-_ROOM = Pass("ground/room.glsl")
-_SPREAD = Pass("ground/spread.glsl")
-_GATHER = Pass("ground/gather.glsl")
-_HEAP = Pass("ground/heap.glsl")
+_SPILL = Pass("ground/displaced.glsl")
+_FLOOD = Pass("ground/jump_flood.glsl")
+_CARRY = Draw("ground/carry_displaced.glsl")
+_CROWD = Pass("ground/occupancy.glsl")
+_ROOM = Pass("ground/rim_weight.glsl")
+_SPREAD = Pass("ground/rim_blur.glsl")
+_GATHER = Pass("ground/sum_rim_weights.glsl")
+_HEAP = Pass("ground/add_rim.glsl")
 
 _WAYS = (0, 1), (1, 0)
 _WIDEST = 160.0  # texels

@@ -19,11 +19,11 @@ from ....surface.state import State
 from .columns import Columns
 from .plan import Plan
 
-_LIE = Pass("ground/lie.glsl")
+_LIE = Pass("ground/up_vector.glsl")
 _SLUMP = Pass("ground/slump.glsl")
-_PACK = Pass("ground/pack.glsl")
+_PACK = Pass("ground/slump_pack.glsl")
 _SLUMP_PACKED = Pass("ground/slump_packed.glsl")
-_UNPACK = Pass("ground/unpack.glsl")
+_UNPACK = Pass("ground/slump_unpack.glsl")
 
 _ROUNDS = 36  # in one slump time
 _SHARE = 0.22  # of the excess, moved in a round. With four partners, a quarter is the most that is stable

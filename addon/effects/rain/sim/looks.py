@@ -12,7 +12,7 @@ from .physics import Cap
 from .running import Paths
 from .weather import Weather
 
-_SHAPE = Pass("rain/shape.glsl")
+_SHAPE = Pass("rain/drop_blobs.glsl")
 
 _COLUMNS = ("place", "tail", "volume", "age", "speed", "id", "parent", "triangle")
 

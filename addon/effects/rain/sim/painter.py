@@ -16,14 +16,14 @@ from ....gpu.program import Input
 from ....surface.chart import Chart
 from ....surface.decals import Decals
 
-_BOXES = Pass("rain/boxes.glsl")
-_COVER = Pass("rain/cover.glsl")
-_RESOLVE = Pass("rain/resolve.glsl")
+_BOXES = Pass("rain/blob_boxes.glsl")
+_COVER = Pass("rain/blob_cover.glsl")
+_RESOLVE = Pass("rain/drop_map.glsl")
 
 _REACH = 1.9  # radii from its centre at which a blob no longer pulls on its neighbours
 _STEEPEST = math.radians(72)  # A map of heights cannot overhang.
 
-# shaders/rain/pulls.glsl reads these in fours.
+# shaders/rain/metaballs.glsl reads these in fours.
 BLOB = np.dtype(
     [
         ("place", "f4", 3),  # on the surface at rest
@@ -70,7 +70,7 @@ class Painter:
         return self._cover
 
     def _pulls(self, blobs: Table) -> dict[str, Input]:
-        """The inputs of pulls.glsl. A blob comes once for each island that it overlaps."""
+        """The inputs of metaballs.glsl. A blob comes once for each island that it overlaps."""
         owners, has_owners = self._islands, self._islands.count > 1
         if has_owners:
             each = blobs_in(blobs)

@@ -23,8 +23,8 @@ from ...waves.sim.wading import Wading, still_and_moving
 from .caustics import Caustics
 from .shores import Shores
 
-_BOUND = Pass("water/bound.glsl")
-_WIDEN = Pass("water/widen.glsl")
+_BOUND = Pass("water/boundaries.glsl")
+_WIDEN = Pass("water/pad.glsl")
 _ADVANCE = Pass("water/advance.glsl")
 _HEIGHT = Pass("water/height.glsl")
 

@@ -18,8 +18,8 @@ from ....surface.simulation import StepInput, Touch
 from ....surface.state import State
 from ....surface.sweep import Motion
 
-_DENT = Draw("ripples/dent.glsl")
-_DISC = Draw("ripples/disc.glsl")
+_DENT = Draw("waves/dent.glsl")
+_DISC = Draw("waves/disc.glsl")
 
 SPLASH = np.dtype([("place", "f4", 3), ("radius", "f4"), ("depth", "f4"), ("time", "f8")])  # m and s
 NONE = np.zeros(0, SPLASH)

@@ -17,7 +17,7 @@ from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ....surface.tiles import Tiles
 
-_GATHER = Draw("ripples/gather.glsl")
+_GATHER = Draw("waves/add_draught.glsl")
 
 _STILL = 0.002  # texels in a frame: a resting rigid body trembles by less
 _MOST_POSES = 32  # in a frame

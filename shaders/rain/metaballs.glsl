@@ -2,7 +2,10 @@
 //@ field rest
 //@ field blobs  // a Table of painter.py's blobs, in the order of their boxes
 #include "lib/bins.glsl"
-#include "rain/drop.glsl"
+
+// A drop's pull at d radii from its centre is exp(JOIN * (1 - d * d)). Water lies where the pulls sum
+// to over 1. That is a soft minimum of d, so drops that meet grow a neck. Lower values join sooner.
+#define JOIN 3.2
 
 // Gives the blob's pull; then, weighted, its radius and dryness.
 vec4 pull_of(int index, vec3 place, out vec4 offsets) {

@@ -12,7 +12,7 @@
 //@ const float flip   // -1 conjugates what is read and written, which inverts the transform
 //@ const float scale
 #include "lib/complex.glsl"
-#include "fourier/roots.glsl"
+#include "core/fourier/roots.glsl"
 
 #define RADIX (OUTER * INNER)
 

@@ -2,7 +2,7 @@
 //@ field previous
 //@ field room
 //@ stage fragment
-#include "ground/cells.glsl"
+#include "ground/rim_cells.glsl"
 
 // The weights of two texels in a line, the first of them at `offset` from the cell's own first.
 vec2 weights_of(int first, int offset, int size) {

@@ -1,5 +1,5 @@
 // Sets a disc to `amount`.
-#include "ripples/splash.glsl"
+#include "waves/splash.glsl"
 
 void main() {
   if (far_squared(ivec2(gl_FragCoord.xy)) > 1.0) {

@@ -2,7 +2,7 @@
 //@ field wet
 //@ const vec4 channels
 //@ const float rim  // 1 raises a rim that holds the dent's volume
-#include "ripples/splash.glsl"
+#include "waves/splash.glsl"
 
 void main() {
   ivec2 at = ivec2(gl_FragCoord.xy);

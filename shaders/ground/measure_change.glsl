@@ -1,4 +1,4 @@
-// How far each column has moved since the maps were drawn, and how high it stands, for tiles/greatest.glsl.
+// How far each column has moved since the maps were drawn, and how high it stands, for core/tiles/block_max.glsl.
 //@ field layer
 //@ field shown
 //@ stage fragment

@@ -6,7 +6,7 @@
 //@ const float clumping
 //@ const float clod  // its width in metres
 //@ stage fragment
-#include "ground/cells.glsl"
+#include "ground/rim_cells.glsl"
 #include "ground/column.glsl"
 #include "lib/noise.glsl"
 

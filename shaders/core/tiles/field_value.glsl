@@ -1,4 +1,4 @@
-// A field's own values, for greatest.glsl.
+// A field's own values, for block_max.glsl.
 //@ field map
 //@ stage fragment
 #include "lib/fetch.glsl"

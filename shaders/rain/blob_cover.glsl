@@ -1,6 +1,6 @@
 // The summed pull of the blobs, which is over 1 under them.
 //@ stage fragment
-#include "rain/pulls.glsl"
+#include "rain/metaballs.glsl"
 
 vec4 texel_value(ivec2 at) {
   vec4 offsets;

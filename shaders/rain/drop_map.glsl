@@ -6,7 +6,7 @@
 //@ const float contact_angle
 //@ stage fragment
 #include "lib/fetch.glsl"
-#include "rain/pulls.glsl"
+#include "rain/metaballs.glsl"
 
 vec3 tangent_of(sampler2D map, ivec2 at, ivec2 way) {
   return fetch(map, at + way).xyz - fetch(map, at - way).xyz;

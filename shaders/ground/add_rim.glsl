@@ -4,7 +4,7 @@
 //@ field room
 //@ const vec2 sizes  // the layer's depth, and the ceiling above which it has been taken for the rim
 //@ stage fragment
-#include "ground/cells.glsl"
+#include "ground/rim_cells.glsl"
 
 vec4 texel_value(ivec2 at) {
   vec4 column = texelFetch(previous, at, 0);

@@ -1,4 +1,4 @@
-// Takes the heights from what pack.glsl gave, once they have slumped.
+// Takes the heights from what slump_pack.glsl gave, once they have slumped.
 //@ field previous
 //@ field slumped
 //@ stage fragment
