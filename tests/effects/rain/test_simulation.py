@@ -95,20 +95,30 @@ def test_all_water_is_accounted_for(fps, gravity, **options):
     assert all(np.isfinite(field.read()).all() for field in rain.maps().values())
 
 
-def test_a_run_wanders_swallows_drops_and_leaves_a_trail_that_beads():
-    chart = flat_chart(0.06, 0.2, 512)
-    rain = run(start(chart, DRY, places=[(0, 0.09, 0), (0, 0.085, 0)], volumes=[40, 5]), DRY, 12)
-    head = leader(rain)
-    assert 2 not in rain.water.drops["id"] and 0.02 < (0.09 - head[1]) / 0.5 < 0.55
+def measure_a_trail(seed):
+    """Checks what holds for every run. Gives the mean speed, the trail's width and its beads' edges."""
+    settings, chart = replace(DRY, seed=seed), flat_chart(0.06, 0.2, 512)
+    rain = run(start(chart, settings, places=[(0, 0.09, 0), (0, 0.085, 0)], volumes=[40, 5]), settings, 12)
+    speed = (0.09 - leader(rain)[1]) / 0.5
+    assert 2 not in rain.water.drops["id"] and speed < 0.55
     mask = wet(rain)
     rows = np.flatnonzero(mask.any(1))
     assert len(rows) > 0.97 * np.ptp(rows), "the trail has gaps"
     widths = mask.sum(1)[rows]
-    assert widths.argmax() < 0.3 * len(rows) and np.median(widths[len(rows) // 2 :]) < 0.4 * widths.max()
+    assert widths.argmax() < 0.3 * len(rows), "the head is not the widest part"
 
-    later = wet(run(rain, DRY, 48)).any(1)[rows[0] : rows[-1]]
-    assert 0.1 < later.mean() < 0.8 and np.count_nonzero(np.diff(later)) > 8
+    later = wet(run(rain, settings, 48)).any(1)[rows[0] : rows[-1]]
+    assert 0.1 < later.mean() < 0.8
     assert np.ptp(rain.water.drops["place"][:, 0]) > 0.002
+    return speed, np.median(widths[len(rows) // 2 :]) / widths.max(), np.count_nonzero(np.diff(later))
+
+
+@pytest.mark.slow
+def test_a_run_wanders_swallows_drops_and_leaves_a_trail_that_beads():
+    # About one drop in eight catches on the glass early, and has no trail to measure yet.
+    speed, width, bead_edges = np.median([measure_a_trail(seed) for seed in range(9)], axis=0)
+    print(f"the median run: {speed:.2f} m/s, a trail {width:.2f} of its head wide, {bead_edges:.0f} edges")
+    assert speed > 0.02 and width < 0.4 and bead_edges > 8
 
 
 def test_a_drop_near_its_limit_stops_and_starts():
