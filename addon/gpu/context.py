@@ -33,7 +33,7 @@ def ensure() -> None:
     if bpy.app.background:
         _starts_in_a_child()
         compat.start_headless_gpu(gpu)
-    field.after_reading.append(recycling.note_read)
+    field.read_listeners.append(recycling.note_read)
 
 
 def _starts_in_a_child() -> None:

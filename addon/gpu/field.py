@@ -16,7 +16,7 @@ Format = Literal["R32F", "RG32F", "RGBA32F", "RGBA8", "DEPTH_COMPONENT32F"]
 
 _FORMATS: dict[int, Format] = {1: "R32F", 2: "RG32F", 4: "RGBA32F"}
 
-after_reading: list[Callable[[int], None]] = []  # Each is told the bytes of every read-back.
+read_listeners: list[Callable[[int], None]] = []  # Each is called with the size of every read-back.
 
 
 def _texture(size: Size, texel_format: Format, values: Array | None = None) -> gpu.types.GPUTexture:
@@ -29,14 +29,14 @@ def _texture(size: Size, texel_format: Format, values: Array | None = None) -> g
         ) from error
 
 
-def _kind(values: Array) -> Literal["UBYTE", "FLOAT"]:
+def _buffer_type(values: Array) -> Literal["UBYTE", "FLOAT"]:
     return "UBYTE" if values.dtype == np.uint8 else "FLOAT"
 
 
 def _buffer(values: Array) -> gpu.types.Buffer:
     """A view of an array of float32 or of bytes. It is flat because Blender 4.5 gets strides wrong."""
     flat: Any = values.reshape(-1)
-    return gpu.types.Buffer(_kind(values), values.size, flat)
+    return gpu.types.Buffer(_buffer_type(values), values.size, flat)
 
 
 class Field:
@@ -48,15 +48,15 @@ class Field:
         self.is_changed = True  # since `take_changes`
         if values is None:
             self.texture: gpu.types.GPUTexture = _texture(size, self.format)
-            self._start()
+            self._initialise()
         else:
             self.upload(values)
 
-    def _start(self) -> None:
+    def _initialise(self) -> None:
         self.fill(0.0)
 
     @classmethod
-    def of(cls, values: Array) -> "Field":
+    def from_array(cls, values: Array) -> "Field":
         """Uploads a (height, width, channels) array."""
         height, width, channels = values.shape
         return cls((width, height), channels, values)
@@ -70,7 +70,10 @@ class Field:
         return (0, 0, *self.size)
 
     def take_changes(self, last: "Field | None") -> list[Box]:
-        """Boxes that hold all that has been written since the last call, which was made on `last`."""
+        """Boxes round all that has been written since the last call.
+
+        `last` is the field that the caller copied last time. If that was another, all of this one is new.
+        """
         is_changed, self.is_changed = self.is_changed, False
         return [self.box] if is_changed or last is not self else []
 
@@ -98,13 +101,13 @@ class Field:
         """Fills a contiguous array."""
         framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)
         with framebuffer.bind():
-            framebuffer.read_color(*box, self.channels, 0, _kind(values), data=_buffer(values))
-        for tell in after_reading:
-            tell(values.nbytes)
+            framebuffer.read_color(*box, self.channels, 0, _buffer_type(values), data=_buffer(values))
+        for listener in read_listeners:
+            listener(values.nbytes)
 
 
-class Bytes(Field):
-    """Four bytes a texel, which a pass gives as shares of 255."""
+class ByteField(Field):
+    """Four bytes a texel. A pass writes each as a value from 0 to 1."""
 
     format: Format = "RGBA8"
 
@@ -117,14 +120,14 @@ class Table(Field):
 
     def __init__(self, count: int, length: int, rows: Array | None = None) -> None:
         self.count = count
-        lines = None if rows is None else _in_lines([rows], 256 * length, count // 256 + 1)
+        lines = None if rows is None else _padded_rows([rows], 256 * length, count // 256 + 1)
         super().__init__((64 * length, count // 256 + 1), 4, lines)
 
-    def _start(self) -> None:
-        """The pass writes every texel."""
+    def _initialise(self) -> None:
+        """Skips clearing, since the pass that fills a table writes every texel."""
 
     @classmethod
-    def of(cls, values: Array) -> "Table":
+    def from_array(cls, values: Array) -> "Table":
         """Uploads an array of rows."""
         return cls(values.shape[0], values.shape[1], values)
 
@@ -132,12 +135,14 @@ class Table(Field):
         return self.read().reshape(-1, self.size[0] // 64)[: self.count]
 
 
-def listed(*parts: Array) -> Field:
-    """All their values, one after another, in rows of 1,024 texels."""
-    return Field.of(_in_lines(parts, 1024, sum(part.size for part in parts) // 1024 + 1)[..., None])
+def flat_field(*parts: Array) -> Field:
+    """A field of the arrays' values, flattened and joined, in rows of 1,024 texels."""
+    return Field.from_array(
+        _padded_rows(parts, 1024, sum(part.size for part in parts) // 1024 + 1)[..., None]
+    )
 
 
-def _in_lines(parts: Sequence[Array], length: int, count: int) -> Array:
+def _padded_rows(parts: Sequence[Array], length: int, count: int) -> Array:
     values, first = np.empty(count * length, np.float32), 0
     for part in parts:
         values[first : (first := first + part.size)] = part.reshape(-1)
@@ -146,7 +151,7 @@ def _in_lines(parts: Sequence[Array], length: int, count: int) -> Array:
 
 
 class PingPong:
-    """A field that is stepped: a pass reads `now` and writes the spare, and the two change places."""
+    """Two fields that take turns: a pass reads `now` and writes `spare`, and then they are swapped."""
 
     def __init__(self, size: Size, channels: int = 1) -> None:
         self.now = Field(size, channels)

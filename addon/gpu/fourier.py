@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from .field import Field, PingPong, Size
-from .program import Kernel, kept
+from .program import Kernel, cached_on_gpu
 
 # Each radix is the product of two small ones, so that a whole butterfly fits in registers.
 _RADICES = {16: (4, 4), 20: (5, 4), 12: (4, 3), 10: (5, 2), 8: (4, 2), 6: (3, 2), 5: (5, 1), 4: (4, 1)}
@@ -13,36 +13,36 @@ _STAGE = Kernel("core/fourier/stage.glsl")
 
 
 @functools.cache
-def _plan(length: int) -> tuple[int, ...] | None:
+def _radices(length: int) -> tuple[int, ...] | None:
     """The fewest radices whose product is `length`."""
     if length == 1:
         return ()
-    rests = ((radix, _plan(length // radix)) for radix in _RADICES if length % radix == 0)
+    rests = ((radix, _radices(length // radix)) for radix in _RADICES if length % radix == 0)
     return min(((radix, *rest) for radix, rest in rests if rest is not None), key=len, default=None)
 
 
-@kept
+@cached_on_gpu
 def _roots(length: int) -> Field:
-    """Worked out in float64. An error in them would grow with every transform."""
+    """The roots of unity. They are worked out in float64, as an error would grow with every transform."""
     angles = -2 * np.pi * np.arange(length) / length
-    return Field.of(np.stack([np.cos(angles), np.sin(angles)], 1)[None])
+    return Field.from_array(np.stack([np.cos(angles), np.sin(angles)], 1)[None])
 
 
-def quick_length(least: int) -> int:
+def fast_length(least: int) -> int:
     """The length, no shorter than `least`, that takes the least time to transform."""
-    plans = {length: plan for length in range(least, 2 * least + 4) if (plan := _plan(length))}
+    plans = {length: plan for length in range(least, 2 * least + 4) if (plan := _radices(length))}
     return min(plans, key=lambda length: length * (len(plans[length]) + 3))
 
 
 def transform(state: PingPong, inverse: bool = False) -> None:
-    """Transforms a two-channel state as NumPy's `fft2` or `ifft2` would. Its sides are quick lengths."""
+    """Transforms a complex field in place, as NumPy's `fft2` or `ifft2`. Size it with `fast_length`."""
     width, height = state.now.size
-    for way, length in (((1, 0), width), ((0, 1), height)):
-        plan, done = _plan(length), 1
+    for axis, length in (((1, 0), width), ((0, 1), height)):
+        plan, done = _radices(length), 1
         if plan is None:
             raise ValueError(f"{length} is not a product of the radices")
         for radix in plan:
-            count: Size = (width // radix, height) if way[0] else (width, height // radix)
+            count: Size = (width // radix, height) if axis[0] else (width, height // radix)
             _STAGE(
                 count,
                 OUTER=_RADICES[radix][0],
@@ -51,7 +51,7 @@ def transform(state: PingPong, inverse: bool = False) -> None:
                 roots=_roots(length),
                 target=state.spare,
                 count=count,
-                way=way,
+                axis=axis,
                 done=done,
                 stride=length // (done * radix),
                 flip=-1 if inverse else 1,

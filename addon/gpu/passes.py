@@ -9,15 +9,15 @@ import numpy as np
 
 from ..arrays import Array
 from .field import Box, Field, PingPong, Size
-from .program import Draw, Geometry, Input, cover, dispatch, onto
+from .program import Draw, Geometry, Input, dispatch, draw_to, full_screen_triangle
 
 _GROUP = (16, 8)
 _RECTANGLE = [0, 2, 1, 2, 1, 3, 0, 2, 1, 3, 0, 3]  # two triangles, from left, right, bottom and top
-_WHOLE = 30  # the shift that puts every texel in one tile
+_ONE_TILE_SHIFT = 30  # the shift that puts every texel in one tile
 
 
 class _Mask:
-    """In the forms that draws and dispatches take. They measure in tiles."""
+    """A mask of tiles, as geometry for a draw and as a field for a dispatch. Both measure in tiles."""
 
     def __init__(self, mask: Array, first: Size) -> None:
         self.mask = mask
@@ -25,11 +25,15 @@ class _Mask:
 
     @functools.cached_property
     def geometry(self) -> Geometry:
-        """A rectangle for each stack of like runs of tiles. Thin triangles waste most of their fragments."""
-        edged = np.zeros((self.mask.shape[0], self.mask.shape[1] + 2), bool)
-        edged[:, 1:-1] = self.mask
-        twice, flat = np.nonzero(edged[:, 1:] != edged[:, :-1])
-        rows, ends = twice[::2], flat.reshape(-1, 2)
+        """Rectangles that cover the set tiles.
+
+        Equal runs of tiles in neighbouring rows are merged, since thin triangles waste most of their
+        fragments.
+        """
+        padded = np.zeros((self.mask.shape[0], self.mask.shape[1] + 2), bool)
+        padded[:, 1:-1] = self.mask
+        edge_rows, edge_columns = np.nonzero(padded[:, 1:] != padded[:, :-1])
+        rows, ends = edge_rows[::2], edge_columns.reshape(-1, 2)
         keys = ends @ (1 << 32, 1 << 16) + rows
         order = np.argsort(keys)
         is_break = np.ones(len(keys) + 1, bool)
@@ -41,7 +45,7 @@ class _Mask:
     @functools.cached_property
     def field(self) -> Field | None:
         """None if every tile is set."""
-        return None if self.mask.all() else Field.of(self.mask[..., None])
+        return None if self.mask.all() else Field.from_array(self.mask[..., None])
 
 
 class TileMask:
@@ -75,8 +79,8 @@ class TileMask:
         return self._mask.field
 
     @contextlib.contextmanager
-    def borrowing(self, *scratch: Field) -> Iterator["TileMask"]:
-        """Lets passes write here in fields that are otherwise kept at zero."""
+    def clearing_after(self, *scratch: Field) -> Iterator["TileMask"]:
+        """Zeroes these tiles of the scratch fields when the block ends, ready for their next user."""
         yield self
         for field in scratch:
             fill(field, 0.0, self)
@@ -90,7 +94,9 @@ class Pass:
         self._computed = *files, "lib/dispatch.glsl"
 
     def __call__(self, target: Field | PingPong, within: TileMask | None = None, /, **inputs: Input) -> None:
-        """Fills the target, or a part of it. A State is stepped: its value so far is the input `previous`."""
+        """Fills the target, or a part of it. A PingPong is swapped, and its old values are the input
+        `previous`.
+        """
         if isinstance(target, PingPong):
             inputs["previous"] = target.now
             target.swap()
@@ -100,20 +106,20 @@ class Pass:
             return
         if prefers_compute():
             mask = within and within.mask
-            shift = within.side.bit_length() - 1 if within and mask else _WHOLE
-            inputs.update(pass_mask=mask or _one(), pass_box=box, pass_shift=shift, pass_target=target)
+            shift = within.side.bit_length() - 1 if within and mask else _ONE_TILE_SHIFT
+            inputs.update(pass_mask=mask or _full_mask(), pass_box=box, pass_shift=shift, pass_target=target)
             dispatch(self._computed, (box[2] - box[0], box[3] - box[1]), _GROUP, inputs, target.format)
         else:
             scale = within.scale(target.size) if within else (2, 2)
-            with onto(target):
-                self._draw(within.geometry if within else cover(), pass_scale=scale, **inputs)
+            with draw_to(target):
+                self._draw(within.geometry if within else full_screen_triangle(), pass_scale=scale, **inputs)
 
 
 _FILL = Pass("core/tiles/fill.glsl")
 
 
 def fill(field: Field, value: float, within: TileMask | None = None) -> None:
-    """A card that is slow to draw is slow to clear, too."""
+    """Sets every channel to `value`. Where compute is preferred, a pass is faster than a clear."""
     if within or prefers_compute():
         _FILL(field, within, value=value)
     else:
@@ -131,14 +137,17 @@ def prefers_compute() -> bool:
 
 
 def quickest(field: Field, box: Box) -> Box:
-    """The box to read back, for this one. A card sends whole rows sooner than NumPy fits part of each in."""
+    """The fastest box to read back that holds this one.
+
+    On a card, reading whole rows is faster than having NumPy copy a wide part of each into place.
+    """
     return (0, box[1], field.size[0], box[3]) if prefers_compute() and 4 * box[2] > field.size[0] else box
 
 
 @functools.cache
-def _one() -> Field:
-    return Field.of(np.ones((1, 1, 1)))
+def _full_mask() -> Field:
+    return Field.from_array(np.ones((1, 1, 1)))
 
 
 def release() -> None:
-    _one.cache_clear()
+    _full_mask.cache_clear()

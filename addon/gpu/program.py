@@ -18,18 +18,18 @@ Input = Field | Depth | float | Sequence[float | np.number] | Array
 
 _GROUP = (32, 2)  # a Kernel's invocations run in groups of this shape
 _NUMPY = np.ndarray, np.generic
-_NUMBERED = 32_768  # triangles in one draw
+_TRIANGLES_PER_DRAW = 32_768  # triangles in one draw
 
 _Arguments = ParamSpec("_Arguments")
-_Made = TypeVar("_Made")
-_releases: list[Callable[[], None]] = []
+_Result = TypeVar("_Result")
+_cache_clears: list[Callable[[], None]] = []
 
 
-def kept(make: Callable[_Arguments, _Made]) -> Callable[_Arguments, _Made]:
-    """Remembers what a function puts on the GPU, until `release`."""
+def cached_on_gpu(make: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Caches a function that makes GPU resources. `release` empties the cache."""
     cached = functools.cache(make)
-    _releases.append(cached.cache_clear)
-    return cast(Callable[_Arguments, _Made], cached)
+    _cache_clears.append(cached.cache_clear)
+    return cast(Callable[_Arguments, _Result], cached)
 
 
 class Geometry:
@@ -50,8 +50,8 @@ class Geometry:
 
 
 @contextlib.contextmanager
-def onto(*targets: Field, add: bool = False) -> Iterator[None]:
-    """Sends draws to the targets. They replace what is there, or `add` to it."""
+def draw_to(*targets: Field, add: bool = False) -> Iterator[None]:
+    """Sends the draws inside the block to the targets. They replace what is there, or `add` to it."""
     for target in targets:
         target.is_changed = True
     framebuffer = gpu.types.GPUFrameBuffer(color_slots=tuple(target.texture for target in targets))
@@ -60,8 +60,8 @@ def onto(*targets: Field, add: bool = False) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def onto_nearest(target: Depth) -> Iterator[None]:
-    """Keeps the least depth that draws reach, from 0 to 1. It is 1 where there is none."""
+def draw_to_depth(target: Depth) -> Iterator[None]:
+    """Sends the draws inside the block to a cleared depth buffer. It keeps the least depth, or else 1."""
     framebuffer = gpu.types.GPUFrameBuffer(depth_slot=target.texture)
     with _drawing(framebuffer, "NONE", has_depth=True):
         framebuffer.clear(depth=1.0)
@@ -88,22 +88,24 @@ def _drawing(framebuffer: gpu.types.GPUFrameBuffer, blend: str, has_depth: bool)
 
 
 class Draw:
-    """A vertex and a fragment stage, compiled when first used. Call it inside `onto`."""
+    """A vertex and a fragment stage, compiled when first used. Call it inside `draw_to`."""
 
     def __init__(self, *files: str) -> None:
         self.files = files
 
     def __call__(self, geometry: Geometry, /, **inputs: Input) -> None:
-        geometry.batch.draw(_bound(self.files, inputs))
+        geometry.batch.draw(_bind(self.files, inputs))
 
     def numbered(self, triangles: int, /, **inputs: Input) -> None:
-        """Draws triangles that know only their numbers, so that no geometry is built.
+        """Draws this many triangles without building geometry. The vertex stage must place each corner.
 
-        The attribute `numbers` holds the triangle's, counted from `first_number`, and the corner's.
+        The attribute `numbers` holds the triangle's index, counted from `first_number`, and the corner's.
         """
-        for first in range(0, triangles, _NUMBERED):
-            shader = _bound(self.files, inputs | {"first_number": first})
-            _numbers().batch.draw_range(shader, elem_count=3 * min(triangles - first, _NUMBERED))
+        for first in range(0, triangles, _TRIANGLES_PER_DRAW):
+            shader = _bind(self.files, inputs | {"first_number": first})
+            _numbered_triangles().batch.draw_range(
+                shader, elem_count=3 * min(triangles - first, _TRIANGLES_PER_DRAW)
+            )
 
 
 class Kernel:
@@ -120,9 +122,9 @@ class Kernel:
 def dispatch(
     files: Sequence[str], count: Size, group: Size, inputs: Mapping[str, Input], target: str = ""
 ) -> None:
-    """With the format of a `target`, the files are given the image `pass_target`."""
+    """Runs a compute shader. If `target` names a format, the shader gets an image `pass_target` of it."""
     compute: Any = gpu.compute  # type: ignore[attr-defined,unused-ignore]
-    shader = _bound(files, inputs, group, target)
+    shader = _bind(files, inputs, group, target)
     compute.dispatch(shader, -(-count[0] // group[0]), -(-count[1] // group[1]), 1)
 
 
@@ -139,70 +141,70 @@ class _Program:
             for name, kind in kinds.items()
             if kind not in {"fixed", "field", "image"} and self._uses(name)
         ]
-        self._held: dict[str, object] = {}
+        self._last_values: dict[str, object] = {}
 
     def _uses(self, constant: str) -> bool:
-        """A driver drops one that is unused with these switches."""
+        """False for a constant that the driver has dropped, as the `fixed` values leave it unused."""
         try:
             self._shader.uniform_from_name(constant)
         except ValueError:
             return False
         return True
 
-    def bound(self, inputs: Mapping[str, Any]) -> gpu.types.GPUShader:
-        """Each input's type is the one that the shader declares for it."""
+    def bind(self, inputs: Mapping[str, Any]) -> gpu.types.GPUShader:
+        """Binds the shader and sets its inputs. Each must have the type that the shader declares for it."""
         if inputs.keys() != self._names:
             raise TypeError(f"{self._name} takes {sorted(self._names)}, not {sorted(inputs)}")
-        shader, held = self._shader, self._held
+        shader, last_values = self._shader, self._last_values
         shader.bind()
         for name in self._fields:
             shader.uniform_sampler(name, inputs[name].texture)
         for name in self._images:
             shader.image(name, inputs[name].texture)
             inputs[name].is_changed = True
-        for name, give in self._constants:
+        for name, set_uniform in self._constants:
             value = inputs[name]
             value = value.tolist() if isinstance(value, _NUMPY) else value
-            if held.get(name) != value:
-                give(name, value)
-                held[name] = value
+            if last_values.get(name) != value:
+                set_uniform(name, value)
+                last_values[name] = value
         return shader
 
 
-def _bound(
+def _bind(
     files: Sequence[str], inputs: Mapping[str, Input], group: Size = _GROUP, target: str = ""
 ) -> gpu.types.GPUShader:
-    fixed = cast("tuple[int, ...]", tuple([inputs[name] for name in _fixed(files)]))
-    return _compiled(files, fixed, group, target).bound(inputs)
+    fixed = cast("tuple[int, ...]", tuple([inputs[name] for name in _fixed_names(files)]))
+    return _compiled(files, fixed, group, target).bind(inputs)
 
 
 @functools.cache
-def _fixed(files: Sequence[str]) -> list[str]:
+def _fixed_names(files: Sequence[str]) -> list[str]:
     return [name for (name,) in source.load(*files).declared["fixed"]]
 
 
-@kept
-def cover() -> Geometry:
+@cached_on_gpu
+def full_screen_triangle() -> Geometry:
     """One triangle over the whole of the unit square."""
     return Geometry(corner=np.array([(0, 0), (2, 0), (0, 2)]))
 
 
-@kept
-def _numbers() -> Geometry:
-    return Geometry(numbers=np.indices((_NUMBERED, 3)).reshape(2, -1).T)
+@cached_on_gpu
+def _numbered_triangles() -> Geometry:
+    return Geometry(numbers=np.indices((_TRIANGLES_PER_DRAW, 3)).reshape(2, -1).T)
 
 
-@kept
+@cached_on_gpu
 def _compiled(files: Sequence[str], fixed: Sequence[int], group: Size, target: str) -> _Program:
     text = source.load(*files)
     macros = "".join(
-        f"#define {name} {int(value)}\n" for name, value in zip(_fixed(files), fixed, strict=True)
+        f"#define {name} {int(value)}\n" for name, value in zip(_fixed_names(files), fixed, strict=True)
     )
     declared: Any = text.declared
     if target:
         declared["image"].append([target, "pass_target"])
     info = gpu.types.GPUShaderCreateInfo()
-    kinds = dict.fromkeys(_fixed(files), "fixed")
+    kinds = dict.fromkeys(_fixed_names(files), "fixed")
     samplers: Any = [("FLOAT_2D", *each) for each in declared["field"]]
     for slot, (kind, name) in enumerate(samplers + [("DEPTH_2D", *each) for each in declared["depth"]]):
         info.sampler(slot, kind, name)
@@ -213,10 +215,10 @@ def _compiled(files: Sequence[str], fixed: Sequence[int], group: Size, target: s
     for slot, (kind, name) in enumerate(declared["in"]):
         info.vertex_in(slot, kind.upper(), name)
     if declared["varying"]:
-        between = gpu.types.GPUStageInterfaceInfo("between")
+        varyings = gpu.types.GPUStageInterfaceInfo("between")
         for kind, name in declared["varying"]:
-            between.smooth(kind.upper(), name)
-        info.vertex_out(between)
+            varyings.smooth(kind.upper(), name)
+        info.vertex_out(varyings)
     for slot, (name,) in enumerate(declared["out"]):
         info.fragment_out(slot, "VEC4", name)
     for slot, (texel_format, name) in enumerate(declared["image"]):
@@ -240,6 +242,6 @@ def _compiled(files: Sequence[str], fixed: Sequence[int], group: Size, target: s
 
 
 def release() -> None:
-    """Frees what is kept on the GPU, while there is still a context to free it in."""
-    for clear in _releases:
+    """Frees the cached shaders and geometry, while there is still a GPU context to free them in."""
+    for clear in _cache_clears:
         clear()

@@ -6,13 +6,13 @@ import numpy as np
 
 from ..arrays import Array
 from . import context
-from .field import Box, Bytes, Field
+from .field import Box, ByteField, Field
 from .passes import Pass, TileMask
 
 _PACK = Pass("core/tiles/pack_half_floats.glsl")
 
-_BAND = 2048  # rows at a time
-_SIDE = 16
+_ROWS_PER_READ = 2048
+_TILE_SIDE = 16
 
 
 class Reader:
@@ -22,8 +22,8 @@ class Reader:
         self.shape = like.size[1], like.size[0], like.channels
 
     @functools.cached_property
-    def _packed(self) -> Bytes:
-        return Bytes(self._packed_size(self.shape[1], min(self.shape[0], _BAND)))
+    def _packed(self) -> ByteField:
+        return ByteField(self._packed_size(self.shape[1], min(self.shape[0], _ROWS_PER_READ)))
 
     def _packed_size(self, width: int, height: int) -> tuple[int, int]:
         return ((width + 1) // 2, height) if self.shape[2] == 1 else (width, 2 * height)
@@ -31,10 +31,10 @@ class Reader:
     def read(self, field: Field, box: Box, into: Array) -> None:
         """Fills a box of a float16 array of `shape`, whose top row comes first."""
         x, y, width, height = box
-        for bottom in range(y, y + height, _BAND):
-            top = min(bottom + _BAND, y + height)
+        for bottom in range(y, y + height, _ROWS_PER_READ):
+            top = min(bottom + _ROWS_PER_READ, y + height)
             window = into[len(into) - top : len(into) - bottom, x : x + width]
-            if context.is_software():  # There is no bus, and NumPy rounds sooner than a shader.
+            if context.is_software():  # Nothing crosses a bus, and NumPy rounds faster than a shader.
                 with np.errstate(over="ignore"):
                     window[::-1] = field.read_part(x, bottom, width, top - bottom)
             else:
@@ -43,7 +43,7 @@ class Reader:
     def _pack(self, field: Field, left: int, top: int, window: Array) -> None:
         height, width, channels = window.shape
         across, up = self._packed_size(width, height)
-        within = TileMask(np.ones((-(-up // _SIDE), -(-across // _SIDE)), bool), _SIDE)
+        within = TileMask(np.ones((-(-up // _TILE_SIDE), -(-across // _TILE_SIDE)), bool), _TILE_SIDE)
         _PACK(self._packed, within, map=field, part=(left, top - 1, width), CHANNELS=channels)
         if window.flags.c_contiguous and window.size == 2 * across * up:
             self._packed.read_into(window.reshape(-1).view(np.uint8), (0, 0, across, up))

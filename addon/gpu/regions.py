@@ -13,22 +13,22 @@ from .passes import TileMask
 class Tiling:
     """A map's tiles, `size` of them across and up. Each is `side` texels wide."""
 
-    ends: Array  # for `Region.box`: (6, rows, columns), each tile's lowest corner and its highest, negated
+    bounds: Array  # for `Region.box`: (6, rows, columns), each tile's lowest corner and its highest, negated
 
     def __init__(self, size: Size, side: int) -> None:
         self.size, self.side = size, side
         # Rows are whole bytes, with a bit to spare so that a sideways shift stays out of the next row.
         self.stride = (size[0] // 8 + 1) * 8
-        self.every = self.where(np.ones(size[::-1], bool)).bits
+        self.all_bits = self.where(np.ones(size[::-1], bool)).bits
 
-    # Kept as attributes, these would make a cycle, and textures would outlive their bake.
+    # These are properties: as attributes they would make a reference cycle that keeps textures alive.
     @property
     def none(self) -> "Region":
         return Region(self, 0)
 
     @property
     def all(self) -> "Region":
-        return Region(self, self.every)
+        return Region(self, self.all_bits)
 
     def where(self, mask: Array, left: int = 0, bottom: int = 0) -> "Region":
         """The tiles that are set in a mask of (rows, columns), which starts at this tile."""
@@ -37,7 +37,7 @@ class Tiling:
         bits = int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
         return Region(self, bits << bottom * self.stride)
 
-    def at(self, indices: Array) -> "Region":
+    def from_indices(self, indices: Array) -> "Region":
         """The region with these `Region.indices`."""
         mask = np.zeros(self.size[::-1], bool)
         mask.flat[indices] = True
@@ -45,7 +45,7 @@ class Tiling:
 
 
 class Region:
-    """Give its `cover` to a pass as `within`."""
+    """A set of tiles, with the operators of a set. To run a pass in it, give the pass its `tile_mask`."""
 
     def __init__(self, tiles: Tiling, bits: int) -> None:
         self.tiles, self.bits = tiles, bits
@@ -60,29 +60,29 @@ class Region:
         return self._with(self.bits & other.bits)
 
     def __invert__(self) -> "Region":
-        return self._with(self.bits ^ self.tiles.every)
+        return self._with(self.bits ^ self.tiles.all_bits)
 
     def _with(self, bits: int) -> "Region":
-        """One that has not changed keeps its cover."""
+        """Gives this same region if the bits are unchanged, so that its cached `tile_mask` is reused."""
         return self if bits == self.bits else Region(self.tiles, bits)
 
     def grown(self, texels: float) -> "Region":
         bits, tiles = self.bits, self.tiles
         for _ in range(min(math.ceil(texels / tiles.side), max(tiles.size))):
             bits |= bits << tiles.stride | bits >> tiles.stride
-            bits = (bits | bits << 1 | bits >> 1) & tiles.every
+            bits = (bits | bits << 1 | bits >> 1) & tiles.all_bits
         return self._with(bits)
 
     @functools.cached_property
     def mask(self) -> Array:
-        """(rows, columns)"""
+        """A boolean for each tile, as (rows, columns)."""
         (width, height), stride = self.tiles.size, self.tiles.stride
         packed = np.frombuffer(self.bits.to_bytes(height * stride // 8, "little"), np.uint8)
         return np.unpackbits(packed, bitorder="little").view(bool).reshape(height, stride)[:, :width]
 
     @property
     def indices(self) -> Array:
-        """Of its tiles, counted row after row."""
+        """The indices of its tiles, counted row after row."""
         return np.flatnonzero(self.mask)
 
     @functools.cached_property
@@ -91,12 +91,12 @@ class Region:
         if not self.bits:
             return ()
         stride, folded = self.tiles.stride, self.bits
-        bottom, last = _lowest(folded) // stride, (folded.bit_length() - 1) // stride
+        bottom, last = _lowest_bit(folded) // stride, (folded.bit_length() - 1) // stride
         folded >>= bottom * stride
         for power in reversed(range((last - bottom).bit_length())):
             folded |= folded >> (stride << power)
         folded &= (1 << stride) - 1
-        return _lowest(folded), bottom, folded.bit_length(), last + 1
+        return _lowest_bit(folded), bottom, folded.bit_length(), last + 1
 
     @functools.cached_property
     def _cropped(self) -> tuple[Array, Size]:
@@ -108,9 +108,9 @@ class Region:
     def box(self) -> tuple[Array, Array]:
         """The lowest and the highest corner of this part of the surface."""
         left, bottom, right, top = self.extent
-        ends = self.tiles.ends[:, bottom:top, left:right].reshape(6, -1)
-        ends = ends.compress(self._cropped[0].ravel(), 1).min(1)
-        return ends[:3], -ends[3:]
+        bounds = self.tiles.bounds[:, bottom:top, left:right].reshape(6, -1)
+        bounds = bounds.compress(self._cropped[0].ravel(), 1).min(1)
+        return bounds[:3], -bounds[3:]
 
     @functools.cached_property
     def corners(self) -> Array:
@@ -119,10 +119,10 @@ class Region:
         return (np.argwhere(mask)[:, ::-1] + first) * self.tiles.side
 
     @functools.cached_property
-    def cover(self) -> TileMask:
+    def tile_mask(self) -> TileMask:
         mask, first = self._cropped
         return TileMask(mask, self.tiles.side, first)
 
 
-def _lowest(bits: int) -> int:
+def _lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1

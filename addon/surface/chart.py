@@ -10,13 +10,13 @@ import numpy as np
 from ..arrays import Array, area_vectors
 from ..gpu.field import Field, PingPong, Size
 from ..gpu.passes import Pass
-from ..gpu.program import Draw, Geometry, onto
+from ..gpu.program import Draw, Geometry, draw_to
 
 GUTTER = 3  # texels round each island that continue its surface, so that filters can cross the edge
 
 _RASTERISE = Draw("core/chart/rasterise.glsl")
 _EXTEND = Pass("core/chart/extend_gutter.glsl")
-_SOFTEN = Pass("core/chart/blur.glsl")
+_BLUR = Pass("core/chart/blur.glsl")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,10 @@ class SurfaceTriangles:
 
 
 class Chart:
-    """`places` holds a position and `normals` a normal. Alpha is 1 on the mesh, 0.5 in a gutter, else 0."""
+    """Two fields over the map: `places` holds each texel's position, and `normals` its normal.
+
+    In both, alpha is 1 on the mesh, 0.5 in a gutter, and 0 elsewhere.
+    """
 
     def __init__(self, grid: Grid, triangles: SurfaceTriangles) -> None:
         self.grid = grid
@@ -60,8 +63,8 @@ class Chart:
         self.low, self.high = triangles.points.min((0, 1)), triangles.points.max((0, 1))
         self.places, self.normals = self._rasterised(triangles.points)
 
-    def spread(self, values: Array) -> Field:
-        """Blends three numbers at each triangle's corners, (T, 3, 3), over the map and its gutters."""
+    def interpolate(self, values: Array) -> Field:
+        """Interpolates three values at each triangle corner, (T, 3, 3), over the map and its gutters."""
         return self._rasterised(values)[0]
 
     def _rasterised(self, values: Array) -> tuple[Field, Field]:
@@ -71,15 +74,15 @@ class Chart:
             point=values.reshape(-1, 3),
             facing=self.triangles.normals.reshape(-1, 3),
         )
-        with onto(places.now, normals.now):
+        with draw_to(places.now, normals.now):
             _RASTERISE(corners)
         for _ in range(GUTTER):
-            _EXTEND(places, carry_on=1.0)
-            _EXTEND(normals, carry_on=0.0)
+            _EXTEND(places, extrapolate=1.0)
+            _EXTEND(normals, extrapolate=0.0)
         return places.now, normals.now
 
 
-def soften(target: PingPong, source: Field, places: Field, spread: float) -> None:
-    """Blurs the first channel of a map by a Gaussian of `spread` texels, into `target.now`."""
-    _SOFTEN(target.spare, previous=source, places=places, way=(1, 0), spread=spread)
-    _SOFTEN(target.now, previous=target.spare, places=places, way=(0, 1), spread=spread)
+def blur_map(target: PingPong, source: Field, places: Field, sigma: float) -> None:
+    """Blurs the first channel of a map by a Gaussian of `sigma` texels, into `target.now`."""
+    _BLUR(target.spare, previous=source, places=places, direction=(1, 0), sigma=sigma)
+    _BLUR(target.now, previous=target.spare, places=places, direction=(0, 1), sigma=sigma)

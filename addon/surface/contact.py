@@ -13,17 +13,17 @@ import numpy as np
 from ..arrays import Array, basis, box_corners, unit
 from ..gpu.field import Depth, Field, PingPong
 from ..gpu.passes import Pass, TileMask, fill
-from ..gpu.program import Draw, onto_nearest
+from ..gpu.program import Draw, draw_to_depth
 from ..gpu.regions import Region
 from .chart import Chart
 from .state import State
 from .sweep import Motion
 
-_HEIGHTS = Draw("core/contact/body_depth.glsl")
-_LOOK_UP = Pass("core/contact/gap.glsl")
+_BODY_DEPTH = Draw("core/contact/body_depth.glsl")
+_GAP = Pass("core/contact/gap.glsl")
 
-_ROWS = [f"{when}_{axis}" for when in ("early", "late") for axis in "xyz"]
-_MOST_SMOOTHED = 2048  # texels: a larger map is captured at one pixel a texel, to save memory
+_MATRIX_ROWS = [f"{when}_{axis}" for when in ("early", "late") for axis in "xyz"]
+_MAX_SUPERSAMPLED = 2048  # texels: a larger map is captured at one pixel a texel, to save memory
 _CELLS = 64  # along a side of the coarse grid that tells whether bodies overlap
 
 _Range = tuple[float, float]  # the height at depth 0, and the rise from there to depth 1
@@ -41,68 +41,75 @@ class _View:
 
 
 class Contact:
-    """With `land`, a single sheet is solid underneath, and a body may enclose the whole surface.
+    """Measures the gap between one surface and the bodies near it.
 
-    With a `pane`, the surface is one face of glass that thick, and bodies count from behind it too.
+    With `is_shore`, the bodies are banks round water: a single sheet counts as solid underneath, and a body
+    may enclose the whole surface.
+
+    With a `pane_thickness`, the surface is one face of glass that thick, and bodies touch from behind too.
     """
 
-    def __init__(self, chart: Chart, land: bool = False, pane: float | None = None) -> None:
+    def __init__(self, chart: Chart, is_shore: bool = False, pane_thickness: float | None = None) -> None:
         self._chart = chart
-        self._pane = pane
-        self._land = land
+        self._pane_thickness = pane_thickness
+        self._is_shore = is_shore
         self._gap = PingPong(chart.size)
-        self._room = np.zeros(2, int)
+        self._buffer_size = np.zeros(2, int)
         self._views: list[_View] = []  # those of the last call, as the parts of a frame share them
         self._views_key: tuple[object, ...] = ()
 
     def gap(
         self,
         bodies: Sequence[Motion],
-        floor: float,
-        reach: float,
+        min_gap: float,
+        max_gap: float,
         start: float = 0,
         end: float = 1,
         top: float | None = None,
         within: Region | None = None,
         behind: bool = False,
-        begun: Container[Motion] = (),
+        skip_start: Container[Motion] = (),
     ) -> Field:
         """How high the lowest body stood over each texel between two times of the frame.
 
-        It is in metres, clamped from `floor` to `reach`, and is `reach` where there was no body.
-        Give the `top` of a layer to have outlines in it smoothed, and a region to look `within` it alone.
-        A height field can be looked at from `behind`. Bodies that have `begun` have left their mark at
-        `start` already, so that pose is not drawn again.
+        It is in metres, clamped from `min_gap` to `max_gap`, and is `max_gap` where there was no body. Give
+        the height of a layer's `top` to antialias outlines inside the layer, and a region to look `within` it
+        alone. A height field can be looked at from `behind`. The bodies in `skip_start` have left their mark
+        at `start` already, so that pose is not drawn again.
         """
-        key = (*bodies, reach, top, within, behind, self._chart.triangles)
+        key = (*bodies, max_gap, top, within, behind, self._chart.triangles)
         if key != self._views_key:
-            groups = self._groups(bodies, reach, behind)
-            self._views, self._views_key = [self._view(*each, reach, top, within) for each in groups], key
-        part = within.cover if within else None
+            groups = self._groups(bodies, max_gap, behind)
+            self._views, self._views_key = [self._view(*each, max_gap, top, within) for each in groups], key
+        part = within.tile_mask if within else None
         for view in self._views:
-            self._capture(view, (start, end), begun)
-            self._look_up(view, (floor, reach), top, part, is_first=view is self._views[0])
+            self._capture(view, (start, end), skip_start)
+            self._look_up(view, (min_gap, max_gap), top, part, is_first=view is self._views[0])
         if not self._views:
-            fill(self._gap.now, reach, part)
+            fill(self._gap.now, max_gap, part)
         return self._gap.now
 
     def state(self) -> dict[str, Array]:
         """The size of the depth buffers, on which the rounding of a capture depends."""
-        return {"buffer_size": self._room.copy()}
+        return {"buffer_size": self._buffer_size.copy()}
 
     def restore(self, state: State) -> None:
         self._grow_buffers(state["buffer_size"])
 
     def _groups(
-        self, bodies: Sequence[Motion], reach: float, behind: bool
+        self, bodies: Sequence[Motion], max_gap: float, behind: bool
     ) -> Iterator[tuple[Array, list[Motion]]]:
         """Sets of bodies that can share one capture, each with the frame to view it in."""
         chart, lift = self._chart, self._chart.triangles.lift
         frame = np.eye(3) if lift is None else basis(unit(-lift if behind else lift))
         surface = box_corners(chart.low, chart.high) @ frame.T
         low, high = surface.min(0), surface.max(0)
-        margin = np.full(3, reach) if lift is None else np.array([0, 0, reach * np.linalg.norm(lift)])
-        below = margin * (lift is None) if self._pane is None else margin * (1 + self._pane / reach)
+        margin = np.full(3, max_gap) if lift is None else np.array([0, 0, max_gap * np.linalg.norm(lift)])
+        below = (
+            margin * (lift is None)
+            if self._pane_thickness is None
+            else margin * (1 + self._pane_thickness / max_gap)
+        )
         layers: list[tuple[Array, list[Motion]]] = []
         above = []
         for body in bodies:
@@ -111,7 +118,7 @@ class Contact:
             if (least > high + margin).any() or (most < low - below).any():
                 continue
             encloses = (least <= low).all() and (most >= high + margin).all()
-            if encloses and not body.moves and not self._land:
+            if encloses and not body.moves and not self._is_shore:
                 continue  # A room or a sky dome stands round the surface, not on it.
             if lift is None:
                 yield basis(self._normal_near(hull)), [body]
@@ -133,58 +140,66 @@ class Contact:
 
     def _normal_near(self, hull: Array) -> Array:
         triangles = self._chart.triangles
-        every = 1 + len(triangles.points) // 5000
-        points, normals = triangles.points[::every].mean(1), triangles.normals[::every].mean(1)
+        stride = 1 + len(triangles.points) // 5000
+        points, normals = triangles.points[::stride].mean(1), triangles.normals[::stride].mean(1)
         distance = np.linalg.norm(points - hull.mean(0), axis=1)
         return unit((normals * ((distance.min() + 1e-6) / (distance + 1e-6))[:, None] ** 8).sum(0))
 
     def _view(
-        self, frame: Array, bodies: list[Motion], reach: float, top: float | None, within: Region | None
+        self, frame: Array, bodies: list[Motion], max_gap: float, top: float | None, within: Region | None
     ) -> _View:
         chart = self._chart
         hull = np.concatenate([body.hull for body in bodies]) @ frame.T
         surface = box_corners(chart.low, chart.high) @ frame.T
         # Pixels line up with the texels of a flat chart, and with the pixels of other frames.
-        origin, rim = surface.min(0)[:2], 4 * chart.texel
+        origin, border = surface.min(0)[:2], 4 * chart.texel
         surface = box_corners(*within.box) @ frame.T if within else surface
-        low = np.maximum(hull.min(0), surface.min(0))[:2] - rim
+        low = np.maximum(hull.min(0), surface.min(0))[:2] - border
         low = origin + np.floor((low - origin) / chart.texel) * chart.texel
-        extent = np.maximum(np.minimum(hull.max(0), surface.max(0))[:2] + rim - low, rim)
-        fineness = 1 if top is None or max(chart.size) > _MOST_SMOOTHED else 2
-        wanted = np.ceil(extent / chart.texel * fineness / 128).astype(int) * 128
-        self._grow_buffers(np.minimum(wanted, max(chart.size) * fineness + 128))
-        pixel = max(chart.texel / fineness, (extent / self._room).max())
+        extent = np.maximum(np.minimum(hull.max(0), surface.max(0))[:2] + border - low, border)
+        pixels_per_texel = 1 if top is None or max(chart.size) > _MAX_SUPERSAMPLED else 2
+        wanted = np.ceil(extent / chart.texel * pixels_per_texel / 128).astype(int) * 128
+        self._grow_buffers(np.minimum(wanted, max(chart.size) * pixels_per_texel + 128))
+        pixel = max(chart.texel / pixels_per_texel, (extent / self._buffer_size).max())
 
         rows = np.column_stack([frame, [*-low, 0]]) / np.array([[pixel], [pixel], [1]])
-        return _View(bodies, rows, extent / pixel, *self._ranges(hull[:, 2], surface[:, 2], reach))
+        return _View(bodies, rows, extent / pixel, *self._ranges(hull[:, 2], surface[:, 2], max_gap))
 
-    def _ranges(self, hull: Array, surface: Array, reach: float) -> tuple[_Range, _Range | None]:
-        """A view's `bottoms` and `tops`, from heights. What is too far off to matter falls outside them."""
+    def _ranges(self, hull: Array, surface: Array, max_gap: float) -> tuple[_Range, _Range | None]:
+        """The depth ranges of a view's two buffers, from the heights of the bodies and of the surface.
+
+        What is too far from the surface to matter falls outside them, and is clipped.
+        """
         lift, texel = self._chart.triangles.lift, self._chart.texel
         least, most = float(hull.min()), float(hull.max())
-        slack = (most - least) / 2 + texel  # A turning body can stray from its hull.
-        reach *= 1.0 if lift is None else float(np.linalg.norm(lift))
-        ceiling = most + slack if self._land else min(most + slack, surface.max() + reach + texel)
-        floor = max(least - slack, surface.min() - texel - (0 if self._pane is None else self._pane + reach))
-        is_clear = least > surface.max() + 1e-3 and not self._land
-        bottoms = least - slack, max(ceiling - least + slack, texel)
-        return bottoms, None if is_clear else (most + slack, min(floor - most - slack, -texel))
+        tolerance = (most - least) / 2 + texel  # A turning body can stray from its hull.
+        max_gap *= 1.0 if lift is None else float(np.linalg.norm(lift))
+        ceiling = (
+            most + tolerance if self._is_shore else min(most + tolerance, surface.max() + max_gap + texel)
+        )
+        floor = max(
+            least - tolerance,
+            surface.min() - texel - (0 if self._pane_thickness is None else self._pane_thickness + max_gap),
+        )
+        is_clear = least > surface.max() + 1e-3 and not self._is_shore
+        bottoms = least - tolerance, max(ceiling - least + tolerance, texel)
+        return bottoms, None if is_clear else (most + tolerance, min(floor - most - tolerance, -texel))
 
-    def _capture(self, view: _View, times: tuple[float, float], begun: Container[Motion]) -> None:
-        rows, draws = view.rows * np.append(2 / self._room, 1)[:, None], []
+    def _capture(self, view: _View, times: tuple[float, float], skip_start: Container[Motion]) -> None:
+        rows, draws = view.rows * np.append(2 / self._buffer_size, 1)[:, None], []
         for body in view.bodies:
             steps = body.steps(*times, tolerance=self._chart.texel / 8)
             poses = {time: (rows @ body.matrix(time)).tolist() for _, time in steps}
-            if body in begun:
+            if body in skip_start:
                 steps = steps[1:] or steps  # A still body has only the one pose.
             for span in steps:
-                inputs = dict(zip(_ROWS, poses[span[0]] + poses[span[1]], strict=True), span=span)
+                inputs = dict(zip(_MATRIX_ROWS, poses[span[0]] + poses[span[1]], strict=True), span=span)
                 draws += [(geometry, inputs) for geometry in body.geometry(*span)]
         for target, heights in ((self._bottoms, view.bottoms), (self._tops, view.tops)):
             if heights:
-                with onto_nearest(target):
+                with draw_to_depth(target):
                     for geometry, inputs in draws:
-                        _HEIGHTS(geometry, heights=heights, **inputs)
+                        _BODY_DEPTH(geometry, heights=heights, **inputs)
 
     def _look_up(
         self,
@@ -195,7 +210,7 @@ class Contact:
         is_first: bool,
     ) -> None:
         chart, lift = self._chart, self._chart.triangles.lift
-        _LOOK_UP(
+        _GAP(
             self._gap,
             part,
             places=chart.places,
@@ -210,18 +225,18 @@ class Contact:
             sizes=(
                 limits[1] if top is None else top,
                 0 if lift is None else np.linalg.norm(lift),
-                self._pane or 0,
+                self._pane_thickness or 0,
             ),
             IS_FIRST=is_first,
             HAS_TOPS=bool(view.tops),
             HAS_LIFT=lift is not None,
-            IS_LAND=self._land,
-            IS_PANE=self._pane is not None,
+            IS_SHORE=self._is_shore,
+            IS_PANE=self._pane_thickness is not None,
         )
 
     def _grow_buffers(self, pixels: Array) -> None:
         """Grows the depth buffers to hold what is captured, which is seldom the whole surface."""
-        if (pixels > self._room).any():
-            self._room = np.maximum(pixels, self._room)
-            size = int(self._room[0]), int(self._room[1])
+        if (pixels > self._buffer_size).any():
+            self._buffer_size = np.maximum(pixels, self._buffer_size)
+            size = int(self._buffer_size[0]), int(self._buffer_size[1])
             self._bottoms, self._tops = Depth(size), Depth(size)

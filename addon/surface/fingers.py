@@ -13,18 +13,18 @@ from .sweep import Motion, Shape
 
 
 @functools.lru_cache(4)
-def tree_of(triangles: SurfaceTriangles) -> BVHTree:
+def bvh_tree(triangles: SurfaceTriangles) -> BVHTree:
     corners = np.arange(len(triangles.points) * 3).reshape(-1, 3)
     return BVHTree.FromPolygons(triangles.points.reshape(-1, 3).tolist(), corners.tolist())
 
 
-def under(touch: Touch, triangles: SurfaceTriangles) -> tuple[Array, int] | None:
+def find_surface_point(touch: Touch, triangles: SurfaceTriangles) -> tuple[Array, int] | None:
     """The nearest point of the surface and its triangle, unless the touch is beside the surface."""
-    place, normal, triangle, far = tree_of(triangles).find_nearest(tuple(touch.place))
-    if triangle is None or far is None or far > touch.reach:
+    place, normal, triangle, distance = bvh_tree(triangles).find_nearest(tuple(touch.place))
+    if triangle is None or distance is None or distance > touch.reach:
         return None
     aside = np.linalg.norm(np.cross(touch.place - np.array(place), np.array(normal)))
-    return (np.array(place), triangle) if aside <= max(touch.size, far / 2) else None
+    return (np.array(place), triangle) if aside <= max(touch.size, distance / 2) else None
 
 
 def _ball(around: int = 24, rings: int = 13) -> Shape:
@@ -49,7 +49,10 @@ class Fingers:
         """Each ball's centre is `height` metres over the surface. A harder touch is a larger ball."""
         found, before, self._strokes = [], self._strokes, {}
         for touch in touches:
-            spot, radius = under(touch, triangles), touch.size / 2 * max(touch.strength, 0) ** 0.5
+            spot, radius = (
+                find_surface_point(touch, triangles),
+                touch.size / 2 * max(touch.strength, 0) ** 0.5,
+            )
             if spot is None or not radius:
                 continue
             up = triangles.normals[spot[1]].mean(0) if triangles.lift is None else triangles.lift

@@ -13,8 +13,8 @@ from .faces import Faces, components
 MOST_ISLANDS = 2000
 
 _AXES = np.concatenate([np.eye(3), -np.eye(3)])
-_WALL = 0.05  # the cosine under which a face is the rim of a slab, and carries nothing
-_STEEP = 0.35  # the cosine under which a face is too stretched in projection
+_WALL_COSINE = 0.05  # a face that is turned further from the axis is the rim of a slab, and is left out
+_STEEP_COSINE = 0.35  # a face that is turned further is too stretched in projection
 
 
 class Unwrap(enum.Enum):
@@ -27,25 +27,25 @@ class Unwrap(enum.Enum):
 class Island:
     faces: Array  # indices
     axis: Array  # points out of the side that the effect lies on
-    thickness: float = 0.0  # of the thin solid whose one face this is
+    thickness: float = 0.0  # if this is one face of a thin solid, that solid's thickness
 
 
-def cut(mesh: Faces, chosen: Array, up: Array, fit: Unwrap) -> list[Island]:
+def cut(mesh: Faces, chosen: Array, up: Array, unwrap: Unwrap) -> list[Island]:
     """Islands that hold the chosen faces, less those that the effect does not reach."""
-    cutter = _Cutter(mesh, chosen, up, fit)
+    cutter = _Cutter(mesh, chosen, up, unwrap)
     if not len(cutter.faces):
         raise PetrichorError("The mesh has no faces with any area. Fill it, or choose another object")
-    pieces = cutter.joined(cutter.faces)
-    if fit is Unwrap.HEIGHT_FIELD or len(pieces) > MOST_ISLANDS:
-        whole = cutter.projected(cutter.faces)
+    pieces = cutter.connected_pieces(cutter.faces)
+    if unwrap is Unwrap.HEIGHT_FIELD or len(pieces) > MOST_ISLANDS:
+        whole = cutter.project_flat(cutter.faces)
         if whole is not None:
             return [whole]
     islands: list[Island] = []
     for index, piece in enumerate(pieces):
         if len(islands) + len(pieces) - index > MOST_ISLANDS:
             break
-        island = cutter.projected(piece)
-        islands += cutter.boxed(piece) if island is None else [island]
+        island = cutter.project_flat(piece)
+        islands += cutter.project_on_box(piece) if island is None else [island]
     else:
         if len(islands) <= MOST_ISLANDS:
             return [island for island in islands if len(island.faces)]
@@ -57,8 +57,8 @@ def cut(mesh: Faces, chosen: Array, up: Array, fit: Unwrap) -> list[Island]:
 
 
 class _Cutter:
-    def __init__(self, mesh: Faces, chosen: Array, up: Array, fit: Unwrap) -> None:
-        self._mesh, self._up, self._fit = mesh, up, fit
+    def __init__(self, mesh: Faces, chosen: Array, up: Array, unwrap: Unwrap) -> None:
+        self._mesh, self._up, self._unwrap = mesh, up, unwrap
         corners = mesh.points[mesh.triangles]
         vectors = area_vectors(corners)
         total = mesh.total(vectors)
@@ -78,7 +78,7 @@ class _Cutter:
         wanted[faces] = True
         return np.flatnonzero(wanted[self._mesh.face_of])
 
-    def joined(self, faces: Array) -> list[Array]:
+    def connected_pieces(self, faces: Array) -> list[Array]:
         """The faces, split into connected sets."""
         triangles = self._triangles(faces)
         label = np.zeros(self._mesh.count, int)
@@ -86,58 +86,63 @@ class _Cutter:
         faces = faces[np.argsort(label[faces], kind="stable")]
         return np.split(faces, np.flatnonzero(np.diff(label[faces])) + 1)
 
-    def projected(self, faces: Array) -> Island | None:
+    def project_flat(self, faces: Array) -> Island | None:
         """The faces as one island, if they are a height field or a slab with one on top."""
         axis = self._main_axis(faces)
         if axis is None:
             return None
         areas, facing = self._areas[faces], np.abs(self._normals[faces] @ axis)
-        cover, coverer = self._cover(faces, axis)
-        if self._fit is Unwrap.HEIGHT_FIELD:
-            hidden, most_steep = np.isin(coverer, faces), 0.2
-        elif self._fit is Unwrap.ALL_FACES:
-            hidden, most_steep = np.isin(coverer, faces), 0.0
-            if hidden.any() or facing.min() <= _WALL:
+        clearance, occluder = self._occluders(faces, axis)
+        if self._unwrap is Unwrap.HEIGHT_FIELD:
+            hidden, max_steep_share = np.isin(occluder, faces), 0.2
+        elif self._unwrap is Unwrap.ALL_FACES:
+            hidden, max_steep_share = np.isin(occluder, faces), 0.0
+            if hidden.any() or facing.min() <= _WALL_COSINE:
                 return None
         else:
-            hidden, most_steep = cover < 0.12 * np.sqrt(areas @ facing), 0.03
-            thickly = np.isin(coverer, faces) & ~hidden
-            if areas[thickly].sum() > 0.01 * areas.sum() or areas[facing < _WALL].sum() > 0.3 * areas.sum():
+            hidden, max_steep_share = clearance < 0.12 * np.sqrt(areas @ facing), 0.03
+            under_thick_part = np.isin(occluder, faces) & ~hidden
+            if (
+                areas[under_thick_part].sum() > 0.01 * areas.sum()
+                or areas[facing < _WALL_COSINE].sum() > 0.3 * areas.sum()
+            ):
                 return None
-        kept = ~hidden & (facing > _WALL)
-        if areas[kept & (facing < _STEEP)].sum() > most_steep * areas[kept].sum():
+        visible = ~hidden & (facing > _WALL_COSINE)
+        if areas[visible & (facing < _STEEP_COSINE)].sum() > max_steep_share * areas[visible].sum():
             return None
-        backs = (areas * facing)[hidden]
-        return Island(faces[kept], axis, float(backs @ cover[hidden] / max(backs.sum(), 1e-30)))
+        back_areas = (areas * facing)[hidden]
+        return Island(
+            faces[visible], axis, float(back_areas @ clearance[hidden] / max(back_areas.sum(), 1e-30))
+        )
 
     def _main_axis(self, faces: Array) -> Array | None:
         normals, areas = self._normals[faces], self._areas[faces]
         shares, axes = np.linalg.eigh((normals.T * areas) @ normals / areas.sum())
         if shares[2] < 0.55:
-            return self._up if self._fit is Unwrap.HEIGHT_FIELD else None
+            return self._up if self._unwrap is Unwrap.HEIGHT_FIELD else None
         axis = axes[:, 2]
-        if self._fit is Unwrap.ALL_FACES:
+        if self._unwrap is Unwrap.ALL_FACES:
             facing = areas @ normals / areas.sum()  # Where the faces disagree, the top is taken.
             return axis if axis @ (facing + 0.1 * self._up) > 0 else -axis
         # An upright layer lies on the side that its normals face. Two shells of one pane must agree.
-        facing = areas @ normals / areas.sum() * (self._fit is Unwrap.HEIGHT_FIELD)
+        facing = areas @ normals / areas.sum() * (self._unwrap is Unwrap.HEIGHT_FIELD)
         return axis if axis @ (self._up + 0.05 * facing + (0.003, -0.01, 0.001)) > 0 else -axis
 
-    def _cover(self, faces: Array, axis: Array) -> tuple[Array, Array]:
+    def _occluders(self, faces: Array, axis: Array) -> tuple[Array, Array]:
         """For each face, how far along the axis the next chosen face lies, and which; or inf and -1."""
-        distance, coverer = np.full(len(faces), np.inf), np.full(len(faces), -1)
-        starts, way = self._middles[faces] + axis * 2e-6 * self._size, axis.tolist()
+        distance, occluder = np.full(len(faces), np.inf), np.full(len(faces), -1)
+        starts, direction = self._middles[faces] + axis * 2e-6 * self._size, axis.tolist()
         sample = np.random.default_rng(0).permutation(len(faces))[:2000]
         for indices in (sample, np.setdiff1d(np.arange(len(faces)), sample)):
             for index, start in zip(indices, starts[indices].tolist(), strict=True):
-                _, _, hit, far = self._tree.ray_cast(start, way)
+                _, _, hit, hit_distance = self._tree.ray_cast(start, direction)
                 if hit is not None:
-                    distance[index], coverer[index] = far, self._mesh.face_of[self._in_tree[hit]]
-            if (coverer < 0).all():
-                break  # Most surfaces cover nothing, and a sample shows it.
-        return distance, coverer
+                    distance[index], occluder[index] = hit_distance, self._mesh.face_of[self._in_tree[hit]]
+            if (occluder < 0).all():
+                break  # Most surfaces hide none of their own faces, and a sample is enough to show that.
+        return distance, occluder
 
-    def boxed(self, faces: Array) -> list[Island]:
+    def project_on_box(self, faces: Array) -> list[Island]:
         """Islands for a closed or much curved piece, seen from six sides."""
         normals, middles = self._normals[faces], self._middles[faces]
         if self._areas[faces] @ np.sum(normals * (middles - middles.mean(0)), 1) < 0:
@@ -146,5 +151,5 @@ class _Cutter:
         return [
             Island(part, _AXES[index])
             for index in np.unique(side)
-            for part in self.joined(faces[side == index])
+            for part in self.connected_pieces(faces[side == index])
         ]

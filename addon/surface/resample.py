@@ -8,11 +8,11 @@ import numpy as np
 from ..arrays import Array, unit
 from ..gpu.field import Field, PingPong, Size
 from ..gpu.passes import Pass
-from ..gpu.program import Draw, Geometry, onto
+from ..gpu.program import Draw, Geometry, draw_to
 
 PADDING = 4  # pixels round each island that repeat its edge, for the engine's texture filter
 
-_RELIEF = Pass("core/export/slopes.glsl")
+_SLOPES = Pass("core/export/slopes.glsl")
 _RESAMPLE = Draw("core/export/resample.glsl")
 _COUNT = Draw("core/export/count_overlaps.glsl")
 _EXTEND = Pass("core/chart/extend_gutter.glsl")
@@ -27,7 +27,7 @@ class Sheet:
     uv: Array  # (T, 3, 2): where they lie on the map that is written
     window: Sequence[float] = (-1e9, -1e9, 1e9, 1e9)  # the texels that may be read: left, bottom, right, top
 
-    def ways(self) -> Array:
+    def tangents(self) -> Array:
         """The texels that a unit of length crosses along the tangent, then along the bitangent: (T, 4).
 
         As in MikkTSpace, the tangent follows U, and the bitangent is square to it, on the side of V.
@@ -43,31 +43,33 @@ class Resampler:
     """Later sheets are drawn over earlier ones."""
 
     def __init__(self, sheets: Sequence[Sheet], source: Size, target: Size) -> None:
-        self._relief, self._drawn = Field(source, 4), PingPong(target, 4)
+        self._slopes, self._drawn = Field(source, 4), PingPong(target, 4)
         self._sheets = [(_geometry(sheet), sheet.window) for sheet in sheets]
 
     def __call__(self, heights: Array) -> tuple[Array, Array]:
         """The heights, and unit normals in tangent space. Away from every sheet they are 0, and flat."""
-        _RELIEF(self._relief, heights=Field.of(heights[..., None]))
+        _SLOPES(self._slopes, heights=Field.from_array(heights[..., None]))
         self._drawn.now.fill(0.0)
-        with onto(self._drawn.now):
+        with draw_to(self._drawn.now):
             for geometry, window in self._sheets:
-                _RESAMPLE(geometry, relief=self._relief, window=window)
+                _RESAMPLE(geometry, slopes=self._slopes, window=window)
         for _ in range(PADDING):
-            _EXTEND(self._drawn, carry_on=0.0)
+            _EXTEND(self._drawn, extrapolate=0.0)
         drawn = self._drawn.now.read()
         return drawn[..., 2], unit(np.dstack([-drawn[..., :2], np.ones_like(drawn[..., 0])]))
 
 
 def _geometry(sheet: Sheet) -> Geometry:
     return Geometry(
-        uv=sheet.uv.reshape(-1, 2), spot_in=sheet.spots.reshape(-1, 2), ways_in=sheet.ways().repeat(3, 0)
+        uv=sheet.uv.reshape(-1, 2),
+        spot_in=sheet.spots.reshape(-1, 2),
+        tangents_in=sheet.tangents().repeat(3, 0),
     )
 
 
 def layers(uv: Array, side: int = 512) -> Array:
     """How many of the triangles, (T, 3, 2), lie on each texel of a square map."""
     counts = Field((side, side))
-    with onto(counts, add=True):
+    with draw_to(counts, add=True):
         _COUNT(Geometry(uv=uv.reshape(-1, 2)))
     return counts.read()[..., 0]

@@ -10,45 +10,45 @@ from .chart import GUTTER, Chart
 _STITCH = Pass("core/chart/stitch_seams.glsl")
 
 _AROUND = np.indices((2 * GUTTER + 3,) * 2).reshape(2, -1).T - GUTTER - 1
-_HOPS = 3
-_ON_MESH = 0.02  # the least share of a read that must fall on the mesh
-_SPACING = 2  # texels between the points of an edge that gutter texels are sought round
+_MAX_HOPS = 3
+_MIN_ON_MESH = 0.02  # the least share of a read that must fall on the mesh
+_SPACING = 2  # texels between the points on an edge from which gutter texels are searched for
 
 
 class Seams:
-    """`owned` marks the texels that lie on the mesh, and `beside` the gutter texels beside a seam.
+    """`on_mesh` marks the texels that lie on the mesh, and `seam_gutter` the gutter texels beside a seam.
 
     Those listed in `texels` repeat the map at `sources`. Whole coordinates are texels' centres.
     """
 
     def __init__(self, chart: Chart) -> None:
         cover = chart.places.read()[..., 3]
-        self.owned: Array = cover > 0.75
-        self.beside: Array = np.zeros_like(self.owned)
+        self.on_mesh: Array = cover > 0.75
+        self.seam_gutter: Array = np.zeros_like(self.on_mesh)
         self.texels, self.sources = np.zeros((0, 2), int), np.zeros((0, 2))
         if len(chart.grid.islands) == 1:
             return
-        texels, sources = _unfold(chart, (cover > 0.25) & ~self.owned)
-        self.beside[texels[:, 1], texels[:, 0]] = True
-        links = np.indices(self.owned.shape, np.float32)[::-1].transpose(1, 2, 0).copy()
-        links[self.beside] = sources  # Both are in the order of the map's rows.
-        # An island may be thinner than a texel, and then the way leads on to the next.
-        for _ in range(_HOPS):
-            astray = taps(self.owned, sources)[1].sum(1) < _ON_MESH
-            x, y = np.round(sources[astray]).astype(int).clip(0, np.array(chart.size) - 1).T
-            sources[astray] = links[y, x]
-        links[self.beside] = sources
-        sound = taps(self.owned, sources)[1].sum(1) >= _ON_MESH
-        self.texels, self.sources = texels[sound], sources[sound]
-        self._links, self._owned = Field.of(links), Field.of(self.owned[..., None])
+        texels, sources = _unfold(chart, (cover > 0.25) & ~self.on_mesh)
+        self.seam_gutter[texels[:, 1], texels[:, 0]] = True
+        links = np.indices(self.on_mesh.shape, np.float32)[::-1].transpose(1, 2, 0).copy()
+        links[self.seam_gutter] = sources  # Both are in the order of the map's rows.
+        # An island may be thinner than a texel. Then the link is followed on to the next island.
+        for _ in range(_MAX_HOPS):
+            off_mesh = bilinear_taps(self.on_mesh, sources)[1].sum(1) < _MIN_ON_MESH
+            x, y = np.round(sources[off_mesh]).astype(int).clip(0, np.array(chart.size) - 1).T
+            sources[off_mesh] = links[y, x]
+        links[self.seam_gutter] = sources
+        is_readable = bilinear_taps(self.on_mesh, sources)[1].sum(1) >= _MIN_ON_MESH
+        self.texels, self.sources = texels[is_readable], sources[is_readable]
+        self._links, self._on_mesh = Field.from_array(links), Field.from_array(self.on_mesh[..., None])
 
     def stitch(self, state: PingPong) -> None:
         """Fills the gutters beside seams."""
         if len(self.texels):
-            _STITCH(state, links=self._links, owned=self._owned)
+            _STITCH(state, links=self._links, on_mesh=self._on_mesh)
 
 
-def taps(mask: Array, places: Array) -> tuple[Array, Array]:
+def bilinear_taps(mask: Array, places: Array) -> tuple[Array, Array]:
     """The flat indices of the four texels round each place, and their weights, or 0 outside the mask."""
     height, width = mask.shape
     corners = np.floor(places).astype(int).clip(0, (width - 2, height - 2))[:, None] + list(np.ndindex(2, 2))
@@ -62,24 +62,23 @@ def _borders(points: Array, texels: Array) -> tuple[Array, Array]:
     keys = np.round((points - points.min(0)) / step).astype(np.int64) @ (1 << 42, 1 << 21, 1)
     vertex = np.unique(keys, return_inverse=True)[1]
     corner = np.arange(len(points))
-    ends = np.sort([vertex, vertex[_turned(corner, 1)]], axis=0)
+    ends = np.sort([vertex, vertex[_next_corner(corner, 1)]], axis=0)
     edge = ends[0] * len(points) + ends[1]
     order = np.argsort(edge, kind="stable")
     pairs = np.flatnonzero(edge[order][1:] == edge[order][:-1])
     twin = np.full(len(points), -1)
     twin[order[pairs]], twin[order[pairs + 1]] = order[pairs + 1], order[pairs]
-    middles = texels + texels[_turned(corner, 1)]
+    middles = texels + texels[_next_corner(corner, 1)]
     border = (twin < 0) | (np.abs(middles - middles[twin]).max(1) > 1)
     return corner[border], twin[border]
 
 
-def _turned(corner: Array, by: int) -> Array:
+def _next_corner(corner: Array, by: int) -> Array:
     return corner - corner % 3 + (corner + by) % 3
 
 
-def _frames(points: Array, texels: Array, first: Array, second: Array) -> tuple[Array, Array]:
-    """For edges given by two corners of a triangle: the texels in a metre along each, and square to it
-    into the triangle."""
+def _edge_axes(points: Array, texels: Array, first: Array, second: Array) -> tuple[Array, Array]:
+    """How a metre on the mesh moves across the map: along each edge, and square to it into its triangle."""
     third = 3 * (first - first % 3) + 3 - first - second
     along, to_third = points[second] - points[first], points[third] - points[first]
     length = np.linalg.norm(along, axis=1, keepdims=True).clip(1e-12)
@@ -96,7 +95,7 @@ def _unfold(chart: Chart, gutter: Array) -> tuple[Array, Array]:
         (chart.triangles.uv * chart.size - 0.5).reshape(-1, 2),
     )
     first, twin = _borders(points, texels)
-    start, run = texels[first], texels[_turned(first, 1)] - texels[first]
+    start, run = texels[first], texels[_next_corner(first, 1)] - texels[first]
 
     counts = np.ceil(np.linalg.norm(run, axis=1) / _SPACING).astype(int) + 1
     edge = np.repeat(np.arange(len(first)), counts)
@@ -107,17 +106,17 @@ def _unfold(chart: Chart, gutter: Array) -> tuple[Array, Array]:
     near = near.reshape(-1, 2).clip(0, np.array(chart.size) - 1)
     wanted = gutter[near[:, 1], near[:, 0]]
     near, edge = near[wanted], np.repeat(edge, len(_AROUND))[wanted]
-    offset, way = near - start[edge], run[edge]
-    share = (np.sum(offset * way, 1) / np.sum(way * way, 1).clip(1e-12)).clip(0, 1)
-    order = np.argsort(np.linalg.norm(offset - share[:, None] * way, axis=1), kind="stable")
+    offset, direction = near - start[edge], run[edge]
+    share = (np.sum(offset * direction, 1) / np.sum(direction * direction, 1).clip(1e-12)).clip(0, 1)
+    order = np.argsort(np.linalg.norm(offset - share[:, None] * direction, axis=1), kind="stable")
     nearest = order[np.unique(near[order] @ (1, chart.size[0]), return_index=True)[1]]
     nearest = nearest[twin[edge[nearest]] >= 0]
     near, offset, first, twin = near[nearest], offset[nearest], first[edge[nearest]], twin[edge[nearest]]
 
-    ends = twin, _turned(twin, 1)
+    ends = twin, _next_corner(twin, 1)
     apart = [np.linalg.norm(points[end] - points[first], axis=1) for end in ends]
     origin, other = np.where(apart[0] <= apart[1], ends, ends[::-1])
-    here = np.stack(_frames(points, texels, first, _turned(first, 1)), 2)
+    here = np.stack(_edge_axes(points, texels, first, _next_corner(first, 1)), 2)
     metres = (np.linalg.pinv(here) @ offset[..., None])[..., 0]
-    lengthwise, inward = _frames(points, texels, origin, other)
+    lengthwise, inward = _edge_axes(points, texels, origin, other)
     return near, texels[origin] + metres[:, :1] * lengthwise - metres[:, 1:] * inward

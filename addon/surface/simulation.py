@@ -32,7 +32,7 @@ class Touch:
 class StepInput:
     """One frame's inputs, in surface space."""
 
-    seconds: float  # since the frame before; 0 sets the scene without moving time on
+    seconds: float  # since the frame before; with 0, bodies are placed but no time passes
     gravity: Array  # m/s²
     bodies: Sequence[Motion] = ()
     touches: Sequence[Touch] = ()  # made at the end of the frame
@@ -41,7 +41,7 @@ class StepInput:
     acceleration: Array = field(default_factory=lambda: np.zeros((3, 4)))
     index: int = 0  # of this frame among the bake's
     count: int = 1  # of the bake's frames
-    lap: int = 0  # how many times they have been run through before
+    lap: int = 0  # how many times a looping bake has run through its frames already
 
 
 class Simulation(Protocol[Settings]):

@@ -12,8 +12,9 @@ from ..arrays import Array, box_corners, lengths, rotation_of, transform, unit
 from ..gpu.program import Geometry
 
 _MOST_STEPS = 64
-_COURSES = 256  # steps in each component of a way, within which an outline is used again
-_FEW_EDGES = 3000  # Under this, all ribbons are drawn sooner than an outline is found.
+# a direction is rounded to this many steps a component, to tell if an outline can be reused
+_DIRECTION_STEPS = 256
+_FEW_EDGES = 3000  # With fewer edges, drawing every ribbon is faster than finding the outline.
 
 
 @dataclass(eq=False)
@@ -38,7 +39,7 @@ class Shape:
 
     @functools.cached_property
     def still(self) -> Geometry:
-        return Geometry(self.triangles, **_ends(self.points, self.points, 1))
+        return Geometry(self.triangles, **_vertex_attributes(self.points, self.points, 1))
 
     @functools.cached_property
     def swept(self) -> Geometry:
@@ -47,10 +48,10 @@ class Shape:
     def swept_from(self, earlier: "Shape") -> Geometry:
         """The mesh at the end of a step, and a ribbon from each edge back to where it started."""
         triangles = np.concatenate([self.triangles, _ribbons(self.edges, len(self.points))])
-        return Geometry(triangles, **_ends(earlier.points, self.points, 2))
+        return Geometry(triangles, **_vertex_attributes(earlier.points, self.points, 2))
 
     @functools.cached_property
-    def _hinges(self) -> tuple[Array, Array]:
+    def _edge_normals(self) -> tuple[Array, Array]:
         """The triangles' edges, (E, 2), and the normals of the two beside each, (2, 3, E).
 
         Each normal is taken round from the edge, whichever way its face is wound. Both are zero
@@ -71,27 +72,36 @@ class Shape:
 
     @functools.cached_property
     def _outlines(self) -> dict[tuple[int, ...], Geometry | None]:
-        """The last one, which serves for as long as the body keeps its course."""
+        """A cache of the latest outline, which holds while the body moves in the same direction."""
         return {}
 
-    def outline(self, way: Array, slack: float) -> Geometry | None:
-        """The ribbons that can bound the space swept by a move along a unit `way`, give or take `slack`."""
-        course = (*np.round(way * _COURSES).astype(int).tolist(), math.ceil(slack * _COURSES + 0.9))
-        if course not in self._outlines:
-            self._outlines.clear()
-            self._outlines[course] = self._outline(np.array(course[:3]) / _COURSES, course[3] / _COURSES)
-        return self._outlines[course]
+    def outline(self, direction: Array, tolerance: float) -> Geometry | None:
+        """The ribbons of the silhouette edges, as seen along a unit `direction`, give or take `tolerance`.
 
-    def _outline(self, way: Array, slack: float) -> Geometry | None:
-        """Where the surface goes on across an edge, as seen along the way, its ribbon is not needed."""
-        edges, normals = self._hinges
-        first, second = way.astype(np.float32) @ normals
-        edges = edges[(np.minimum(first, second) >= -slack) | (np.maximum(first, second) <= slack)]
+        When a body moves that way without turning, they alone bound the space that it sweeps.
+        """
+        key = (
+            *np.round(direction * _DIRECTION_STEPS).astype(int).tolist(),
+            math.ceil(tolerance * _DIRECTION_STEPS + 0.9),
+        )
+        if key not in self._outlines:
+            self._outlines.clear()
+            self._outlines[key] = self._outline(
+                np.array(key[:3]) / _DIRECTION_STEPS, key[3] / _DIRECTION_STEPS
+            )
+        return self._outlines[key]
+
+    def _outline(self, direction: Array, tolerance: float) -> Geometry | None:
+        """Keeps the edges whose two triangles lie on one side of them, as seen along the direction."""
+        edges, normals = self._edge_normals
+        first, second = direction.astype(np.float32) @ normals
+        edges = edges[(np.minimum(first, second) >= -tolerance) | (np.maximum(first, second) <= tolerance)]
         if not len(edges):
             return None
         points = self.points[edges.ravel()]
         return Geometry(
-            _ribbons(np.arange(len(points)).reshape(-1, 2), len(points)), **_ends(points, points, 2)
+            _ribbons(np.arange(len(points)).reshape(-1, 2), len(points)),
+            **_vertex_attributes(points, points, 2),
         )
 
 
@@ -100,7 +110,7 @@ def _ribbons(edges: Array, count: int) -> Array:
     return np.stack([a, b, b + count, a, b + count, a + count], 1).reshape(-1, 3)
 
 
-def _ends(earlier: Array, later: Array, copies: int) -> dict[str, Array]:
+def _vertex_attributes(earlier: Array, later: Array, copies: int) -> dict[str, Array]:
     """The first copy of the vertices stands at the end of a step, and the second at its start."""
     at_end = np.repeat([1.0, 0.0][:copies], len(later))
     return {
@@ -132,19 +142,24 @@ class Motion:
         shape = self.later
         if self.earlier is not shape:
             return [shape.swept_from(self.earlier)]
-        if len(shape.edges) > _FEW_EDGES and self._turn[1] < 0.1:
+        if len(shape.edges) > _FEW_EDGES and self._rotation[1] < 0.1:
             # How each corner of its box has moved, as the body sees it at either end of the frame.
             moves = transform(self.end - self.start, shape.box)
-            ways = np.concatenate([moves @ np.linalg.pinv(each[:3, :3]).T for each in (self.start, self.end)])
-            way = ways.mean(0)
-            length, slack = np.linalg.norm(way), 1.5 * np.linalg.norm(ways - way, axis=1).max()
-            if slack < 0.3 * length:
-                outline = shape.outline(way / length, float(slack / length))
+            directions = np.concatenate(
+                [moves @ np.linalg.pinv(each[:3, :3]).T for each in (self.start, self.end)]
+            )
+            direction = directions.mean(0)
+            length, tolerance = (
+                np.linalg.norm(direction),
+                1.5 * np.linalg.norm(directions - direction, axis=1).max(),
+            )
+            if tolerance < 0.3 * length:
+                outline = shape.outline(direction / length, float(tolerance / length))
                 return [shape.still, outline] if outline else [shape.still]
         return [shape.swept]
 
     @functools.cached_property
-    def _turn(self) -> tuple[Array, float]:
+    def _rotation(self) -> tuple[Array, float]:
         """The axis and angle of the shortest turn from start to end."""
         if np.array_equal(self.start[:3, :3], self.end[:3, :3]):
             return np.zeros(3), 0.0
@@ -155,12 +170,12 @@ class Motion:
 
     @functools.cached_property
     def _radius(self) -> float:
-        """No vertex turns on a wider circle."""
+        """An upper bound on any vertex's distance from the body's middle."""
         stretch = math.sqrt(np.abs(self.end[:3, :3].T @ self.end[:3, :3]).sum(0).max())
         return self.later.radius * stretch
 
-    def _turned(self, share: float) -> Array:
-        axis, angle = self._turn
+    def _rotated(self, share: float) -> Array:
+        axis, angle = self._rotation
         return np.array(Quaternion((axis * 1e6).tolist(), angle * share).to_matrix())
 
     def matrix(self, time: float) -> Array:
@@ -169,10 +184,10 @@ class Motion:
             return self.start
         if time == 1:
             return self.end
-        if not self._turn[1]:
+        if not self._rotation[1]:
             return (1 - time) * self.start + time * self.end
-        linear = (1 - time) * self._turned(time) @ self.start[:3, :3]
-        linear += time * self._turned(time - 1) @ self.end[:3, :3]
+        linear = (1 - time) * self._rotated(time) @ self.start[:3, :3]
+        linear += time * self._rotated(time - 1) @ self.end[:3, :3]
         pose = (1 - time) * self.start + time * self.end
         pose[:3, 3] += (pose[:3, :3] - linear) @ self.later.middle
         pose[:3, :3] = linear
@@ -182,9 +197,9 @@ class Motion:
         """Spans of time, each so short that a vertex strays under `tolerance` from a straight line."""
         if not self.moves or start == end:
             return [(end, end)]
-        if not self._turn[1]:
+        if not self._rotation[1]:
             return [(start, start), (start, end)]
-        count = math.ceil(self._turn[1] * (end - start) * math.sqrt(self._radius / (8 * tolerance)))
+        count = math.ceil(self._rotation[1] * (end - start) * math.sqrt(self._radius / (8 * tolerance)))
         times = np.linspace(start, end, min(max(count, 1), _MOST_STEPS) + 1).tolist()
         return [(start, start), *pairwise(times)]
 
@@ -194,7 +209,7 @@ class Motion:
         if not self.moves:
             return transform(self.end, self.later.box)
         box = np.concatenate([self.earlier.box, self.later.box])
-        times = np.linspace(0, 1, 2 + int(self._turn[1] * 4)).tolist()
+        times = np.linspace(0, 1, 2 + int(self._rotation[1] * 4)).tolist()
         return np.concatenate([transform(self.matrix(time), box) for time in times])
 
     @functools.cached_property

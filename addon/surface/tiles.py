@@ -14,22 +14,22 @@ from ..gpu.regions import Region, Tiling
 from .chart import Chart
 
 _BOUNDS = Pass("core/tiles/bounds.glsl")
-_GREATEST = Pass("core/tiles/field_value.glsl", "core/tiles/block_max.glsl")
+_BLOCK_MAX = Pass("core/tiles/field_value.glsl", "core/tiles/block_max.glsl")
 COPY = Pass("core/tiles/copy.glsl")
 
 SIDE = 16
-_BLOCK = 4  # texels along a side of the most that one invocation looks through
+_BLOCK = 4  # one invocation searches a block of at most this many texels a side
 
 
 @dataclass(frozen=True)
-class Peaks:
+class TileMaxima:
     """Each channel's greatest value in each tile of a region."""
 
     region: Region
     values: Array  # over the region's extent
 
     def over(self, limit: float, channel: int = 0) -> Region:
-        """The limit is not under 0."""
+        """The tiles whose maximum is over a limit, which must not be negative."""
         region = self.region
         return region and region.tiles.where(self.values[..., channel] > limit, *region.extent[:2]) & region
 
@@ -48,39 +48,39 @@ class Tiles(Tiling):
         return Field((self.size[0] * self.side // _BLOCK, self.size[1] * self.side // _BLOCK), 4)
 
     def measure(self) -> None:
-        """Catches up with the chart's pose."""
-        ends = []
-        for way in (-1.0, 1.0):
-            _BOUNDS(self._summary, places=self.chart.places, side=self.side, way=way)
-            ends.append(-self._summary.read()[..., :3].transpose(2, 0, 1) - np.float32(self.chart.texel))
-        self.ends = np.ascontiguousarray(np.concatenate(ends))
-        self._of_rows = self.ends.min(2)
+        """Finds each tile's bounding box. Call it again after the chart's pose has changed."""
+        bounds = []
+        for sense in (-1.0, 1.0):
+            _BOUNDS(self._summary, places=self.chart.places, side=self.side, sense=sense)
+            bounds.append(-self._summary.read()[..., :3].transpose(2, 0, 1) - np.float32(self.chart.texel))
+        self.bounds = np.ascontiguousarray(np.concatenate(bounds))
+        self._row_bounds = self.bounds.min(2)
 
     def reached(self, low: Array, high: Array, height: float) -> Region:
         """The tiles whose surface, or the space up to `height` above it, meets a box."""
         lift = self.chart.triangles.lift
         down, up = (-1.0, 1.0) if lift is None else (np.minimum(lift, 0), np.maximum(lift, 0))
         limits = np.concatenate([high - down * height, up * height - low], dtype=np.float32)[:, None]
-        (rows,) = np.logical_and.reduce(self._of_rows <= limits).nonzero()
+        (rows,) = np.logical_and.reduce(self._row_bounds <= limits).nonzero()
         if not len(rows):
             return self.none
-        ends = self.ends[:, rows[0] : rows[-1] + 1]
-        return self.where(np.logical_and.reduce(ends <= limits[..., None]), bottom=int(rows[0]))
+        bounds = self.bounds[:, rows[0] : rows[-1] + 1]
+        return self.where(np.logical_and.reduce(bounds <= limits[..., None]), bottom=int(rows[0]))
 
-    def greatest(self, field: Field, region: Region, cell: int = 1) -> Peaks:
-        """The field's texels are `cell` times as wide as the chart's."""
+    def maxima(self, field: Field, region: Region, cell: int = 1) -> TileMaxima:
+        """Each tile's maximum of a field whose texels are `cell` times as wide as the chart's."""
         if not region:
-            return Peaks(region, np.zeros((0, 0, 4)))
+            return TileMaxima(region, np.zeros((0, 0, 4)))
         if self.side // cell > _BLOCK:
-            return self.greatest_of(_GREATEST, region, cell, map=field)
+            return self.maxima_of(_BLOCK_MAX, region, cell, map=field)
         left, bottom, right, top = region.extent
-        _GREATEST(self._summary, region.cover.coarser(self.side), map=field, SIDE=self.side // cell)
-        return Peaks(region, self._summary.read_part(left, bottom, right - left, top - bottom))
+        _BLOCK_MAX(self._summary, region.tile_mask.coarser(self.side), map=field, SIDE=self.side // cell)
+        return TileMaxima(region, self._summary.read_part(left, bottom, right - left, top - bottom))
 
-    def greatest_of(self, measure: Pass, region: Region, cell: int = 1, /, **inputs: Input) -> Peaks:
-        """Likewise, for values that are worked out by a pass which ends with core/tiles/block_max.glsl."""
-        measure(self._blocks, region.cover.coarser(_BLOCK), SIDE=_BLOCK // cell, **inputs)
-        return self.greatest(self._blocks, region, _BLOCK)
+    def maxima_of(self, measure: Pass, region: Region, cell: int = 1, /, **inputs: Input) -> TileMaxima:
+        """As `maxima`, for values worked out by a pass that ends with core/tiles/block_max.glsl."""
+        measure(self._blocks, region.tile_mask.coarser(_BLOCK), SIDE=_BLOCK // cell, **inputs)
+        return self.maxima(self._blocks, region, _BLOCK)
 
     def islands(self) -> list[Region]:
         """The tiles that each of the chart's islands lies on."""
@@ -92,27 +92,27 @@ class Tiles(Tiling):
         return found
 
 
-class Tiled(PingPong):
-    """A state that is stepped a region at a time. The spare is brought up to date only where it must be."""
+class TiledPingPong(PingPong):
+    """A PingPong that is stepped a region at a time. Only the stale part of the spare is copied first."""
 
     def __init__(self, tiles: Tiles, channels: int) -> None:
         super().__init__(tiles.chart.size, channels)
-        self._behind = tiles.none  # where the spare is
+        self._spare_is_stale = tiles.none  # where it differs from `now`
 
     def step(self, step: Pass, region: Region, /, **inputs: Input) -> None:
-        """Afterwards, the spare holds the values from before it, everywhere."""
-        if rest := self._behind & ~region:
-            COPY(self.spare, rest.cover, previous=self.now)
-        step(self, region.cover, **inputs)
-        self._behind = region
+        """Runs a pass in a region. Afterwards, the spare holds the values from before it, everywhere."""
+        if rest := self._spare_is_stale & ~region:
+            COPY(self.spare, rest.tile_mask, previous=self.now)
+        step(self, region.tile_mask, **inputs)
+        self._spare_is_stale = region
 
     def upload(self, values: Array) -> None:
         self.now.upload(values)
-        self._behind = self._behind.tiles.all
+        self._spare_is_stale = self._spare_is_stale.tiles.all
 
 
 class DirtyTrackedField(Field):
-    """A map whose copies in memory need catch up only with the region added to `stale`."""
+    """A map that tracks its changed tiles, so that only those are read back. Writers add them to `stale`."""
 
     def __init__(self, tiles: Tiles) -> None:
         super().__init__(tiles.chart.size)

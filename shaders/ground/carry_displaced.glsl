@@ -14,7 +14,7 @@
 void main() {
   int number = first_number + int(numbers.x);
   ivec2 in_tile = ivec2(number >> side_bits, number) & ((1 << side_bits) - 1);
-  ivec2 at = ivec2(entry(corners, number >> (2 * side_bits), 0).xy) + in_tile;
+  ivec2 at = ivec2(table_entry(corners, number >> (2 * side_bits), 0).xy) + in_tile;
   vec2 spot = 0.1 + 1.2 * vec2(float(numbers.y == 1.0), float(numbers.y == 2.0));
   ivec2 size = textureSize(spill, 0);
   vec4 found = fetch(spill, at);

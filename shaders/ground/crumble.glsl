@@ -9,10 +9,10 @@
 
 vec4 texel_value(ivec2 at) {
   vec4 here = texelFetch(previous, at, 0);
-  vec3 grain = askew(texelFetch(places, at, 0).xyz) / crumble;
-  vec2 stray = 0.55 * wobble(grain / 5.0) + 0.45 * wobble(grain.yxz / 1.8);
+  vec3 grain = off_grid(texelFetch(places, at, 0).xyz) / crumble;
+  vec2 stray = 0.55 * value_noise(grain / 5.0) + 0.45 * value_noise(grain.yxz / 1.8);
   vec2 from = vec2(at) + stray * crumble / texel;
-  vec4 there = fetch_between(previous, from);
+  vec4 there = fetch_bilinear(previous, from);
   float near_top = smoothstep(-0.65, -0.3, max(here.x, there.x) / max(untouched(at), 1e-9));
   return mix(here, there, near_top * step(0.75, fetch(places, ivec2(from + 0.5)).w));
 }

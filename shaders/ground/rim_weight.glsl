@@ -21,8 +21,8 @@ vec4 texel_value(ivec2 at) {
   float room = 0.01 + smoothstep(0.5, 1.0, 1.0 - from_cells(crowd, at) / inside);
   room *= clamp(headroom(column, rest) / (0.5 * DEPTH), 0.0, 1.0);
   if (clumping > 0.0) {
-    vec3 grain = askew(place.xyz) / clod;
-    room *= exp(clumping * (1.3 * wobble(grain).x + 0.6 * wobble(grain.yxz * 1.9).x));
+    vec3 grain = off_grid(place.xyz) / clod;
+    room *= exp(clumping * (1.3 * value_noise(grain).x + 0.6 * value_noise(grain.yxz * 1.9).x));
   }
   return vec4(room);
 }

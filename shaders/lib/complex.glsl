@@ -5,12 +5,12 @@
 
 #define TAU 6.283185307179586
 
-vec2 times(vec2 a, vec2 b) {
+vec2 complex_mul(vec2 a, vec2 b) {
   return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
 // The cosine and sine of an angle that is not negative, by Taylor's series from the nearest quarter turn.
-vec2 unit_at(float angle) {
+vec2 cos_sin(float angle) {
   float quarters = floor(angle * (4.0 / TAU) + 0.5);
   float x = clamp(angle - quarters * (TAU / 4.0), -0.8, 0.8);
   float s = x * x;

@@ -1,4 +1,4 @@
 // Four of the values in a row of a Table.
-vec4 entry(sampler2D table, int row, int column) {
+vec4 table_entry(sampler2D table, int row, int column) {
   return texelFetch(table, ivec2((row & 255) * (textureSize(table, 0).x >> 8) + column, row >> 8), 0);
 }

@@ -3,7 +3,7 @@
 //@ field sides
 //@ field corners
 //@ field spans
-//@ field bridges
+//@ field seam_links
 //@ const vec2 tension  // the pull of differences in height, and of differences in speed
 //@ const vec2 spring   // its next height, as multiples of its last two
 //@ const float keep    // the share of its height that a wave keeps in a step
@@ -28,23 +28,23 @@ vec4 texel_value(ivec2 at) {
   vec4 here = texelFetch(previous, at, 0);
   vec2 now = here.xz;
   vec2 before = mix(now, here.yw, retime);
-  vec4 ties = texelFetch(sides, at, 0);
+  vec4 links = texelFetch(sides, at, 0);
   float own = tension.x * now.x + tension.y * (now.x - before.x);
-  float pull = dot(ties, ring(at, ivec2(1, 0)) - own);
+  float pull = dot(links, ring(at, ivec2(1, 0)) - own);
   if (skewed > 0.0) {
     pull += dot(texelFetch(corners, at, 0), ring(at, ivec2(1, 1)) - own);
   }
   ivec2 span = ivec2(texelFetch(spans, at, 0).xy);
-  int width = textureSize(bridges, 0).x;
+  int width = textureSize(seam_links, 0).x;
   for (int entry = span.x; entry < span.x + span.y; entry++) {
-    vec3 bridge = fetch(bridges, ivec2(entry % width, entry / width)).xyz;
-    pull += bridge.z * (strain(ivec2(bridge.xy)) - own);
+    vec3 seam_link = fetch(seam_links, ivec2(entry % width, entry / width)).xyz;
+    pull += seam_link.z * (strain(ivec2(seam_link.xy)) - own);
   }
 
   vec2 coasting = keep * (2.0 * now - keep * before);
   float sprung = spring.x * now.y - spring.y * before.y;
   float height = coasting.x + keep * pull + sprung - coasting.y;
-  float loose = span.y > 0 ? 0.0 : drag * dot(step(ties, vec4(0.0)), vec4(1.0));
+  float loose = span.y > 0 ? 0.0 : drag * dot(step(links, vec4(0.0)), vec4(1.0));
   height = (height + loose * before.x) / (1.0 + loose);
-  return dot(ties, ties) > 0.0 || span.y > 0 ? vec4(height, now.x, sprung, now.y) : vec4(0.0);
+  return dot(links, links) > 0.0 || span.y > 0 ? vec4(height, now.x, sprung, now.y) : vec4(0.0);
 }

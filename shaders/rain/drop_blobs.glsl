@@ -40,8 +40,8 @@ vec4 texel_value(ivec2 at) {
   float running = min(value_of(8, drop) / 0.05, 1.0);
   float id = value_of(9, drop);
   float parent = value_of(10, drop);
-  vec3 normal = entry(normals, int(value_of(11, drop)), 0).xyz;
-  vec3 pull = entry(pulls, min(drop, counts.y - 1), 0).xyz;
+  vec3 normal = table_entry(normals, int(value_of(11, drop)), 0).xyz;
+  vec3 pull = table_entry(pulls, min(drop, counts.y - 1), 0).xyz;
 
   float is_trail = float(parent > 0.0);
   float load = min(radius / holding, 1.3);
@@ -64,6 +64,6 @@ vec4 texel_value(ivec2 at) {
     case 3:
       return vec4(down * load * (1.0 - strand) / max(length(down), 1.0), 0.0);
   }
-  vec4 lobes = vec4(scatter(ivec3(int(id), 0, 0)), 0.6 * scatter(ivec3(int(id), 1, 0)));
+  vec4 lobes = vec4(hash_cell(ivec3(int(id), 0, 0)), 0.6 * hash_cell(ivec3(int(id), 1, 0)));
   return lobes * 0.1 * load * (1.0 - 0.7 * running) * (1.0 - strand);
 }

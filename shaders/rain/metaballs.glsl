@@ -9,11 +9,11 @@
 
 // Gives the blob's pull; then, weighted, its radius and dryness.
 vec4 pull_of(int index, vec3 place, out vec4 offsets) {
-  vec4 centre = entry(blobs, index, 0);
-  vec4 facing = entry(blobs, index, 1);
-  vec4 tail = entry(blobs, index, 2);
-  vec4 hang = entry(blobs, index, 3);
-  vec4 lobes = entry(blobs, index, 4);
+  vec4 centre = table_entry(blobs, index, 0);
+  vec4 facing = table_entry(blobs, index, 1);
+  vec4 tail = table_entry(blobs, index, 2);
+  vec4 hang = table_entry(blobs, index, 3);
+  vec4 lobes = table_entry(blobs, index, 4);
   float strand = facing.w;
   float sagging = length(hang.xyz);
   vec3 down = sagging > 1e-3 ? hang.xyz : cross(facing.xyz, vec3(0.48, 0.6, 0.64));

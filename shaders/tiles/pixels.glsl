@@ -8,6 +8,6 @@
 vec4 texel_value(ivec2 at) {
   ivec2 size = textureSize(map, 0);
   vec2 middle = (vec2(at) + 0.5) * vec2(size) / vec2(size / BY) - 0.5;
-  vec4 value = BY == 1 ? texelFetch(map, at, 0) : fetch_between(map, middle);
+  vec4 value = BY == 1 ? texelFetch(map, at, 0) : fetch_bilinear(map, middle);
   return IS_GREY == 1 ? value.xxxx : value;
 }

@@ -40,7 +40,7 @@ vec4 texel_value(ivec2 at) {
   // For fast waves it is in proportion to the height a quarter period on, which no wall can amplify.
   float ratio = frequency / sqrt(1.0 + 4.0 * angle * angle);
   wave.zw *= sqrt((1.0 + 4.0 * angle * angle) / (1.0 + pow(2.0 * frequency * earlier, 2.0)));
-  vec2 turn = unit_at(angle);
+  vec2 turn = cos_sin(angle);
   vec2 height = turn.x * wave.xy + turn.y * ratio * wave.zw;
   vec2 potential = turn.x * wave.zw - turn.y / ratio * wave.xy;
 

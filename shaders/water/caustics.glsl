@@ -16,7 +16,7 @@ vec2 drift(vec3 normal, float drop) {
 }
 
 float height_at(vec2 at) {
-  return fetch_between(height, at - 0.5).x;
+  return fetch_bilinear(height, at - 0.5).x;
 }
 
 void main() {

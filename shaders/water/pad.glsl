@@ -4,6 +4,6 @@
 #include "lib/fetch.glsl"
 
 vec4 texel_value(ivec2 at) {
-  ivec2 room = textureSize(map, 0) - at;
-  return min(room.x, room.y) > 0 ? fetch(map, at) : vec4(0.0);
+  ivec2 margin = textureSize(map, 0) - at;
+  return min(margin.x, margin.y) > 0 ? fetch(map, at) : vec4(0.0);
 }

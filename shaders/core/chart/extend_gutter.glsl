@@ -1,6 +1,6 @@
 // Grows each island by a texel into its gutter.
 //@ field previous
-//@ const float carry_on  // 1 continues the values in a straight line; 0 repeats them
+//@ const float extrapolate  // 1 continues the values in a straight line; 0 repeats them
 //@ stage fragment
 #include "lib/fetch.glsl"
 
@@ -9,12 +9,12 @@ vec4 texel_value(ivec2 at) {
   int count = here.w > 0.0 ? 0 : 9;  // Software drivers skip a loop, but not a branch.
   vec4 total = vec4(0.0);
   for (int i = 0; i < count; i++) {
-    ivec2 way = ivec2(i % 3, i / 3) - 1;
-    vec4 next = fetch(previous, at + way);
+    ivec2 direction = ivec2(i % 3, i / 3) - 1;
+    vec4 next = fetch(previous, at + direction);
     if (next.w > 0.0) {
-      vec4 beyond = fetch(previous, at + 2 * way);
+      vec4 beyond = fetch(previous, at + 2 * direction);
       // A lone texel gives no line to continue, so it counts only when nothing else does.
-      total += beyond.w > 0.0 ? vec4(next.xyz + carry_on * (next.xyz - beyond.xyz), 1.0)
+      total += beyond.w > 0.0 ? vec4(next.xyz + extrapolate * (next.xyz - beyond.xyz), 1.0)
                               : 1e-6 * vec4(next.xyz, 1.0);
     }
   }

@@ -4,13 +4,13 @@
 //@ stage fragment
 #include "lib/fetch.glsl"
 
-vec3 tangent(ivec2 at, ivec2 way) {
+vec3 tangent(ivec2 at, ivec2 direction) {
   vec4 here = fetch(places, at);
-  vec3 ahead = (fetch(places, at + way).xyz - here.xyz) / texel;
-  vec3 behind = (here.xyz - fetch(places, at - way).xyz) / texel;
+  vec3 ahead = (fetch(places, at + direction).xyz - here.xyz) / texel;
+  vec3 behind = (here.xyz - fetch(places, at - direction).xyz) / texel;
   // A neighbour may be empty, off the map or another island's.
-  float a = fetch(places, at + way).w * step(1e-3, length(ahead)) * step(length(ahead), 20.0);
-  float b = fetch(places, at - way).w * step(1e-3, length(behind)) * step(length(behind), 20.0);
+  float a = fetch(places, at + direction).w * step(1e-3, length(ahead)) * step(length(ahead), 20.0);
+  float b = fetch(places, at - direction).w * step(1e-3, length(behind)) * step(length(behind), 20.0);
   return a + b > 0.0 ? (a * ahead + b * behind) / (a + b) : vec3(0.0);
 }
 

@@ -7,7 +7,7 @@
 //@ const vec4 late_x    // and at its end
 //@ const vec4 late_y
 //@ const vec4 late_z
-//@ const vec2 heights   // that at depth 0, and how far it is from there to depth 1
+//@ const vec2 heights   // the height at depth 0, and the rise from there to depth 1
 //@ const vec2 span      // the step's start and end, as shares of the frame
 
 //@ stage vertex

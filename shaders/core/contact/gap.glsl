@@ -8,12 +8,12 @@
 //@ const vec4 view_y
 //@ const vec4 view_z
 //@ const vec4 bounds   // the pixels in use; the least and the greatest gap
-//@ const vec4 heights  // of the bottoms and of the tops: that at depth 0, and the way to depth 1
+//@ const vec4 heights  // for `bottoms`, then `tops`: the height at depth 0, and the rise to depth 1
 //@ const vec3 sizes    // three numbers in one, as Blender warns of too many constants
 //@ fixed IS_FIRST      // whether there is no previous gap
 //@ fixed HAS_TOPS      // without them, all bodies are above the surface
 //@ fixed HAS_LIFT      // without it, gaps follow the normals
-//@ fixed IS_LAND       // whether a single sheet is solid underneath
+//@ fixed IS_SHORE       // whether a single sheet is solid underneath
 //@ fixed IS_PANE       // whether bodies touch from behind too
 //@ stage fragment
 #include "lib/fetch.glsl"
@@ -24,7 +24,7 @@
 vec4 texel_value(ivec2 at) {
   vec2 window = bounds.xy;
   vec2 limits = bounds.zw;
-  float layer = sizes.x;  // the height up to which outlines are blended apart from what is above
+  float layer = sizes.x;  // outlines below this height are antialiased apart from bodies above it
   float lift = sizes.y;   // metres along the view for a metre of gap
   float pane = sizes.z;   // the glass's thickness
   float so_far = IS_FIRST == 1 ? limits.y : texelFetch(previous, at, 0).x;
@@ -44,7 +44,7 @@ vec4 texel_value(ivec2 at) {
   vec4 bottom = heights.x + from_below * heights.y;
   vec4 top = HAS_TOPS == 1 ? heights.z + from_above * heights.w : vec4(1e9);
   vec4 gaps = clamp((bottom - level) / rise, limits.x, limits.y);
-  if (IS_LAND == 1) {
+  if (IS_SHORE == 1) {
     gaps = mix(vec4(limits.x), gaps, step(FLUSH, top - bottom));
   }
   if (IS_PANE == 1) {
@@ -53,6 +53,6 @@ vec4 texel_value(ivec2 at) {
   vec2 share = fract(pixel - 0.5);
   vec4 weights = four_weights(vec2(1.0 - share.x, share.x), vec2(1.0 - share.y, share.y));
   weights *= (1.0 - step(1.0, max(from_below, from_above))) * (IS_PANE == 1 ? vec4(1.0) : step(level + FLUSH, top));
-  vec2 room = vec2(dot(weights, limits.y - gaps), dot(weights, max(layer - gaps, 0.0)));
-  return vec4(min(so_far, room.y > 0.0 ? layer - room.y : limits.y - room.x));
+  vec2 overlap = vec2(dot(weights, limits.y - gaps), dot(weights, max(layer - gaps, 0.0)));
+  return vec4(min(so_far, overlap.y > 0.0 ? layer - overlap.y : limits.y - overlap.x));
 }

@@ -1,17 +1,17 @@
-// Draws a relief in other UVs: its slope along their tangent and their bitangent, and its height.
-//@ field relief
-//@ const vec4 window  // the part of the relief to draw: left, bottom, right and top in texels
+// Draws what slopes.glsl gives in other UVs: the slope along their tangent and their bitangent, and the height.
+//@ field slopes
+//@ const vec4 window  // the part of `slopes` to draw: left, bottom, right and top in texels
 //@ in vec2 uv
-//@ in vec2 spot_in    // on the relief, in texels
-//@ in vec4 ways_in    // the texels that a metre crosses, along the tangent and along the bitangent
+//@ in vec2 spot_in    // on `slopes`, in texels
+//@ in vec4 tangents_in    // the texels that a metre crosses, along the tangent and along the bitangent
 //@ varying vec2 spot
-//@ varying vec4 ways
+//@ varying vec4 tangents
 //@ out result
 
 //@ stage vertex
 void main() {
   spot = spot_in;
-  ways = ways_in;
+  tangents = tangents_in;
   gl_Position = vec4(uv * 2.0 - 1.0, 0.0, 1.0);
 }
 
@@ -29,8 +29,8 @@ void main() {
   vec3 total = vec3(0.0);
   for (int i = 0; i < taps.x * taps.y; i++) {
     vec2 share = (vec2(i % taps.x, i / taps.x) + 0.5) / vec2(taps) - 0.5;
-    total += fetch_between(relief, clamp(spot + share.x * across + share.y * up, window.xy, window.zw) - 0.5).xyz;
+    total += fetch_bilinear(slopes, clamp(spot + share.x * across + share.y * up, window.xy, window.zw) - 0.5).xyz;
   }
   total /= float(taps.x * taps.y);
-  result = vec4(dot(total.xy, ways.xy), dot(total.xy, ways.zw), total.z, 1.0);
+  result = vec4(dot(total.xy, tangents.xy), dot(total.xy, tangents.zw), total.z, 1.0);
 }

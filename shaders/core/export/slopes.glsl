@@ -3,9 +3,9 @@
 //@ stage fragment
 #include "lib/fetch.glsl"
 
-float rise(ivec2 at, ivec2 way) {
-  ivec2 ahead = min(at + way, textureSize(heights, 0) - 1);
-  ivec2 behind = max(at - way, ivec2(0));
+float rise(ivec2 at, ivec2 direction) {
+  ivec2 ahead = min(at + direction, textureSize(heights, 0) - 1);
+  ivec2 behind = max(at - direction, ivec2(0));
   return (fetch(heights, ahead).x - fetch(heights, behind).x) / max(length(vec2(ahead - behind)), 1.0);
 }
 

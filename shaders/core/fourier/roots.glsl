@@ -20,7 +20,7 @@ float whole_cosine(int at) {
   return (folded > 60 ? -1.0 : 1.0) * quarter_cosine(min(folded, 120 - folded));
 }
 
-// The unit number at an angle of -part / radix turns.
+// The complex number of length 1 at an angle of -part / radix turns.
 vec2 root(int part, int radix) {
   int at = (part * (240 / radix)) % 240;
   return vec2(whole_cosine(at), whole_cosine((at + 60) % 240));

@@ -1,7 +1,7 @@
 // One corner of the box that a tile's texels lie in.
 //@ field places
 //@ const int side
-//@ const float way  // 1 gives the highest corner, and -1 the lowest, negated
+//@ const float sense  // 1 gives the highest corner, and -1 the lowest, negated
 //@ stage fragment
 #include "lib/fetch.glsl"
 
@@ -10,7 +10,7 @@ vec4 texel_value(ivec2 at) {
   for (int y = 0; y < side; y++) {
     for (int x = 0; x < side; x++) {
       vec4 place = fetch(places, at * side + ivec2(x, y));
-      most = place.w > 0.0 ? max(most, way * place.xyz) : most;
+      most = place.w > 0.0 ? max(most, sense * place.xyz) : most;
     }
   }
   return vec4(most, 0.0);

@@ -56,7 +56,9 @@ void main() {{
     target = Field(size, 2)
     with pytest.MonkeyPatch.context() as triangles:
         triangles.setattr(source, "load", kernel)
-        program.Kernel(formula)(size, previous=Field.of(angles[None, :, None]), target=target, count=size)
+        program.Kernel(formula)(
+            size, previous=Field.from_array(angles[None, :, None]), target=target, count=size
+        )
     return target.read()[0].astype(float)
 
 
@@ -64,8 +66,8 @@ def test_the_shaders_own_sine_is_exact_where_the_driver_s_is_coarse():
     angles = np.concatenate([np.geomspace(1e-9, 0.1, 200), np.linspace(0.1, 30, 3000)]).astype(np.float32)
     exact = np.stack([np.cos(angles.astype(float)), np.sin(angles.astype(float))], 1)
     with compiled_with(COARSE):
-        theirs, ours = (on_the_gpu(formula, angles) for formula in ("cos(a), sin(a)", "unit_at(a)"))
-        far = on_the_gpu("unit_at(a)", np.geomspace(30, 1e12, 500))
+        theirs, ours = (on_the_gpu(formula, angles) for formula in ("cos(a), sin(a)", "cos_sin(a)"))
+        far = on_the_gpu("cos_sin(a)", np.geomspace(30, 1e12, 500))
     assert np.abs(theirs - exact).min() > 4e-4
     assert np.abs(ours - exact).max() < 2e-6 and ours[:200, 1] == pytest.approx(exact[:200, 1], rel=2e-7)
     assert np.abs(np.hypot(*np.vstack([ours, far]).T) - 1).max() < 2e-7

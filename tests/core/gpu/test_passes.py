@@ -20,7 +20,11 @@ def test_a_part_is_filled_and_nothing_else(monkeypatch, compute, channels, side,
     mask = random.random((-(-size[1] // side), -(-size[0] // side))) < share
     mask[0] = mask[:, 0] = False
     target = Field(size, channels)
-    tiles.COPY(target, regions.Tiling(mask.shape[::-1], side).where(mask).cover, previous=Field.of(values))
+    tiles.COPY(
+        target,
+        regions.Tiling(mask.shape[::-1], side).where(mask).tile_mask,
+        previous=Field.from_array(values),
+    )
     inside = mask.repeat(side, 0).repeat(side, 1)[: size[1], : size[0], None]
     assert np.array_equal(target.read(), values * inside)
 

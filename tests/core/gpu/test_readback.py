@@ -11,7 +11,7 @@ def either_way(request, monkeypatch):
 
 
 def read(values, box=None):
-    field = Field.of(values)
+    field = Field.from_array(values)
     reader = readback.Reader(field)
     found = np.zeros(reader.shape, np.float16)
     reader.read(field, box or field.box, found)

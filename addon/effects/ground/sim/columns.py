@@ -8,7 +8,7 @@ import numpy as np
 from ....gpu.field import Field, PingPong
 from ....gpu.program import Input
 from ....surface.chart import Chart
-from ....surface.tiles import Tiled, Tiles
+from ....surface.tiles import TiledPingPong, Tiles
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,14 @@ class Columns:
     def __init__(self, chart: Chart, settings: GroundSettings) -> None:
         self.chart, self.settings = chart, settings
         self.tiles = Tiles(chart)
-        self.layer = Tiled(self.tiles, 4)
+        self.layer = TiledPingPong(self.tiles, 4)
         self.scratch = PingPong(chart.size, 4)  # zero between uses
         self.first_places = chart.places  # for noise that stays on a ground that bends
         weights = chart.triangles.weights
         shares = np.ones((1, 1, 1))
         if weights is not None:
-            shares = chart.spread(np.repeat(weights[..., None], 3, 2)).read()[..., :1].clip(0, 1)
-        self._shares = Field.of(shares)
+            shares = chart.interpolate(np.repeat(weights[..., None], 3, 2)).read()[..., :1].clip(0, 1)
+        self._shares = Field.from_array(shares)
 
     @property
     def inputs(self) -> dict[str, Input]:

@@ -67,11 +67,11 @@ class Ground:
             self._calm[self.marked.mask], self._gravity = 0, frame.gravity
 
         poses = set() if is_new or is_bent else {(shape, end) for shape, _, end in self._bodies}
-        begun = {body for body in frame.bodies if (body.earlier, body.start.tobytes()) in poses}
+        skip_start = {body for body in frame.bodies if (body.earlier, body.start.tobytes()) in poses}
         stirred = self._stirred(frame.bodies, is_new or is_bent)
         changed = tiles.none
         for window in self._windows:
-            changed |= self._press(frame, stirred.grown(1) & window, begun)
+            changed |= self._press(frame, stirred.grown(1) & window, skip_start)
         # This comes first, so that sliding smooths the step that it leaves at the edge of its tiles.
         changed |= self._slump.topple(self._tall & ~stirred, frame)
         if settings.slides:
@@ -108,12 +108,12 @@ class Ground:
         tiles.measure()
         columns.layer.upload(state["layer"])
         self._gravity, self._calm = state["gravity"].copy(), state["calm"].copy()
-        self._changed, self._tall = tiles.at(state["changed"]), tiles.at(state["tall"])
-        self.marked = tiles.at(state["marked"])
+        self._changed, self._tall = tiles.from_indices(state["changed"]), tiles.from_indices(state["tall"])
+        self.marked = tiles.from_indices(state["marked"])
         self._maps.restore(part_of(state, "maps"))
         self._slump.restore(part_of(state, "slump"))
         self._contact.restore(part_of(state, "contact"))
-        under = {digest: tiles.at(indices) for digest, indices in part_of(state, "under").items()}
+        under = {digest: tiles.from_indices(indices) for digest, indices in part_of(state, "under").items()}
         self._bodies = {key: under.get(_digest(key), tiles.none) for key in map(_key, frame.bodies)}
         kinds = state["visitors"].tolist()
         self.visitors = {kind: _visitor(part_of(state, f"visitor {kind}")) for kind in kinds}
@@ -143,7 +143,7 @@ class Ground:
         if is_wanted and self._columns.tiles.reached(body.low, body.high, depth):
             self.visitors[kind] = Motion(body.later, body.later, body.end, body.end)
 
-    def _press(self, frame: StepInput, region: Region, begun: set[Motion]) -> Region:
+    def _press(self, frame: StepInput, region: Region, skip_start: set[Motion]) -> Region:
         """Presses the layer down and carries out the rims. Gives where it may have changed."""
         if not region:
             return region
@@ -157,10 +157,16 @@ class Ground:
         strewn = _STREWN * settings.depth * math.sqrt(max(strides / steps, 1))
         snapshot = replace(frame, seconds=max(frame.seconds, strides * _STRIDE_TIME) / steps)
         # Over strides that are too long, a body's first pose keeps its rim out of its own track.
-        at_first, later = (begun, set(near)) if strides < _MOST_STRIDES else (set(), set())
+        at_first, later = (skip_start, set(near)) if strides < _MOST_STRIDES else (set(), set())
         gaps = (
             self._contact.gap(
-                near, 0.0, settings.reach, *span, settings.depth, region, begun=later if span[0] else at_first
+                near,
+                0.0,
+                settings.reach,
+                *span,
+                settings.depth,
+                region,
+                skip_start=later if span[0] else at_first,
             )
             for span in pairwise(np.linspace(0, 1, steps + 1).tolist())
         )
@@ -169,7 +175,7 @@ class Ground:
             columns.layer.step(_PRESS, region, gap=gap, **columns.inputs)
             if settings.compaction < 1:
                 changed |= self._rims.raise_round(region)
-            heights = columns.tiles.greatest(columns.layer.now, changed | self._tall & region)
+            heights = columns.tiles.maxima(columns.layer.now, changed | self._tall & region)
             # A card draws the next step's bodies while the passes below are being sent to it.
             gap = next(gaps, gap)
             # A scoop gathers faster than a heap can topple, so the top of a tower is strewn round it.

@@ -58,21 +58,21 @@ class Maps:
         if not region:
             return region, region
         columns, tiles, depth = self._columns, self._columns.tiles, self._columns.settings.depth
-        found = tiles.greatest_of(_CHANGE, region, layer=columns.layer.now, shown=self._shown)
+        found = tiles.maxima_of(_CHANGE, region, layer=columns.layer.now, shown=self._shown)
         return found.over(_UNSEEN * depth), found.over(depth, 1)
 
     def draw(self, changed: Region) -> None:
         columns, chart, crumble = self._columns, self._columns.chart, self._columns.settings.crumble
         layer, scratch, places = columns.layer.now, columns.scratch, columns.first_places
-        COPY(self._shown, changed.cover, previous=layer)
+        COPY(self._shown, changed.tile_mask, previous=layer)
         region = changed.grown(self.margin)
         blur: dict[str, Input] = {"places": places, "spread": self._spread, "TAPS": self._taps}
-        with region.grown(self.margin).cover.borrowing(scratch.now, scratch.spare) as within:
+        with region.grown(self.margin).tile_mask.clearing_after(scratch.now, scratch.spare) as within:
             _ROUND(scratch.now, within, previous=layer, IS_FIRST=True, **blur)
             _ROUND(scratch, within, IS_FIRST=False, **blur)
             if crumble:
                 inputs = {"crumble": crumble, "texel": chart.texel, **columns.inputs}
-                _CRUMBLE(scratch, region.cover, places=places, **inputs)
+                _CRUMBLE(scratch, region.tile_mask, places=places, **inputs)
             self._draw("height", region)
             self._draw("compaction", region)
 
@@ -82,10 +82,10 @@ class Maps:
     def _draw(self, name: str, region: Region) -> None:
         columns, field = self._columns, self.fields[name]
         inputs = {"from_top": columns.settings.mesh_is_top, "packing": name == "compaction"}
-        _HEIGHT(field, region.cover, rounded=columns.scratch.now, **inputs, **columns.inputs)
+        _HEIGHT(field, region.tile_mask, rounded=columns.scratch.now, **inputs, **columns.inputs)
         field.stale |= region
 
     def draw_age(self, marked: Region) -> None:
         field, region = self.fields["age"], marked.grown(self.margin)
-        _AGE(field, region.cover, layer=self._columns.layer.now, reach=self._taps)
+        _AGE(field, region.tile_mask, layer=self._columns.layer.now, reach=self._taps)
         field.stale |= region

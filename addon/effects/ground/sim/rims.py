@@ -11,7 +11,7 @@ import numpy as np
 
 from ....gpu.field import Field, Size, Table
 from ....gpu.passes import Pass
-from ....gpu.program import Draw, onto
+from ....gpu.program import Draw, draw_to
 from ....gpu.regions import Region
 from ....surface.tiles import COPY
 from .columns import Columns
@@ -63,7 +63,7 @@ class Rims:
         """Moves it off to the bodies' edges. Gives where it landed."""
         columns = self._columns
         tiles, scratch, side = columns.tiles, columns.scratch, columns.tiles.side // cell
-        with pressed.cover.coarser(cell).borrowing(scratch.now, scratch.spare) as cells:
+        with pressed.tile_mask.coarser(cell).clearing_after(scratch.now, scratch.spare) as cells:
             _SPILL(
                 scratch.now,
                 cells,
@@ -74,19 +74,19 @@ class Rims:
                 CELL=cell,
                 **columns.inputs,
             )
-            found = tiles.greatest(scratch.now, pressed, cell)
+            found = tiles.maxima(scratch.now, pressed, cell)
             spilt = found.over(1e-5 * columns.settings.depth, 2)
             covered = found.over(0, 3) | spilt
             if not spilt:
                 return spilt
             COPY(scratch.spare, cells, previous=scratch.now)
             for jump in _jumps(covered, spilt, side):
-                _FLOOD(scratch, covered.cover.coarser(cell), jump=jump)
-            with onto(self._landed, add=True):
-                corners = Table.of(np.tile(spilt.corners // cell, 2))
+                _FLOOD(scratch, covered.tile_mask.coarser(cell), jump=jump)
+            with draw_to(self._landed, add=True):
+                corners = Table.from_array(np.tile(spilt.corners // cell, 2))
                 count = len(spilt.corners) * side**2
                 _CARRY.numbered(count, corners=corners, side_bits=side.bit_length() - 1, spill=scratch.now)
-        return tiles.greatest(self._landed, covered.grown(1), cell).over(0)
+        return tiles.maxima(self._landed, covered.grown(1), cell).over(0)
 
     def spread(self, landed: Region, metres: float, ceiling: float = 1e9) -> Region:
         """Spreads what was carried, and what stands over the `ceiling`. Gives where it may have gone."""
@@ -97,19 +97,22 @@ class Rims:
         reach = math.sqrt((width / cell) ** 2 - 2.0 * (cell > 1))
         weights = (1 - (np.arange(-_WIDEST, _WIDEST) / shoulder) ** 2).clip(0) ** 2
         region, scratch, room = landed.grown(width + cell), columns.scratch, self._room
-        cells = region.cover.coarser(cell)
+        cells = region.tile_mask.coarser(cell)
 
         def blur(ways: Sequence[Size], width: float, divides: bool = False) -> None:
             _SPREAD(scratch, cells, way=ways[0], width=width, divides=False)
             _SPREAD(scratch, cells, way=ways[1], width=width, divides=divides)
 
         inputs = {"layer": columns.layer.now, "CELL": cell, **columns.inputs}
-        with cells.borrowing(scratch.now, scratch.spare, self._landed), region.cover.borrowing(room):
+        with (
+            cells.clearing_after(scratch.now, scratch.spare, self._landed),
+            region.tile_mask.clearing_after(room),
+        ):
             _CROWD(scratch.now, cells, places=chart.places, landed=self._landed, ceiling=ceiling, **inputs)
             blur(_WAYS, shoulder)
             _ROOM(
                 room,
-                region.cover,
+                region.tile_mask,
                 crowd=scratch.now,
                 inside=weights.sum() ** 2,
                 places=columns.first_places,

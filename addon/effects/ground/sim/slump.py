@@ -91,7 +91,7 @@ class Slump:
         """The quicker way, for where every column leans alike."""
         columns, scratch = self._columns, self._columns.scratch
         ways = {"spans": plan.spans, "lift": plan.axes @ plan.lift, "upward": plan.axes @ up}
-        with region.cover.borrowing(scratch.now, scratch.spare) as within:
+        with region.tile_mask.clearing_after(scratch.now, scratch.spare) as within:
             places, axis = columns.chart.places, plan.axes[2]
             _PACK(scratch.now, within, layer=columns.layer.now, places=places, axis=axis, **columns.inputs)
             for jump in jumps:
@@ -104,7 +104,7 @@ class Slump:
         columns, chart, lie = self._columns, self._columns.chart, self._columns.scratch.now
         shape, lift = {"places": chart.places, "normals": chart.normals}, chart.triangles.lift
         trade = trade | {"lift": (0, 0, 0) if lift is None else lift, "HAS_LIFT": lift is not None}
-        with region.cover.borrowing(lie) as within:
+        with region.tile_mask.clearing_after(lie) as within:
             _LIE(lie, within, up=up, steepest=steepest, **shape, **columns.inputs)
             for jump in jumps:
                 columns.layer.step(_SLUMP, region, lie=lie, jump=jump, **shape, **trade)

@@ -14,7 +14,7 @@ from ....arrays import Array
 from ....errors import PetrichorError
 from ....gpu.field import Field, PingPong
 from ....gpu.passes import Pass
-from ....surface.chart import Chart, soften
+from ....surface.chart import Chart, blur_map
 from ....surface.contact import Contact
 from ....surface.laplacian import Laplacian
 from ....surface.seams import Seams
@@ -135,7 +135,7 @@ class Membrane:
         for part, push in enumerate(self._wading.pushes(moving, parts, (give, 2 * give))):
             self._land(landing[when == part])
             if push:
-                soften(self._soft, push, self._chart.places, min(max(side / 250 / texel, 1.0), 16.0))
+                blur_map(self._soft, push, self._chart.places, min(max(side / 250 / texel, 1.0), 16.0))
                 depth = give * settings.body_strength
                 _PUSH(self._waves, push=self._soft.now, live=self._laplacian.live, depth=depth)
             for _ in range(each):
@@ -152,7 +152,7 @@ class Membrane:
             sides=laplacian.sides,
             corners=laplacian.corners,
             spans=laplacian.spans,
-            bridges=laplacian.bridges,
+            seam_links=laplacian.seam_links,
             skewed=laplacian.skewed,
             tension=(courant**2, courant * _VISCOSITY),
             spring=(2 * swing * math.cos(math.tau * settings.wobble * tick), swing**2),

@@ -49,7 +49,9 @@ class Glass:
         return across.reshape(-1, 3)
 
     def _rasterised(self, mask: Mask) -> Array:
-        u, v, weight, _ = np.moveaxis(self._chart.spread(np.dstack([mask.uv, mask.weights])).read(), 2, 0)
+        u, v, weight, _ = np.moveaxis(
+            self._chart.interpolate(np.dstack([mask.uv, mask.weights])).read(), 2, 0
+        )
         height, width = mask.image.shape
         shade = mask.image[(v % 1 * height).astype(int) % height, (u % 1 * width).astype(int) % width]
         return np.clip(weight * shade, 0, 1)

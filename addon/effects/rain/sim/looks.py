@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....arrays import Array
-from ....gpu.field import Table, listed
+from ....gpu.field import Table, flat_field
 from ....gpu.passes import Pass
 from .drops import Drops
 from .glass import Glass
@@ -30,7 +30,7 @@ class Looks:
             pulls = _table(weather.pull(drops["triangle"][some], drops["place"][some]))
             _SHAPE(
                 blobs,
-                drops=listed(*(drops[name] for name in _COLUMNS)),
+                drops=flat_field(*(drops[name] for name in _COLUMNS)),
                 normals=self._normals,
                 pulls=pulls,
                 counts=(len(drops), pulls.count),
@@ -40,7 +40,7 @@ class Looks:
 
 
 def _table(vectors: Array) -> Table:
-    return Table.of(np.column_stack([vectors, np.zeros(len(vectors))]))
+    return Table.from_array(np.column_stack([vectors, np.zeros(len(vectors))]))
 
 
 def of_paths(paths: Paths, glass: Glass) -> Array:

@@ -18,7 +18,7 @@ NAMES = ("fog", "droplets")
 class Mist:
     def __init__(self, chart: Chart, exposure: Array | None) -> None:
         self._chart, self._exposure = chart, exposure
-        self._mask = Field((1, 1)) if exposure is None else Field.of(exposure[..., None])
+        self._mask = Field((1, 1)) if exposure is None else Field.from_array(exposure[..., None])
         if exposure is None:
             self._mask.fill(1.0)
         self._nothing = Field((1, 1))

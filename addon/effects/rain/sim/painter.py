@@ -40,7 +40,7 @@ BLOB = np.dtype(
 
 
 def table_of(blobs: Array) -> Table:
-    return Table.of(np.ascontiguousarray(blobs).view(np.float32).reshape(-1, BLOB.itemsize // 4))
+    return Table.from_array(np.ascontiguousarray(blobs).view(np.float32).reshape(-1, BLOB.itemsize // 4))
 
 
 def blobs_in(table: Table) -> Array:
@@ -54,10 +54,10 @@ class Painter:
         self._chart = chart
         self._rest = chart.places
         self._decals = Decals(chart)
-        self._islands = Table.of(
+        self._islands = Table.from_array(
             np.array(
                 [
-                    [*each.to_texels.T.ravel(), *each.rect, each.slack, 0, 0, 0]
+                    [*each.to_texels.T.ravel(), *each.rect, each.fit_error, 0, 0, 0]
                     for each in self._decals.islands
                 ]
             )
@@ -77,7 +77,7 @@ class Painter:
             reach = each["radius"] * _REACH + lengths(each["tail"]) / 2
             shares = self._decals.near(each["place"] + each["tail"] / 2, reach)
             blobs = table_of(each[np.concatenate(shares)])
-            owners = Table.of(np.repeat(np.indices((len(shares), 4))[0], list(map(len, shares)), 0))
+            owners = Table.from_array(np.repeat(np.indices((len(shares), 4))[0], list(map(len, shares)), 0))
         boxes, sizes = Table(blobs.count, 4), (self._chart.texel, _REACH)
         _BOXES(boxes, blobs=blobs, owners=owners, islands=self._islands, sizes=sizes, HAS_OWNERS=has_owners)
         return {"rest": self._rest, "blobs": blobs, **bins.inputs(boxes, self._chart.size)}

@@ -52,7 +52,7 @@ class Rain:
         self._chart, self._settings = chart, settings
         self._glass = Glass(chart, settings.scale, settings.mask() if settings.mask else None)
         self._painter, self._looks = Painter(chart), looks.Looks(self._glass, chart.texel)
-        self._contact = Contact(chart, pane=settings.thickness)
+        self._contact = Contact(chart, pane_thickness=settings.thickness)
         self._pane = _Pane(Water(self._glass, settings.seed), Mist(chart, self._glass.exposure))
         self._first_lap: _Pane | None = None
         self._share = 0.0

@@ -4,8 +4,8 @@ import numpy as np
 
 from ....arrays import Array, unit
 from ....gpu.field import Field, PingPong
-from ....gpu.program import Draw, Geometry, onto
-from ....surface.chart import Chart, soften
+from ....gpu.program import Draw, Geometry, draw_to
+from ....surface.chart import Chart, blur_map
 from ....surface.state import State
 
 _REFRACT = Draw("water/caustics.glsl")
@@ -63,9 +63,9 @@ class Caustics:
         chart = self._chart
         way = self._axes @ _lowered(light, self._axes[2])
         spread = float(np.clip(_SUN * depth / chart.texel, 0.7 * self._cell, 16))
-        soften(self._smooth, height, chart.places, spread)
+        blur_map(self._smooth, height, chart.places, spread)
         self._light.now.fill(0.0)
-        with onto(self._light.now, add=True):
+        with draw_to(self._light.now, add=True):
             _REFRACT(self._grid, height=self._smooth.now, light=(*way, IOR), scale=(chart.texel, depth))
-        soften(self._light, self._light.now, chart.places, max(spread / 2, 0.7))
+        blur_map(self._light, self._light.now, chart.places, max(spread / 2, 0.7))
         return self._light.now

@@ -24,13 +24,13 @@ class Shores:
 
     def __init__(self, chart: Chart, size: Size, sponge: float) -> None:
         """`sponge` is its thickness in texels; with none, the outline is a wall."""
-        self._contact = Contact(chart, land=True)
+        self._contact = Contact(chart, is_shore=True)
         self._wet = chart.places.read()[..., 3] > 0.75
         self._sink = chart.texel / 100
         open_water = np.zeros(size[::-1], bool)
         open_water[: chart.size[1], : chart.size[0]] = self._wet
         outline = 1 - np.clip(_distance(open_water) / sponge, 0, 0.999) if sponge else open_water * 2.0 - 1
-        self._outline = Field.of(np.where(open_water, 1.0, outline)[..., None])
+        self._outline = Field.from_array(np.where(open_water, 1.0, outline)[..., None])
         self._walled = Field(size)
         self._standing: list[tuple[Shape, Array]] = []  # each body and its matrix, when walls were built
         self._low, self._high = chart.low, chart.high

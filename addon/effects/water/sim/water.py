@@ -67,7 +67,7 @@ class Water:
         self._layers = _LAYERS[0] * self._side, _LAYERS[1] * self._side
         # The longest wave catered for is a quarter of the map. It takes a sponge as thick to stop it.
         self._margin = max(chart.size) // (4 if settings.absorb else 8)
-        width, height = (fourier.quick_length(length + self._margin) for length in chart.size)
+        width, height = (fourier.fast_length(length + self._margin) for length in chart.size)
         self._waves, self._pushed = PingPong((width, height), 2), PingPong((width, height), 2)
         self._shores = Shores(chart, (width, height), self._margin / 2 * settings.absorb)
         self._wading = Wading(chart)
@@ -103,7 +103,7 @@ class Water:
         if not settings.caustics:
             return {"height": self._height}
         if settings.light is None:
-            return {"height": self._height, "caustics": Field.of(np.ones((1, 1, 1)))}
+            return {"height": self._height, "caustics": Field.from_array(np.ones((1, 1, 1)))}
         self._caustics = self._caustics or Caustics(self._chart)
         return {
             "height": self._height,

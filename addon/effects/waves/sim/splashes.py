@@ -9,11 +9,11 @@ import numpy as np
 
 from ....arrays import Array, transform
 from ....gpu.field import Field
-from ....gpu.program import Draw, Input, onto
+from ....gpu.program import Draw, Input, draw_to
 from ....surface import rainfall
 from ....surface.chart import Chart, SurfaceTriangles
 from ....surface.decals import Decals
-from ....surface.fingers import tree_of, under
+from ....surface.fingers import bvh_tree, find_surface_point
 from ....surface.simulation import StepInput, Touch
 from ....surface.state import State
 from ....surface.sweep import Motion
@@ -69,7 +69,7 @@ class Splashes:
         trails, taps = [], []
         strokes: dict[int | None, Array] = {}
         for touch in touches:
-            spot, radius = under(touch, self._chart.triangles), touch.size / 2
+            spot, radius = find_surface_point(touch, self._chart.triangles), touch.size / 2
             if spot is None:
                 continue
             place, depth = spot[0], STEEPNESS * radius * touch.strength
@@ -118,11 +118,13 @@ class Splashes:
         radius, travel = float(np.linalg.norm(after[7] - after[0])) / 3, float(np.linalg.norm(way))
         if travel < 2 * radius or not radius:
             return None
-        place, normal, _, far = tree_of(self._chart.triangles).ray_cast(start, way / travel, travel + radius)
+        place, normal, _, distance = bvh_tree(self._chart.triangles).ray_cast(
+            start, way / travel, travel + radius
+        )
         # One that starts this near was counted in the frame before.
-        if far is None or far < radius or abs(way @ np.array(normal)) < 2 * radius:
+        if distance is None or distance < radius or abs(way @ np.array(normal)) < 2 * radius:
             return None
-        return np.array(place), 2 * radius, min(far / travel, 0.999)
+        return np.array(place), 2 * radius, min(distance / travel, 0.999)
 
     def dent(self, target: Field, splashes: Array, wet: Field, channels: Sequence[int], rim: bool) -> None:
         """Adds a dent for each splash to the chosen channels, where `wet` is positive.
@@ -134,14 +136,14 @@ class Splashes:
         # A dent that has to be widened is made shallower, which keeps the RMS height of its waves.
         radius = np.maximum(splashes["radius"], _NARROWEST * self._chart.texel)
         depth = splashes["depth"] * splashes["radius"] / radius
-        with onto(target, add=True):
+        with draw_to(target, add=True):
             self._draw(_DENT, target, splashes, radius, depth, wet=wet, channels=channels, rim=rim)
 
     def disc(self, target: Field, splashes: Array, radius: float) -> None:
         """Sets every channel to each splash's strength, within `radius` metres of it."""
         if len(splashes):
             strength = splashes["depth"] / splashes["radius"] / STEEPNESS
-            with onto(target):
+            with draw_to(target):
                 self._draw(_DISC, target, splashes, np.full(len(splashes), radius), strength)
 
     def _draw(

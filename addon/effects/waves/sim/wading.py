@@ -8,11 +8,11 @@ import numpy as np
 from ....arrays import Array, transform
 from ....gpu.field import Field
 from ....gpu.passes import fill
-from ....gpu.program import Draw, onto
+from ....gpu.program import Draw, draw_to
 from ....gpu.regions import Region
 from ....surface.chart import Chart, SurfaceTriangles
 from ....surface.contact import Contact
-from ....surface.fingers import tree_of
+from ....surface.fingers import bvh_tree
 from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ....surface.tiles import Tiles
@@ -46,7 +46,7 @@ def _is_behind(body: Motion, triangles: SurfaceTriangles) -> bool:
     if triangles.lift is None:
         return False
     middle = body.hull.mean(0)
-    nearest = np.array(tree_of(triangles).find_nearest(middle)[0])
+    nearest = np.array(bvh_tree(triangles).find_nearest(middle)[0])
     return bool((middle - nearest) @ triangles.lift < -0.05 * np.ptp(body.hull @ triangles.lift))
 
 
@@ -98,10 +98,10 @@ class Wading:
             times = max(time - half, 0), min(time + half, 1)
             for behind, group in sides.items() if region else ():
                 gap = self._contact.gap(group, -layers[1], 0.0, *times, within=region, behind=behind)
-                with onto(*self._queue, add=True):
+                with draw_to(*self._queue, add=True):
                     _GATHER(
-                        region.cover.geometry,
-                        scale=region.cover.scale(gap.size),
+                        region.tile_mask.geometry,
+                        scale=region.tile_mask.scale(gap.size),
                         gap=gap,
                         layers=layers,
                         weights=np.append(weights, 0) * (1 - 2 * behind),
