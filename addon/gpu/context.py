@@ -15,7 +15,7 @@ from ..errors import PetrichorError
 from ..text import say
 from . import field, probe, recycling
 
-MOST_MEMORY = 12e9  # bytes
+MAX_MEMORY = 12e9  # bytes
 
 _TRIAL_SECONDS = 120  # Blender itself may have to load from a slow network drive.
 _ALIVE = "petrichor-gpu-ok"
@@ -90,7 +90,7 @@ def is_software() -> bool:
 
 def memory_limit() -> tuple[float, str]:
     """In bytes, and what sets it. Blender does not tell how much memory a card has."""
-    limits = [(MOST_MEMORY, say("the limit"))]
+    limits = [(MAX_MEMORY, say("the limit"))]
     if is_software() and sys.platform == "linux":
         limits.append(
             (os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), say("this machine's memory"))

@@ -14,7 +14,7 @@ import gpu
 from mathutils import Matrix
 
 BACKENDS = {"METAL"}
-MOST_BYTES = 256e6  # that are read back before their buffers are recycled
+MAX_BYTES = 256e6  # that are read back before their buffers are recycled
 
 _FULL_LIST = 121
 _SIDE = 4
@@ -26,7 +26,7 @@ def note_read(size: int) -> None:
     """Call it after a read-back of so many bytes, with no framebuffer bound."""
     global _held
     _held += size
-    if _held > MOST_BYTES:
+    if _held > MAX_BYTES:
         _held = 0
         if gpu.platform.backend_type_get() in BACKENDS:
             recycle()

@@ -10,7 +10,7 @@ from ..arrays import Array, area_vectors, unit, welded
 from ..errors import PetrichorError
 from .faces import Faces, components
 
-MOST_ISLANDS = 2000
+MAX_ISLANDS = 2000
 
 _AXES = np.concatenate([np.eye(3), -np.eye(3)])
 _WALL_COSINE = 0.05  # a face that is turned further from the axis is the rim of a slab, and is left out
@@ -36,23 +36,23 @@ def cut(mesh: Faces, chosen: Array, up: Array, unwrap: Unwrap) -> list[Island]:
     if not len(cutter.faces):
         raise PetrichorError("The mesh has no faces with any area. Fill it, or choose another object")
     pieces = cutter.connected_pieces(cutter.faces)
-    if unwrap is Unwrap.HEIGHT_FIELD or len(pieces) > MOST_ISLANDS:
+    if unwrap is Unwrap.HEIGHT_FIELD or len(pieces) > MAX_ISLANDS:
         whole = cutter.project_flat(cutter.faces)
         if whole is not None:
             return [whole]
     islands: list[Island] = []
     for index, piece in enumerate(pieces):
-        if len(islands) + len(pieces) - index > MOST_ISLANDS:
+        if len(islands) + len(pieces) - index > MAX_ISLANDS:
             break
         island = cutter.project_flat(piece)
         islands += cutter.project_on_box(piece) if island is None else [island]
     else:
-        if len(islands) <= MOST_ISLANDS:
+        if len(islands) <= MAX_ISLANDS:
             return [island for island in islands if len(island.faces)]
     raise PetrichorError(
         "The mesh falls into more than {:,} pieces when laid flat. Separate the part that needs "
         "the effect, or use a smoother mesh",
-        MOST_ISLANDS,
+        MAX_ISLANDS,
     )
 
 

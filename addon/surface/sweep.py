@@ -11,7 +11,7 @@ from mathutils import Matrix, Quaternion
 from ..arrays import Array, box_corners, lengths, rotation_of, transform, unit
 from ..gpu.program import Geometry
 
-_MOST_STEPS = 64
+_MAX_STEPS = 64
 # a direction is rounded to this many steps a component, to tell if an outline can be reused
 _DIRECTION_STEPS = 256
 _FEW_EDGES = 3000  # With fewer edges, drawing every ribbon is faster than finding the outline.
@@ -200,7 +200,7 @@ class Motion:
         if not self._rotation[1]:
             return [(start, start), (start, end)]
         count = math.ceil(self._rotation[1] * (end - start) * math.sqrt(self._radius / (8 * tolerance)))
-        times = np.linspace(start, end, min(max(count, 1), _MOST_STEPS) + 1).tolist()
+        times = np.linspace(start, end, min(max(count, 1), _MAX_STEPS) + 1).tolist()
         return [(start, start), *pairwise(times)]
 
     @functools.cached_property

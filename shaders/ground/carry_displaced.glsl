@@ -1,5 +1,5 @@
-// Adds what each cell has spilt to its nearest free cell, by drawing a small triangle there.
-//@ field spill
+// Adds each cell's displaced material to its nearest free cell, by drawing a small triangle there.
+//@ field displaced
 //@ field corners  // a Table of the tiles' first cells
 //@ const int side_bits
 //@ in vec2 numbers
@@ -16,10 +16,10 @@ void main() {
   ivec2 in_tile = ivec2(number >> side_bits, number) & ((1 << side_bits) - 1);
   ivec2 at = ivec2(table_entry(corners, number >> (2 * side_bits), 0).xy) + in_tile;
   vec2 spot = 0.1 + 1.2 * vec2(float(numbers.y == 1.0), float(numbers.y == 2.0));
-  ivec2 size = textureSize(spill, 0);
-  vec4 found = fetch(spill, at);
+  ivec2 size = textureSize(displaced, 0);
+  vec4 found = fetch(displaced, at);
   load = found.z;
-  bool goes = load > 0.0 && found.x < 1e5 && is_inside(spill, at);
+  bool goes = load > 0.0 && found.x < 1e5 && is_inside(displaced, at);
   vec2 corner = (vec2(at) + found.xy + spot) / vec2(size) * 2.0 - 1.0;
   gl_Position = vec4(goes ? corner : vec2(-2.0), 0.0, 1.0);
 }

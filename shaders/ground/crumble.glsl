@@ -1,4 +1,4 @@
-// Breaks the top of each wall sideways, which leaves floors, treads and untouched ground exact.
+// Roughens the top of each wall with a noisy sideways shift. Floors, treads and untouched ground stay exact.
 //@ field previous
 //@ field places
 //@ const float crumble  // in metres
@@ -10,9 +10,9 @@
 vec4 texel_value(ivec2 at) {
   vec4 here = texelFetch(previous, at, 0);
   vec3 grain = off_grid(texelFetch(places, at, 0).xyz) / crumble;
-  vec2 stray = 0.55 * value_noise(grain / 5.0) + 0.45 * value_noise(grain.yxz / 1.8);
-  vec2 from = vec2(at) + stray * crumble / texel;
+  vec2 displacement = 0.55 * value_noise(grain / 5.0) + 0.45 * value_noise(grain.yxz / 1.8);
+  vec2 from = vec2(at) + displacement * crumble / texel;
   vec4 there = fetch_bilinear(previous, from);
-  float near_top = smoothstep(-0.65, -0.3, max(here.x, there.x) / max(untouched(at), 1e-9));
+  float near_top = smoothstep(-0.65, -0.3, max(here.x, there.x) / max(untouched_depth(at), 1e-9));
   return mix(here, there, near_top * step(0.75, fetch(places, ivec2(from + 0.5)).w));
 }

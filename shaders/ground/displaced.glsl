@@ -1,6 +1,7 @@
-// What pressing has displaced in each cell, ready for the search for somewhere to put it.
-// Gives the way to the nearest free cell (far, if this is not one), the thickness to carry there, and 1 if
-// the cell is not free. Texels off the mesh count as free, so what is pushed over an edge falls away.
+// What pressing has displaced in each cell, as the input of jump_flood.glsl.
+// xy is the offset to the nearest free cell: 0 in a free one, and huge in the others until flooding finds it.
+// z is the thickness to carry there, and w is 1 if the cell is not free.
+// Texels off the mesh count as free, so what is pushed over an edge falls away.
 //@ field before
 //@ field after
 //@ field places
@@ -18,7 +19,7 @@ vec4 texel_value(ivec2 at) {
     // Material packs only once, or a heap that is pushed along would shrink with the frame rate.
     float lost = was.x - column.x;
     float carried = max(lost - compaction * min(column.y - was.y, lost), 0.0);
-    total += step(0.75, fetch(places, tap).w) * vec2(carried, float(is_covered(column, untouched(tap))));
+    total += step(0.75, fetch(places, tap).w) * vec2(carried, float(is_covered(column, untouched_depth(tap))));
   }
   float is_taken = float(total.y > 0.75 * float(CELL * CELL));
   return vec4(vec2(1e6 * is_taken), total.x, is_taken);

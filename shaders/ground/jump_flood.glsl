@@ -1,4 +1,4 @@
-// One round of jump flooding: each covered cell learns the way to the nearest free one.
+// One round of jump flooding: each covered cell finds the offset to the nearest free one.
 //@ field previous
 //@ const int jump
 //@ stage fragment
@@ -7,9 +7,9 @@ vec4 texel_value(ivec2 at) {
   vec4 best = texelFetch(previous, at, 0);
   for (int i = 0; i < 9; i++) {
     ivec2 tap = clamp(at + jump * (ivec2(i % 3, i / 3) - 1), ivec2(0), textureSize(previous, 0) - 1);
-    vec2 way = vec2(tap - at) + texelFetch(previous, tap, 0).xy;
-    bool nearer = dot(way, way) < min(dot(best.xy, best.xy), 1e10);
-    best.xy = nearer ? way : best.xy;
+    vec2 offset = vec2(tap - at) + texelFetch(previous, tap, 0).xy;
+    bool nearer = dot(offset, offset) < min(dot(best.xy, best.xy), 1e10);
+    best.xy = nearer ? offset : best.xy;
   }
   return best;
 }

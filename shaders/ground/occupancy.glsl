@@ -1,5 +1,5 @@
-// For each cell: the share of it in which a body stands in the layer; the thickness that has landed on it;
-// and 1 if it is off the mesh.
+// For each cell: x is the share of it that bodies cover, y is the thickness that has landed on it, and z is 1
+// if it is off the mesh.
 //@ field layer
 //@ field places
 //@ field landed
@@ -14,7 +14,7 @@ vec4 texel_value(ivec2 at) {
   for (int i = 0; i < CELL * CELL; i++) {
     ivec2 tap = at * CELL + ivec2(i % CELL, i / CELL);
     vec4 column = fetch(layer, tap);
-    float is_free = float(!is_covered(column, untouched(tap)));
+    float is_free = float(!is_covered(column, untouched_depth(tap)));
     covered += 1.0 - is_free;
     on_mesh += step(0.75, fetch(places, tap).w) * vec3(1.0, is_free, is_free * max(column.x - ceiling, 0.0));
   }

@@ -6,10 +6,10 @@
 
 vec4 texel_value(ivec2 at) {
   vec4 column = texelFetch(previous, at, 0);
-  float rest = untouched(at);
-  column.w = REACH - texelFetch(gap, at, 0).x;
-  column.x = max(column.x + min(headroom(column, rest), 0.0), -rest);
-  if (is_held(column, rest)) {
+  float rest_depth = untouched_depth(at);
+  column.w = MAX_GAP - texelFetch(gap, at, 0).x;
+  column.x = max(column.x + min(headroom(column, rest_depth), 0.0), -rest_depth);
+  if (is_pressed(column, rest_depth)) {
     column.y = max(column.y, -column.x);
     column.z = 0.0;
   }

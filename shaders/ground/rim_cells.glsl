@@ -1,5 +1,5 @@
-// A rim is smooth, so it is spread on a coarser grid of cells, which lies in a field's corner.
-// Texels and cells trade by one spline in both directions, which keeps volume exactly.
+// A rim is smooth, so it is spread on a coarser grid of cells, stored in the corner of a field. Values pass
+// from texels to cells and back through the same spline, which keeps the volume exact.
 //@ fixed CELL  // in texels
 #include "lib/fetch.glsl"
 
@@ -11,7 +11,7 @@ vec2 spline(vec2 apart) {
 }
 
 // The first channel of a field of cells, at a texel.
-float from_cells(sampler2D cells, ivec2 at) {
+float sample_cells(sampler2D cells, ivec2 at) {
   if (CELL == 1) {
     return texelFetch(cells, at, 0).x;
   }

@@ -1,13 +1,13 @@
 // How much one column gives another in a round of slumping. Both work out the same amount, so volume is kept.
-//@ const vec4 limits  // the slope that holds, the step that holds, and a texel's usual and greatest span
+//@ const vec4 limits  // the steepest slope and tallest step that last; a texel's usual and greatest span
 //@ const float rate   // the share of the excess that moves
 //@ const ivec2 jump   // to the first of four partners. The others are quarter turns from it
 //@ fixed TOPPLES      // whether it is tall heaps that give way, and not steep slopes
 #include "ground/column.glsl"
 
-// A column is given as its height, the material in it, and its headroom.
-// `across` leads from the other's foot to this one's, and `rise` is where a metre of height moves a point.
-float traded(vec3 own, vec3 other, vec3 across, vec3 rise, vec3 up) {
+// A column is given as its height, the material in it, and its headroom. `across` leads from the other's base
+// to this one's, and `rise` is where a metre of height moves a point.
+float slump_flux(vec3 own, vec3 other, vec3 across, vec3 rise, vec3 up) {
   float higher = own.x - other.x;
   vec3 line = sign(higher) * (across + rise * higher);
   float drop = dot(line, up);

@@ -1,15 +1,15 @@
 // One round of slumping on what slump_pack.glsl gives. It reads a third as much as slump.glsl.
 //@ field previous
-//@ const vec2 spans   // a texel's sides in metres, along the map's x and y
+//@ const vec2 texel_sides   // a texel's sides in metres, along the map's x and y
 //@ const vec3 lift    // Both of these are in the map's axes, with z along that of slump_pack.glsl.
 //@ const vec3 upward
 //@ stage fragment
 #include "ground/slump_flux.glsl"
 
-float outflow(vec4 here, ivec2 at, ivec2 way) {
-  vec4 there = fetch(previous, at + way);
-  vec3 across = vec3(-spans * vec2(way), here.w - there.w);
-  return float(is_inside(previous, at + way)) * traded(here.xyz, there.xyz, across, lift, upward);
+float outflow(vec4 here, ivec2 at, ivec2 direction) {
+  vec4 there = fetch(previous, at + direction);
+  vec3 across = vec3(-texel_sides * vec2(direction), here.w - there.w);
+  return float(is_inside(previous, at + direction)) * slump_flux(here.xyz, there.xyz, across, lift, upward);
 }
 
 vec4 texel_value(ivec2 at) {

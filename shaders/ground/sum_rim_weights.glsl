@@ -1,6 +1,6 @@
-// Sums each texel's room into cells, in x.
+// Sums the texels' rim weights into cells, in the x channel.
 //@ field previous
-//@ field room
+//@ field rim_weight
 //@ stage fragment
 #include "ground/rim_cells.glsl"
 
@@ -13,12 +13,12 @@ vec2 weights_of(int first, int offset, int size) {
 
 vec4 texel_value(ivec2 at) {
   ivec2 first = at * CELL;
-  ivec2 size = textureSize(room, 0);
-  float total = CELL == 1 ? fetch(room, at).x : 0.0;
+  ivec2 size = textureSize(rim_weight, 0);
+  float total = CELL == 1 ? fetch(rim_weight, at).x : 0.0;
   for (int y = -CELL; CELL > 1 && y < 2 * CELL; y += 2) {
     for (int x = -CELL; x < 2 * CELL; x += 2) {
       vec4 weights = four_weights(weights_of(first.x, x, size.x), weights_of(first.y, y, size.y));
-      total += dot(weights, FETCH_FOUR(room, first + ivec2(x, y)));
+      total += dot(weights, FETCH_FOUR(rim_weight, first + ivec2(x, y)));
     }
   }
   return vec4(total, texelFetch(previous, at, 0).yzw);

@@ -2,7 +2,7 @@
 //@ field previous
 //@ field live
 //@ field gap
-//@ const float sink      // minus the gap where a body covers a whole texel
+//@ const float contact_depth      // the gap is minus this where a body covers a whole texel
 //@ const float strength  // what a body sets both channels to
 //@ stage fragment
 #include "lib/fetch.glsl"
@@ -16,6 +16,6 @@ vec4 texel_value(ivec2 at) {
   float around = fetch(previous, at + ivec2(STRIDE, 0)).x + fetch(previous, at - ivec2(STRIDE, 0)).x +
                  fetch(previous, at + ivec2(0, STRIDE)).x + fetch(previous, at - ivec2(0, STRIDE)).x;
   vec2 stepped = vec2((2.0 * here.x - here.y + STIFFNESS * (around - 4.0 * here.x)) * ATTENUATION, here.x);
-  bool touched = strength != 0.0 && fetch(gap, at).x < -0.4 * sink;
+  bool touched = strength != 0.0 && fetch(gap, at).x < -0.4 * contact_depth;
   return vec4((touched ? vec2(strength) : stepped) * fetch(live, at).x, 0.0, 0.0);
 }

@@ -1,8 +1,8 @@
-// The first and the last texel of its island that each blob can pull on. One too small to show gets none.
+// The first and the last texel of its island that each blob can reach. One too small to show gets none.
 //@ field blobs
 //@ field owners   // a Table of each blob's island
 //@ field islands  // a Table: two rows that take a place to texels; the rectangle; the fit's error
-//@ const vec2 sizes  // a texel's side, and the radii at which a blob no longer pulls
+//@ const vec2 sizes  // a texel's side, and a blob's extent in radii
 //@ fixed HAS_OWNERS  // without them, there is one island
 //@ stage fragment
 #include "lib/table.glsl"

@@ -8,8 +8,8 @@
 #include "lib/fetch.glsl"
 #include "rain/metaballs.glsl"
 
-vec3 tangent_of(sampler2D map, ivec2 at, ivec2 way) {
-  return fetch(map, at + way).xyz - fetch(map, at - way).xyz;
+vec3 tangent_of(sampler2D map, ivec2 at, ivec2 axis) {
+  return fetch(map, at + axis).xyz - fetch(map, at - axis).xyz;
 }
 
 // Carries a direction along the surface at rest over to the surface as it is posed now.
@@ -24,21 +24,21 @@ vec3 posed(vec3 direction, ivec2 at) {
 
 vec4 texel_value(ivec2 at) {
   vec4 offset;
-  vec4 total = pulls_at(at, offset);
+  vec4 total = sum_metaballs(at, offset);
   if (total.x < 0.002 || offset.w < 1e-20) {
     return vec4(0.0);
   }
   offset.xyz /= offset.w;
   float radius = total.y / offset.w;
   float dryness = total.z / offset.w;
-  float out2 = max(1.0 - log(total.x) / JOIN, 0.0);  // the square of the way from centre to rim
+  float radial_squared = max(1.0 - log(total.x) / FALLOFF, 0.0);  // the square of the distance from the centre, in radii
 
   float sine = sin(contact_angle);
   float cosine = cos(contact_angle);
-  float upright = sqrt(1.0 - min(out2, 1.0) * sine * sine);
-  float beyond = max(sqrt(out2) - 1.0, 0.0);
+  float upright = sqrt(1.0 - min(radial_squared, 1.0) * sine * sine);
+  float beyond = max(sqrt(radial_squared) - 1.0, 0.0);
   float cap = (upright - cosine) / sine - beyond * sine / cosine;
-  float left = 1.0 - dryness * (2.2 - 1.2 * min(out2, 1.0));  // runs out at the centre first
+  float left = 1.0 - dryness * (2.2 - 1.2 * min(radial_squared, 1.0));  // runs out at the centre first
   float fade = 1.0 - smoothstep(0.4, 0.7, beyond);
 
   vec3 uphill = posed(-offset.xyz, at);

@@ -1,22 +1,22 @@
-// Sums the pulls of the blobs round a texel. Distances are taken in space, so seams do not show.
+// Sums the blobs round a texel as metaballs. Distances are taken in space, so seams do not show.
 //@ field rest
 //@ field blobs  // a Table of painter.py's blobs, in the order of their boxes
 #include "lib/bins.glsl"
 
-// A drop's pull at d radii from its centre is exp(JOIN * (1 - d * d)). Water lies where the pulls sum
-// to over 1. That is a soft minimum of d, so drops that meet grow a neck. Lower values join sooner.
-#define JOIN 3.2
+// A blob's density at d radii from its centre is exp(FALLOFF * (1 - d * d)). Water lies where the densities
+// sum to over 1. That is a soft minimum of d, so drops that meet grow a neck. Lower values join sooner.
+#define FALLOFF 3.2
 
-// Gives the blob's pull; then, weighted, its radius and dryness.
-vec4 pull_of(int index, vec3 place, out vec4 offsets) {
+// Gives the blob's density at a place, then its radius and its dryness, both times its weight.
+vec4 metaball(int index, vec3 place, out vec4 offsets) {
   vec4 centre = table_entry(blobs, index, 0);
   vec4 facing = table_entry(blobs, index, 1);
   vec4 tail = table_entry(blobs, index, 2);
-  vec4 hang = table_entry(blobs, index, 3);
+  vec4 sag_dryness = table_entry(blobs, index, 3);
   vec4 lobes = table_entry(blobs, index, 4);
   float strand = facing.w;
-  float sagging = length(hang.xyz);
-  vec3 down = sagging > 1e-3 ? hang.xyz : cross(facing.xyz, vec3(0.48, 0.6, 0.64));
+  float sagging = length(sag_dryness.xyz);
+  vec3 down = sagging > 1e-3 ? sag_dryness.xyz : cross(facing.xyz, vec3(0.48, 0.6, 0.64));
   down /= max(length(down), 1e-30);
 
   vec3 offset = place - centre.xyz;
@@ -25,33 +25,34 @@ vec4 pull_of(int index, vec3 place, out vec4 offsets) {
   float level = dot(offset, tail.xyz) / tail2;
   float lean = 0.6 * centre.w * (1.0 - tail.w) * length(offset - tail.xyz * level);
   float back = clamp(level - lean / tail2, 0.0, 1.0);
-  float long_by = sqrt(tail2) / centre.w;
+  float tail_radii = sqrt(tail2) / centre.w;
   float narrowing = smoothstep(-0.15, 0.75, back) * 1.08 - 0.08;
-  float radius = centre.w * mix(1.0, tail.w, narrowing * min(long_by, 1.0));
+  float radius = centre.w * mix(1.0, tail.w, narrowing * min(tail_radii, 1.0));
   // Lengths of thread fade into each other, by shares that add up to 1.
-  float share = smoothstep(-1.8, 1.8, level * long_by) - smoothstep(-1.8, 1.8, (level - 1.0) * long_by);
-  share = mix(1.0, share, strand) * (1.0 - smoothstep(1.5, 1.9, abs(level - back) * long_by) * min(4.0 * strand, 1.0));
+  float share = smoothstep(-1.8, 1.8, level * tail_radii) - smoothstep(-1.8, 1.8, (level - 1.0) * tail_radii);
+  share = mix(1.0, share, strand) * (1.0 - smoothstep(1.5, 1.9, abs(level - back) * tail_radii) * min(4.0 * strand, 1.0));
   offset = (offset - mix(back, level, strand) * tail.xyz) / radius;
   vec2 planar = vec2(dot(offset, down), dot(offset, cross(facing.xyz, down)));
-  vec2 way = planar / max(length(planar), 1e-6);
-  vec2 twice = vec2(way.x * way.x - way.y * way.y, 2.0 * way.x * way.y);
-  vec2 thrice = vec2(twice.x * way.x - twice.y * way.y, twice.x * way.y + twice.y * way.x);
+  vec2 direction = planar / max(length(planar), 1e-6);
+  vec2 twice = vec2(direction.x * direction.x - direction.y * direction.y, 2.0 * direction.x * direction.y);
+  vec2 thrice = vec2(twice.x * direction.x - twice.y * direction.y, twice.x * direction.y + twice.y * direction.x);
   // A hanging drop is a little long, and is widest and steepest below its middle.
   float sag = sagging * (0.07 * twice.x - 0.05 * thrice.x);
   offset /= 1.0 + sag + dot(lobes, vec4(twice, thrice));
 
-  float dryness = hang.w;
-  float pull = exp(JOIN * (1.0 - dot(offset, offset))) * (1.0 - smoothstep(0.7, 1.0, dryness));
-  pull *= share;
+  float dryness = sag_dryness.w;
+  float density = exp(FALLOFF * (1.0 - dot(offset, offset))) * (1.0 - smoothstep(0.7, 1.0, dryness));
+  density *= share;
   // The larger and the wetter of two joined drops gives them their shape.
   float size = 1000.0 * radius * (1.01 - dryness);
-  float weight = pull * size * size;
-  offsets = weight * vec4(offset * (1.0 + 0.25 * sagging * way.x), 1.0);
-  return vec4(pull, weight * radius, weight * dryness, 0.0);
+  float weight = density * size * size;
+  offsets = weight * vec4(offset * (1.0 + 0.25 * sagging * direction.x), 1.0);
+  return vec4(density, weight * radius, weight * dryness, 0.0);
 }
 
-// `offsets` gets, weighted: the offset from the centre in radii, and 1.
-vec4 pulls_at(ivec2 at, out vec4 offsets) {
+// Sums `metaball` over the blobs. `offsets` gets the weighted sum of offsets from their centres, in radii,
+// and the total weight.
+vec4 sum_metaballs(ivec2 at, out vec4 offsets) {
   vec4 place = texelFetch(rest, at, 0);
   ivec2 span = place.w > 0.25 ? span_at(at) : ivec2(0);
   vec4 sums = vec4(0.0);
@@ -60,7 +61,7 @@ vec4 pulls_at(ivec2 at, out vec4 offsets) {
     int index = box_at(span.x + i, at);
     if (index >= 0) {
       vec4 offset;
-      sums += pull_of(index, place.xyz, offset);
+      sums += metaball(index, place.xyz, offset);
       offsets += offset;
     }
   }

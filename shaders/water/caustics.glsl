@@ -9,10 +9,10 @@
 //@ stage vertex
 #include "lib/fetch.glsl"
 
-vec2 drift(vec3 normal, float drop) {
+vec2 drift(vec3 normal, float depth) {
   vec3 sideways = (light.xyz - normal * dot(light.xyz, normal)) / light.w;
   vec3 bent = sideways - normal * sqrt(1.0 - dot(sideways, sideways));
-  return bent.xy * drop / max(-bent.z, 0.2);
+  return bent.xy * depth / max(-bent.z, 0.2);
 }
 
 float height_at(vec2 at) {

@@ -1,4 +1,5 @@
-// Adds one pose's draught to three pushes, as the share that it fills of an upper and a lower layer.
+// Adds the bodies' draught in one pose to the pushes of the next three steps, each with its own weight. x is
+// the share of the upper layer that the bodies fill, and y is that of the lower.
 //@ field gap
 //@ const vec4 weights  // for each push
 //@ const vec2 layers   // the depths of their floors

@@ -6,6 +6,6 @@
 
 void main() {
   ivec2 at = ivec2(gl_FragCoord.xy);
-  float far = far_squared(at);
-  result = -amount * channels * (1.0 - rim * far) * exp(-min(far, 50.0)) * step(1e-6, fetch(wet, at).x);
+  float squared = distance_squared(at);
+  result = -amount * channels * (1.0 - rim * squared) * exp(-min(squared, 50.0)) * step(1e-6, fetch(wet, at).x);
 }

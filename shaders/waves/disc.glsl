@@ -2,7 +2,7 @@
 #include "waves/splash.glsl"
 
 void main() {
-  if (far_squared(ivec2(gl_FragCoord.xy)) > 1.0) {
+  if (distance_squared(ivec2(gl_FragCoord.xy)) > 1.0) {
     discard;
   }
   result = vec4(amount);

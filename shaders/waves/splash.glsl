@@ -1,4 +1,4 @@
-// What the ways of drawing a splash share.
+// The inputs and the vertex stage that dent.glsl and disc.glsl share.
 //@ field places
 //@ in vec2 corner
 //@ in vec4 centre_in  // place and radius
@@ -18,7 +18,7 @@ void main() {
 #include "lib/fetch.glsl"
 
 // The square of a texel's distance from the splash, in radii.
-float far_squared(ivec2 at) {
+float distance_squared(ivec2 at) {
   vec4 place = fetch(places, at);
   vec3 offset = (place.xyz - centre.xyz) / centre.w;
   return place.w > 0.25 ? dot(offset, offset) : 100.0;

@@ -353,7 +353,7 @@ def test_surfaces_that_do_not_fit_together_take_turns(scene, monkeypatch):
     bpy.ops.petrichor.bake_all()
     together, visits = [effects.files(obj) for obj in objects], []
     limit = 1.2 * max(map(estimates.memory, objects))
-    monkeypatch.setattr(gpu_context, "MOST_MEMORY", limit)
+    monkeypatch.setattr(gpu_context, "MAX_MEMORY", limit)
     gc.collect()
     idle = taken()
     bpy.app.handlers.frame_change_post.append(lambda scene: visits.append((scene.frame_current, taken())))

@@ -33,7 +33,7 @@ def views():
 
 
 def test_a_round_comes_whenever_enough_has_been_read(scene, monkeypatch, rounds):
-    monkeypatch.setattr(recycling, "MOST_BYTES", 2.5 * 64 * 64 * 4)
+    monkeypatch.setattr(recycling, "MAX_BYTES", 2.5 * 64 * 64 * 4)
     field = Field((64, 64))
     field.fill(3.0)
     assert all((field.read() == 3).all() for _ in range(7))
@@ -60,7 +60,7 @@ def test_a_bake_is_the_same_and_handlers_hear_no_more(scene, monkeypatch, rounds
         return effects.files(obj), heard, len(bpy.data.scenes), len(bpy.data.images)
 
     files, *rest = bake()
-    monkeypatch.setattr(recycling, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(recycling, "MAX_BYTES", 10_000)
     again, *rest_again = bake()
     assert len(rounds) >= 2 and all(rounds)
     assert effects.same(files, again) and rest == rest_again

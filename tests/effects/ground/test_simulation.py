@@ -102,9 +102,9 @@ def test_packed_columns_slump_on_hills_as_the_full_ones_do(monkeypatch, lean):
         return bed.move(BALL, (-0.2, 0, 0.125), (0.1, 0, 0.125), 1 / 6).wait(0.25).offset
 
     with monkeypatch.context() as only_packed:
-        only_packed.delattr(slump.Slump, "_in_full")
+        only_packed.delattr(slump.Slump, "_slump_general")
         packed = settled()
-    monkeypatch.setattr(slump.Plan, "of", lambda *_: None)
+    monkeypatch.setattr(slump.Projection, "of", lambda *_: None)
     assert packed.max() > 0.02 and np.abs(packed - settled()).max() < 2e-4
 
 

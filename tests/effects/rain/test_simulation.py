@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import studio
 from bl_ext.user_default.petrichor.addon.blender.read.surface import Surface
-from bl_ext.user_default.petrichor.addon.effects.rain.sim import touching, water
+from bl_ext.user_default.petrichor.addon.effects.rain.sim import merging, water
 from bl_ext.user_default.petrichor.addon.effects.rain.sim.drops import Drops
 from bl_ext.user_default.petrichor.addon.effects.rain.sim.settings import RainSettings
 from bl_ext.user_default.petrichor.addon.effects.rain.sim.simulation import Rain
@@ -52,9 +52,9 @@ def leader(rain):
 
 
 def imbalance(rain):
-    account = rain.water.account
-    kept = rain.water.drops["volume"].sum() + account.run_off + account.dried + account.wiped
-    return abs(kept - account.landed) / max(account.landed, 1e-30)
+    budget = rain.water.budget
+    kept = rain.water.drops["volume"].sum() + budget.run_off + budget.dried + budget.wiped
+    return abs(kept - budget.landed) / max(budget.landed, 1e-30)
 
 
 @pytest.mark.parametrize(
@@ -78,8 +78,8 @@ def test_level_glass_catches_the_set_rainfall_and_nothing_runs():
     rain = start(flat_chart(0.5, 0.5, 32), settings, DOWN)
     for _ in range(24):
         assert not run(rain, settings, 1, DOWN, fps=4).water.drops["speed"].any()
-    assert rain.water.account.landed == pytest.approx(40 / 3.6e6 * 0.25 * 6, rel=0.1)
-    assert rain.water.account.run_off == 0
+    assert rain.water.budget.landed == pytest.approx(40 / 3.6e6 * 0.25 * 6, rel=0.1)
+    assert rain.water.budget.run_off == 0
 
 
 @given(
@@ -177,7 +177,7 @@ def test_a_blade_on_either_face_pushes_water_ahead_of_it(height, wipes):
     fog = rain.maps()["fog"].read()[..., 0]
     assert imbalance(rain) < 1e-9 and 0.6 < beyond < 1.5 and fog[:, 75:].min() > 0.99
     if wipes:
-        assert behind == 0 and ridge > 2 and fog[5:-5, 5:60].max() < 0.01 and rain.water.account.wiped > 0
+        assert behind == 0 and ridge > 2 and fog[5:-5, 5:60].max() < 0.01 and rain.water.budget.wiped > 0
     else:
         assert behind > 0.6 and fog.min() > 0.99
 
@@ -241,7 +241,7 @@ def test_overlaps_are_those_of_a_full_search(seed, extent, has_outliers):
     if has_outliers:
         places[-1], radii[0] = (40, -7, 3), 0.02
     touch = np.linalg.norm(places[:50, None] - places, axis=2) < radii[:50, None] + radii
-    found = touching.overlaps(places, radii, places[:50], radii[:50])
+    found = merging.overlaps(places, radii, places[:50], radii[:50])
     assert sorted(zip(*found, strict=True)) == sorted(zip(*np.nonzero(touch), strict=True))
 
 

@@ -1,4 +1,7 @@
-"""What the ground's passes share. shaders/ground/column.glsl gives the layer's channels."""
+"""The ground's settings, and the fields that its passes share.
+
+The layer is one column of material a texel. shaders/ground/column.glsl describes its channels.
+"""
 
 import math
 from dataclasses import dataclass
@@ -49,20 +52,24 @@ class Columns:
         self.tiles = Tiles(chart)
         self.layer = TiledPingPong(self.tiles, 4)
         self.scratch = PingPong(chart.size, 4)  # zero between uses
-        self.first_places = chart.places  # for noise that stays on a ground that bends
+        self.rest_places = chart.places  # the first pose, so that noise stays fixed to a ground that bends
         weights = chart.triangles.weights
-        shares = np.ones((1, 1, 1))
+        depth_weights = np.ones((1, 1, 1))
         if weights is not None:
-            shares = chart.interpolate(np.repeat(weights[..., None], 3, 2)).read()[..., :1].clip(0, 1)
-        self._shares = Field.from_array(shares)
+            depth_weights = chart.interpolate(np.repeat(weights[..., None], 3, 2)).read()[..., :1].clip(0, 1)
+        self._depth_weights = Field.from_array(depth_weights)
 
     @property
     def inputs(self) -> dict[str, Input]:
         """For a pass that includes column.glsl."""
         sizes = self.settings.depth, self.settings.reach
-        return {"shares": self._shares, "HAS_SHARES": self._shares.size != (1, 1), "sizes": sizes}
+        return {
+            "depth_weights": self._depth_weights,
+            "HAS_DEPTH_WEIGHTS": self._depth_weights.size != (1, 1),
+            "sizes": sizes,
+        }
 
     @property
-    def stretch(self) -> float:
-        """The most metres that a texel spans. Two that lie further apart are on different islands."""
+    def max_texel_span(self) -> float:
+        """The most metres between neighbouring texels of one island, or 0 if there is only one island."""
         return 0.0 if len(self.chart.grid.islands) == 1 else 2.5 * self.chart.texel

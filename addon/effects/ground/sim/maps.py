@@ -11,44 +11,46 @@ from ....surface.state import State
 from ....surface.tiles import COPY, DirtyTrackedField
 from .columns import Columns
 
-_CHANGE = Pass("ground/measure_change.glsl", "core/tiles/block_max.glsl")
-_ROUND = Pass("ground/round_edges.glsl")
+_MEASURE_CHANGE = Pass("ground/measure_change.glsl", "core/tiles/block_max.glsl")
+_ROUND_EDGES = Pass("ground/round_edges.glsl")
 _CRUMBLE = Pass("ground/crumble.glsl")
 _HEIGHT = Pass("ground/height_map.glsl")
 _AGE = Pass("ground/age_map.glsl")
 
 NAMES = ("height", "compaction", "age")
 
-_UNSEEN = 2e-4  # of the depth: less than a half float can show
+_MIN_VISIBLE = 2e-4  # of the depth: less than a half float can show
 
 
 class Maps:
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
-        self._shown = Field(columns.chart.size, 2)
+        self._last_drawn = Field(columns.chart.size, 2)
         self.fields = {name: DirtyTrackedField(columns.tiles) for name in NAMES}
 
     @property
-    def _spread(self) -> float:
+    def _blur_sigma(self) -> float:
         # With less blur than this, a wall shows the grid as stairs.
         return min(max(self._columns.settings.softness / self._columns.chart.texel, 0.6), 16.0)
 
     @property
     def _taps(self) -> int:
         """How many texels the blur reaches on each side."""
-        return math.ceil(2 * self._spread)
+        return math.ceil(2 * self._blur_sigma)
 
     @property
     def margin(self) -> int:
         """How many texels from a column its change can show."""
-        stray = self._columns.settings.crumble / self._columns.chart.texel
-        return self._taps + math.ceil(stray) + 1
+        displacement = self._columns.settings.crumble / self._columns.chart.texel
+        return self._taps + math.ceil(displacement) + 1
 
     def state(self) -> dict[str, Array]:
-        return {"shown": self._shown.read()} | {name: field.read() for name, field in self.fields.items()}
+        return {"last_drawn": self._last_drawn.read()} | {
+            name: field.read() for name, field in self.fields.items()
+        }
 
     def restore(self, state: State) -> None:
-        self._shown.upload(state["shown"])
+        self._last_drawn.upload(state["last_drawn"])
         for name, field in self.fields.items():
             field.upload(state[name])
             field.stale = self._columns.tiles.all
@@ -58,18 +60,18 @@ class Maps:
         if not region:
             return region, region
         columns, tiles, depth = self._columns, self._columns.tiles, self._columns.settings.depth
-        found = tiles.maxima_of(_CHANGE, region, layer=columns.layer.now, shown=self._shown)
-        return found.over(_UNSEEN * depth), found.over(depth, 1)
+        found = tiles.maxima_of(_MEASURE_CHANGE, region, layer=columns.layer.now, last_drawn=self._last_drawn)
+        return found.over(_MIN_VISIBLE * depth), found.over(depth, 1)
 
     def draw(self, changed: Region) -> None:
         columns, chart, crumble = self._columns, self._columns.chart, self._columns.settings.crumble
-        layer, scratch, places = columns.layer.now, columns.scratch, columns.first_places
-        COPY(self._shown, changed.tile_mask, previous=layer)
+        layer, scratch, places = columns.layer.now, columns.scratch, columns.rest_places
+        COPY(self._last_drawn, changed.tile_mask, previous=layer)
         region = changed.grown(self.margin)
-        blur: dict[str, Input] = {"places": places, "spread": self._spread, "TAPS": self._taps}
+        blur: dict[str, Input] = {"places": places, "sigma": self._blur_sigma, "TAPS": self._taps}
         with region.grown(self.margin).tile_mask.clearing_after(scratch.now, scratch.spare) as within:
-            _ROUND(scratch.now, within, previous=layer, IS_FIRST=True, **blur)
-            _ROUND(scratch, within, IS_FIRST=False, **blur)
+            _ROUND_EDGES(scratch.now, within, previous=layer, IS_FIRST=True, **blur)
+            _ROUND_EDGES(scratch, within, IS_FIRST=False, **blur)
             if crumble:
                 inputs = {"crumble": crumble, "texel": chart.texel, **columns.inputs}
                 _CRUMBLE(scratch, region.tile_mask, places=places, **inputs)
@@ -81,7 +83,7 @@ class Maps:
 
     def _draw(self, name: str, region: Region) -> None:
         columns, field = self._columns, self.fields[name]
-        inputs = {"from_top": columns.settings.mesh_is_top, "packing": name == "compaction"}
+        inputs = {"from_top": columns.settings.mesh_is_top, "is_compaction": name == "compaction"}
         _HEIGHT(field, region.tile_mask, rounded=columns.scratch.now, **inputs, **columns.inputs)
         field.stale |= region
 

@@ -1,7 +1,8 @@
 """Lets slopes that are too steep slide until they hold.
 
-Each round trades between columns a different way and distance apart. Every direction is tried, so the
-angle of repose is the same in all of them, and long jumps make the pace independent of resolution.
+Each round moves material between pairs of columns that lie one jump apart, and the jump's direction and
+length change every round. Every direction is tried, so the angle of repose is the same in all of them, and
+long jumps make the pace independent of resolution.
 """
 
 import functools
@@ -17,20 +18,20 @@ from ....gpu.regions import Region
 from ....surface.simulation import StepInput
 from ....surface.state import State
 from .columns import Columns
-from .plan import Plan
+from .projection import Projection
 
-_LIE = Pass("ground/up_vector.glsl")
+_UP_VECTOR = Pass("ground/up_vector.glsl")
 _SLUMP = Pass("ground/slump.glsl")
 _PACK = Pass("ground/slump_pack.glsl")
 _SLUMP_PACKED = Pass("ground/slump_packed.glsl")
 _UNPACK = Pass("ground/slump_unpack.glsl")
 
 _ROUNDS = 36  # in one slump time
-_SHARE = 0.22  # of the excess, moved in a round. With four partners, a quarter is the most that is stable
+_RATE = 0.22  # of the excess, moved in a round. With four partners, a quarter is the most that is stable
 _TOPPLE_TIME = 0.25  # s
-_MOST_ROUNDS = 256
+_MAX_ROUNDS = 256
 _STEEPEST = 0.88  # of the angle of repose: steeper ground counts as this steep
-_TURN, _STRIDE = 0.7548776662, 0.5698402910  # steps that fill the unit square evenly
+_ANGLE_STEP, _LENGTH_STEP = 0.7548776662, 0.5698402910  # the R2 sequence, which fills a square evenly
 
 
 class Slump:
@@ -40,11 +41,11 @@ class Slump:
         self._round = 0
 
     @functools.cached_property
-    def _plan(self) -> Plan | None:
-        return Plan.of(self._columns.chart.grid, self._rest)
+    def _projection(self) -> Projection | None:
+        return Projection.fit(self._columns.chart.grid, self._rest)
 
     @property
-    def _longest(self) -> float:
+    def _max_jump(self) -> float:
         """The longest jump, in texels."""
         return min(max(0.6 * self._columns.settings.depth / self._columns.chart.texel, 3.0), 96.0)
 
@@ -64,55 +65,74 @@ class Slump:
 
     def _run(self, start: Region, frame: StepInput, time: float, topples: bool) -> Region:
         columns, settings, chart = self._columns, self._columns.settings, self._columns.chart
-        pull = 1.0 if settings.own_gravity else np.linalg.norm(frame.gravity) / 9.81
-        wanted = _ROUNDS * frame.seconds * math.sqrt(pull) / time
+        gravity_in_g = 1.0 if settings.own_gravity else np.linalg.norm(frame.gravity) / 9.81
+        wanted = _ROUNDS * frame.seconds * math.sqrt(gravity_in_g) / time
         if not wanted or not start:
             return start
-        region, rounds = start.grown(self._longest), min(math.ceil(wanted - 1e-6) or 1, _MOST_ROUNDS)
-        # A long jump leaves an echo of each sharp edge, which the shorter ones after it smooth away.
+        region, rounds = start.grown(self._max_jump), min(math.ceil(wanted - 1e-6) or 1, _MAX_ROUNDS)
+        # A long jump leaves a faint copy of each sharp edge, which the shorter ones after it smooth away.
         jumps = sorted((self._next_jump() for _ in range(rounds)), key=lambda jump: -math.hypot(*jump))
         up, steepest = -unit(frame.gravity) * (not settings.own_gravity), _STEEPEST * settings.repose
-        trade = {
-            "limits": (math.tan(settings.repose), settings.cohesion, chart.texel, columns.stretch or 1e9),
-            "rate": _SHARE * min(wanted / rounds, 1),
+        flux_inputs = {
+            "limits": (
+                math.tan(settings.repose),
+                settings.cohesion,
+                chart.texel,
+                columns.max_texel_span or 1e9,
+            ),
+            "rate": _RATE * min(wanted / rounds, 1),
             "TOPPLES": topples,
             **columns.inputs,
         }
-        plan = self._plan if chart.triangles is self._rest else None
-        if plan and (topples or plan.steepest(up) <= steepest):
-            self._packed(region, jumps, plan, up, trade)
+        projection = self._projection if chart.triangles is self._rest else None
+        if projection and (topples or projection.steepest(up) <= steepest):
+            self._slump_packed(region, jumps, projection, up, flux_inputs)
         else:
-            self._in_full(region, jumps, steepest, up, trade)
+            self._slump_general(region, jumps, steepest, up, flux_inputs)
         return region
 
-    def _packed(
-        self, region: Region, jumps: list[Size], plan: Plan, up: Array, trade: dict[str, Input]
+    def _slump_packed(
+        self,
+        region: Region,
+        jumps: list[Size],
+        projection: Projection,
+        up: Array,
+        flux_inputs: dict[str, Input],
     ) -> None:
-        """The quicker way, for where every column leans alike."""
+        """The fast path, for ground with a Projection, on which up is the same at every texel."""
         columns, scratch = self._columns, self._columns.scratch
-        ways = {"spans": plan.spans, "lift": plan.axes @ plan.lift, "upward": plan.axes @ up}
+        vectors = {
+            "texel_sides": projection.texel_sides,
+            "lift": projection.axes @ projection.lift,
+            "upward": projection.axes @ up,
+        }
         with region.tile_mask.clearing_after(scratch.now, scratch.spare) as within:
-            places, axis = columns.chart.places, plan.axes[2]
+            places, axis = columns.chart.places, projection.axes[2]
             _PACK(scratch.now, within, layer=columns.layer.now, places=places, axis=axis, **columns.inputs)
             for jump in jumps:
-                _SLUMP_PACKED(scratch, within, jump=jump, **ways, **trade)
+                _SLUMP_PACKED(scratch, within, jump=jump, **vectors, **flux_inputs)
             columns.layer.step(_UNPACK, region, slumped=scratch.now)
 
-    def _in_full(
-        self, region: Region, jumps: list[Size], steepest: float, up: Array, trade: dict[str, Input]
+    def _slump_general(
+        self, region: Region, jumps: list[Size], steepest: float, up: Array, flux_inputs: dict[str, Input]
     ) -> None:
-        columns, chart, lie = self._columns, self._columns.chart, self._columns.scratch.now
+        columns, chart, up_vector = self._columns, self._columns.chart, self._columns.scratch.now
         shape, lift = {"places": chart.places, "normals": chart.normals}, chart.triangles.lift
-        trade = trade | {"lift": (0, 0, 0) if lift is None else lift, "HAS_LIFT": lift is not None}
-        with region.tile_mask.clearing_after(lie) as within:
-            _LIE(lie, within, up=up, steepest=steepest, **shape, **columns.inputs)
+        flux_inputs = flux_inputs | {
+            "lift": (0, 0, 0) if lift is None else lift,
+            "HAS_LIFT": lift is not None,
+        }
+        with region.tile_mask.clearing_after(up_vector) as within:
+            _UP_VECTOR(up_vector, within, up=up, steepest=steepest, **shape, **columns.inputs)
             for jump in jumps:
-                columns.layer.step(_SLUMP, region, lie=lie, jump=jump, **shape, **trade)
+                columns.layer.step(_SLUMP, region, up_vector=up_vector, jump=jump, **shape, **flux_inputs)
 
     def _next_jump(self) -> Size:
-        """Long ones, which move the bulk, take turns with short ones."""
+        """The offset in texels for the next round. Long jumps, which move the bulk, alternate with short
+        ones.
+        """
         self._round += 1
         pair, is_long = divmod(self._round, 2)
-        share, angle = pair * _STRIDE % 1, self._round * _TURN % 1 * math.pi / 2
-        length = self._longest * (0.3 + 0.7 * share) if is_long else max(0.3 * self._longest, 2.5) ** share
+        share, angle = pair * _LENGTH_STEP % 1, self._round * _ANGLE_STEP % 1 * math.pi / 2
+        length = self._max_jump * (0.3 + 0.7 * share) if is_long else max(0.3 * self._max_jump, 2.5) ** share
         return round(length * math.cos(angle)), round(length * math.sin(angle))

@@ -8,7 +8,7 @@ from .membrane import CLASSIC_HEIGHT, Membrane, MembraneSettings
 
 _SLOPE = Pass("membrane/slope.glsl")
 
-_TYPICAL_TOUCH = 0.06  # its size. Its depth counts as a height of 1
+_TYPICAL_TOUCH = 0.06  # the size of the touch whose dent is written as a height of 1
 
 
 def full_height(classic: bool, texel: float) -> float:
@@ -25,6 +25,8 @@ class ScreenMembrane(Membrane):
 
     def maps(self) -> dict[str, Field]:
         texel = self._chart.texel
-        one = full_height(self._classic, texel)
-        _SLOPE(self._map, height=super().maps()["height"], gutter=GUTTER, texel=texel, one=one)
+        unit_height = full_height(self._classic, texel)
+        _SLOPE(
+            self._map, height=super().maps()["height"], gutter=GUTTER, texel=texel, unit_height=unit_height
+        )
         return {"ripple": self._map}

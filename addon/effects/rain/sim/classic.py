@@ -11,7 +11,7 @@ from ....surface.simulation import StepInput
 from ....surface.state import State, random_state, restore_random
 from .glass import Glass
 from .mist import Mist
-from .painter import BLOB, Painter, table_of
+from .painter import BLOB, Painter, to_table
 from .settings import ClassicSettings
 from .water import check_count
 
@@ -48,7 +48,7 @@ class ClassicRain:
         blobs["radius"] *= 1 - 0.4 * np.exp(-3 * drops["age"] / _SPREADING)
         blobs["dryness"] = np.clip(1 - (1 - drops["age"] / drops["life"]) / _DRYING, 0, 1)
         blobs["sag"] = self._sag - blobs["normal"] * (blobs["normal"] @ self._sag)[:, None]
-        return {"drops": self._painter.paint(table_of(blobs), _CONTACT_ANGLE), **self._mist.maps()}
+        return {"drops": self._painter.paint(to_table(blobs), _CONTACT_ANGLE), **self._mist.maps()}
 
     def state(self) -> dict[str, Array]:
         return {"drops": self.drops.copy(), "sag": self._sag.copy(), "random": random_state(self._random)}
@@ -68,11 +68,11 @@ class ClassicRain:
         drops, size = np.zeros(count, _DROP), random.integers(len(_SIZES), size=count)
         drops["life"] = settings.lifetime * _LIVES[size] * random.uniform(0.7, 1.3, count)
         drops["age"] = random.uniform(0, seconds, count)
-        blobs, stray = drops["blob"], 0.14 * settings.irregularity * np.minimum(_SIZES[size], 1)[:, None]
+        blobs, irregular = drops["blob"], 0.14 * settings.irregularity * np.minimum(_SIZES[size], 1)[:, None]
         blobs["place"], blobs["normal"], blobs["radius"] = (
             place,
             glass.normals[triangle],
             radius * _SIZES[size],
         )
-        blobs["lobes"] = random.uniform(-1, 1, (count, 4)) * stray * (1, 1, 0.6, 0.6)
+        blobs["lobes"] = random.uniform(-1, 1, (count, 4)) * irregular * (1, 1, 0.6, 0.6)
         return drops[drops["age"] < drops["life"]]

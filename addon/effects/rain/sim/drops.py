@@ -19,7 +19,7 @@ _COLUMNS = {
     "pause": np.dtype("f4"),  # s for which it stays caught
     "shed": np.dtype("3f4"),  # from the centre to where it last shed water
     "stride": np.dtype("f4"),  # m that it runs before it sheds again
-    "restless": np.dtype("?"),  # whether it may have come to touch another
+    "may_merge": np.dtype("?"),  # whether it has landed, grown or been pushed, and so may touch another
 }
 
 
@@ -30,7 +30,7 @@ class Drops:
     """
 
     def __init__(self, columns: dict[str, Array]) -> None:
-        self._room = self._columns = columns
+        self._storage = self._columns = columns
 
     @classmethod
     def blank(cls, count: int) -> "Drops":
@@ -44,7 +44,7 @@ class Drops:
         return {name: column.copy() for name, column in self._columns.items()}
 
     def restore(self, state: State) -> None:
-        self._room = self._columns = {name: state[name].copy() for name in _COLUMNS}
+        self._storage = self._columns = {name: state[name].copy() for name in _COLUMNS}
 
     def __len__(self) -> int:
         return len(self._columns["id"])
@@ -64,10 +64,10 @@ class Drops:
             column[which] = values[name]
 
     def extend(self, more: "Drops") -> "Drops":
-        """Gives a view of them in their new places."""
+        """Appends drops, and gives a view of them in their new places."""
         count, total = len(self), len(self) + len(more)
-        if total > len(self._room["id"]):
-            self._room = Drops.joined([self, Drops.blank(len(more) + total // 4)])._columns
+        if total > len(self._storage["id"]):
+            self._storage = Drops.joined([self, Drops.blank(len(more) + total // 4)])._columns
         self._resize(total)
         self.put(np.s_[count:], more)
         return Drops({name: column[count:] for name, column in self._columns.items()})
@@ -81,4 +81,4 @@ class Drops:
         self._resize(left)
 
     def _resize(self, count: int) -> None:
-        self._columns = {name: column[:count] for name, column in self._room.items()}
+        self._columns = {name: column[:count] for name, column in self._storage.items()}

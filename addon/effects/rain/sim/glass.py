@@ -1,4 +1,4 @@
-"""The surface as drops know it: triangles to land on, and to walk across."""
+"""The triangles that drops land on and move across."""
 
 import functools
 
@@ -8,7 +8,7 @@ from ....arrays import Array, area_vectors, unit, welded
 from ....surface.chart import Chart, SurfaceTriangles
 from .settings import Mask
 
-_MOST_CROSSINGS = 12  # of edges, in one short step
+_MAX_CROSSINGS = 12  # of edges, in one short step
 
 
 def _dot(a: Array, b: Array) -> Array:
@@ -58,8 +58,8 @@ class Glass:
 
     def scatter(self, weights: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
         """Triangles and places, as likely as `weights` says for each triangle. The mask thins them out."""
-        so_far = np.cumsum(weights)
-        triangle = np.searchsorted(so_far, random.uniform(0, so_far[-1], count))
+        cumulative = np.cumsum(weights)
+        triangle = np.searchsorted(cumulative, random.uniform(0, cumulative[-1], count))
         place = np.einsum("ij,ijk->ik", random.dirichlet((1, 1, 1), count), self.points[triangle])
         if self.exposure is None:
             return triangle, place
@@ -85,7 +85,7 @@ class Glass:
             self._weights(triangle, target),
         )
         walking, found = np.arange(len(triangle)), weights
-        for _ in range(_MOST_CROSSINGS):
+        for _ in range(_MAX_CROSSINGS):
             outside = functools.reduce(np.minimum, found.T) < -1e-6
             walking = walking[outside]
             if not len(walking):
@@ -110,7 +110,7 @@ class Glass:
             return place * self.scale
         return np.einsum("ij,ijk->ik", self._weights(triangle, place), self.pose.points[triangle])
 
-    def at_rest(self, triangle: Array, vectors: Array) -> Array:
+    def to_rest_pose(self, triangle: Array, vectors: Array) -> Array:
         """Turns vectors in surface space along with their triangles, back to the surface at rest."""
         if not self.pose:
             return vectors

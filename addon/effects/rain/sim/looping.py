@@ -1,4 +1,4 @@
-"""Brings the drops at the end of a loop round to those at its start, one whole drop at a time."""
+"""Blends the drops at the end of a loop into those at its start, one whole drop at a time."""
 
 import numpy as np
 
@@ -23,14 +23,14 @@ def join(leaving: Drops, ending: Array, arriving: Drops, starting: Array, share:
         both[name] += (starting[name][new] - both[name]) * share
 
     drying, landing = np.delete(ending, old), np.delete(starting, new)
-    drying["radius"] *= np.sqrt(np.clip((np.delete(_turns(leaving), old) + _FADE - share) / _FADE, 0, 1))
-    # A trail comes with its drop. Those come first, and swell in, as rain brings nothing so long at once.
+    drying["radius"] *= np.sqrt(np.clip((np.delete(_swap_times(leaving), old) + _FADE - share) / _FADE, 0, 1))
+    # Running drops and their trails appear early and grow in, as no raindrop lands that long at once.
     is_run = np.delete((arriving["parent"] > 0) | (arriving["speed"] > 0), new)
-    since = share - np.delete(_turns(arriving), new) * np.where(is_run, 0.5, 1)
+    since = share - np.delete(_swap_times(arriving), new) * np.where(is_run, 0.5, 1)
     landing["radius"] *= np.where(is_run, np.sqrt(np.clip(since / _FADE, 0, 1)), 1)
     return np.concatenate([both, drying, landing[since > 0]])
 
 
-def _turns(drops: Drops) -> Array:
+def _swap_times(drops: Drops) -> Array:
     """When in the join each comes or goes. Multiples of the golden ratio spread evenly."""
     return np.where(drops["parent"] > 0, drops["parent"], drops["id"]) * 0.6180339887498949 % 1 * (1 - _FADE)

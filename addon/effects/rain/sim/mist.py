@@ -1,4 +1,4 @@
-"""Fog, and droplets too fine to be drops. Both are a share of cover, and hold no water in the account."""
+"""Fog, and droplets too fine to be drops. Both are a coverage from 0 to 1, outside the water budget."""
 
 import math
 
@@ -51,7 +51,7 @@ class Mist:
                 mask=self._mask,
                 runs=runs or self._nothing,
                 gap=gap or self._nothing,
-                reach=settings.touch_distance if gap else -1.0,
+                touch_distance=settings.touch_distance if gap else -1.0,
                 amount=amount,
                 growth=1 - math.exp(-2 * seconds / time),
             )

@@ -18,9 +18,9 @@ from ....surface.decals import Decals
 
 _BOXES = Pass("rain/blob_boxes.glsl")
 _COVER = Pass("rain/blob_cover.glsl")
-_RESOLVE = Pass("rain/drop_map.glsl")
+_DROP_MAP = Pass("rain/drop_map.glsl")
 
-_REACH = 1.9  # radii from its centre at which a blob no longer pulls on its neighbours
+_BLOB_EXTENT = 1.9  # radii from its centre at which a blob no longer joins its neighbours
 _STEEPEST = math.radians(72)  # A map of heights cannot overhang.
 
 # shaders/rain/metaballs.glsl reads these in fours.
@@ -39,11 +39,11 @@ BLOB = np.dtype(
 )
 
 
-def table_of(blobs: Array) -> Table:
+def to_table(blobs: Array) -> Table:
     return Table.from_array(np.ascontiguousarray(blobs).view(np.float32).reshape(-1, BLOB.itemsize // 4))
 
 
-def blobs_in(table: Table) -> Array:
+def from_table(table: Table) -> Array:
     return table.rows().view(BLOB)[:, 0]
 
 
@@ -66,19 +66,21 @@ class Painter:
 
     def cover(self, blobs: Table) -> Field:
         """A field that is over 1 under the blobs. It is good until the next call."""
-        _COVER(self._cover, **self._pulls(blobs))
+        _COVER(self._cover, **self._metaball_inputs(blobs))
         return self._cover
 
-    def _pulls(self, blobs: Table) -> dict[str, Input]:
+    def _metaball_inputs(self, blobs: Table) -> dict[str, Input]:
         """The inputs of metaballs.glsl. A blob comes once for each island that it overlaps."""
         owners, has_owners = self._islands, self._islands.count > 1
         if has_owners:
-            each = blobs_in(blobs)
-            reach = each["radius"] * _REACH + lengths(each["tail"]) / 2
-            shares = self._decals.near(each["place"] + each["tail"] / 2, reach)
-            blobs = table_of(each[np.concatenate(shares)])
-            owners = Table.from_array(np.repeat(np.indices((len(shares), 4))[0], list(map(len, shares)), 0))
-        boxes, sizes = Table(blobs.count, 4), (self._chart.texel, _REACH)
+            each = from_table(blobs)
+            extent = each["radius"] * _BLOB_EXTENT + lengths(each["tail"]) / 2
+            by_island = self._decals.near(each["place"] + each["tail"] / 2, extent)
+            blobs = to_table(each[np.concatenate(by_island)])
+            owners = Table.from_array(
+                np.repeat(np.indices((len(by_island), 4))[0], list(map(len, by_island)), 0)
+            )
+        boxes, sizes = Table(blobs.count, 4), (self._chart.texel, _BLOB_EXTENT)
         _BOXES(boxes, blobs=blobs, owners=owners, islands=self._islands, sizes=sizes, HAS_OWNERS=has_owners)
         return {"rest": self._rest, "blobs": blobs, **bins.inputs(boxes, self._chart.size)}
 
@@ -87,9 +89,9 @@ class Painter:
         millimetres; just outside a drop it is negative, so that the outline stays smooth up close.
         """
         chart = self._chart
-        _RESOLVE(
+        _DROP_MAP(
             self._map,
-            **self._pulls(blobs),
+            **self._metaball_inputs(blobs),
             places=chart.places,
             **{f"object_{axis}": row for axis, row in zip("xyz", chart.triangles.to_object, strict=True)},
             contact_angle=min(contact_angle, _STEEPEST),

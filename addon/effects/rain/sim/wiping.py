@@ -9,8 +9,8 @@ from ....surface.sweep import Motion
 from . import physics
 from .water import Water
 
-_CARRIED_OFF = 6.0  # a second: the rate at which a blade sheds the water that it is pushing
-_MOST_PUSHED = 60 * physics.MICROLITRE
+_SHED_RATE = 6.0  # a second: the rate at which a blade sheds the water that it is pushing
+_MAX_PUSHED = 60 * physics.MICROLITRE
 _STEPS = 24
 
 
@@ -30,9 +30,9 @@ def wipe(water: Water, touched: Array, bodies: Sequence[Motion], seconds: float,
     if not len(which):
         return
     triangle, place = drops["triangle"][which], drops["place"][which]
-    shift = glass.at_rest(triangle, _shifts(bodies, glass.posed(triangle, place))) / glass.scale
-    reach = np.linalg.norm(shift, axis=1, keepdims=True)
-    step = unit(shift) * np.maximum(1.5 * reach / _STEPS, texel / glass.scale)
+    shift = glass.to_rest_pose(triangle, _shifts(bodies, glass.posed(triangle, place))) / glass.scale
+    travel = np.linalg.norm(shift, axis=1, keepdims=True)
+    step = unit(shift) * np.maximum(1.5 * travel / _STEPS, texel / glass.scale)
     lost, pushing = np.zeros(len(which), bool), np.arange(len(which))
     for _ in range(_STEPS):
         triangle[pushing], place[pushing], lost[pushing] = glass.walk(
@@ -43,12 +43,12 @@ def wipe(water: Water, touched: Array, bodies: Sequence[Motion], seconds: float,
             break
     lost[pushing] = True
 
-    left = np.minimum(drops["volume"][which] * np.exp(-_CARRIED_OFF * seconds), _MOST_PUSHED) * ~lost
-    water.account.wiped += float((drops["volume"][which] - left).sum())
+    left = np.minimum(drops["volume"][which] * np.exp(-_SHED_RATE * seconds), _MAX_PUSHED) * ~lost
+    water.budget.wiped += float((drops["volume"][which] - left).sum())
     drops["triangle"][which], drops["place"][which], drops["volume"][which] = triangle, place, left
     for name in ("tail", "shed", "parent"):
         drops[name][which] = 0
-    drops["restless"][which] = True
+    drops["may_merge"][which] = True
     drops.drop_empty()
 
 
@@ -62,8 +62,8 @@ def _shifts(bodies: Sequence[Motion], places: Array) -> Array:
         closer = distance < nearest
         own = before = own[closer]
         if body.earlier is not body.later:
-            every = 1 + len(body.later.points) // 300
-            now, then = body.later.points[::every], body.earlier.points[::every]
+            stride = 1 + len(body.later.points) // 300
+            now, then = body.later.points[::stride], body.earlier.points[::stride]
             vertex = (np.sum(now**2, 1) - 2 * own @ now.T).argmin(1)
             before = own + (then - now)[vertex]
         nearest[closer], shifts[closer] = distance[closer], places[closer] - transform(body.start, before)

@@ -11,8 +11,8 @@ from ....surface.state import State
 _REFRACT = Draw("water/caustics.glsl")
 
 IOR = 1.333
-_MOST_CELLS = 512  # along the longer side
-_SUN = 0.003  # radians: the spread of the sun's disc under water, which blurs the net
+_MAX_CELLS = 512  # along the longer side
+_SUN_SPREAD = 0.003  # radians: the spread of the sun's disc under water, which blurs the net
 
 
 def _axes(chart: Chart) -> Array:
@@ -24,14 +24,14 @@ def _axes(chart: Chart) -> Array:
     return np.vstack([along, unit(triangles.normals.mean((0, 1)))])
 
 
-def _lowered(light: Array, up: Array) -> Array:
-    """A light that has set grazes the water."""
+def _pointing_down(light: Array, up: Array) -> Array:
+    """The light's direction. One from below the horizon is turned so that it just grazes the water."""
     return unit(light - up * max(light @ up + 0.05, 0))
 
 
 def drift(light: Array, up: Array) -> Array:
     """How far light moves sideways in each metre that it sinks through still water."""
-    light = _lowered(light, up)
+    light = _pointing_down(light, up)
     sideways = (light - up * (light @ up)) / IOR
     return sideways / np.sqrt(1 - sideways @ sideways)
 
@@ -41,7 +41,7 @@ class Caustics:
         self._chart = chart
         self._axes = _axes(chart)
         self._smooth, self._light = PingPong(chart.size), PingPong(chart.size)
-        self._cell = max(max(chart.size) / _MOST_CELLS, 1.0)
+        self._cell = max(max(chart.size) / _MAX_CELLS, 1.0)
         across, up = (round(length / self._cell) + 1 for length in chart.size)
         x, y = np.meshgrid(np.linspace(0, 1, across), np.linspace(0, 1, up))
         first = np.arange(across * up).reshape(up, across)[:-1, :-1].reshape(-1, 1)
@@ -61,11 +61,11 @@ class Caustics:
         Each texel holds the spot that light through that texel would reach if the water were still.
         """
         chart = self._chart
-        way = self._axes @ _lowered(light, self._axes[2])
-        spread = float(np.clip(_SUN * depth / chart.texel, 0.7 * self._cell, 16))
-        blur_map(self._smooth, height, chart.places, spread)
+        direction = self._axes @ _pointing_down(light, self._axes[2])
+        sigma = float(np.clip(_SUN_SPREAD * depth / chart.texel, 0.7 * self._cell, 16))
+        blur_map(self._smooth, height, chart.places, sigma)
         self._light.now.fill(0.0)
         with draw_to(self._light.now, add=True):
-            _REFRACT(self._grid, height=self._smooth.now, light=(*way, IOR), scale=(chart.texel, depth))
-        blur_map(self._light, self._light.now, chart.places, max(spread / 2, 0.7))
+            _REFRACT(self._grid, height=self._smooth.now, light=(*direction, IOR), scale=(chart.texel, depth))
+        blur_map(self._light, self._light.now, chart.places, max(sigma / 2, 0.7))
         return self._light.now

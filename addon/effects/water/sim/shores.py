@@ -19,14 +19,17 @@ _SURROUNDS = 0.98  # a body that covers this share of the water is the room it i
 
 
 class Shores:
-    """`field` covers the chart and its margin. It is -1 in a wall, and otherwise 1 less the depth
-    into the sponge that soaks up departing waves, from 0 to 1."""
+    """`field` covers the chart and its margin, and says what each texel does to a wave.
+
+    It is -1 in a wall and 1 in open water. It falls from 1 to 0 across the sponge, a band outside the outline
+    that absorbs the waves that leave.
+    """
 
     def __init__(self, chart: Chart, size: Size, sponge: float) -> None:
         """`sponge` is its thickness in texels; with none, the outline is a wall."""
         self._contact = Contact(chart, is_shore=True)
         self._wet = chart.places.read()[..., 3] > 0.75
-        self._sink = chart.texel / 100
+        self._contact_depth = chart.texel / 100
         open_water = np.zeros(size[::-1], bool)
         open_water[: chart.size[1], : chart.size[0]] = self._wet
         outline = 1 - np.clip(_distance(open_water) / sponge, 0, 0.999) if sponge else open_water * 2.0 - 1
@@ -36,17 +39,17 @@ class Shores:
         self._low, self._high = chart.low, chart.high
         self.field = self._outline
 
-    def follow(self, standing: Sequence[Motion]) -> None:
+    def update_walls(self, standing: Sequence[Motion]) -> None:
         """Builds the walls again if the bodies that stand in the water have changed."""
         if len(standing) == len(self._standing) and all(
-            body.later is shape and np.allclose(body.end, matrix, 0, self._sink)
+            body.later is shape and np.allclose(body.end, matrix, 0, self._contact_depth)
             for body, (shape, matrix) in zip(standing, self._standing, strict=True)
         ):
             return
         self._standing = [(body.later, body.end) for body in standing]
-        walls = [body for body in standing if not self._is_room(body)]
-        gap = self._contact.gap(walls, -self._sink, 0.0, start=1)
-        _BUILD(self._walled, outline=self._outline, gap=gap, sink=self._sink)
+        walls = [body for body in standing if not self._surrounds_water(body)]
+        gap = self._contact.gap(walls, -self._contact_depth, 0.0, start=1)
+        _BUILD(self._walled, outline=self._outline, gap=gap, contact_depth=self._contact_depth)
         self.field = self._walled
 
     def state(self) -> dict[str, Array]:
@@ -54,25 +57,25 @@ class Shores:
         return {"field": self.field.read(), "matrices": matrices} | nested(contact=self._contact.state())
 
     def restore(self, state: State, standing: Sequence[Motion]) -> None:
-        """`standing` is what `follow` was last given."""
+        """`standing` is what `update_walls` was last given."""
         self._walled.upload(state["field"])
         self.field = self._walled
         self._standing = list(zip((body.later for body in standing), state["matrices"], strict=True))
         self._contact.restore(part_of(state, "contact"))
 
-    def _is_room(self, body: Motion) -> bool:
+    def _surrounds_water(self, body: Motion) -> bool:
         slack = 0.05 * (self._high - self._low)
         if (body.low > self._low + slack).any() or (body.high < self._high - slack).any():
             return False
-        gap = self._contact.gap([body], -self._sink, 0.0, start=1).read()[..., 0]
+        gap = self._contact.gap([body], -self._contact_depth, 0.0, start=1).read()[..., 0]
         return bool((gap[self._wet] < 0).sum() > _SURROUNDS * self._wet.sum())
 
 
 def _distance(wet: Array) -> Array:
     """Roughly how many texels each is from a wet one, on a map that wraps."""
     nodes = [np.linspace(0, length, _CELLS, endpoint=False) for length in wet.shape]
-    rim = wet & ~(np.roll(wet, 1, 0) & np.roll(wet, -1, 0) & np.roll(wet, 1, 1) & np.roll(wet, -1, 1))
-    edge = np.argwhere(rim)
+    is_edge = wet & ~(np.roll(wet, 1, 0) & np.roll(wet, -1, 0) & np.roll(wet, 1, 1) & np.roll(wet, -1, 1))
+    edge = np.argwhere(is_edge)
     edge = edge[:: 1 + len(edge) // 2000]
     rows, columns = (
         ((node[:, None] - edge[:, axis] + length / 2) % length - length / 2) ** 2

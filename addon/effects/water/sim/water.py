@@ -19,20 +19,20 @@ from ....surface.simulation import StepInput
 from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ...waves.sim import splashes
-from ...waves.sim.wading import Wading, still_and_moving
+from ...waves.sim.wading import Wading, split_still_and_moving
 from .caustics import Caustics
 from .shores import Shores
 
-_BOUND = Pass("water/boundaries.glsl")
-_WIDEN = Pass("water/pad.glsl")
+_BOUNDARIES = Pass("water/boundaries.glsl")
+_PAD = Pass("water/pad.glsl")
 _ADVANCE = Pass("water/advance.glsl")
 _HEIGHT = Pass("water/height.glsl")
 
 _DENSITY = 998.0  # kg/m³
 _LEAD_IN = 1.0  # s of rain before the first frame
 _LEAD_IN_STEPS = 12
-_MOST_SUBSTEPS = 6
-_SOAK = 3.6  # a stiffer sponge reflects long waves, and a softer one lets them through
+_MAX_SUBSTEPS = 6
+_ABSORPTION = 3.6  # a stiffer sponge reflects long waves, and a softer one lets them through
 _LAYERS = (0.01, 0.08)  # depths to which a body's draught is felt, as shares of the longer side
 
 
@@ -65,7 +65,7 @@ class Water:
         self._settings = settings
         self._side = max(chart.size) * chart.texel
         self._layers = _LAYERS[0] * self._side, _LAYERS[1] * self._side
-        # The longest wave catered for is a quarter of the map. It takes a sponge as thick to stop it.
+        # The longest wave that is absorbed is a quarter of the map, and it takes a sponge as thick.
         self._margin = max(chart.size) // (4 if settings.absorb else 8)
         width, height = (fourier.fast_length(length + self._margin) for length in chart.size)
         self._waves, self._pushed = PingPong((width, height), 2), PingPong((width, height), 2)
@@ -74,31 +74,33 @@ class Water:
         self._splashes = splashes.Splashes(chart)
         self._height = Field(chart.size)
         self._caustics: Caustics | None = None
-        # What the last time round a loop left behind. It fades out as the loop runs, so the ends meet.
-        self._echo = PingPong((width, height), 2) if settings.loop else None
+        # The waves left from a loop's last lap. They fade out as the loop runs, so that its ends meet.
+        self._last_lap = PingPong((width, height), 2) if settings.loop else None
         self._loop = settings.loop
-        self._frames, self._time, self._tick, self._started = 0, 0.0, 0.0, False
+        self._frames, self._time, self._last_step, self._started = 0, 0.0, 0.0, False
 
     def step(self, frame: StepInput, settings: WaterSettings) -> None:
         self._settings = settings
         self._gravity = float(np.linalg.norm(frame.gravity))
-        landing, taps, others = self._splashes.during(frame, settings, self._time)
-        standing, moving = still_and_moving(others, self._chart)
-        self._shores.follow(standing)
+        landing, taps, others = self._splashes.in_frame(frame, settings, self._time)
+        standing, moving = split_still_and_moving(others, self._chart)
+        self._shores.update_walls(standing)
         if not self._started and settings.rain > 0:
             self._lead_in()
         self._started = True
         if frame.seconds > 0:
-            self._run(frame.seconds, self._steps(frame.seconds), landing, moving, self._echo)
+            self._run(frame.seconds, self._steps(frame.seconds), landing, moving, self._last_lap)
             self._frames, self._time = self._frames + 1, self._time + frame.seconds
             if self._frames == self._loop:
-                self._go_round()
+                self._start_lap()
         self._dent(taps)
 
     def maps(self) -> dict[str, Field]:
         fade = (1 + math.cos(math.pi * self._frames / self._loop)) / 2 if self._loop else 0.0
-        echo = self._echo or self._waves
-        _HEIGHT(self._height, waves=self._waves.now, echo=echo.now, shores=self._shores.field, fade=fade)
+        last_lap = self._last_lap or self._waves
+        _HEIGHT(
+            self._height, waves=self._waves.now, last_lap=last_lap.now, shores=self._shores.field, fade=fade
+        )
         settings = self._settings
         if not settings.caustics:
             return {"height": self._height}
@@ -113,10 +115,10 @@ class Water:
     def state(self) -> dict[str, Array]:
         return {
             "waves": self._waves.now.read(),
-            **({"echo": self._echo.now.read()} if self._echo else {}),
+            **({"last_lap": self._last_lap.now.read()} if self._last_lap else {}),
             "frames": np.array(self._frames),
             "time": np.array(self._time),
-            "tick": np.array(self._tick),
+            "last_step": np.array(self._last_step),
         } | nested(
             shores=self._shores.state(),
             wading=self._wading.state(),
@@ -127,15 +129,15 @@ class Water:
     def restore(self, state: State, frame: StepInput, settings: WaterSettings) -> None:
         self._settings, self._started = settings, True
         self._waves.now.upload(state["waves"])
-        if self._echo:
-            self._echo.now.upload(state["echo"])
-        self._frames, self._time, self._tick = (
+        if self._last_lap:
+            self._last_lap.now.upload(state["last_lap"])
+        self._frames, self._time, self._last_step = (
             int(state["frames"]),
             float(state["time"]),
-            float(state["tick"]),
+            float(state["last_step"]),
         )
         _, others = self._splashes.plunges(frame.bodies, frame.seconds)
-        standing, _ = still_and_moving(others, self._chart)
+        standing, _ = split_still_and_moving(others, self._chart)
         self._shores.restore(part_of(state, "shores"), standing)
         self._wading.restore(part_of(state, "wading"))
         self._splashes.restore(part_of(state, "splashes"))
@@ -150,29 +152,29 @@ class Water:
         for _ in range(self._loop or _LEAD_IN_STEPS):
             self._run(seconds, steps, self._splashes.rain(self._settings, time, time + seconds), (), None)
             time += seconds
-        self._go_round()
+        self._start_lap()
 
-    def _go_round(self) -> None:
-        if self._echo:
-            self._waves, self._echo = self._echo, self._waves
+    def _start_lap(self) -> None:
+        if self._last_lap:
+            self._waves, self._last_lap = self._last_lap, self._waves
             self._waves.now.fill(0.0)
             self._frames, self._time = 0, 0.0
 
     def _steps(self, seconds: float) -> int:
         """Walls reflect a wave well only if it turns through about a radian in a step."""
         wanted = math.ceil(seconds * self._frequency(self._side / 128) / 1.2)
-        return self._settings.substeps or min(max(wanted, 1), _MOST_SUBSTEPS)
+        return self._settings.substeps or min(max(wanted, 1), _MAX_SUBSTEPS)
 
     def _run(
-        self, seconds: float, steps: int, landing: Array, moving: Sequence[Motion], echo: PingPong | None
+        self, seconds: float, steps: int, landing: Array, moving: Sequence[Motion], last_lap: PingPong | None
     ) -> None:
         when = (landing["time"] / seconds * steps).astype(int).clip(0, steps - 1)
         for index, push in enumerate(self._wading.pushes(moving, steps, self._layers)):
             self._dent(landing[when == index])
             self._advance(self._waves, seconds / steps, push)
-            if echo:
-                self._advance(echo, seconds / steps, None)
-            self._tick = seconds / steps
+            if last_lap:
+                self._advance(last_lap, seconds / steps, None)
+            self._last_step = seconds / steps
 
     def _dent(self, landing: Array) -> None:
         self._splashes.dent(self._waves.now, landing, self._shores.field, channels=(1, 0, 0, 0), rim=True)
@@ -181,10 +183,10 @@ class Water:
         settings, texel = self._settings, self._chart.texel
         longest = self._margin * texel
         speed = max(self._frequency(length) * length / math.tau for length in (longest, longest / 8))
-        _BOUND(waves, shores=self._shores.field, soak=_SOAK * speed * seconds / longest)
+        _BOUNDARIES(waves, shores=self._shores.field, absorption=_ABSORPTION * speed * seconds / longest)
         fourier.transform(waves)
         if push:
-            _WIDEN(self._pushed.now, map=push)
+            _PAD(self._pushed.now, map=push)
             fourier.transform(self._pushed)
         _ADVANCE(
             waves,
@@ -194,7 +196,7 @@ class Water:
             push=settings.body_strength if push else 0.0,
             blur=np.clip(self._wading.spacing / texel / 2, 1, 3),
             seconds=seconds,
-            earlier=self._tick or seconds,
+            last_seconds=self._last_step or seconds,
             decay=1 / settings.lifetime,
             texel=texel,
         )

@@ -25,17 +25,17 @@ SPLASH = np.dtype([("place", "f4", 3), ("radius", "f4"), ("depth", "f4"), ("time
 NONE = np.zeros(0, SPLASH)
 
 STEEPNESS = 0.9  # a dent's depth over its radius, at strength 1
-_NARROWEST = 2.0  # the radius, in texels, under which a dent's rings would show the grid
-_REACH = 3.5  # radii at which a dent ends
-_TRAIL = 0.3  # the share of a touch's dent that it leaves in each radius that it is dragged
+_MIN_RADIUS = 2.0  # the radius, in texels, under which a dent's rings would show the grid
+_DENT_EXTENT = 3.5  # radii at which a dent ends
+_DRAG_DEPTH = 0.3  # the share of a touch's dent that it leaves in each radius that it is dragged
 _SMALLEST_DROP = 0.7e-3  # m: smaller ones merge with the surface, and leave no crater to speak of
 _RAIN_SPAN = 0.125  # s of rain drawn at once, so that the drops do not depend on the frame rate
-_MOST_DROPS = 20_000  # in one span
+_MAX_DROPS = 20_000  # in one span
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sources:
-    """The settings that both media share."""
+    """The settings that water and membranes share."""
 
     body_strength: float = 1.0
     rain: float = 0.0  # mm/h
@@ -57,8 +57,11 @@ class Splashes:
     def restore(self, state: State) -> None:
         self._strokes = dict(zip(state["strokes"].tolist(), state["places"], strict=True))
 
-    def during(self, frame: StepInput, sources: Sources, time: float) -> tuple[Array, Array, list[Motion]]:
-        """The splashes in a frame that starts at `time`, those at its end, and the bodies that made none."""
+    def in_frame(self, frame: StepInput, sources: Sources, time: float) -> tuple[Array, Array, list[Motion]]:
+        """Gives the splashes within a frame that starts at `time`, the taps at its end, and the other bodies.
+
+        The other bodies made no splash. They are slow enough for `Wading` to follow.
+        """
         plunges, others = self.plunges(frame.bodies, frame.seconds)
         plunges["depth"] *= sources.body_strength
         trails, taps = self._touches(frame.touches, frame.seconds)
@@ -78,7 +81,7 @@ class Splashes:
                 radii = float(np.linalg.norm(place - start)) / radius
                 count = min(math.ceil(2 * radii), 256)
                 for share in (np.arange(count) + 0.5) / max(count, 1):
-                    weight = min(radii / count, 0.5) * _TRAIL
+                    weight = min(radii / count, 0.5) * _DRAG_DEPTH
                     trails.append((start + share * (place - start), radius, depth * weight, share * seconds))
             else:
                 taps.append((place, radius, depth, 0))
@@ -93,14 +96,14 @@ class Splashes:
         if rate <= 0 or end <= start:
             return NONE
         spans = range(math.floor(start / _RAIN_SPAN), math.floor(end / _RAIN_SPAN) + 1)
-        drops = np.concatenate([_shower(self._chart.triangles, rate, seed, span) for span in spans])
+        drops = np.concatenate([_raindrops(self._chart.triangles, rate, seed, span) for span in spans])
         drops = drops[(drops["time"] >= start) & (drops["time"] < end)]
         drops["time"] -= start
         drops["depth"] *= sources.rain_strength
         return drops
 
     def plunges(self, bodies: Sequence[Motion], seconds: float) -> tuple[Array, list[Motion]]:
-        """Splashes for bodies that strike the surface too fast to be followed into it; and the others."""
+        """Splashes for the bodies that cross the surface within one frame, and a list of the other bodies."""
         rows, others = [], []
         for body in bodies:
             strike = self._strike(body) if body.moves else None
@@ -112,17 +115,17 @@ class Splashes:
         return np.array(rows, SPLASH), others
 
     def _strike(self, body: Motion) -> tuple[Array, float, float] | None:
-        """The place, the crater's radius and the share of the frame."""
+        """Where a fast body hits, its crater's radius, and the share of the frame. None if it misses."""
         before, after = transform(body.start, body.earlier.box), transform(body.end, body.later.box)
-        start, way = before.mean(0), after.mean(0) - before.mean(0)
-        radius, travel = float(np.linalg.norm(after[7] - after[0])) / 3, float(np.linalg.norm(way))
+        start, moved = before.mean(0), after.mean(0) - before.mean(0)
+        radius, travel = float(np.linalg.norm(after[7] - after[0])) / 3, float(np.linalg.norm(moved))
         if travel < 2 * radius or not radius:
             return None
         place, normal, _, distance = bvh_tree(self._chart.triangles).ray_cast(
-            start, way / travel, travel + radius
+            start, moved / travel, travel + radius
         )
         # One that starts this near was counted in the frame before.
-        if distance is None or distance < radius or abs(way @ np.array(normal)) < 2 * radius:
+        if distance is None or distance < radius or abs(moved @ np.array(normal)) < 2 * radius:
             return None
         return np.array(place), 2 * radius, min(distance / travel, 0.999)
 
@@ -134,7 +137,7 @@ class Splashes:
         if not len(splashes):
             return
         # A dent that has to be widened is made shallower, which keeps the RMS height of its waves.
-        radius = np.maximum(splashes["radius"], _NARROWEST * self._chart.texel)
+        radius = np.maximum(splashes["radius"], _MIN_RADIUS * self._chart.texel)
         depth = splashes["depth"] * splashes["radius"] / radius
         with draw_to(target, add=True):
             self._draw(_DENT, target, splashes, radius, depth, wet=wet, channels=channels, rim=rim)
@@ -153,26 +156,32 @@ class Splashes:
             self._decals = Decals(self._chart)
         place, decals = splashes["place"], self._decals
         columns = {"centre_in": np.column_stack([place, radius]), "amount_in": amount[:, None]}
-        if quads := decals.quads(place, radius * _REACH, target.size, **columns):
+        if quads := decals.quads(place, radius * _DENT_EXTENT, target.size, **columns):
             draw(quads, places=self._chart.places, **inputs)
 
 
 @functools.lru_cache(4)
-def _shower(triangles: SurfaceTriangles, rate: float, seed: int, span: int) -> Array:
+def _raindrops(triangles: SurfaceTriangles, rate: float, seed: int, span: int) -> Array:
     random = np.random.default_rng([seed % 2**32, span % 2**32])
     diameters, flux = rainfall.impacts(rate)
-    flux_so_far, area_so_far = np.cumsum(flux * (diameters >= _SMALLEST_DROP)), np.cumsum(triangles.areas)
-    expected = flux_so_far[-1] * area_so_far[-1] * _RAIN_SPAN
-    # On a lake, where drops are far finer than texels, one stands for many.
-    stands_for = max(expected / _MOST_DROPS, 1.0)
-    count = random.poisson(expected / stands_for)
-    diameter = diameters[np.searchsorted(flux_so_far, random.uniform(0, flux_so_far[-1], count))]
-    triangle = np.searchsorted(area_so_far, random.uniform(0, area_so_far[-1], count))
+    cumulative_flux, cumulative_area = (
+        np.cumsum(flux * (diameters >= _SMALLEST_DROP)),
+        np.cumsum(triangles.areas),
+    )
+    expected = cumulative_flux[-1] * cumulative_area[-1] * _RAIN_SPAN
+    # On a lake there are too many drops to draw, and each is far under a texel. So one splash stands for
+    # many.
+    drops_per_splash = max(expected / _MAX_DROPS, 1.0)
+    count = random.poisson(expected / drops_per_splash)
+    diameter = diameters[np.searchsorted(cumulative_flux, random.uniform(0, cumulative_flux[-1], count))]
+    triangle = np.searchsorted(cumulative_area, random.uniform(0, cumulative_area[-1], count))
 
     drops = np.zeros(count, SPLASH)
     drops["place"] = (triangles.points[triangle] * random.dirichlet((1, 1, 1), count)[:, :, None]).sum(1)
     # A half-round crater whose lifted water holds the drop's kinetic energy.
     drops["radius"] = (diameter**3 * rainfall.fall_speed(diameter) ** 2 / (3 * 9.81)) ** 0.25
-    drops["depth"] = STEEPNESS * drops["radius"] * np.minimum(diameter / 1.5e-3, 1) * math.sqrt(stands_for)
+    drops["depth"] = (
+        STEEPNESS * drops["radius"] * np.minimum(diameter / 1.5e-3, 1) * math.sqrt(drops_per_splash)
+    )
     drops["time"] = (span + random.uniform(0, 1, count)) * _RAIN_SPAN
     return drops

@@ -1,4 +1,4 @@
-"""Bodies that move in a surface. Waves come from the change in their draught, so a still one makes none."""
+"""Bodies that move in a surface. Waves come from changes in their draught: how deep they are under it."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,10 +17,10 @@ from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ....surface.tiles import Tiles
 
-_GATHER = Draw("waves/add_draught.glsl")
+_ADD_DRAUGHT = Draw("waves/add_draught.glsl")
 
-_STILL = 0.002  # texels in a frame: a resting rigid body trembles by less
-_MOST_POSES = 32  # in a frame
+_STILL_TRAVEL = 0.002  # texels in a frame: a resting rigid body trembles by less
+_MAX_POSES = 32  # in a frame
 
 
 def travel(body: Motion) -> float:
@@ -32,17 +32,17 @@ def travel(body: Motion) -> float:
     return float(np.linalg.norm(transform(body.end, after) - transform(body.start, before), axis=1).max())
 
 
-def still_and_moving(bodies: Sequence[Motion], chart: Chart) -> tuple[list[Motion], list[Motion]]:
-    """The bodies whose boxes meet the surface's."""
-    sorted_out: tuple[list[Motion], list[Motion]] = ([], [])
+def split_still_and_moving(bodies: Sequence[Motion], chart: Chart) -> tuple[list[Motion], list[Motion]]:
+    """The still bodies and the moving ones, among those whose boxes meet the surface's."""
+    groups: tuple[list[Motion], list[Motion]] = ([], [])
     for body in bodies:
         if (body.low <= chart.high).all() and (body.high >= chart.low).all():
-            sorted_out[bool(travel(body) > _STILL * chart.texel)].append(body)
-    return sorted_out
+            groups[bool(travel(body) > _STILL_TRAVEL * chart.texel)].append(body)
+    return groups
 
 
 def _is_behind(body: Motion, triangles: SurfaceTriangles) -> bool:
-    """A closed or much curved surface has only an outside."""
+    """Whether the body is on the far side of a sheet. A closed or much curved surface has no far side."""
     if triangles.lift is None:
         return False
     middle = body.hull.mean(0)
@@ -61,68 +61,70 @@ class Wading:
         self._tiles, self._posed_triangles = Tiles(chart), chart.triangles
         self._contact = Contact(chart)
         self._queue = [Field(chart.size, 2) for _ in range(3)]
-        self._owed = 0
+        self._pending = 0
         self.spacing = 0.0  # m between the last frame's poses
 
     def state(self) -> dict[str, Array]:
         return {
             "queue": np.array([field.read() for field in self._queue]),
-            "owed": np.array(self._owed),
+            "pending": np.array(self._pending),
             "spacing": np.array(self.spacing),
         } | nested(contact=self._contact.state())
 
     def restore(self, state: State) -> None:
         for field, values in zip(self._queue, state["queue"], strict=True):
             field.upload(values)
-        self._owed, self.spacing = int(state["owed"]), float(state["spacing"])
+        self._pending, self.spacing = int(state["pending"]), float(state["spacing"])
         self._contact.restore(part_of(state, "contact"))
 
     def pushes(
         self, bodies: Sequence[Motion], parts: int, layers: tuple[float, float]
     ) -> Iterator[Field | None]:
-        """The change in draught for each part of the frame, or None. `layers` holds their floors' depths.
+        """The change in draught for each of the frame's `parts`, or None if there is none.
 
-        Each change is spread over three parts by a quadratic spline. Anything blunter prints the
-        beat of the parts along a wake, as beads.
+        `layers` holds the depths of the two layers' floors. Each change is spread over three parts by a
+        quadratic spline. With less smoothing, the separate steps show as beads along a wake.
         """
-        wanted = math.ceil(max((self._poses(body) for body in bodies), default=0) / parts)
-        poses = min(wanted, math.ceil(_MOST_POSES / parts))
+        wanted = math.ceil(max((self._poses_needed(body) for body in bodies), default=0) / parts)
+        poses = min(wanted, math.ceil(_MAX_POSES / parts))
         blur = 0.5 / (parts * poses) if poses < wanted else 0.0  # Poses too far apart are joined by sweeping.
-        region = self._under(bodies)
+        region = self._tiles_under(bodies)
 
         sides: dict[bool, list[Motion]] = {}
         for body in bodies:
             sides.setdefault(self._two_sided and _is_behind(body, self._chart.triangles), []).append(body)
 
-        def gather(time: float, half: float, *weights: float) -> None:
+        def add_draught(time: float, half: float, *weights: float) -> None:
             times = max(time - half, 0), min(time + half, 1)
             for behind, group in sides.items() if region else ():
                 gap = self._contact.gap(group, -layers[1], 0.0, *times, within=region, behind=behind)
                 with draw_to(*self._queue, add=True):
-                    _GATHER(
+                    _ADD_DRAUGHT(
                         region.tile_mask.geometry,
                         scale=region.tile_mask.scale(gap.size),
                         gap=gap,
                         layers=layers,
                         weights=np.append(weights, 0) * (1 - 2 * behind),
                     )
-            self._owed = len(self._queue)
+            self._pending = len(self._queue)
 
         if poses:
             self.spacing = max(map(travel, bodies)) / (parts * poses)
-            gather(0, 0, -0.5, -0.5, 0)
+            add_draught(0, 0, -0.5, -0.5, 0)
         for part in range(parts):
             for share in (np.arange(poses) + 0.5) / max(poses, 1):
-                gather((part + share) / parts, blur, *np.array([1 - share, 2 * share - 1, -share]) / poses)
-            yield self._queue[0] if self._owed else None
-            if self._owed:
-                self._owed -= 1
+                add_draught(
+                    (part + share) / parts, blur, *np.array([1 - share, 2 * share - 1, -share]) / poses
+                )
+            yield self._queue[0] if self._pending else None
+            if self._pending:
+                self._pending -= 1
                 self._queue.append(self._queue.pop(0))
                 fill(self._queue[-1], 0.0)
         if poses:
-            gather(1, 0, 0.5, 0.5, 0)
+            add_draught(1, 0, 0.5, 0.5, 0)
 
-    def _under(self, bodies: Sequence[Motion]) -> Region:
+    def _tiles_under(self, bodies: Sequence[Motion]) -> Region:
         if bodies and self._posed_triangles is not self._chart.triangles:
             self._posed_triangles = self._chart.triangles
             self._tiles.measure()
@@ -131,6 +133,6 @@ class Wading:
             region |= self._tiles.reached(body.low, body.high, 0.0)
         return region.grown(1)
 
-    def _poses(self, body: Motion) -> float:
+    def _poses_needed(self, body: Motion) -> float:
         width = np.sort(np.linalg.norm(body.end[:3, :3], axis=0) * np.ptp(body.later.box, axis=0))[1]
         return travel(body) / max(2 * self._chart.texel, width / 12)

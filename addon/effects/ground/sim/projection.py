@@ -1,4 +1,8 @@
-"""Ground that its map sees straight along one axis, so that one number says where a texel lies."""
+"""Recognises ground whose map is a flat projection along one axis.
+
+On such ground, a texel's position follows from its coordinates and its distance along the axis. So slumping
+need not read the chart's positions and normals, and is faster.
+"""
 
 import math
 from dataclasses import dataclass
@@ -8,30 +12,32 @@ import numpy as np
 from ....arrays import Array, lengths, unit
 from ....surface.chart import Grid, SurfaceTriangles
 
-_SAMPLED = 3000  # triangles
+_MAX_SAMPLED = 3000  # triangles
 
 
 @dataclass(frozen=True)
-class Plan:
+class Projection:
     axes: Array  # rows: the map's x and y in surface space, and the axis that it is seen along
-    spans: Array  # m: a texel's sides
-    lift: Array  # as in Patch
+    texel_sides: Array  # m: a texel's sides
+    lift: Array  # as in SurfaceTriangles
     tilt: float  # radians from the axis to the furthest normal
 
     @classmethod
-    def of(cls, grid: Grid, triangles: SurfaceTriangles) -> "Plan | None":
+    def fit(cls, grid: Grid, triangles: SurfaceTriangles) -> "Projection | None":
         """None for ground of several islands, or that has bent since it was laid out."""
         if triangles.lift is None or len(grid.islands) > 1:
             return None
-        every = 1 + len(triangles.points) // _SAMPLED
+        stride = 1 + len(triangles.points) // _MAX_SAMPLED
         points, texels = (
-            triangles.points[::every].reshape(-1, 3),
-            triangles.uv[::every].reshape(-1, 2) * grid.size,
+            triangles.points[::stride].reshape(-1, 3),
+            triangles.uv[::stride].reshape(-1, 2) * grid.size,
         )
         linear = np.linalg.lstsq(points - points.mean(0), texels - texels.mean(0), rcond=1e-7)[0].T
         x, y = unit(linear)
-        misses = (np.ptp(triangles.points @ linear[i] - triangles.uv[..., i] * grid.size[i]) for i in (0, 1))
-        if max(misses) > 0.05 or abs(x @ y) > 1e-3:
+        fit_errors = (
+            np.ptp(triangles.points @ linear[i] - triangles.uv[..., i] * grid.size[i]) for i in (0, 1)
+        )
+        if max(fit_errors) > 0.05 or abs(x @ y) > 1e-3:
             return None
         axis = unit(np.cross(x, y))
         axis *= np.sign(axis @ triangles.lift)
@@ -39,5 +45,5 @@ class Plan:
         return cls(np.array([x, y, axis]), 1 / lengths(linear), triangles.lift, tilt)
 
     def steepest(self, up: Array) -> float:
-        """In radians: no slope is steeper."""
+        """An upper bound on the ground's slope, in radians."""
         return self.tilt + math.acos(np.clip(self.axes[2] @ up, -1, 1))

@@ -8,53 +8,53 @@ from ....surface.simulation import StepInput
 from .glass import Glass
 from .settings import RainSettings
 
-_SMALLEST = 0.0005  # m. The water of smaller raindrops is shared out among the larger.
-_HARDEST = 30.0  # m/s². Keyed motion starts and stops in no time, which would shake off every drop.
-_FASTEST = 340.0  # m/s. Any more wind would only bury the glass in drops.
+_MIN_DIAMETER = 0.0005  # m. The water of smaller raindrops is shared out among the larger.
+_MAX_ACCELERATION = 30.0  # m/s². Keyed motion starts and stops in no time, which would shake off every drop.
+_MAX_WIND = 340.0  # m/s. Any more wind would only bury the glass in drops.
 
 
-class Weather:
+class Environment:
     """Vectors come back in the axes of the surface at rest."""
 
     def __init__(self, glass: Glass, frame: StepInput, settings: RainSettings) -> None:
         self._glass, self._frame, self._settings = glass, frame, settings
         self._up = -unit(frame.gravity)
-        self._is_jolted = bool(frame.acceleration.any())
-        self.pulls_evenly = not self._is_jolted and not glass.pose
+        self._is_accelerating = bool(frame.acceleration.any())
+        self.has_uniform_acceleration = not self._is_accelerating and not glass.pose
 
-    def pull(self, triangle: Array, place: Array) -> Array:
+    def acceleration(self, triangle: Array, place: Array) -> Array:
         """Gravity, less the glass's own acceleration."""
-        if not self._is_jolted:
-            return self._glass.at_rest(triangle, np.repeat(self._frame.gravity[None], len(triangle), 0))
-        jolt = transform(self._frame.acceleration, self._glass.posed(triangle, place))
-        jolt *= _HARDEST / np.maximum(lengths(jolt), _HARDEST)[:, None]
-        return self._glass.at_rest(triangle, self._frame.gravity - jolt)
+        if not self._is_accelerating:
+            return self._glass.to_rest_pose(triangle, np.repeat(self._frame.gravity[None], len(triangle), 0))
+        own = transform(self._frame.acceleration, self._glass.posed(triangle, place))
+        own *= _MAX_ACCELERATION / np.maximum(lengths(own), _MAX_ACCELERATION)[:, None]
+        return self._glass.to_rest_pose(triangle, self._frame.gravity - own)
 
     def air(self, triangle: Array, place: Array) -> Array:
         """The wind as the moving glass feels it."""
         glass, settings = self._glass, self._settings
         own = transform(self._frame.velocity, glass.posed(triangle, place))
-        air = glass.at_rest(triangle, np.array(settings.wind) - own)
+        air = glass.to_rest_pose(triangle, np.array(settings.wind) - own)
         if settings.slipstream:
             air += settings.slipstream * cross(self._ups(triangle), glass.normals[triangle])
-        return air * _FASTEST / np.maximum(np.linalg.norm(air, axis=1, keepdims=True), _FASTEST)
+        return air * _MAX_WIND / np.maximum(np.linalg.norm(air, axis=1, keepdims=True), _MAX_WIND)
 
     def _ups(self, triangle: Array) -> Array:
-        return self._glass.at_rest(triangle, np.tile(self._up, (len(triangle), 1)))
+        return self._glass.to_rest_pose(triangle, np.tile(self._up, (len(triangle), 1)))
 
-    def rain(self) -> tuple[Array, Array, Array]:
+    def raindrops(self) -> tuple[Array, Array, Array]:
         """Raindrops' volumes, how many of each land in a second, and each triangle's share of them."""
         glass = self._glass
         triangle = np.arange(len(glass.areas))
         diameters, flux = rainfall.impacts(self._settings.rate)
-        volumes, large = np.pi / 6 * diameters**3, diameters >= _SMALLEST
+        volumes, large = np.pi / 6 * diameters**3, diameters >= _MIN_DIAMETER
         flux = flux * large * (flux @ volumes) / max(flux[large] @ volumes[large], 1e-300)
         in_the_air = flux / rainfall.fall_speed(diameters)
 
         # A pane does not know which side is outdoors, so wind from either side brings rain.
         level = np.sum(self._ups(triangle) * glass.normals, 1)
         wind = np.abs(np.sum(self.air(triangle, glass.points.mean(1)) * glass.normals, 1))
-        wind += min(self._settings.gusts, _FASTEST) * np.sqrt(np.maximum(1 - level**2, 0))
+        wind += min(self._settings.gusts, _MAX_WIND) * np.sqrt(np.maximum(1 - level**2, 0))
         shares = glass.areas * np.maximum(level * (flux @ volumes) + wind * (in_the_air @ volumes), 0)
         sizes = flux * (glass.areas @ level.clip(0)) + in_the_air * (glass.areas @ wind)
         return volumes, sizes * shares.sum() / max(sizes @ volumes, 1e-300), shares

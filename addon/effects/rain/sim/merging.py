@@ -45,10 +45,10 @@ def overlaps(places: Array, radii: Array, probes: Array, reaches: Array) -> tupl
 
 def _row_key(y: Array, z: Array) -> Array:
     key, count = y * _ROW_STRIDES[0] + z * _ROW_STRIDES[1], _KEYS - _LONGEST_ROW
-    return key - key // count * count  # NumPy divides by a constant far sooner than it finds a remainder.
+    return key - key // count * count  # NumPy divides by a constant far faster than it finds a remainder.
 
 
-def eaters(a: Array, b: Array, rank: Array) -> tuple[Array, Array]:
+def find_merges(a: Array, b: Array, rank: Array) -> tuple[Array, Array]:
     """From pairs that touch: the drops that are swallowed, and the one that swallows each.
 
     A drop goes to the highest in rank that it touches, unless that one is swallowed too. So a row of
@@ -56,11 +56,11 @@ def eaters(a: Array, b: Array, rank: Array) -> tuple[Array, Array]:
     """
     a, b = a[a != b], b[a != b]
     wins = (rank[a] > rank[b]) | ((rank[a] == rank[b]) & (a < b))
-    eater, eaten = np.where(wins, a, b), np.where(wins, b, a)
-    order = np.argsort(-rank[eater], kind="stable")
-    eaten, first = np.unique(eaten[order], return_index=True)
-    eater = eater[order][first]
-    is_eaten = np.zeros(len(rank), bool)
-    is_eaten[eaten] = True
-    free = ~is_eaten[eater]
-    return eaten[free], eater[free]
+    survivor, absorbed = np.where(wins, a, b), np.where(wins, b, a)
+    order = np.argsort(-rank[survivor], kind="stable")
+    absorbed, first = np.unique(absorbed[order], return_index=True)
+    survivor = survivor[order][first]
+    is_absorbed = np.zeros(len(rank), bool)
+    is_absorbed[absorbed] = True
+    free = ~is_absorbed[survivor]
+    return absorbed[free], survivor[free]
