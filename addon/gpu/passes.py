@@ -94,9 +94,7 @@ class Pass:
         self._computed = *files, "lib/dispatch.glsl"
 
     def __call__(self, target: Field | PingPong, within: TileMask | None = None, /, **inputs: Input) -> None:
-        """Fills the target, or a part of it. A PingPong is swapped, and its old values are the input
-        `previous`.
-        """
+        """Fills the target, or a part of it. A PingPong gives its old values as the input `previous`."""
         if isinstance(target, PingPong):
             inputs["previous"] = target.now
             target.swap()

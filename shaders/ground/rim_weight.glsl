@@ -18,11 +18,11 @@ vec4 texel_value(ivec2 at) {
     return vec4(0.0);
   }
   // Little lies right against a body, which rounds the crest and keeps its height the same on any grid.
-  float rim_weight = 0.01 + smoothstep(0.5, 1.0, 1.0 - sample_cells(occupancy, at) / full_occupancy);
-  rim_weight *= clamp(headroom(column, rest_depth) / (0.5 * DEPTH), 0.0, 1.0);
+  float weight = 0.01 + smoothstep(0.5, 1.0, 1.0 - sample_cells(occupancy, at) / full_occupancy);
+  weight *= clamp(headroom(column, rest_depth) / (0.5 * DEPTH), 0.0, 1.0);
   if (clumping > 0.0) {
     vec3 grain = off_grid(place.xyz) / clod_width;
-    rim_weight *= exp(clumping * (1.3 * value_noise(grain).x + 0.6 * value_noise(grain.yxz * 1.9).x));
+    weight *= exp(clumping * (1.3 * value_noise(grain).x + 0.6 * value_noise(grain.yxz * 1.9).x));
   }
-  return vec4(rim_weight);
+  return vec4(weight);
 }

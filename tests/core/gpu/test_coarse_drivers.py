@@ -28,8 +28,8 @@ def compiled_with(before):
 
     program.release()
     try:
-        with pytest.MonkeyPatch.context() as triangles:
-            triangles.setattr(source, "load", changed)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(source, "load", changed)
             yield
     finally:
         program.release()
@@ -54,8 +54,8 @@ void main() {{
         return dataclasses.replace(text, fragment=text.fragment + body)
 
     target = Field(size, 2)
-    with pytest.MonkeyPatch.context() as triangles:
-        triangles.setattr(source, "load", kernel)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(source, "load", kernel)
         program.Kernel(formula)(
             size, previous=Field.from_array(angles[None, :, None]), target=target, count=size
         )

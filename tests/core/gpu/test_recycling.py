@@ -83,7 +83,7 @@ def test_a_script_that_has_recycled_exits_cleanly():
 import gpu, sys
 bpy.ops.petrichor.add_footprints(resolution=64)
 recycling = sys.modules["{build.MODULE}.addon.gpu.recycling"]
-recycling.BACKENDS, recycling.MOST_BYTES = {{gpu.platform.backend_type_get()}}, 0
+recycling.BACKENDS, recycling.MAX_BYTES = {{gpu.platform.backend_type_get()}}, 0
 bpy.ops.petrichor.bake(frame_end=2)
 """
     done = effects.run(effects.new_blender(script))
@@ -102,7 +102,7 @@ names = "context", "field", "recycling"
 context, field, recycling = (sys.modules["{build.MODULE}.addon.gpu." + name] for name in names)
 context.ensure()
 os.kill(os.getpid(), signal.SIGTRAP)
-recycling.MOST_BYTES = 0
+recycling.MAX_BYTES = 0
 for backends in (set(), {{"OPENGL"}}):
     recycling.BACKENDS = backends
     field.Field((4, 4)).read()

@@ -104,7 +104,7 @@ def test_packed_columns_slump_on_hills_as_the_full_ones_do(monkeypatch, lean):
     with monkeypatch.context() as only_packed:
         only_packed.delattr(slump.Slump, "_slump_general")
         packed = settled()
-    monkeypatch.setattr(slump.Projection, "of", lambda *_: None)
+    monkeypatch.setattr(slump.Projection, "fit", lambda *_: None)
     assert packed.max() > 0.02 and np.abs(packed - settled()).max() < 2e-4
 
 

@@ -134,9 +134,7 @@ class Ground:
         }
 
     def _disturbed_tiles(self, bodies: Sequence[Motion], everything: bool) -> Region:
-        """The tiles under bodies that move, have appeared, gone or stopped, or have had material heaped on
-        them.
-        """
+        """The tiles where a body moves, appears, goes or stops, or has had material heaped against it."""
         tiles, reach = self._columns.tiles, self._columns.settings.reach
         before, self._bodies, disturbed = self._bodies, {}, tiles.none
         for body in bodies:
@@ -170,12 +168,8 @@ class Ground:
         near = [body for body in frame.bodies if ((body.low < high) & (body.high > low)).all()]
         changed, strides = columns.tiles.none, min(self._count_strides(near), _MAX_STRIDES)
         may_take_fast_steps = settings.compaction > 0.9 or (settings.slides and settings.slump_time < 0.5)
-        steps = (
-            math.ceil(
-                strides / (_STRIDES_PER_FAST_STEP if may_take_fast_steps and strides < _MAX_STRIDES else 1)
-            )
-            or 1
-        )
+        per_step = _STRIDES_PER_FAST_STEP if may_take_fast_steps and strides < _MAX_STRIDES else 1
+        steps = math.ceil(strides / per_step) or 1
         scatter_radius = _SCATTER_RADIUS * settings.depth * math.sqrt(max(strides / steps, 1))
         substep = replace(frame, seconds=max(frame.seconds, strides * _STRIDE_TIME) / steps)
         # Past the limit on strides, each step draws its first pose again. Otherwise the rim would land in the

@@ -128,9 +128,7 @@ class Slump:
                 columns.layer.step(_SLUMP, region, up_vector=up_vector, jump=jump, **shape, **flux_inputs)
 
     def _next_jump(self) -> Size:
-        """The offset in texels for the next round. Long jumps, which move the bulk, alternate with short
-        ones.
-        """
+        """The next round's offset in texels. Long jumps, which move the bulk, alternate with short ones."""
         self._round += 1
         pair, is_long = divmod(self._round, 2)
         share, angle = pair * _LENGTH_STEP % 1, self._round * _ANGLE_STEP % 1 * math.pi / 2

@@ -9,7 +9,7 @@ from ....arrays import Array, cross, lengths, unit
 from ....surface.state import State
 from . import physics
 from .drops import Drops
-from .forces import Environment
+from .environment import Environment
 from .glass import Glass
 from .physics import Cap
 

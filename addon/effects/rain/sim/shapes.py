@@ -6,7 +6,7 @@ from ....arrays import Array
 from ....gpu.field import Table, flat_field
 from ....gpu.passes import Pass
 from .drops import Drops
-from .forces import Environment
+from .environment import Environment
 from .glass import Glass
 from .painter import BLOB
 from .physics import Cap

@@ -12,7 +12,7 @@ from ....surface.contact import Contact
 from ....surface.simulation import StepInput
 from ....surface.state import State, nested, part_of
 from . import looping, shapes, wiping
-from .forces import Environment
+from .environment import Environment
 from .glass import Glass
 from .mist import Mist
 from .painter import Painter, from_table, to_table

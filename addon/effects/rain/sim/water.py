@@ -9,7 +9,7 @@ from ....errors import PetrichorError
 from ....surface.state import State, nested, part_of, random_state, restore_random
 from . import physics
 from .drops import Drops
-from .forces import Environment
+from .environment import Environment
 from .glass import Glass
 from .merging import find_merges, overlaps
 from .physics import Cap
