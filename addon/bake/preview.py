@@ -21,7 +21,7 @@ from ..text import say
 from . import showing
 from .runner import Steps
 
-_PIXELS = Pass("tiles/pixels.glsl")
+_PIXELS = Pass("core/tiles/pixels.glsl")
 
 _FINEST = {False: 1024, True: 384}  # texels along the longer side, on a GPU and in software
 _FINEST_TINT = 512

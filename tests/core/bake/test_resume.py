@@ -355,7 +355,7 @@ def test_surfaces_that_do_not_fit_together_take_turns(scene, monkeypatch):
     bpy.ops.petrichor.bake_all()
     together, visits = [effects.files(obj) for obj in objects], []
     limit = 1.2 * max(estimates.memory(studio.effect(obj)) for obj in objects)
-    monkeypatch.setattr(gpu_context, "MOST_MEMORY", limit)
+    monkeypatch.setattr(gpu_context, "MAX_MEMORY", limit)
     gc.collect()
     idle = taken()
     bpy.app.handlers.frame_change_post.append(lambda scene: visits.append((scene.frame_current, taken())))

@@ -33,7 +33,7 @@ def views():
 
 
 def test_a_round_comes_whenever_enough_has_been_read(scene, monkeypatch, rounds):
-    monkeypatch.setattr(recycling, "MOST_BYTES", 2.5 * 64 * 64 * 4)
+    monkeypatch.setattr(recycling, "MAX_BYTES", 2.5 * 64 * 64 * 4)
     field = Field((64, 64))
     field.fill(3.0)
     assert all((field.read() == 3).all() for _ in range(7))
@@ -60,7 +60,7 @@ def test_a_bake_is_the_same_and_handlers_hear_no_more(scene, monkeypatch, rounds
         return effects.files(obj), heard, len(bpy.data.scenes), len(bpy.data.images)
 
     files, *rest = bake()
-    monkeypatch.setattr(recycling, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(recycling, "MAX_BYTES", 10_000)
     again, *rest_again = bake()
     assert len(rounds) >= 2 and all(rounds)
     assert effects.same(files, again) and rest == rest_again
@@ -83,7 +83,7 @@ def test_a_script_that_has_recycled_exits_cleanly():
 import gpu, sys
 bpy.ops.petrichor.add_footprints(resolution=64)
 recycling = sys.modules["{build.MODULE}.addon.gpu.recycling"]
-recycling.BACKENDS, recycling.MOST_BYTES = {{gpu.platform.backend_type_get()}}, 0
+recycling.BACKENDS, recycling.MAX_BYTES = {{gpu.platform.backend_type_get()}}, 0
 bpy.ops.petrichor.bake(frame_end=2)
 """
     done = effects.run(effects.new_blender(script))
@@ -102,7 +102,7 @@ names = "context", "field", "recycling"
 context, field, recycling = (sys.modules["{build.MODULE}.addon.gpu." + name] for name in names)
 context.ensure()
 os.kill(os.getpid(), signal.SIGTRAP)
-recycling.MOST_BYTES = 0
+recycling.MAX_BYTES = 0
 for backends in (set(), {{"OPENGL"}}):
     recycling.BACKENDS = backends
     field.Field((4, 4)).read()

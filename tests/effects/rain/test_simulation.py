@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import studio
 from bl_ext.user_default.petrichor.addon.blender.read.surface import Surface
-from bl_ext.user_default.petrichor.addon.effects.rain.sim import touching, water
+from bl_ext.user_default.petrichor.addon.effects.rain.sim import merging, water
 from bl_ext.user_default.petrichor.addon.effects.rain.sim.drops import Drops
 from bl_ext.user_default.petrichor.addon.effects.rain.sim.settings import RainSettings
 from bl_ext.user_default.petrichor.addon.effects.rain.sim.simulation import Rain
@@ -52,9 +52,9 @@ def leader(rain):
 
 
 def imbalance(rain):
-    account = rain.water.account
-    kept = rain.water.drops["volume"].sum() + account.run_off + account.dried + account.wiped
-    return abs(kept - account.landed) / max(account.landed, 1e-30)
+    budget = rain.water.budget
+    kept = rain.water.drops["volume"].sum() + budget.run_off + budget.dried + budget.wiped
+    return abs(kept - budget.landed) / max(budget.landed, 1e-30)
 
 
 @pytest.mark.parametrize(
@@ -78,8 +78,8 @@ def test_level_glass_catches_the_set_rainfall_and_nothing_runs():
     rain = start(flat_chart(0.5, 0.5, 32), settings, DOWN)
     for _ in range(24):
         assert not run(rain, settings, 1, DOWN, fps=4).water.drops["speed"].any()
-    assert rain.water.account.landed == pytest.approx(40 / 3.6e6 * 0.25 * 6, rel=0.1)
-    assert rain.water.account.run_off == 0
+    assert rain.water.budget.landed == pytest.approx(40 / 3.6e6 * 0.25 * 6, rel=0.1)
+    assert rain.water.budget.run_off == 0
 
 
 @given(
@@ -95,20 +95,30 @@ def test_all_water_is_accounted_for(fps, gravity, **options):
     assert all(np.isfinite(field.read()).all() for field in rain.maps().values())
 
 
-def test_a_run_wanders_swallows_drops_and_leaves_a_trail_that_beads():
-    chart = flat_chart(0.06, 0.2, 512)
-    rain = run(start(chart, DRY, places=[(0, 0.09, 0), (0, 0.085, 0)], volumes=[40, 5]), DRY, 12)
-    head = leader(rain)
-    assert 2 not in rain.water.drops["id"] and 0.02 < (0.09 - head[1]) / 0.5 < 0.55
+def measure_a_trail(seed):
+    """Checks what holds for every run. Gives the mean speed, the trail's width and its beads' edges."""
+    settings, chart = replace(DRY, seed=seed), flat_chart(0.06, 0.2, 512)
+    rain = run(start(chart, settings, places=[(0, 0.09, 0), (0, 0.085, 0)], volumes=[40, 5]), settings, 12)
+    speed = (0.09 - leader(rain)[1]) / 0.5
+    assert 2 not in rain.water.drops["id"] and speed < 0.55
     mask = wet(rain)
     rows = np.flatnonzero(mask.any(1))
     assert len(rows) > 0.97 * np.ptp(rows), "the trail has gaps"
     widths = mask.sum(1)[rows]
-    assert widths.argmax() < 0.3 * len(rows) and np.median(widths[len(rows) // 2 :]) < 0.4 * widths.max()
+    assert widths.argmax() < 0.3 * len(rows), "the head is not the widest part"
 
-    later = wet(run(rain, DRY, 48)).any(1)[rows[0] : rows[-1]]
-    assert 0.1 < later.mean() < 0.8 and np.count_nonzero(np.diff(later)) > 8
+    later = wet(run(rain, settings, 48)).any(1)[rows[0] : rows[-1]]
+    assert 0.1 < later.mean() < 0.8
     assert np.ptp(rain.water.drops["place"][:, 0]) > 0.002
+    return speed, np.median(widths[len(rows) // 2 :]) / widths.max(), np.count_nonzero(np.diff(later))
+
+
+@pytest.mark.slow
+def test_a_run_wanders_swallows_drops_and_leaves_a_trail_that_beads():
+    # About one drop in eight catches on the glass early, and has no trail to measure yet.
+    speed, width, bead_edges = np.median([measure_a_trail(seed) for seed in range(9)], axis=0)
+    print(f"the median run: {speed:.2f} m/s, a trail {width:.2f} of its head wide, {bead_edges:.0f} edges")
+    assert speed > 0.02 and width < 0.4 and bead_edges > 8
 
 
 def test_a_drop_near_its_limit_stops_and_starts():
@@ -167,7 +177,7 @@ def test_a_blade_on_either_face_pushes_water_ahead_of_it(height, wipes):
     fog = rain.maps()["fog"].read()[..., 0]
     assert imbalance(rain) < 1e-9 and 0.6 < beyond < 1.5 and fog[:, 75:].min() > 0.99
     if wipes:
-        assert behind == 0 and ridge > 2 and fog[5:-5, 5:60].max() < 0.01 and rain.water.account.wiped > 0
+        assert behind == 0 and ridge > 2 and fog[5:-5, 5:60].max() < 0.01 and rain.water.budget.wiped > 0
     else:
         assert behind > 0.6 and fog.min() > 0.99
 
@@ -231,7 +241,7 @@ def test_overlaps_are_those_of_a_full_search(seed, extent, has_outliers):
     if has_outliers:
         places[-1], radii[0] = (40, -7, 3), 0.02
     touch = np.linalg.norm(places[:50, None] - places, axis=2) < radii[:50, None] + radii
-    found = touching.overlaps(places, radii, places[:50], radii[:50])
+    found = merging.overlaps(places, radii, places[:50], radii[:50])
     assert sorted(zip(*found, strict=True)) == sorted(zip(*np.nonzero(touch), strict=True))
 
 

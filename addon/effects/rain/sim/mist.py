@@ -1,4 +1,4 @@
-"""Fog, and droplets too fine to be drops. Both are a share of cover, and hold no water in the account."""
+"""Fog, and droplets too fine to be drops. Both are a coverage from 0 to 1, outside the water budget."""
 
 import math
 
@@ -18,7 +18,7 @@ NAMES = ("fog", "droplets")
 class Mist:
     def __init__(self, chart: Chart, exposure: Array | None) -> None:
         self._chart, self._exposure = chart, exposure
-        self._mask = Field((1, 1)) if exposure is None else Field.of(exposure[..., None])
+        self._mask = Field((1, 1)) if exposure is None else Field.from_array(exposure[..., None])
         if exposure is None:
             self._mask.fill(1.0)
         self._nothing = Field((1, 1))
@@ -51,7 +51,7 @@ class Mist:
                 mask=self._mask,
                 runs=runs or self._nothing,
                 gap=gap or self._nothing,
-                reach=settings.touch_distance if gap else -1.0,
+                touch_distance=settings.touch_distance if gap else -1.0,
                 amount=amount,
                 growth=1 - math.exp(-2 * seconds / time),
             )

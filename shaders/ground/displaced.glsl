@@ -1,0 +1,26 @@
+// What pressing has displaced in each cell, as the input of jump_flood.glsl.
+// xy is the offset to the nearest free cell: 0 in a free one, and huge in the others until flooding finds it.
+// z is the thickness to carry there, and w is 1 if the cell is not free.
+// Texels off the mesh count as free, so what is pushed over an edge falls away.
+//@ field before
+//@ field after
+//@ field places
+//@ const float compaction
+//@ fixed CELL  // its side in texels
+//@ stage fragment
+#include "ground/column.glsl"
+
+vec4 texel_value(ivec2 at) {
+  vec2 total = vec2(0.0);
+  for (int i = 0; i < CELL * CELL; i++) {
+    ivec2 tap = at * CELL + ivec2(i % CELL, i / CELL);
+    vec4 was = fetch(before, tap);
+    vec4 column = fetch(after, tap);
+    // Material packs only once, or a heap that is pushed along would shrink with the frame rate.
+    float lost = was.x - column.x;
+    float carried = max(lost - compaction * min(column.y - was.y, lost), 0.0);
+    total += step(0.75, fetch(places, tap).w) * vec2(carried, float(is_covered(column, untouched_depth(tap))));
+  }
+  float is_taken = float(total.y > 0.75 * float(CELL * CELL));
+  return vec4(vec2(1e6 * is_taken), total.x, is_taken);
+}
