@@ -18,7 +18,7 @@ from .cache import cleaning, draft, links, session
 from .job import Job
 from .writer import Writer
 
-MOST_FRAMES = 100_000
+MAX_FRAMES = 100_000
 LAST_FRAME = 1_048_574  # Blender's own limit, either side of 0
 
 
@@ -39,12 +39,12 @@ def check_frames(frames: range) -> None:
             -LAST_FRAME,
             LAST_FRAME,
         )
-    if not 0 < len(frames) <= MOST_FRAMES:
+    if not 0 < len(frames) <= MAX_FRAMES:
         raise PetrichorError(
             "Cannot bake frames {} to {}. Give from 1 to {:,} frames, with the start first",
             first,
             last,
-            MOST_FRAMES,
+            MAX_FRAMES,
         )
 
 

@@ -14,7 +14,7 @@ from ..blender.read import units
 from ..blender.write import images
 from ..gpu import context as gpu_context
 from ..gpu.field import Field, Size
-from ..gpu.passes import Pass, quickest
+from ..gpu.passes import Pass, fastest_read_box
 from ..surface.chart import Grid
 from ..surface.simulation import Touch
 from ..text import say
@@ -25,8 +25,8 @@ _PIXELS = Pass("core/tiles/pixels.glsl")
 
 _FINEST = {False: 1024, True: 384}  # texels along the longer side, on a GPU and in software
 _FINEST_TINT = 512
-_MOST_IN_PREPASS = 40  # frames that are looked at to fit the map to large ground
-_MOST_SKIPPED = 12  # frames that playback may drop before it counts as a jump
+_MAX_IN_PREPASS = 40  # frames that are looked at to fit the map to large ground
+_MAX_SKIPPED = 12  # frames that playback may drop before it counts as a jump
 
 
 def _coarser(grid: Grid) -> Grid:
@@ -57,7 +57,7 @@ class _Shown:
             _PIXELS(self._fitted, map=field, BY=self._by, IS_GREY=field.channels == 1)
             field, boxes = self._fitted, boxes if self._by == 1 else [self._fitted.box]
         for box in boxes:
-            x, y, width, height = box = quickest(field, box)
+            x, y, width, height = box = fastest_read_box(field, box)
             if width == field.size[0]:
                 field.read_into(self._pixels[y : y + height], box)
             else:
@@ -73,7 +73,7 @@ class Preview:
         scene = context.scene
         self.effect, self.note = effect, ""
         self._shown: dict[str, _Shown] = {}
-        every = 1 + (scene.frame_end - scene.frame_start) // _MOST_IN_PREPASS
+        every = 1 + (scene.frame_end - scene.frame_start) // _MAX_IN_PREPASS
         self._run = showing.show_still(
             context, effect, live=range(scene.frame_start, scene.frame_end + 1, every)
         )
@@ -108,7 +108,7 @@ class Preview:
         """Catches up with the scene. If that is still at the same frame, time moves on by `idle_seconds`."""
         run, scene = self._run, context.scene
         frames = scene.frame_current - self._frame
-        if not 0 <= frames <= _MOST_SKIPPED:
+        if not 0 <= frames <= _MAX_SKIPPED:
             self._restart(context)
             return
         if len(scene.objects) != self._objects:

@@ -134,7 +134,7 @@ def prefers_compute() -> bool:
     return gpu.platform.device_type_get() == "NVIDIA"
 
 
-def quickest(field: Field, box: Box) -> Box:
+def fastest_read_box(field: Field, box: Box) -> Box:
     """The fastest box to read back that holds this one.
 
     On a card, reading whole rows is faster than having NumPy copy a wide part of each into place.

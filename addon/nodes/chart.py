@@ -2,7 +2,7 @@
 
 import bpy
 
-from .builder import Out, Tree
+from .builder import Out, Tree, Value
 from .group import Socket, define
 
 UV = "petrichor_uv"
@@ -21,7 +21,7 @@ def on(t: Tree, domain: str, value: Out) -> Out:
     return t.add("GeometryNodeFieldOnDomain", value, options={"domain": domain, "data_type": kind})
 
 
-def switch(t: Tree, kind: str, condition: Out, no: object, yes: object) -> Out:
+def switch(t: Tree, kind: str, condition: Out, no: Value, yes: Value) -> Out:
     return t.add("GeometryNodeSwitch", condition, no, yes, options={"input_type": kind})
 
 

@@ -67,7 +67,7 @@ def _geometry(sheet: Sheet) -> Geometry:
     )
 
 
-def layers(uv: Array, side: int = 512) -> Array:
+def overlap_counts(uv: Array, side: int = 512) -> Array:
     """How many of the triangles, (T, 3, 2), lie on each texel of a square map."""
     counts = Field((side, side))
     with draw_to(counts, add=True):

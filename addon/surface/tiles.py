@@ -56,7 +56,7 @@ class Tiles(Tiling):
         self.bounds = np.ascontiguousarray(np.concatenate(bounds))
         self._row_bounds = self.bounds.min(2)
 
-    def reached(self, low: Array, high: Array, height: float) -> Region:
+    def overlapping(self, low: Array, high: Array, height: float) -> Region:
         """The tiles whose surface, or the space up to `height` above it, meets a box."""
         lift = self.chart.triangles.lift
         down, up = (-1.0, 1.0) if lift is None else (np.minimum(lift, 0), np.maximum(lift, 0))

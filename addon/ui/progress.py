@@ -11,13 +11,13 @@ from ..bake import batch
 from ..blender import kinds
 from ..text import say, sentences
 
-_MOST_NAMED = 4
+_MAX_NAMED = 4
 
 
 def quoted_names(effects: Sequence[kinds.AnyEffect]) -> str:
     """Of their objects."""
     names = list(dict.fromkeys(f'"{effect.object.name}"' for effect in effects))
-    return ", ".join(names) if len(names) <= _MOST_NAMED else say("{} objects", len(names))
+    return ", ".join(names) if len(names) <= _MAX_NAMED else say("{} objects", len(names))
 
 
 class Baking:

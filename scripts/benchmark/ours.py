@@ -9,13 +9,18 @@ import weakref
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import build
 from stage import context, ops
 
+if TYPE_CHECKING:
+    from addon.bake.runner import Runner
+    from addon.gpu.field import Field
 
-def module(name: str) -> Any:
+
+def module(name: str) -> ModuleType:
     return importlib.import_module(f"{build.MODULE}.addon.{name}")
 
 
@@ -26,16 +31,16 @@ def megabytes(kind: str) -> float:
 
 def start_gpu() -> None:
     """Without the trial in a child process, which `click` times."""
-    module("gpu.context")._starts_in_a_child = lambda: True
+    vars(module("gpu.context"))["_starts_in_a_child"] = lambda: True
     module("gpu.context").ensure()
 
 
-def _after(owner: Any, name: str, note: Callable[..., None]) -> None:
+def _after(owner: type, name: str, note: Callable[..., None]) -> None:
     """Calls `note` after each call of a function, with the time it began, its result and its arguments."""
     original = getattr(owner, name)
 
     @functools.wraps(original)
-    def watched(*arguments: Any, **options: Any) -> Any:
+    def watched(*arguments: object, **options: object) -> object:
         began = time.perf_counter()
         result = original(*arguments, **options)
         note(began, result, *arguments)
@@ -55,7 +60,7 @@ class Watch:
         self.simulation: Any = None
         self._held = self.most_held = 0
         run, field, job = module("bake.runner").Runner, module("gpu.field"), module("bake.job").Job
-        _after(run, "take", self._adding("passes"))
+        _after(run, "step", self._adding("passes"))
         _after(run, "maps", self._finish)
         _after(module("bake.writer").Writer, "wait", self._adding("writing"))
         _after(job, "_write", self._count)
@@ -65,26 +70,26 @@ class Watch:
         _after(field.Depth, "__init__", self._hold)
 
     def _adding(self, kind: str) -> Callable[..., None]:
-        def add(began: float, *_: Any) -> None:
+        def add(began: float, *_: object) -> None:
             self.spent[kind] += time.perf_counter() - began
 
         return add
 
-    def _finish(self, began: float, maps: dict[str, Any], run: Any) -> None:
+    def _finish(self, began: float, maps: dict[str, Any], run: "Runner") -> None:
         """Passes are only queued, so this waits for them by reading a texel."""
         next(iter(maps.values())).read_part(0, 0, 1, 1)
         self.spent["passes"] += time.perf_counter() - began
         self.simulation = run.simulation if hasattr(run.simulation, "water") else None
 
-    def _count(self, *_: Any) -> None:
+    def _count(self, *_: object) -> None:
         self.frames.append(time.perf_counter())
         if len(self.frames) == 2:  # The first is the untouched surface.
             self.spent.clear()
 
-    def _settle(self, *_: Any) -> None:
+    def _settle(self, *_: object) -> None:
         self.written, self.split = time.perf_counter(), dict(self.spent)
 
-    def _hold(self, _began: float, _result: None, owner: Any, *_: Any) -> None:
+    def _hold(self, _began: float, _result: None, owner: "Field", *_: object) -> None:
         size = 4 * owner.texture.width * owner.texture.height * getattr(owner, "channels", 1)
         self._change(size)
         weakref.finalize(owner, self._change, -size)

@@ -21,7 +21,7 @@ def test_an_example_gives_an_effect(scene, tmp_path, monkeypatch, code):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     exec(code, {})
     settings = bpy.context.object.petrichor
-    assert settings.effect != "NONE" and settings.record.baked == ("bake(" in code)
+    assert settings.effect != "NONE" and settings.effects[-1].baked == ("bake(" in code)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

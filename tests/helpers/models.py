@@ -40,11 +40,11 @@ def _through_gltf(make):
     return imported
 
 
-def made_or_downloaded(make, file_name):
-    """Runs a test on one of these models, and on a third-party one where the clone has it."""
+def made_or_downloaded(make, *file_names):
+    """Runs a test on one of these models, and on the third-party ones that the clone has."""
     loaders = {"made": make}
-    if (studio.MODELS / file_name).exists():
-        loaders[file_name] = functools.partial(studio.import_model, file_name)
+    for name in [name for name in file_names if (studio.MODELS / name).exists()]:
+        loaders[name] = functools.partial(studio.import_model, name)
     return pytest.mark.parametrize("load", loaders.values(), ids=loaders)
 
 

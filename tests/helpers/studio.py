@@ -6,7 +6,6 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-import pytest
 from mathutils import Vector
 
 from bl_ext.user_default.petrichor.addon.bake import exr
@@ -43,8 +42,6 @@ def key(obj, name, values):
 
 def import_model(name):
     """Returns the objects that came in."""
-    if not (MODELS / name).exists():
-        pytest.skip(f"{name} is a third-party model, which is not part of the repository")
     before = set(bpy.data.objects)
     (bpy.ops.import_scene.fbx if name.endswith(".fbx") else bpy.ops.import_scene.gltf)(
         filepath=str(MODELS / name)

@@ -21,7 +21,7 @@ def public_names():
 
     def members(path, rna):
         for prop in rna.properties:
-            if prop.is_runtime and prop.identifier != "record":
+            if prop.is_runtime and prop.identifier not in {"record", "effects"}:
                 name = f"{path}.{prop.identifier}"
                 yield f"{name} {prop.type}"
                 yield from (f"{name}={item.identifier}" for item in getattr(prop, "enum_items", ()))

@@ -8,7 +8,11 @@ import bpy
 import numpy as np
 import pytest
 
+import build
+import effects
+import stage
 import studio
+from bl_ext.user_default.petrichor.addon.blender import records
 from released.record import public_names
 
 RELEASES = pytest.mark.parametrize(
@@ -69,3 +73,65 @@ def test_stored_bakes_outlast_new_ones_while_a_file_names_them(release, tmp_path
     for file in (project / "approved.blend", tmp_path / "elsewhere.blend"):
         bpy.ops.wm.open_mainfile(filepath=str(file))
         assert stored and frames(bpy.data.objects["sand"]) == stored
+
+
+@RELEASES
+@pytest.mark.parametrize("link", [True, False], ids=["linked", "appended"])
+def test_stored_objects_render_in_another_file(release, tmp_path, link):
+    """Linked ones cannot be migrated."""
+    file = shutil.copytree(release, tmp_path / "project") / "shot.blend"
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(file), link=link) as (there, wanted):
+        wanted.scenes = there.scenes
+    (scene,) = wanted.scenes
+    with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+        scene.frame_set(3)
+        sand = scene.objects["sand"]
+        assert sand.petrichor.version == (1 if link else records.VERSION) and studio.status(sand).baked
+        bpy.ops.render.render(scene=scene.name)
+        bpy.data.images["Render Result"].save_render(str(tmp_path / "frame.exr"), scene=scene)
+    then, now = (studio.read(path)[..., :3] for path in (release / "frame_3.exr", tmp_path / "frame.exr"))
+    assert np.abs(now - then).mean() < 0.03 * then.mean()
+
+
+def test_keyframes_of_0_1_0_still_drive_their_settings(tmp_path):
+    """Keys are put on the stored objects with the extension off, so that nothing is migrated first."""
+    project = shutil.copytree(Path(__file__).with_name("0.1.0"), tmp_path / "project")
+    script = """
+import os
+addon_utils.disable(MODULE)
+bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
+obj = bpy.data.objects["rain"]
+obj.keyframe_insert("hide_select", frame=1)
+bag = obj.animation_data.action.layers[0].strips[0].channelbags[0]
+curve = bag.fcurves.new("petrichor.rain.fog")
+for frame, value in ((1, 0.0), (3, 0.75)):
+    curve.keyframe_points.insert(frame, value)
+bpy.ops.wm.save_mainfile()
+os._exit(0)
+""".replace("MODULE", repr(build.MODULE))
+    done = effects.run(effects.new_blender(script), cwd=project)
+    assert done.returncode == 0, done.stderr
+    bpy.ops.wm.open_mainfile(filepath=str(project / "shot.blend"))
+    rain = bpy.data.objects["rain"]
+    assert rain.petrichor.version == records.VERSION and studio.status(rain).out_of_date == ["settings"]
+    studio.bake(rain, 3)
+    bpy.context.scene.frame_set(3)
+    assert rain.petrichor.rain.fog == 0.75
+    assert studio.baked(rain, "fog", 3).max() > studio.baked(rain, "fog", 1).max() == 0
+
+
+@RELEASES
+def test_stored_objects_take_further_effects(release, tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(shutil.copytree(release, tmp_path / "project") / "shot.blend"))
+    for name, operator in (("sand", "add_wet_surface"), ("water", "add_footprints"), ("rain", "add_lens")):
+        obj = stage.activate(bpy.data.objects[name])
+        first = obj.petrichor.effect
+        getattr(bpy.ops.petrichor, operator)(**{} if operator == "add_lens" else {"resolution": 32})
+        assert studio.status(obj, first).baked
+        bpy.ops.petrichor.remove(effect=obj.petrichor.effects[-1].name)
+    stage.activate(bpy.data.objects["Lenses"])
+    bpy.ops.petrichor.add_rain_glass(resolution=32)
+    bpy.ops.petrichor.remove()
+    then = studio.read(release / "frame_3.exr")[..., :3]
+    assert np.abs(studio.render(size=48, samples=32) - then).mean() < 0.03 * then.mean()

@@ -85,7 +85,7 @@ def _fault(points: Array, uv: Array, name: str) -> str:
     if not (np.abs(uv - 0.5) < 0.5 + _STRAY).all():
         return say('The UVs of "{}" reach over more than one tile', name)
     areas = np.linalg.norm(area_vectors(points), axis=1)
-    layers = resample.layers(uv)
+    layers = resample.overlap_counts(uv)
     collapsed = _areas(uv) * areas.sum() < 1e-5 * areas
     if areas[collapsed].sum() > _TOLERATED * areas.sum() or not layers.any():
         return say('The UVs of "{}" have no area', name)

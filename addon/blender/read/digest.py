@@ -66,7 +66,7 @@ _IRRELEVANT = _names(
 )
 _OF_THE_INTERFACE = ("show_", "select", "active", "is_", "open_", "bl_")
 _OF_THE_LOOK = ("color", "hide_viewport", "hide_select", "pass_index", "visible_", "material_slots")
-_MOST_WEIGHTS = 2000  # vertices that are sampled, since weights can be read only one by one
+_MAX_WEIGHTS = 2000  # vertices that are sampled, since weights can be read only one by one
 
 
 def crc(value: object) -> int:
@@ -122,7 +122,7 @@ def _controls(struct: bpy.types.bpy_struct, keyed: Keyed) -> list[object]:
 
 def _weights(obj: bpy.types.Object) -> list[float]:
     vertices = mesh.mesh_of(obj).vertices if obj.type == "MESH" and obj.vertex_groups else ()
-    sample = range(0, len(vertices), 1 + len(vertices) // _MOST_WEIGHTS)
+    sample = range(0, len(vertices), 1 + len(vertices) // _MAX_WEIGHTS)
     return [each.weight for index in sample for each in vertices[index].groups]
 
 

@@ -16,7 +16,7 @@ from ..records import PetrichorRecord
 from . import modifiers
 
 _TEXELS_AN_EDGE = 2.0
-_MOST_FACES = {"levels": 150_000, "render_levels": 2_500_000}
+_MAX_FACES = {"levels": 150_000, "render_levels": 2_500_000}
 
 
 def attach(record: PetrichorRecord, surface: Surface, image: bpy.types.Image) -> None:
@@ -41,7 +41,7 @@ def subdivide(record: PetrichorRecord, surface: Surface) -> None:
     subdivision.uv_smooth = "NONE"
     subdivision.use_limit_surface = False
     chosen = record.modifiers["Subdivision"]
-    for name, most in _MOST_FACES.items():
+    for name, most in _MAX_FACES.items():
         level = _level(surface, most)
         if not known or chosen.get(name) == getattr(subdivision, name):
             setattr(subdivision, name, level)

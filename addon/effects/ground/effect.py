@@ -56,7 +56,7 @@ class Footprints(SimulatedEffect[PetrichorFootprints, GroundSettings]):
         return Ground(chart, settings)
 
     def senses(self, settings: GroundSettings) -> Senses:
-        return Senses(contact_distance=settings.reach, finger_height=settings.depth)
+        return Senses(contact_distance=settings.contact_distance, finger_height=settings.depth)
 
     def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
         return Dependencies(stale_radius=2 * self.props.depth)
@@ -64,7 +64,9 @@ class Footprints(SimulatedEffect[PetrichorFootprints, GroundSettings]):
     def findings(self, surface: Surface, simulation: Simulation[GroundSettings], is_live: bool) -> Findings:
         assert isinstance(simulation, Ground)
         depth = self.props.depth * surface.metres
-        feet = [prepass.foot_width(body, surface.triangles, depth) for body in simulation.visitors.values()]
+        feet = [
+            prepass.foot_width(body, surface.triangles, depth) for body in simulation.sample_bodies.values()
+        ]
         marked = simulation.marked.tiles.all if is_live else simulation.marked
         return {
             "tile_corners": marked.corners,

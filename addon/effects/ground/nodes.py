@@ -151,7 +151,7 @@ KINDS: dict[str, Group] = {"SNOW": snow, "SAND": sand, "MUD": mud, "CLASSIC": sn
 
 
 def _colour(kind: str) -> tuple[float, ...]:
-    return tuple(next(socket.default for socket in KINDS[kind].inputs if socket.name == "Color"))
+    return next(each.default for each in KINDS[kind].inputs if isinstance(each.default, tuple))
 
 
 def new_material(kind: str, tracks: bpy.types.NodeTree) -> bpy.types.Material:
@@ -170,7 +170,7 @@ def fit_material(ours: bpy.types.Material, kind: str, tracks: bpy.types.NodeTree
         reader.node_tree = tracks  # A duplicate's material starts out with its original's.
     for node in overlay.find(ours, list(KINDS.values())):
         if not KINDS[kind].made(node.node_tree):
-            node.node_tree = KINDS[kind]()
+            node.node_tree = KINDS[kind]()  # type: ignore[assignment]
             ours.diffuse_color = (*_colour(kind), 1.0)  # type: ignore[assignment]
             for socket in KINDS[kind].inputs:
                 if socket.default is not None:

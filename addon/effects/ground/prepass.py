@@ -16,7 +16,7 @@ from .surface import GroundSurface
 BIG = 5.0  # m along its longer side, beyond which a ground gets a prepass
 
 _ROUGH = 384  # texels
-_MOST_WINDOWS = 16
+_MAX_WINDOWS = 16
 _GAIN = 1.25  # the least by which windows must sharpen the map
 _TREMBLE = 0.01  # of the depth in a frame: a foot that moves less, like a swaying tree's, stands still
 
@@ -54,7 +54,7 @@ class ContactPrepass:
             if before is not None and start in before and not body.moves:
                 rect = before[start]
             else:
-                rect = self._rect(body, depth, settings.spread + self._drift)
+                rect = self._rect(body, depth, settings.rim_extent + self._drift)
                 if before is not None and (start not in before or self._treads(body, depth)):
                     trodden.append(rect)
             standing[body.end.tobytes()] = rect
@@ -63,7 +63,7 @@ class ContactPrepass:
         self._standing, self._trodden = standing, _joined(self._trodden, trodden)
 
     def _rect(self, body: Motion, depth: float, margin: float) -> Array | None:
-        if not self._tiles.reached(body.low, body.high, depth):
+        if not self._tiles.overlapping(body.low, body.high, depth):
             return None
         flat = body.hull @ self._to_map[:, :3].T + self._to_map[:, 3]
         return np.concatenate([flat.min(0) - margin, flat.max(0) + margin])
@@ -86,7 +86,7 @@ class ContactPrepass:
         rects = rects[(rects[:, 2:] > rects[:, :2]).all(1)]
         options, apart = [], surface.layout.grid.texel
         while len(rects):
-            if len(rects) <= max(min(_MOST_WINDOWS, (resolution // (4 * SIDE)) ** 2), 1):
+            if len(rects) <= max(min(_MAX_WINDOWS, (resolution // (4 * SIDE)) ** 2), 1):
                 options.append(windows(surface.layout, rects, resolution, SIDE if len(rects) > 1 else 1))
             rects, apart = _nearer(rects, apart) if len(rects) > 1 else rects[:0], 2 * apart
         best = min(options, key=lambda layout: layout.grid.texel, default=None)

@@ -63,9 +63,9 @@ def fit(context: bpy.types.Context, props: "PetrichorLens") -> None:
     indices = slots(obj)
     if not indices:
         raise PetrichorError('No material of "{}" has a lens node any more. Remove the lens', obj.name)
-    if indices[-1] - indices[0] >= shape_nodes.MOST_SLOTS:
+    if indices[-1] - indices[0] >= shape_nodes.MAX_SLOTS:
         raise PetrichorError(
-            "The lenses' material slots are over {} apart. Move them together", shape_nodes.MOST_SLOTS
+            "The lenses' material slots are over {} apart. Move them together", shape_nodes.MAX_SLOTS
         )
     modifier = _ensure_modifiers(obj)
     with as_rendered(context, obj):

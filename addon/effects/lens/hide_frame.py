@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 _SAMPLES = 24  # round each lens
 _NEAR = 0.06  # of the lens's width
 _ROUND = 0.25  # the share of the outlines that a frame runs along, at least
-_MOST_LENSES = 8  # that are looked at
+_MAX_LENSES = 8  # that are looked at
 
 
 def find(triangles: Array, piece: Array, depsgraph: bpy.types.Depsgraph) -> set[bpy.types.Material]:
     """The materials that run round the lenses, less those that lie behind them, such as skin."""
-    outlines = [_outline(triangles[piece == n]) for n in np.argsort(-np.bincount(piece))[:_MOST_LENSES]]
+    outlines = [_outline(triangles[piece == n]) for n in np.argsort(-np.bincount(piece))[:_MAX_LENSES]]
     near = _NEAR * max(np.linalg.norm(np.ptp(outline, axis=0)) for outline, _ in outlines) / 2**0.5
     low, high = triangles.min((0, 1)) - near, triangles.max((0, 1)) + near
     beside: Counter[bpy.types.Material] = Counter()

@@ -146,7 +146,8 @@ def new_material(group: Group) -> bpy.types.Material:
     made = material.new(group.name, (0.75, 0.85, 0.9, 0.25), lambda t: t.group(group()))
     prepare_material(made)
     if hasattr(made, "cycles"):
-        made.cycles.emission_sampling = "NONE"  # The glow is only for the eye.
+        # The glow is only for the eye.
+        made.cycles.emission_sampling = "NONE"  # type: ignore[attr-defined]
     return made
 
 

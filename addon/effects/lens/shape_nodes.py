@@ -10,7 +10,7 @@ from ...nodes.builder import Operand, Out, Tree
 from ...nodes.group import Socket, define
 
 REST = "petrichor_rest"
-MOST_SLOTS = 24  # The lens's material slots are a bit mask in a float, which holds 24 bits exactly.
+MAX_SLOTS = 24  # The lens's material slots are a bit mask in a float, which holds 24 bits exactly.
 
 # Attributes that `lenses` stores and `read` reads. KIND holds: is the left lens; 1 for a solid, -1 for one
 # that is inside out and 0 for a sheet; and 1, which shows that the attributes are there.
@@ -43,7 +43,7 @@ def rest(t: Tree, inputs: Out) -> list[Out]:
     inputs=[
         _GEOMETRY,
         Socket("First Slot", "Int", "The first material slot that is a lens", 0, (0, 32767)),
-        Socket("Slots", "Int", "One bit for each slot from that one on", 1, (0, 2**MOST_SLOTS - 1)),
+        Socket("Slots", "Int", "One bit for each slot from that one on", 1, (0, 2**MAX_SLOTS - 1)),
         Socket("Across", "Vector", "Towards the wearer's left, at rest", (1, 0, 0), (-1e9, 1e9)),
         Socket("Up", "Vector", "Up the lenses, at rest", (0, 1, 0), (-1e9, 1e9)),
         Socket("Flip", "Bool", "Take the other side for the front", False),

@@ -68,7 +68,7 @@ class RainGlass(SimulatedEffect[PetrichorRain, Settings]):
     def fit_defaults(self, surface: Surface) -> None:
         """Drops are of real size, unless so many of them would pass the limit."""
         props, grid = self.props, surface.layout.grid
-        crowding = surface.triangles.areas.sum() * water.DROPS_A_SQUARE_METRE / water.MOST_DROPS
+        crowding = surface.triangles.areas.sum() * water.DROPS_A_SQUARE_METRE / water.MAX_DROPS
         scale = math.ceil(math.sqrt(8 * crowding)) if crowding > 1 else 1
         if kinds.shares_settings(self):
             setattr(props, self.own_scale, scale / props.drop_scale)

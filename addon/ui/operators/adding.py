@@ -18,7 +18,7 @@ from ..progress import quoted_names
 from .base import SELECTED, Operator, Result, selection
 
 _WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
-_MOST_FAULTS = 3  # that a report spells out
+_MAX_FAULTS = 3  # that a report spells out
 
 
 class Add(Operator):
@@ -90,7 +90,7 @@ class Add(Operator):
         report = sentences(say("Added {} to {}", say(added[0].spec.label), quoted_names(added)), *notes)
         if faults:
             left_out = say("Objects left out: {}", len(faults))
-            self.report({"WARNING"}, sentences(left_out, *map(str, faults[:_MOST_FAULTS])))
+            self.report({"WARNING"}, sentences(left_out, *map(str, faults[:_MAX_FAULTS])))
             report = sentences(report, left_out, str(faults[0]))
         return report
 

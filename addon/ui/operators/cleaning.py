@@ -9,7 +9,7 @@ from ...props import BoolProperty
 from ...text import say
 from .base import Operator, Result, running
 
-_MOST_LISTED = 10
+_MAX_LISTED = 10
 
 
 def _size(bakes: list[cleaning.Unused]) -> str:
@@ -48,12 +48,12 @@ class PETRICHOR_OT_clean_cache(Operator):
         self.layout.label(text=say("Unused bakes: {}, of {}", len(chosen), _size(chosen)), translate=False)
         if chosen:
             column = self.layout.box().column(align=True)
-            for each in sorted(chosen, key=lambda each: -each.bytes)[:_MOST_LISTED]:
+            for each in sorted(chosen, key=lambda each: -each.bytes)[:_MAX_LISTED]:
                 row = column.split(factor=0.8)
                 row.label(text="/".join(each.folder.parts[-2:]), translate=False)
                 row.label(text=_size([each]), translate=False)
-            if len(chosen) > _MOST_LISTED:
-                column.label(text=say("And {} more", len(chosen) - _MOST_LISTED), translate=False)
+            if len(chosen) > _MAX_LISTED:
+                column.label(text=say("And {} more", len(chosen) - _MAX_LISTED), translate=False)
         if history := [each for each in self._found if each.is_history]:
             text = say("Also those kept for Undo and backups: {}, of {}", len(history), _size(history))
             self.layout.prop(self, "history", text=text)

@@ -63,7 +63,7 @@ def test_bakes_go_as_clicks_push_them_out_of_the_undo_history(shot):
         push()
         for take in [1, 2, 3, 4, 5, 6, 1, 2]:
             bpy.data.objects["Ball"].delta_location.y = takes.LANES[take]
-            list(batch.bake(bpy.context, [takes.ground()], range(1, 3), is_undo_step=True))
+            list(batch.bake(bpy.context, [studio.effect(takes.ground())], range(1, 3), is_undo_step=True))
             push()
         assert count(shot) == 5  # The saved one, the one that is shown, and three steps back.
         seen = []
@@ -169,8 +169,8 @@ def test_clean_cache_spares_undo_unless_told(shot):
 
 
 def steps_taken(monkeypatch):
-    taken, take = [], runner.Runner.take
-    monkeypatch.setattr(runner.Runner, "take", lambda run, step: (taken.append(step), take(run, step))[1])
+    taken, take = [], runner.Runner.step
+    monkeypatch.setattr(runner.Runner, "step", lambda run, step: (taken.append(step), take(run, step))[1])
     return taken
 
 
@@ -238,7 +238,7 @@ def test_an_unsaved_bake_is_not_used_if_a_mask_was_repainted(scene, tmp_path):
 def test_work_that_is_never_saved_does_not_pile_up(shot):
     for take in (1, 2, 3):
         bake(take), reopen(shot)
-    with contextlib.closing(batch.bake(bpy.context, [takes.ground()], range(1, 9))) as steps:
+    with contextlib.closing(batch.bake(bpy.context, [studio.effect(takes.ground())], range(1, 9))) as steps:
         while next(steps).done < 3:
             pass
     assert count(shot) == 3

@@ -55,7 +55,10 @@ def test_a_fine_preview_shows_its_tints_with_half_the_texels(scene, monkeypatch,
         monkeypatch.setattr(preview, "_FINEST_TINT", finest)
         play(*range(1, 7))
         seen.append(
-            {name: images.values_of(images.of(obj, name))[..., 0] for name in ("height", "compaction")}
+            {
+                name: images.values_of(images.ensure_image(studio.effect(obj).record, name))[..., 0]
+                for name in ("height", "compaction")
+            }
         )
         live.end()
 

@@ -27,13 +27,15 @@ from stage import activate, box, terrain
 
 def stop_after(obj, count, last=8):
     """Gives how many frames came from a checkpoint."""
-    with contextlib.closing(batch.bake(bpy.context, [obj], range(1, last + 1))) as steps:
+    with contextlib.closing(batch.bake(bpy.context, [studio.effect(obj)], range(1, last + 1))) as steps:
         return next(each for each in steps if each.done >= count).resumed
 
 
 def resumed(obj, last=8):
     """Bakes, and gives how many frames came from a checkpoint."""
-    return max(each.resumed for each in batch.bake(bpy.context, [obj], range(1, last + 1)) if each)
+    return max(
+        each.resumed for each in batch.bake(bpy.context, [studio.effect(obj)], range(1, last + 1)) if each
+    )
 
 
 def stored(obj):
@@ -224,7 +226,7 @@ def test_a_killed_bake_resumes_in_another_process(scene, tmp_path):
     whole = effects.files(obj)
     script = """
 job.CHECKPOINT_EVERY = 0
-for progress in batch.bake(bpy.context, [bpy.context.object], range(1, 9)):
+for progress in batch.bake(bpy.context, batch.kinds.simulated_on(bpy.context.object), range(1, 9)):
     if progress.done == 5:
         os.kill(os.getpid(), 9)
 """
@@ -284,7 +286,7 @@ def test_a_bake_in_a_window_ends_cleanly_when_its_scene_goes(scene, interrupt):
     folder, whole = studio.folder_of(obj), effects.files(obj)
     bpy.ops.ed.undo_push()
     bpy.ops.ed.undo_push()
-    running.append(Baking([obj], range(1, 9)))
+    running.append(Baking([studio.effect(obj)], range(1, 9)))
     while running[0].done < 3:
         running[0].advance(0)
     assert not other.modifiers[-1].show_viewport
@@ -313,7 +315,7 @@ def test_a_shader_that_fails_gives_one_error_and_keeps_the_last_bake(scene):
 
 def test_two_bakes_of_one_object_do_not_mix(scene):
     obj = effects.make("snow")
-    with contextlib.closing(batch.bake(bpy.context, [obj], range(1, 9))) as steps:
+    with contextlib.closing(batch.bake(bpy.context, [studio.effect(obj)], range(1, 9))) as steps:
         next(steps)
         with pytest.raises(RuntimeError, match="Another process is baking"):
             bpy.ops.petrichor.bake()

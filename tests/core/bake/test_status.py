@@ -132,7 +132,10 @@ def test_frames_that_are_gone_or_cut_short_are_listed(scene):
     (folder / "fog_0003.exr").unlink()
     os.truncate(folder / "drops_0006.exr", 500)
     assert studio.status(obj).missing_frames == [3, 6]
-    assert thumbnail.of(obj, 5)[..., 0].std() > 0.02 and not thumbnail.of(obj, 6).any()
+    assert (
+        thumbnail.draw(studio.effect(obj), 5)[..., 0].std() > 0.02
+        and not thumbnail.draw(studio.effect(obj), 6).any()
+    )
     (folder / "manifest.json").write_text("[")
     assert studio.status(obj).missing_frames == list(range(1, 9))
 
@@ -181,7 +184,7 @@ def test_the_estimate_of_gpu_memory_is_near_what_is_taken(scene, name):
         return sum(4 * each.size[0] * each.size[1] * each.channels for each in fields)
 
     obj = effects.make(name, 256, last=3)
-    idle, steps = taken(), batch.bake(bpy.context, [obj], range(1, 5))
+    idle, steps = taken(), batch.bake(bpy.context, [studio.effect(obj)], range(1, 5))
     while next(steps).done < 2:
         pass
     share = (taken() - idle) / estimates.memory(studio.effect(obj))

@@ -40,4 +40,5 @@ os._exit(0)
     done = effects.in_another_process(tmp_path, script, env=settings)
     assert done.returncode == 0, done.stderr
     assert int(re.search(r"stalls: (\d+)", done.stdout)[1]) > 10
-    assert effects.same({path.name: studio.read(path) for path in tmp_path.rglob("*.exr")}, calm)
+    (folder,) = {path.parent for path in tmp_path.rglob("*.exr")}
+    assert effects.same({path.name: studio.read(path) for path in folder.glob("*.exr")}, calm)

@@ -45,7 +45,7 @@ def test_remove_puts_the_object_back(scene, name, make):
 @pytest.mark.parametrize("name", ADDS)
 def test_each_operator_is_one_undo_step(scene, name):
     def state():
-        return studio.census(), bpy.context.object.petrichor.effects[-1].baked
+        return studio.census(), [each.baked for each in bpy.context.object.petrichor.effects]
 
     studio.plane(0.2)
     scene.frame_end = 2
@@ -76,7 +76,8 @@ def in_edit_mode():
 
 def taken():
     studio.plane(0.2)
-    add("add_rain_glass")
+    for name in ADDS:
+        add(name)
 
 
 @pytest.mark.parametrize("name", ADDS)
@@ -87,7 +88,7 @@ def taken():
         (lambda: mesh("Empty", [], []), "has no faces"),
         (a_line, "no faces with any area"),
         (in_edit_mode, "Object Mode"),
-        (taken, "already has Rain Glass"),
+        (taken, "already has (Rain Glass|Footprints)"),
     ],
 )
 def test_bad_input_gets_one_clear_error(scene, name, make, message):
@@ -118,7 +119,7 @@ def test_an_active_rigid_body_is_refused_as_ground(scene):
 def test_with_nothing_selected_rain_gets_a_pane(scene):
     add("add_rain_glass")
     assert tuple(bpy.context.object.dimensions) == pytest.approx((0.6, 0.45, 0))
-    assert bpy.context.object.petrichor.version == 1 and scene.eevee.use_raytracing
+    assert bpy.context.object.petrichor.version == 2 and scene.eevee.use_raytracing
 
 
 def test_a_changed_setting_shows_at_once_or_marks_the_bake(scene):

@@ -99,7 +99,7 @@ def with_ripples():
         (flattened, {}, "no area"),
         (glasses, {"material_slot": 2}, "there is no 2"),
         (lambda: glasses().data.materials.append(None), {"material_slot": 2}, "No face"),
-        (ops.add_lens, {}, "a lens already"),
+        (ops.add_lens, {}, "already has Lens"),
         (with_ripples, {}, "Remove that first"),
     ],
 )

@@ -227,7 +227,7 @@ def test_too_many_drops_are_refused_at_once():
 
 
 def test_drops_that_gather_past_the_limit_dry_and_the_bake_goes_on(monkeypatch):
-    monkeypatch.setattr(water, "MOST_DROPS", 300)
+    monkeypatch.setattr(water, "MAX_DROPS", 300)
     settings = replace(DRY, rate=60)
     rain = run(start(flat_chart(0.2, 0.2, 32), settings, DOWN), settings, 24, DOWN, fps=4)
     assert 250 < len(rain.water.drops) <= 300 and imbalance(rain) < 1e-9

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
+import models
 import studio
 from stage import activate, box, camera, mesh, node, paint, sky, sun, terrain
 from waves import rms
@@ -118,17 +119,17 @@ def test_rain_on_a_puddle_of_any_outline_loops(scene):
     assert not first[:8, :8].any() and not first[29:35, 39:45].any()
 
 
-def wake_of(models, speed, side, frames):
+def wake_of(objects, speed, side, frames):
     """The last height map, with the model travelling along -Y to the pond's middle."""
-    studio.carried(models, {1: (0, speed * (frames - 1) / 24, 0), frames: (0, 0, 0)})
+    studio.carried(objects, {1: (0, speed * (frames - 1) / 24, 0), frames: (0, 0, 0)})
     pond = rippling(studio.plane(side, location=(0, 0, 0.04)), resolution=96, edges="ABSORB", substeps=1)
     studio.bake(pond, frames)
     return studio.baked(pond, "height", frames)
 
 
-@pytest.mark.parametrize("name", ["Boat.fbx", "CesiumMan.glb"])
-def test_a_real_model_leaves_its_waves_behind_it(scene, name):
-    height = wake_of(studio.import_model(name), 0.9, 4, 24)
+@models.made_or_downloaded(models.walker, "Boat.fbx", "CesiumMan.glb")
+def test_a_real_model_leaves_its_waves_behind_it(scene, load):
+    height = wake_of(load(), 0.9, 4, 24)
     x, y = centre_of(height, 4)
     assert 1e-3 < np.abs(height).max() < 0.15 and abs(x) < 0.1 < y
 

@@ -32,12 +32,12 @@ class GroundSettings:
     crumble: float = 0.0  # m: how far its wall strays from the body's outline
 
     @property
-    def reach(self) -> float:
+    def contact_distance(self) -> float:
         """Bodies matter up to this height, since rims stand above the layer."""
         return 2.5 * self.depth
 
     @property
-    def spread(self) -> float:
+    def rim_extent(self) -> float:
         """How far from a body its rim can come to lie."""
         return 5 * self.depth + self.rim_width
 
@@ -62,7 +62,7 @@ class Columns:
     @property
     def inputs(self) -> dict[str, Input]:
         """For a pass that includes column.glsl."""
-        sizes = self.settings.depth, self.settings.reach
+        sizes = self.settings.depth, self.settings.contact_distance
         return {
             "depth_weights": self._depth_weights,
             "HAS_DEPTH_WEIGHTS": self._depth_weights.size != (1, 1),

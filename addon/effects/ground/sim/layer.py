@@ -51,7 +51,7 @@ class Ground:
         self._changed = self._tall_heaps = columns.tiles.none
         self._quiet_time = np.full(columns.tiles.size[::-1], np.inf)  # s since each tile last changed
         self.marked = columns.tiles.none  # wherever there has been a track
-        self.visitors: dict[int, Motion] = {}  # by vertex count: the first such body to enter the layer
+        self.sample_bodies: dict[int, Motion] = {}  # by vertex count: the first such body to enter the layer
 
     @property
     def margin(self) -> int:
@@ -99,7 +99,7 @@ class Ground:
             "changed": self._changed.indices,
             "tall_heaps": self._tall_heaps.indices,
             "marked": self.marked.indices,
-            "visitors": np.array(list(self.visitors), int),
+            "visitors": np.array(list(self.sample_bodies), int),
         } | nested(
             maps=self._maps.state(),
             slump=self._slump.state(),
@@ -107,7 +107,7 @@ class Ground:
             under={_digest(key): under.indices for key, under in self._bodies.items() if under},
             **{
                 f"visitor {vertex_count}": _visitor_state(body)
-                for vertex_count, body in self.visitors.items()
+                for vertex_count, body in self.sample_bodies.items()
             },
         )
 
@@ -128,14 +128,14 @@ class Ground:
         under = {digest: tiles.from_indices(indices) for digest, indices in part_of(state, "under").items()}
         self._bodies = {key: under.get(_digest(key), tiles.none) for key in map(_key, frame.bodies)}
         vertex_counts = state["visitors"].tolist()
-        self.visitors = {
+        self.sample_bodies = {
             vertex_count: _visitor(part_of(state, f"visitor {vertex_count}"))
             for vertex_count in vertex_counts
         }
 
     def _disturbed_tiles(self, bodies: Sequence[Motion], everything: bool) -> Region:
         """The tiles where a body moves, appears, goes or stops, or has had material heaped against it."""
-        tiles, reach = self._columns.tiles, self._columns.settings.reach
+        tiles, reach = self._columns.tiles, self._columns.settings.contact_distance
         before, self._bodies, disturbed = self._bodies, {}, tiles.none
         for body in bodies:
             key = _key(body)
@@ -143,7 +143,7 @@ class Ground:
                 under = before.pop(key)
                 disturbed |= under & self._changed
             else:
-                under = tiles.reached(body.low, body.high, reach)
+                under = tiles.overlapping(body.low, body.high, reach)
                 disturbed |= under
             if under and body.moves:
                 self._record_visitor(body)
@@ -154,9 +154,9 @@ class Ground:
 
     def _record_visitor(self, body: Motion) -> None:
         vertex_count, depth = len(body.later.points), self._columns.settings.depth
-        is_wanted = vertex_count not in self.visitors and len(self.visitors) < _MAX_VISITORS
-        if is_wanted and self._columns.tiles.reached(body.low, body.high, depth):
-            self.visitors[vertex_count] = Motion(body.later, body.later, body.end, body.end)
+        is_wanted = vertex_count not in self.sample_bodies and len(self.sample_bodies) < _MAX_VISITORS
+        if is_wanted and self._columns.tiles.overlapping(body.low, body.high, depth):
+            self.sample_bodies[vertex_count] = Motion(body.later, body.later, body.end, body.end)
 
     def _press(self, frame: StepInput, region: Region, skip_start: set[Motion]) -> Region:
         """Presses the layer down and carries out the rims. Gives where it may have changed."""
@@ -164,7 +164,7 @@ class Ground:
             return region
         columns, settings = self._columns, self._columns.settings
         low, high = region.box
-        low, high = low - 2 * settings.reach, high + 2 * settings.reach
+        low, high = low - 2 * settings.contact_distance, high + 2 * settings.contact_distance
         near = [body for body in frame.bodies if ((body.low < high) & (body.high > low)).all()]
         changed, strides = columns.tiles.none, min(self._count_strides(near), _MAX_STRIDES)
         may_take_fast_steps = settings.compaction > 0.9 or (settings.slides and settings.slump_time < 0.5)
@@ -179,7 +179,7 @@ class Ground:
             self._contact.gap(
                 near,
                 0.0,
-                settings.reach,
+                settings.contact_distance,
                 *span,
                 settings.depth,
                 region,
@@ -217,7 +217,7 @@ class Ground:
                 body.start, body.earlier.box.mean(0)
             )
             travel = float(np.linalg.norm(moved - up * (moved @ up)))
-            if travel > furthest and columns.tiles.reached(body.low, body.high, settings.depth):
+            if travel > furthest and columns.tiles.overlapping(body.low, body.high, settings.depth):
                 furthest = travel
         return furthest / max(_STRIDE_LENGTH * settings.rim_width, 2 * columns.chart.texel)
 

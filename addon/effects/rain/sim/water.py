@@ -16,7 +16,7 @@ from .physics import Cap
 from .running import STRIDES, Paths, Runs
 from .settings import RainSettings
 
-MOST_DROPS = 400_000
+MAX_DROPS = 400_000
 DROPS_A_SQUARE_METRE = 60_000  # about the most that ordinary rain keeps on glass
 
 _MIN_RADIUS = 0.0006  # m: the radius of the smallest drop at the start
@@ -36,12 +36,12 @@ class WaterBudget:
 
 
 def check_count(count: float) -> None:
-    if count > MOST_DROPS:
+    if count > MAX_DROPS:
         raise PetrichorError(
             "This puts about {:,.0f} drops on the glass, and the limit is {:,}. Raise Drop Scale "
             "(Drop Size in Classic), or put rain on less of the mesh",
             count,
-            MOST_DROPS,
+            MAX_DROPS,
         )
 
 
@@ -132,8 +132,8 @@ class Water:
     def _thin_out(self) -> None:
         """Past the limit, the smallest drops dry. A bake that has started must not fail half way."""
         volume = self.drops["volume"]
-        if len(volume) > MOST_DROPS:
-            smallest = np.argpartition(volume, len(volume) - MOST_DROPS)[: len(volume) - MOST_DROPS]
+        if len(volume) > MAX_DROPS:
+            smallest = np.argpartition(volume, len(volume) - MAX_DROPS)[: len(volume) - MAX_DROPS]
             self.budget.dried += float(volume[smallest].sum())
             volume[smallest] = 0
 

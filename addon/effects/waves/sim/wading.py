@@ -130,7 +130,7 @@ class Wading:
             self._tiles.measure()
         region = self._tiles.none
         for body in bodies:
-            region |= self._tiles.reached(body.low, body.high, 0.0)
+            region |= self._tiles.overlapping(body.low, body.high, 0.0)
         return region.grown(1)
 
     def _poses_needed(self, body: Motion) -> float:
