@@ -66,6 +66,8 @@ def _making_way(context: bpy.types.Context, effect: AnyEffect) -> Iterator[None]
     finally:
         for other in above:
             kinds.look_of(other).apply(context, lifted[other.key])
+    if above:
+        group.discard_unused()
     for other in above:
         if isinstance(other, SimulatedEffect):
             # It may be at fault in itself, which its own next bake or change of setting will report.

@@ -35,7 +35,7 @@ def start_gpu() -> None:
     module("gpu.context").ensure()
 
 
-def _after(owner: type, name: str, note: Callable[..., None]) -> None:
+def _after(owner: object, name: str, note: Callable[..., None]) -> None:
     """Calls `note` after each call of a function, with the time it began, its result and its arguments."""
     original = getattr(owner, name)
 

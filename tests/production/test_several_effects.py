@@ -177,7 +177,7 @@ def test_arguments_choose_one_effect(tmp_path):
     assert obj.petrichor.effect == "FOOTPRINTS"
     ops.bake(effect="WET")
     assert [each.baked for each in obj.petrichor.effects] == [True, False]
-    with pytest.raises(RuntimeError, match='no effect "RAIN".*FOOTPRINTS, WET'):
+    with pytest.raises(RuntimeError, match=r'no effect "RAIN".*FOOTPRINTS, WET'):
         ops.remove(effect="RAIN")
     ops.bake()
     for name in ("WET", "FOOTPRINTS", "WET"):

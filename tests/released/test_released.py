@@ -80,18 +80,21 @@ def test_stored_bakes_outlast_new_ones_while_a_file_names_them(release, tmp_path
 def test_stored_objects_render_in_another_file(release, tmp_path, link):
     """Linked ones cannot be migrated."""
     file = shutil.copytree(release, tmp_path / "project") / "shot.blend"
+    bpy.ops.wm.open_mainfile(filepath=str(file))
+    bpy.context.scene.render.use_compositing = False  # The screen ripple stays with its scene.
+    expected = studio.render(size=48, samples=32)
     bpy.ops.wm.read_homefile(use_empty=True)
     with bpy.data.libraries.load(str(file), link=link) as (there, wanted):
-        wanted.scenes = there.scenes
-    (scene,) = wanted.scenes
-    with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
-        scene.frame_set(3)
-        sand = scene.objects["sand"]
-        assert sand.petrichor.version == (1 if link else records.VERSION) and studio.status(sand).baked
-        bpy.ops.render.render(scene=scene.name)
-        bpy.data.images["Render Result"].save_render(str(tmp_path / "frame.exr"), scene=scene)
-    then, now = (studio.read(path)[..., :3] for path in (release / "frame_3.exr", tmp_path / "frame.exr"))
-    assert np.abs(now - then).mean() < 0.03 * then.mean()
+        wanted.objects = [name for name in there.objects if "Guide" not in name]
+        wanted.worlds = there.worlds
+    scene = bpy.context.scene
+    for obj in wanted.objects:
+        scene.collection.objects.link(obj)
+    scene.world, scene.camera = wanted.worlds[-1], next(obj for obj in scene.objects if obj.type == "CAMERA")
+    scene.frame_set(3)
+    sand = scene.objects["sand"]
+    assert sand.petrichor.version == (1 if link else records.VERSION) and studio.status(sand).baked
+    assert np.abs(studio.render(size=48, samples=32) - expected).mean() < 0.01 * expected.mean()
 
 
 def test_keyframes_of_0_1_0_still_drive_their_settings(tmp_path):
@@ -102,7 +105,7 @@ import os
 addon_utils.disable(MODULE)
 bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
 obj = bpy.data.objects["rain"]
-obj.keyframe_insert("hide_select", frame=1)
+obj.keyframe_insert("color", frame=1)
 bag = obj.animation_data.action.layers[0].strips[0].channelbags[0]
 curve = bag.fcurves.new("petrichor.rain.fog")
 for frame, value in ((1, 0.0), (3, 0.75)):
@@ -114,7 +117,9 @@ os._exit(0)
     assert done.returncode == 0, done.stderr
     bpy.ops.wm.open_mainfile(filepath=str(project / "shot.blend"))
     rain = bpy.data.objects["rain"]
-    assert rain.petrichor.version == records.VERSION and studio.status(rain).out_of_date == ["settings"]
+    assert rain.petrichor.version == records.VERSION
+    if bpy.app.version < (5, 0, 0):  # Only the Blender that made a bake can tell that it is out of date.
+        assert studio.status(rain).out_of_date == ["settings"]
     studio.bake(rain, 3)
     bpy.context.scene.frame_set(3)
     assert rain.petrichor.rain.fog == 0.75

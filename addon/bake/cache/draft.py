@@ -42,12 +42,14 @@ class Draft:
         session.claim(self.folder, index.Bake(self._target.object_name, self._target.effect, time.time()))
 
     def finish(self) -> None:
-        """Call once the manifest is written. Earlier work that was never saved is then superseded."""
+        """Call once the manifest is written. Earlier work that was never saved is then superseded,
+        unless Undo can still show it.
+        """
         with contextlib.suppress(OSError):
             disk.retry(lambda: self.checkpoint.unlink(missing_ok=True))
         beside = {paths.key(folder) for folder in self.home.glob("*") if folder != self.folder}
         with index.editing(self.home.parent) as found:
-            for key in beside & found.bakes.keys():
+            for key in beside & found.bakes.keys() - session.current.held.keys():
                 if found.bakes[key].is_of(self._target):
                     found.bakes[key].unsaved_since = 0.0
 

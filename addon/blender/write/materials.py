@@ -52,11 +52,19 @@ def assign(obj: bpy.types.Object, noted: SlotList, index: int, material: Materia
                 obj.name,
             )
         mesh_of(obj).materials.append(None)
-    slot, entry = obj.material_slots[index], noted.add()
-    entry.index, entry.link = index, "" if is_added else slot.link
+    slot = obj.material_slots[index]
+    link = "" if is_added or (not slot.material and _was_added(obj)) else slot.link
+    entry = noted.add()
+    entry.index, entry.link = index, link
     slot.link = "OBJECT"
     entry.theirs, entry.ours = slot.material, material
     slot.material = material
+
+
+def _was_added(obj: bpy.types.Object) -> bool:
+    """Whether the mesh got its slot for another object's effect. The last to be removed takes it away."""
+    users = (other for other in bpy.data.objects if other.data == obj.data and records.get_records(other))
+    return any(not entry.link for other in users for noted in slot_lists(other) for entry in noted)
 
 
 def ours(noted: SlotList) -> set[Material]:

@@ -44,6 +44,10 @@ def test_snow_is_previewed_and_drawn_in_and_bakes_the_same_headless(tmp_path):
     assert effects.same(effects.files(ground), in_the_window)
 
 
+def test_a_selection_takes_two_effects_and_is_baked_and_cleared_by_clicks(tmp_path):
+    perform("several", tmp_path)
+
+
 def test_a_lens_is_added_and_a_group_is_found_by_search(tmp_path):
     perform("lens", tmp_path)
 

@@ -42,6 +42,10 @@ def active():
     return bpy.context.view_layer.objects.active
 
 
+def status_of(obj):
+    return ui.status_cache.last_status(bpy.context, ui.kinds.simulated_on(obj)[0])
+
+
 def shown(obj):
     image = obj.petrichor.effects[-1].maps[0].image
     return np.array(image.pixels).reshape(image.size[1], image.size[0], -1)[..., 0]
@@ -69,6 +73,35 @@ def rain():
     yield from until(lambda: not active().petrichor.effects[-1].baked)
     yield from press("ctrl+z")
     yield from until(lambda: "Window Pane" not in bpy.data.objects)
+
+
+def several():
+    """Three slabs take footprints in one click, and rain from the menu. Then Bake and Remove."""
+
+    def effects():
+        return [[(each.name, each.baked) for each in slab.petrichor.effects] for slab in slabs]
+
+    _, space = yield from begin(2)
+    slabs = []
+    for index in range(3):
+        bpy.ops.mesh.primitive_plane_add(size=0.3, location=(0.35 * index - 0.35, 0, 0))
+        slabs.append(active())
+    space.region_3d.view_distance = 1.5
+    bpy.ops.object.select_all(action="SELECT")
+    yield from click("add_footprints")
+    yield from until(lambda: effects() == [[("FOOTPRINTS", False)]] * 3)
+    yield from find("petrichor.bake_all")
+    xdotool("mousemove_relative", "--", 0, -24, "click", 1)  # The menu is the button above.
+    yield from picture("menu")
+    yield from press("w")
+    yield from until(lambda: effects() == [[("FOOTPRINTS", False), ("WET", False)]] * 3)
+    space.shading.type = "SOLID"
+    yield from click("petrichor.bake(", across=0.3)
+    yield from until(lambda: effects() == [[("FOOTPRINTS", True), ("WET", False)]] * 3)
+    yield from picture("baked")
+    yield from click("petrichor.remove(", across=0.74)
+    yield from until(lambda: effects() == [[("WET", False)]] * 3)
+    yield from picture("removed")
 
 
 def lens():
@@ -144,14 +177,14 @@ def snow():
     yield from press("Escape")
     yield from until(lambda: not ui.operators.base.running)
     assert not ground.petrichor.effects[-1].baked
-    yield from until(lambda: getattr(ui.status_cache.of(bpy.context, ground)[0], "resumable_frames", 0) > 3)
+    yield from until(lambda: getattr(status_of(ground), "resumable_frames", 0) > 3)
     scene.frame_end = touch.duration + 3
     yield from click("petrichor.bake(", across=0.3)
     yield from until(lambda: ground.petrichor.effects[-1].baked)
     bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "snow.blend"))
     ball.location.y -= 0.5
     yield from until(
-        lambda: getattr(ui.status_cache.of(bpy.context, ground)[0], "out_of_date", []) == ["motion"]
+        lambda: getattr(status_of(ground), "out_of_date", []) == ["motion"]
     )
     yield from picture("stale")
 
@@ -199,7 +232,7 @@ def export():
         bpy.ops.petrichor.add_ripples(medium="MEMBRANE", resolution=64)
         bpy.ops.petrichor.add_touch(frame=2)
         bpy.ops.petrichor.bake()
-    yield from find("petrichor.bake")
+    yield from find("petrichor.bake", across=0.3)
     yield from press("Page_Down")
     yield from click("petrichor.export")
     yield from until(lambda: any(each.type == "FILE_BROWSER" for each in window().screen.areas))
