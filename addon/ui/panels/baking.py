@@ -19,6 +19,7 @@ def draw_bake(layout: bpy.types.UILayout, context: bpy.types.Context, effect: Si
     if record.baked or (status and status.resumable_frames):
         button(row, "free_bake", "", "TRASH", effect=effect.spec.id, selected=True)
     if record.baked:
+        button(row, "export", "", "EXPORT", effect=effect.spec.id)
         paragraph(
             layout, context, say("Baked frames {} to {}", record.frame_start, record.frame_end), "CHECKMARK"
         )
@@ -35,15 +36,12 @@ def draw_bake(layout: bpy.types.UILayout, context: bpy.types.Context, effect: Si
 
 
 def draw_map(layout: bpy.types.UILayout, effect: Simulated) -> None:
-    body = section(layout, effect, "Map", is_closed=False)
+    body = section(layout, effect, "Map")
     if not body:
         return
     body.use_property_decorate = False
-    body.prop(effect.resolution_holder, "resolution")
     texel = body.column()
     texel.enabled = False
     texel.prop(effect.record, "texel")
     if icon := status_cache.icon(effect):
         body.template_icon(icon, scale=6)
-    if effect.record.baked:
-        button(body, "export", "Export Maps...", "EXPORT", effect=effect.spec.id)

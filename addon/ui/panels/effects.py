@@ -39,6 +39,8 @@ class _EffectPanel(Panel):
         if isinstance(effect, SimulatedEffect):
             baking.draw_bake(self.layout, context, effect)
         column = settings_column(self.layout)
+        if isinstance(effect, SimulatedEffect):
+            column.prop(effect.resolution_holder, "resolution")
         self.kind.draw(column, context, effect)
         if effect.record.shared_look:
             _draw_shared_look(column, context, effect)
@@ -47,7 +49,7 @@ class _EffectPanel(Panel):
 
 
 def _draw_shared_look(layout: bpy.types.UILayout, context: bpy.types.Context, effect: AnyEffect) -> None:
-    body, look = section(layout, effect, "Shared Look", is_closed=False), effect.record.shared_look
+    body, look = section(layout, effect, "Shared Look"), effect.record.shared_look
     if not body:
         return
     count = sum(

@@ -91,7 +91,9 @@ def several():
     yield from click("add_footprints")
     yield from until(lambda: effects() == [[("FOOTPRINTS", False)]] * 3)
     yield from find("petrichor.bake_all")
-    xdotool("mousemove_relative", "--", 0, -24, "click", 1)  # The menu is the button above.
+    for words in (("mousemove_relative", "--", 0, -24), ("click", 1)):  # The menu is the button above.
+        xdotool(*words)
+        yield 0.4
     yield from picture("menu")
     yield from press("w")
     yield from until(lambda: effects() == [[("FOOTPRINTS", False), ("WET", False)]] * 3)
@@ -99,7 +101,7 @@ def several():
     yield from click("petrichor.bake(", across=0.3)
     yield from until(lambda: effects() == [[("FOOTPRINTS", True), ("WET", False)]] * 3)
     yield from picture("baked")
-    yield from click("petrichor.remove(", across=0.74)
+    yield from click("petrichor.remove(", across=0.77)
     yield from until(lambda: effects() == [[("WET", False)]] * 3)
     yield from picture("removed")
 
@@ -232,9 +234,7 @@ def export():
         bpy.ops.petrichor.add_ripples(medium="MEMBRANE", resolution=64)
         bpy.ops.petrichor.add_touch(frame=2)
         bpy.ops.petrichor.bake()
-    yield from find("petrichor.bake", across=0.3)
-    yield from press("Page_Down")
-    yield from click("petrichor.export")
+    yield from click("petrichor.export", across=0.83)
     yield from until(lambda: any(each.type == "FILE_BROWSER" for each in window().screen.areas))
     yield from picture("browser")
     xdotool("mousemove", 450, 400)
