@@ -77,7 +77,7 @@ def wanted():
         for text, is_template in literals(path):
             is_label = is_interface and re.fullmatch(r"[A-Z][a-z]+( [A-Za-z']+)*(\.\.\.)?", text)
             is_sentence = re.match(r'([A-Z][a-z]*\b|"?\{\}).*( [a-z]{2}| "?\{\})', text)
-            if parts[-1] != "cli" and (is_template or is_label or is_sentence):
+            if parts[-1] != "cli" and " | " not in text and (is_template or is_label or is_sentence):
                 yield text, ".".join(parts)
 
 
