@@ -5,6 +5,7 @@ The GPU probe runs this file alone in a child process, so it imports nothing of 
 
 import importlib
 import sys
+import typing
 from types import ModuleType
 from typing import Any
 
@@ -142,3 +143,10 @@ def drop_copied_settings(obj: bpy.types.Object) -> None:
 def zstd() -> ModuleType:
     """Blender has one or the other, to read compressed .blend files."""
     return importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "zstandard")
+
+
+def release_classes() -> None:
+    """The 4.5 wheel hangs on exit while anything holds `bpy`, as the caches of generic types do."""
+    if IS_WHEEL and not V5:
+        for clear in vars(typing)["_cleanups"]:
+            clear()

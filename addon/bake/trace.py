@@ -15,7 +15,9 @@ class Trace:
         """Make it in the first frame, in which a setting that is a function, such as a mask, is read."""
         # Those of the last step, by their `id`.
         self._meshes: dict[int, tuple[SurfaceTriangles | Shape, int]] = {}
-        self.value = _digest([each() for each in getattr(first.settings, "__dict__", {}).values() if callable(each)])
+        self.value = _digest(
+            [each() for each in getattr(first.settings, "__dict__", {}).values() if callable(each)]
+        )
 
     def add(self, snapshot: SceneSnapshot) -> None:
         before, self._meshes = self._meshes, {}

@@ -87,3 +87,4 @@ def unregister() -> None:
     workers.release()
     passes.release()
     program.release()
+    compat.release_classes()

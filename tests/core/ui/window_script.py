@@ -185,9 +185,7 @@ def snow():
     yield from until(lambda: ground.petrichor.effects[-1].baked)
     bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "snow.blend"))
     ball.location.y -= 0.5
-    yield from until(
-        lambda: getattr(status_of(ground), "out_of_date", []) == ["motion"]
-    )
+    yield from until(lambda: getattr(status_of(ground), "out_of_date", []) == ["motion"])
     yield from picture("stale")
 
     # The extension is turned off in mid-bake.
