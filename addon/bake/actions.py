@@ -39,7 +39,7 @@ def add(
     record = records.add_record(obj, spec.id)
     try:
         record.uv_suffix = "" if is_first else f"_{spec.id.lower()}"
-        record.is_layer, record.takes_any_slot = spec.unwrap is Unwrap.HEIGHT_FIELD, state.slots is None
+        record.takes_any_slot = state.slots is None
         configure()
         with _making_way(context, effect):
             kinds.look_of(effect).apply(context, state)

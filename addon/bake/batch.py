@@ -2,18 +2,18 @@
 
 import contextlib
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 
 from ..blender import kinds
 from ..blender.kinds import Simulated
-from ..blender.read import timeline
+from ..blender.read import render_depsgraph, timeline
 from ..blender.read.rendered import as_rendered
 from ..blender.write import collider, ownership, uv_source
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
-from . import estimates, showing
+from . import estimates, physics, showing
 from .cache import cleaning, draft, links, session
 from .job import Job
 from .writer import Writer
@@ -27,6 +27,7 @@ class Progress:
     done: int  # frames, of every effect
     resumed: int  # how many of those came from a bake that was stopped
     is_recovered: bool  # whether all came from finished bakes that were never saved
+    physics: tuple[str, ...] = ()  # the scene and the objects whose physics it has baked too
 
 
 def check_frames(frames: range) -> None:
@@ -57,7 +58,7 @@ def bake(
     """
     check_frames(frames)
     for effect in effects:
-        showing.prepare(context, effect)
+        showing.check(context, effect)
         links.check_format(effect.record)
     estimates.check_disk(effects, frames)
     session.note()
@@ -66,13 +67,20 @@ def bake(
         gpu_context.ensure()  # The workers start meanwhile.
         jobs = {each.key: stack.enter_context(_job(context, each, frames, writer)) for each in effects}
         turns = [[jobs[each.key] for each in turn] for turn in estimates.in_turns(effects)]
+        physics.free(context)
+        baked_physics: list[str] = []
         objects = [effect.object for effect in effects]
         try:
             for turn in turns:
                 # The timeline goes back first, or the last bake's dense mesh would be built once more.
-                with as_rendered(context, *objects), timeline.restoring_frame(context.scene):
-                    for _ in timeline.follow(context.scene, [job.simulate() for job in turn]):
+                with render_depsgraph.opened(context, objects) as reader, timeline.restoring_frame(context.scene):
+                    for _ in timeline.follow(reader, [job.simulate(reader) for job in turn]):
                         yield _progress(turns)
+                    caches = physics.relied_on(context.scene, [*reader.met, *objects])
+                    for _ in physics.play_out(context.scene, caches):
+                        yield _progress(turns)
+                    physics.keep(context, caches)
+                    baked_physics += [cache.owner.name for cache in caches]
                 for job in turn:
                     job.finish()
         except GeneratorExit:
@@ -81,7 +89,7 @@ def bake(
             raise
         finally:
             writer.close()  # Before an unfinished folder is deleted.
-        yield _progress(turns)
+        yield replace(_progress(turns), physics=tuple(baked_physics))
         yield None
         for job in jobs.values():
             job.show()
@@ -100,8 +108,6 @@ def _progress(turns: Sequence[Sequence[Job]]) -> Progress:
 @contextlib.contextmanager
 def _job(context: bpy.types.Context, effect: Simulated, frames: range, writer: Writer) -> Iterator[Job]:
     ownership.make_own(effect.object)
-    if kinds.look_of(effect).displaces:
-        collider.attach(effect.record, context.scene)
     with draft.opened(links.target_of(effect)) as folder:
         job = Job(context, effect, frames, folder, writer)
         try:

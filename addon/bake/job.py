@@ -1,5 +1,7 @@
 """Bakes one effect into a new folder, going on from a stopped or unsaved bake where there is one."""
 
+from ..blender.read.scene import SceneReader
+from ..blender.read import units
 import functools
 import time
 import zlib
@@ -25,7 +27,7 @@ CHECKPOINT_EVERY = 30.0  # s, or longer where writing one would take over a twen
 
 
 class Job:
-    """Call `simulate` inside `as_rendered`, and then `finish` and `show` outside it."""
+    """Call `simulate` while the reader is open, and then `finish` and `show`."""
 
     def __init__(
         self, context: bpy.types.Context, effect: Simulated, frames: range, draft: Draft, writer: Writer
@@ -35,7 +37,7 @@ class Job:
         self._origin = {
             "effect": effect.spec.id,
             "frames": [frames[0], frames[-1]],
-            "inputs": status.inputs(context.scene, context.view_layer, effect),
+            "inputs": status.inputs(context.scene, effect),
             "code": _code(),
         }
         self._last: SceneSnapshot | None = None  # that of the last step, while a checkpoint is owed
@@ -43,21 +45,22 @@ class Job:
         self.done = self.resumed = 0
         self.is_recovered = False  # whether a finished bake was found, so that nothing is simulated
 
-    def simulate(self) -> Iterator[int]:
+    def simulate(self, reader: SceneReader) -> Iterator[int]:
         """Yields each frame that the scene must be put at."""
         for leftover in [each for each in self.draft.leftovers() if each.run["origin"] == self._origin]:
-            if (yield from self._play(leftover)):
+            if (yield from self._play(reader, leftover)):
                 break
         else:
             self.draft.start_afresh()
-            yield from self._play(None)
+            yield from self._play(reader, None)
         self._writer.wait()
 
-    def _play(self, leftover: Leftover | None) -> Generator[int, None, bool]:
+    def _play(self, reader: SceneReader, leftover: Leftover | None) -> Generator[int, None, bool]:
         """As far as the leftover goes, the scene is only read. Gives False if it is not what was baked."""
-        frames, taken = self._frames, leftover.run["steps"] if leftover else 0
+        taken, run_up = leftover.run["steps"] if leftover else 0, self.effect.run_up
+        frames = range(self._frames.start - run_up, self._frames.stop)
         yield frames.start
-        run = self._run = Runner(self._context, self.effect)
+        run = self._run = Runner(reader, self.effect)
         yield from run.prepass(frames)
         uv_source.discard(self.guide)
         self.guide = showing.new_guide(run)
@@ -83,15 +86,16 @@ class Job:
                 if self._steps == taken:
                     if self._trace.value != leftover.run["trace"] or not self._resume(leftover, step):
                         return False
-                    self.done = self.resumed = self._steps // laps
+                    self.done = self.resumed = max(self._steps // laps - run_up, 0)
                 continue
             if self._steps == 1:
                 run.step_untouched(step)
-                self._write(frames.start - 1)
+                if not run_up:
+                    self._write(frames.start - 1)
             run.step(step)
-            if step.frame.lap == laps - 1:
+            if step.frame.lap == laps - 1 and step.frame.index >= run_up - 1:
                 self._write(frames[step.frame.index])
-            self._last, self.done = step.snapshot, self._steps // laps
+            self._last, self.done = step.snapshot, max(self._steps // laps - run_up, 0)
             if (began := time.monotonic()) >= due:
                 self.save()
                 due = time.monotonic() + max(CHECKPOINT_EVERY, 20 * (time.monotonic() - began))
@@ -141,7 +145,7 @@ class Job:
                 "size": grid.size,
                 "texel": grid.texel,
                 "inputs": status.inputs(
-                    self._context.scene, self._context.view_layer, effect, self._visited.tolist()
+                    self._context.scene, effect, self._visited.tolist()
                 ),
                 "run": self._progress(),
             }
@@ -156,6 +160,7 @@ class Job:
         assert found
         showing.attach(self._run, self.guide, found.maps, self._findings)
         record.baked, record.frame_start, record.frame_end = True, frames[0], frames[-1]
+        record.stretch = units.stretch(self._context.scene)
         record.cache_folder = self.effect.object_props.cache_folder
         links.show(record, self.draft.folder, bpy.data.filepath)
 

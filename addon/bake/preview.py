@@ -1,5 +1,6 @@
 """Runs an effect's own simulation as the scene plays, and shows it in the images of its still."""
 
+from ..blender.read.scene import SceneReader
 import functools
 import math
 from collections.abc import Sequence
@@ -84,8 +85,7 @@ class Preview:
     def _restart(self, context: bpy.types.Context) -> None:
         run, scene = self._run, context.scene
         self._frame, self._objects = scene.frame_current, len(scene.objects)
-        run.depsgraph = context.evaluated_depsgraph_get()
-        run.find_bodies(context)
+        run.read_from(SceneReader(scene, context.evaluated_depsgraph_get()))
         self._steps = Steps(run.effect)
         self._steps.make(run.still(_coarser(self.surface.layout.grid)), None, 0.0)
         self.note = ""
@@ -113,12 +113,13 @@ class Preview:
             return
         if len(scene.objects) != self._objects:
             self._objects = len(scene.objects)
-            run.find_bodies(context)
-        self._frame, run.depsgraph = scene.frame_current, context.evaluated_depsgraph_get()
+            run.read_from(SceneReader(scene, context.evaluated_depsgraph_get()))
+        self._frame, run.reader.depsgraph = scene.frame_current, context.evaluated_depsgraph_get()
+        run.reader.forget()
         snapshot = run.read(frames)
         settings = run.effect.for_still(snapshot.settings)
         snapshot = replace(snapshot, settings=settings, touches=[*snapshot.touches, *touches])
-        run.step(self._steps.make(snapshot, None, frames * units.frame_seconds(scene) or idle_seconds))
+        run.step(self._steps.make(snapshot, None, frames * units.step_seconds(scene) or idle_seconds))
         self._show()
 
     def _show(self) -> None:

@@ -1,5 +1,6 @@
 """Steps an effect through the scene's frames. Stills, bakes and the live preview all come from here."""
 
+from ..blender.read.scene import SceneReader
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -43,7 +44,7 @@ class Steps:
 
     def __init__(self, effect: Simulated) -> None:
         self._effect, self._fingers = effect, Fingers()
-        self._before: bodies.Poses = {}
+        self._before = bodies.Poses()
         self._touched_before: Sequence[Touch] = ()
         self._last: SceneSnapshot | None = None
 
@@ -56,8 +57,8 @@ class Steps:
             coming.surface_pose if coming and index + 1 != place.get("count") else None,
             seconds or 1.0,
         )
-        start = last.poses if last else {}
-        motions = bodies.motions(self._before, start, now.poses, coming.poses if coming else {})
+        start = last.poses if last else bodies.Poses()
+        motions = bodies.motions(self._before, start, now.poses, coming.poses if coming else bodies.Poses())
         motions = now.surface_pose.carried(last.surface_pose, motions) if last else motions
         touched = last.touches if last else ()
         touches = _with_cuts(self._touched_before, touched, now.touches, coming.touches if coming else ())
@@ -85,41 +86,37 @@ def _with_cuts(*frames: Sequence[Touch]) -> list[Touch]:
 
 
 class Runner:
-    """An effect, laid out in the current frame. Make it inside `as_rendered`.
+    """An effect, laid out in the current frame. Its own modifiers must be off.
 
     Where it yields a frame's number, the scene must be put at that frame before it goes on.
     """
 
-    def __init__(self, context: bpy.types.Context, effect: Simulated) -> None:
+    def __init__(self, reader: SceneReader, effect: Simulated) -> None:
         gpu_context.ensure()
         self.effect = effect
-        self._scene = context.scene
-        self.depsgraph = context.evaluated_depsgraph_get()
-        self.surface = effect.make_surface(self.depsgraph)
+        self.surface = effect.make_surface(reader.depsgraph)
         estimates.check_memory(effect.spec, self.surface.layout.grid.size)
-        self.find_bodies(context)
+        self.read_from(reader)
 
-    def find_bodies(self, context: bpy.types.Context) -> None:
-        chosen = self.effect.object_props.bodies
-        self._bodies = bodies.Bodies(
-            self.surface, context.view_layer, chosen, self.effect.spec.uses_halo_particles
-        )
+    def read_from(self, reader: SceneReader) -> None:
+        self.reader = reader
+        self._bodies = bodies.NearBodies(reader, self.surface, self.effect.spec, self.effect.object_props.bodies)
 
     def read(self, frames: int = 1) -> SceneSnapshot:
         """It holds the touches of so many frames, up to this one."""
         surface = self.surface
-        surface.follow(self.depsgraph)
+        surface.follow(self.reader.depsgraph)
         settings = self.effect.read_settings(surface)
         distance = self.effect.senses(settings).contact_distance
-        poses = {} if distance is None else self._bodies.read(self.depsgraph, distance)
-        touches = self.effect.read_touches(surface, self.depsgraph, frames)
+        poses = bodies.Poses() if distance is None else self._bodies.read(distance)
+        touches = self.effect.read_touches(surface, self.reader.depsgraph, frames)
         return SceneSnapshot(
             surface.triangles, surface.gravity, settings, poses, touches, SurfacePose.read(surface)
         )
 
     def walk(self, frames: range, now: SceneSnapshot, laps: int = 1) -> Iterator[int | Step]:
         """Each step of each lap, from `now` at the first frame. The scene runs one frame ahead."""
-        steps, count, seconds = Steps(self.effect), len(frames), units.frame_seconds(self._scene)
+        steps, count, seconds = Steps(self.effect), len(frames), units.step_seconds(self.reader.scene)
         for number in range(laps * count):
             coming = None
             if number + 1 < laps * count:
@@ -140,7 +137,7 @@ class Runner:
                 prepass.note(step.frame.bodies, step.snapshot.settings)
         if len(frames) > 1:
             yield frames.start
-            self.surface.follow(self.depsgraph)
+            self.surface.follow(self.reader.depsgraph)
         prepass.apply()
 
     def start(self, snapshot: SceneSnapshot, grid: Grid | None = None) -> None:
@@ -157,7 +154,8 @@ class Runner:
 
     def step_untouched(self, first: Step) -> None:
         """Steps to the surface as it is before anything touches it."""
-        standing = [] if self.effect.spec.marks_at_rest else bodies.motions({}, {}, first.snapshot.poses, {})
+        none = bodies.Poses()
+        standing = [] if self.effect.spec.marks_at_rest else bodies.motions(none, none, first.snapshot.poses, none)
         self.step(Step(first.snapshot, replace(first.frame, bodies=standing, touches=())))
 
     def step(self, step: Step) -> None:

@@ -1,5 +1,6 @@
 """Makes an object show the maps of a run: a still, or a bake."""
 
+from ..blender.read.scene import SceneReader
 import contextlib
 from collections import deque
 from collections.abc import Iterable
@@ -42,12 +43,6 @@ def check(context: bpy.types.Context, effect: AnyEffect) -> None:
     migrations.migrate([obj])  # It may have been made local since the file was opened.
 
 
-def prepare(context: bpy.types.Context, effect: Simulated) -> None:
-    check(context, effect)
-    if effect.spec.displaces:
-        collider.check(effect.object)
-
-
 def show_still(
     context: bpy.types.Context, effect: Simulated, is_new: bool = False, live: range | None = None
 ) -> Runner:
@@ -55,16 +50,16 @@ def show_still(
 
     With `live` frames, the surface is made ready for marks that come in any of them.
     """
-    prepare(context, effect)
+    check(context, effect)
     scene = context.scene
     with contextlib.ExitStack() as guides:
         with as_rendered(context, effect.object):
-            runner = Runner(context, effect)
+            runner = Runner(SceneReader(context.scene, context.evaluated_depsgraph_get()), effect)
             if is_new:
                 effect.fit_defaults(runner.surface)
             if live and effect.make_prepass(runner.surface):
                 with timeline.restoring_frame(scene):
-                    deque(timeline.follow(scene, [chain([live.start], runner.prepass(live))]), 0)
+                    deque(timeline.follow(runner.reader, [chain([live.start], runner.prepass(live))]), 0)
             else:
                 deque(runner.prepass(range(1)), 0)
             guide = new_guide(runner)
@@ -89,13 +84,13 @@ def refit(context: bpy.types.Context, effect: Simulated) -> None:
         show_still(context, effect)
         return
     with as_rendered(context, effect.object):
-        runner = Runner(context, effect)
+        runner = Runner(SceneReader(context.scene, context.evaluated_depsgraph_get()), effect)
     _fit(runner, effect.record.guide, checkpoint.read_arrays(folder / folders.FINDINGS) or {}, False)
 
 
 def new_guide(runner: Runner) -> bpy.types.Object | None:
     """For the run's layout. Discard it afterwards, which spares it if it was attached."""
-    return uv_source.build(runner.surface, runner.depsgraph) if runner.effect.spec.on_mesh else None
+    return uv_source.build(runner.surface, runner.reader.depsgraph) if runner.effect.spec.on_mesh else None
 
 
 def attach(

@@ -1,5 +1,8 @@
 """Whether a bake is whole, and still shows the scene as it is."""
 
+from .. import slices
+from ..slices import Sliced
+from ..blender.read import digest
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -29,42 +32,37 @@ class Status:
     resumable_range: list[int] | None = None  # the first and the last frame of that bake
 
 
-def inputs(
-    scene: bpy.types.Scene,
-    view_layer: bpy.types.ViewLayer,
-    effect: Simulated,
-    visited: list[list[float]] | None = None,
-) -> dict[str, Any]:
+def inputs(scene: bpy.types.Scene, effect: Simulated, visited: list[list[float]] | None = None) -> dict[str, Any]:
     """`visited` holds two corners of the box that the surface stayed in, in metres.
 
     Without it, bodies that stand still are left out.
     """
+    return slices.finish(_inputs(scene, effect, visited, digest.VERSION))
+
+
+def _inputs(scene: bpy.types.Scene, effect: Simulated, visited: list[list[float]] | None, version: int) -> Sliced[dict[str, Any]]:
     metres = units.metres(scene)
     margin = np.array([[-1], [1]]) * (effect.dependencies(scene).stale_radius + 0.01 / metres)
     box = None if visited is None else np.array(visited) / metres + margin
-    digests = fingerprint.read(effect, scene, view_layer, box)
-    return {
-        "blender": list(bpy.app.version[:2]),
-        "view_layer": view_layer.name,
-        "visited": visited,
-        **digests,
-    }
+    digests = yield from fingerprint.read(effect, scene, box, version)
+    return {"blender": list(bpy.app.version[:2]), "digest": version, "visited": visited, **digests}
 
 
-def read(
-    scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, effect: Simulated, earlier: Status | None = None
-) -> Status:
+def read(scene: bpy.types.Scene, effect: Simulated) -> Status:
+    return slices.finish(reading(scene, effect))
+
+
+def reading(scene: bpy.types.Scene, effect: Simulated, earlier: Status | None = None) -> Sliced[Status]:
     """With an `earlier` status of the same scene, only the files are looked at again."""
-    found = read_files(effect)
-    for leftover in recovery.leftovers(links.target_of(effect)):
-        origin = leftover.run["origin"]
-        if earlier.resumable_frames if earlier else origin["inputs"] == inputs(scene, view_layer, effect):
-            found.resumable_frames, found.resumable_range = leftover.run["done"], origin["frames"]
+    found, now = read_files(effect), None
+    for origin, done in [(each.run["origin"], each.run["done"]) for each in recovery.leftovers(links.target_of(effect))]:
+        if not earlier:
+            now = now or (yield from _inputs(scene, effect, None, digest.VERSION))
+        if earlier.resumable_frames if earlier else origin["inputs"] == now:
+            found.resumable_frames, found.resumable_range = done, origin["frames"]
             break
     if found.folder and not found.is_later_format:
-        found.out_of_date = (
-            earlier.out_of_date if earlier else _changes(scene, view_layer, effect, Path(found.folder))
-        )
+        found.out_of_date = earlier.out_of_date if earlier else (yield from _changes(scene, effect, Path(found.folder)))
     return found
 
 
@@ -88,15 +86,11 @@ def read_files(effect: Simulated) -> Status:
     return found
 
 
-def _changes(
-    scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, effect: Simulated, folder: Path
-) -> list[str]:
+def _changes(scene: bpy.types.Scene, effect: Simulated, folder: Path) -> Sliced[list[str]]:
     listed = manifest.read(folder)
     then = listed.inputs if listed else {}
     # Each version of Blender has properties of its own, so their digests cannot be compared.
     if then.get("blender") != list(bpy.app.version[:2]) or effect.object.mode != "OBJECT":
         return []
-    now = inputs(
-        scene, scene.view_layers.get(then.get("view_layer", ""), view_layer), effect, then.get("visited")
-    )
+    now = yield from _inputs(scene, effect, then.get("visited"), then.get("digest", 1))
     return [kind for kind in ("settings", "geometry", "motion") if then.get(kind) != now[kind]]

@@ -31,7 +31,7 @@ class Trace:
 
         # A sum, as the order of the bodies means nothing.
         bodies = sum(
-            zlib.crc32(pose.matrix.tobytes(), of_mesh(pose.shape)) for pose in snapshot.poses.values()
+            zlib.crc32(pose.matrix.tobytes(), of_mesh(pose.shape)) for pose in snapshot.poses.near.values()
         )
         inputs = snapshot.gravity, snapshot.surface_pose.to_world, snapshot.settings, snapshot.touches
         self.value = _digest([self.value, bodies, of_mesh(snapshot.triangles), *inputs])

@@ -43,6 +43,7 @@ class Spec:
     unwrap: Unwrap = Unwrap.ALL_FACES
     on_mesh: bool = True  # If not, an empty carries it, and it runs on the picture.
     displaces: bool = False  # by its map `height`. Only the lowest such effect on a mesh does
+    is_liquid: bool = False  # If so it marks no other surface, and ground is its shore.
     needs_raytracing: bool = False
     marks_at_rest: bool = True  # whether a body that does not move changes the maps
     uses_halo_particles: bool = False  # as bodies
@@ -153,6 +154,11 @@ class SimulatedEffect(Effect[Props], Generic[Props, Settings], abc.ABC):
     def findings(self, surface: Surface, simulation: Simulation[Settings], is_live: bool) -> Findings:
         """A bake keeps them, so that it can be shown without the simulation."""
         return {}
+
+    @property
+    def run_up(self) -> int:
+        """Frames before the bake's first. A loop comes round to its own start, so it has none."""
+        return 0 if getattr(self.props, "loop", False) else self.object_props.run_up
 
     @property
     def touch_list(self) -> TouchList:

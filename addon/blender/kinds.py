@@ -1,5 +1,7 @@
 """The kinds of effect, as the registry has handed them over, and the effects that objects carry."""
 
+from .effect import Spec
+from ..surface.islands import Unwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -105,3 +107,9 @@ def title(effect: AnyEffect) -> str:
     """The object's name in quotes, and the effect's label if the object has several bakes."""
     is_alone = len(simulated_on(effect.object)) < 2
     return f'"{effect.object.name}"' + ("" if is_alone else f" ({say(effect.spec.label)})")
+
+
+def can_mark(obj: bpy.types.Object, marked: Spec) -> bool:
+    """Whether the object's own mesh counts as a body. Ground does not print on its neighbours."""
+    layers = [effect.spec for effect in effects_on(obj) if effect.spec.unwrap is Unwrap.HEIGHT_FIELD]
+    return not layers or (marked.is_liquid and not layers[0].is_liquid)

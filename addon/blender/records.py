@@ -3,8 +3,9 @@
 Remove takes what the record lists, and nothing else. Names here are stored in users' files.
 """
 
+from ..nodes import edits
 import uuid
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, cast
 
 import bpy
@@ -27,6 +28,7 @@ from ..props import (
 from .touch_settings import ACTIVE, PetrichorTouch
 
 VERSION = 2  # of everything under `object.petrichor`
+SOURCE = "petrichor_source"  # the custom property of a layer
 DEFAULT_CACHE_FOLDER = "//petrichor_cache"
 
 RESOLUTION: Options = {
@@ -48,13 +50,19 @@ class PetrichorModifier(PropertyGroup):
 
 class PetrichorMap(PropertyGroup):
     image = PointerProperty(type=bpy.types.Image)
+    following = PointerProperty(type=bpy.types.Image)  # shows the next frame, for blending
+
+    @property
+    def images(self) -> list[bpy.types.Image]:
+        return list(filter(None, (self.image, self.following)))
 
 
 class PetrichorSlot(PropertyGroup):
     ours = PointerProperty(type=bpy.types.Material)
     theirs = PointerProperty(type=bpy.types.Material)  # what the object, not its mesh, had in the slot
+    original = PointerProperty(type=bpy.types.Material)  # what the slot showed
     index = IntProperty()
-    link = StringProperty()  # empty where we added the slot
+    link = StringProperty()  # empty where we added the slot, and NODES where a modifier makes it
 
 
 def _resolution_changed(record: "PetrichorRecord", _: bpy.types.Context) -> None:
@@ -74,10 +82,12 @@ class PetrichorRecord(PropertyGroup):
     takes_any_slot = BoolProperty()  # whether the artist left the choice of slots to the effect
     replaces_material = BoolProperty()
     shared_look = PointerProperty(type=bpy.types.NodeTree)
-    is_layer = BoolProperty()  # ground or water, which does not print on its neighbours
+    layer = PointerProperty(type=bpy.types.Object)  # see `write.layer`
+    hidden_by = StringProperty()  # JSON: the object's settings that hide it behind the layer, as they were
     texel = FloatProperty(name="Texel", description="The width of one texel on the surface", unit="LENGTH")
     folder = PointerProperty(type=bpy.types.Image)  # see `images.name_folder`
     guide = PointerProperty(type=bpy.types.Object)  # see `uv_source`
+    # Version 1 had a hidden collider. These three are read only to migrate it.
     collider = PointerProperty(type=bpy.types.Object)
     collision_collections = BoolVectorProperty(size=20)
     mesh_source = StringProperty()
@@ -86,6 +96,7 @@ class PetrichorRecord(PropertyGroup):
     scale = FloatVectorProperty()  # of the object, when it was laid out
     baked = BoolProperty()
     is_unmarked = BoolProperty()
+    stretch = FloatProperty(default=1.0)  # `units.stretch`, as it was for the bake
     cache_folder = StringProperty()  # the setting, as it was for the bake
     size = IntVectorProperty(size=2)
     frame_start = IntProperty()
@@ -104,6 +115,14 @@ def _set_every_resolution(props: "PetrichorSettings", _: bpy.types.Context) -> N
         resolution = props.resolution
         for record in [record for record in props.effects if record.maps]:
             record.resolution = resolution
+
+
+retime_listeners: list[Callable[[bpy.types.Object], None]] = []
+
+
+def _retimed(props: "PetrichorSettings", _: bpy.types.Context) -> None:
+    for listener in retime_listeners:
+        listener(owner(props))
 
 
 class PetrichorSettings(PropertyGroup):
@@ -127,6 +146,10 @@ class PetrichorSettings(PropertyGroup):
         subtype="DIR_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
+    run_up = IntProperty(name="Run-up", description="Frames to simulate before the first, so that the shot opens with marks already made", min=0, soft_max=250, max=100_000, options=set(), update=changed)
+    frame_offset = FloatProperty(name="Offset (frames)", description="Shows the bake this much later, without baking again", min=-1e6, max=1e6, step=100, precision=1, options=set(), update=_retimed)
+    time_scale = FloatProperty(name="Speed", description="Plays the bake faster or slower from its first frame, without baking again", default=1, min=0, soft_max=4, max=1000, options=set(), update=_retimed)
+    repeat = BoolProperty(name="Repeat", description="Play the bake again and again", options=set(), update=_retimed)
     touches = CollectionProperty(type=PetrichorTouch)
     active_touch = IntProperty(**ACTIVE)
     effects = CollectionProperty(type=PetrichorRecord, options={"HIDDEN"})  # in the order they were added
@@ -154,8 +177,15 @@ def is_editable(obj: bpy.types.Object) -> bool:
     return obj.is_editable and not obj.override_library
 
 
-def is_layer(obj: bpy.types.Object) -> bool:
-    return any(record.is_layer for record in get_records(obj).values())
+def get_layer(obj: bpy.types.Object) -> bpy.types.Object | None:
+    """The child that shows the object displaced. A new duplicate has none yet."""
+    layers = (record.layer for record in get_records(obj).values())
+    return next((layer for layer in layers if layer and source_of(layer) == obj), None)
+
+
+def source_of(layer: bpy.types.Object) -> bpy.types.Object | None:
+    """The object that a layer shows. None for any other."""
+    return layer.get(SOURCE)
 
 
 def new_uid() -> str:
@@ -190,18 +220,13 @@ def remove_record(obj: bpy.types.Object, effect_id: str, settings_in_use: Collec
     spared = {*settings_in_use, "version", "effects"}
     if props.effect != "NONE":
         spared |= {"effect", "resolution", "bodies", "cache_folder", "touches", "active_touch"}
+        spared |= {"run_up", "frame_offset", "time_scale", "repeat"}
     let_go(props, spared)
     for prop in props.bl_rna.properties:
         if prop.is_runtime and prop.identifier not in spared:
             props.property_unset(prop.identifier)
     if not props.effects:
         obj.property_unset("petrichor")
-
-
-def erase(obj: bpy.types.Object) -> None:
-    """Drops all our settings from a copy of an object."""
-    let_go(object_props(obj))
-    obj.property_unset("petrichor")
 
 
 def let_go(group: bpy.types.PropertyGroup, spared: Collection[str] = ()) -> None:
@@ -217,18 +242,23 @@ def let_go(group: bpy.types.PropertyGroup, spared: Collection[str] = ()) -> None
 
 
 def discard(*blocks: bpy.types.ID | None) -> None:
-    """Deletes data-blocks that we made, in order, unless the artist has put them to another use."""
+    """Deletes data-blocks that we made, in order, unless the artist has used, edited or renamed them."""
     for block in dict.fromkeys(blocks):
         if block and not block.users:
-            bpy.data.batch_remove([block])
+            edits.discard(block)
+
+
+def host(record: PetrichorRecord, role: str = "") -> bpy.types.Object:
+    """The object that carries the effect's modifier in that role."""
+    return record.layer if record.layer and not role.startswith("Material") else owner(record)
 
 
 def get_modifier(record: PetrichorRecord, role: str) -> bpy.types.Modifier | None:
     """The effect's modifier in that role, or None if there is none or the artist has deleted it."""
     entry = record.modifiers.get(role)
-    return next(
-        (each for each in owner(record).modifiers if entry and each.persistent_uid == entry.uid), None
-    )
+    if not entry or (record.hidden_by and not record.layer and not role.startswith("Material")):
+        return None
+    return next((each for each in host(record, role).modifiers if each.persistent_uid == entry.uid), None)
 
 
 def get_modifiers(record: PetrichorRecord) -> list[bpy.types.Modifier]:
@@ -236,5 +266,11 @@ def get_modifiers(record: PetrichorRecord) -> list[bpy.types.Modifier]:
 
 
 def all_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
-    """Those that show the object's maps."""
-    return [modifier for record in get_records(obj).values() for modifier in get_modifiers(record)]
+    """Ours that are on the object itself."""
+    return [each for record in get_records(obj).values() for each in get_modifiers(record) if each.id_data == obj]
+
+
+def layer_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
+    """Those of its layer, after the one that reads the object."""
+    layer = get_layer(obj)
+    return layer.modifiers[1:] if layer else []

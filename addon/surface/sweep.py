@@ -128,6 +128,7 @@ class Motion:
     start: Array
     end: Array
     is_new: bool = False  # whether it has only now appeared here, as after a jump cut
+    swings: bool = False  # whether its middle follows the arc of its turn, and not a straight line
 
     @functools.cached_property
     def moves(self) -> bool:
@@ -191,7 +192,17 @@ class Motion:
         pose = (1 - time) * self.start + time * self.end
         pose[:3, 3] += (pose[:3, :3] - linear) @ self.later.middle
         pose[:3, :3] = linear
+        if self.swings:
+            half = self._rotation[1] / 2
+            arc = self._rotated((time - 1) / 2) @ self._chord * (math.sin(time * half) / math.sin(half))
+            pose[:3, 3] += arc - time * self._chord
         return pose
+
+    @functools.cached_property
+    def _chord(self) -> Array:
+        """The way that its middle goes, less the part along the axis of its turn."""
+        way, axis = transform(self.end - self.start, self.later.middle), unit(self._rotation[0])
+        return way - axis * (axis @ way)
 
     def steps(self, start: float, end: float, tolerance: float) -> list[tuple[float, float]]:
         """Spans of time, each so short that a vertex strays under `tolerance` from a straight line."""
@@ -199,7 +210,8 @@ class Motion:
             return [(end, end)]
         if not self._rotation[1]:
             return [(start, start), (start, end)]
-        count = math.ceil(self._rotation[1] * (end - start) * math.sqrt(self._radius / (8 * tolerance)))
+        arm = np.linalg.norm(self._chord) / (2 * math.sin(self._rotation[1] / 2)) if self.swings else 0.0
+        count = math.ceil(self._rotation[1] * (end - start) * math.sqrt((self._radius + arm) / (8 * tolerance)))
         times = np.linspace(start, end, min(max(count, 1), _MAX_STEPS) + 1).tolist()
         return [(start, start), *pairwise(times)]
 

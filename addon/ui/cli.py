@@ -118,7 +118,7 @@ def _effects(options: argparse.Namespace) -> list[kinds.Simulated]:
 
 def _status(options: argparse.Namespace) -> None:
     context, effects = bpy.context, _effects(options)
-    found = [dataclasses.asdict(status.read(context.scene, context.view_layer, each)) for each in effects]
+    found = [dataclasses.asdict(status.read(context.scene, each)) for each in effects]
     print(json.dumps({"file": bpy.data.filepath, "objects": found}, indent=1))
     for effect in effects:
         links.check_format(effect.record)

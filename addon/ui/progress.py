@@ -24,7 +24,7 @@ class Baking:
     def __init__(self, effects: Sequence[kinds.Simulated], frames: range, is_undo_step: bool = False) -> None:
         batch.check_frames(frames)
         self._effects, self._names = effects, quoted_names(effects)
-        self.total, self.done, self._resumed, self._is_recovered = len(frames), 0, 0, False
+        self.total, self.done, self._state = len(frames), 0, batch.Progress(0, 0, False)
         self.steps = batch.bake(bpy.context, effects, frames, is_undo_step)
         self._began = time.monotonic()
         self._pace = self._began, 0  # when the first frame was done, and which that was
@@ -35,7 +35,7 @@ class Baking:
         while progress := next(self.steps):
             if not self.done:
                 self._pace = time.monotonic(), progress.done
-            self.done, self._resumed, self._is_recovered = dataclasses.astuple(progress)
+            self.done, self._state = progress.done, progress
             if time.monotonic() >= until:
                 return True
         return False
@@ -52,10 +52,12 @@ class Baking:
         seconds = time.monotonic() - self._began
         many = say("Baked {} frames of {} in {:.1f} s", self.total, self._names, seconds)
         notes = [many if self.total > 1 else say("Baked one frame of {}", self._names)]
-        if self._is_recovered:
+        if self._state.is_recovered:
             notes.append(say("They came from a finished bake that had not been saved"))
-        elif self._resumed:
-            notes.append(say("The first {} came from a bake that was stopped", self._resumed))
+        elif self._state.resumed:
+            notes.append(say("The first {} came from a bake that was stopped", self._state.resumed))
+        if names := ", ".join(f'"{name}"' for name in dict.fromkeys(self._state.physics)):
+            notes.append(say("Also baked the physics of {}, until the next Bake or Free Bake", names))
         return sentences(*notes, *(kinds.look_of(effect).warning() for effect in self._effects))
 
     def close(self) -> None:

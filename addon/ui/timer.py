@@ -4,7 +4,7 @@ import traceback
 
 import bpy
 
-from . import live, notices, refresh, status_cache
+from . import faults, layers, live, notices, refresh, status_cache
 from .operators.base import running
 
 _IDLE, _BUSY = 0.05, 0.002  # s between looks
@@ -13,7 +13,11 @@ _IDLE, _BUSY = 0.05, 0.002  # s between looks
 def _tick() -> float:
     context = bpy.context
     windows = context.window_manager.windows
-    if running or not windows or bpy.app.is_job_running("RENDER"):
+    if running or not windows:
+        return _IDLE
+    if faults.tick(status_cache.SLICE):
+        return _BUSY
+    if bpy.app.is_job_running("RENDER"):
         return _IDLE
     playing = next((window for window in windows if window.screen.is_animation_playing), None)
     try:
@@ -30,6 +34,7 @@ def _work(context: bpy.types.Context, is_playing: bool) -> float:
     if context.mode not in {"OBJECT", "POSE"}:
         live.end()
         return _IDLE
+    layers.select_sources(context)
     if context.screen.is_scrubbing:
         return _IDLE  # A preview would start afresh at every step.
     is_live = live.tick(context, is_playing)
@@ -39,7 +44,7 @@ def _work(context: bpy.types.Context, is_playing: bool) -> float:
         if not is_live and status_cache.tick(context):
             for region in status_cache.sidebars(context):
                 region.tag_redraw()
-    return _BUSY if is_live else _IDLE
+    return _BUSY if is_live or (status_cache.is_looking() and not is_playing) else _IDLE
 
 
 def start() -> None:

@@ -77,7 +77,7 @@ def warning(obj):
 
 def status(obj, name=None):
     bpy.context.view_layer.update()
-    return statuses.read(bpy.context.scene, bpy.context.view_layer, effect(obj, name))
+    return statuses.read(bpy.context.scene, effect(obj, name))
 
 
 def folder_of(obj, name=None):

@@ -150,6 +150,6 @@ def export(
                 chart.UV + record.uv_suffix,
             )
         )
-    if status.read(context.scene, context.view_layer, effect).out_of_date:
+    if status.read(context.scene, effect).out_of_date:
         notes.append(say("The bake is out of date"))
     return sentences(*notes)

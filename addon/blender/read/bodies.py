@@ -1,14 +1,15 @@
 """Reads whatever is rendered near a surface, frame by frame, and joins its poses into motions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
 
-from ...arrays import Array, transform
+from ...arrays import Array, box_corners, transform
 from ...surface.sweep import Motion, Shape
-from .. import records
-from . import mesh, particles, rendered
+from .. import kinds
+from ..effect import Spec
+from .scene import Bodies, Body, BodyKey, SceneReader
 from .surface import Surface
 
 
@@ -17,116 +18,102 @@ class Pose:
     matrix: Array  # to surface space
     low: Array
     high: Array
-    shape: Shape | None  # None while the body is far from the surface
+    shape: Shape | None = None  # None while the body is far from the surface
 
 
-Poses = dict[tuple[int, ...], Pose]
+@dataclass(frozen=True)
+class Poses:
+    """One frame's bodies, as one surface sees them."""
+
+    near: dict[BodyKey, Pose] = field(default_factory=dict)
+    every: Bodies = field(default_factory=lambda: Bodies([]))
+    from_world: Array = field(default_factory=lambda: np.eye(4))
+
+    def get(self, key: BodyKey) -> Pose | None:
+        if key in self.near or key not in self.every.index:
+            return self.near.get(key)
+        index = self.every.index[key]
+        matrix = self.from_world @ self.every.matrices[index]
+        box = transform(matrix, self.every.boxes[index])
+        return Pose(matrix, box.min(0), box.max(0)) if np.isfinite(box).all() else None
 
 
-class Bodies:
-    def __init__(
-        self,
-        surface: Surface,
-        view_layer: bpy.types.ViewLayer,
-        collection: bpy.types.Collection | None,
-        halos: bool = False,
-    ) -> None:
-        self._surface = surface
-        self._objects = rendered.objects(view_layer)
-        if collection:
-            self._objects &= set(collection.all_objects)
-        self._emitters = [obj for obj in self._objects if halos and obj.particle_systems]
-        self._last: Poses = {}
+class NearBodies:
+    def __init__(self, reader: SceneReader, surface: Surface, spec: Spec, collection: bpy.types.Collection | None) -> None:
+        self._reader, self._surface, self._spec = reader, surface, spec
+        self._chosen = set(collection.all_objects) if collection else None
+        self._last, self._last_box = Poses(), np.zeros((0, 3))
+        if spec.uses_halo_particles:
+            reader.want_halos()
 
-    def read(self, depsgraph: bpy.types.Depsgraph, distance: float) -> Poses:
-        """The bodies in this frame. Meshes are read only for those that may come within this distance."""
-        low, high = self._surface.points.min(0) - distance, self._surface.points.max(0) + distance
-        poses: Poses = {}
-        shapes: dict[int, Shape | None] = {}  # by mesh, as instances share one
-        for instance in depsgraph.object_instances:
-            body = instance.object
-            if body.type != "MESH" or not self._counts(instance):
+    def read(self, distance: float) -> Poses:
+        """Meshes are read only for the bodies that may come within this distance."""
+        surface, every = self._surface, self._reader.bodies
+        low, high = surface.points.min(0) - distance, surface.points.max(0) + distance
+        poses = Poses({}, every, surface.from_world)
+        for body in filter(self._counts, map(every.items.__getitem__, self._candidates(low, high))):
+            if not (pose := poses.get(body.key)):
                 continue
-            matrix = self._surface.from_world @ np.array(instance.matrix_world)
-            box = transform(matrix, np.array(body.bound_box))
-            if not np.isfinite(box).all():
-                continue
-            key: tuple[int, ...] = (body.original.session_uid, 0)
-            if instance.is_instance:
-                key += (instance.parent.original.session_uid, *instance.persistent_id)  # type: ignore[misc]
-            least, most = box.min(0), box.max(0)
-            last = self._last.get(key, Pose(matrix, least, most, None))
-            # The margin reads a deforming body a frame before it arrives, so that it can be swept in.
-            margin = (most - least).max()
-            shape = None
-            if (np.minimum(least, last.low) < high + margin).all() and (
-                np.maximum(most, last.high) > low - margin
-            ).all():
-                address = body.data.as_pointer()
-                if address not in shapes:
-                    shapes[address] = _shape(mesh.mesh_of(body), last.shape)
-                shape = shapes[address]
-            poses[key] = Pose(matrix, least, most, shape)
-        for emitter in self._emitters:
-            for halo, matrix in particles.halos(emitter, depsgraph):
-                matrix = self._surface.from_world @ matrix
-                box = transform(matrix, particles.HALO.box)
-                poses[halo] = Pose(matrix, box.min(0), box.max(0), particles.HALO)
+            last = self._last.get(body.key) or pose
+            # The margin reads a deforming body a frame before it arrives, and allows for a path that curves.
+            margin = (pose.high - pose.low).max() + _step(last, pose) / 4
+            is_near = (np.minimum(pose.low, last.low) < high + margin) & (np.maximum(pose.high, last.high) > low - margin)
+            if is_near.all() and (shape := self._reader.shape(body, last.shape)):
+                poses.near[body.key] = Pose(pose.matrix, pose.low, pose.high, shape)
         self._last = poses
         return poses
 
-    def _counts(self, instance: bpy.types.DepsgraphObjectInstance) -> bool:
-        body = instance.object.original
-        owner = instance.parent.original if instance.is_instance else body
-        if owner.hide_render or owner not in self._objects or _is_fog(instance.object):
+    def _candidates(self, low: Array, high: Array) -> list[int]:
+        """A rough choice, in the world, that spares each surface a look at every body."""
+        box = transform(np.linalg.pinv(self._surface.from_world), box_corners(low, high))
+        both, self._last_box = np.concatenate([box, self._last_box]), box
+        least, most = self._reader.swept_boxes(self._last.every)
+        margin = 2 * (most - least).max(1, keepdims=True)
+        return np.flatnonzero(((least - margin < both.max(0)) & (most + margin > both.min(0))).all(1)).tolist()
+
+    def _counts(self, body: Body) -> bool:
+        if self._chosen is not None and body.owner not in self._chosen:
             return False
-        if instance.is_instance:
-            return not (owner.instance_type == "COLLECTION" and body.hide_render)
-        return instance.show_self and body != self._surface.object and not records.is_layer(body)
-
-
-def _is_fog(body: bpy.types.Object) -> bool:
-    """Whether the mesh only bounds a volume."""
-    trees = [slot.material and slot.material.node_tree for slot in body.material_slots]
-    outputs = [tree and tree.get_output_node("ALL") for tree in trees]
-    return bool(outputs) and all(
-        output and output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked
-        for output in outputs
-    )
-
-
-def _shape(data: bpy.types.Mesh, last: Shape | None) -> Shape | None:
-    """The last frame's Shape itself where nothing changed, and its triangles where only points did."""
-    if not data.polygons:
-        return None
-    points = mesh.points_of(data)
-    if last and len(last.triangles) == len(data.loop_triangles) and np.array_equal(points, last.points):
-        return last
-    edges = mesh.read(mesh.items_of(data.attributes[".edge_verts"]), "value", 2)
-    triangles = mesh.triangles_of(data)
-    on_faces = np.zeros(len(edges), bool)
-    on_faces[mesh.read(mesh.items_of(data.attributes[".corner_edge"]), "value")] = True
-    return Shape(points, triangles, edges[on_faces])
+        if body.kind == "HALO":
+            return self._spec.uses_halo_particles
+        if body.owner == self._surface.object:
+            return body.kind == "INSTANCE"
+        return body.kind != "SELF" or kinds.can_mark(body.owner, self._spec)
 
 
 def motions(before: Poses, start: Poses, end: Poses, after: Poses) -> list[Motion]:
     """Each body's motion from `start` to `end`. The frames on either side tell a jump cut from speed."""
     found = []
-    for key, pose in end.items():
-        if pose.shape is None:
-            continue
-        last = start.get(key, pose)
-        neighbours = [
-            _step(a[key], b[key]) for a, b in ((before, start), (end, after)) if key in a and key in b
-        ]
+    for key, pose in end.near.items():
+        first, last, coming = before.get(key), start.get(key), after.get(key)
+        neighbours = [_step(a, b) for a, b in ((first, last), (pose, coming)) if a and b]
         size = float(np.linalg.norm(pose.high - pose.low))
-        if neighbours and is_cut(_step(last, pose), max(neighbours), size):
+        if not last or (neighbours and is_cut(_step(last, pose), max(neighbours), size)):
             last = pose
         earlier = last.shape
         if earlier is None or (earlier is not pose.shape and not _same_mesh(earlier, pose.shape)):
             earlier = pose.shape
-        found.append(Motion(earlier, pose.shape, last.matrix, pose.matrix, is_new=last is pose))
+        swings = last is not pose and _swings(first, last, pose, coming)
+        found.append(Motion(earlier, pose.shape, last.matrix, pose.matrix, last is pose, swings))
     return found
+
+
+def _swings(before: Pose | None, start: Pose, end: Pose, after: Pose | None) -> bool:
+    """Whether its middle goes round as it turns, like an arm's, or straight on, like a wheel's."""
+    if np.array_equal(start.matrix[:3, :3], end.matrix[:3, :3]):
+        return False
+    middle = np.append(end.shape.middle, 1)
+    way = (end.matrix - start.matrix) @ middle
+    if np.linalg.norm((end.matrix - start.matrix)[:, 3]) < 0.1 * np.linalg.norm(way):
+        return True  # It turns about its origin.
+    round_error = straight_error = 0.0
+    for beyond, here, there, sign in ((after, end, start, 1), (before, start, end, -1)):
+        if beyond:
+            went = (beyond.matrix - here.matrix) @ middle
+            turned = here.matrix @ np.linalg.pinv(there.matrix) @ (sign * way)
+            round_error += float(np.linalg.norm(np.cross(went[:3], turned[:3])) - min(went @ turned, 0))
+            straight_error += float(np.linalg.norm(np.cross(went[:3], way[:3])) - min(sign * went @ way, 0))
+    return round_error < 0.5 * straight_error
 
 
 def is_cut(step: float, beside: float, size: float) -> bool:

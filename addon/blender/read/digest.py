@@ -3,6 +3,10 @@
 A value that is keyed or driven counts by its curve.
 """
 
+import os
+from pathlib import Path
+from ...slices import Sliced
+from ..write import images
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -17,7 +21,7 @@ from ...nodes import group
 from ...props import owner
 from .. import records
 from ..effect import Effect
-from . import mesh
+from . import mesh, units
 
 Keyed = dict[str, set[int]]  # the components that have curves, by data path
 
@@ -66,6 +70,8 @@ _IRRELEVANT = _names(
 )
 _OF_THE_INTERFACE = ("show_", "select", "active", "is_", "open_", "bl_")
 _OF_THE_LOOK = ("color", "hide_viewport", "hide_select", "pass_index", "visible_", "material_slots")
+VERSION = 2
+_FILE_SAMPLES, _SAMPLE_BYTES = 32, 65536
 _MAX_WEIGHTS = 2000  # vertices that are sampled, since weights can be read only one by one
 
 
@@ -134,8 +140,38 @@ def _matters(struct: bpy.types.bpy_struct, prop: bpy.types.Property) -> bool:
     return is_stored and not (isinstance(struct, bpy.types.Node) and name in _OF_NODES)
 
 
+def _switches(block: bpy.types.ID) -> list[object]:
+    """What decides which of its curves play, and how fast."""
+    data, found = getattr(block, "animation_data", None), list[object]()
+    if data and (data.nla_tracks or data.action):
+        found += [data.use_nla, data.action_influence, data.action_blend_type, data.action_extrapolation]
+        found += [(track.mute, track.is_solo) for track in data.nla_tracks]
+        for strip in _strips(block):
+            found += [strip.action_frame_start, strip.action_frame_end, strip.extrapolation]
+            found += [crc(mesh.read(curve.keyframe_points, "co", 2, np.float32)) for curve in strip.fcurves]
+    if isinstance(block, bpy.types.Scene):
+        return [units.stretch(block), *(found if motion_curves(block) else ())]
+    return found if motion_curves(block) else []
+
+
+def _file_sample(path: str, owner: bpy.types.ID) -> int:
+    """Stands for a file's contents, wherever it is moved and however its path is spelt."""
+    try:
+        with Path(bpy.path.abspath(path, library=owner.library)).open("rb") as file:
+            size, total = file.seek(0, os.SEEK_END), 0
+            for start in range(0, size, max(size // _FILE_SAMPLES, _SAMPLE_BYTES)):
+                file.seek(start)
+                total = zlib.crc32(file.read(_SAMPLE_BYTES), total)
+            return crc((size, total))
+    except OSError:
+        return 0
+
+
 class Reader:
-    def __init__(self) -> None:
+    def __init__(self, scene: bpy.types.Scene, version: int) -> None:
+        """A bake is compared by the `version` that it was made with."""
+        self._is_first_version = version == 1
+        self.scene, self._inputs = scene, set[tuple[bpy.types.ID, str]]()
         self._waiting: list[bpy.types.ID] = []
         self._seen: set[bpy.types.bpy_struct] = set()
         self._ignored: set[tuple[type, str]] = set()
@@ -146,7 +182,7 @@ class Reader:
         found: list[object] = ["version", 1.0, "effect", spec.id]
         if effect.resolution != records.RESOLUTION["default"]:
             found += ["resolution", float(effect.resolution)]
-        names = "bodies", "touches", spec.settings_name, *spec.also_reads
+        names = "bodies", "run_up", "touches", spec.settings_name, *spec.also_reads
         self._ignored = {(type(effect.props), name) for name in spec.ignores}
         found += self._values(effect.object_props, keyed, names)
         paths = tuple(f"petrichor.{name}" for name in names)
@@ -154,7 +190,7 @@ class Reader:
         curves = (each for each in _curves(obj) if each.data_path.startswith(paths))
         return found + [self._curve(each) for each in curves if each.data_path not in ignored]
 
-    def blocks(self, blocks: Iterable[bpy.types.ID]) -> tuple[int, int]:
+    def blocks(self, blocks: Iterable[bpy.types.ID]) -> Sliced[tuple[int, int]]:
         """Digests of their geometry and of their motion, with all that `settings` has pointed to."""
         self._waiting += blocks
         shapes, motions = [], []
@@ -164,6 +200,9 @@ class Reader:
                 self._seen.add(block)
                 shape, motion = self._block(block, _keyed(block))
                 motion += [*map(self._curve, motion_curves(block)), *self._value(_strips(block), {})]
+                if not self._is_first_version:
+                    motion += _switches(block)
+                yield
                 shapes.append(crc(shape))
                 motions.append(crc(motion))
         return crc(sorted(shapes)), crc(sorted(motions))
@@ -181,6 +220,11 @@ class Reader:
         elif isinstance(block, bpy.types.Curves | bpy.types.PointCloud):
             places: bpy.types.Attribute = block.attributes.get("position")
             found.append(places and crc(mesh.vectors_of(places)))
+        elif isinstance(block, bpy.types.Image) and not self._is_first_version:
+            # Its pixels count, as they may have been painted and not saved, or packed since.
+            found = [crc(images.values_of(block))] if block.source in {"FILE", "GENERATED"} else [block.source]
+        elif isinstance(block, bpy.types.Collection) and not self._is_first_version:
+            found.append(block.hide_render)
         elif isinstance(block, bpy.types.Key):
             found += [crc(mesh.read(key.data, "co", 3, np.float32)) for key in block.key_blocks]
         return ([], found) if isinstance(block, bpy.types.Scene) else (found, [])
@@ -196,7 +240,24 @@ class Reader:
             targets = [target.id for variable in curve.driver.variables for target in variable.targets]
             self._waiting += [target for target in targets if isinstance(target, bpy.types.Object)]
             found.append(curve.driver.expression)
+            if not self._is_first_version:
+                found += [self._driver_input(each) for variable in curve.driver.variables for each in variable.targets]
         return [*found, *(value for each in curve.modifiers for value in self._values(each, {}))]
+
+    def _driver_input(self, target: bpy.types.DriverTarget) -> list[object]:
+        """A property that a driver reads, by its curve if it has one."""
+        block, path = target.id or self.scene, target.data_path
+        if not path or path.startswith("frame_") or (block, path) in self._inputs:
+            return [path]
+        self._inputs.add((block, path))
+        if curves := [curve for curve in _curves(block) if path.startswith(curve.data_path)]:
+            return [path, *map(self._curve, curves)]
+        try:
+            value = block.path_resolve(path)
+        except ValueError:
+            return [path]
+        is_setting = path.endswith('"]') or isinstance(block, bpy.types.Scene)  # Others may change with the frame.
+        return [path, value if is_setting and isinstance(value, int | float | str) else None]
 
     def _values(
         self, struct: bpy.types.bpy_struct, keyed: Keyed, names: Iterable[str] | None = None
@@ -220,6 +281,8 @@ class Reader:
                 )
                 found = list(self._value(value, keyed))
                 yield from [name, *found] if found and found != list(self._value(usual, keyed)) else ()
+            elif prop.subtype in {"FILE_PATH", "DIR_PATH"} and not self._is_first_version:
+                yield _file_sample(value, struct.id_data)
             elif not parts:
                 yield from self._value(value, keyed)
             elif getattr(prop, "is_array", False):

@@ -1,5 +1,9 @@
 """Digests of all that a bake depends on, found without a walk through the frames."""
 
+from ...slices import Sliced
+from .. import kinds
+from dataclasses import replace
+from collections.abc import Iterator
 import bpy
 import numpy as np
 
@@ -23,23 +27,24 @@ _TIMED = {
 }
 
 
-def read(
-    effect: Simulated, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, visited: Array | None
-) -> dict[str, int]:
+def read(effect: Simulated, scene: bpy.types.Scene, visited: Array | None, version: int) -> Sliced[dict[str, int]]:
     """Digests named `settings`, `geometry` and `motion`.
 
     `visited` holds two corners of the part of the world in which bodies that stand still matter.
     """
-    obj, reader = effect.object, digest.Reader()
+    obj, reader = effect.object, digest.Reader(scene, version)
     rate, units = scene.render, scene.unit_settings
     settings = rate.fps, rate.fps_base, units.system == "NONE", units.scale_length, reader.settings(effect)
-    bodies = _bodies(obj, view_layer, visited) if obj.type == "MESH" else []
-    if any(body.rigid_body or body.particle_systems for body in bodies):
-        colliders = {
-            record.collider for each in scene.objects for record in records.get_records(each).values()
-        }
-        bodies += [each for each in scene.objects if _is_physics(each) and each not in colliders]
-    geometry, motion = reader.blocks([scene, obj, *bodies, *filter(None, effect.dependencies(scene).objects)])
+    bodies, has_physics = [], False
+    for body in _candidates(effect, scene, version) if obj.type == "MESH" else ():
+        if body and may_reach(body, visited):
+            bodies.append(body)
+            has_physics |= bool(body.rigid_body or body.particle_systems)
+        yield
+    if has_physics:
+        bodies += filter(_is_physics, scene.objects)
+    others = filter(None, effect.dependencies(scene).objects)
+    geometry, motion = yield from reader.blocks([scene, obj, *bodies, *others])
     return {"settings": digest.crc(settings), "geometry": geometry, "motion": motion}
 
 
@@ -47,25 +52,24 @@ def _is_physics(obj: bpy.types.Object) -> bool:
     return bool(obj.rigid_body or obj.rigid_body_constraint or (obj.field and obj.field.type != "NONE"))
 
 
-def _bodies(
-    obj: bpy.types.Object, view_layer: bpy.types.ViewLayer, visited: Array | None
-) -> list[bpy.types.Object]:
-    candidates, chosen = rendered.objects(view_layer) - {obj}, records.object_props(obj).bodies
-    if chosen:
-        candidates &= set(chosen.all_objects)
-    found = []
-    for body in candidates:
-        if body.instance_type == "NONE" and (body.type not in _WITH_FACES or records.is_layer(body)):
-            continue
-        if body.hide_render and not body.animation_data:
-            continue
-        if _may_move(body):
-            found.append(body)
-        elif visited is not None:
-            corners = _corners(body)
-            if (corners.min(0) <= visited[1]).all() and (corners.max(0) >= visited[0]).all():
-                found.append(body)
-    return found
+def _candidates(effect: Simulated, scene: bpy.types.Scene, version: int) -> Iterator[bpy.types.Object | None]:
+    found, chosen = rendered.objects(scene) - {effect.object}, effect.object_props.bodies
+    spec = replace(effect.spec, is_liquid=False) if version == 1 else effect.spec  # Ground was no shore then.
+    for body in found & set(chosen.all_objects) if chosen else found:
+        is_shown = not body.hide_render or body.animation_data
+        yield body if is_shown and (body.instance_type != "NONE" or kinds.can_mark(body, spec)) else None
+
+
+def may_reach(body: bpy.types.Object, box: Array | None) -> bool:
+    """Whether it may come into that part of the world. With None, whether it may move."""
+    if records.source_of(body) or (body.instance_type == "NONE" and body.type not in _WITH_FACES):
+        return False
+    if _may_move(body):
+        return True
+    if box is None:
+        return False
+    corners = _corners(body)
+    return bool((corners.min(0) <= box[1]).all() and (corners.max(0) >= box[0]).all())
 
 
 def _members(obj: bpy.types.Object) -> list[bpy.types.Object]:

@@ -1,11 +1,13 @@
-"""Shows the viewport's depsgraph what a render would see, for as long as a scene is being read."""
+"""Which objects render, and a surface as it renders while the viewport's depsgraph is read."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import bpy
 
 from .. import records
+
+SetTo = Callable[[bpy.types.bpy_struct, str, object], None]
 
 # What a modifier calls its viewport setting, and its render setting.
 _LEVELS = {
@@ -14,7 +16,7 @@ _LEVELS = {
     "OCEAN": ("viewport_resolution", "resolution"),
     "SCREW": ("steps", "render_steps"),
 }
-_PHYSICS = {"CLOTH", "SOFT_BODY", "COLLISION", "PARTICLE_SYSTEM", "FLUID", "DYNAMIC_PAINT"}
+PHYSICS = {"CLOTH", "SOFT_BODY", "COLLISION", "PARTICLE_SYSTEM", "FLUID", "DYNAMIC_PAINT"}
 
 
 def _rendered_layers(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.LayerCollection]:
@@ -24,11 +26,15 @@ def _rendered_layers(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Lay
             yield from _rendered_layers(child)
 
 
-def objects(view_layer: bpy.types.ViewLayer) -> set[bpy.types.Object]:
-    """The objects in collections that render. Each may still be hidden itself."""
-    return {
-        obj for layer in _rendered_layers(view_layer.layer_collection) for obj in layer.collection.objects
-    }
+def objects(scene: bpy.types.Scene) -> set[bpy.types.Object]:
+    """Those in collections that any view layer or background scene renders. Each may still be hidden itself."""
+    layers = [layer for layer in scene.view_layers if layer.use] or scene.view_layers[:]
+    behind = scene.background_set
+    while behind:
+        layers.append(next((layer for layer in behind.view_layers if layer.use), behind.view_layers[0]))
+        behind = behind.background_set
+    collections = {each.collection for layer in layers for each in _rendered_layers(layer.layer_collection)}
+    return {obj for collection in collections for obj in collection.objects}
 
 
 def _put_back(block: bpy.types.ID, owner: bpy.types.bpy_struct, name: str, value: object) -> None:
@@ -39,15 +45,9 @@ def _put_back(block: bpy.types.ID, owner: bpy.types.bpy_struct, name: str, value
             setattr(owner, name, value)
 
 
-def _hide(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> None:
-    with contextlib.suppress(ReferenceError):
-        obj.hide_set(True, view_layer=view_layer)
-
-
 @contextlib.contextmanager
-def as_rendered(context: bpy.types.Context, *surfaces: bpy.types.Object) -> Iterator[None]:
-    """Turns Petrichor's own modifiers off too. Everything is put back afterwards."""
-    scene, view_layer = context.scene, context.view_layer
+def temporarily() -> Iterator[SetTo]:
+    """Gives a function that sets a property until the block ends."""
     with contextlib.ExitStack() as undo:
 
         def set_to(owner: bpy.types.bpy_struct, name: str, value: object) -> None:
@@ -55,35 +55,38 @@ def as_rendered(context: bpy.types.Context, *surfaces: bpy.types.Object) -> Iter
                 undo.callback(_put_back, owner.id_data, owner, name, getattr(owner, name))
                 setattr(owner, name, value)
 
-        if scene.render.use_simplify:
-            set_to(scene.render, "simplify_subdivision", scene.render.simplify_subdivision_render)
-        for layer in list(_rendered_layers(view_layer.layer_collection))[1:]:
-            set_to(layer, "hide_viewport", False)
+        yield set_to
+
+
+def reveal(set_to: SetTo, view_layer: bpy.types.ViewLayer, surface: bpy.types.Object) -> None:
+    """Puts a surface in the viewport's depsgraph, without the modifiers that show its maps."""
+
+    def open_way(layer: bpy.types.LayerCollection) -> bool:
+        leads_there = any([*map(open_way, layer.children)]) or layer.collection in holders
+        if leads_there and layer != view_layer.layer_collection:
             set_to(layer.collection, "hide_viewport", False)
-        for obj in objects(view_layer) | set(surfaces):
-            if obj.hide_render and obj not in surfaces and not obj.animation_data:
-                continue
-            set_to(obj, "hide_viewport", False)
-            if obj.hide_get(view_layer=view_layer):
-                undo.callback(_hide, obj, view_layer)
-                obj.hide_set(False, view_layer=view_layer)
-            set_to(obj, "show_instancer_for_viewport", obj.show_instancer_for_render)
-            for system in obj.particle_systems:
-                props = system.settings
-                if props.render_type in {"OBJECT", "COLLECTION", "HALO"}:
-                    set_to(props, "display_percentage", 100)
-                if props.render_type in {"OBJECT", "COLLECTION"}:
-                    set_to(props, "display_method", "RENDER")
-                    set_to(props, "child_percent", props.rendered_child_count)
-            ours = records.all_modifiers(obj)
-            for modifier in ours:
-                set_to(modifier, "show_viewport", False)
-            for modifier in free_to_change(obj):
-                if modifier not in ours:
-                    set_to(modifier, "show_viewport", modifier.show_render)
-                    if modifier.type in _LEVELS:
-                        in_viewport, in_render = _LEVELS[modifier.type]
-                        set_to(modifier, in_viewport, getattr(modifier, in_render))
+        return leads_there
+
+    holders = surface.users_collection
+    open_way(view_layer.layer_collection)
+    set_to(surface, "hide_viewport", False)
+    for modifier in records.all_modifiers(surface) + records.layer_modifiers(surface):
+        set_to(modifier, "show_viewport", False)
+
+
+@contextlib.contextmanager
+def as_rendered(context: bpy.types.Context, surface: bpy.types.Object) -> Iterator[None]:
+    """Gives one surface its render settings in the viewport. A bake has a real render depsgraph instead."""
+    render, ours = context.scene.render, records.all_modifiers(surface)
+    with temporarily() as set_to:
+        reveal(set_to, context.view_layer, surface)
+        if render.use_simplify:
+            set_to(render, "simplify_subdivision", render.simplify_subdivision_render)
+        for modifier in [each for each in free_to_change(surface) if each not in ours]:
+            set_to(modifier, "show_viewport", modifier.show_render)
+            if modifier.type in _LEVELS:
+                in_viewport, in_render = _LEVELS[modifier.type]
+                set_to(modifier, in_viewport, getattr(modifier, in_render))
         yield
 
 
@@ -91,5 +94,5 @@ def free_to_change(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
     """The modifiers that no physics depends on. To change the others would change the motion."""
     if obj.rigid_body and obj.rigid_body.mesh_source == "FINAL":
         return []
-    last = max((i for i, modifier in enumerate(obj.modifiers) if modifier.type in _PHYSICS), default=-1)
+    last = max((i for i, modifier in enumerate(obj.modifiers) if modifier.type in PHYSICS), default=-1)
     return list(obj.modifiers)[last + 1 :]

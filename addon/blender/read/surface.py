@@ -1,5 +1,6 @@
 """Reads the object that carries an effect, and follows it as it moves and bends."""
 
+from .scene import scene_of
 from collections.abc import Collection, Sequence
 
 import bpy
@@ -37,8 +38,8 @@ class Surface:
         front: Array | None = None,
     ) -> None:
         """`front`, a normal in the object's space, chooses the side of a thin solid. Otherwise, up does."""
-        self.object, self.scene = obj, depsgraph.scene
-        self._depsgraph = depsgraph
+        self.object, self.scene = obj, scene_of(depsgraph)
+        self.depsgraph = depsgraph
         self._centre = np.zeros(3)
         self._read(depsgraph)
         mesh = mesh_of(obj.evaluated_get(depsgraph))
@@ -92,7 +93,7 @@ class Surface:
         return bool((np.bincount(piece, areas) < 0.5 * grid.texel * np.linalg.norm(high - low, axis=1)).all())
 
     def _read(self, depsgraph: bpy.types.Depsgraph) -> None:
-        evaluated, scene = self.object.evaluated_get(depsgraph), depsgraph.scene
+        evaluated, scene = self.object.evaluated_get(depsgraph), self.scene
         matrix, self.metres = np.array(evaluated.matrix_world), units.metres(scene)
         units.check_finite(evaluated, scene)
         self.from_world = units.world_to_surface(matrix, scene, self._centre)
@@ -106,7 +107,7 @@ class Surface:
 
         One that has been scaled away to nothing keeps the shape that it had last.
         """
-        from_object, points = self.from_object, self.points
+        from_object, points, self.depsgraph = self.from_object, self.points, depsgraph
         self._read(depsgraph)
         if (
             _volume_scale(self.from_object) < _NO_VOLUME
@@ -130,7 +131,7 @@ class Surface:
 
     def weights(self, group: str) -> Array:
         """A vertex group's weight at each corner of `triangles`, (T, 3). Ask in the layout's frame."""
-        evaluated = self.object.evaluated_get(self._depsgraph)
+        evaluated = self.object.evaluated_get(self.depsgraph)
         index = evaluated.vertex_groups.find(group)
         if index < 0:
             raise PetrichorError(
@@ -141,7 +142,7 @@ class Surface:
 
     def own_uv(self) -> Array | None:
         """The artist's UVs at each corner of `triangles`, (T, 3, 2), if any. Ask in the layout's frame."""
-        mesh = mesh_of(self.object.evaluated_get(self._depsgraph))
+        mesh = mesh_of(self.object.evaluated_get(self.depsgraph))
         layer = next((layer for layer in mesh.uv_layers if layer.active_render), mesh.uv_layers.active)
         if not layer:
             return None

@@ -1,5 +1,7 @@
 """Moves through a scene's frames, so that its physics gives what playback would."""
 
+from . import physics, units
+from .scene import SceneReader
 import contextlib
 from collections.abc import Iterable, Iterator
 
@@ -16,36 +18,29 @@ def restoring_frame(scene: bpy.types.Scene) -> Iterator[None]:
         scene.frame_set(frame, subframe=subframe)
 
 
-def follow(scene: bpy.types.Scene, readers: Iterable[Iterator[int]]) -> Iterator[None]:
-    """Puts the scene at each frame that the readers yield, once for all that want it. Yields as it goes."""
-    wanted = {reader: (0, next(reader)) for reader in readers}  # each with how often it has gone back
+def follow(reader: SceneReader, walkers: Iterable[Iterator[int]]) -> Iterator[None]:
+    """Puts the scene at each frame that the walkers yield, once for all that want it. Yields as it goes."""
+    wanted = {walker: (0, next(walker)) for walker in walkers}  # each with how often it has gone back
     now = None
     while wanted:
         turn, frame = min(wanted.values())
-        route = [frame] if now == frame - 1 else run_up(scene, frame)
+        route = [frame] if now == frame - 1 else run_up(reader.scene, frame)
         for now in [each for each in route if now is None or not each <= now < frame]:
-            scene.frame_set(now)
+            reader.go_to(now)
             yield
-        for reader in [reader for reader, wish in wanted.items() if wish == (turn, frame)]:
-            coming = next(reader, None)
+        for walker in [walker for walker, wish in wanted.items() if wish == (turn, frame)]:
+            coming = next(walker, None)
             if coming is None:
-                del wanted[reader]
+                del wanted[walker]
             else:
-                wanted[reader] = turn + (coming <= frame), coming
+                wanted[walker] = turn + (coming <= frame), coming
 
 
 def run_up(scene: bpy.types.Scene, first: int) -> list[int]:
     """The frames to visit, ending with `first`. Physics that is not baked runs from its own start."""
-    caches = [scene.rigidbody_world.point_cache] if scene.rigidbody_world else []
-    frames = {first}
-    for obj in scene.objects:
-        caches += [system.point_cache for system in obj.particle_systems if system.settings.type == "EMITTER"]
-        for modifier in obj.modifiers:
-            if isinstance(modifier, bpy.types.ClothModifier | bpy.types.SoftBodyModifier):
-                caches.append(modifier.point_cache)
-            elif isinstance(modifier, bpy.types.NodesModifier) and modifier.bakes:
-                frames.update(range(scene.frame_start, first))
-    for cache in caches:
-        if not cache.is_baked:
-            frames.update(range(cache.frame_start, min(cache.frame_end + 1, first)))
+    frames, stretch = {first}, units.stretch(scene)
+    if any(isinstance(each, bpy.types.NodesModifier) and each.bakes for obj in scene.objects for each in obj.modifiers):
+        frames.update(range(scene.frame_start, first))
+    for cache in [each.points for each in physics.caches(scene) if not each.points.is_baked]:
+        frames.update(range(int(cache.frame_start // stretch), min(int(cache.frame_end // stretch) + 1, first)))
     return sorted(frames)

@@ -31,6 +31,16 @@ def frame_seconds(scene: bpy.types.Scene) -> float:
     return float(scene.render.fps_base / scene.render.fps)
 
 
+def stretch(scene: bpy.types.Scene) -> float:
+    """Frames of animation in one of the scene's, under Time Stretching."""
+    return scene.render.frame_map_old / scene.render.frame_map_new
+
+
+def step_seconds(scene: bpy.types.Scene) -> float:
+    """The time that passes in the scene's world from one frame to the next."""
+    return frame_seconds(scene) * stretch(scene)
+
+
 def gravity(scene: bpy.types.Scene) -> Array:
     """In m/s², in the world's axes.
 

@@ -23,7 +23,7 @@ class GroundSurface(Surface):
         if group := ground_props(obj).depth_group:
             self.whole = replace(self.whole, weights=self.weights(group))
         self._pieces: tuple[Array, Array] | None = None
-        self._sunk = self._sinking(depsgraph.scene)
+        self._sunk = self._sinking(self.scene)
         self._cut()
 
     def _sinking(self, scene: bpy.types.Scene) -> float:
@@ -33,7 +33,7 @@ class GroundSurface(Surface):
     def follow(self, depsgraph: bpy.types.Depsgraph) -> None:
         cut, self.triangles = self.triangles, self.whole
         super().follow(depsgraph)
-        posed, self.triangles, sunk = self.triangles, cut, self._sinking(depsgraph.scene)
+        posed, self.triangles, sunk = self.triangles, cut, self._sinking(self.scene)
         if posed is not self.whole or sunk != self._sunk:
             self.whole, self._sunk = replace(posed, weights=self.whole.weights), sunk
             self._cut()

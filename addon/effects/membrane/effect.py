@@ -1,5 +1,6 @@
 """Feeds the membrane's simulation, on a mesh or over the finished picture."""
 
+from ...blender.read.scene import scene_of
 from typing import cast
 
 import bpy
@@ -74,7 +75,7 @@ class ScreenRipple(SimulatedEffect[PetrichorScreen, MembraneSettings]):
         return cast(TouchList, self.props)
 
     def make_surface(self, depsgraph: bpy.types.Depsgraph) -> Screen:
-        return Screen(self.object, depsgraph.scene, self.resolution)
+        return Screen(self.object, scene_of(depsgraph), self.resolution)
 
     def read_settings(self, surface: Surface) -> MembraneSettings:
         props = self.props

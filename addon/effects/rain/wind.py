@@ -9,14 +9,14 @@ from ...blender.read import rendered
 
 def fields(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     winds = [obj for obj in scene.objects if obj.field and obj.field.type == "WIND" and not obj.hide_render]
-    shown = rendered.objects(bpy.context.view_layer) if winds else set()
+    shown = rendered.objects(scene) if winds else set()
     return [obj for obj in winds if obj in shown]
 
 
-def at(place: Array, scene: bpy.types.Scene) -> Array:
+def at(place: Array, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Array:
     """In m/s and the world's axes. A field's strength is its speed, along its own Z, with its falloff."""
     total = np.zeros(3)
-    for obj in fields(scene):
+    for obj in [each.evaluated_get(depsgraph) for each in fields(scene)]:
         field, matrix = obj.field, np.array(obj.matrix_world)
         distance = float(np.linalg.norm(place - matrix[:3, 3]))
         if not field.use_max_distance or distance <= field.distance_max:

@@ -34,6 +34,7 @@ class WaterRipples(Ripples[WaterSettings]):
         ignores=("speed", "wobble", "classic"),
         unwrap=Unwrap.HEIGHT_FIELD,
         displaces=True,
+        is_liquid=True,
         needs_raytracing=True,
         marks_at_rest=False,
         uses_halo_particles=True,
@@ -66,7 +67,7 @@ class WaterRipples(Ripples[WaterSettings]):
             tension=props.surface_tension * 1e-3,
             substeps=props.substeps,
             loop=(scene.frame_end - scene.frame_start + 1) * props.loop,
-            frame_seconds=units.frame_seconds(scene),
+            frame_seconds=units.step_seconds(scene),
             # Once a floor may be using the map, it must go on existing.
             caustics=props.caustics or "caustics" in self.record.maps,
             light=self.light(surface) if props.caustics else None,
@@ -92,5 +93,5 @@ class WaterRipples(Ripples[WaterSettings]):
         lamp = self._lamp(surface.scene)
         if not lamp:
             return -surface.layout.axes[0]
-        matrix = surface.from_world @ np.array(lamp.matrix_world)
+        matrix = surface.from_world @ np.array(lamp.evaluated_get(surface.depsgraph).matrix_world)
         return -unit(matrix[:3, 2] if isinstance(lamp.data, bpy.types.SunLight) else matrix[:3, 3])

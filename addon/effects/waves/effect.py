@@ -19,8 +19,8 @@ class Ripples(SimulatedEffect[PetrichorRipples, Settings]):
     def read_touches(self, surface: Surface, depsgraph: bpy.types.Depsgraph, frames: int) -> list[Touch]:
         """A particle that dies on the surface counts as one."""
         found, bodies = super().read_touches(surface, depsgraph, frames), self.object_props.bodies
-        objects = bodies.all_objects if bodies else depsgraph.view_layer.objects
-        for emitter in [obj for obj in objects if obj.particle_systems] if frames else ():
+        objects = bodies.all_objects if bodies else surface.scene.objects
+        for emitter in [obj for obj in objects if obj.particle_systems and obj.evaluated_get(depsgraph).is_evaluated] if frames else ():
             for place, radius in particles.deaths(emitter, depsgraph):
                 place, radius = transform(surface.from_world, place), radius * surface.metres
                 found.append(Touch(place, 4 * radius, self.props.body_strength, reach=1.5 * radius))

@@ -30,7 +30,7 @@ def draw_bake(layout: bpy.types.UILayout, context: bpy.types.Context, effect: Si
         is_finished = status.resumable_frames > scene.frame_end - scene.frame_start
         unsaved = say("A finished bake was never saved. Bake brings it back")
         paragraph(layout, context, unsaved if is_finished else stopped)
-    of_bake = faults.describe(status, scene) if status and record.baked else ()
+    of_bake = faults.describe(status, effect, scene) if status and record.baked else ()
     for fault in filter(None, (live.faults.get(effect.key), *of_bake, kinds.look_of(effect).warning())):
         paragraph(layout.box(), context, fault, "ERROR")
 

@@ -1,0 +1,116 @@
+"""A real render depsgraph, for as long as a bake reads the scene.
+
+Blender gives one only to a render engine, and lets the engine keep it if Persistent Data is on. So a hidden
+copy of the scene is rendered once, by an engine that draws nothing. The artist's scene is the copy's
+background, which brings in its own animation and its rigid-body cache.
+"""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+import bpy
+
+from .. import records
+from . import rendered
+from .scene import IS_COPY, SceneReader
+
+_RENDER_EVENTS = ("init", "pre", "post", "stats", "write", "complete", "cancel")
+
+_last_slot = [0]  # of the Render Result, that the artist last rendered into
+
+
+class _Engine(bpy.types.RenderEngine):
+    bl_idname = "PETRICHOR_READER"
+    bl_label = "Petrichor"
+    held: list[tuple[bpy.types.RenderEngine, bpy.types.Depsgraph]] = []
+
+    def render(self, depsgraph: bpy.types.Depsgraph) -> None:  # type: ignore[override]
+        self.held.append((self, depsgraph))
+
+
+class _RenderReader(SceneReader):
+    def __init__(self, scene: bpy.types.Scene) -> None:
+        self._engine, depsgraph = _Engine.held.pop()
+        super().__init__(scene, depsgraph)
+
+    def go_to(self, frame: int) -> None:
+        """The viewport goes first: only it runs rigid bodies, and gives keyed settings their values."""
+        super().go_to(frame)
+        self._engine.frame_set(frame, 0.0)
+
+
+@contextlib.contextmanager
+def opened(context: bpy.types.Context, surfaces: Sequence[bpy.types.Object]) -> Iterator[SceneReader]:
+    scene = context.scene
+    with rendered.temporarily() as set_to, contextlib.ExitStack() as undo:
+        for surface in surfaces:
+            rendered.reveal(set_to, context.view_layer, surface)
+        ours = [modifier for obj in surfaces for modifier in records.all_modifiers(obj)]
+        for modifier in ours + [each for obj in bpy.data.objects for each in records.layer_modifiers(obj)]:
+            set_to(modifier, "show_render", False)
+            set_to(modifier, "show_viewport", False)
+        bpy.utils.register_class(_Engine)
+        undo.callback(bpy.utils.unregister_class, _Engine)
+        undo.callback(discard_copies)
+        _render_unnoticed(_copy_of(scene, surfaces))
+        yield _RenderReader(scene)
+
+
+def _copy_of(scene: bpy.types.Scene, surfaces: Sequence[bpy.types.Object]) -> bpy.types.Scene:
+    copy, camera = scene.copy(), bpy.data.cameras.new(".Petrichor")
+    copy.name, copy.background_set = ".Petrichor", scene
+    # A surface that is hidden from the render is evaluated only if something that renders reads it.
+    anchor = bpy.data.objects.new(".Petrichor", bpy.data.meshes.new(".Petrichor"))
+    eye = bpy.data.objects.new(".Petrichor", camera)
+    for block in (copy, camera, eye, anchor, anchor.data):
+        block[IS_COPY] = True
+    for surface in surfaces:
+        anchor.modifiers.new("", "SHRINKWRAP").target = surface  # type: ignore[attr-defined]
+    if world := copy.rigidbody_world:
+        world.collection = world.constraints = None
+    first = next((layer for layer in copy.view_layers if layer.use), copy.view_layers[0])
+    for layer in copy.view_layers:
+        layer.use = layer == first
+    for obj in {anchor, *rendered.objects(scene)}.difference(scene.view_layers[first.name].objects):
+        if obj == anchor or scene.objects.get(obj.name) == obj:
+            copy.collection.objects.link(obj)
+    render, copy.camera = copy.render, copy.camera or eye
+    render.use_compositing = render.use_sequencer = render.use_border = render.use_freestyle = False
+    render.use_multiview = render.use_single_layer = render.use_lock_interface = render.use_stamp = False
+    render.resolution_x, render.resolution_y, render.resolution_percentage = 4, 4, 100
+    render.use_persistent_data = True
+    render.engine = _Engine.bl_idname  # type: ignore[assignment]
+    return copy
+
+
+def note_render() -> None:
+    """Call as any real render starts."""
+    _last_slot[:] = [result.render_slots.active_index for result in _render_results()] or [0]
+
+
+def _render_results() -> list[bpy.types.Image]:
+    return [image for image in bpy.data.images if image.type == "RENDER_RESULT"]
+
+
+def _render_unnoticed(copy: bpy.types.Scene) -> None:
+    """No add-on hears of it, and the artist's renders stay in their slots."""
+    before = _render_results()
+    with rendered.temporarily() as set_to, contextlib.ExitStack() as undo:
+        for result in before:
+            set_to(result.render_slots, "active_index", _last_slot[0])
+        for handlers in (getattr(bpy.app.handlers, f"render_{event}") for event in _RENDER_EVENTS):
+            undo.callback(handlers.extend, handlers[:])
+            handlers.clear()
+        bpy.ops.render.render(scene=copy.name)
+    if not before:
+        bpy.data.batch_remove(_render_results())
+
+
+def discard_copies() -> None:
+    """An autosave in mid-bake holds them too."""
+    for scene in [scene for scene in bpy.data.scenes if scene.get(IS_COPY) and scene.is_editable]:
+        bpy.data.scenes.remove(scene)
+    kinds = bpy.data.objects, bpy.data.meshes, bpy.data.cameras
+    named = (block for blocks in kinds for block in blocks if block.name.startswith(".Petrichor"))
+    if made := [block for block in named if block.get(IS_COPY) and block.is_editable]:
+        bpy.data.batch_remove(made)

@@ -1,0 +1,127 @@
+"""Lists what a depsgraph shows, once a frame for all the surfaces."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ...arrays import Array, box_corners
+from ...surface.sweep import Shape
+from .. import records
+from . import particles, rendered, shapes
+
+IS_COPY = "petrichor_reader"  # marks what `render_depsgraph` makes
+
+BodyKey = tuple[int, ...]  # the same in every frame
+
+
+def scene_of(depsgraph: bpy.types.Depsgraph) -> bpy.types.Scene:
+    """The artist's scene."""
+    return depsgraph.scene.background_set if depsgraph.scene.get(IS_COPY) else depsgraph.scene
+
+
+@dataclass(frozen=True)
+class Body:
+    key: BodyKey
+    owner: bpy.types.Object  # in the scene: the object itself, or what instances it
+    kind: str  # "SELF", "INSTANCE", "HAIR" or "HALO"
+    data: object  # the same for bodies of one shape
+    read: Callable[[Shape | None], Shape | None]  # given its last shape, and only in its own frame
+
+
+class Bodies:
+    """All of one frame. Their meshes are read only on demand."""
+
+    def __init__(self, found: list[tuple[Body, Array, Array]]) -> None:
+        """Each comes with its world matrix, and the 8 corners of its own box."""
+        self.items = [body for body, _, _ in found]
+        self.index = {body.key: index for index, body in enumerate(self.items)}
+        self.matrices = np.array([matrix for _, matrix, _ in found], float).reshape(-1, 4, 4)
+        self.boxes = np.array([box for _, _, box in found], float).reshape(-1, 8, 3)
+        corners = self.boxes @ self.matrices[:, :3, :3].transpose(0, 2, 1) + self.matrices[:, None, :3, 3]
+        self.low, self.high = corners.min(1), corners.max(1)
+
+    def with_last(self, last: "Bodies") -> tuple[Array, Array]:
+        """World boxes that hold each body both then and now."""
+        low, high = self.low.copy(), self.high.copy()
+        then = np.array([last.index.get(body.key, -1) for body in self.items], int)
+        now = np.flatnonzero(then >= 0)
+        low[now], high[now] = np.fmin(low[now], last.low[then[now]]), np.fmax(high[now], last.high[then[now]])
+        return low, high
+
+
+class SceneReader:
+    def __init__(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+        self.scene, self.depsgraph = scene, depsgraph
+        self.met: set[bpy.types.Object] = set()  # the owners of bodies that have come near a surface
+        self._objects = rendered.objects(scene)
+        self._wants_halos = False
+        self._bodies: Bodies | None = None
+        self._shapes: dict[object, Shape | None] = {}  # of this frame, by `Body.data`
+        self._swept: dict[Bodies, tuple[Array, Array]] = {}
+
+    def go_to(self, frame: int) -> None:
+        self.scene.frame_set(frame)
+        self.forget()
+
+    def forget(self) -> None:
+        """Call whenever the depsgraph has been evaluated again."""
+        self._bodies, self._shapes, self._swept = None, {}, {}
+
+    def want_halos(self) -> None:
+        if not self._wants_halos:
+            self._wants_halos = True
+            self.forget()
+
+    @property
+    def bodies(self) -> Bodies:
+        if self._bodies is None:
+            self._bodies = Bodies(self._walk())
+        return self._bodies
+
+    def swept_boxes(self, last: Bodies) -> tuple[Array, Array]:
+        if last not in self._swept:
+            self._swept[last] = self.bodies.with_last(last)
+        return self._swept[last]
+
+    def shape(self, body: Body, last: Shape | None) -> Shape | None:
+        if body.data not in self._shapes:
+            self._shapes[body.data] = body.read(last)
+        self.met.add(body.owner)
+        return self._shapes[body.data]
+
+    def _walk(self) -> list[tuple[Body, Array, Array]]:
+        found, boxes, is_render = [], dict[int, Array](), self.depsgraph.mode == "RENDER"
+        for instance in self.depsgraph.object_instances:
+            obj, is_instance = instance.object, instance.is_instance
+            if obj.type not in shapes.TYPES:
+                continue
+            original = obj.original
+            owner = instance.parent.original if is_instance else original
+            if owner not in self._objects or records.source_of(owner) or records.source_of(original):
+                continue
+            if not is_render and (owner.hide_render or (owner.instance_type == "COLLECTION" and original.hide_render)):
+                continue
+            key: BodyKey = (original.session_uid, 0)
+            if is_instance:
+                key += (owner.session_uid, *np.array(instance.persistent_id).tolist())
+            data, matrix = obj.data, np.array(instance.matrix_world)
+            if (address := data.as_pointer()) not in boxes:
+                boxes[address] = shapes.box_of(obj)
+            if is_instance or instance.show_self or records.get_layer(original):
+                read = functools.partial(shapes.read, data, original)
+                found.append((Body(key, owner, "INSTANCE" if is_instance else "SELF", address, read), matrix, boxes[address]))
+            if not is_instance and original.particle_systems:
+                found += self._particles(original, matrix, boxes[address])
+        return found
+
+    def _particles(self, emitter: bpy.types.Object, matrix: Array, box: Array) -> list[tuple[Body, Array, Array]]:
+        found = []
+        for key, length, read in particles.hair(emitter, self.depsgraph):
+            grown = box_corners(box.min(0) - length, box.max(0) + length)
+            found.append((Body(key, emitter, "HAIR", key, read), matrix, grown))
+        for key, placed in particles.halos(emitter, self.depsgraph) if self._wants_halos else ():
+            found.append((Body(key, emitter, "HALO", "halo", lambda _: shapes.HALO), placed, shapes.HALO.box))
+        return found
