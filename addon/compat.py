@@ -45,15 +45,18 @@ def start_headless_gpu(gpu: ModuleType) -> None:
 
 
 def _input_identifier(modifier: bpy.types.Modifier, name: str) -> str:
+    """Empty if there is no such input, as in a group that the artist has edited."""
     assert isinstance(modifier, bpy.types.NodesModifier)
-    socket = modifier.node_group.interface.items_tree[name]
-    assert isinstance(socket, bpy.types.NodeTreeInterfaceSocket)
-    return socket.identifier
+    items = modifier.node_group.interface.items_tree if modifier.node_group else ()
+    sockets = (item for item in items if isinstance(item, bpy.types.NodeTreeInterfaceSocket))
+    return next((each.identifier for each in sockets if each.name == name and each.in_out == "INPUT"), "")
 
 
 def set_modifier_input(modifier: bpy.types.Modifier, name: str, value: object) -> None:
     """Sets an input of a Geometry Nodes modifier by its name in the group's interface."""
     identifier = _input_identifier(modifier, name)
+    if not identifier:
+        return
     if hasattr(modifier, "properties"):
         getattr(modifier.properties.inputs, identifier).value = value
     else:
@@ -71,8 +74,8 @@ def modifier_inputs(modifier: bpy.types.Modifier) -> list[object]:
 def modifier_input(modifier: bpy.types.Modifier, name: str) -> object:
     identifier = _input_identifier(modifier, name)
     if hasattr(modifier, "properties"):
-        return getattr(modifier.properties.inputs, identifier).value
-    return modifier[identifier]
+        return getattr(getattr(modifier.properties.inputs, identifier, None), "value", None)
+    return modifier.get(identifier)
 
 
 def uses_nodes(material: bpy.types.Material) -> bool:

@@ -9,13 +9,12 @@ from ..blender import kinds, records
 from ..blender.effect import SimulatedEffect
 from ..blender.kinds import AnyEffect, Simulated
 from ..blender.look import LookState, MaterialLook
-from ..blender.write import collider, displace, modifiers, ownership, shared_look, uv_source
+from ..blender.write import layer, modifiers, ownership, playback, shared_look, uv_source
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
 from ..nodes import group, refraction
-from ..surface.islands import Unwrap
 from ..text import say
-from . import showing
+from . import physics, showing
 from .cache import cleaning, links, session
 
 
@@ -58,9 +57,12 @@ def _making_way(context: bpy.types.Context, effect: AnyEffect) -> Iterator[None]
     above = [other for other in kinds.effects_on(effect.object) if other.spec.order > effect.spec.order]
     lifted = {other.key: kinds.look_of(other).lift() for other in reversed(above)}
     for other in above:
-        if other.spec.displaces and not kinds.look_of(other).displaces:
-            collider.detach(other.record)
-            displace.detach(other.record)
+        if (
+            other.spec.displaces
+        ):  # Whether it is the one to displace may change, and its modifiers are made anew.
+            playback.stop(other.record)
+            layer.remove(other.record)
+            modifiers.drop_all(other.record)
     try:
         yield
     finally:
@@ -116,6 +118,7 @@ def free(context: bpy.types.Context, effect: Simulated) -> None:
     if effect.record.baked:
         showing.show_still(context, effect)
     ownership.make_own(effect.object)
+    _free_physics(context)
     cleaning.free(folder, links.next_home(effect.object), effect.record.uid)
 
 
@@ -125,18 +128,28 @@ def remove(context: bpy.types.Context, effect: AnyEffect) -> None:
     showing.check(context, effect)
     ownership.make_own(obj)
     _strip(context, effect)
+    _free_physics(context)
     if not effect.spec.on_mesh and not obj.children:
         bpy.data.objects.remove(obj)
+
+
+def _free_physics(context: bpy.types.Context) -> None:
+    if not any(effect.record.baked for effect in kinds.simulated_on(*context.scene.objects)):
+        physics.free(context)
 
 
 def _strip(context: bpy.types.Context, effect: AnyEffect) -> None:
     """Leaves the object as it was before it had the effect."""
     obj = effect.object
     with _making_way(context, effect):
+        playback.stop(effect.record)
         kinds.look_of(effect).remove(context)
         record = effect.record
-        guide, made = record.guide, [record.folder, *(entry.image for entry in record.maps)]
-        collider.detach(record)
+        guide, made = (
+            record.guide,
+            [record.folder, *(image for entry in record.maps for image in entry.images)],
+        )
+        layer.remove(record)
         modifiers.drop_all(record)
         in_use = {other.spec.settings_name for other in kinds.effects_on(obj) if other.key != effect.key}
         records.remove_record(obj, effect.spec.id, in_use)

@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 
 import bpy
 
-from ..blender import kinds
 from ..blender.kinds import Simulated
 from ..blender.read import render_depsgraph, timeline
-from ..blender.read.rendered import as_rendered
-from ..blender.write import collider, ownership, uv_source
+from ..blender.write import ownership, uv_source
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
 from . import estimates, physics, showing
@@ -73,7 +71,10 @@ def bake(
         try:
             for turn in turns:
                 # The timeline goes back first, or the last bake's dense mesh would be built once more.
-                with render_depsgraph.opened(context, objects) as reader, timeline.restoring_frame(context.scene):
+                with (
+                    render_depsgraph.opened(context, objects) as reader,
+                    timeline.restoring_frame(context.scene),
+                ):
                     for _ in timeline.follow(reader, [job.simulate(reader) for job in turn]):
                         yield _progress(turns)
                     caches = physics.relied_on(context.scene, [*reader.met, *objects])

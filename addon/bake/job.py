@@ -1,7 +1,5 @@
 """Bakes one effect into a new folder, going on from a stopped or unsaved bake where there is one."""
 
-from ..blender.read.scene import SceneReader
-from ..blender.read import units
 import functools
 import time
 import zlib
@@ -13,6 +11,8 @@ import bpy
 import numpy as np
 
 from ..blender.kinds import Simulated
+from ..blender.read import units, unmarked
+from ..blender.read.scene import SceneReader
 from ..blender.write import uv_source
 from . import checkpoint, image_files, showing, status
 from .cache import folders, links, manifest, paths
@@ -43,6 +43,7 @@ class Job:
         self._last: SceneSnapshot | None = None  # that of the last step, while a checkpoint is owed
         self.guide: bpy.types.Object | None = None
         self.done = self.resumed = 0
+        self._awaits_marks = not effect.spec.marks_at_rest
         self.is_recovered = False  # whether a finished bake was found, so that nothing is simulated
 
     def simulate(self, reader: SceneReader) -> Iterator[int]:
@@ -82,6 +83,7 @@ class Job:
             both = np.concatenate([self._visited, step.snapshot.surface_pose.box])
             self._visited = np.array([both.min(0), both.max(0)])
             self._trace.add(step.snapshot)
+            self._awaits_marks &= not (step.frame.touches or any(body.moves for body in step.frame.bodies))
             if leftover and self._steps <= taken:
                 if self._steps == taken:
                     if self._trace.value != leftover.run["trace"] or not self._resume(leftover, step):
@@ -144,9 +146,7 @@ class Job:
                 "maps": list(run.maps()),
                 "size": grid.size,
                 "texel": grid.texel,
-                "inputs": status.inputs(
-                    self._context.scene, effect, self._visited.tolist()
-                ),
+                "inputs": status.inputs(self._context.scene, effect, self._visited.tolist()),
                 "run": self._progress(),
             }
             manifest.write(folder, self._frames, facts)
@@ -160,6 +160,8 @@ class Job:
         assert found
         showing.attach(self._run, self.guide, found.maps, self._findings)
         record.baked, record.frame_start, record.frame_end = True, frames[0], frames[-1]
+        is_unmarked = record.is_unmarked or (self._awaits_marks and self.effect.spec.displaces)
+        record.unmarked_reason = unmarked.reason(self.effect, self._context.scene) if is_unmarked else ""
         record.stretch = units.stretch(self._context.scene)
         record.cache_folder = self.effect.object_props.cache_folder
         links.show(record, self.draft.folder, bpy.data.filepath)

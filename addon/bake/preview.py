@@ -1,6 +1,5 @@
 """Runs an effect's own simulation as the scene plays, and shows it in the images of its still."""
 
-from ..blender.read.scene import SceneReader
 import functools
 import math
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ import numpy as np
 from ..blender import records
 from ..blender.kinds import Simulated
 from ..blender.read import units
+from ..blender.read.scene import SceneReader
 from ..blender.write import images
 from ..gpu import context as gpu_context
 from ..gpu.field import Field, Size

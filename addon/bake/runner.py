@@ -1,17 +1,16 @@
 """Steps an effect through the scene's frames. Stills, bakes and the live preview all come from here."""
 
-from ..blender.read.scene import SceneReader
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..arrays import Array
 from ..blender.kinds import Simulated
 from ..blender.read import bodies, units
+from ..blender.read.scene import SceneReader
 from ..blender.read.surface_pose import SurfacePose
 from ..gpu import context as gpu_context
 from ..gpu.field import Field
@@ -100,7 +99,9 @@ class Runner:
 
     def read_from(self, reader: SceneReader) -> None:
         self.reader = reader
-        self._bodies = bodies.NearBodies(reader, self.surface, self.effect.spec, self.effect.object_props.bodies)
+        self._bodies = bodies.NearBodies(
+            reader, self.surface, self.effect.spec, self.effect.object_props.bodies
+        )
 
     def read(self, frames: int = 1) -> SceneSnapshot:
         """It holds the touches of so many frames, up to this one."""
@@ -155,7 +156,9 @@ class Runner:
     def step_untouched(self, first: Step) -> None:
         """Steps to the surface as it is before anything touches it."""
         none = bodies.Poses()
-        standing = [] if self.effect.spec.marks_at_rest else bodies.motions(none, none, first.snapshot.poses, none)
+        standing = (
+            [] if self.effect.spec.marks_at_rest else bodies.motions(none, none, first.snapshot.poses, none)
+        )
         self.step(Step(first.snapshot, replace(first.frame, bodies=standing, touches=())))
 
     def step(self, step: Step) -> None:

@@ -1,6 +1,5 @@
 """Makes an object show the maps of a run: a still, or a bake."""
 
-from ..blender.read.scene import SceneReader
 import contextlib
 from collections import deque
 from collections.abc import Iterable
@@ -13,7 +12,8 @@ from ..blender.effect import Findings
 from ..blender.kinds import AnyEffect, Simulated
 from ..blender.read import timeline
 from ..blender.read.rendered import as_rendered
-from ..blender.write import collider, images, migrations, ownership, uv_source
+from ..blender.read.scene import SceneReader
+from ..blender.write import images, layer, migrations, ownership, playback, uv_source
 from ..errors import PetrichorError
 from ..gpu import readback
 from . import checkpoint, exr
@@ -71,8 +71,9 @@ def show_still(
         attach(runner, guide, stills, findings, bool(live))
     record = effect.record
     for name, still in stills.items():
-        images.show_still(images.ensure_image(record, name), still)
+        images.show_still(record, name, still)
     images.name_folder(record, None)
+    playback.stop(record)
     record.baked = False
     return runner
 
@@ -86,6 +87,7 @@ def refit(context: bpy.types.Context, effect: Simulated) -> None:
     with as_rendered(context, effect.object):
         runner = Runner(SceneReader(context.scene, context.evaluated_depsgraph_get()), effect)
     _fit(runner, effect.record.guide, checkpoint.read_arrays(folder / folders.FINDINGS) or {}, False)
+    playback.drive(effect.record)
 
 
 def new_guide(runner: Runner) -> bpy.types.Object | None:
@@ -111,8 +113,8 @@ def attach(
 
 def _fit(runner: Runner, guide: bpy.types.Object | None, findings: Findings, is_live: bool) -> None:
     record, look = runner.effect.record, kinds.look_of(runner.effect)
+    if look.displaces:
+        layer.ensure(record)
     if guide:
         uv_source.attach(record, guide, look.displaces)
     look.fit(runner.surface, findings, is_live)
-    if look.displaces:
-        collider.attach(record, runner.surface.scene)

@@ -1,8 +1,5 @@
 """Whether a bake is whole, and still shows the scene as it is."""
 
-from .. import slices
-from ..slices import Sliced
-from ..blender.read import digest
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,8 +7,10 @@ from typing import Any
 import bpy
 import numpy as np
 
+from .. import slices
 from ..blender.kinds import Simulated
-from ..blender.read import fingerprint, units
+from ..blender.read import digest, fingerprint, units
+from ..slices import Sliced
 from .cache import links, manifest, paths, recovery
 
 
@@ -32,7 +31,9 @@ class Status:
     resumable_range: list[int] | None = None  # the first and the last frame of that bake
 
 
-def inputs(scene: bpy.types.Scene, effect: Simulated, visited: list[list[float]] | None = None) -> dict[str, Any]:
+def inputs(
+    scene: bpy.types.Scene, effect: Simulated, visited: list[list[float]] | None = None
+) -> dict[str, Any]:
     """`visited` holds two corners of the box that the surface stayed in, in metres.
 
     Without it, bodies that stand still are left out.
@@ -40,7 +41,9 @@ def inputs(scene: bpy.types.Scene, effect: Simulated, visited: list[list[float]]
     return slices.finish(_inputs(scene, effect, visited, digest.VERSION))
 
 
-def _inputs(scene: bpy.types.Scene, effect: Simulated, visited: list[list[float]] | None, version: int) -> Sliced[dict[str, Any]]:
+def _inputs(
+    scene: bpy.types.Scene, effect: Simulated, visited: list[list[float]] | None, version: int
+) -> Sliced[dict[str, Any]]:
     metres = units.metres(scene)
     margin = np.array([[-1], [1]]) * (effect.dependencies(scene).stale_radius + 0.01 / metres)
     box = None if visited is None else np.array(visited) / metres + margin
@@ -55,14 +58,18 @@ def read(scene: bpy.types.Scene, effect: Simulated) -> Status:
 def reading(scene: bpy.types.Scene, effect: Simulated, earlier: Status | None = None) -> Sliced[Status]:
     """With an `earlier` status of the same scene, only the files are looked at again."""
     found, now = read_files(effect), None
-    for origin, done in [(each.run["origin"], each.run["done"]) for each in recovery.leftovers(links.target_of(effect))]:
+    for origin, done in [
+        (each.run["origin"], each.run["done"]) for each in recovery.leftovers(links.target_of(effect))
+    ]:
         if not earlier:
             now = now or (yield from _inputs(scene, effect, None, digest.VERSION))
         if earlier.resumable_frames if earlier else origin["inputs"] == now:
             found.resumable_frames, found.resumable_range = done, origin["frames"]
             break
     if found.folder and not found.is_later_format:
-        found.out_of_date = earlier.out_of_date if earlier else (yield from _changes(scene, effect, Path(found.folder)))
+        found.out_of_date = (
+            earlier.out_of_date if earlier else (yield from _changes(scene, effect, Path(found.folder)))
+        )
     return found
 
 

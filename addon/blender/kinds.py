@@ -1,7 +1,5 @@
 """The kinds of effect, as the registry has handed them over, and the effects that objects carry."""
 
-from .effect import Spec
-from ..surface.islands import Unwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -10,9 +8,10 @@ import bpy
 
 from ..errors import PetrichorError
 from ..props import EnumProperty, PointerProperty
+from ..surface.islands import Unwrap
 from ..text import say
 from . import records
-from .effect import Effect, SimulatedEffect
+from .effect import Effect, SimulatedEffect, Spec
 from .look import Look
 
 AnyEffect = Effect[Any]

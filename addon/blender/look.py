@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 import bpy
 
 from ..arrays import Array
-from ..nodes import chart, overlay
+from ..nodes import chart, edits, overlay
 from ..nodes.builder import Out
 from ..nodes.group import Group
 from ..props import Items
@@ -16,7 +16,7 @@ from . import records
 from .effect import Effect, Findings
 from .read import units
 from .read.surface import Surface
-from .write import displace, images, materials, shared_look
+from .write import displace, images, material_edits, materials, shared_look
 
 Shown = TypeVar("Shown", bound=Effect[Any])
 
@@ -75,11 +75,14 @@ class Look(Generic[Shown], abc.ABC):
 
     def warning(self) -> str:
         """What the artist should know of the maps, if anything."""
-        return ""
+        record = self.effect.record
+        return record.unmarked_reason if record.baked else ""
 
 
 class MaterialLook(Look[Shown]):
     """One that gives material slots a material of its own, or adds to that of an effect under it."""
+
+    has_settings_in_nodes = False  # If so, to change their values is not to edit the material.
 
     @property
     def builds_on_material(self) -> bool:
@@ -99,7 +102,7 @@ class MaterialLook(Look[Shown]):
         return earlier or materials.all_slots(self.effect.object)
 
     def read_map(self, uv: Out, name: str, interpolation: str = "Linear") -> Out:
-        return chart.read_map(uv, images.ensure_image(self.effect.record, name), interpolation)
+        return chart.read_map(uv, images.ensure_map(self.effect.record, name), interpolation)[0]
 
     @property
     def slot_list(self) -> Items[records.PetrichorSlot]:
@@ -135,24 +138,27 @@ class MaterialLook(Look[Shown]):
         for index in self.choose_slots(state.slots):
             under = self._base(index)
             if _uid(under) not in made:
-                made[_uid(under)] = self.make_material(under)
-                overlay.set_values(overlay.find(made[_uid(under)], self.groups), state.values)
-            materials.assign(obj, self.slot_list, index, made[_uid(under)])
-        self._let_go(set(earlier.values()) - materials.ours(self.slot_list))
+                new = made[_uid(under)] = self.make_material(under)
+                overlay.set_values(overlay.find(new, self.groups), state.values)
+                if new != under:
+                    edits.name(new)
+                    new[material_edits.ORIGINAL] = materials.in_slot(obj, index)
+            materials.assign(self.effect.record, self.slot_list, index, made[_uid(under)])
+        self._let_go(set(earlier.values()) - materials.ours(self.slot_list), values_live_on=True)
         shared_look.link(self.group_nodes(), self.effect.record.shared_look)
 
     def lift(self) -> LookState:
         obj, values = self.effect.object, overlay.get_values(self.group_nodes())
         had = {index: materials.in_slot(obj, index) for index in self.slots()}
         ours = materials.ours(self.slot_list)
-        materials.restore(obj, self.slot_list)
+        materials.restore(self.effect.record, self.slot_list)
         lay_on = {_uid(self._base(index)): _uid(material) for index, material in had.items()}
         self._let_go(ours - set(had.values()))
         return LookState(list(had) or None, lay_on, values)
 
     def remove(self, context: bpy.types.Context) -> None:
         ours = materials.ours(self.slot_list)
-        materials.restore(self.effect.object, self.slot_list)
+        materials.restore(self.effect.record, self.slot_list)
         self._let_go(ours)
 
     def unshare(self) -> None:
@@ -164,9 +170,15 @@ class MaterialLook(Look[Shown]):
     def _base(self, index: int) -> bpy.types.Material | None:
         return materials.in_slot(self.effect.object, index) if self.builds_on_material else None
 
-    def _let_go(self, unwanted: set[bpy.types.Material]) -> None:
-        for material in unwanted & materials.all_ours(self.effect.object):
-            overlay.take_out(material, self.effect.record.name)
+    def _let_go(self, unwanted: set[bpy.types.Material], values_live_on: bool = False) -> None:
+        """One that the artist has edited stays in the file, without the effect if that was an overlay."""
+        groups = () if values_live_on or self.has_settings_in_nodes else self.groups
+        in_use = materials.all_ours(self.effect.object)
+        for material in unwanted:
+            if material not in in_use and not material.users and material_edits.is_edited(material, groups):
+                material.use_fake_user = True
+            if material in in_use or material.use_fake_user:
+                overlay.take_out(material, self.effect.record.name)
         records.discard(*unwanted)
 
 

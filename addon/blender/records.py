@@ -3,13 +3,13 @@
 Remove takes what the record lists, and nothing else. Names here are stored in users' files.
 """
 
-from ..nodes import edits
 import uuid
 from collections.abc import Callable, Collection
 from typing import Any, cast
 
 import bpy
 
+from ..nodes import edits
 from ..props import (
     BoolProperty,
     BoolVectorProperty,
@@ -96,6 +96,7 @@ class PetrichorRecord(PropertyGroup):
     scale = FloatVectorProperty()  # of the object, when it was laid out
     baked = BoolProperty()
     is_unmarked = BoolProperty()
+    unmarked_reason = StringProperty()
     stretch = FloatProperty(default=1.0)  # `units.stretch`, as it was for the bake
     cache_folder = StringProperty()  # the setting, as it was for the bake
     size = IntVectorProperty(size=2)
@@ -146,10 +147,38 @@ class PetrichorSettings(PropertyGroup):
         subtype="DIR_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
-    run_up = IntProperty(name="Run-up", description="Frames to simulate before the first, so that the shot opens with marks already made", min=0, soft_max=250, max=100_000, options=set(), update=changed)
-    frame_offset = FloatProperty(name="Offset (frames)", description="Shows the bake this much later, without baking again", min=-1e6, max=1e6, step=100, precision=1, options=set(), update=_retimed)
-    time_scale = FloatProperty(name="Speed", description="Plays the bake faster or slower from its first frame, without baking again", default=1, min=0, soft_max=4, max=1000, options=set(), update=_retimed)
-    repeat = BoolProperty(name="Repeat", description="Play the bake again and again", options=set(), update=_retimed)
+    run_up = IntProperty(
+        name="Run-up",
+        description="Frames to simulate before the first, so that the shot opens with marks already made",
+        min=0,
+        soft_max=250,
+        max=100_000,
+        options=set(),
+        update=changed,
+    )
+    frame_offset = FloatProperty(
+        name="Offset (frames)",
+        description="Shows the bake this much later, without baking again",
+        min=-1e6,
+        max=1e6,
+        step=100,
+        precision=1,
+        options=set(),
+        update=_retimed,
+    )
+    time_scale = FloatProperty(
+        name="Speed",
+        description="Plays the bake faster or slower from its first frame, without baking again",
+        default=1,
+        min=0,
+        soft_max=4,
+        max=1000,
+        options=set(),
+        update=_retimed,
+    )
+    repeat = BoolProperty(
+        name="Repeat", description="Play the bake again and again", options=set(), update=_retimed
+    )
     touches = CollectionProperty(type=PetrichorTouch)
     active_touch = IntProperty(**ACTIVE)
     effects = CollectionProperty(type=PetrichorRecord, options={"HIDDEN"})  # in the order they were added
@@ -267,10 +296,21 @@ def get_modifiers(record: PetrichorRecord) -> list[bpy.types.Modifier]:
 
 def all_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
     """Ours that are on the object itself."""
-    return [each for record in get_records(obj).values() for each in get_modifiers(record) if each.id_data == obj]
+    return [
+        each for record in get_records(obj).values() for each in get_modifiers(record) if each.id_data == obj
+    ]
 
 
 def layer_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
     """Those of its layer, after the one that reads the object."""
     layer = get_layer(obj)
     return layer.modifiers[1:] if layer else []
+
+
+def subject(obj: bpy.types.Object | None) -> bpy.types.Object | None:
+    """The object itself, or the one that it shows if it is a layer."""
+    return obj and (source_of(obj) or obj)
+
+
+def active(context: bpy.types.Context) -> bpy.types.Object | None:
+    return subject(context.object)

@@ -13,6 +13,8 @@ Operand: TypeAlias = "Out | float | tuple[float, ...]"  # a socket, a number, or
 Value: TypeAlias = "Operand | str | bpy.types.ID | None"  # anything that an input can take
 Options: TypeAlias = Mapping[str, object]  # a node's own properties, such as `operation`
 
+IS_MANAGED = "petrichor_managed"  # on a node whose values Petrichor sets after it is built
+
 _VECTORS = {"VECTOR", "INT_VECTOR", "RGBA"}
 
 
@@ -148,6 +150,16 @@ class Tree:
     def math(self, operation: str, *values: Operand) -> Out:
         kind = "ShaderNodeVectorMath" if any(map(_is_vector, values)) else "ShaderNodeMath"
         return self.add(kind, *values, options={"operation": operation})
+
+    def parameter(self, name: str, value: float | tuple[float, ...]) -> Out:
+        """A constant that `Group.rebuilt` keeps up to date, even once the artist has edited the group."""
+        if isinstance(value, tuple):
+            made = self.vector(*value)
+        else:
+            made = self.add("ShaderNodeValue")
+            self.feed(made.socket, value)
+        made.node.label = made.node[IS_MANAGED] = name
+        return made
 
     def vector(self, x: Operand, y: Operand, z: Operand = 0.0) -> Out:
         return self.add("ShaderNodeCombineXYZ", x, y, z)

@@ -2,7 +2,7 @@
 
 import bpy
 
-from .builder import Out, Tree, Value
+from .builder import IS_MANAGED, Out, Tree, Value
 from .group import Socket, define
 
 UV = "petrichor_uv"
@@ -12,6 +12,8 @@ DISPLACE_UV = "petrichor_displace_uv"
 NORMAL = "petrichor_normal"  # of the surface before it is displaced, in object space
 GUIDE_ATTRIBUTES = ("u", "v", "offset_and_side")
 
+
+Map = tuple[bpy.types.Image, bpy.types.Image]  # of this frame, and of the next
 
 SUFFIX = Socket("Suffix", "String", "Follows the name of the UV map, so that each effect has its own", "")
 
@@ -120,10 +122,24 @@ def read_uv(t: Tree, suffix: str) -> Out:
     return t.mix(uv.length() > 0.0, spare, uv)
 
 
-def read_map(uv: Out, image: bpy.types.Image, interpolation: str = "Linear", extension: str = "CLIP") -> Out:
-    """An image node that shows one of the surface's maps, at the place that `read_uv` gave."""
-    options = {"image": image, "extension": extension, "interpolation": interpolation}
-    return uv.tree.add("ShaderNodeTexImage", uv, options=options)
+def read_map(
+    uv: Out, images: Map, interpolation: str = "Linear", extension: str = "CLIP", outputs: int = 1
+) -> list[Out]:
+    """A map's colour, and its alpha if there are two `outputs`, at the place that `read_uv` gave.
+
+    `playback` drives the blend from one frame to the next.
+    """
+    t, options = uv.tree, {"extension": extension, "interpolation": interpolation}
+    now, following = (
+        t.add("ShaderNodeTexImage", uv, options={"image": image, **options}) for image in images
+    )
+    return [blend(now[index], following[index]) for index in range(outputs)]
+
+
+def blend(now: Out, following: Out) -> Out:
+    mixed = now.tree.mix(0.0, now, following)
+    mixed.node.label, mixed.node[IS_MANAGED] = "Between Frames", True
+    return mixed
 
 
 def to_world(t: Tree, vector: Out, kind: str = "VECTOR") -> Out:

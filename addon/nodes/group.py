@@ -1,6 +1,6 @@
 """Node groups that are built once in each file and upgraded in place.
 
-A group is identified by a custom property, so the artist may rename it. Sockets are public: a new revision
+A group is identified by a custom property, not by its name. One that the artist edits or renames is left alone. Sockets are public: a new revision
 may add some, and never drops or renames one.
 """
 
@@ -12,7 +12,8 @@ import bpy
 from bpy.types import NodeTree, NodeTreeInterface
 
 from .. import compat
-from .builder import Out, Tree, Value
+from . import edits
+from .builder import IS_MANAGED, Out, Tree, Value
 
 _KEY, _REVISION = "petrichor_group", "petrichor_revision"
 
@@ -55,26 +56,44 @@ class Group:
         return tree is not None and tree.get(_KEY) == self.name
 
     def find(self) -> NodeTree | None:
-        """The file's own tree, not a linked one."""
-        return next((tree for tree in bpy.data.node_groups if self.made(tree) and not tree.library), None)
+        """The file's own tree. One that the artist has made theirs serves only the object it was built for."""
+        trees = (tree for tree in bpy.data.node_groups if self.made(tree) and not tree.library)
+        return next((tree for tree in trees if self.name not in DEFINED or not edits.is_theirs(tree)), None)
+
+    def _new(self) -> NodeTree:
+        tree = bpy.data.node_groups.new(self.name, f"{self.kind}NodeTree")  # type: ignore[arg-type]
+        tree[_KEY] = self.name
+        edits.name(tree)
+        self._build(tree)
+        return tree
 
     def __call__(self) -> NodeTree:
-        tree = self.find()
-        if not tree:
-            tree = bpy.data.node_groups.new(self.name, f"{self.kind}NodeTree")  # type: ignore[arg-type]
-            tree[_KEY] = self.name
+        tree = self.find() or self._new()
         self.upgrade(tree)
         return tree
 
     def upgrade(self, tree: NodeTree) -> None:
-        if tree.get(_REVISION, 0) < self.revision:
+        if tree.get(_REVISION, 0) < self.revision and not edits.is_theirs(tree):
             self._build(tree)
 
     def rebuilt(self) -> NodeTree:
-        """Builds the tree again whatever its revision, for a group whose nodes depend on an object."""
-        if tree := self.find():
+        """For a group whose nodes depend on an object. Of one that is the artist's, only parameters change."""
+        tree = self.find()
+        if not tree:
+            return self._new()
+        if not edits.is_theirs(tree):
             self._build(tree)
-        return self()
+            return tree
+        fresh = self._new()
+        parameters = {node[IS_MANAGED]: node for node in fresh.nodes if isinstance(node.get(IS_MANAGED), str)}
+        for node in tree.nodes:
+            if source := parameters.get(node.get(IS_MANAGED)):
+                for new, old in zip(
+                    source.inputs or source.outputs, node.inputs or node.outputs, strict=True
+                ):
+                    old.default_value = new.default_value  # type: ignore[attr-defined]
+        bpy.data.node_groups.remove(fresh)
+        return tree
 
     def _build(self, tree: NodeTree) -> None:
         tree.description = self.description
@@ -86,6 +105,7 @@ class Group:
         if tree.users:
             added = [each for each in self.inputs if each.name not in old_inputs and each.default]
             _apply_defaults(tree, added)
+        tree.animation_data_clear()
         tree.nodes.clear()
         builder = Tree(tree)
         results = self.body(builder, builder.add("NodeGroupInput"))
@@ -93,6 +113,7 @@ class Group:
         builder.place("NodeGroupOutput", options=None, **named)
         builder.finish()
         tree[_REVISION] = self.revision
+        edits.seal(tree)
 
 
 def _apply_defaults(tree: NodeTree, added: list[Socket]) -> None:
@@ -121,7 +142,7 @@ def _declare(interface: NodeTreeInterface, direction: str, socket: Socket) -> No
         kind = f"NodeSocket{socket.kind}"
         item = interface.new_socket(socket.name, in_out=direction, socket_type=kind)  # type: ignore[arg-type]
     item.description = socket.tooltip
-    item.hide_value = socket.default is None and socket.kind != "Object"
+    item.hide_value = socket.default is None and socket.kind not in {"Object", "Material"}
     if socket.default is not None:
         item.default_value = (*cast(tuple, socket.default), 1.0) if socket.kind == "Color" else socket.default
     if socket.limits:
@@ -160,6 +181,10 @@ def is_ours(block: bpy.types.ID) -> bool:
     return bool(block.get(_KEY))
 
 
+def key_of(tree: NodeTree) -> str:
+    return str(tree.get(_KEY, ""))
+
+
 def made_to_order() -> list[NodeTree]:
     """The file's trees that were built for one object."""
     return [tree for tree in bpy.data.node_groups if tree.get(_KEY) and tree[_KEY] not in DEFINED]
@@ -175,4 +200,5 @@ def upgrade_all() -> None:
 
 def discard_unused() -> None:
     while unused := [tree for tree in bpy.data.node_groups if tree.get(_KEY) and not tree.users]:
-        bpy.data.batch_remove(unused)
+        for tree in unused:
+            edits.discard(tree)

@@ -10,8 +10,8 @@ import bpy
 import numpy as np
 
 from .. import compat
-from . import group, material
-from .builder import Out, Tree
+from . import chart, group, material, refraction
+from .builder import IS_MANAGED, Out, Tree
 from .group import Group
 
 Material = bpy.types.Material
@@ -100,12 +100,50 @@ def take_out(owner: Material, effect_id: str) -> None:
         for source in [link.from_socket for link in node.inputs[0].links]:
             for target in [link.to_socket for link in node.outputs[0].links]:
                 tree.links.new(source, target)
-        behind = {each for each in _feeders(node) if each.type == "TEX_IMAGE" or _is_ours(each)}
+        behind = {each for each in _feeders(node) if _reads_a_map(each) or _is_ours(each)}
         tree.nodes.remove(node)
         while idle := [each for each in behind if not any(output.is_linked for output in each.outputs)]:
             behind = behind.union(*map(_feeders, idle)).difference(idle)
             for each in idle:
                 tree.nodes.remove(each)
+
+
+def _reads_a_map(node: bpy.types.Node) -> bool:
+    is_image = node.type == "TEX_IMAGE" and any(map(_gives_chart_uv, _upstream([node])))
+    return is_image or bool(node.get(IS_MANAGED))
+
+
+def _gives_chart_uv(node: bpy.types.Node) -> bool:
+    return isinstance(node, bpy.types.ShaderNodeUVMap) and node.uv_map.startswith(chart.UV)
+
+
+def _upstream(nodes: Iterable[bpy.types.Node]) -> set[bpy.types.Node]:
+    found, waiting = set(), list(nodes)
+    while waiting:
+        if (node := waiting.pop()) not in found:
+            found.add(node)
+            waiting += _feeders(node)
+    return found
+
+
+def foreign_nodes(owner: Material) -> list[bpy.types.Node]:
+    """Those that Petrichor has not put there, less the outputs."""
+    groups = list(filter(_is_ours, owner.node_tree.nodes))
+    fed_by = set().union(*map(_feeders, groups))
+    ours = _upstream(filter(_reads_a_map, fed_by)).union(groups)
+    ours |= {
+        link.from_node
+        for node in groups
+        if "Alpha" in node.inputs
+        for link in node.inputs["Alpha"].links
+        if link.from_node.type == "MAP_RANGE"
+    }
+    ours |= {node for node in owner.node_tree.nodes if node.label == refraction.NO_THICKNESS}
+    return [
+        node
+        for node in owner.node_tree.nodes
+        if node not in ours and node.type not in {"OUTPUT_MATERIAL", "FRAME"}
+    ]
 
 
 def _is_ours(node: bpy.types.Node) -> bool:

@@ -8,6 +8,7 @@ from .group import Socket, define, factor
 
 # The normal below gives the wanted direction at any index. A high one reaches the widest angles.
 _INDEX = 2.5
+NO_THICKNESS = "No thickness: bend once"  # the label of a node
 _LEAST_RISE = 0.1  # radians
 _NEARLY_SHARP = 0.05  # a roughness that spreads a reflection by a third of a degree
 
@@ -95,7 +96,7 @@ def prepare_material(material: bpy.types.Material) -> None:
     tree, output = Tree(material.node_tree), material.node_tree.get_output_node("ALL")
     if not output or output.inputs["Thickness"].is_linked:
         return
-    thickness = tree.add("ShaderNodeValue", options={"label": "No thickness: bend once"})
+    thickness = tree.add("ShaderNodeValue", options={"label": NO_THICKNESS})
     tree.feed(thickness.socket, 0.0)
     tree.feed(output.inputs["Thickness"], thickness)
     tree.finish((output.location.x - 200, output.location.y - 420))

@@ -211,7 +211,9 @@ class Motion:
         if not self._rotation[1]:
             return [(start, start), (start, end)]
         arm = np.linalg.norm(self._chord) / (2 * math.sin(self._rotation[1] / 2)) if self.swings else 0.0
-        count = math.ceil(self._rotation[1] * (end - start) * math.sqrt((self._radius + arm) / (8 * tolerance)))
+        count = math.ceil(
+            self._rotation[1] * (end - start) * math.sqrt((self._radius + arm) / (8 * tolerance))
+        )
         times = np.linspace(start, end, min(max(count, 1), _MAX_STEPS) + 1).tolist()
         return [(start, start), *pairwise(times)]
 

@@ -8,6 +8,7 @@ import bpy
 from .. import compat, props
 from ..bake import workers
 from ..blender import kinds, records, touch_settings
+from ..blender.write import playback
 from ..gpu import passes, program
 from . import (
     cli,
@@ -44,6 +45,7 @@ def register(wanted: Iterable[kinds.Kind]) -> None:
         main.PETRICHOR_PT_main,
         *effects.make_classes(),
         *touches.CLASSES,
+        cache.PETRICHOR_PT_timing,
         cache.PETRICHOR_PT_cache,
     )
     for cls in dict.fromkeys(classes):
@@ -52,6 +54,7 @@ def register(wanted: Iterable[kinds.Kind]) -> None:
     kinds.attach_settings()
     scene_settings.attach()
     props.listeners.append(refresh.changed)
+    records.retime_listeners.append(playback.retime)
     handlers.add()
     operators.node_menu.add()
     menus.add()
@@ -79,6 +82,7 @@ def unregister() -> None:
     menus.remove()
     handlers.remove()
     props.listeners.clear()
+    records.retime_listeners.clear()
     scene_settings.detach()
     kinds.detach_settings()
     while _registered:

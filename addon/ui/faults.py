@@ -1,15 +1,15 @@
 """What is wrong with a bake, in words for the panel and for the start of a render."""
 
 import contextlib
-from .. import slices
-from ..blender.write import playback
 from collections.abc import Iterator
 
 import bpy
 
+from .. import slices
 from ..bake import status
 from ..blender import kinds, records
 from ..blender.effect import Key
+from ..blender.write import playback
 from ..text import say, sentences
 from . import notices
 
@@ -62,7 +62,9 @@ def _warn(scene: bpy.types.Scene) -> slices.Sliced[None]:
         if effect.record.baked:
             is_local = records.is_editable(effect.object)
             found = (yield from status.reading(scene, effect)) if is_local else status.read_files(effect)
-            messages = [say("{} may render wrongly. {}", title, fault) for fault in describe(found, effect, scene)]
+            messages = [
+                say("{} may render wrongly. {}", title, fault) for fault in describe(found, effect, scene)
+            ]
         for message in messages:
             # In a window, once is enough: a still of rain may be just what is wanted.
             if bpy.app.background or (effect.key, message) not in _told:

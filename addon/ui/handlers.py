@@ -6,14 +6,18 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..bake.cache import links, saving, session
-from ..blender.write import migrations
+from ..blender import kinds
+from ..blender.read import render_depsgraph
+from ..blender.write import images, migrations
 from ..nodes import group
-from . import cli, faults, live, notices, operators, refresh, status_cache
+from . import cli, faults, layers, live, notices, operators, refresh, status_cache
+from .operators.base import running
 
 
 @persistent
 def _before_save(target: str, _: None = None) -> None:
     live.end()
+    layers.keep_up(bpy.data.objects, None)
     for fault in saving.before_save(target):
         notices.warn(fault)
 
@@ -41,9 +45,12 @@ def _after_undo(*_: object) -> None:
 
 
 def _bring_up_to_date() -> None:
+    migrations.seal_old_groups()
     group.upgrade_all()
     with refresh.held():
         migrations.migrate(bpy.data.objects)
+    for effect in kinds.simulated_on(*bpy.data.objects):
+        images.keep_raw(effect.record)
 
 
 @persistent
@@ -57,6 +64,7 @@ def _before_data_is_replaced(*_: object) -> None:
     operators.baking.stop()
     live.end()
     refresh.cancel()
+    faults.cancel()
     status_cache.forget()
 
 
@@ -68,6 +76,8 @@ def _before_load(file: str, _: None = None) -> None:
 
 @persistent
 def _after_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if running:
+        return
     status_cache.forget()
     if live.previews and any(update.is_updated_transform for update in depsgraph.updates):
         live.moved()
@@ -75,17 +85,20 @@ def _after_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         obj = update.id.original
         if update.is_updated_transform and isinstance(obj, bpy.types.Object):
             refresh.rescaled(obj)
+    layers.after_edit(depsgraph)
 
 
 @persistent
 def _before_render(scene: bpy.types.Scene, _: None = None) -> None:
     live.end()
+    render_depsgraph.note_render()
     faults.warn_of_render(scene)
 
 
 @persistent
 def _after_load(*_: object) -> None:
     cli.note_loaded()
+    render_depsgraph.discard_copies()
     _bring_up_to_date()
     saving.after_load()
 

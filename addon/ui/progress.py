@@ -1,6 +1,5 @@
 """A bake under way, as the panel, the status bar and a terminal show it."""
 
-import dataclasses
 import sys
 import time
 from collections.abc import Sequence

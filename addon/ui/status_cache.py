@@ -1,9 +1,6 @@
 """What the panel shows of the active object's bakes. It is worked out between redraws, as it reads files."""
 
 import math
-from ..slices import Sliced, Task
-from ..blender import records
-from ..blender.write import playback
 import time
 from dataclasses import dataclass, field
 
@@ -11,9 +8,11 @@ import bpy
 import bpy.utils.previews
 
 from ..bake import status, thumbnail
-from ..blender import kinds
+from ..blender import kinds, records
 from ..blender.effect import Key
 from ..blender.kinds import Simulated
+from ..blender.write import playback
+from ..slices import Sliced, Task
 
 SLICE = 0.015  # s of looking between events
 _SETTLE = 0.4  # s without an edit before the scene is looked at again
@@ -56,7 +55,9 @@ def tick(context: bpy.types.Context) -> bool:
     if _state.due is not None and time.monotonic() >= _state.due:
         effects, _state.due = kinds.simulated_on(records.subject(context.view_layer.objects.active)), None
         is_wanted = effects and _is_in_sight(context)
-        _state.task, _state.looked = (Task(_look(context.scene, effects)), math.inf) if is_wanted else (None, 0.0)
+        _state.task, _state.looked = (
+            (Task(_look(context.scene, effects)), math.inf) if is_wanted else (None, 0.0)
+        )
     if not _state.task or not _state.task.advance(SLICE):
         return False
     _state.task = None

@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from bl_ext.user_default.petrichor.addon.bake import exr
 from bl_ext.user_default.petrichor.addon.bake import status as statuses
-from bl_ext.user_default.petrichor.addon.blender import kinds
+from bl_ext.user_default.petrichor.addon.blender import kinds, records
 from stage import activate
 
 MODELS = Path(__file__).parents[3] / "shared" / "models"
@@ -95,10 +95,15 @@ def baked(obj, name, number):
     return values[..., 0] if values.shape[2] == 1 else values
 
 
+def shown(obj):
+    """The object that renders in its place, and has the modifiers that displace it."""
+    return records.get_layer(obj) or obj
+
+
 def evaluated_points(obj, frame=None):
     if frame is not None:
         bpy.context.scene.frame_set(frame)
-    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    evaluated = shown(obj).evaluated_get(bpy.context.evaluated_depsgraph_get())
     points = np.empty(len(evaluated.data.vertices) * 3, np.float32)
     evaluated.data.vertices.foreach_get("co", points)
     matrix = np.array(evaluated.matrix_world)
@@ -109,7 +114,7 @@ def heights_at(obj, places, frame=None):
     """Where the displaced mesh lies under each world (x, y), found by casting rays at it."""
     if frame is not None:
         bpy.context.scene.frame_set(frame)
-    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    evaluated = shown(obj).evaluated_get(bpy.context.evaluated_depsgraph_get())
     inverse = evaluated.matrix_world.inverted()
     way = inverse.to_3x3() @ Vector((0, 0, -1))
     found = []
@@ -149,7 +154,7 @@ def census():
             [(slot.link, slot.name) for slot in obj.material_slots],
             sorted(attribute.name for attribute in getattr(obj.data, "attributes", ())),
             [each.spec.id for each in kinds.effects_on(obj)],
-            obj.hide_viewport,
+            (obj.hide_viewport, obj.visible_camera, obj.display_type, obj.show_instancer_for_render),
         )
         for obj in bpy.data.objects
     }

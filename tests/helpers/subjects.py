@@ -50,7 +50,7 @@ class Subject:
     def wire(self, obj, level=0.0):
         """Makes the object glow by what has changed at each place, plus 1, and hides all else."""
         for other in bpy.context.scene.objects:
-            other.visible_camera = other == obj
+            other.visible_camera = other == studio.shown(obj)
         for material in {entry.ours for entry in obj.petrichor.effects[-1].slots}:
             tree = material.node_tree
             value, scale, offset = self._shown(tree, level)

@@ -9,7 +9,7 @@ import bpy
 from ...blender import kinds, records
 from ...blender.kinds import Simulated
 from ...blender.records import PetrichorRecord
-from ...blender.write import images
+from ...blender.write import images, playback
 from ...props import owner
 from . import manifest, paths, session
 
@@ -78,26 +78,25 @@ def show(record: PetrichorRecord, folder: Path, blend: str) -> None:
     frames, place = record.frames, spelling(record, folder, blend)
     images.name_folder(record, place)
     for entry in record.maps:
-        if entry.image:
-            path = f"{place}{os.sep}{paths.file_name(entry.name, frames.start, frames)}"
-            images.show_sequence(entry.image, path, frames, paths.number(frames.start, frames))
+        for image in images.ensure_map(record, entry.name):
+            images.show_sequence(image, f"{place}{os.sep}{paths.file_name(entry.name, frames.start, frames)}")
+    playback.drive(record)
     owner(record).update_tag(refresh={"DATA"})
 
 
 def repoint(record: PetrichorRecord, place: str) -> None:
-    """Reads the same bake by another path. Nothing else changes, so an offset that the artist set stays."""
+    """Reads the same bake by another path."""
     if record.folder:
         images.set_path(record.folder, place)
-    for entry in record.maps:
-        if entry.image and entry.image.source == "SEQUENCE":
-            images.set_path(entry.image, f"{place}{os.sep}{_split(entry.image)[1]}")
+    for image in (image for entry in record.maps for image in entry.images if image.source == "SEQUENCE"):
+        images.set_path(image, f"{place}{os.sep}{_split(image)[1]}")
 
 
 def _point_afresh(record: PetrichorRecord, folder: Path) -> None:
     repoint(record, spelling(record, folder, bpy.data.filepath))
     for entry in record.maps:
-        if entry.image:
-            entry.image.reload()
+        for image in entry.images:
+            image.reload()
     owner(record).update_tag(refresh={"DATA"})
 
 

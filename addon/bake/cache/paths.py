@@ -10,6 +10,8 @@ from pathlib import Path, PurePath
 
 import bpy
 
+from ...blender.write.playback import first_number
+
 UNTITLED = "untitled"
 
 # Release 0.1.0 gave a bake no id.
@@ -92,8 +94,8 @@ def folder_named(path: str) -> Path | None:
 
 
 def number(frame: int, frames: range) -> int:
-    """A frame's number in its file's name. Blender cannot read a negative one."""
-    return frame + max(0, 1 - frames.start)
+    """A frame's number in its file's name."""
+    return frame - frames.start + first_number(frames)
 
 
 def file_name(map_name: str, frame: int, frames: range) -> str:

@@ -39,7 +39,9 @@ class Poses:
 
 
 class NearBodies:
-    def __init__(self, reader: SceneReader, surface: Surface, spec: Spec, collection: bpy.types.Collection | None) -> None:
+    def __init__(
+        self, reader: SceneReader, surface: Surface, spec: Spec, collection: bpy.types.Collection | None
+    ) -> None:
         self._reader, self._surface, self._spec = reader, surface, spec
         self._chosen = set(collection.all_objects) if collection else None
         self._last, self._last_box = Poses(), np.zeros((0, 3))
@@ -57,7 +59,9 @@ class NearBodies:
             last = self._last.get(body.key) or pose
             # The margin reads a deforming body a frame before it arrives, and allows for a path that curves.
             margin = (pose.high - pose.low).max() + _step(last, pose) / 4
-            is_near = (np.minimum(pose.low, last.low) < high + margin) & (np.maximum(pose.high, last.high) > low - margin)
+            is_near = (np.minimum(pose.low, last.low) < high + margin) & (
+                np.maximum(pose.high, last.high) > low - margin
+            )
             if is_near.all() and (shape := self._reader.shape(body, last.shape)):
                 poses.near[body.key] = Pose(pose.matrix, pose.low, pose.high, shape)
         self._last = poses
@@ -69,7 +73,9 @@ class NearBodies:
         both, self._last_box = np.concatenate([box, self._last_box]), box
         least, most = self._reader.swept_boxes(self._last.every)
         margin = 2 * (most - least).max(1, keepdims=True)
-        return np.flatnonzero(((least - margin < both.max(0)) & (most + margin > both.min(0))).all(1)).tolist()
+        return np.flatnonzero(
+            ((least - margin < both.max(0)) & (most + margin > both.min(0))).all(1)
+        ).tolist()
 
     def _counts(self, body: Body) -> bool:
         if self._chosen is not None and body.owner not in self._chosen:

@@ -4,12 +4,10 @@ A value that is keyed or driven counts by its curve.
 """
 
 import os
-from pathlib import Path
-from ...slices import Sliced
-from ..write import images
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -19,8 +17,10 @@ from bpy_extras import anim_utils
 from ... import compat
 from ...nodes import group
 from ...props import owner
+from ...slices import Sliced
 from .. import records
 from ..effect import Effect
+from ..write import images
 from . import mesh, units
 
 Keyed = dict[str, set[int]]  # the components that have curves, by data path
@@ -184,7 +184,7 @@ class Reader:
             found += ["resolution", float(effect.resolution)]
         names = "bodies", "run_up", "touches", spec.settings_name, *spec.also_reads
         self._ignored = {(type(effect.props), name) for name in spec.ignores}
-        found += self._values(effect.object_props, keyed, names)
+        found += self.values(effect.object_props, keyed, names)
         paths = tuple(f"petrichor.{name}" for name in names)
         ignored = {f"petrichor.{spec.settings_name}.{name}" for name in spec.ignores}
         curves = (each for each in _curves(obj) if each.data_path.startswith(paths))
@@ -209,11 +209,11 @@ class Reader:
 
     def _block(self, block: bpy.types.ID, keyed: Keyed) -> tuple[list[object], list[object]]:
         if isinstance(block, bpy.types.Object):
-            return [*self._values(block, keyed, _SHAPING), _weights(block)], [
-                *self._values(block, keyed, _PLACING),
+            return [*self.values(block, keyed, _SHAPING), _weights(block)], [
+                *self.values(block, keyed, _PLACING),
                 _controls(block, keyed),
             ]
-        found = list(self._values(block, keyed))
+        found = list(self.values(block, keyed))
         if isinstance(block, bpy.types.Mesh) and not block.is_editmode:
             found += [crc(mesh.points_of(block)), crc(mesh.read(block.loops, "vertex_index"))]
             found.append(crc(mesh.read(block.polygons, "material_index")))
@@ -222,7 +222,9 @@ class Reader:
             found.append(places and crc(mesh.vectors_of(places)))
         elif isinstance(block, bpy.types.Image) and not self._is_first_version:
             # Its pixels count, as they may have been painted and not saved, or packed since.
-            found = [crc(images.values_of(block))] if block.source in {"FILE", "GENERATED"} else [block.source]
+            found = (
+                [crc(images.values_of(block))] if block.source in {"FILE", "GENERATED"} else [block.source]
+            )
         elif isinstance(block, bpy.types.Collection) and not self._is_first_version:
             found.append(block.hide_render)
         elif isinstance(block, bpy.types.Key):
@@ -241,8 +243,12 @@ class Reader:
             self._waiting += [target for target in targets if isinstance(target, bpy.types.Object)]
             found.append(curve.driver.expression)
             if not self._is_first_version:
-                found += [self._driver_input(each) for variable in curve.driver.variables for each in variable.targets]
-        return [*found, *(value for each in curve.modifiers for value in self._values(each, {}))]
+                found += [
+                    self._driver_input(each)
+                    for variable in curve.driver.variables
+                    for each in variable.targets
+                ]
+        return [*found, *(value for each in curve.modifiers for value in self.values(each, {}))]
 
     def _driver_input(self, target: bpy.types.DriverTarget) -> list[object]:
         """A property that a driver reads, by its curve if it has one."""
@@ -256,10 +262,12 @@ class Reader:
             value = block.path_resolve(path)
         except ValueError:
             return [path]
-        is_setting = path.endswith('"]') or isinstance(block, bpy.types.Scene)  # Others may change with the frame.
+        is_setting = path.endswith('"]') or isinstance(
+            block, bpy.types.Scene
+        )  # Others may change with the frame.
         return [path, value if is_setting and isinstance(value, int | float | str) else None]
 
-    def _values(
+    def values(
         self, struct: bpy.types.bpy_struct, keyed: Keyed, names: Iterable[str] | None = None
     ) -> Iterator[object]:
         if names is None:
@@ -297,12 +305,12 @@ class Reader:
             ends: Any = value.from_socket, value.to_socket
             yield [(end.node.name, end.identifier) for end in ends]
         elif isinstance(value, bpy.types.NodeSocket):
-            yield from self._values(value, keyed, ["default_value"] * hasattr(value, "default_value"))
+            yield from self.values(value, keyed, ["default_value"] * hasattr(value, "default_value"))
         elif isinstance(value, bpy.types.bpy_struct):
             is_ours = isinstance(value, bpy.types.Modifier) and value in records.all_modifiers(owner(value))
             if value not in self._seen and not is_ours:
                 self._seen.add(value)
-                yield from self._values(value, keyed)
+                yield from self.values(value, keyed)
         elif isinstance(value, bpy.types.bpy_prop_collection | list):
             for item in value:
                 yield from self._value(item, keyed)
@@ -310,3 +318,15 @@ class Reader:
             yield sorted(value)
         else:  # Blender 4.5 reads a False back from a file as 0.
             yield value if isinstance(value, str | None) else np.array(value, float).tolist()
+
+
+def of_node(node: bpy.types.Node) -> int:
+    """Its kind, its settings and which of its inputs are linked."""
+    names = [
+        prop.identifier
+        for prop in node.bl_rna.properties
+        if _matters(node, prop) and prop.identifier != "internal_links"
+    ]
+    values = Reader(bpy.context.scene, 1).values(node, {}, names)
+    images = [getattr(getattr(node, name, None), "name", "") for name in ("image", "node_tree")]
+    return crc([node.bl_idname, *values, *images, [socket.is_linked for socket in node.inputs]])

@@ -1,14 +1,14 @@
 """Digests of all that a bake depends on, found without a walk through the frames."""
 
-from ...slices import Sliced
-from .. import kinds
-from dataclasses import replace
 from collections.abc import Iterator
+from dataclasses import replace
+
 import bpy
 import numpy as np
 
 from ...arrays import Array, box_corners, transform
-from .. import records
+from ...slices import Sliced
+from .. import kinds, records
 from ..kinds import Simulated
 from . import digest, rendered
 
@@ -27,7 +27,9 @@ _TIMED = {
 }
 
 
-def read(effect: Simulated, scene: bpy.types.Scene, visited: Array | None, version: int) -> Sliced[dict[str, int]]:
+def read(
+    effect: Simulated, scene: bpy.types.Scene, visited: Array | None, version: int
+) -> Sliced[dict[str, int]]:
     """Digests named `settings`, `geometry` and `motion`.
 
     `visited` holds two corners of the part of the world in which bodies that stand still matter.

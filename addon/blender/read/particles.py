@@ -60,20 +60,40 @@ def deaths(emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Iterato
             yield place[index], float(size[index]) * scale
 
 
-def hair(emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Iterator[tuple[tuple[int, ...], float, Callable[[Shape | None], Shape | None]]]:
+def hair(
+    emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph
+) -> Iterator[tuple[tuple[int, ...], float, Callable[[Shape | None], Shape | None]]]:
     """For each system of hair: a lasting key, about how far it stands out from the emitter, and its reader."""
     for number, system in _systems(emitter, depsgraph, "HAIR"):
         if system.settings.render_type == "PATH":
             length = system.settings.hair_length / (min(map(abs, emitter.scale[:])) or 1.0)
-            yield (emitter.session_uid, -2, number), length, functools.partial(_strands, emitter, system, depsgraph)
+            yield (
+                (emitter.session_uid, -2, number),
+                length,
+                functools.partial(_strands, emitter, system, depsgraph),
+            )
 
 
-def _strands(emitter: bpy.types.Object, system: bpy.types.ParticleSystem, depsgraph: bpy.types.Depsgraph, last: Shape | None) -> Shape | None:
+def _strands(
+    emitter: bpy.types.Object,
+    system: bpy.types.ParticleSystem,
+    depsgraph: bpy.types.Depsgraph,
+    last: Shape | None,
+) -> Shape | None:
     settings, evaluated = system.settings, emitter.evaluated_get(depsgraph)
     count = len(system.particles) + len(system.child_particles)
-    steps = np.linspace(0, 2 ** (settings.render_step if depsgraph.mode == "RENDER" else settings.display_step), _HAIR_SEGMENTS + 1)
+    steps = np.linspace(
+        0,
+        2 ** (settings.render_step if depsgraph.mode == "RENDER" else settings.display_step),
+        _HAIR_SEGMENTS + 1,
+    )
     chosen = range(0, count, 1 + count // _MAX_STRANDS)
-    found = np.array([[system.co_hair(evaluated, particle_no=index, step=int(step))[:] for step in steps] for index in chosen])
+    found = np.array(
+        [
+            [system.co_hair(evaluated, particle_no=index, step=int(step))[:] for step in steps]
+            for index in chosen
+        ]
+    )
     found = found[found.any((1, 2))] if count else found
     if not len(found):
         return None

@@ -102,7 +102,9 @@ class SceneReader:
             owner = instance.parent.original if is_instance else original
             if owner not in self._objects or records.source_of(owner) or records.source_of(original):
                 continue
-            if not is_render and (owner.hide_render or (owner.instance_type == "COLLECTION" and original.hide_render)):
+            if not is_render and (
+                owner.hide_render or (owner.instance_type == "COLLECTION" and original.hide_render)
+            ):
                 continue
             key: BodyKey = (original.session_uid, 0)
             if is_instance:
@@ -112,12 +114,20 @@ class SceneReader:
                 boxes[address] = shapes.box_of(obj)
             if is_instance or instance.show_self or records.get_layer(original):
                 read = functools.partial(shapes.read, data, original)
-                found.append((Body(key, owner, "INSTANCE" if is_instance else "SELF", address, read), matrix, boxes[address]))
+                found.append(
+                    (
+                        Body(key, owner, "INSTANCE" if is_instance else "SELF", address, read),
+                        matrix,
+                        boxes[address],
+                    )
+                )
             if not is_instance and original.particle_systems:
                 found += self._particles(original, matrix, boxes[address])
         return found
 
-    def _particles(self, emitter: bpy.types.Object, matrix: Array, box: Array) -> list[tuple[Body, Array, Array]]:
+    def _particles(
+        self, emitter: bpy.types.Object, matrix: Array, box: Array
+    ) -> list[tuple[Body, Array, Array]]:
         found = []
         for key, length, read in particles.hair(emitter, self.depsgraph):
             grown = box_corners(box.min(0) - length, box.max(0) + length)

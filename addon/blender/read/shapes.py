@@ -46,11 +46,14 @@ def reusing(last: Shape | None, new: Shape | None) -> Shape | None:
 def _is_fog(data: bpy.types.Mesh, obj: bpy.types.Object) -> bool:
     """Whether the mesh only bounds a volume."""
     materials = dict(enumerate(data.materials))
-    materials |= {index: slot.material for index, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"}
+    materials |= {
+        index: slot.material for index, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"
+    }
     trees = [material and material.original.node_tree for material in materials.values()]
     outputs = [tree and tree.get_output_node("ALL") for tree in trees]
     return bool(outputs) and all(
-        output and output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked for output in outputs
+        output and output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked
+        for output in outputs
     )
 
 
@@ -82,13 +85,19 @@ def _ball(levels: int) -> Shape:
         ab, bc, ca = (middle[frozenset(edge)] for edge in ((a, b), (b, c), (c, a)))
         faces += [(a, ab, ca), (ab, b, bc), (ca, bc, c), (ab, bc, ca)]
     edges = np.unique(np.sort(np.array(faces)[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)), axis=0)
-    return Shape(np.concatenate([coarse.points, unit(coarse.points[coarse.edges].mean(1))]), np.array(faces), edges)
+    return Shape(
+        np.concatenate([coarse.points, unit(coarse.points[coarse.edges].mean(1))]), np.array(faces), edges
+    )
 
 
 def _repeated(points: Array, firsts: Array, triangles: Array, edges: Array) -> Shape:
     """One pattern of triangles and edges, from each of these vertices on."""
     offsets = firsts[:, None, None].astype(np.int32)
-    return Shape(points.reshape(-1, 3).astype(np.float32), (triangles + offsets).reshape(-1, 3), (edges + offsets).reshape(-1, 2))
+    return Shape(
+        points.reshape(-1, 3).astype(np.float32),
+        (triangles + offsets).reshape(-1, 3),
+        (edges + offsets).reshape(-1, 2),
+    )
 
 
 def _balls(centres: Array, radii: Array) -> Shape:
@@ -107,6 +116,14 @@ def tubes(points: Array, radii: Array, ends: Array) -> Shape | None:
     side = unit(np.cross(along, (1e-3, 2e-3, 1.0)))
     ring = np.stack([side, np.cross(along, side), -side, np.cross(side, along)], 1)
     a, b = np.arange(4), np.roll(np.arange(4), -1)
-    triangles = np.concatenate([np.column_stack([a, b, b + 4]), np.column_stack([a, b + 4, a + 4]), [(0, 1, 2), (0, 2, 3), (4, 5, 6), (4, 6, 7)]])
-    edges = np.concatenate([np.column_stack([a, a + 4]), np.column_stack([a, b]), np.column_stack([a, b]) + 4])
+    triangles = np.concatenate(
+        [
+            np.column_stack([a, b, b + 4]),
+            np.column_stack([a, b + 4, a + 4]),
+            [(0, 1, 2), (0, 2, 3), (4, 5, 6), (4, 6, 7)],
+        ]
+    )
+    edges = np.concatenate(
+        [np.column_stack([a, a + 4]), np.column_stack([a, b]), np.column_stack([a, b]) + 4]
+    )
     return _repeated(points[:, None] + ring * radii[:, None, None], 4 * starts, triangles, edges)

@@ -1,6 +1,5 @@
 """Reads the object that carries an effect, and follows it as it moves and bends."""
 
-from .scene import scene_of
 from collections.abc import Collection, Sequence
 
 import bpy
@@ -14,6 +13,7 @@ from ...surface.islands import Unwrap, cut
 from ...surface.layout import lay_out
 from . import units
 from .mesh import mesh_of, points_of, read, triangles_of
+from .scene import scene_of
 
 _SHARP = 0.8  # the cosine between a face and its vertex's normal under which the edge stays sharp
 _NO_VOLUME = 1e-24

@@ -1,11 +1,12 @@
 """Moves through a scene's frames, so that its physics gives what playback would."""
 
-from . import physics, units
-from .scene import SceneReader
 import contextlib
 from collections.abc import Iterable, Iterator
 
 import bpy
+
+from . import physics, units
+from .scene import SceneReader
 
 
 @contextlib.contextmanager
@@ -39,8 +40,14 @@ def follow(reader: SceneReader, walkers: Iterable[Iterator[int]]) -> Iterator[No
 def run_up(scene: bpy.types.Scene, first: int) -> list[int]:
     """The frames to visit, ending with `first`. Physics that is not baked runs from its own start."""
     frames, stretch = {first}, units.stretch(scene)
-    if any(isinstance(each, bpy.types.NodesModifier) and each.bakes for obj in scene.objects for each in obj.modifiers):
+    if any(
+        isinstance(each, bpy.types.NodesModifier) and each.bakes
+        for obj in scene.objects
+        for each in obj.modifiers
+    ):
         frames.update(range(scene.frame_start, first))
     for cache in [each.points for each in physics.caches(scene) if not each.points.is_baked]:
-        frames.update(range(int(cache.frame_start // stretch), min(int(cache.frame_end // stretch) + 1, first)))
+        frames.update(
+            range(int(cache.frame_start // stretch), min(int(cache.frame_end // stretch) + 1, first))
+        )
     return sorted(frames)

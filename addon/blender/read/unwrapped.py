@@ -1,6 +1,5 @@
 """The faces that carry an effect, with both their chart UVs and the artist's."""
 
-import contextlib
 from dataclasses import dataclass
 
 import bpy
@@ -25,13 +24,13 @@ def read(context: bpy.types.Context, record: records.PetrichorRecord) -> Unwrapp
     """The mesh as it leaves the effect's Chart modifier, in this frame and at its render levels."""
     obj, ours = owner(record), records.get_modifier(record, "Chart")
     chart_name = chart.UV + record.uv_suffix
-    with rendered.as_rendered(context, obj), contextlib.ExitStack() as undo:
-        later = list(obj.modifiers)[obj.modifiers.find(ours.name) :] if ours else []
-        for modifier in later:
-            if modifier == ours or modifier in rendered.free_to_change(obj):
-                undo.callback(setattr, modifier, "show_viewport", modifier.show_viewport)
-                modifier.show_viewport = modifier == ours
-        evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
+    host = records.host(record)
+    with rendered.as_rendered(context, obj), rendered.temporarily() as set_to:
+        set_to(host, "hide_viewport", False)
+        for modifier in host.modifiers[host.modifiers.find(ours.name) :] if ours else ():
+            if modifier == ours or modifier in rendered.free_to_change(host):
+                set_to(modifier, "show_viewport", modifier == ours)
+        evaluated = host.evaluated_get(context.evaluated_depsgraph_get())
         data, matrix = mesh.mesh_of(evaluated), np.array(evaluated.matrix_world)
         if chart_name not in data.uv_layers or not data.polygons:
             raise PetrichorError(

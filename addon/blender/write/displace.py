@@ -1,15 +1,13 @@
 """The Subdivision and Displace modifiers that lift a surface by a map of height in metres."""
 
-import functools
 import math
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import bpy
 import numpy as np
 
-from ... import compat
 from ...arrays import area_vectors
-from ...nodes import chart
+from ...nodes import chart, edits
 from .. import records
 from ..read.surface import Surface
 from ..records import PetrichorRecord
@@ -25,27 +23,18 @@ def attach(record: PetrichorRecord, surface: Surface, image: bpy.types.Image) ->
     lift(record, surface, image)
 
 
-def detach(record: PetrichorRecord) -> None:
-    for role in ("Subdivision", "Displace"):
-        modifiers.drop_modifier(record, role)
-    if charting := records.get_modifier(record, modifiers.CHART):
-        compat.set_modifier_input(charting, "Displaced", False)
-
-
 def subdivide(record: PetrichorRecord, surface: Surface) -> None:
-    """Levels that the artist has changed are kept."""
-    known = records.get_modifier(record, "Subdivision")
+    is_new = not records.get_modifier(record, "Subdivision")
     subdivision = modifiers.ensure_modifier(record, "Subdivision", "SUBSURF")
     assert isinstance(subdivision, bpy.types.SubsurfModifier)
-    subdivision.subdivision_type = "SIMPLE"
-    subdivision.uv_smooth = "NONE"
-    subdivision.use_limit_surface = False
-    chosen = record.modifiers["Subdivision"]
-    for name, most in _MAX_FACES.items():
-        level = _level(surface, most)
-        if not known or chosen.get(name) == getattr(subdivision, name):
-            setattr(subdivision, name, level)
-        chosen[name] = level
+    if is_new:
+        subdivision.subdivision_type, subdivision.uv_smooth, subdivision.use_limit_surface = (
+            "SIMPLE",
+            "NONE",
+            False,
+        )
+    levels = {name: _level(surface, most) for name, most in _MAX_FACES.items()}
+    modifiers.set_unless_changed(record, "Subdivision", is_new, **levels)
 
 
 def lift(
@@ -54,44 +43,35 @@ def lift(
     image: bpy.types.Image,
     extension: Literal["CLIP", "EXTEND"] = "CLIP",
 ) -> float:
-    """Gives the Displace modifier's strength."""
-    new = functools.partial(_with_chart_uv, surface.object)
-    displace = modifiers.ensure_modifier(record, "Displace", "DISPLACE", new)
-    assert isinstance(displace, bpy.types.DisplaceModifier)
-    if not displace.texture:
-        displace.texture = texture = cast(
-            bpy.types.ImageTexture, bpy.data.textures.new("Petrichor Height", "IMAGE")
-        )
-        texture.use_clamp = texture.use_alpha = False
-    assert isinstance(displace.texture, bpy.types.ImageTexture)
-    displace.texture.image, displace.texture.extension = image, extension
-    displace.texture_coords = "UV"
-    displace.mid_level = 0
+    """Gives the strength that raises the surface by its true height."""
+    is_new = not records.get_modifier(record, "Displace")
+    ensure(record, "Displace", image, extension)
     scales = np.linalg.norm(surface.at_largest[:3, :3], axis=0)
     axis, rise = surface.lift_axis, surface.triangles.lift
     if axis is None or rise is None:
-        displace.direction, displace.strength = "NORMAL", 1 / scales.prod() ** (1 / 3)
+        direction, strength = "NORMAL", 1 / scales.prod() ** (1 / 3)
     else:
-        displace.direction = ("X", "Y", "Z")[axis]
-        displace.strength = rise @ surface.at_largest[:3, axis] / scales[axis] ** 2
-    return displace.strength
+        direction, strength = "XYZ"[axis], rise @ surface.at_largest[:3, axis] / scales[axis] ** 2
+    modifiers.set_unless_changed(record, "Displace", is_new, direction=direction, strength=float(strength))
+    return float(strength)
 
 
-def _with_chart_uv(obj: bpy.types.Object, name: str, kind: str) -> bpy.types.Modifier:
-    """Blender accepts only the name of a UV map on the original mesh, so this is set up on another."""
-    mesh = bpy.data.meshes.new("Petrichor")
-    mesh.from_pydata([(0, 0, 0)] * 3, [], [(0, 1, 2)])
-    mesh.uv_layers.new(name=chart.DISPLACE_UV)
-    donor: Any = bpy.data.objects.new("Petrichor", mesh)
-    known = {modifier.persistent_uid for modifier in obj.modifiers}
-    try:
-        modifier = donor.modifiers.new(name, kind)
-        modifier.uv_layer = chart.DISPLACE_UV
-        with bpy.context.temp_override(object=donor, active_object=donor, selected_objects=[obj]):  # type: ignore[attr-defined]
-            bpy.ops.object.modifier_copy_to_selected(modifier=modifier.name)
-    finally:
-        bpy.data.batch_remove([donor, mesh])
-    return next(modifier for modifier in obj.modifiers if modifier.persistent_uid not in known)
+def ensure(
+    record: PetrichorRecord, role: str, image: bpy.types.Image, extension: str
+) -> bpy.types.DisplaceModifier:
+    is_new = not records.get_modifier(record, role)
+    displace = modifiers.ensure_modifier(record, role, "DISPLACE")
+    assert isinstance(displace, bpy.types.DisplaceModifier)
+    if is_new:
+        displace.texture_coords, displace.uv_layer, displace.mid_level = "UV", chart.DISPLACE_UV, 0
+    if not displace.texture:
+        texture: Any = bpy.data.textures.new("Petrichor Height", "IMAGE")
+        texture.use_clamp = texture.use_alpha = False
+        texture.image, texture.extension, displace.texture = image, extension, texture
+        edits.name(texture)
+    elif isinstance(displace.texture, bpy.types.ImageTexture) and not displace.texture.image:
+        displace.texture.image = image
+    return displace
 
 
 def _level(surface: Surface, most_faces: int) -> int:

@@ -3,15 +3,15 @@
 An effect keeps the same image data-blocks throughout, so the artist's own nodes can use them.
 """
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal
 
 import bpy
 import numpy as np
 
 from ...arrays import Array
 from ...errors import PetrichorError
+from ...nodes import chart, edits
 from ...props import owner
 from .. import records
 from ..records import PetrichorRecord
@@ -19,28 +19,44 @@ from ..records import PetrichorRecord
 
 def ensure_image(record: PetrichorRecord, name: str) -> bpy.types.Image:
     """The image of one of the effect's maps, made if it is missing."""
-    obj, maps = owner(record), record.maps
-    if name not in maps:
-        maps.add().name = name
-    if not maps[name].image:
-        maps[name].image = bpy.data.images.new(f"{obj.name} {name}", 1, 1, float_buffer=True, is_data=True)
-    return maps[name].image
+    if name not in record.maps:
+        record.maps.add().name = name
+    entry = record.maps[name]
+    entry.image = entry.image or _new(f"{owner(record).name} {name}")
+    return entry.image
 
 
-def show_still(image: bpy.types.Image, exr: bytes) -> None:
-    _point(image, "FILE", "//petrichor_still.exr")
+def ensure_map(record: PetrichorRecord, name: str) -> chart.Map:
+    """With the image of the next frame. EEVEE can show only one frame of an image at a time."""
+    image, entry = ensure_image(record, name), record.maps[name]
+    entry.following = entry.following or _new(f".{owner(record).name} next {name}")
+    return image, entry.following
+
+
+def _new(name: str) -> bpy.types.Image:
+    image = bpy.data.images.new(name, 1, 1, float_buffer=True, is_data=True)
+    edits.name(image)
+    return image
+
+
+def still_path(record: PetrichorRecord, name: str) -> str:
+    """Each still has a name of its own, for Unpack Resources."""
+    return f"//petrichor_{name}_{record.uid}.exr"
+
+
+def show_still(record: PetrichorRecord, name: str, exr: bytes) -> None:
+    image, following = ensure_image(record, name), record.maps[name].following
+    _point(image, "FILE", still_path(record, name))
     image.pack(data=exr, data_len=len(exr))
     image.buffers_free()
     image.update_tag()
+    if following and following.source != "GENERATED":
+        set_path(following, "")
+        following.source, following.generated_width, following.generated_height = "GENERATED", 1, 1
 
 
-def show_sequence(image: bpy.types.Image, path: str, frames: range, first_number: int) -> None:
-    """Blender shows the file before the first one on earlier frames, and holds the last on later ones."""
+def show_sequence(image: bpy.types.Image, path: str) -> None:
     _point(image, "SEQUENCE", path)
-    for user in _users(image):
-        user.frame_start, user.frame_duration = frames.start, len(frames)
-        user.frame_offset = first_number - 1
-        user.use_auto_refresh = True
     image.reload()
 
 
@@ -121,13 +137,8 @@ def _point(image: bpy.types.Image, source: Literal["FILE", "SEQUENCE"], path: st
     image.colorspace_settings.is_data = True
 
 
-def _users(image: bpy.types.Image) -> Iterator[bpy.types.ImageUser]:
-    for user in bpy.data.user_map(subset=[image])[image]:
-        if isinstance(user, bpy.types.ImageTexture):
-            yield user.image_user
-        tree = user if isinstance(user, bpy.types.NodeTree) else getattr(user, "node_tree", None)
-        for node in tree.nodes if tree else ():
-            if getattr(node, "image", None) == image:
-                yield cast(
-                    bpy.types.ImageUser, getattr(node, "image_user", node)
-                )  # In the compositor, the node.
+def keep_raw(record: PetrichorRecord) -> None:
+    """Another colour configuration may not know the name of the colour space that they were saved with."""
+    for image in (image for entry in record.maps for image in entry.images):
+        if not image.colorspace_settings.is_data:
+            image.colorspace_settings.is_data = True

@@ -7,41 +7,68 @@ import re
 
 import bpy
 
+from ... import compat
 from ...errors import PetrichorError
-from ...props import Items
+from ...nodes import group, swap
+from ...props import Items, owner
 from .. import records
-from ..read.mesh import mesh_of
+from ..read.mesh import mesh_of, read
+from . import layer, modifiers
 
 Material = bpy.types.Material
 SlotList = Items[records.PetrichorSlot]
 
+_BY_NODES = "NODES"
 _GLASS_NAME = re.compile(r"glass|glazing|windshield|windscreen|ガラス", re.IGNORECASE)
+
+
+def shown(obj: bpy.types.Object) -> list[Material | None]:
+    """What each slot shows, with the slots that only modifiers make, as Set Material does."""
+    own = [slot.material for slot in obj.material_slots]
+    if all(
+        each.type not in {"NODES", "BOOLEAN"} or group.is_ours(getattr(each, "node_group", None) or obj)
+        for each in obj.modifiers
+    ):
+        return own
+    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    found = [slot.material and slot.material.original for slot in evaluated.material_slots]
+    return found + own[len(found) :]
 
 
 def asked_slots(obj: bpy.types.Object, slot: int) -> list[int] | None:
     """From an operator's argument, in which -1 leaves the choice to the effect."""
-    count = len(obj.material_slots)
-    if slot >= max(count, 1):
+    if slot < 0:
+        return None
+    if slot >= max(count := len(shown(obj)), 1):
         raise PetrichorError(
             '"{}" has {} material slots, numbered from 0; there is no {}', obj.name, count, slot
         )
-    return [slot] if slot >= 0 else None
+    return [slot]
 
 
 def all_slots(obj: bpy.types.Object) -> list[int]:
     """With the one that `assign` adds to a mesh that has none."""
-    return list(range(max(len(obj.material_slots), 1)))
+    return list(range(max(len(shown(obj)), 1)))
 
 
 def in_slot(obj: bpy.types.Object, index: int) -> Material | None:
-    return obj.material_slots[index].material if obj.material_slots else None
+    return dict(enumerate(shown(obj))).get(index)
 
 
 def has_material(obj: bpy.types.Object) -> bool:
-    return any(slot.material for slot in obj.material_slots)
+    return any(shown(obj))
 
 
-def assign(obj: bpy.types.Object, noted: SlotList, index: int, material: Material) -> None:
+def assign(record: records.PetrichorRecord, noted: SlotList, index: int, material: Material) -> None:
+    obj, original = owner(record), in_slot(owner(record), index)
+    if original and index >= len(obj.material_slots):
+        entry = noted.add()
+        entry.index, entry.link, entry.original, entry.ours = index, _BY_NODES, original, material
+        if material != original:
+            modifier = modifiers.ensure_nodes(record, f"Material {index}", swap.replace_material())
+            compat.set_modifier_input(modifier, "Old", original)
+            compat.set_modifier_input(modifier, "New", material)
+        return
     is_added = not obj.material_slots
     if is_added:
         if not obj.data.is_editable:
@@ -52,13 +79,16 @@ def assign(obj: bpy.types.Object, noted: SlotList, index: int, material: Materia
                 obj.name,
             )
         mesh_of(obj).materials.append(None)
+    if index >= len(obj.material_slots):
+        return  # A modifier has made an empty one, which nothing can fill.
     slot = obj.material_slots[index]
     link = "" if is_added or (not slot.material and _was_added(obj)) else slot.link
     entry = noted.add()
-    entry.index, entry.link = index, link
+    entry.index, entry.link, entry.original = index, link, slot.material
     slot.link = "OBJECT"
     entry.theirs, entry.ours = slot.material, material
     slot.material = material
+    layer.copy_slots(obj)
 
 
 def _was_added(obj: bpy.types.Object) -> bool:
@@ -86,13 +116,14 @@ def all_ours(obj: bpy.types.Object) -> set[Material]:
 
 
 def is_shared(material: Material, obj: bpy.types.Object) -> bool:
-    others = (other for other in bpy.data.objects if other != obj)
+    others = (other for other in bpy.data.objects if other != obj and records.source_of(other) != obj)
     return any(slot.material == material for other in others for slot in other.material_slots)
 
 
 def our_slots(obj: bpy.types.Object, noted: SlotList) -> list[int]:
     """Found by material, since the artist may have moved the slots."""
-    return [index for index, slot in enumerate(obj.material_slots) if slot.material in ours(noted)]
+    own = [index for index, slot in enumerate(obj.material_slots) if slot.material in ours(noted)]
+    return own + [entry.index for entry in noted if entry.link == _BY_NODES]
 
 
 def chosen_slots(obj: bpy.types.Object, noted: SlotList) -> list[int] | None:
@@ -100,22 +131,32 @@ def chosen_slots(obj: bpy.types.Object, noted: SlotList) -> list[int] | None:
 
     None where the mesh has no choice of slots.
     """
-    if len(obj.material_slots) < 2:
+    if len(obj.material_slots) < 2 and all(entry.link != _BY_NODES for entry in noted):
         return None
     return our_slots(obj, noted) or [entry.index for entry in noted]
 
 
-def restore(obj: bpy.types.Object, noted: SlotList) -> None:
+def restore(record: records.PetrichorRecord, noted: SlotList) -> None:
     """A slot that the artist has since given another material is left alone."""
-    for entry, index in zip(noted, our_slots(obj, noted), strict=False):
-        slot = obj.material_slots[index]
+    obj, entries = owner(record), [entry for entry in noted if entry.link != _BY_NODES]
+    for index, slot in reversed(list(enumerate(obj.material_slots))):
+        fitting = [entry for entry in entries if entry.ours and entry.ours == slot.material]
+        if not fitting:
+            continue
+        entry = next((entry for entry in fitting if entry.index == index), fitting[-1])
+        entries = [each for each in entries if each != entry or len(fitting) == 1]
+        if slot.link == "DATA":  # Join has moved ours into the mesh.
+            slot.material = entry.original
+            continue
         slot.material = entry.theirs
         slot.link = "OBJECT" if entry.link == "OBJECT" else "DATA"
         if not entry.link and list(mesh_of(obj).materials) == [None] and not _slot_is_shared(obj):
             mesh_of(obj).materials.clear()
     for entry in noted:
+        modifiers.drop_modifier(record, f"Material {entry.index}")
         records.let_go(entry)
     noted.clear()
+    layer.copy_slots(obj)
 
 
 def _slot_is_shared(obj: bpy.types.Object) -> bool:
@@ -123,11 +164,20 @@ def _slot_is_shared(obj: bpy.types.Object) -> bool:
 
 
 def glass_slots(obj: bpy.types.Object) -> list[int]:
-    """The slots that look like glass, or else the active one."""
+    """The slots that look like glass, or else the active one, or else any that have faces."""
+    materials = shown(obj)
+    used = set(range(len(materials)))
+    if len(materials) > len(obj.material_slots):
+        faces = mesh_of(obj.evaluated_get(bpy.context.evaluated_depsgraph_get())).polygons
+        used = set(read(faces, "material_index").tolist())
     found = [
-        index for index, slot in enumerate(obj.material_slots) if slot.material and _is_glass(slot.material)
+        index
+        for index, material in enumerate(materials)
+        if material and index in used and _is_glass(material)
     ]
-    return found or [obj.active_material_index]
+    return found or (
+        [obj.active_material_index] if obj.active_material_index in used or not used else sorted(used)
+    )
 
 
 def _is_glass(material: Material) -> bool:

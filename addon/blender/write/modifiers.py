@@ -1,37 +1,32 @@
 """Adds and removes an effect's modifiers, and keeps them in order."""
 
-from collections.abc import Callable
+import math
 
 import bpy
 
 from ... import compat
+from ...nodes import group
 from ...props import owner
 from .. import records
 from ..records import PetrichorRecord
+from . import curves
 
 CHART = "Chart"  # the role of the modifier that gives the UVs
 
-New = Callable[[str, str], bpy.types.Modifier]
 
-
-def ensure_modifier(
-    record: PetrichorRecord, role: str, kind: str, new: New | None = None
-) -> bpy.types.Modifier:
-    """The effect's modifier in that role. A missing one is made by `new`, and put in its place among ours."""
-    obj, entries = owner(record), record.modifiers
+def ensure_modifier(record: PetrichorRecord, role: str, kind: str) -> bpy.types.Modifier:
+    """The effect's modifier in that role. A missing one is made, and put in its place among ours."""
+    obj, entries = records.host(record, role), record.modifiers
     if found := records.get_modifier(record, role):
         return found
     if role not in entries:
         entries.add().name = role
     name = f"Petrichor {role}" + (record.uv_suffix.replace("_", " ").title() if role == CHART else "")
-    found = new(name, kind) if new else obj.modifiers.new(name, kind)  # type: ignore[arg-type]
+    found = obj.modifiers.new(name, kind)  # type: ignore[arg-type]
     found.show_expanded = found.show_in_editmode = False
     entries[role].uid = found.persistent_uid
     later = [records.get_modifier(record, entry.name) for entry in entries[entries.find(role) + 1 :]]
-    if role == CHART:  # It matches faces by index, so it comes before any effect subdivides them.
-        charts = [records.get_modifier(each, CHART) for each in records.get_records(obj).values()]
-        later = [modifier for modifier in records.all_modifiers(obj) if modifier not in charts]
-    if places := [obj.modifiers.find(each.name) for each in later if each]:
+    if places := [obj.modifiers.find(each.name) for each in later if each and each.id_data == obj]:
         obj.modifiers.move(obj.modifiers.find(found.name), min(places))
     return found
 
@@ -39,7 +34,7 @@ def ensure_modifier(
 def ensure_nodes(record: PetrichorRecord, role: str, tree: bpy.types.NodeTree) -> bpy.types.NodesModifier:
     modifier = ensure_modifier(record, role, "NODES")
     assert isinstance(modifier, bpy.types.NodesModifier)
-    if modifier.node_group != tree:
+    if not modifier.node_group or group.key_of(modifier.node_group) != group.key_of(tree):
         modifier.node_group = tree
     return modifier
 
@@ -48,8 +43,8 @@ def drop_modifier(record: PetrichorRecord, role: str) -> None:
     """The role keeps its place among the others."""
     if found := records.get_modifier(record, role):
         texture = getattr(found, "texture", None)
-        _set_guide(found, None)  # Or Blender would go on counting it as a user.
-        owner(record).modifiers.remove(found)
+        let_go(found)
+        records.host(record, role).modifiers.remove(found)
         record.modifiers[role].uid = 0
         records.discard(texture)
 
@@ -61,10 +56,50 @@ def drop_all(record: PetrichorRecord) -> None:
 
 def point_at_guide(record: PetrichorRecord, guide: bpy.types.Object) -> None:
     for modifier in records.get_modifiers(record):
-        _set_guide(modifier, guide)
+        if isinstance(modifier, bpy.types.NodesModifier):
+            compat.set_modifier_input(modifier, "Guide", guide)
 
 
-def _set_guide(modifier: bpy.types.Modifier, guide: bpy.types.Object | None) -> None:
+def _inputs(modifier: bpy.types.Modifier) -> dict[str, object]:
     tree = modifier.node_group if isinstance(modifier, bpy.types.NodesModifier) else None
-    if tree and "Guide" in tree.interface.items_tree:
-        compat.set_modifier_input(modifier, "Guide", guide)
+    sockets = (
+        [item for item in tree.interface.items_tree if isinstance(item, bpy.types.NodeTreeInterfaceSocket)]
+        if tree
+        else []
+    )
+    names = (
+        each.name for each in sockets if each.in_out == "INPUT" and each.socket_type != "NodeSocketGeometry"
+    )  # type: ignore[comparison-overlap,unused-ignore]
+    return {name: compat.modifier_input(modifier, name) for name in names}
+
+
+def let_go(modifier: bpy.types.Modifier) -> None:
+    """Clears its inputs before it is removed, or Blender would go on counting them as users."""
+    for name, value in _inputs(modifier).items():
+        if isinstance(value, bpy.types.ID):
+            compat.set_modifier_input(modifier, name, None)
+
+
+def move(modifier: bpy.types.Modifier, target: bpy.types.Object) -> bpy.types.Modifier:
+    """To the end of another object's stack, with its keys and drivers."""
+    source, path = owner(modifier), modifier.path_from_id()
+    new = target.modifiers.new(modifier.name, modifier.type)
+    for prop in modifier.bl_rna.properties:
+        if not prop.is_readonly and prop.identifier not in {"name", "is_active", "is_override_data"}:
+            setattr(new, prop.identifier, getattr(modifier, prop.identifier))
+    for name, value in _inputs(modifier).items():
+        compat.set_modifier_input(new, name, value)
+    curves.copy(source, path, target, new.path_from_id())
+    let_go(modifier)
+    source.modifiers.remove(modifier)
+    return new
+
+
+def set_unless_changed(record: PetrichorRecord, role: str, is_new: bool, **values: float | str) -> None:
+    """A value that the artist has changed since we last set it is theirs."""
+    modifier, noted = records.get_modifier(record, role), record.modifiers[role]
+    for name, value in values.items():
+        now, ours = getattr(modifier, name), noted.get(name, value)
+        if is_new or now == ours or (isinstance(now, float) and math.isclose(now, ours, rel_tol=1e-4)):
+            setattr(modifier, name, value)
+        noted[name] = value

@@ -4,9 +4,10 @@ from typing import Any
 
 import bpy
 
-from ...nodes import group
+from ... import compat
+from ...nodes import group, swap
 from .. import kinds, records
-from . import materials
+from . import layer, materials
 
 
 def make_own(obj: bpy.types.Object) -> None:
@@ -19,6 +20,9 @@ def make_own(obj: bpy.types.Object) -> None:
     twins = [other for other in bpy.data.objects if other != obj and uids & _uids(other)]
     if not twins:
         return
+    for each in filter(records.is_editable, [obj, *twins]):
+        for record in [record for record in records.get_records(each).values() if record.layer]:
+            layer.ensure(record)
     is_original = all(twin.is_editable and twin.session_uid > obj.session_uid for twin in twins)
     _give_copies(twins if is_original else [obj])
     for record in records.get_records(obj).values():
@@ -53,6 +57,7 @@ def _give_copies(objects: list[bpy.types.Object]) -> None:
         for record in records.get_records(obj).values():
             for entry in record.maps:
                 replace(entry, "image")
+                replace(entry, "following")
             replace(record, "folder")
         for slot in obj.material_slots:
             if slot.material in ours:
@@ -63,9 +68,17 @@ def _give_copies(objects: list[bpy.types.Object]) -> None:
                     replace(noted, name)
         for holder, name in _groups(obj):
             replace(holder, name)
-        for modifier in records.all_modifiers(obj):
-            if isinstance(modifier, bpy.types.DisplaceModifier):
+        layer.copy_slots(obj)
+        for modifier in records.all_modifiers(obj) + records.layer_modifiers(obj):
+            if (
+                isinstance(modifier, bpy.types.DisplaceModifier)
+                and getattr(modifier.texture, "image", None) in copies
+            ):
                 replace(modifier, "texture")
+            elif swap.replace_material.made(getattr(modifier, "node_group", None)):
+                for name in ("Old", "New"):
+                    material = compat.modifier_input(modifier, name)
+                    compat.set_modifier_input(modifier, name, copies.get(material, material))
     for made in list(copies.values()):
         tree = getattr(made, "node_tree", made)
         for user in tree.nodes if isinstance(tree, bpy.types.NodeTree) else [made]:

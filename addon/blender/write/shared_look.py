@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ...nodes import group
+from ...nodes import edits, group
 from ...nodes.builder import Out, Tree
 
 GroupNode = bpy.types.ShaderNodeGroup
@@ -28,7 +28,8 @@ def new(node: GroupNode, key: str, name: str) -> bpy.types.NodeTree:
         return [value if isinstance(value, float) else tuple(value) for value in found]
 
     tree = group.Group(f"Look {key}", "Shader", 1, [], sockets, body)()
-    tree.name = name
+    edits.name(tree, name)
+    edits.seal(tree, is_free=True)
     return tree
 
 

@@ -10,7 +10,8 @@ from ...blender.look import ReplacingLook
 from ...blender.read import units
 from ...blender.read.surface import Surface
 from ...blender.write import images, materials
-from ...text import say
+from ...nodes import edits
+from ...text import say, sentences
 from . import modifiers, nodes, track_nodes
 from .effect import Footprints
 from .sim import maps
@@ -60,16 +61,17 @@ class GroundLook(ReplacingLook[Footprints]):
                 width / record.texel,
             )
         if record.baked and record.is_unmarked:
-            return say("Nothing touched the ground. Move a body down to it, or deepen the layer")
+            remedy = record.unmarked_reason or say("Move a body down to it, or deepen the layer")
+            return sentences(say("Nothing touched the ground"), remedy)
         return ""
 
     def _build_tracks(self, metres: float, lift: tuple[float, ...] | float) -> bpy.types.NodeTree:
         obj, props, record = self.effect.object, self.effect.props, self.effect.record
-        found = {name: images.ensure_image(record, name) for name in maps.NAMES}
+        found = {name: images.ensure_map(record, name) for name in maps.NAMES}
         scale = obj.matrix_world.to_scale()[:]
         group = props.tracks_group = track_nodes.build(
             record, found, props.depth * metres, metres, scale, lift
         )
         if group.name.endswith(record.uid):
-            group.name = f"Tracks of {obj.name}"
+            edits.name(group, f"Tracks of {obj.name}")
         return group

@@ -5,6 +5,7 @@ import bpy
 from ...bake import actions
 from ...blender import kinds, records
 from ...blender.read import units
+from ...blender.records import active
 from ...blender.write import primitives
 from ...props import BoolProperty, EnumProperty, FloatProperty
 from ...text import say
@@ -63,14 +64,16 @@ class PETRICHOR_OT_use_ground_material(Operator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        if not context.object or Footprints.spec.id not in records.get_records(context.object):
+        if not active(context) or Footprints.spec.id not in records.get_records(active(context)):
             return say("The active object has no Footprints. Add them first")
-        has_it = kinds.look_of(Footprints(context.object)).slots()
+        has_it = kinds.look_of(Footprints(active(context))).slots()
         return say("The ground already has it") if has_it else super().obstacle(context)
 
     def run(self, context: bpy.types.Context) -> str:
-        actions.replace_material(context, Footprints(context.object))
-        return say('"{}" now has the material "{}"', context.object.name, context.object.active_material.name)
+        actions.replace_material(context, Footprints(active(context)))
+        return say(
+            '"{}" now has the material "{}"', active(context).name, active(context).active_material.name
+        )
 
 
 CLASSES = (PETRICHOR_OT_add_footprints, PETRICHOR_OT_use_ground_material)

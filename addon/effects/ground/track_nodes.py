@@ -24,7 +24,7 @@ _OUTPUTS = [
 
 def build(
     record: PetrichorRecord,
-    images: Mapping[str, bpy.types.Image],
+    images: Mapping[str, chart.Map],
     depth: float,
     unit_scale: float,
     scale: tuple[float, ...],
@@ -43,29 +43,29 @@ def build(
             return t.add("ShaderNodeAttribute", options={"attribute_name": name})[output]
 
         def read(name: str, interpolation: str) -> Out:
-            return chart.read_map(uv, images[name], interpolation, "EXTEND").parts()[0]
+            return chart.read_map(uv, images[name], interpolation, "EXTEND")[0].parts()[0]
 
         with t.frame("The maps"):
             uv, share = chart.read_uv(t, record.uv_suffix), attribute(refine_nodes.SHARE)
             height = read("height", "Cubic") * t.mix(attribute(refine_nodes.BEYOND), 1.0, share)
             compaction, age = read("compaction", "Linear"), read("age", "Linear")
         with t.frame("The first texel holds the untouched layer"):
-            options = {"image": images["height"], "extension": "EXTEND", "interpolation": "Closest"}
+            options = {"image": images["height"][0], "extension": "EXTEND", "interpolation": "Closest"}
             untouched = t.add("ShaderNodeTexImage", t.vector(0.0, 0.0), options=options).parts()[0]
             offset = height - untouched * share
-            track = t.math("MAXIMUM", t.math("ABSOLUTE", offset) / depth, compaction).ramp(0.01, 0.1)
+            track = t.math(
+                "MAXIMUM", t.math("ABSOLUTE", offset) / t.parameter("Depth", depth), compaction
+            ).ramp(0.01, 0.1)
         with t.frame("Detail"):
             # A height field's stored normal already has the slope of its vertex group.
-            relief = offset if isinstance(lift, tuple) else height
-            normal = chart.displaced_normal(t, relief, t.math("ADD", unit_scale, 0.0))
-            way = (
-                t.vector(*lift)
-                if isinstance(lift, tuple)
-                else attribute(chart.NORMAL, "Vector").unit() * lift
-            )
+            along_normal = t.parameter("Lift along Normal", 0.0 if isinstance(lift, tuple) else lift)
+            relief = t.mix(along_normal > 0.0, offset, height)
+            normal = chart.displaced_normal(t, relief, t.parameter("Unit Scale", unit_scale))
+            way = t.parameter("Lift", lift if isinstance(lift, tuple) else (0.0, 0.0, 0.0))
+            way += attribute(chart.NORMAL, "Vector").unit() * along_normal
             # Bump goes wrong on Object coordinates in EEVEE on software GL, so the place comes from the mesh.
             raised = attribute(refine_nodes.REST, "Vector") + way * height
-            place = raised * tuple(abs(each) * unit_scale for each in scale)
+            place = raised * t.parameter("Scale", tuple(abs(each) * unit_scale for each in scale))
             lacking = raised - t.add("ShaderNodeTexCoord")["Object"]
             lacking *= (attribute(refine_nodes.TRACKED) > 0.0) * attribute(refine_nodes.ON_MAP)
             displacement = t.add(

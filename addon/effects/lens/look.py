@@ -12,6 +12,7 @@ from .effect import Lens
 class LensLook(MaterialLook[Lens]):
     groups = nodes.prescription, nodes.curvature
     builds_on_material = False
+    has_settings_in_nodes = True
     _group = nodes.prescription  # for a new material
 
     @property

@@ -5,7 +5,9 @@ import bpy
 from ... import compat
 from ...blender import records
 from ...errors import PetrichorError
-from ...nodes.builder import Tree
+from ...nodes import chart
+from ...nodes.builder import IS_MANAGED, Tree
+from ...nodes.group import Group
 
 _PLAIN = {"R_LAYERS", "COMPOSITE", "GROUP_OUTPUT", "VIEWER", "REROUTE"}
 
@@ -38,19 +40,18 @@ def insert(
     record: records.PetrichorRecord,
     scene: bpy.types.Scene,
     group: bpy.types.NodeTree,
-    image: bpy.types.Image,
+    images: chart.Map,
     **values: float,
 ) -> None:
-    """The group's first input is the picture, and its second is `image`."""
+    """The group's first input is the picture, and its second is the map."""
     record.began_compositor = not (compat.compositor_of(scene) and compat.compositor_is_on(scene))
     record.began_compositing = not scene.render.use_compositing
     scene.render.use_compositing = True
     tree = compat.start_compositor(scene)
     output, builder = _output(tree), Tree(tree)
     source = output.inputs[0].links[0].from_socket
-    node = builder.group(
-        group, None, builder.add("CompositorNodeImage", options={"image": image}), **values
-    ).node
+    frames = (builder.add("CompositorNodeImage", options={"image": image}) for image in images)
+    node = builder.group(group, None, chart.blend(*frames), **values).node
     tree.links.new(source, node.inputs[0])
     tree.links.new(node.outputs[0], output.inputs[0])
     builder.finish((output.location_absolute.x - 300, output.location_absolute.y - 260))
@@ -59,20 +60,27 @@ def insert(
 def nodes_of(scene: bpy.types.Scene, image: bpy.types.Image) -> list[bpy.types.CompositorNodeGroup]:
     """The group nodes that `image` feeds. They are found by it, as the artist may move and rename them."""
     tree = compat.compositor_of(scene)
-    fed = (
-        link.to_node for link in (tree.links if tree else ()) if getattr(link.from_node, "image", 0) == image
-    )
+    links = tree.links if tree else ()
+    fed = [link.to_node for link in links if getattr(link.from_node, "image", 0) == image]
+    fed += [link.to_node for link in links if link.from_node in fed and link.from_node.get(IS_MANAGED)]
     return [node for node in fed if isinstance(node, bpy.types.CompositorNodeGroup)]
 
 
 def take_out(
-    record: records.PetrichorRecord, scene: bpy.types.Scene, group: bpy.types.NodeTree, image: bpy.types.Image
+    record: records.PetrichorRecord, scene: bpy.types.Scene, group: Group, image: bpy.types.Image
 ) -> None:
     tree = compat.compositor_of(scene)
-    for node in [node for node in nodes_of(scene, image) if node.node_tree == group]:
+    for node in [node for node in nodes_of(scene, image) if group.made(node.node_tree)]:
         sources = [link.from_socket for link in node.inputs[0].links]
         targets = [link.to_socket for link in node.outputs[0].links]
         maps = [link.from_node for link in node.inputs[1].links]
+        maps += [
+            link.from_node
+            for each in maps
+            if each.get(IS_MANAGED)
+            for socket in each.inputs
+            for link in socket.links
+        ]
         tree.nodes.remove(node)
         for source in sources:
             for target in targets:

@@ -1,6 +1,5 @@
 """Feeds the membrane's simulation, on a mesh or over the finished picture."""
 
-from ...blender.read.scene import scene_of
 from typing import cast
 
 import bpy
@@ -8,6 +7,7 @@ import numpy as np
 
 from ...blender import kinds
 from ...blender.effect import Dependencies, SimulatedEffect, Spec, TouchList
+from ...blender.read.scene import scene_of
 from ...blender.read.surface import Surface
 from ...surface.chart import Chart
 from ..waves.effect import Ripples

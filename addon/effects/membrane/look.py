@@ -26,15 +26,15 @@ class MirrorLook(RipplesLook[MembraneRipples]):
 class ScreenLook(Look[ScreenRipple]):
     def apply(self, context: bpy.types.Context, state: LookState) -> None:
         record = self.effect.record
-        image = images.ensure_image(record, "ripple")
-        if not compositor.nodes_of(context.scene, image):
-            compositor.insert(record, context.scene, screen_ripple(), image, radial=state.variant == "RADIAL")
+        frames = images.ensure_map(record, "ripple")
+        if not compositor.nodes_of(context.scene, frames[0]):
+            compositor.insert(
+                record, context.scene, screen_ripple(), frames, radial=state.variant == "RADIAL"
+            )
 
     def remove(self, context: bpy.types.Context) -> None:
         record = self.effect.record
-        compositor.take_out(
-            record, context.scene, screen_ripple.find(), images.ensure_image(record, "ripple")
-        )
+        compositor.take_out(record, context.scene, screen_ripple, images.ensure_image(record, "ripple"))
 
     def heights(self, values: Array) -> Array:
         return values[..., 2] * full_height(self.effect.props.classic, 1 / max(values.shape[:2]))

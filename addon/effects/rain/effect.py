@@ -82,7 +82,9 @@ class RainGlass(SimulatedEffect[PetrichorRain, Settings]):
         if props.classic:
             size = props.drop_size * metres
             return ClassicSettings(props.coverage, size, props.lifetime, props.irregularity, props.seed, mask)
-        air = np.array(props.wind) * metres + wind.at(np.linalg.inv(surface.from_world)[:3, 3], scene, surface.depsgraph)
+        air = np.array(props.wind) * metres + wind.at(
+            np.linalg.inv(surface.from_world)[:3, 3], scene, surface.depsgraph
+        )
         return RainSettings(
             **{name: getattr(props, name) for name in _PLAIN} | {"gusts": props.gusts * metres},
             advancing=props.advancing_angle,

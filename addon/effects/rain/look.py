@@ -7,7 +7,7 @@ from ...arrays import Array
 from ...blender import kinds
 from ...blender.look import MaterialLook
 from ...blender.read import units
-from ...blender.write import materials
+from ...blender.write import images, materials
 from ...nodes import chart, material, overlay
 from ...nodes.builder import Out, Tree
 from ...nodes.refraction import prepare_material
@@ -21,9 +21,11 @@ class _RainLook(MaterialLook[RainGlass]):
     def maps(self, t: Tree) -> dict[str, Out]:
         """Image nodes, by the names of the groups' inputs."""
         uv = chart.read_uv(t, self.effect.record.uv_suffix)
-        drops = self.read_map(uv, "drops", "Cubic")
+        slope, thickness = chart.read_map(
+            uv, images.ensure_map(self.effect.record, "drops"), "Cubic", outputs=2
+        )
         fog, droplets = (self.read_map(uv, name) for name in ("fog", "droplets"))
-        return {"slope": drops["Color"], "thickness": drops["Alpha"], "fog": fog, "droplets": droplets}
+        return {"slope": slope, "thickness": thickness, "fog": fog, "droplets": droplets}
 
     def sync(self, scene: bpy.types.Scene) -> None:
         for node in self.group_nodes():

@@ -7,7 +7,7 @@ from ...blender import records
 from ...blender.effect import Findings
 from ...blender.read.surface import Surface
 from ...blender.write import images
-from ...nodes import material
+from ...nodes import edits, material
 from ...nodes.refraction import prepare_material
 from ..waves.look import RipplesLook
 from . import nodes
@@ -36,7 +36,7 @@ class WaterLook(RipplesLook[WaterRipples]):
         key, image = f"Caustics {record.uid}", images.ensure_image(record, "caustics")
         props.caustics_group = nodes.caustics(key, obj, image, rows @ surface.from_object)
         if props.caustics_group.name == key:
-            props.caustics_group.name = f"Caustics of {obj.name}"
+            edits.name(props.caustics_group, f"Caustics of {obj.name}")
 
     def remove(self, context: bpy.types.Context) -> None:
         super().remove(context)

@@ -51,7 +51,10 @@ def caustics(key: str, pool: bpy.types.Object, image: bpy.types.Image, rows: Arr
         """Lights a floor with the pattern that the waves above it cast."""
         with t.frame("Follow the light back to the surface"):
             place = t.add("ShaderNodeTexCoord", options={"object": pool})["Object"]
-            u, v, depth = (place.dot(tuple(row[:3])) + row[3] for row in rows.tolist())
+            u, v, depth = (
+                place.dot(t.parameter(name, tuple(row[:3]))) + t.parameter(f"{name} at Origin", row[3])
+                for name, row in zip(("U", "V", "Depth"), rows.tolist(), strict=True)
+            )
         with t.frame("The pattern sharpens with depth"):
             options = {"image": image, "extension": "CLIP", "interpolation": "Linear"}
             pattern = t.add("ShaderNodeTexImage", t.vector(u, v), options=options)

@@ -20,7 +20,11 @@ class Ripples(SimulatedEffect[PetrichorRipples, Settings]):
         """A particle that dies on the surface counts as one."""
         found, bodies = super().read_touches(surface, depsgraph, frames), self.object_props.bodies
         objects = bodies.all_objects if bodies else surface.scene.objects
-        for emitter in [obj for obj in objects if obj.particle_systems and obj.evaluated_get(depsgraph).is_evaluated] if frames else ():
+        for emitter in (
+            [obj for obj in objects if obj.particle_systems and obj.evaluated_get(depsgraph).is_evaluated]
+            if frames
+            else ()
+        ):
             for place, radius in particles.deaths(emitter, depsgraph):
                 place, radius = transform(surface.from_world, place), radius * surface.metres
                 found.append(Touch(place, 4 * radius, self.props.body_strength, reach=1.5 * radius))

@@ -11,6 +11,7 @@ from ...bake import actions
 from ...blender import kinds, records
 from ...blender.kinds import AnyEffect
 from ...blender.look import LookState
+from ...blender.records import active
 from ...errors import PetrichorError
 from ...props import BoolProperty, IntProperty
 from ...text import say, sentences
@@ -52,7 +53,7 @@ class Add(Operator):
         return self.execute(context)
 
     def run(self, context: bpy.types.Context) -> str:
-        active, chosen = context.object, selection(context) if self.selected and not self.new_object else []
+        active, chosen = active(context), selection(context) if self.selected and not self.new_object else []
         if chosen:
             surfaces = [obj for obj in chosen if obj.type in _WITH_FACES or obj.instance_type == "COLLECTION"]
             return self._add_to(context, surfaces or chosen[:1])
@@ -85,7 +86,7 @@ class Add(Operator):
             notes.append(say("They share one look"))
         if not added[0].spec.displaces:  # Solid shading shows displacement, but no material.
             notes.append(show_material(context))
-        if added[0].object != context.object and added[0].object.select_get():
+        if added[0].object != active(context) and added[0].object.select_get():
             context.view_layer.objects.active = added[0].object  # So that the panel shows the effect.
         report = sentences(say("Added {} to {}", say(added[0].spec.label), quoted_names(added)), *notes)
         if faults:

@@ -6,6 +6,7 @@ import bpy
 
 from ...blender import kinds, records
 from ...blender.kinds import Simulated
+from ...blender.records import active
 from ...errors import PetrichorError
 from ...props import BoolProperty, HasProperties, Options, StringProperty
 from ...text import say
@@ -25,7 +26,7 @@ running: list[Baking] = []  # the bake that is under way in a window, if any
 
 def active_effects(context: bpy.types.Context) -> list[Simulated]:
     """The active object's effects that have maps; or if it has none, the scene's screen effect."""
-    return kinds.simulated_on(context.object) or list(filter(None, [kinds.screen_effect(context.scene)]))
+    return kinds.simulated_on(active(context)) or list(filter(None, [kinds.screen_effect(context.scene)]))
 
 
 def newest(effects: list[kinds.Chosen]) -> kinds.Chosen:
@@ -79,7 +80,7 @@ class OnEffects(Operator):
     def obstacle(cls, context: bpy.types.Context) -> str:
         if active_effects(context) or cls.can_use_selection(context):
             return super().obstacle(context)
-        if kinds.effects_on(context.object):
+        if kinds.effects_on(active(context)):
             return say("A lens needs no bake")
         return say("The active object has no Petrichor effect. Add one first")
 
@@ -115,5 +116,5 @@ class OnSelection(OnEffects, HasEffectArgument):
 
 def selection(context: bpy.types.Context) -> list[bpy.types.Object]:
     """With the active object, whose settings the panel shows, first."""
-    chosen = sorted(context.selected_objects, key=lambda obj: obj.name)
-    return sorted(chosen, key=lambda obj: obj != context.object)
+    chosen = sorted(set(map(records.subject, context.selected_objects)), key=lambda obj: obj.name)
+    return sorted(chosen, key=lambda obj: obj != active(context))

@@ -6,6 +6,7 @@ import bpy
 
 from ...bake.export import job
 from ...blender import kinds
+from ...blender.records import active
 from ...nodes import chart
 from ...props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from ...text import say
@@ -17,7 +18,7 @@ def _baked(context: bpy.types.Context) -> list[kinds.Simulated]:
 
 
 def _uv_maps(_: bpy.types.OperatorProperties, context: bpy.types.Context, text: str) -> list[str]:
-    return [*(layer.name for layer in getattr(context.object.data, "uv_layers", ())), chart.UV]
+    return [*(layer.name for layer in getattr(active(context).data, "uv_layers", ())), chart.UV]
 
 
 class PETRICHOR_OT_export(OnEffects, HasEffectArgument):

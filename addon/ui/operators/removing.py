@@ -1,19 +1,26 @@
-"""Remove, and taking an effect out of a shared look."""
+"""Remove, and the small operators that act on what an effect has added."""
 
 import bpy
 
 from ...bake import actions, showing
 from ...blender import kinds, records
 from ...blender.kinds import AnyEffect
+from ...blender.records import active
 from ...errors import PetrichorError
 from ...props import BoolProperty
-from ...text import say
+from ...text import say, sentences
+from .. import layers
 from ..progress import quoted_names
 from .base import SELECTED, HasEffectArgument, Operator, active_effects, newest, selection
 
 
 def _of_active(context: bpy.types.Context) -> list[AnyEffect]:
-    return kinds.effects_on(context.object) or list(active_effects(context))
+    return kinds.effects_on(active(context)) or list(active_effects(context))
+
+
+def _protected() -> list[bpy.types.ID]:
+    blocks = (*bpy.data.materials, *bpy.data.node_groups, *bpy.data.images, *bpy.data.textures)
+    return [block for block in blocks if block.use_fake_user]
 
 
 class _OnAnyEffect(Operator, HasEffectArgument):
@@ -49,9 +56,11 @@ class PETRICHOR_OT_remove(_OnAnyEffect):
         report = say("Removed {} from {}", labels, quoted_names(effects))
         for effect in effects:
             showing.check(context, effect)
+        before = _protected()
         for effect in effects:
             actions.remove(context, effect)
-        return report
+        names = ", ".join(f'"{block.name}"' for block in _protected() if block not in before)
+        return sentences(report, say("Kept in the file, with your edits: {}", names) if names else "")
 
 
 class PETRICHOR_OT_unshare_look(_OnAnyEffect):
@@ -66,4 +75,28 @@ class PETRICHOR_OT_unshare_look(_OnAnyEffect):
         return say("{} no longer shares a look", quoted_names(effects))
 
 
-CLASSES = (PETRICHOR_OT_remove, PETRICHOR_OT_unshare_look)
+class PETRICHOR_OT_select_layer(Operator):
+    bl_idname = "petrichor.select_layer"
+    bl_label = "Select Layer"
+    bl_description = "Select the child object that shows the displacement, to reach its modifiers"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        shown = active(context) and records.get_layer(active(context))
+        return (
+            super().obstacle(context)
+            if shown and shown.visible_get()
+            else say("The active object has no layer in view")
+        )
+
+    def run(self, context: bpy.types.Context) -> str:
+        obj = active(context)
+        shown = context.view_layer.objects.active = records.get_layer(obj)
+        obj.select_set(False)
+        shown.select_set(True)
+        layers.inspected.add(shown.session_uid)
+        return say('Selected "{}"', shown.name)
+
+
+CLASSES = (PETRICHOR_OT_remove, PETRICHOR_OT_unshare_look, PETRICHOR_OT_select_layer)

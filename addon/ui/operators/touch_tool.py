@@ -9,7 +9,7 @@ from bpy_extras import view3d_utils
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
-from ...blender import kinds
+from ...blender import kinds, records
 from ...blender.read import units
 from ...errors import PetrichorError
 from ...surface.simulation import Touch
@@ -24,7 +24,7 @@ Spot = tuple[Vector, float]  # a stored touch's location and size
 class _OnMesh:
     def __init__(self, context: bpy.types.Context, obj: bpy.types.Object) -> None:
         self.object = obj
-        self._tree = BVHTree.FromObject(obj, context.evaluated_depsgraph_get())  # type: ignore[arg-type]
+        self._tree = BVHTree.FromObject(records.get_layer(obj) or obj, context.evaluated_depsgraph_get())  # type: ignore[arg-type]
 
     def spot(self, context: bpy.types.Context, pixel: Vector) -> Spot | None:
         view, matrix = (context.region, context.region_data), self.object.matrix_world

@@ -45,3 +45,5 @@ def draw_map(layout: bpy.types.UILayout, effect: Simulated) -> None:
     texel.prop(effect.record, "texel")
     if icon := status_cache.icon(effect):
         body.template_icon(icon, scale=6)
+    if effect.record.layer:
+        button(body, "select_layer", icon="MODIFIER")

@@ -1,23 +1,35 @@
-"""Where the active object's bakes go, and what they cost."""
+"""When the active object's bakes play, where they go, and what they cost."""
 
 import bpy
 
 from ...bake import estimates
-from ...blender import kinds
+from ...blender import kinds, records
+from ...blender.records import active
 from ...text import say
-from .widgets import Panel, button, paragraph, subject
+from .widgets import Panel, button, draw_props, paragraph, settings_column, subject
 
 
-class PETRICHOR_PT_cache(Panel):
-    bl_label = "Cache"
+class _OfBakes(Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         return bool(kinds.simulated_on(subject(context)))
 
+
+class PETRICHOR_PT_timing(_OfBakes):
+    bl_label = "Timing"
+
     def draw(self, context: bpy.types.Context) -> None:
-        layout, scene, effects = self.layout, context.scene, kinds.simulated_on(context.object)
+        column, props = settings_column(self.layout), records.object_props(active(context))
+        draw_props(column, props, "run_up", "frame_offset", "time_scale", "repeat")
+
+
+class PETRICHOR_PT_cache(_OfBakes):
+    bl_label = "Cache"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, scene, effects = self.layout, context.scene, kinds.simulated_on(active(context))
         layout.prop(effects[0].object_props, "cache_folder", text="")
         disk = sum(estimates.disk(effect, scene.frame_end - scene.frame_start + 1) for effect in effects)
         figures = map(estimates.figure, (disk, sum(map(estimates.memory, effects))))

@@ -5,6 +5,7 @@ import bpy
 from ...blender import kinds, records
 from ...blender.effect import SimulatedEffect
 from ...blender.kinds import AnyEffect
+from ...blender.records import active
 from ...blender.write import shared_look
 from ...text import say
 from .. import presets
@@ -21,7 +22,7 @@ class _EffectPanel(Panel):
         return (
             not running
             and bool(subject(context))
-            and cls.kind.effect.spec.id in records.get_records(context.object)
+            and cls.kind.effect.spec.id in records.get_records(active(context))
         )
 
     def draw_header(self, context: bpy.types.Context) -> None:
@@ -35,7 +36,7 @@ class _EffectPanel(Panel):
         row.separator()
 
     def draw(self, context: bpy.types.Context) -> None:
-        effect = self.kind.effect(context.object)
+        effect = self.kind.effect(active(context))
         if isinstance(effect, SimulatedEffect):
             baking.draw_bake(self.layout, context, effect)
         column = settings_column(self.layout)

@@ -3,6 +3,7 @@
 import bpy
 
 from ...blender import kinds
+from ...blender.records import active
 from ...blender.touch_settings import StoredTouch
 from .widgets import Panel, settings_column, subject
 
@@ -34,7 +35,7 @@ class PETRICHOR_PT_touches(Panel):
         return bool(kinds.simulated_on(subject(context)))
 
     def draw(self, context: bpy.types.Context) -> None:
-        props, column = kinds.simulated_on(context.object)[0].touch_list, settings_column(self.layout)
+        props, column = kinds.simulated_on(active(context))[0].touch_list, settings_column(self.layout)
         row = column.row()
         row.template_list("PETRICHOR_UL_touches", "", props, "touches", props, "active_touch", rows=2)
         buttons = row.column(align=True)

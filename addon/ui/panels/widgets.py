@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ...blender import records
 from ...blender.kinds import AnyEffect
 
 UILayout = bpy.types.UILayout
@@ -19,7 +20,7 @@ class Panel(bpy.types.Panel):
 
 def subject(context: bpy.types.Context) -> bpy.types.Object | None:
     """The object that the panels show. A click on empty space leaves one active, but means none."""
-    return context.object if context.selected_objects else None
+    return records.active(context) if context.selected_objects else None
 
 
 def settings_column(layout: UILayout) -> UILayout:

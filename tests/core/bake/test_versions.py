@@ -243,7 +243,9 @@ def test_a_bake_of_a_later_format_is_refused_and_left_alone(shot, capsys):
     for operator in (ops.bake, ops.free_bake, ops.export):
         with pytest.raises(RuntimeError, match=r"made by a later Petrichor\. Update the extension"):
             operator()
-    assert "later Petrichor" in " ".join(faults.describe(studio.status(takes.ground()), studio.effect(takes.ground()), bpy.context.scene))
+    assert "later Petrichor" in " ".join(
+        faults.describe(studio.status(takes.ground()), studio.effect(takes.ground()), bpy.context.scene)
+    )
     assert cli.main(["status"]) == 1 and '"is_later_format": true' in capsys.readouterr().out
     ops.remove()
     save(), save()

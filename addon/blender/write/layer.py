@@ -1,0 +1,159 @@
+"""The child object that shows a surface displaced, while the surface itself is hidden from view.
+
+Physics, constraints and other modifiers read the artist's object, so they never see the displacement.
+"""
+
+import json
+
+import bpy
+
+from ... import compat
+from ...nodes import chart, swap
+from ...props import owner
+from .. import records
+from ..read.mesh import mesh_of
+from ..records import PetrichorRecord
+from . import curves, modifiers
+
+Object = bpy.types.Object
+
+_RAYS = [
+    f"visible_{ray}" for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
+]
+_PROBES = [f"hide_probe_{kind}" for kind in ("volume", "sphere", "plane")]
+_UNSEEN: dict[str, object] = {
+    **dict.fromkeys(_RAYS, False),
+    **dict.fromkeys(_PROBES, True),
+    "display_type": "BOUNDS",
+}
+# Particles would be hidden with their emitter, but Blender can hide an emitter alone.
+_UNSEEN_EMITTER: dict[str, object] = {
+    "show_instancer_for_render": False,
+    "show_instancer_for_viewport": False,
+}
+_COPIED = ("is_holdout", "is_shadow_catcher", "pass_index", "lightgroup", "show_in_front")
+
+
+def ensure(record: PetrichorRecord) -> Object:
+    obj = owner(record)
+    if record.layer and records.source_of(record.layer) == obj:
+        return record.layer
+    if record.layer:  # It is a duplicate's original's.
+        layer = record.layer.copy()
+        layer.data = layer.data.copy()
+    else:
+        layer = _new(obj)
+        for entry in record.modifiers:
+            if not entry.name.startswith("Material"):
+                entry.uid = 0
+    layer.name = layer.data.name = f"{obj.name} Layer"
+    record.layer, layer[records.SOURCE] = layer, obj
+    compat.set_modifier_input(layer.modifiers[0], "Source", obj)
+    for name in ("hide_render", "hide_viewport"):
+        curves.drive(layer, name, "hidden", hidden=(obj, name))
+    for driver in layer.animation_data.drivers:
+        for target in (variable.targets[0] for variable in driver.driver.variables):
+            if target.data_path.startswith("modifiers[") and records.source_of(target.id):
+                target.id = layer
+    follow(record)
+    return layer
+
+
+def _new(obj: Object) -> Object:
+    mesh = bpy.data.meshes.new("Layer")
+    mesh.uv_layers.new(name=chart.DISPLACE_UV)  # A Displace modifier accepts only a name that it finds here.
+    layer = bpy.data.objects.new("Layer", mesh)
+    for name in (*_RAYS, *_PROBES, "display_type"):
+        setattr(layer, name, getattr(obj, name))
+    layer.lock_location = layer.lock_rotation = layer.lock_scale = (True,) * 3  # type: ignore[assignment]
+    reader = layer.modifiers.new("Petrichor Source", "NODES")
+    assert isinstance(reader, bpy.types.NodesModifier)
+    reader.node_group, reader.show_expanded = swap.source(), False
+    return layer
+
+
+def follow(record: PetrichorRecord) -> None:
+    """Catches up with what the artist has done to the object. It changes nothing that is already right."""
+    obj, layer = owner(record), record.layer
+    if layer.parent != obj or not (
+        layer.matrix_parent_inverse.is_identity and layer.matrix_basis.is_identity
+    ):
+        layer.parent = obj
+        layer.matrix_parent_inverse.identity()
+        layer.matrix_basis.identity()
+    for name in _COPIED:
+        if getattr(layer, name) != getattr(obj, name):
+            setattr(layer, name, getattr(obj, name))
+    if tuple(layer.color) != tuple(obj.color):  # type: ignore[arg-type]
+        layer.color = obj.color
+    is_emitter = bool(obj.particle_systems) or obj.instance_type != "NONE"
+    unseen = _UNSEEN_EMITTER if is_emitter else _UNSEEN
+    if json.loads(record.hidden_by or "{}").keys() != unseen.keys():
+        show_source(record)
+        record.hidden_by = json.dumps({name: getattr(obj, name) for name in unseen})
+        for name, value in unseen.items():
+            setattr(obj, name, value)
+        if layer.modifiers and layer.modifiers[0].type == "NODES":
+            compat.set_modifier_input(layer.modifiers[0], "Instances", not is_emitter)
+    copy_slots(obj)
+    link_beside(obj, layer)
+
+
+def show_source(record: PetrichorRecord) -> None:
+    for name, value in json.loads(record.hidden_by or "{}").items():
+        setattr(owner(record), name, value)
+    record.hidden_by = ""
+
+
+def copy_slots(obj: Object) -> None:
+    """The geometry brings the materials of its mesh along, but not those of its object."""
+    layer = records.get_layer(obj)
+    if not layer:
+        return
+    slots = mesh_of(layer).materials
+    while len(slots) != len(obj.material_slots):
+        slots.append(None) if len(slots) < len(obj.material_slots) else slots.pop()
+    for ours, theirs in zip(layer.material_slots, obj.material_slots, strict=True):
+        wanted = theirs.material if theirs.link == "OBJECT" else None
+        if (ours.link, ours.material) != (theirs.link, wanted):
+            ours.link = "OBJECT"
+            ours.material, ours.link = wanted, theirs.link
+
+
+def link_beside(obj: Object, layer: Object) -> None:
+    """Into the object's collections, less any that would make a rigid body of it."""
+    worlds = {scene.rigidbody_world.collection for scene in bpy.data.scenes if scene.rigidbody_world}
+    wanted, now = set(obj.users_collection) - worlds, set(layer.users_collection)
+    wanted |= {scene.collection for scene in obj.users_scene if not wanted}
+    for collection in wanted ^ now:
+        if collection.is_editable and not collection.override_library:
+            collection.objects.link(layer) if collection in wanted else collection.objects.unlink(layer)
+
+
+def remove(record: PetrichorRecord) -> None:
+    """Modifiers and children that the artist has given the layer go to the object."""
+    obj, layer = owner(record), record.layer
+    if layer and records.source_of(layer) == obj:
+        for entry in record.modifiers:
+            if records.host(record, entry.name) == layer:
+                modifiers.drop_modifier(record, entry.name)
+        for modifier in layer.modifiers[:]:
+            if not swap.source.made(getattr(modifier, "node_group", None)):
+                modifiers.move(modifier, obj)
+        for child in layer.children:
+            child.parent = obj
+        record.layer = None
+        delete(layer)
+    for entry in record.modifiers if record.hidden_by else ():
+        if not entry.name.startswith("Material"):
+            entry.uid = 0
+    record.layer = None
+    show_source(record)
+
+
+def delete(layer: Object) -> None:
+    mesh = layer.data
+    for modifier in layer.modifiers:
+        modifiers.let_go(modifier)
+    bpy.data.objects.remove(layer)
+    records.discard(mesh)

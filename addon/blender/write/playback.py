@@ -1,0 +1,161 @@
+"""Which frame of a bake shows when. Drivers choose it, and they need neither Python nor the extension.
+
+Blender's own playback will not do. It cannot blend two frames or change speed, and under Time Stretching it
+gives materials and modifiers different frames.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import bpy
+
+from ...nodes.builder import IS_MANAGED
+from ...props import owner
+from .. import kinds, records
+from ..read import units
+from ..records import PetrichorRecord
+from . import curves, displace, modifiers
+
+_PARTS = 256  # of a frame. Rounding to these keeps a whole frame from falling just short of itself
+_NEXT = "Displace Next"
+_CHANNELS = ("factor_red", "factor_green", "factor_blue")
+
+
+@dataclass(frozen=True)
+class _Clock:
+    """The bake's own frame is `rate` times the animation's, plus `start`."""
+
+    rate: float
+    start: float
+    frames: range
+    repeats: bool
+
+    @classmethod
+    def read(cls, record: PetrichorRecord) -> "_Clock":
+        props, first = records.object_props(owner(record)), record.frame_start
+        start = first - (first + props.frame_offset) * props.time_scale
+        return cls(props.time_scale / record.stretch, start, record.frames, props.repeat)
+
+    def expressions(self) -> tuple[str, str, str]:
+        """For the number of this frame's file, that of the next, and the share of the way between them."""
+        first, count = first_number(self.frames), len(self.frames)
+        since = f"round(frame*{self.rate * _PARTS:.9g}+{(self.start - self.frames.start) * _PARTS:.11g})"
+        if self.repeats:
+            parts = f"fmod(fmod({since},{count * _PARTS})+{count * _PARTS},{count * _PARTS})"
+            now, following = (
+                f"floor({parts}/{_PARTS})+{first}",
+                f"fmod(ceil({parts}/{_PARTS}),{count})+{first}",
+            )
+        else:  # The file before the first holds the surface as it was until then.
+            parts = f"clamp({since}+{_PARTS},0,{count * _PARTS})"
+            now, following = f"floor({parts}/{_PARTS})+{first - 1}", f"ceil({parts}/{_PARTS})+{first - 1}"
+        share = f"fmod({parts},{_PARTS})/{_PARTS}"
+        # While it is not needed, the next image stays on one file, so that playback loads no second one.
+        return now, f"({following} if {share} else {first})", share
+
+
+def first_number(frames: range) -> int:
+    """That of the first frame's file. Blender cannot read a negative one."""
+    return max(frames.start, 1)
+
+
+def baked_frame(record: PetrichorRecord, scene: bpy.types.Scene, frame: int | None = None) -> int:
+    """The frame of the bake that shows in one of the scene's."""
+    clock = _Clock.read(record)
+    found = round(
+        (scene.frame_current if frame is None else frame) * units.stretch(scene) * clock.rate + clock.start
+    )
+    return clock.frames[(found - clock.frames.start) % len(clock.frames)] if clock.repeats else found
+
+
+def covers(record: PetrichorRecord, scene: bpy.types.Scene) -> bool:
+    """Whether the bake lasts through the scene. One that the artist has delayed is meant to start late."""
+    first, last = (baked_frame(record, scene, frame) for frame in (scene.frame_start, scene.frame_end))
+    is_delayed = records.object_props(owner(record)).frame_offset > 0
+    return last <= record.frame_end and (first >= record.frame_start or is_delayed)
+
+
+def drive(record: PetrichorRecord) -> None:
+    """For everything that shows the bake, the artist's own nodes too."""
+    now, following, share = _Clock.read(record).expressions()
+    _blend_displacement(record, share)
+    for user, is_next in _image_users(record):
+        user.frame_start, user.frame_duration, user.use_cyclic, user.use_auto_refresh = 1, 1, True, True
+        curves.drive(user, "frame_offset", f"{following if is_next else now}-1")
+    for socket in _blends(record):
+        curves.drive(socket, "default_value", share)
+
+
+def stop(record: PetrichorRecord) -> None:
+    for user, _ in _image_users(record):
+        user.driver_remove("frame_offset")
+    for socket in _blends(record):
+        socket.driver_remove("default_value")
+        socket.default_value = 0.0  # type: ignore[attr-defined]
+    if texture := getattr(records.get_modifier(record, "Displace"), "texture", None):
+        for name in _CHANNELS:
+            if texture.driver_remove(name):
+                setattr(texture, name, 1.0)
+    modifiers.drop_modifier(record, _NEXT)
+
+
+def _blend_displacement(record: PetrichorRecord, share: str) -> None:
+    """A second modifier adds the next frame's share. On a whole frame its strength is 0, and Blender skips it."""
+    first, height = records.get_modifier(record, "Displace"), record.maps.get("height")
+    if not isinstance(first, bpy.types.DisplaceModifier) or not height or not height.following:
+        return
+    if getattr(first.texture, "image", None) != height.image:
+        return
+    second = displace.ensure(record, _NEXT, height.following, first.texture.extension)  # type: ignore[attr-defined]
+    stack = owner(first).modifiers
+    old, wanted = stack.find(second.name), stack.find(first.name)
+    stack.move(old, wanted + (old > wanted))
+    second.direction, second.space, second.vertex_group = first.direction, first.space, first.vertex_group
+    curves.drive(
+        second, "strength", f"strength*{share}", strength=(owner(first), first.path_from_id("strength"))
+    )
+    for name in _CHANNELS:
+        curves.drive(first.texture, name, f"1-{share}")
+
+
+def _nodes(record: PetrichorRecord) -> Iterator[tuple[bpy.types.Node | bpy.types.ImageTexture, bool]]:
+    """The nodes and textures that show its maps, each with whether it shows the next frame."""
+    is_next = {image: image == entry.following for entry in record.maps for image in entry.images}
+    for user in set().union(*bpy.data.user_map(subset=list(is_next)).values()) if is_next else ():
+        tree = user if isinstance(user, bpy.types.NodeTree) else getattr(user, "node_tree", None)
+        for each in [user] if isinstance(user, bpy.types.ImageTexture) else tree.nodes if tree else ():
+            if user.is_editable and (image := getattr(each, "image", None)) in is_next:
+                yield each, is_next[image]
+
+
+def _image_users(record: PetrichorRecord) -> list[tuple[bpy.types.ImageUser, bool]]:
+    """The compositor's node is its own image user."""
+    return [(getattr(each, "image_user", each), is_next) for each, is_next in _nodes(record)]  # type: ignore[misc]
+
+
+def _blends(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
+    nodes = (each for each, is_next in _nodes(record) if is_next and isinstance(each, bpy.types.Node))
+    fed = {link.to_node for node in nodes for output in node.outputs for link in output.links}
+    return [node.inputs[0] for node in fed if node.get(IS_MANAGED)]
+
+
+def not_driving(tree: bpy.types.NodeTree) -> list[PetrichorRecord]:
+    """The bakes that a new image node shows. A copy of a node has no copy of its driver."""
+    nodes = (node for node in tree.nodes if isinstance(node, bpy.types.ShaderNodeTexImage) and node.image)
+    images = {
+        node.image
+        for node in nodes
+        if node.image.source == "SEQUENCE" and not curves.is_driven(node.image_user, "frame_offset")
+    }
+    found = (effect.record for effect in kinds.editable(bpy.data.objects)) if images else ()
+    return [
+        each
+        for each in found
+        if each.baked and any(entry.following and images.intersection(entry.images) for entry in each.maps)
+    ]
+
+
+def retime(obj: bpy.types.Object) -> None:
+    for effect in kinds.editable([obj]):
+        if effect.record.baked:
+            drive(effect.record)

@@ -1,0 +1,86 @@
+"""Tells whether the artist has edited or renamed something that we made. If so it is theirs, and we keep it."""
+
+import re
+import zlib
+from collections.abc import Iterable
+
+import bpy
+import numpy as np
+
+from .builder import IS_MANAGED
+
+_NAME, _SEAL = "petrichor_name", "petrichor_seal"
+_FREE = "free"  # the seal of a tree that holds settings, and is there to be edited
+
+
+def name(block: bpy.types.ID, new: str = "") -> None:
+    """Notes its name as ours."""
+    block.name = new or block.name
+    block[_NAME] = _stem(block.name)
+
+
+def _stem(name: str) -> str:
+    """Without the number that Blender gives a copy."""
+    return re.sub(r"\.\d{3,}$", "", name)
+
+
+def is_renamed(block: bpy.types.ID) -> bool:
+    return block.get(_NAME, _stem(block.name)) != _stem(block.name)
+
+
+def values(sockets: Iterable[bpy.types.NodeSocket]) -> list[object]:
+    held = (getattr(each, "default_value", 0) for each in sockets if each.enabled and not each.is_linked)
+    return [
+        each if isinstance(each, str) else np.array(each, float).round(6).tolist()
+        for each in held
+        if not isinstance(each, bpy.types.ID | None)
+    ]
+
+
+def outline(tree: bpy.types.NodeTree) -> str:
+    """Its counts of nodes and links, and the sum of its constants. Versions of Blender agree on those."""
+    nodes = [node for node in tree.nodes if node.type != "FRAME"]
+    total = sum(np.abs(values(node.inputs)).sum() for node in nodes if node.type == "MATH")
+    return f"{len(nodes)} {len(tree.links)} {total:.3f}"
+
+
+def _detail(tree: bpy.types.NodeTree) -> int:
+    nodes = [
+        (
+            node.name,
+            node.mute,
+            getattr(node, "operation", ""),
+            [] if node.get(IS_MANAGED) else values(node.inputs),
+        )
+        for node in tree.nodes
+        if node.type != "FRAME"
+    ]
+    links = [
+        (each.from_node.name, each.from_socket.identifier, each.to_node.name, each.to_socket.identifier)
+        for each in tree.links
+    ]
+    return zlib.crc32(repr((sorted(nodes), sorted(links))).encode())
+
+
+def seal(tree: bpy.types.NodeTree, is_free: bool = False) -> None:
+    """Notes its nodes as ours."""
+    tree[_SEAL] = _FREE if is_free else f"{outline(tree)}/{bpy.app.version[:2]}/{_detail(tree)}"
+
+
+def is_sealed(tree: bpy.types.NodeTree) -> bool:
+    return _SEAL in tree
+
+
+def is_theirs(block: bpy.types.ID) -> bool:
+    if is_renamed(block) or not isinstance(block, bpy.types.NodeTree) or block.get(_SEAL) == _FREE:
+        return is_renamed(block)
+    was, version, detail = block.get(_SEAL, "//").split("/")
+    return was != outline(block) or (version == str(bpy.app.version[:2]) and detail != str(_detail(block)))
+
+
+def discard(block: bpy.types.ID) -> None:
+    """For one that has no users."""
+    if is_theirs(block):
+        block.use_fake_user = True
+    else:
+        bpy.data.batch_remove([block])
