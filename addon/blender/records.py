@@ -314,3 +314,8 @@ def subject(obj: bpy.types.Object | None) -> bpy.types.Object | None:
 
 def active(context: bpy.types.Context) -> bpy.types.Object | None:
     return subject(context.object)
+
+
+def is_layer(obj: bpy.types.Object) -> bool:
+    """Even if its source has gone."""
+    return SOURCE in obj.keys()  # noqa: SIM118

@@ -1,8 +1,9 @@
-"""Tells whether the artist has edited or renamed something that we made. If so it is theirs, and we keep it."""
+"""Whether the artist has edited or renamed something that we made. If so it is theirs, and we keep it."""
 
 import re
 import zlib
 from collections.abc import Iterable
+from typing import Any
 
 import bpy
 import numpy as np
@@ -28,7 +29,7 @@ def is_renamed(block: bpy.types.ID) -> bool:
     return block.get(_NAME, _stem(block.name)) != _stem(block.name)
 
 
-def values(sockets: Iterable[bpy.types.NodeSocket]) -> list[object]:
+def values(sockets: Iterable[bpy.types.NodeSocket]) -> list[Any]:
     held = (getattr(each, "default_value", 0) for each in sockets if each.enabled and not each.is_linked)
     return [
         each if isinstance(each, str) else np.array(each, float).round(6).tolist()
@@ -68,7 +69,7 @@ def seal(tree: bpy.types.NodeTree, is_free: bool = False) -> None:
 
 
 def is_sealed(tree: bpy.types.NodeTree) -> bool:
-    return _SEAL in tree
+    return bool(tree.get(_SEAL))
 
 
 def is_theirs(block: bpy.types.ID) -> bool:

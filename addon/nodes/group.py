@@ -1,7 +1,7 @@
 """Node groups that are built once in each file and upgraded in place.
 
-A group is identified by a custom property, not by its name. One that the artist edits or renames is left alone. Sockets are public: a new revision
-may add some, and never drops or renames one.
+A group is identified by a custom property, not by its name. One that the artist edits or renames is left
+alone. Sockets are public: a new revision may add some, and never drops or renames one.
 """
 
 from collections.abc import Callable, Sequence
@@ -56,7 +56,7 @@ class Group:
         return tree is not None and tree.get(_KEY) == self.name
 
     def find(self) -> NodeTree | None:
-        """The file's own tree. One that the artist has made theirs serves only the object it was built for."""
+        """The file's own tree. One that is the artist's serves only the object that it was built for."""
         trees = (tree for tree in bpy.data.node_groups if self.made(tree) and not tree.library)
         return next((tree for tree in trees if self.name not in DEFINED or not edits.is_theirs(tree)), None)
 
@@ -77,7 +77,7 @@ class Group:
             self._build(tree)
 
     def rebuilt(self) -> NodeTree:
-        """For a group whose nodes depend on an object. Of one that is the artist's, only parameters change."""
+        """For a group whose nodes depend on an object. If it is the artist's, only parameters change."""
         tree = self.find()
         if not tree:
             return self._new()

@@ -24,7 +24,7 @@ def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
 
 
 def keep_up(objects: Iterable[bpy.types.Object], view_layer: bpy.types.ViewLayer | None) -> None:
-    ours = [obj for obj in objects if obj.is_property_set("petrichor") or records.SOURCE in obj]
+    ours = [obj for obj in objects if obj.is_property_set("petrichor") or records.is_layer(obj)]
     for obj in [obj for obj in ours if records.get_records(obj) and obj.users_collection]:
         for record in [record for record in records.get_records(obj).values() if record.hidden_by]:
             if not records.is_editable(obj):
@@ -35,14 +35,13 @@ def keep_up(objects: Iterable[bpy.types.Object], view_layer: bpy.types.ViewLayer
                 layer.follow(record)
             else:  # The artist has deleted it. The next bake makes another.
                 layer.remove(record)
-        if (
-            view_layer
-            and (shown := records.get_layer(obj))
-            and all(each.name in view_layer.objects for each in (obj, shown))
-        ):
-            if shown.hide_get(view_layer=view_layer) != obj.hide_get(view_layer=view_layer):
-                shown.hide_set(obj.hide_get(view_layer=view_layer), view_layer=view_layer)
-    for obj in [obj for obj in ours if records.SOURCE in obj and records.is_editable(obj)]:
+        shown = records.get_layer(obj)
+        is_here = (
+            view_layer and shown and all(view_layer.objects.get(each.name) == each for each in (obj, shown))
+        )
+        if is_here and shown.hide_get(view_layer=view_layer) != obj.hide_get(view_layer=view_layer):
+            shown.hide_set(obj.hide_get(view_layer=view_layer), view_layer=view_layer)
+    for obj in [obj for obj in ours if records.is_layer(obj) and records.is_editable(obj)]:
         source = records.source_of(obj)
         if not source or records.get_layer(source) != obj:
             layer.delete(obj)
@@ -65,7 +64,7 @@ def select_sources(context: bpy.types.Context) -> None:
     objects = context.view_layer.objects
     inspected.intersection_update(obj.session_uid for obj in objects.selected)
     for shown in [
-        obj for obj in objects.selected if records.SOURCE in obj and obj.session_uid not in inspected
+        obj for obj in objects.selected if records.is_layer(obj) and obj.session_uid not in inspected
     ]:
         source = records.source_of(shown)
         if source and source.name in objects:

@@ -289,7 +289,7 @@ class Reader:
                 )
                 found = list(self._value(value, keyed))
                 yield from [name, *found] if found and found != list(self._value(usual, keyed)) else ()
-            elif prop.subtype in {"FILE_PATH", "DIR_PATH"} and not self._is_first_version:
+            elif prop.type == "STRING" and prop.subtype.endswith("_PATH") and not self._is_first_version:
                 yield _file_sample(value, struct.id_data)
             elif not parts:
                 yield from self._value(value, keyed)

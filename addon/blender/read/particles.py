@@ -63,7 +63,7 @@ def deaths(emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Iterato
 def hair(
     emitter: bpy.types.Object, depsgraph: bpy.types.Depsgraph
 ) -> Iterator[tuple[tuple[int, ...], float, Callable[[Shape | None], Shape | None]]]:
-    """For each system of hair: a lasting key, about how far it stands out from the emitter, and its reader."""
+    """For each system: a lasting key, about how far it stands out from the emitter, and its reader."""
     for number, system in _systems(emitter, depsgraph, "HAIR"):
         if system.settings.render_type == "PATH":
             length = system.settings.hair_length / (min(map(abs, emitter.scale[:])) or 1.0)

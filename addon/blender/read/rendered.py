@@ -27,7 +27,7 @@ def _rendered_layers(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Lay
 
 
 def objects(scene: bpy.types.Scene) -> set[bpy.types.Object]:
-    """Those in collections that any view layer or background scene renders. Each may still be hidden itself."""
+    """Those in collections that a view layer or a background scene renders. Each may be hidden itself."""
     layers = [layer for layer in scene.view_layers if layer.use] or scene.view_layers[:]
     behind = scene.background_set
     while behind:

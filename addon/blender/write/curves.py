@@ -10,7 +10,7 @@ from ..read import mesh
 def drive(
     struct: bpy.types.bpy_struct, name: str, expression: str, **variables: tuple[bpy.types.Object, str]
 ) -> None:
-    """The expression must be one that Blender runs without Python. Each variable is an object and a data path."""
+    """Blender must be able to run the expression without Python. A variable is an object and a path."""
     curve = struct.driver_add(name)
     assert isinstance(curve, bpy.types.FCurve)
     curve.keyframe_points.clear()  # With none, the driver's value is taken as it is.

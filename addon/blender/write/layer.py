@@ -53,7 +53,7 @@ def ensure(record: PetrichorRecord) -> Object:
         curves.drive(layer, name, "hidden", hidden=(obj, name))
     for driver in layer.animation_data.drivers:
         for target in (variable.targets[0] for variable in driver.driver.variables):
-            if target.data_path.startswith("modifiers[") and records.source_of(target.id):
+            if target.data_path.startswith("modifiers[") and target.id.get(records.SOURCE):
                 target.id = layer
     follow(record)
     return layer

@@ -100,7 +100,7 @@ def stop(record: PetrichorRecord) -> None:
 
 
 def _blend_displacement(record: PetrichorRecord, share: str) -> None:
-    """A second modifier adds the next frame's share. On a whole frame its strength is 0, and Blender skips it."""
+    """A second modifier adds the next frame's share. On a whole frame it has no strength, and no cost."""
     first, height = records.get_modifier(record, "Displace"), record.maps.get("height")
     if not isinstance(first, bpy.types.DisplaceModifier) or not height or not height.following:
         return
@@ -130,7 +130,7 @@ def _nodes(record: PetrichorRecord) -> Iterator[tuple[bpy.types.Node | bpy.types
 
 def _image_users(record: PetrichorRecord) -> list[tuple[bpy.types.ImageUser, bool]]:
     """The compositor's node is its own image user."""
-    return [(getattr(each, "image_user", each), is_next) for each, is_next in _nodes(record)]  # type: ignore[misc]
+    return [(getattr(each, "image_user", each), is_next) for each, is_next in _nodes(record)]
 
 
 def _blends(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:

@@ -53,12 +53,12 @@ class Add(Operator):
         return self.execute(context)
 
     def run(self, context: bpy.types.Context) -> str:
-        active, chosen = active(context), selection(context) if self.selected and not self.new_object else []
+        obj, chosen = active(context), selection(context) if self.selected and not self.new_object else []
         if chosen:
             surfaces = [obj for obj in chosen if obj.type in _WITH_FACES or obj.instance_type == "COLLECTION"]
             return self._add_to(context, surfaces or chosen[:1])
-        if active and not self.new_object and (active.type == "MESH" or context.selected_objects):
-            return self._add_to(context, [active])
+        if obj and not self.new_object and (obj.type == "MESH" or context.selected_objects):
+            return self._add_to(context, [obj])
         obj = self.make_object(context)
         try:
             report = self._add_to(context, [obj])
