@@ -11,6 +11,7 @@ from ....surface.chart import Chart
 from ....surface.contact import Contact
 from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion, Shape
+from .pools import StillPools
 
 _BUILD = Pass("water/shores.glsl")
 
@@ -28,7 +29,10 @@ class Shores:
     def __init__(self, chart: Chart, size: Size, sponge: float) -> None:
         """`sponge` is its thickness in texels; with none, the outline is a wall."""
         self._contact = Contact(chart, is_shore=True)
-        self._wet = chart.places.read()[..., 3] > 0.75
+        places = chart.places.read()
+        self._wet = places[..., 3] > 0.75
+        self._pools: StillPools | None = StillPools(places[..., :3], self._wet)  # until all are stirred
+        self._without_pools: Array | None = None  # `field`, with still pools as open water
         self._contact_depth = chart.texel / 100
         open_water = np.zeros(size[::-1], bool)
         open_water[: chart.size[1], : chart.size[0]] = self._wet
@@ -50,16 +54,43 @@ class Shores:
         walls = [body for body in standing if not self._surrounds_water(body)]
         gap = self._contact.gap(walls, -self._contact_depth, 0.0, start=1)
         _BUILD(self._walled, outline=self._outline, gap=gap, contact_depth=self._contact_depth)
-        self.field = self._walled
+        self.field, self._without_pools = self._walled, None
+        if self._pools:
+            self._pools.forget_walls()
+
+    def stir(self, lows: Array, highs: Array) -> None:
+        """Call in each frame, with the boxes of all that makes waves. Still pools are walled off."""
+        pools = self._pools
+        if not pools or (not len(lows) and np.array_equal(pools.mask, self._wet)):
+            return
+        height, width = self._wet.shape
+        if self._without_pools is None:
+            self._without_pools = self.field.read()
+        if is_new := pools.needs_walls:
+            pools.split(self._wet & (self._without_pools[:height, :width, 0] > 0))
+        if pools.stir(lows, highs) or is_new:
+            values = self._without_pools.copy()
+            if not np.array_equal(pools.mask, self._wet):
+                values[:height, :width][pools.mask] = -1
+            self._walled.upload(values)
+            self.field = self._walled
+        if not pools.mask.any():
+            self._pools = self._without_pools = None
 
     def state(self) -> dict[str, Array]:
         matrices = np.array([matrix for _, matrix in self._standing])
-        return {"field": self.field.read(), "matrices": matrices} | nested(contact=self._contact.state())
+        field = self.field.read() if self._without_pools is None else self._without_pools
+        still = {"still": self._pools.mask} if self._pools else {}
+        return {"field": field, "matrices": matrices, **still} | nested(contact=self._contact.state())
 
     def restore(self, state: State, standing: Sequence[Motion]) -> None:
         """`standing` is what `update_walls` was last given."""
         self._walled.upload(state["field"])
         self.field = self._walled
+        if self._pools and "still" in state:
+            self._pools.mask = state["still"]
+        else:
+            self._pools = None
         self._standing = list(zip((body.later for body in standing), state["matrices"], strict=True))
         self._contact.restore(part_of(state, "contact"))
 

@@ -85,6 +85,7 @@ class Water:
         landing, taps, others = self._splashes.in_frame(frame, settings, self._time)
         standing, moving = split_still_and_moving(others, self._chart)
         self._shores.update_walls(standing)
+        self._stir(np.concatenate([landing, taps]), moving)
         if not self._started and settings.rain > 0:
             self._lead_in()
         self._started = True
@@ -144,6 +145,18 @@ class Water:
         if caustics := part_of(state, "caustics"):
             self._caustics = Caustics(self._chart)
             self._caustics.restore(caustics)
+
+    def _stir(self, landing: Array, moving: Sequence[Motion]) -> None:
+        radii = landing["radius"][:, None] + self._chart.texel
+        boxes = (
+            [(self._chart.low, self._chart.high)]
+            if self._settings.rain > 0
+            else [
+                *zip(landing["place"] - radii, landing["place"] + radii, strict=True),
+                *((body.low, body.high) for body in moving),
+            ]
+        )
+        self._shores.stir(*np.array(boxes).reshape(-1, 2, 3).transpose(1, 0, 2))
 
     def _lead_in(self) -> None:
         """Rain is already falling in the first frame. A loop is run through once, to learn how it ends."""
