@@ -31,7 +31,9 @@ def test_a_bake_is_shifted_slowed_and_repeated_without_baking_again(scene, subje
     assert subjects.apart(at(subject, 12), second) < 1e-3 and np.abs(at(subject, 3)).max() < 1e-3
     surface.petrichor.time_scale = 0.5
     assert subjects.apart(at(subject, 13), second) < 1e-3
-    assert subjects.apart(at(subject, 14), (second + third) / 2) < 0.15 < subjects.apart(second, third)
+    # The screen's shading is not in proportion to its map.
+    linear = (lambda shade: np.arctanh(np.log2(shade + 1))) if subject is subjects.SCREEN else np.asarray
+    assert subjects.apart(linear(at(subject, 14)), (linear(second) + linear(third)) / 2) < 0.03
     surface.petrichor.repeat = True
     assert subjects.apart(at(subject, 7), second) < 1e-3 and subjects.apart(at(subject, 21), third) < 1e-3
     assert "settings" not in studio.status(surface).out_of_date

@@ -111,12 +111,15 @@ def points():
 
 
 def curves():
-    node = through(ball(), "GeometryNodeMeshToCurve")
-    tree, (link,) = node.id_data, node.outputs[0].links
-    radius = tree.nodes.new("GeometryNodeSetCurveRadius")
-    radius.inputs["Radius"].default_value = 0.03
-    tree.links.new(radius.outputs[0], link.to_socket)
-    tree.links.new(node.outputs[0], radius.inputs[0])
+    """A tuft of strands that hang from a point."""
+    data = bpy.data.hair_curves.new("Tuft")
+    data.add_curves([2] * 12)
+    tips = [(0.1 * math.cos(index), 0.1 * math.sin(index), -0.14) for index in range(12)]
+    data.attributes["position"].data.foreach_set("vector", np.ravel([((0, 0, 0), tip) for tip in tips]))
+    data.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", [0.03] * 24)
+    obj = bpy.data.objects.new("Tuft", data)
+    bpy.context.collection.objects.link(obj)
+    studio.key(obj, "location", {1: (-0.75, 0, 0.1), 3: (0.75, 0, 0.1)})
 
 
 def fur():
@@ -217,8 +220,8 @@ def test_the_reason_for_no_marks_is_the_true_one(scene, subject, spoil, reason):
 
 
 _OTHER_COLOURS = """ocio_profile_version: 2
-roles: {default: Work, scene_linear: Work, data: Raw, default_byte: Shown, default_float: Wide, color_picking: Work,
-  texture_paint: Work, default_sequencer: Work, aces_interchange: Work}
+roles: {default: Work, scene_linear: Work, data: Raw, default_byte: Shown, default_float: Wide,
+  color_picking: Work, texture_paint: Work, default_sequencer: Work, aces_interchange: Work}
 file_rules:
   - !<Rule> {name: Default, colorspace: Wide}
 displays: {Screen: [!<View> {name: Standard, colorspace: Shown}]}
@@ -226,7 +229,8 @@ colorspaces:
   - !<ColorSpace> {name: Work}
   - !<ColorSpace> {name: Raw, isdata: true}
   - !<ColorSpace> {name: Shown, from_scene_reference: !<ExponentTransform> {value: 2.2, direction: inverse}}
-  - !<ColorSpace> {name: Wide, to_scene_reference: !<MatrixTransform> {matrix: [2,0,0,0, 0,2,0,0, 0,0,2,0, 0,0,0,1]}}
+  - !<ColorSpace>
+    {name: Wide, to_scene_reference: !<MatrixTransform> {matrix: [2,0,0,0, 0,2,0,0, 0,0,2,0, 0,0,0,1]}}
 """
 
 

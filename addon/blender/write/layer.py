@@ -111,8 +111,12 @@ def copy_slots(obj: Object) -> None:
     if not layer:
         return
     slots = mesh_of(layer).materials
-    while len(slots) != len(obj.material_slots):
-        slots.append(None) if len(slots) < len(obj.material_slots) else slots.pop()
+    if len(slots) != len(obj.material_slots):
+        for slot in layer.material_slots:
+            slot.material = None  # Or Blender would go on counting it as a user.
+        slots.clear()
+        for _ in obj.material_slots:
+            slots.append(None)
     for ours, theirs in zip(layer.material_slots, obj.material_slots, strict=True):
         wanted = theirs.material if theirs.link == "OBJECT" else None
         if (ours.link, ours.material) != (theirs.link, wanted):

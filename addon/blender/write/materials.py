@@ -35,6 +35,14 @@ def shown(obj: bpy.types.Object) -> list[Material | None]:
     return found + own[len(found) :]
 
 
+def by_slot(obj: bpy.types.Object) -> dict[int, Material | None]:
+    """The object's own slots, and those that modifiers make and that we have filled."""
+    made = {
+        entry.index: entry.ours for noted in slot_lists(obj) for entry in noted if entry.link == _BY_NODES
+    }
+    return {index: slot.material for index, slot in enumerate(obj.material_slots)} | made
+
+
 def asked_slots(obj: bpy.types.Object, slot: int) -> list[int] | None:
     """From an operator's argument, in which -1 leaves the choice to the effect."""
     if slot < 0:

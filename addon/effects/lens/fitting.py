@@ -30,17 +30,17 @@ _USUAL_FRONT = (0.1, -1.0, 0.9)  # Blender's models face -Y, and a flat thing fa
 
 def slots(obj: bpy.types.Object) -> list[int]:
     """Found by their nodes, since the artist may have moved the slots, and rain has a material of its own."""
-    return [index for index, slot in enumerate(obj.material_slots) if lens.node_of(slot.material)]
+    return [index for index, material in materials.by_slot(obj).items() if lens.node_of(material)]
 
 
 def node_of(obj: bpy.types.Object) -> bpy.types.ShaderNodeGroup | None:
     """The group node that holds the lens's values, or None."""
-    return next((lens.node_of(obj.material_slots[index].material) for index in slots(obj)), None)
+    return next((lens.node_of(materials.by_slot(obj)[index]) for index in slots(obj)), None)
 
 
 def likely_slots(obj: bpy.types.Object) -> list[int]:
     """Those named as lenses, or else those that look like glass, or else the active one."""
-    names = [slot.name for slot in obj.material_slots] or [""]
+    names = [material.name if material else "" for material in materials.shown(obj)] or [""]
     named = [index for index, name in enumerate(names) if _LENS_NAME.search(name)]
     for found in (named, materials.glass_slots(obj)):
         if found := [index for index in found if not _FRAME_NAME.search(names[index])]:
