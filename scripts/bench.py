@@ -4,8 +4,10 @@ python3 scripts/bench.py                       every group but `software`
 python3 scripts/bench.py software              groups by name
 python3 scripts/bench.py bake:water:1024:48    or cases, as HOW:SCENE:RESOLUTION:FRAMES
 
-HOW is bake, preview or click for Petrichor, and paint or vertex for Dynamic Paint. It needs Linux.
-SCENE is water, membrane, sand, snow, mud, dent, rain, window, crowd-BODIES or dense-TRIANGLES.
+HOW is bake, preview, click, read or check for Petrichor, and paint or vertex for Dynamic Paint.
+It needs Linux.
+SCENE is water, membrane, sand, snow, mud, dent, rain, window, crowd-BODIES, dense-TRIANGLES,
+plots-SURFACES or props-OBJECTS.
 """
 
 import functools
@@ -31,6 +33,7 @@ GROUPS = {
     "bodies": [f"bake:crowd-{count}:1024:6" for count in (10, 100, 1000)],
     "triangles": [f"bake:dense-{count}:1024:6" for count in (10_000, 100_000, 1_000_000)],
     "frames": [f"bake:{scene}:256:{count}" for scene in ("water", "dent", "window") for count in (250, 2500)],
+    "scene": ["read:plots-1:64:12", "read:plots-16:64:12", "check:props-5000:64:2"],
     "software": [
         *(f"{how}:{scene}:1024:24" for scene in ("water", "snow") for how in ("paint", "bake")),
         "bake:dent:1024:24",
@@ -39,8 +42,8 @@ GROUPS = {
     ],
 }
 CASE = (
-    r"(bake|preview|click|paint|vertex):"
-    r"(water|membrane|sand|snow|mud|dent|rain|window|(crowd|dense)-\d+):\d+:\d+"
+    r"(bake|preview|click|read|check|paint|vertex):"
+    r"(water|membrane|sand|snow|mud|dent|rain|window|(crowd|dense|plots|props)-\d+):\d+:\d+"
 )
 
 _ZIP_VARIABLE = "PETRICHOR_BENCH_ZIP"  # set for the child process that measures one case
@@ -69,6 +72,8 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
         "dent": (scenes.trails, operators.add_footprints, {"ground": "CLASSIC"}),
         "crowd": (lambda: scenes.crowd(int(count)), operators.add_footprints, {}),
         "dense": (lambda: scenes.dense(int(count)), operators.add_footprints, {}),
+        "plots": (lambda: scenes.plots(int(count)), operators.add_footprints, {"selected": True}),
+        "props": (lambda: scenes.props(int(count)), operators.add_footprints, {}),
         "rain": (lambda: scenes.pane(_RAIN_SIDE), operators.add_rain_glass, {}),
         "window": (lambda: None, operators.add_rain_glass, {}),  # The operator makes its own pane.
     }[name]
@@ -79,6 +84,8 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
         "bake": lambda: ours.bake(add, idle, repeats=3 if int(frames) < 100 else 0),
         "preview": lambda: ours.preview(add),
         "click": lambda: ours.click(add),
+        "read": lambda: ours.read(add),
+        "check": lambda: ours.check(add),
         "paint": lambda: peer.images(scene, kind, size, folder),
         "vertex": lambda: peer.vertices(scene, kind, size),
     }[how]()

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import itertools
 import re
 import statistics
 import time
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
 
 def module(name: str) -> ModuleType:
     return importlib.import_module(f"{build.MODULE}.addon.{name}")
+
+
+def _effect() -> object:
+    return module("blender.kinds").simulated_on(context.object)[0]
 
 
 def megabytes(kind: str) -> float:
@@ -111,7 +116,7 @@ def bake(add: Callable[[], Any], idle: float, repeats: int) -> dict[str, float]:
     return {
         **(later[repeats // 2] if later else first),
         "first_bake_s": first["whole_s"],
-        "frame_kB": module("bake.status").of(context, context.object).bytes / len(watch.frames) / 1000,
+        "frame_kB": module("bake.status").read_files(_effect()).bytes / len(watch.frames) / 1000,
         **({"drops": len(watch.simulation.water.drops)} if watch.simulation else {}),
         **memory,
     }
@@ -135,8 +140,7 @@ def preview(add: Callable[[], Any]) -> dict[str, float]:
     """Simulation and hand-over in the median frame, without Blender's own evaluation and drawing."""
     start_gpu()
     add()
-    (effect,) = module("blender.kinds").simulated_on(context.object)
-    live, times = module("bake.preview").Preview(context, effect), []
+    live, times = module("bake.preview").Preview(context, _effect()), []
     for frame in range(2, context.scene.frame_end + 1):
         context.scene.frame_set(frame)
         began = time.perf_counter()
@@ -152,3 +156,31 @@ def click(add: Callable[[], Any]) -> dict[str, float]:
     started = time.perf_counter()
     add()
     return {"whole_s": time.perf_counter() - started, "headless_start_s": started - began}
+
+
+def read(add: Callable[[], Any]) -> dict[str, float]:
+    """The time in each frame of Bake All that goes on reading the scene, without Blender's evaluation."""
+    start_gpu()
+    add()
+    times: list[float] = []
+    _after(module("bake.runner").Runner, "read", lambda began, *_: times.append(time.perf_counter() - began))
+    ops.petrichor.bake_all()
+    return {"read_ms": 1000 * sum(times) / context.scene.frame_end}
+
+
+def check(add: Callable[[], Any]) -> dict[str, float]:
+    """The out-of-date check, in the slices that a window gives it."""
+    start_gpu()
+    add()
+    ops.petrichor.bake()
+    task, times = (
+        module("slices").Task(module("bake.status").reading(context.scene, _effect())),
+        [time.perf_counter()],
+    )
+    while not task.advance(module("ui.status_cache").SLICE):
+        times.append(time.perf_counter())
+    times.append(time.perf_counter())
+    return {
+        "longest_hold_ms": 1000 * max(b - a for a, b in itertools.pairwise(times)),
+        "whole_s": times[-1] - times[0],
+    }

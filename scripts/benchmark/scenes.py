@@ -2,6 +2,7 @@
 
 import math
 
+import bpy
 from bpy.types import Object
 
 import stage
@@ -74,3 +75,31 @@ def dense(triangles: int) -> Scene:
     bowl = stage.terrain("Bowl", 0.6, 0.6, round(math.sqrt(triangles / 2)), lambda x, y: 2 * (x * x + y * y))
     stage.animate(bowl, "location", lambda frame: (1.3 * _swing(frame), 0, 0.02))
     return _plane(4), [bowl]
+
+
+def _scattered(count: int) -> list[Object]:
+    """Crates in rows 3 m apart, under one keyed parent."""
+    ops.object.empty_add()
+    parent, across, crates = context.object, math.ceil(math.sqrt(count)), []
+    stage.animate(parent, "location", lambda frame: (0.1 * _swing(frame), 0, 0))
+    mesh = stage.box("Crate", (0, 0, -9), (0.3, 0.3, 0.3)).data
+    for index in range(count):
+        crates.append(bpy.data.objects.new("Crate", mesh))
+        crates[-1].parent, crates[-1].scale = parent, (0.3, 0.3, 0.3)
+        crates[-1].location = *(3 * each for each in divmod(index, across)), 0.15
+        context.collection.objects.link(crates[-1])
+    return crates
+
+
+def props(count: int) -> Scene:
+    crates = _scattered(count)
+    return _plane(2), crates
+
+
+def plots(count: int) -> Scene:
+    """So many selected grounds, each under one of 2,000 crates."""
+    crates, grounds = _scattered(2000), [_plane(2) for _ in range(count)]
+    for index, ground in enumerate(grounds):
+        ground.location.y = 3 * index
+        ground.select_set(True)
+    return grounds[-1], crates

@@ -109,6 +109,7 @@ def _render_unnoticed(copy: bpy.types.Scene) -> None:
 def discard_copies() -> None:
     """An autosave in mid-bake holds them too."""
     for scene in [scene for scene in bpy.data.scenes if scene.get(IS_COPY) and scene.is_editable]:
+        scene.render.use_persistent_data = False  # Or its depsgraph would outlive it, and crash Blender.
         bpy.data.scenes.remove(scene)
     kinds = bpy.data.objects, bpy.data.meshes, bpy.data.cameras
     named = (block for blocks in kinds for block in blocks if block.name.startswith(".Petrichor"))
