@@ -9,7 +9,7 @@ from ..blender import kinds, records
 from ..blender.effect import SimulatedEffect
 from ..blender.kinds import AnyEffect, Simulated
 from ..blender.look import LookState, MaterialLook
-from ..blender.write import layer, modifiers, ownership, playback, shared_look, uv_source
+from ..blender.write import layer, modifiers, outputs, ownership, playback, shared_look, uv_source
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
 from ..nodes import group, refraction
@@ -147,7 +147,9 @@ def _strip(context: bpy.types.Context, effect: AnyEffect) -> None:
         record = effect.record
         guide, made = (
             record.guide,
-            [record.folder, *(image for entry in record.maps for image in entry.images)],
+            [record.folder, *(image for entry in (*record.maps, *record.static_maps) for image in entry.images)]
+        for name in [entry.name for entry in record.outputs]:
+            outputs.drop(record, name),
         )
         layer.remove(record)
         modifiers.drop_all(record)

@@ -131,15 +131,15 @@ class Runner:
         prepass = self.effect.make_prepass(self.surface)
         if not prepass:
             return
-        for step in self.walk(frames, self.read()):
+        for step in self.walk(frames[:: 1 + (len(frames) - 1) // prepass.max_frames], self.read()):
             if isinstance(step, int):
                 yield step
             else:
-                prepass.note(step.frame.bodies, step.snapshot.settings)
+                prepass.note(step.frame.bodies, step.snapshot.poses.every, step.snapshot.settings)
         if len(frames) > 1:
             yield frames.start
             self.surface.follow(self.reader.depsgraph)
-        prepass.apply()
+        prepass.apply(self.reader)
 
     def start(self, snapshot: SceneSnapshot, grid: Grid | None = None) -> None:
         self.chart = Chart(grid or self.surface.layout.grid, snapshot.triangles)

@@ -1,7 +1,8 @@
 """What an effect tells the rest of the add-on: a Spec of facts, and an Effect that feeds its simulation."""
 
+from .read.scene import Bodies, SceneReader
 import abc
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Generic, Protocol, TypeVar, cast
 
@@ -41,17 +42,34 @@ class Spec:
     ignores: tuple[str, ...] = ()  # of its own group, those that it does not
 
     unwrap: Unwrap = Unwrap.ALL_FACES
-    on_mesh: bool = True  # If not, an empty carries it, and it runs on the picture.
+    on_mesh: bool = True  # If not, an empty carries it, and a scene has only one.
+    on_scene: bool = False  # whether it covers the whole scene, and has its settings under `scene.petrichor`
     displaces: bool = False  # by its map `height`. Only the lowest such effect on a mesh does
     is_liquid: bool = False  # If so it marks no other surface, and ground is its shore.
     needs_raytracing: bool = False
     marks_at_rest: bool = True  # whether a body that does not move changes the maps
     uses_halo_particles: bool = False  # as bodies
 
-    export_map: str = "height"
+    export_map: str = "height"  # empty if it has none
     is_sparse: bool = False  # whether most texels of its maps are zero
     memory_bytes: float = 0.0  # for each texel: on the GPU, at the most
     disk_bytes: float = 0.0  # and in the files of a typical frame
+
+    @property
+    def has_bodies(self) -> bool:
+        return self.on_mesh or self.on_scene
+
+
+@dataclass(frozen=True)
+class Sky:
+    """The scene's weather in this frame, as other effects feel it. Rates are in mm/h, and speeds in m/s."""
+
+    rain: float
+    snow: float
+    wind: Array
+    gusts: float
+    burying_seconds: Callable[[float], float]  # that it takes to snow so many metres
+    exposure: Callable[[Surface, Array, Array], Array]  # the share that reaches a surface's points, given normals
 
 
 class Effect(Generic[Props]):
@@ -85,6 +103,18 @@ class Effect(Generic[Props]):
     def resolution(self) -> int:
         return self.resolution_holder.resolution
 
+    def sky(self) -> Sky | None:
+        """The weather that it gives the scene, if any."""
+        return None
+
+    def thickness(self) -> float:
+        """Scene units by which it raises the untouched surface."""
+        return 0.0
+
+    def outside_settings(self, scene: bpy.types.Scene) -> list[bpy.types.PropertyGroup]:
+        """Those that it reads and that are not its object's."""
+        return []
+
     def front(self, depsgraph: bpy.types.Depsgraph) -> Array | None:
         """The side for effects over this one to lie on, if it has one, as a normal in the object's space."""
         return None
@@ -108,10 +138,12 @@ class Dependencies:
 
 
 class Prepass(Protocol[_Read]):
-    """Sees all the frames before the simulation does, and then changes the surface's layout."""
+    """Sees the frames before the simulation does, and then changes the surface's layout."""
 
-    def note(self, bodies: Sequence[Motion], settings: _Read) -> None: ...
-    def apply(self) -> None: ...
+    max_frames: int  # that it needs to see, at even steps
+
+    def note(self, bodies: Sequence[Motion], every: Bodies, settings: _Read) -> None: ...
+    def apply(self, reader: SceneReader) -> None: ...
 
 
 class TouchList(Protocol):

@@ -35,26 +35,25 @@ def enum_items() -> list[tuple[str, str, str, int]]:
     return [("NONE", "None", "", 0), *((spec.id, spec.label, "", spec.number) for spec in specs)]
 
 
-def attach_settings() -> None:
+def attach_settings(of_scene: type) -> None:
     """Call once the classes are registered."""
     settings: Any = records.PetrichorSettings
     description = "The newest effect on this object. The Add and Remove operators set it"
     settings.effect = EnumProperty(
         name="Effect", description=description, items=enum_items(), options={"HIDDEN"}
     )
-    for kind in KINDS.values():
-        setattr(
-            settings, kind.effect.spec.settings_name, PointerProperty(type=kind.effect.spec.settings_type)
-        )
+    for spec in (kind.effect.spec for kind in KINDS.values()):
+        setattr(of_scene if spec.on_scene else settings, spec.settings_name, PointerProperty(type=spec.settings_type))
     objects: Any = bpy.types.Object
     objects.petrichor = PointerProperty(name="Petrichor", type=records.PetrichorSettings)
 
 
-def detach_settings() -> None:
+def detach_settings(of_scene: type) -> None:
     objects: Any = bpy.types.Object
     del objects.petrichor
-    for name in {"effect", *(kind.effect.spec.settings_name for kind in KINDS.values())}:
-        delattr(records.PetrichorSettings, name)
+    delattr(records.PetrichorSettings, "effect")
+    for name, on_scene in {(kind.effect.spec.settings_name, kind.effect.spec.on_scene) for kind in KINDS.values()}:
+        delattr(of_scene if on_scene else records.PetrichorSettings, name)
 
 
 def effects_on(obj: bpy.types.Object | None) -> list[AnyEffect]:
@@ -72,9 +71,19 @@ def editable(objects: Iterable[bpy.types.Object]) -> list[Simulated]:
     return [effect for effect in simulated_on(*objects) if records.is_editable(effect.object)]
 
 
+def scene_effects(scene: bpy.types.Scene) -> list[Simulated]:
+    """Those that empties carry, with the one on the picture first."""
+    found = (effect for effect in simulated_on(*scene.objects) if not effect.spec.on_mesh)
+    return sorted(found, key=lambda effect: effect.spec.on_scene)
+
+
 def screen_effect(scene: bpy.types.Scene) -> Simulated | None:
     """The effect that runs on the scene's picture."""
-    return next((effect for effect in simulated_on(*scene.objects) if not effect.spec.on_mesh), None)
+    return next((effect for effect in scene_effects(scene) if not effect.spec.on_scene), None)
+
+
+def weather(scene: bpy.types.Scene) -> Simulated | None:
+    return next((effect for effect in scene_effects(scene) if effect.spec.on_scene), None)
 
 
 def look_of(effect: AnyEffect) -> Look[Any]:

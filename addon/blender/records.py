@@ -29,6 +29,7 @@ from .touch_settings import ACTIVE, PetrichorTouch
 
 VERSION = 2  # of everything under `object.petrichor`
 SOURCE = "petrichor_source"  # the custom property of a layer
+IS_OUTPUT = "petrichor_output"  # that of an object which holds a bake's points or mesh
 DEFAULT_CACHE_FOLDER = "//petrichor_cache"
 
 RESOLUTION: Options = {
@@ -57,6 +58,10 @@ class PetrichorMap(PropertyGroup):
         return list(filter(None, (self.image, self.following)))
 
 
+class PetrichorOutput(PropertyGroup):
+    object = PointerProperty(type=bpy.types.Object)
+
+
 class PetrichorSlot(PropertyGroup):
     ours = PointerProperty(type=bpy.types.Material)
     theirs = PointerProperty(type=bpy.types.Material)  # what the object, not its mesh, had in the slot
@@ -78,6 +83,8 @@ class PetrichorRecord(PropertyGroup):
     uv_suffix = StringProperty()  # after the names of its UV map, unless it was the mesh's first
     modifiers = CollectionProperty(type=PetrichorModifier)
     maps = CollectionProperty(type=PetrichorMap)
+    static_maps = CollectionProperty(type=PetrichorMap)  # that are the same in every frame, and are packed
+    outputs = CollectionProperty(type=PetrichorOutput)
     slots = CollectionProperty(type=PetrichorSlot)
     takes_any_slot = BoolProperty()  # whether the artist left the choice of slots to the effect
     replaces_material = BoolProperty()
@@ -185,7 +192,7 @@ class PetrichorSettings(PropertyGroup):
     record = PointerProperty(type=PetrichorRecord, options={"HIDDEN"})  # version 1's only effect
 
 
-CLASSES = (PetrichorModifier, PetrichorMap, PetrichorSlot, PetrichorRecord, PetrichorSettings)
+CLASSES = (PetrichorModifier, PetrichorMap, PetrichorOutput, PetrichorSlot, PetrichorRecord, PetrichorSettings)
 
 
 def object_props(obj: bpy.types.Object) -> PetrichorSettings:
@@ -319,3 +326,8 @@ def active(context: bpy.types.Context) -> bpy.types.Object | None:
 def is_layer(obj: bpy.types.Object) -> bool:
     """Even if its source has gone."""
     return SOURCE in obj.keys()  # noqa: SIM118
+
+
+def is_ours(obj: bpy.types.Object) -> bool:
+    """Whether it only shows an effect, and so is no body."""
+    return bool(obj.get(SOURCE) or obj.get(IS_OUTPUT))

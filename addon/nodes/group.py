@@ -4,7 +4,8 @@ A group is identified by a custom property, not by its name. One that the artist
 alone. Sockets are public: a new revision may add some, and never drops or renames one.
 """
 
-from collections.abc import Callable, Sequence
+import numpy as np
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, cast
 
@@ -114,6 +115,14 @@ class Group:
         builder.finish()
         tree[_REVISION] = self.revision
         edits.seal(tree)
+
+
+def set_parameters(tree: NodeTree, values: Mapping[str, float | tuple[float, ...]]) -> None:
+    """Those that `Tree.parameter` has made. It is far quicker than to build the tree again."""
+    for node in tree.nodes:
+        if (value := values.get(node.get(IS_MANAGED))) is not None:
+            for socket, part in zip(node.inputs or node.outputs, np.ravel(value).tolist(), strict=True):
+                socket.default_value = part  # type: ignore[attr-defined]
 
 
 def _apply_defaults(tree: NodeTree, added: list[Socket]) -> None:

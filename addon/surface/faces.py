@@ -34,3 +34,12 @@ def components(triangles: Array) -> Array:
         np.minimum.at(root, corners.ravel(), np.repeat(least.ravel(), 3))
         while (root != root[root]).any():
             root = root[root]
+
+
+def regions(mask: Array) -> Array:
+    """Numbers a map's True texels from 0, alike where they are joined side to side. The others get -1."""
+    starts = np.diff(mask.astype(np.int8), prepend=0) > 0
+    run_of, every = np.cumsum(starts).reshape(mask.shape) - 1, np.arange(max(starts.sum(), 1))
+    meets = mask[1:] & mask[:-1] & (starts[1:] | starts[:-1])
+    first, second = np.append(every, run_of[1:][meets]), np.append(every, run_of[:-1][meets])
+    return np.where(mask, components(np.column_stack([first, second, second]))[: len(every)][run_of], -1)

@@ -13,11 +13,21 @@ def fall_speed(diameter: Array) -> Array:
     return np.interp(diameter * 1000, *_MEASURED)
 
 
+def size_slope(rate: float) -> float:
+    """Marshall and Palmer's: drops are e times rarer for each step of one over this in diameter, in mm."""
+    return 4.1 * max(rate, 1e-6) ** -0.21
+
+
+def crater_radius(diameter: Array) -> Array:
+    """Of a half-round crater whose lifted water holds the drop's kinetic energy."""
+    return (diameter**3 * fall_speed(diameter) ** 2 / (3 * 9.81)) ** 0.25
+
+
 def impacts(rate: float) -> tuple[Array, Array]:
     """Diameters in metres, and how many drops of each land on a level square metre in a second.
 
     Sizes follow Marshall and Palmer, scaled so that the drops add up to `rate` mm/h.
     """
     diameters = _DIAMETERS / 1000
-    flux = np.exp(-4.1 * max(rate, 1e-6) ** -0.21 * _DIAMETERS) * fall_speed(diameters)
+    flux = np.exp(-size_slope(rate) * _DIAMETERS) * fall_speed(diameters)
     return diameters, flux * (rate / 3.6e6) / (flux @ (np.pi / 6 * diameters**3))

@@ -128,6 +128,7 @@ class Motion:
     start: Array
     end: Array
     is_new: bool = False  # whether it has only now appeared here, as after a jump cut
+    owner: int = 0  # tells whose body it is, within one run
     swings: bool = False  # whether its middle follows the arc of its turn, and not a straight line
 
     @functools.cached_property

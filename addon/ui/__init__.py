@@ -51,7 +51,7 @@ def register(wanted: Iterable[kinds.Kind]) -> None:
     for cls in dict.fromkeys(classes):
         bpy.utils.register_class(cls)
         _registered.append(cls)
-    kinds.attach_settings()
+    kinds.attach_settings(scene_settings.PetrichorScene)
     scene_settings.attach()
     props.listeners.append(refresh.changed)
     records.retime_listeners.append(playback.retime)
@@ -84,7 +84,7 @@ def unregister() -> None:
     props.listeners.clear()
     records.retime_listeners.clear()
     scene_settings.detach()
-    kinds.detach_settings()
+    kinds.detach_settings(scene_settings.PetrichorScene)
     while _registered:
         bpy.utils.unregister_class(_registered.pop())
     kinds.KINDS.clear()

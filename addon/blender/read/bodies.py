@@ -78,6 +78,8 @@ class NearBodies:
         ).tolist()
 
     def _counts(self, body: Body) -> bool:
+        if self._surface.only is not None:
+            return body.owner in self._surface.only
         if self._chosen is not None and body.owner not in self._chosen:
             return False
         if body.kind == "HALO":
@@ -100,7 +102,7 @@ def motions(before: Poses, start: Poses, end: Poses, after: Poses) -> list[Motio
         if earlier is None or (earlier is not pose.shape and not _same_mesh(earlier, pose.shape)):
             earlier = pose.shape
         swings = last is not pose and _swings(first, last, pose, coming)
-        found.append(Motion(earlier, pose.shape, last.matrix, pose.matrix, last is pose, swings))
+        found.append(Motion(earlier, pose.shape, last.matrix, pose.matrix, last is pose, end.every.items[end.every.index[key]].owner_uid, swings))
     return found
 
 

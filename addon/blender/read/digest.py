@@ -118,7 +118,7 @@ def _keyed_parts(struct: bpy.types.bpy_struct, name: str, keyed: Keyed) -> set[i
 def _controls(struct: bpy.types.bpy_struct, keyed: Keyed) -> list[object]:
     """The custom properties of an object or a bone, which drivers read."""
     paths = {name: f'["{bpy.utils.escape_identifier(name)}"]' for name in struct.keys()}  # noqa: SIM118
-    numbers = {name: struct[name] for name in paths if isinstance(struct[name], int | float)}
+    numbers = {name: struct[name] for name in paths if isinstance(struct[name], int | float) and not name.startswith("petrichor")}
     return [
         (name, value)
         for name, value in sorted(numbers.items())
@@ -176,15 +176,18 @@ class Reader:
         self._seen: set[bpy.types.bpy_struct] = set()
         self._ignored: set[tuple[type, str]] = set()
 
-    def settings(self, effect: Effect[Any]) -> list[object]:
+    def settings(self, effect: Effect[Any], outside: Iterable[bpy.types.PropertyGroup]) -> list[object]:
         """Listed as release 0.1.0 did, so that its bakes are still up to date."""
         obj, spec, keyed = effect.object, effect.spec, _keyed(effect.object)
         found: list[object] = ["version", 1.0, "effect", spec.id]
         if effect.resolution != records.RESOLUTION["default"]:
             found += ["resolution", float(effect.resolution)]
-        names = "bodies", "run_up", "touches", spec.settings_name, *spec.also_reads
+        names = "bodies", "run_up", "touches", *[spec.settings_name] * (not spec.on_scene), *spec.also_reads
         self._ignored = {(type(effect.props), name) for name in spec.ignores}
         found += self.values(effect.object_props, keyed, names)
+        for each in outside:
+            found += self.values(each, _keyed(each.id_data))
+            found += [self._curve(curve) for curve in _curves(each.id_data) if curve.data_path.startswith(each.path_from_id())]
         paths = tuple(f"petrichor.{name}" for name in names)
         ignored = {f"petrichor.{spec.settings_name}.{name}" for name in spec.ignores}
         curves = (each for each in _curves(obj) if each.data_path.startswith(paths))

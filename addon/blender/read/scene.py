@@ -30,6 +30,10 @@ class Body:
     data: object  # the same for bodies of one shape
     read: Callable[[Shape | None], Shape | None]  # given its last shape, and only in its own frame
 
+    @functools.cached_property
+    def owner_uid(self) -> int:
+        return self.owner.session_uid
+
 
 class Bodies:
     """All of one frame. Their meshes are read only on demand."""
@@ -100,7 +104,7 @@ class SceneReader:
                 continue
             original = obj.original
             owner = instance.parent.original if is_instance else original
-            if owner not in self._objects or records.source_of(owner) or records.source_of(original):
+            if owner not in self._objects or records.is_ours(owner) or records.is_ours(original):
                 continue
             if not is_render and (
                 owner.hide_render or (owner.instance_type == "COLLECTION" and original.hide_render)

@@ -26,6 +26,8 @@ def _volume_scale(matrix: Array) -> float:
 class Surface:
     """Laid out as it stands in the depsgraph. Petrichor's own modifiers must be off."""
 
+    only: set[bpy.types.Object] | None = None  # if set, the owners of all the bodies that count
+    exposure: float | None = None  # to the weather, once it is known
     is_rigid = False  # Once set, the mesh is not read again, so the modifiers can come back on.
 
     def __init__(

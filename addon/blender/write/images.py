@@ -46,13 +46,26 @@ def still_path(record: PetrichorRecord, name: str) -> str:
 
 def show_still(record: PetrichorRecord, name: str, exr: bytes) -> None:
     image, following = ensure_image(record, name), record.maps[name].following
-    _point(image, "FILE", still_path(record, name))
-    image.pack(data=exr, data_len=len(exr))
-    image.buffers_free()
-    image.update_tag()
+    pack(image, still_path(record, name), exr)
     if following and following.source != "GENERATED":
         set_path(following, "")
         following.source, following.generated_width, following.generated_height = "GENERATED", 1, 1
+
+
+def ensure_static(record: PetrichorRecord, name: str) -> bpy.types.Image:
+    """The image of a map that is the same in every frame."""
+    if name not in record.static_maps:
+        record.static_maps.add().name = name
+    entry = record.static_maps[name]
+    entry.image = entry.image or _new(f"{owner(record).name} {name}")
+    return entry.image
+
+
+def pack(image: bpy.types.Image, path: str, exr: bytes) -> None:
+    _point(image, "FILE", path)
+    image.pack(data=exr, data_len=len(exr))
+    image.buffers_free()
+    image.update_tag()
 
 
 def show_sequence(image: bpy.types.Image, path: str) -> None:
@@ -139,6 +152,6 @@ def _point(image: bpy.types.Image, source: Literal["FILE", "SEQUENCE"], path: st
 
 def keep_raw(record: PetrichorRecord) -> None:
     """Another colour configuration may not know the name of the colour space that they were saved with."""
-    for image in (image for entry in record.maps for image in entry.images):
+    for image in (image for entry in (*record.maps, *record.static_maps) for image in entry.images):
         if not image.colorspace_settings.is_data:
             image.colorspace_settings.is_data = True

@@ -84,14 +84,16 @@ def drive(record: PetrichorRecord) -> None:
         curves.drive(user, "frame_offset", f"{following if is_next else now}-1")
     for socket in _blends(record):
         curves.drive(socket, "default_value", share)
+    for socket in _frame_inputs(record):
+        curves.drive(socket, "default_value", now)
 
 
 def stop(record: PetrichorRecord) -> None:
     for user, _ in _image_users(record):
         user.driver_remove("frame_offset")
-    for socket in _blends(record):
+    for socket in _blends(record) + _frame_inputs(record):
         socket.driver_remove("default_value")
-        socket.default_value = 0.0  # type: ignore[attr-defined]
+        socket.default_value = 0  # type: ignore[attr-defined]
     if texture := getattr(records.get_modifier(record, "Displace"), "texture", None):
         for name in _CHANNELS:
             if texture.driver_remove(name):
@@ -137,6 +139,14 @@ def _blends(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
     nodes = (each for each, is_next in _nodes(record) if is_next and isinstance(each, bpy.types.Node))
     fed = {link.to_node for node in nodes for output in node.outputs for link in output.links}
     return [node.inputs[0] for node in fed if node.get(IS_MANAGED)]
+
+
+def _frame_inputs(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
+    """Geometry Nodes are told the number of the file."""
+    images = [entry.image for entry in record.maps if entry.image]
+    trees = [tree for tree in bpy.data.node_groups if tree.type == "GEOMETRY" and tree.is_editable]
+    nodes = (node for tree in trees for node in tree.nodes if isinstance(node, bpy.types.GeometryNodeImageTexture))
+    return [node.inputs["Frame"] for node in nodes if getattr(node.inputs[0], "default_value", None) in images]
 
 
 def not_driving(tree: bpy.types.NodeTree) -> list[PetrichorRecord]:

@@ -1,5 +1,6 @@
 """Feeds the simulation of a layer of snow, sand or mud."""
 
+from ...blender.following import Follower
 import dataclasses
 
 import bpy
@@ -18,7 +19,7 @@ from .sim.layer import Ground
 from .surface import GroundSurface
 
 
-class Footprints(SimulatedEffect[PetrichorFootprints, GroundSettings]):
+class Footprints(Follower[PetrichorFootprints, GroundSettings]):
     spec = Spec(
         id="FOOTPRINTS",
         number=2,
@@ -50,7 +51,12 @@ class Footprints(SimulatedEffect[PetrichorFootprints, GroundSettings]):
     def read_settings(self, surface: Surface) -> GroundSettings:
         values = {field.name: getattr(self.props, field.name) for field in dataclasses.fields(GroundSettings)}
         lengths = {name: values[name] * surface.metres for name in ("depth", *presets.LENGTHS)}
+        if (sky := self.weather(surface.scene)) and sky.snow and not values["fill_time"]:
+            values["fill_time"] = sky.burying_seconds(lengths["depth"])
         return GroundSettings(**values | lengths)
+
+    def thickness(self) -> float:
+        return 0.0 if self.props.mesh_is_top else self.props.depth
 
     def make_simulation(self, chart: Chart, settings: GroundSettings) -> Ground:
         return Ground(chart, settings)

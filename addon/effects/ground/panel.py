@@ -5,13 +5,14 @@ import bpy
 from ... import compat
 from ...blender import kinds
 from ...text import say
-from ...ui.panels.widgets import draw_props, paragraph, section
+from ...ui.panels.widgets import draw_following, draw_props, paragraph, section
 from .effect import Footprints
 
 
 def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: Footprints) -> None:
     props = effect.props
     draw_props(layout, props, "ground", "depth", "fill_time")
+    draw_following(layout, context, effect)
     layout.prop(effect.object_props, "bodies")
     if props.tracks_group and not kinds.look_of(effect).slots():
         hint = say('To shade tracks in your own material, add the node group "{}"', props.tracks_group.name)

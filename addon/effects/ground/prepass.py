@@ -1,5 +1,7 @@
 """Notes where bodies go on big ground, and lays the map over those places alone."""
 
+import sys
+from ...blender.read.scene import Bodies, SceneReader
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -29,6 +31,8 @@ def is_big(surface: GroundSurface) -> bool:
 class ContactPrepass:
     """Rectangles are left, bottom, right and top, in metres across the whole ground's map."""
 
+    max_frames = sys.maxsize
+
     def __init__(self, surface: GroundSurface, resolution: int) -> None:
         self._surface, self._resolution, grid = surface, resolution, surface.layout.grid
         # Only the rough shape of the ground is needed, whatever the resolution.
@@ -40,7 +44,7 @@ class ContactPrepass:
         self._standing: dict[bytes, Array | None] | None = None  # each body's rectangle, by its last pose
         self._drift = 0.0
 
-    def note(self, bodies: Sequence[Motion], settings: GroundSettings) -> None:
+    def note(self, bodies: Sequence[Motion], every: Bodies, settings: GroundSettings) -> None:
         """Takes in one frame."""
         surface, tiles, depth = self._surface, self._tiles, settings.depth
         if surface.triangles is not tiles.chart.triangles:
@@ -75,7 +79,7 @@ class ContactPrepass:
         heights = end @ self._surface.layout.axes[0]
         return bool(np.abs(end - start)[heights < heights.min() + depth].max() > _TREMBLE * depth)
 
-    def apply(self) -> None:
+    def apply(self, reader: SceneReader) -> None:
         """Crops the surface to what moved, or to what stood on it if nothing did."""
         surface, resolution = self._surface, self._resolution
         rects = (

@@ -1,5 +1,6 @@
 """`object.petrichor.footprints`."""
 
+from ...blender.following import FOLLOW_WEATHER
 import math
 from typing import cast
 
@@ -66,6 +67,7 @@ def _flag(name: str, description: str, default: bool = False, update: object = c
 
 class PetrichorFootprints(PropertyGroup):
     ground = EnumProperty(**GROUND, options=set(), update=_apply_preset)
+    follow_weather = BoolProperty(**FOLLOW_WEATHER)
     depth = _length("Depth", "The thickness of the layer", 0.1, 1, min=1e-5)
     depth_group = StringProperty(
         name="Depth Group",

@@ -19,7 +19,7 @@ def _draw_waves(layout: bpy.types.UILayout, props: PetrichorRipples | PetrichorS
 
 def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: MembraneRipples) -> None:
     _draw_waves(layout, effect.props)
-    draw_sources(layout, effect, effect.props)
+    draw_sources(layout, effect, effect.props, False)
 
 
 def draw_screen(layout: bpy.types.UILayout, context: bpy.types.Context, effect: ScreenRipple) -> None:

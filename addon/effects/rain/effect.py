@@ -1,5 +1,8 @@
 """Feeds the rain's simulation, for a pane or for an opaque surface."""
 
+from ...blender.following import Follower
+from ...blender.effect import Sky
+from ...arrays import Array
 import math
 from dataclasses import replace
 from typing import Any
@@ -27,10 +30,12 @@ from .sim.simulation import Rain
 Settings = RainSettings | ClassicSettings
 
 _COARSEST = 0.0012  # m: the texel at which most drops still show
+_MELTING = 0.2  # the share of snow that stays on glass, as water
+_SHELTER_SIDE = 32  # texels
 _PLAIN = ("rate", "gusts", "drying_time", "wetness", "wander", "fog", "fog_time", "droplets", "droplet_time")
 
 
-class RainGlass(SimulatedEffect[PetrichorRain, Settings]):
+class RainGlass(Follower[PetrichorRain, Settings]):
     spec = Spec(
         id="RAIN",
         number=1,
@@ -78,15 +83,20 @@ class RainGlass(SimulatedEffect[PetrichorRain, Settings]):
 
     def read_settings(self, surface: Surface) -> Settings:
         props, metres, scene = self.props, surface.metres, surface.scene
-        mask = (lambda: _mask(surface, props)) if props.mask_group or props.mask_image else None
+        sky = None if props.classic else self.weather(scene)
+        mask = (lambda: _mask(surface, props, sky)) if props.mask_group or props.mask_image or sky else None
         if props.classic:
             size = props.drop_size * metres
             return ClassicSettings(props.coverage, size, props.lifetime, props.irregularity, props.seed, mask)
         air = np.array(props.wind) * metres + wind.at(
             np.linalg.inv(surface.from_world)[:3, 3], scene, surface.depsgraph
         )
+        plain = {name: getattr(props, name) for name in _PLAIN} | {"gusts": props.gusts * metres}
+        if sky:
+            rate, air = sky.rain + _MELTING * sky.snow, air + sky.wind
+            plain |= {"rate": rate, "gusts": sky.gusts, "wetness": props.wetness * min(rate, 1.0)}
         return RainSettings(
-            **{name: getattr(props, name) for name in _PLAIN} | {"gusts": props.gusts * metres},
+            **plain,
             advancing=props.advancing_angle,
             receding=props.receding_angle,
             wind=tuple(surface.from_world[:3, :3] @ air / metres),
@@ -138,14 +148,28 @@ class WetSurface(RainGlass):
     own_scale = "surface_scale"
 
 
-def _mask(surface: Surface, props: PetrichorRain) -> Mask:
+def _mask(surface: Surface, props: PetrichorRain, sky: Sky | None) -> Mask:
     obj, corners, group, image = surface.object, surface.triangles.uv, props.mask_group, props.mask_image
     weights = surface.weights(group) if group else np.ones(corners.shape[:2])
     if not image:
-        return Mask(weights, corners, np.ones((1, 1)))
+        return Mask(weights, corners, _shelter_image(surface, sky) if sky else np.ones((1, 1)))
+    if sky:
+        points, normals = (each.reshape(-1, 3) for each in (surface.triangles.points, surface.triangles.normals))
+        weights = weights * sky.exposure(surface, points, normals).reshape(-1, 3)
     uv = surface.own_uv()
     if uv is None or not np.ptp(uv, axis=1).any():
         raise PetrichorError(
             '"{}" has no UVs to lay the mask image by. Unwrap it, or use a vertex group', obj.name
         )
     return Mask(weights, uv, images.brightness(image))
+
+
+def _shelter_image(surface: Surface, sky: Sky) -> Array:
+    """Over the surface's map, from points that are strewn on it."""
+    triangles, random, side = surface.triangles, np.random.default_rng(0), _SHELTER_SIDE
+    chosen = random.choice(len(triangles.areas), 16 * side**2, p=triangles.areas / triangles.areas.sum())
+    shares = random.dirichlet((1, 1, 1), len(chosen))[:, :, None]
+    points, normals, uv = ((each[chosen] * shares).sum(1) for each in (triangles.points, triangles.normals, triangles.uv))
+    texel = (uv * side).astype(int).clip(0, side - 1) @ (1, side)
+    counts, sums = (np.bincount(texel, each, side**2) for each in (None, sky.exposure(surface, points, normals)))
+    return np.where(counts, sums / counts.clip(1), sums.sum() / counts.sum()).reshape(side, side)

@@ -4,7 +4,7 @@ import bpy
 
 from ...blender import kinds
 from ...text import say
-from ...ui.panels.widgets import draw_props, paragraph, section
+from ...ui.panels.widgets import draw_following, draw_props, paragraph, section
 from .effect import RainGlass
 
 _CLASSIC = ("coverage", "drop_size", "lifetime", "irregularity", "seed")
@@ -20,13 +20,14 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: RainGla
     props, is_shared = effect.props, kinds.shares_settings(effect)
     if is_shared:
         paragraph(layout, context, say("Rain Glass and Wet Surface share these settings"), "LINKED")
-    draw_props(layout, props, "preset", *(_CLASSIC if props.classic else _FIRST))
+    taken = {"rate", "gusts"} if not props.classic and draw_following(layout, context, effect) else set()
+    draw_props(layout, props, "preset", *(name for name in (_CLASSIC if props.classic else _FIRST) if name not in taken))
     if not props.classic and (is_shared or getattr(props, effect.own_scale) != 1):
         layout.prop(props, effect.own_scale)
     paragraph(layout, context, effect.advice(context.scene))
     if not props.classic:
         for label, names in _SECTIONS.items():
-            draw_props(section(layout, effect, label), props, *names)
+            draw_props(section(layout, effect, label), props, *(name for name in names if name not in taken))
         if body := section(layout, effect, "Wipers"):
             body.prop(effect.object_props, "bodies")
             body.prop(props, "touch_distance")

@@ -1,5 +1,6 @@
 """`object.petrichor.rain`."""
 
+from ...blender.following import FOLLOW_WEATHER
 import math
 from typing import Any
 
@@ -88,6 +89,7 @@ def _factor(name: str) -> float:
 
 class PetrichorRain(PropertyGroup):
     preset = EnumProperty(**PRESET, options=set(), update=apply_preset)
+    follow_weather = BoolProperty(**FOLLOW_WEATHER)
     classic = BoolProperty(
         name="Classic", description="Drops land, join and dry, and never run", options=set(), update=changed
     )

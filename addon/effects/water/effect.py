@@ -71,8 +71,19 @@ class WaterRipples(Ripples[WaterSettings]):
             # Once a floor may be using the map, it must go on existing.
             caustics=props.caustics or "caustics" in self.record.maps,
             light=self.light(surface) if props.caustics else None,
-            **self.common_settings(),
+            **self.common_settings() | self._weathered(surface),
         )
+
+    def _weathered(self, surface: Surface) -> dict[str, float]:
+        """Rain falls evenly on the water, at the rate that reaches it on average."""
+        if not (sky := self.weather(surface.scene)):
+            return {}
+        if surface.exposure is None:
+            triangles, random = surface.triangles, np.random.default_rng(0)
+            chosen = random.choice(len(triangles.areas), 256, p=triangles.areas / triangles.areas.sum())
+            points = (triangles.points[chosen] * random.dirichlet((1, 1, 1), len(chosen))[:, :, None]).sum(1)
+            surface.exposure = float(sky.exposure(surface, points, triangles.normals[chosen, 0]).mean())
+        return {"rain": sky.rain * surface.exposure}
 
     def make_simulation(self, chart: Chart, settings: WaterSettings) -> Water:
         return Water(chart, settings)

@@ -3,7 +3,7 @@
 import bpy
 
 from ...text import say
-from ...ui.panels.widgets import draw_props, paragraph, section
+from ...ui.panels.widgets import draw_following, draw_props, paragraph, section
 from ..waves.panel import draw_sources
 from .effect import WaterRipples
 
@@ -16,5 +16,5 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: WaterRi
         if props.caustics_group:
             hint = say('Pass the floor\'s colour through the node group "{}"', props.caustics_group.name)
             paragraph(layout, context, hint)
-    draw_sources(layout, effect, props, "loop")
+    draw_sources(layout, effect, props, draw_following(layout, context, effect), "loop")
     draw_props(section(layout, effect, "Advanced"), props, "viscosity", "surface_tension", "substeps")

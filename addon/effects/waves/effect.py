@@ -1,5 +1,6 @@
 """What feeds both kinds of ripple."""
 
+from ...blender.following import Follower
 from typing import Any
 
 import bpy
@@ -12,7 +13,7 @@ from ...surface.simulation import Touch
 from .settings import PetrichorRipples
 
 
-class Ripples(SimulatedEffect[PetrichorRipples, Settings]):
+class Ripples(Follower[PetrichorRipples, Settings]):
     def senses(self, settings: Settings) -> Senses:
         return Senses(contact_distance=0.0)
 

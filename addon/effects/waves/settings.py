@@ -1,5 +1,6 @@
 """`object.petrichor.ripples`, for water and membranes."""
 
+from ...blender.following import FOLLOW_WEATHER
 import bpy
 
 from ...blender.touch_settings import FIXED
@@ -56,6 +57,7 @@ def edges_property(default: str) -> str:
 
 
 class PetrichorRipples(PropertyGroup):
+    follow_weather = BoolProperty(**FOLLOW_WEATHER)
     lifetime = lifetime_property(4.0)
     edges = edges_property("REFLECT")
     body_strength = number_property(

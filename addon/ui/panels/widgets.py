@@ -1,5 +1,6 @@
 """What every panel is made of."""
 
+from ...blender import kinds
 import textwrap
 import unicodedata
 from typing import Any
@@ -65,3 +66,11 @@ def paragraph(layout: UILayout, context: bpy.types.Context, text: str, icon: str
     for index, line in enumerate(textwrap.wrap(text, max(width * 5 // 9, 6) if is_wide else max(width, 12))):
         options: dict[str, Any] = {"icon": "BLANK1" if index else icon}
         column.label(text=line, translate=False, **options)
+
+
+def draw_following(layout: UILayout, context: bpy.types.Context, effect: AnyEffect) -> bool:
+    """Gives whether the effect follows a weather."""
+    if not kinds.weather(context.scene):
+        return False
+    layout.prop(effect.props, "follow_weather")
+    return bool(effect.props.follow_weather)

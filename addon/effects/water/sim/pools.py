@@ -6,7 +6,7 @@ In Fourier space all the water is one sheet, so a little of each long wave passe
 import numpy as np
 
 from ....arrays import Array
-from ....surface.faces import components
+from ....surface.faces import regions
 
 
 class StillPools:
@@ -27,18 +27,11 @@ class StillPools:
 
     def split(self, is_open: Array) -> None:
         """Finds the pools between the walls. One that now joins stirred water is stirred."""
-        edges = np.diff(is_open.astype(np.int8), prepend=0, append=0)
-        (rows, starts), stops = np.nonzero(edges > 0), np.nonzero(edges < 0)[1]
-        run_of = (np.cumsum(edges[:, :-1] > 0).reshape(is_open.shape) - 1) * is_open
-        above = is_open[1:] & is_open[:-1] & ((edges[1:, :-1] > 0) | (edges[:-1, :-1] > 0))
-        every = np.arange(max(len(rows), 1))
-        first, second = np.append(every, run_of[1:][above]), np.append(every, run_of[:-1][above])
-        pool_of = components(np.column_stack([first, second, second]))[: len(every)]
-        low, high = np.full((pool_of.max() + 1, 3), np.inf), np.full((pool_of.max() + 1, 3), -np.inf)
-        for ends in (self._places[rows, starts], self._places[rows, stops - 1]):
-            np.minimum.at(low, pool_of[: len(rows)], ends)
-            np.maximum.at(high, pool_of[: len(rows)], ends)
-        numbers = np.where(is_open, pool_of[run_of], -1)
+        numbers = regions(is_open)
+        low, high = np.full((numbers.max() + 1, 3), np.inf), np.full((numbers.max() + 1, 3), -np.inf)
+        is_edge = is_open & ~(np.roll(is_open, 1, 1) & np.roll(is_open, -1, 1))
+        np.minimum.at(low, numbers[is_edge], self._places[is_edge])
+        np.maximum.at(high, numbers[is_edge], self._places[is_edge])
         self._pools = numbers, low, high
         self._wake(np.unique(numbers[is_open & ~self.mask]))
 

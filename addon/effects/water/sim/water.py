@@ -25,7 +25,7 @@ from .shores import Shores
 
 _BOUNDARIES = Pass("water/boundaries.glsl")
 _PAD = Pass("water/pad.glsl")
-_ADVANCE = Pass("water/advance.glsl")
+_ADVANCE = Pass("waves/advance.glsl")
 _HEIGHT = Pass("water/height.glsl")
 
 _DENSITY = 998.0  # kg/m³

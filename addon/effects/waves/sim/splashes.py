@@ -178,8 +178,7 @@ def _raindrops(triangles: SurfaceTriangles, rate: float, seed: int, span: int) -
 
     drops = np.zeros(count, SPLASH)
     drops["place"] = (triangles.points[triangle] * random.dirichlet((1, 1, 1), count)[:, :, None]).sum(1)
-    # A half-round crater whose lifted water holds the drop's kinetic energy.
-    drops["radius"] = (diameter**3 * rainfall.fall_speed(diameter) ** 2 / (3 * 9.81)) ** 0.25
+    drops["radius"] = rainfall.crater_radius(diameter)
     drops["depth"] = (
         STEEPNESS * drops["radius"] * np.minimum(diameter / 1.5e-3, 1) * math.sqrt(drops_per_splash)
     )

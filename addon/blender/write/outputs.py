@@ -1,0 +1,63 @@
+"""Child objects that hold what a bake makes besides maps: points, or a mesh."""
+
+import bpy
+import numpy as np
+
+from ...arrays import Array
+from ...props import owner
+from .. import records
+from ..read.mesh import items_of, mesh_of
+from ..records import PetrichorRecord
+from . import modifiers
+
+
+def show(record: PetrichorRecord, name: str, table: Array, tree: bpy.types.NodeTree, triangles: Array | None = None) -> bpy.types.Object:
+    """Each row of the table is a vertex: at its `place`, with its other columns as attributes."""
+    obj = _ensure(record, name)
+    mesh = mesh_of(obj)
+    mesh.clear_geometry()
+    mesh.vertices.add(len(table))
+    mesh.vertices.foreach_set("co", table["place"].ravel())
+    if triangles is not None and len(triangles):
+        mesh.loops.add(triangles.size)
+        mesh.polygons.add(len(triangles))
+        mesh.loops.foreach_set("vertex_index", triangles.astype(np.int32).ravel())
+        mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, np.int32))
+    for column in [column for column in table.dtype.names if column != "place"] if len(table) else ():
+        is_vector = table[column].ndim > 1
+        attribute = mesh.attributes.new(column, "FLOAT_VECTOR" if is_vector else "FLOAT", "POINT")
+        items_of(attribute).foreach_set("vector" if is_vector else "value", table[column].ravel())
+    mesh.update(calc_edges=True)
+    modifier = obj.modifiers[0] if obj.modifiers else obj.modifiers.new(tree.name, "NODES")
+    assert isinstance(modifier, bpy.types.NodesModifier)
+    modifier.node_group = modifier.node_group or tree
+    return obj
+
+
+def _ensure(record: PetrichorRecord, name: str) -> bpy.types.Object:
+    if name not in record.outputs:
+        record.outputs.add().name = name
+    entry, parent = record.outputs[name], owner(record)
+    if not entry.object:
+        label = f"{parent.name} {name}"
+        made = entry.object = bpy.data.objects.new(label, bpy.data.meshes.new(label))
+        made.parent, made.hide_select, made[records.IS_OUTPUT] = parent, True, True
+    for collection in parent.users_collection if not entry.object.users_collection else ():
+        collection.objects.link(entry.object)
+    return entry.object
+
+
+def drop(record: PetrichorRecord, name: str) -> None:
+    if entry := record.outputs.get(name):
+        obj, entry.object = entry.object, None
+        record.outputs.remove(record.outputs.find(name))
+        if obj:
+            delete(obj)
+
+
+def delete(obj: bpy.types.Object) -> None:
+    mesh, materials = obj.data, mesh_of(obj).materials[:]
+    for modifier in obj.modifiers:
+        modifiers.let_go(modifier)
+    bpy.data.objects.remove(obj)
+    records.discard(mesh, *materials)

@@ -1,0 +1,1 @@
+"""The weather's simulation. Lengths are in metres from the region's middle, with Z up."""

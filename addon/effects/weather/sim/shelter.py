@@ -1,0 +1,101 @@
+"""What shelters each place: the highest surface along four directions that the rain comes from.
+
+Each is drawn on square maps about one middle, every level four times as wide as the last.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....arrays import Array, unit
+from ....gpu.field import Depth, Field
+from ....gpu.passes import Pass
+from ....gpu.program import Draw, Geometry, draw_to_depth
+
+_PROJECT = Draw("weather/project.glsl")
+_HEIGHT = Pass("weather/height.glsl")
+
+LEVELS, RATIO = 4, 4
+EMPTY = -4096.0  # the height where there is nothing
+LIMIT = 2000.0  # m above or below the middle, beyond which nothing shelters
+USED = 0.49  # of a map's width, either side of its middle
+CLEARANCE = 1.5  # texels by which a place is moved off its surface before it is looked up
+
+
+def shears(lean: Array, spread: float) -> Array:
+    """(4, 2): where each direction comes from, for each metre up. They lie between a building's usual axes."""
+    angles = 0.65 + np.arange(4) * math.pi / 2
+    return lean + spread * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def draw(depth: Depth, bodies: Iterable[tuple[Geometry, Array]], shear: Array, width: float, side: float = 1.0) -> None:
+    window = 0.0, 0.0, width / 2, LIMIT
+    with draw_to_depth(depth):
+        for geometry, matrix in bodies:
+            _PROJECT(geometry, matrix=matrix, shear=tuple(shear.tolist()), window=window, side=side)
+
+
+class Drawer:
+    """Draws the heights of one mesh."""
+
+    def __init__(self, points: Array, triangles: Array, resolution: int) -> None:
+        later = np.column_stack([points, np.ones(len(points))])
+        self._bodies = [(Geometry(triangles, later=later), np.eye(4))] if len(triangles) else []
+        self._depth, self._field = Depth((resolution,) * 2), Field((resolution,) * 2)
+
+    def heights(self, width: float, shear: Array | None = None) -> Array:
+        draw(self._depth, self._bodies, np.zeros(2) if shear is None else shear, width)
+        _HEIGHT(self._field, drawn=self._depth, limit=LIMIT, empty=EMPTY)
+        return self._field.read()[..., 0]
+
+
+def levels_for(points: Array, width: float) -> int:
+    """How many it takes to hold the points, however their columns lean."""
+    farthest = float((np.abs(points[:, :2]).max(1) + np.abs(points[:, 2])).max(initial=1e-9))
+    return int(np.clip(math.ceil(math.log(farthest / (USED * width), RATIO)), 0, LEVELS - 1)) + 1
+
+
+def look_up(maps: Array, width: float, places: Array) -> Array:
+    """The nearest texel to each (x, y), in the finest level that holds it."""
+    level = level_of(places, width).clip(0, len(maps) - 1)
+    at = ((places / (width * RATIO**level)[:, None] + 0.5) * maps.shape[1]).astype(int).clip(0, maps.shape[1] - 1)
+    return maps[level, at[:, 1], at[:, 0]]
+
+
+def level_of(places: Array, width: float) -> Array:
+    farthest = np.maximum(np.abs(places[:, :2]).max(1), 1e-9)
+    return np.ceil(np.log(farthest / (USED * width)) / math.log(RATIO)).clip(0, LEVELS - 1).astype(int)
+
+
+def atlas(maps: Array, blank: float | tuple[float, ...]) -> Array:
+    """The levels as one picture, two by two, with the finest at the bottom left."""
+    every = np.empty((LEVELS, *maps.shape[1:]), np.float16)
+    every[:], every[: len(maps)] = blank, maps
+    return np.concatenate([np.concatenate(every[:2], 1), np.concatenate(every[2:], 1)])
+
+
+@dataclass(frozen=True)
+class Shelter:
+    tops: Array  # (levels, side, side, 4)
+    shears: Array
+    width: float  # of the finest level
+
+    @classmethod
+    def of_mesh(cls, points: Array, triangles: Array, shears: Array, width: float, resolution: int, levels: int) -> "Shelter":
+        drawer = Drawer(points, triangles, resolution)
+        widths = width * RATIO ** np.arange(levels)
+        return cls(np.array([np.dstack([drawer.heights(each, shear) for shear in shears]) for each in widths]), shears, width)
+
+    def is_open(self, points: Array) -> Array:
+        """(N, 4): whether each direction reaches each point."""
+        columns = (look_up(self.tops[..., index], self.width, points[:, :2] - points[:, 2:] * shear) for index, shear in enumerate(self.shears))
+        return np.column_stack([points[:, 2] >= top for top in columns])
+
+    def exposure(self, points: Array, normals: Array) -> Array:
+        """The share that reaches each point, of the rain that its surface faces."""
+        texels = self.width * RATIO ** level_of(points, self.width) / self.tops.shape[1]
+        facing = (normals @ unit(np.column_stack([self.shears, np.ones(4)])).T).clip(0)
+        reached = self.is_open(points + normals * CLEARANCE * texels[:, None])
+        return (reached * facing).sum(1) / np.maximum(facing.sum(1), 0.02)

@@ -1,0 +1,33 @@
+"""How surfaces wet and dry, and how water and snow gather. Each amount relaxes towards where the weather takes it."""
+
+import numpy as np
+
+from ....arrays import Array
+
+# The columns of a row of amounts.
+DAMP, FILM, WATER, SNOW = range(4)  # shares from 0 to 1; millimetres gathered in hollows; metres lying
+
+_SOAKED = np.array([0.25, 0.12])  # mm of rain that darken a surface, and that give it a film
+_DRYING = np.array([1500.0, 300.0])  # s. The shine goes before the darkness does
+DRAINING = 600.0  # s in which hollows lose most of their water, to the ground and the air
+_FLUFF = 10.0  # how many times deeper fresh snow is than its water
+
+
+def steady(rain: Array, snow_depth: Array) -> Array:
+    """The amounts after it has rained so for a long time. `rain` holds a rate in mm/h for each row."""
+    return advanced(np.column_stack([np.zeros((len(rain), 3)), snow_depth]), rain, 0 * rain, 1e9)
+
+
+def advanced(amounts: Array, rain: Array, snow: Array, seconds: float) -> Array:
+    """Exact for any length of time."""
+    landing = rain[:, None] / 3600
+    gain = np.column_stack([landing / _SOAKED, landing])
+    loss = np.column_stack([landing / _SOAKED + 1 / _DRYING, np.full(len(rain), 1 / DRAINING)])
+    settled = gain / loss
+    wet = settled + (amounts[:, :SNOW] - settled) * np.exp(-loss * seconds)
+    return np.column_stack([wet, amounts[:, SNOW] + snow / 3.6e6 * _FLUFF * seconds])
+
+
+def snow_seconds(depth: float, snow: float) -> float:
+    """How long snow of this rate takes to lie so deep."""
+    return depth / (snow / 3.6e6 * _FLUFF)

@@ -1,0 +1,96 @@
+"""Shows points: their flight from a table of births, and each as a streak that faces the camera.
+
+A streak is as long as its point moves while a shutter is open, so it looks alike with or without motion blur.
+"""
+
+import bpy
+
+from . import material
+from .builder import Out, Tree
+from .chart import named
+from .group import Socket, define
+
+_OPACITY, _SPOT = "petrichor_opacity", "petrichor_spot"
+_LEAST_WIDTH = 0.0008  # radians: about a pixel. A finer streak is drawn so wide, and fainter
+GRAVITY = 0.0, 0.0, -9.81
+
+
+def number(t: Tree, name: str) -> Out:
+    return named(t, name, "FLOAT")
+
+
+def camera(t: Tree) -> Out:
+    """An Object Info node, in the object's own space."""
+    return t.add("GeometryNodeObjectInfo", t.add("GeometryNodeInputActiveCamera"), options={"transform_space": "RELATIVE"})
+
+
+def seconds(t: Tree, step: Out, frame_seconds: Out) -> Out:
+    """The time of the nearest frame that is rendered. `step` is the frames of animation between those."""
+    return t.math("ROUND", t.add("GeometryNodeInputSceneTime")["Frame"] / step) * step * frame_seconds
+
+
+def fly(t: Tree, births: Out, now: Out, share: Out) -> tuple[Out, Out]:
+    """The living points of a table of `births.BIRTH`, and their velocity."""
+    since, period = now - number(t, "birth"), number(t, "period")
+    age = t.mix(period > 0.0, since, t.math("FLOORED_MODULO", since, period))
+    is_alive = (age > 0.0) * (age < number(t, "life")) * (number(t, "rank") < share)
+    living, pull = t.add("GeometryNodeSeparateGeometry", births, is_alive), t.vector(*GRAVITY) * age
+    moved = t.add("GeometryNodeSetPosition", living, offset=(named(t, "launch") + pull * 0.5) * age)
+    return moved, named(t, "launch") + pull
+
+
+def _store(t: Tree, geometry: Out, name: str, value: Out, kind: str) -> Out:
+    return t.add("GeometryNodeStoreNamedAttribute", geometry, name=name, value=value, options={"data_type": kind})
+
+
+@define(
+    "Petrichor Streaks",
+    "Geometry",
+    revision=1,
+    inputs=[
+        Socket("Points", "Geometry", "In metres"),
+        Socket("Velocity", "Vector", "Metres a second"),
+        Socket("Size", "Float", "The width of each"),
+        Socket("Opacity", "Float", "Of one that is near", 1.0),
+        Socket("Shutter", "Float", "Seconds of motion that a streak shows", 0.02),
+        Socket("Material", "Material", "For the streaks"),
+    ],
+    outputs=[Socket("Geometry", "Geometry", "A face for each point")],
+)
+def streaks(t: Tree, inputs: Out) -> list[Out]:
+    """Draws each point as a streak that faces the camera."""
+    with t.frame("As the camera sees it"):
+        position = t.add("GeometryNodeInputPosition")
+        back = camera(t)["Location"] - position
+        distance, facing = back.length(), back.unit()
+        across = inputs["Velocity"] - facing * inputs["Velocity"].dot(facing)
+        width = t.math("MAXIMUM", inputs["Size"], distance * _LEAST_WIDTH)
+        opacity = inputs["Opacity"] * t.math("SQRT", inputs["Size"] / width) * distance.ramp(0.25, 0.8)
+    with t.frame("One face each"):
+        quad = _store(t, t.add("GeometryNodeMeshGrid", 1.0, 1.0, 2, 2), _SPOT, position * 2.0, "FLOAT_VECTOR")
+        turn = t.add("FunctionNodeAxesToRotation", facing, across, options={"primary_axis": "Z", "secondary_axis": "Y"})
+        scale = t.vector(width * 1.4, width * 1.4 + across.length() * inputs["Shutter"], 1.0)
+        points = _store(t, inputs["Points"], _OPACITY, opacity, "FLOAT")
+        faces = t.add("GeometryNodeRealizeInstances", t.add("GeometryNodeInstanceOnPoints", points, instance=quad, rotation=turn, scale=scale))
+        return [t.add("GeometryNodeSetMaterial", faces, material=inputs["Material"])]
+
+
+def new_material(name: str) -> bpy.types.Material:
+    """A drop or a flake gives back the light that falls on it, from either side."""
+
+    def surface(t: Tree) -> Out:
+        spot, opacity = (t.add("ShaderNodeAttribute", options={"attribute_name": each}) for each in (_SPOT, _OPACITY))
+        lit = t.add("ShaderNodeAddShader", *(t.add(kind, (0.62, 0.64, 0.67)) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")))
+        return t.mix(opacity[2] * (1 - spot["Vector"].length().ramp(0.35, 1.0)), t.add("ShaderNodeBsdfTransparent"), lit)
+
+    made = material.new(name, (0.8, 0.85, 0.9, 0.3), surface)
+    made.surface_render_method = "BLENDED"
+    return made
+
+
+def only_for_the_camera(obj: bpy.types.Object) -> None:
+    for ray in ("diffuse", "glossy", "volume_scatter", "shadow"):
+        setattr(obj, f"visible_{ray}", False)
+    obj.hide_probe_volume = obj.hide_probe_sphere = obj.hide_probe_plane = True
+    if hasattr(obj, "cycles"):
+        obj.cycles.use_motion_blur = False  # type: ignore[attr-defined]
