@@ -72,7 +72,7 @@ def bake(
             for turn in turns:
                 # The timeline goes back first, or the last bake's dense mesh would be built once more.
                 with (
-                    render_depsgraph.opened(context, objects) as reader,
+                    render_depsgraph.opened(context, effects) as reader,
                     timeline.restoring_frame(context.scene),
                 ):
                     for _ in timeline.follow(reader, [job.simulate(reader) for job in turn]):

@@ -142,7 +142,7 @@ class MaterialLook(Look[Shown]):
                 overlay.set_values(overlay.find(new, self.groups), state.values)
                 if new != under:
                     edits.name(new)
-                    new[material_edits.ORIGINAL] = materials.in_slot(obj, index)
+                    material_edits.note_original(new, materials.in_slot(obj, index))
             materials.assign(self.effect.record, self.slot_list, index, made[_uid(under)])
         self._let_go(set(earlier.values()) - materials.ours(self.slot_list), values_live_on=True)
         shared_look.link(self.group_nodes(), self.effect.record.shared_look)

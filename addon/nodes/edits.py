@@ -73,8 +73,12 @@ def is_sealed(tree: bpy.types.NodeTree) -> bool:
 
 
 def is_theirs(block: bpy.types.ID) -> bool:
-    if is_renamed(block) or not isinstance(block, bpy.types.NodeTree) or block.get(_SEAL) == _FREE:
-        return is_renamed(block)
+    return is_renamed(block) or is_edited(block)
+
+
+def is_edited(block: bpy.types.ID) -> bool:
+    if not isinstance(block, bpy.types.NodeTree) or block.get(_SEAL) == _FREE:
+        return False
     was, version, detail = block.get(_SEAL, "//").split("/")
     return was != outline(block) or (version == str(bpy.app.version[:2]) and detail != str(_detail(block)))
 

@@ -58,7 +58,11 @@ class Group:
     def find(self) -> NodeTree | None:
         """The file's own tree. One that is the artist's serves only the object that it was built for."""
         trees = (tree for tree in bpy.data.node_groups if self.made(tree) and not tree.library)
-        return next((tree for tree in trees if self.name not in DEFINED or not edits.is_theirs(tree)), None)
+        return next((tree for tree in trees if self.name not in DEFINED or self._is_usable(tree)), None)
+
+    def _is_usable(self, tree: NodeTree) -> bool:
+        is_old = tree.get(_REVISION, 0) < self.revision
+        return not edits.is_edited(tree) and not (is_old and edits.is_renamed(tree))
 
     def _new(self) -> NodeTree:
         tree = bpy.data.node_groups.new(self.name, f"{self.kind}NodeTree")  # type: ignore[arg-type]

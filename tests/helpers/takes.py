@@ -14,7 +14,9 @@ LANES = np.linspace(-0.75, 0.75, 7)
 
 
 def ground():
-    return activate(next(obj for obj in bpy.context.scene.objects if obj.name.startswith("Ground")))
+    return activate(
+        next(obj for obj in bpy.context.scene.objects if obj.name.startswith("Ground") and not obj.parent)
+    )
 
 
 def start():
@@ -46,7 +48,7 @@ def free():
 def shown(obj=None):
     """The take that the displaced mesh shows, read afresh from disk. None for a still, or "lost"."""
     obj = obj or ground()
-    if not studio.effect(obj).record.baked:
+    if not any(record.baked for record in obj.petrichor.effects):
         return None
     for image in bpy.data.images:
         if image.source == "SEQUENCE":
@@ -81,7 +83,11 @@ def append(path):
     close()
     bpy.context.scene.frame_end = 2
     with bpy.data.libraries.load(str(path)) as (there, wanted):
-        wanted.objects = [name for name in there.objects if name == "Ball" or name.startswith("Ground")]
+        wanted.objects = [
+            name
+            for name in there.objects
+            if name == "Ball" or (name.startswith("Ground") and "Layer" not in name)
+        ]
     for obj in wanted.objects:
         bpy.context.collection.objects.link(obj)
     bpy.data.batch_remove(bpy.data.libraries)  # Or Blender would refuse to save over that file.

@@ -116,7 +116,9 @@ def test_the_original_keeps_the_group_that_the_artist_s_materials_use(scene, sub
         studio.bake(obj, 2)
         assert group_of(original) == group != group_of(twin)
         for owner in (original, twin):
-            assert images_in(group_of(owner)) <= {entry.image for entry in owner.petrichor.effects[-1].maps}
+            assert images_in(group_of(owner)) <= {
+                image for entry in owner.petrichor.effects[-1].maps for image in entry.images
+            }
 
 
 def test_a_duplicated_screen_ripple_does_not_take_the_compositor_s_bake():

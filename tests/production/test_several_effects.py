@@ -168,7 +168,7 @@ def test_a_duplicate_gets_its_own_of_both():
     assert twin.active_material != obj.active_material
     for each in (obj, twin):
         shown = {node.image for node in each.active_material.node_tree.nodes if node.type == "TEX_IMAGE"}
-        assert shown == {entry.image for entry in studio.effect(each, "WET").record.maps}
+        assert shown == {image for entry in studio.effect(each, "WET").record.maps for image in entry.images}
 
 
 def test_arguments_choose_one_effect(tmp_path):

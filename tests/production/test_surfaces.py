@@ -221,7 +221,9 @@ def test_eevee_finds_the_maps_on_a_mesh_with_eight_uv_maps(subject):
         before, last = grounds.contents(surface.data), surface.data.uv_layers[-1].name
         dipped(subject, surface)
         assert grounds.contents(surface.data) == before
-        names = surface.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.uv_layers.keys()
+        names = (
+            studio.shown(surface).evaluated_get(bpy.context.evaluated_depsgraph_get()).data.uv_layers.keys()
+        )
         assert "petrichor_uv" in names
         assert studio.EEVEE == "BLENDER_EEVEE" or set(surface.data.uv_layers.keys()) <= set(names[:8])
         t = Tree(surface.active_material.node_tree)

@@ -11,10 +11,11 @@ from collections.abc import Iterator, Sequence
 import bpy
 
 from .. import records
+from ..kinds import Simulated
 from . import rendered
 from .scene import IS_COPY, SceneReader
 
-_RENDER_EVENTS = ("init", "pre", "post", "stats", "write", "complete", "cancel")
+_EVENTS = ("render_", "frame_change_", "depsgraph_update_")  # whose handlers must not run a second time
 
 _last_slot = [0]  # of the Render Result, that the artist last rendered into
 
@@ -36,12 +37,15 @@ class _RenderReader(SceneReader):
     def go_to(self, frame: int) -> None:
         """The viewport goes first: only it runs rigid bodies, and gives keyed settings their values."""
         super().go_to(frame)
-        self._engine.frame_set(frame, 0.0)
+        with _without_handlers():
+            self._engine.frame_set(frame, 0.0)
 
 
 @contextlib.contextmanager
-def opened(context: bpy.types.Context, surfaces: Sequence[bpy.types.Object]) -> Iterator[SceneReader]:
-    scene = context.scene
+def opened(context: bpy.types.Context, effects: Sequence[Simulated]) -> Iterator[SceneReader]:
+    scene, surfaces = context.scene, [effect.object for effect in effects]
+    followed = [touch.object for effect in effects for touch in effect.touch_list.touches]
+    followed += [obj for effect in effects for obj in effect.dependencies(scene).objects]
     with rendered.temporarily() as set_to, contextlib.ExitStack() as undo:
         for surface in surfaces:
             rendered.reveal(set_to, context.view_layer, surface)
@@ -49,23 +53,30 @@ def opened(context: bpy.types.Context, surfaces: Sequence[bpy.types.Object]) -> 
         for modifier in ours + [each for obj in bpy.data.objects for each in records.layer_modifiers(obj)]:
             set_to(modifier, "show_render", False)
             set_to(modifier, "show_viewport", False)
+        for system in (system for obj in scene.objects for system in obj.particle_systems):
+            if system.settings.type == "EMITTER":  # The render reads the cache that the viewport fills.
+                set_to(system.settings, "display_percentage", 100)
         bpy.utils.register_class(_Engine)
         undo.callback(bpy.utils.unregister_class, _Engine)
         undo.callback(discard_copies)
-        _render_unnoticed(_copy_of(scene, surfaces))
+        _render_unnoticed(_copy_of(scene, surfaces, followed))
         yield _RenderReader(scene)
 
 
-def _copy_of(scene: bpy.types.Scene, surfaces: Sequence[bpy.types.Object]) -> bpy.types.Scene:
+def _copy_of(
+    scene: bpy.types.Scene, surfaces: Sequence[bpy.types.Object], followed: Sequence[bpy.types.Object | None]
+) -> bpy.types.Scene:
     copy, camera = scene.copy(), bpy.data.cameras.new(".Petrichor")
     copy.name, copy.background_set = ".Petrichor", scene
-    # A surface that is hidden from the render is evaluated only if something that renders reads it.
+    # An object that is hidden from the render is evaluated only if something that renders reads it.
     anchor = bpy.data.objects.new(".Petrichor", bpy.data.meshes.new(".Petrichor"))
     eye = bpy.data.objects.new(".Petrichor", camera)
     for block in (copy, camera, eye, anchor, anchor.data):
         block[IS_COPY] = True
     for surface in surfaces:
         anchor.modifiers.new("", "SHRINKWRAP").target = surface  # type: ignore[attr-defined]
+    for obj in set(filter(None, followed)):
+        anchor.constraints.new("COPY_LOCATION").target = obj  # type: ignore[attr-defined]
     if world := copy.rigidbody_world:
         world.collection = world.constraints = None
     first = next((layer for layer in copy.view_layers if layer.use), copy.view_layers[0])
@@ -83,6 +94,17 @@ def _copy_of(scene: bpy.types.Scene, surfaces: Sequence[bpy.types.Object]) -> bp
     return copy
 
 
+@contextlib.contextmanager
+def _without_handlers() -> Iterator[None]:
+    with contextlib.ExitStack() as undo:
+        for handlers in (
+            getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers) if name.startswith(_EVENTS)
+        ):
+            undo.callback(handlers.extend, handlers[:])
+            handlers.clear()
+        yield
+
+
 def note_render() -> None:
     """Call as any real render starts."""
     _last_slot[:] = [result.render_slots.active_index for result in _render_results()] or [0]
@@ -95,12 +117,9 @@ def _render_results() -> list[bpy.types.Image]:
 def _render_unnoticed(copy: bpy.types.Scene) -> None:
     """No add-on hears of it, and the artist's renders stay in their slots."""
     before = _render_results()
-    with rendered.temporarily() as set_to, contextlib.ExitStack() as undo:
+    with rendered.temporarily() as set_to, _without_handlers():
         for result in before:
             set_to(result.render_slots, "active_index", _last_slot[0])
-        for handlers in (getattr(bpy.app.handlers, f"render_{event}") for event in _RENDER_EVENTS):
-            undo.callback(handlers.extend, handlers[:])
-            handlers.clear()
         bpy.ops.render.render(scene=copy.name)
     if not before:
         bpy.data.batch_remove(_render_results())

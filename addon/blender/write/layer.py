@@ -37,6 +37,7 @@ _COPIED = ("is_holdout", "is_shadow_catcher", "pass_index", "lightgroup", "show_
 def ensure(record: PetrichorRecord) -> Object:
     obj = owner(record)
     if record.layer and records.source_of(record.layer) == obj:
+        _ensure_reader(record.layer)
         return record.layer
     if record.layer:  # It is a duplicate's original's.
         layer = record.layer.copy()
@@ -48,6 +49,7 @@ def ensure(record: PetrichorRecord) -> Object:
                 entry.uid = 0
     layer.name = layer.data.name = f"{obj.name} Layer"
     record.layer, layer[records.SOURCE] = layer, obj
+    _ensure_reader(layer)
     compat.set_modifier_input(layer.modifiers[0], "Source", obj)
     for name in ("hide_render", "hide_viewport"):
         curves.drive(layer, name, "hidden", hidden=(obj, name))
@@ -66,10 +68,16 @@ def _new(obj: Object) -> Object:
     for name in (*_RAYS, *_PROBES, "display_type"):
         setattr(layer, name, getattr(obj, name))
     layer.lock_location = layer.lock_rotation = layer.lock_scale = (True,) * 3  # type: ignore[assignment]
-    reader = layer.modifiers.new("Petrichor Source", "NODES")
-    assert isinstance(reader, bpy.types.NodesModifier)
-    reader.node_group, reader.show_expanded = swap.source(), False
     return layer
+
+
+def _ensure_reader(layer: Object) -> None:
+    if not any(swap.source.made(getattr(each, "node_group", None)) for each in layer.modifiers):
+        reader = layer.modifiers.new("Petrichor Source", "NODES")
+        assert isinstance(reader, bpy.types.NodesModifier)
+        reader.node_group, reader.show_expanded = swap.source(), False
+        compat.set_modifier_input(reader, "Source", records.source_of(layer))
+        layer.modifiers.move(len(layer.modifiers) - 1, 0)
 
 
 def follow(record: PetrichorRecord) -> None:

@@ -17,6 +17,11 @@ ORIGINAL = (
 _SET_BY_US = {"Scale", "Unit Scale"}
 
 
+def note_original(material: bpy.types.Material, under: bpy.types.Material | None) -> None:
+    """Where `under` is another effect's, it is the original of that which counts."""
+    material[ORIGINAL] = under[ORIGINAL] if under and ORIGINAL in under.keys() else under  # noqa: SIM118
+
+
 def is_edited(material: bpy.types.Material, groups: Sequence[Group]) -> bool:
     """By its name, by nodes that its original lacks, or by values and keys on these groups."""
     original = material.get(ORIGINAL)

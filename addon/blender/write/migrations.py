@@ -88,7 +88,7 @@ def _note_originals(obj: bpy.types.Object) -> None:
         of_mesh = dict(enumerate(mesh_of(obj).materials)).get(entry.index)
         entry.original = entry.theirs if entry.link == "OBJECT" else of_mesh
         if entry.ours and entry.ours.is_editable and entry.ours != entry.original:
-            entry.ours[material_edits.ORIGINAL] = entry.original
+            material_edits.note_original(entry.ours, entry.original)
 
 
 def _name_stills(record: records.PetrichorRecord) -> None:

@@ -125,7 +125,7 @@ def test_blender_s_normal_map_node_recovers_the_displaced_normals(scene, tmp_pat
     geometry = nodes.new("ShaderNodeNewGeometry").outputs["Normal"]
     displaced = shown_normals(material, geometry)
 
-    for modifier in list(obj.modifiers)[1:]:
+    for modifier in list(studio.shown(obj).modifiers)[2:]:
         modifier.show_render = False
     uv, picture, normal = map(nodes.new, ("ShaderNodeUVMap", "ShaderNodeTexImage", "ShaderNodeNormalMap"))
     uv.uv_map = normal.uv_map = done.facts["uv_map"]
@@ -328,7 +328,7 @@ def test_bad_input_gets_one_clear_error(scene, tmp_path):
         with pytest.raises(RuntimeError, match=message) as error:
             ops.export(**options)
         assert "Traceback" not in str(error.value)
-    obj.modifiers.clear()
+    studio.shown(obj).modifiers.clear()
     with pytest.raises(RuntimeError, match="Bake it again"):
         Export(tmp_path)
     ops.free_bake()

@@ -226,7 +226,7 @@ def test_a_killed_bake_resumes_in_another_process(scene, tmp_path):
     whole = effects.files(obj)
     script = """
 job.CHECKPOINT_EVERY = 0
-for progress in batch.bake(bpy.context, batch.kinds.simulated_on(bpy.context.object), range(1, 9)):
+for progress in batch.bake(bpy.context, batch.showing.kinds.simulated_on(bpy.context.object), range(1, 9)):
     if progress.done == 5:
         os.kill(os.getpid(), 9)
 """
@@ -289,7 +289,7 @@ def test_a_bake_in_a_window_ends_cleanly_when_its_scene_goes(scene, interrupt):
     running.append(Baking([studio.effect(obj)], range(1, 9)))
     while running[0].done < 3:
         running[0].advance(0)
-    assert not other.modifiers[-1].show_viewport
+    assert not studio.shown(other).modifiers[-1].show_viewport
     interrupt(obj)
     assert not running and all(
         modifier.show_viewport for each in bpy.data.objects for modifier in each.modifiers

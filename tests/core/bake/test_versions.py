@@ -172,10 +172,11 @@ def test_save_copy_of_a_file_that_was_never_saved(scene, tmp_path):
 
 
 def test_saving_keeps_an_offset_that_the_artist_set(shot):
-    user = next(each for each in takes.ground().modifiers if each.type == "DISPLACE").texture.image_user
-    user.frame_start = 11
+    bake(1)
+    takes.ground().petrichor.frame_offset = 10
     save(shot.with_name("later.blend"))
-    assert user.frame_start == 11
+    depths = [studio.heights_at(takes.ground(), [(0, takes.LANES[1])], frame)[0] for frame in (2, 12)]
+    assert depths[1] < 0.05 < depths[0]
 
 
 def test_a_save_that_fails_leaves_the_open_file_its_bake(shot):

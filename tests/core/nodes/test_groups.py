@@ -8,6 +8,7 @@ import pytest
 
 import build
 import studio
+from bl_ext.user_default.petrichor.addon.nodes import edits
 from optics import add_lens, disc, inputs_of
 from stage import node, paint
 
@@ -72,6 +73,7 @@ def test_an_old_group_is_upgraded_on_load_with_its_links_values_and_keys(scene, 
     group.nodes.clear()
     group.interface.remove(group.interface.items_tree["Unit Scale"])
     group["petrichor_revision"] = 0
+    edits.seal(group)  # As if that revision had built it so.
     later = bpy.data.node_groups["Petrichor Refraction"]
     later["petrichor_revision"], later.use_fake_user = 999, True
     later.nodes.clear()

@@ -34,7 +34,7 @@ def test_remove_puts_the_object_back(scene, name, make):
     before = studio.census()
     add(name, **({"replace_material": True} if name == "add_footprints" else {}))
     studio.bake(obj, 2)
-    for modifier in list(obj.modifiers)[-1:]:
+    for modifier in list(studio.shown(obj).modifiers)[-1:]:
         modifier.name = "Renamed by the artist"
     assert studio.census() != before
     scene.eevee.use_raytracing = False  # Other glass may need it, so Remove leaves it on.
@@ -109,11 +109,15 @@ def test_bake_needs_an_effect_and_frames_in_order(scene):
         bpy.ops.petrichor.bake(frame_start=5, frame_end=4)
 
 
-def test_an_active_rigid_body_is_refused_as_ground(scene):
-    box("Crate", (0, 0, 0), (1, 1, 1))
+def test_an_active_rigid_body_carries_its_layer(scene):
+    crate = box("Crate", (0, 0, 0), (1, 1, 1))
     bpy.ops.rigidbody.object_add()
-    with pytest.raises(RuntimeError, match="active rigid body"):
-        add("add_footprints")
+    add("add_footprints")
+    studio.bake(crate, 12)
+    assert studio.evaluated_points(crate, 12)[:, 2].max() == pytest.approx(
+        crate.matrix_world.translation.z + 0.6, abs=0.01
+    )
+    assert crate.matrix_world.translation.z < -0.9
 
 
 def test_with_nothing_selected_rain_gets_a_pane(scene):
@@ -150,10 +154,13 @@ def test_a_ground_keeps_its_own_material(scene):
 def test_a_bake_mends_modifiers_that_were_deleted(scene):
     ground = studio.plane()
     add("add_footprints")
-    kinds = [modifier.type for modifier in ground.modifiers]
-    ground.modifiers.remove(ground.modifiers[0])
     studio.bake(ground, 1)
-    assert [modifier.type for modifier in ground.modifiers] == kinds
+    stack = studio.shown(ground).modifiers
+    kinds = [modifier.type for modifier in stack]
+    for index in range(len(kinds)):
+        stack.remove(stack[index])
+        studio.bake(ground, 1)
+        assert [modifier.type for modifier in stack] == kinds
     assert studio.heights_at(ground, [(0, 0)]) == pytest.approx(0.1, abs=1e-3)
 
 

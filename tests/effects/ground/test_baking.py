@@ -73,7 +73,7 @@ def test_a_track_runs_off_the_edge_of_a_slab_and_leaves_its_sides_whole(scene):
     ground = added(box("Slab", (0, 0, -0.25), (2, 2, 0.5)), "CLASSIC")
     studio.bake(ground, 2)
     assert studio.heights_at(ground, [(0.999, 0), (0.999, 0.5)], 2) == pytest.approx([0, 0.1], abs=2e-3)
-    slab = ground.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    slab = studio.shown(ground).evaluated_get(bpy.context.evaluated_depsgraph_get())
     for y, z, is_solid in [(0, 0.03, False), (0, -0.01, True), (0.2, 0.09, True), (0.7, 0.09, True)]:
         hit, place, _, _ = slab.ray_cast((2, y, z + 0.25), (-1, 0, 0))
         assert (hit and place.x > 0.999) == is_solid

@@ -129,8 +129,8 @@ def depths(ground):
 
 
 def set_faces(ground, viewport, render):
-    compat.set_modifier_input(ground.modifiers["Petrichor Refine"], "Viewport Faces", viewport)
-    compat.set_modifier_input(ground.modifiers["Petrichor Refine"], "Render Faces", render)
+    compat.set_modifier_input(studio.shown(ground).modifiers["Petrichor Refine"], "Viewport Faces", viewport)
+    compat.set_modifier_input(studio.shown(ground).modifiers["Petrichor Refine"], "Render Faces", render)
 
 
 def test_the_render_has_detail_that_the_viewport_lacks(scene):
@@ -171,5 +171,5 @@ def test_a_duplicate_shows_its_own_tracks(scene):
     for obj in (ground, twin):
         group = obj.active_material.node_tree.nodes["Petrichor Tracks"].node_tree
         shown = {each.image for each in group.nodes if each.type == "TEX_IMAGE"}
-        assert shown == {entry.image for entry in obj.petrichor.effects[-1].maps}
+        assert shown == {image for entry in obj.petrichor.effects[-1].maps for image in entry.images}
     assert ground.petrichor.footprints.tracks_group != twin.petrichor.footprints.tracks_group

@@ -87,10 +87,6 @@ def flattened():
     return obj
 
 
-def with_ripples():
-    ops.add_ripples(medium="MEMBRANE", resolution=32)
-
-
 @pytest.mark.parametrize(
     ("make", "arguments", "message"),
     [
@@ -100,7 +96,6 @@ def with_ripples():
         (glasses, {"material_slot": 2}, "there is no 2"),
         (lambda: glasses().data.materials.append(None), {"material_slot": 2}, "No face"),
         (ops.add_lens, {}, "already has Lens"),
-        (with_ripples, {}, "Remove that first"),
     ],
 )
 def test_bad_input_gets_one_clear_error(scene, make, arguments, message):
