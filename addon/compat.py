@@ -64,6 +64,16 @@ def set_modifier_input(modifier: bpy.types.Modifier, name: str, value: object) -
     modifier.id_data.update_tag()
 
 
+def draw_modifier_input(
+    layout: bpy.types.UILayout, modifier: bpy.types.Modifier, name: str, text: str
+) -> None:
+    if identifier := _input_identifier(modifier, name):
+        if hasattr(modifier, "properties"):
+            layout.prop(getattr(modifier.properties.inputs, identifier), "value", text=text)
+        else:
+            layout.prop(modifier, f'["{identifier}"]', text=text)
+
+
 def modifier_inputs(modifier: bpy.types.Modifier) -> list[object]:
     """The values of a Geometry Nodes modifier's inputs, where its own properties do not lead to them."""
     if modifier.type != "NODES" or hasattr(modifier, "properties"):

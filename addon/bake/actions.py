@@ -153,6 +153,8 @@ def _strip(context: bpy.types.Context, effect: AnyEffect) -> None:
         )
         layer.remove(record)
         modifiers.drop_all(record)
+        if effect.spec.on_scene:
+            records.let_go(effect.props)
         in_use = {other.spec.settings_name for other in kinds.effects_on(obj) if other.key != effect.key}
         records.remove_record(obj, effect.spec.id, in_use)
     uv_source.discard(guide)

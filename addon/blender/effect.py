@@ -1,6 +1,5 @@
 """What an effect tells the rest of the add-on: a Spec of facts, and an Effect that feeds its simulation."""
 
-from .read.scene import Bodies, SceneReader
 import abc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from ..surface.simulation import Simulation, Touch
 from ..surface.sweep import Motion
 from . import records
 from .read import touches
+from .read.scene import Bodies, SceneReader
 from .read.surface import Surface
 from .touch_settings import StoredTouch
 
@@ -69,7 +69,9 @@ class Sky:
     wind: Array
     gusts: float
     burying_seconds: Callable[[float], float]  # that it takes to snow so many metres
-    exposure: Callable[[Surface, Array, Array], Array]  # the share that reaches a surface's points, given normals
+    exposure: Callable[
+        [Surface, Array, Array], Array
+    ]  # the share that reaches a surface's points, given normals
 
 
 class Effect(Generic[Props]):

@@ -43,7 +43,11 @@ def attach_settings(of_scene: type) -> None:
         name="Effect", description=description, items=enum_items(), options={"HIDDEN"}
     )
     for spec in (kind.effect.spec for kind in KINDS.values()):
-        setattr(of_scene if spec.on_scene else settings, spec.settings_name, PointerProperty(type=spec.settings_type))
+        setattr(
+            of_scene if spec.on_scene else settings,
+            spec.settings_name,
+            PointerProperty(type=spec.settings_type),
+        )
     objects: Any = bpy.types.Object
     objects.petrichor = PointerProperty(name="Petrichor", type=records.PetrichorSettings)
 
@@ -52,7 +56,9 @@ def detach_settings(of_scene: type) -> None:
     objects: Any = bpy.types.Object
     del objects.petrichor
     delattr(records.PetrichorSettings, "effect")
-    for name, on_scene in {(kind.effect.spec.settings_name, kind.effect.spec.on_scene) for kind in KINDS.values()}:
+    for name, on_scene in {
+        (kind.effect.spec.settings_name, kind.effect.spec.on_scene) for kind in KINDS.values()
+    }:
         delattr(of_scene if on_scene else records.PetrichorSettings, name)
 
 

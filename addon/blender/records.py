@@ -192,7 +192,14 @@ class PetrichorSettings(PropertyGroup):
     record = PointerProperty(type=PetrichorRecord, options={"HIDDEN"})  # version 1's only effect
 
 
-CLASSES = (PetrichorModifier, PetrichorMap, PetrichorOutput, PetrichorSlot, PetrichorRecord, PetrichorSettings)
+CLASSES = (
+    PetrichorModifier,
+    PetrichorMap,
+    PetrichorOutput,
+    PetrichorSlot,
+    PetrichorRecord,
+    PetrichorSettings,
+)
 
 
 def object_props(obj: bpy.types.Object) -> PetrichorSettings:

@@ -5,6 +5,7 @@ import importlib
 from ..blender.kinds import Kind
 
 FOLDERS = [  # in the order of the Add menu
+    "weather",
     "rain",
     "ground",
     "water",

@@ -4,12 +4,12 @@ A group is identified by a custom property, not by its name. One that the artist
 alone. Sockets are public: a new revision may add some, and never drops or renames one.
 """
 
-import numpy as np
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, cast
 
 import bpy
+import numpy as np
 from bpy.types import NodeTree, NodeTreeInterface
 
 from .. import compat

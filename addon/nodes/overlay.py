@@ -17,21 +17,25 @@ from .group import Group
 Material = bpy.types.Material
 GroupNode = bpy.types.ShaderNodeGroup
 
-_EFFECT, _ORDER = "petrichor_effect", "petrichor_order"  # on the node of an overlay
+_EFFECT, _ORDER, _OUTPUT_WAS = (
+    "petrichor_effect",
+    "petrichor_order",
+    "petrichor_output_x",
+)  # on the node of an overlay
 
 
 def find(owner: Material | None, groups: Sequence[Group]) -> list[GroupNode]:
-    return [node for node in _group_nodes(owner) if any(each.made(node.node_tree) for each in groups)]
+    return [node for node in group_nodes(owner) if any(each.made(node.node_tree) for each in groups)]
 
 
-def _group_nodes(owner: Material | None) -> list[GroupNode]:
+def group_nodes(owner: Material | None) -> list[GroupNode]:
     nodes = owner.node_tree.nodes if owner and owner.node_tree else ()
     return [node for node in nodes if isinstance(node, GroupNode) and node.node_tree]
 
 
 def bending_node(owner: Material | None) -> GroupNode | None:
     """A lens: one of our groups that gives out how it bends the view, so that drops can add to that."""
-    ours = (node for node in _group_nodes(owner) if group.is_ours(node.node_tree))
+    ours = (node for node in group_nodes(owner) if group.is_ours(node.node_tree))
     return next((node for node in ours if "Bend" in node.outputs), None)
 
 
@@ -86,6 +90,7 @@ def lay(owner: Material, effect_id: str, order: int, build: Callable[[Tree, Out]
         t.finish((socket.node.location.x, socket.node.location.y - (0 if is_top else 1200)))
         t.feed(socket, shader)
         if is_top:
+            shader.node[_OUTPUT_WAS] = output.location.x
             output.location.x = shader.node.location.x + 260
 
 
@@ -96,21 +101,28 @@ def mark(node: bpy.types.Node, effect_id: str, order: int) -> None:
 def take_out(owner: Material, effect_id: str) -> None:
     """Also takes the nodes that brought the overlay its maps and its shared look."""
     tree = owner.node_tree
-    for node in [node for node in _group_nodes(owner) if node.get(_EFFECT) == effect_id]:
+    for node in [node for node in group_nodes(owner) if node.get(_EFFECT) == effect_id]:
+        for output in [
+            link.to_node for link in node.outputs[0].links if link.to_node.type == "OUTPUT_MATERIAL"
+        ]:
+            output.location.x = node.get(_OUTPUT_WAS, output.location.x)
         for source in [link.from_socket for link in node.inputs[0].links]:
             for target in [link.to_socket for link in node.outputs[0].links]:
                 tree.links.new(source, target)
-        behind = {each for each in _feeders(node) if _reads_a_map(each) or _is_ours(each)}
+        feeders = _feeders(node)
+        behind = _upstream(each for each in _upstream(feeders) if _is_our_image(each))
+        behind |= {each for each in _upstream(feeders) if each.get(IS_MANAGED)} | {
+            each for each in feeders if _is_ours(each)
+        }
         tree.nodes.remove(node)
         while idle := [each for each in behind if not any(output.is_linked for output in each.outputs)]:
-            behind = behind.union(*map(_feeders, idle)).difference(idle)
+            behind.difference_update(idle)
             for each in idle:
                 tree.nodes.remove(each)
 
 
-def _reads_a_map(node: bpy.types.Node) -> bool:
-    is_image = node.type == "TEX_IMAGE" and any(map(_gives_chart_uv, _upstream([node])))
-    return is_image or bool(node.get(IS_MANAGED))
+def _is_our_image(node: bpy.types.Node) -> bool:
+    return node.type == "TEX_IMAGE" and any(map(_gives_chart_uv, _upstream([node])))
 
 
 def _gives_chart_uv(node: bpy.types.Node) -> bool:
@@ -129,8 +141,10 @@ def _upstream(nodes: Iterable[bpy.types.Node]) -> set[bpy.types.Node]:
 def foreign_nodes(owner: Material) -> list[bpy.types.Node]:
     """Those that Petrichor has not put there, less the outputs."""
     groups = list(filter(_is_ours, owner.node_tree.nodes))
-    fed_by = set().union(*map(_feeders, groups))
-    ours = _upstream(filter(_reads_a_map, fed_by)).union(groups)
+    feeding = _upstream(groups)
+    ours = _upstream(filter(_is_our_image, feeding)).union(
+        groups, (node for node in feeding if node.get(IS_MANAGED))
+    )
     ours |= {
         link.from_node
         for node in groups

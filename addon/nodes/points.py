@@ -21,7 +21,11 @@ def number(t: Tree, name: str) -> Out:
 
 def camera(t: Tree) -> Out:
     """An Object Info node, in the object's own space."""
-    return t.add("GeometryNodeObjectInfo", t.add("GeometryNodeInputActiveCamera"), options={"transform_space": "RELATIVE"})
+    return t.add(
+        "GeometryNodeObjectInfo",
+        t.add("GeometryNodeInputActiveCamera"),
+        options={"transform_space": "RELATIVE"},
+    )
 
 
 def seconds(t: Tree, step: Out, frame_seconds: Out) -> Out:
@@ -40,7 +44,9 @@ def fly(t: Tree, births: Out, now: Out, share: Out) -> tuple[Out, Out]:
 
 
 def _store(t: Tree, geometry: Out, name: str, value: Out, kind: str) -> Out:
-    return t.add("GeometryNodeStoreNamedAttribute", geometry, name=name, value=value, options={"data_type": kind})
+    return t.add(
+        "GeometryNodeStoreNamedAttribute", geometry, name=name, value=value, options={"data_type": kind}
+    )
 
 
 @define(
@@ -68,10 +74,15 @@ def streaks(t: Tree, inputs: Out) -> list[Out]:
         opacity = inputs["Opacity"] * t.math("SQRT", inputs["Size"] / width) * distance.ramp(0.25, 0.8)
     with t.frame("One face each"):
         quad = _store(t, t.add("GeometryNodeMeshGrid", 1.0, 1.0, 2, 2), _SPOT, position * 2.0, "FLOAT_VECTOR")
-        turn = t.add("FunctionNodeAxesToRotation", facing, across, options={"primary_axis": "Z", "secondary_axis": "Y"})
+        turn = t.add(
+            "FunctionNodeAxesToRotation", facing, across, options={"primary_axis": "Z", "secondary_axis": "Y"}
+        )
         scale = t.vector(width * 1.4, width * 1.4 + across.length() * inputs["Shutter"], 1.0)
         points = _store(t, inputs["Points"], _OPACITY, opacity, "FLOAT")
-        faces = t.add("GeometryNodeRealizeInstances", t.add("GeometryNodeInstanceOnPoints", points, instance=quad, rotation=turn, scale=scale))
+        faces = t.add(
+            "GeometryNodeRealizeInstances",
+            t.add("GeometryNodeInstanceOnPoints", points, instance=quad, rotation=turn, scale=scale),
+        )
         return [t.add("GeometryNodeSetMaterial", faces, material=inputs["Material"])]
 
 
@@ -79,9 +90,21 @@ def new_material(name: str) -> bpy.types.Material:
     """A drop or a flake gives back the light that falls on it, from either side."""
 
     def surface(t: Tree) -> Out:
-        spot, opacity = (t.add("ShaderNodeAttribute", options={"attribute_name": each}) for each in (_SPOT, _OPACITY))
-        lit = t.add("ShaderNodeAddShader", *(t.add(kind, (0.62, 0.64, 0.67)) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")))
-        return t.mix(opacity[2] * (1 - spot["Vector"].length().ramp(0.35, 1.0)), t.add("ShaderNodeBsdfTransparent"), lit)
+        spot, opacity = (
+            t.add("ShaderNodeAttribute", options={"attribute_name": each}) for each in (_SPOT, _OPACITY)
+        )
+        lit = t.add(
+            "ShaderNodeAddShader",
+            *(
+                t.add(kind, (0.62, 0.64, 0.67))
+                for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")
+            ),
+        )
+        return t.mix(
+            opacity[2] * (1 - spot["Vector"].length().ramp(0.35, 1.0)),
+            t.add("ShaderNodeBsdfTransparent"),
+            lit,
+        )
 
     made = material.new(name, (0.8, 0.85, 0.9, 0.3), surface)
     made.surface_render_method = "BLENDED"

@@ -4,5 +4,13 @@ import numpy as np
 
 # In metres and seconds. A point with a period is born again and again. It shows while its rank is under a share.
 BIRTH = np.dtype(
-    [("place", "f4", 3), ("launch", "f4", 3), ("birth", "f4"), ("life", "f4"), ("period", "f4"), ("size", "f4"), ("rank", "f4")]
+    [
+        ("place", "f4", 3),
+        ("launch", "f4", 3),
+        ("birth", "f4"),
+        ("life", "f4"),
+        ("period", "f4"),
+        ("size", "f4"),
+        ("rank", "f4"),
+    ]
 )

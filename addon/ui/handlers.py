@@ -18,6 +18,7 @@ from .operators.base import running
 def _before_save(target: str, _: None = None) -> None:
     live.end()
     layers.keep_up(bpy.data.objects, None)
+    layers.cover_with_weather(bpy.context.scene)
     for fault in saving.before_save(target):
         notices.warn(fault)
 
@@ -92,6 +93,8 @@ def _after_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
 def _before_render(scene: bpy.types.Scene, _: None = None) -> None:
     live.end()
     render_depsgraph.note_render()
+    if bpy.app.background:
+        layers.cover_with_weather(scene)
     faults.warn_of_render(scene)
 
 

@@ -10,12 +10,29 @@ from ..blender.write import layer, playback
 inspected: set[int] = set()  # the `session_uid` of a layer that the artist has asked to see
 
 
+_counts: dict[int, tuple[int, int]] = {}  # of the file's objects and materials, when each scene last changed
+_newcomers: set[int] = set()  # the scenes in which those have changed since
+
+
+def cover_with_weather(scene: bpy.types.Scene, only_if_new: bool = False) -> None:
+    """Objects and materials that have come since the weather was added. Call it between edits."""
+    if (scene.session_uid in _newcomers or not only_if_new) and (weather := kinds.weather(scene)):
+        if records.is_editable(weather.object):
+            kinds.look_of(weather).sync(scene)
+    _newcomers.discard(scene.session_uid)
+
+
 def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
     updated = [update.id.original for update in depsgraph.updates]
     if any(isinstance(block, bpy.types.Collection | bpy.types.Scene) for block in updated):
         keep_up(bpy.data.objects, depsgraph.view_layer)
     else:
         keep_up((records.subject(block) for block in updated if isinstance(block, bpy.types.Object)), None)
+    if (counts := (len(bpy.data.objects), len(bpy.data.materials))) != _counts.get(
+        depsgraph.scene.session_uid
+    ):
+        _counts[depsgraph.scene.session_uid] = counts
+        _newcomers.add(depsgraph.scene.session_uid)
     for block in updated:
         tree = getattr(block, "node_tree", block)
         if isinstance(tree, bpy.types.ShaderNodeTree) and tree.is_editable:

@@ -11,7 +11,9 @@ def draw_adds(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     alone = subject(context) if len(context.selected_objects) == 1 else None
     for spec in (kind.effect.spec for kind in kinds.KINDS.values()):
         row = layout.row()
-        row.enabled = not alone or spec.id not in records.get_records(alone)
+        row.enabled = not (
+            kinds.weather(context.scene) if spec.on_scene else alone and spec.id in records.get_records(alone)
+        )
         arguments = spec.add_arguments | ({"selected": True} if spec.on_mesh else {})
         button(row, spec.add_operator, f"Add {spec.label}", spec.icon, True, **arguments)
 

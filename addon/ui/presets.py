@@ -7,7 +7,7 @@ from bl_operators.presets import AddPresetBase  # type: ignore[import-not-found,
 from bl_ui.utils import PresetPanel  # type: ignore[import-not-found,unused-ignore]
 
 from ..blender import kinds
-from ..blender.effect import SimulatedEffect
+from ..blender.effect import SimulatedEffect, Spec
 from ..props import declarations
 
 
@@ -21,7 +21,8 @@ def _values(settings: type) -> list[str]:
     return [f"settings.{name}" for name in plain]
 
 
-def _classes(group: str, settings: type) -> tuple[type, type]:
+def _classes(spec: Spec) -> tuple[type, type]:
+    group, settings = spec.settings_name, spec.settings_type
     folder, panel, operator = f"petrichor/{group}", f"PETRICHOR_PT_{group}_presets", f"{group}_preset_add"
     menu = {
         "bl_label": "Presets",
@@ -35,7 +36,9 @@ def _classes(group: str, settings: type) -> tuple[type, type]:
         "bl_description": "Save these settings as a preset, or delete one",
         "preset_menu": panel,
         "preset_subdir": folder,
-        "preset_defines": [f"settings = bpy.context.object.petrichor.{group}"],
+        "preset_defines": [
+            f"settings = bpy.context.{'scene' if spec.on_scene else 'object'}.petrichor.{group}"
+        ],
         "preset_values": _values(settings),
     }
     return (
@@ -50,5 +53,5 @@ def draw_menu(layout: bpy.types.UILayout, group: str) -> None:
 
 def make_classes() -> list[type]:
     specs = (kind.effect.spec for kind in kinds.KINDS.values() if issubclass(kind.effect, SimulatedEffect))
-    groups = {spec.settings_name: spec.settings_type for spec in specs}
-    return [cls for name, settings in groups.items() for cls in _classes(name, settings)]
+    groups = {spec.settings_name: spec for spec in specs}
+    return [cls for spec in groups.values() for cls in _classes(spec)]

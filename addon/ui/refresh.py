@@ -14,6 +14,7 @@ from ..blender.effect import Key, SimulatedEffect
 from ..blender.kinds import AnyEffect, Simulated
 from ..errors import PetrichorError
 from . import live, status_cache
+from .scene_settings import PetrichorScene
 
 _DELAY = 0.15  # s after the last change, so that dragging a slider stays smooth
 
@@ -33,6 +34,8 @@ def held() -> Iterator[None]:
 
 def _readers(group: bpy.types.PropertyGroup) -> list[AnyEffect]:
     """The effects that read this group of settings."""
+    if isinstance(scene := group.id_data, bpy.types.Scene):
+        return [effect for effect in kinds.editable(scene.objects) if group in effect.outside_settings(scene)]
     found = kinds.effects_on(props.owner(group))
     if isinstance(group, records.PetrichorRecord):
         return [effect for effect in found if effect.spec.id == group.name]
@@ -44,9 +47,8 @@ def _readers(group: bpy.types.PropertyGroup) -> list[AnyEffect]:
 def changed(group: bpy.types.PropertyGroup) -> None:
     """Hears of a change to any setting that a simulation reads."""
     status_cache.forget()
-    if isinstance(group.id_data, bpy.types.Scene):
+    if isinstance(group, PetrichorScene):
         live.end()
-        return
     for effect in [] if _holds else _readers(group):
         if isinstance(effect, SimulatedEffect) and effect.record.maps and not effect.record.baked:
             live.faults.pop(effect.key, None)

@@ -54,6 +54,11 @@ def tick(context: bpy.types.Context) -> bool:
     """Does a slice of any look that is due. Gives whether the panel needs drawing again."""
     if _state.due is not None and time.monotonic() >= _state.due:
         effects, _state.due = kinds.simulated_on(records.subject(context.view_layer.objects.active)), None
+        effects += [
+            each
+            for each in filter(None, [kinds.weather(context.scene)])
+            if each.key not in {other.key for other in effects}
+        ]
         is_wanted = effects and _is_in_sight(context)
         _state.task, _state.looked = (
             (Task(_look(context.scene, effects)), math.inf) if is_wanted else (None, 0.0)

@@ -41,6 +41,7 @@ def _work(context: bpy.types.Context, is_playing: bool) -> float:
     is_dragging = any(each.bl_idname.startswith("TRANSFORM_OT") for each in context.window.modal_operators)
     if not is_playing and not is_dragging:
         refresh.tick(context)
+        layers.cover_with_weather(context.scene, only_if_new=True)
         if not is_live and status_cache.tick(context):
             for region in status_cache.sidebars(context):
                 region.tag_redraw()

@@ -102,7 +102,17 @@ def motions(before: Poses, start: Poses, end: Poses, after: Poses) -> list[Motio
         if earlier is None or (earlier is not pose.shape and not _same_mesh(earlier, pose.shape)):
             earlier = pose.shape
         swings = last is not pose and _swings(first, last, pose, coming)
-        found.append(Motion(earlier, pose.shape, last.matrix, pose.matrix, last is pose, end.every.items[end.every.index[key]].owner_uid, swings))
+        found.append(
+            Motion(
+                earlier,
+                pose.shape,
+                last.matrix,
+                pose.matrix,
+                last is pose,
+                end.every.items[end.every.index[key]].owner_uid,
+                swings,
+            )
+        )
     return found
 
 

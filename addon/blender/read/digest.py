@@ -118,7 +118,11 @@ def _keyed_parts(struct: bpy.types.bpy_struct, name: str, keyed: Keyed) -> set[i
 def _controls(struct: bpy.types.bpy_struct, keyed: Keyed) -> list[object]:
     """The custom properties of an object or a bone, which drivers read."""
     paths = {name: f'["{bpy.utils.escape_identifier(name)}"]' for name in struct.keys()}  # noqa: SIM118
-    numbers = {name: struct[name] for name in paths if isinstance(struct[name], int | float) and not name.startswith("petrichor")}
+    numbers = {
+        name: struct[name]
+        for name in paths
+        if isinstance(struct[name], int | float) and not name.startswith("petrichor")
+    }
     return [
         (name, value)
         for name, value in sorted(numbers.items())
@@ -187,7 +191,11 @@ class Reader:
         found += self.values(effect.object_props, keyed, names)
         for each in outside:
             found += self.values(each, _keyed(each.id_data))
-            found += [self._curve(curve) for curve in _curves(each.id_data) if curve.data_path.startswith(each.path_from_id())]
+            found += [
+                self._curve(curve)
+                for curve in _curves(each.id_data)
+                if curve.data_path.startswith(each.path_from_id())
+            ]
         paths = tuple(f"petrichor.{name}" for name in names)
         ignored = {f"petrichor.{spec.settings_name}.{name}" for name in spec.ignores}
         curves = (each for each in _curves(obj) if each.data_path.startswith(paths))

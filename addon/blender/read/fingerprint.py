@@ -36,7 +36,13 @@ def read(
     """
     obj, reader = effect.object, digest.Reader(scene, version)
     rate, units = scene.render, scene.unit_settings
-    settings = rate.fps, rate.fps_base, units.system == "NONE", units.scale_length, reader.settings(effect, effect.outside_settings(scene))
+    settings = (
+        rate.fps,
+        rate.fps_base,
+        units.system == "NONE",
+        units.scale_length,
+        reader.settings(effect, effect.outside_settings(scene)),
+    )
     bodies, has_physics = [], False
     for body in _candidates(effect, scene, version) if effect.spec.has_bodies else ():
         if body and may_reach(body, visited):
@@ -59,7 +65,11 @@ def _candidates(effect: Simulated, scene: bpy.types.Scene, version: int) -> Iter
     spec = replace(effect.spec, is_liquid=False) if version == 1 else effect.spec  # Ground was no shore then.
     for body in found & set(chosen.all_objects) if chosen else found:
         is_shown = not body.hide_render or body.animation_data
-        yield body if is_shown and (body.instance_type != "NONE" or spec.on_scene or kinds.can_mark(body, spec)) else None
+        yield (
+            body
+            if is_shown and (body.instance_type != "NONE" or spec.on_scene or kinds.can_mark(body, spec))
+            else None
+        )
 
 
 def may_reach(body: bpy.types.Object, box: Array | None) -> bool:

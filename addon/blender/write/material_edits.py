@@ -22,9 +22,11 @@ def note_original(material: bpy.types.Material, under: bpy.types.Material | None
     material[ORIGINAL] = under[ORIGINAL] if under and ORIGINAL in under.keys() else under  # noqa: SIM118
 
 
-def is_edited(material: bpy.types.Material, groups: Sequence[Group]) -> bool:
+def is_edited(
+    material: bpy.types.Material, groups: Sequence[Group], original: bpy.types.Material | None = None
+) -> bool:
     """By its name, by nodes that its original lacks, or by values and keys on these groups."""
-    original = material.get(ORIGINAL)
+    original = original or material.get(ORIGINAL)
     if edits.is_renamed(material):
         return True
     if added := _nodes(material) - _nodes(original):

@@ -11,7 +11,9 @@ from ..records import PetrichorRecord
 from . import modifiers
 
 
-def show(record: PetrichorRecord, name: str, table: Array, tree: bpy.types.NodeTree, triangles: Array | None = None) -> bpy.types.Object:
+def show(
+    record: PetrichorRecord, name: str, table: Array, tree: bpy.types.NodeTree, triangles: Array | None = None
+) -> bpy.types.Object:
     """Each row of the table is a vertex: at its `place`, with its other columns as attributes."""
     obj = _ensure(record, name)
     mesh = mesh_of(obj)

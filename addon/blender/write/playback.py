@@ -145,8 +145,12 @@ def _frame_inputs(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
     """Geometry Nodes are told the number of the file."""
     images = [entry.image for entry in record.maps if entry.image]
     trees = [tree for tree in bpy.data.node_groups if tree.type == "GEOMETRY" and tree.is_editable]
-    nodes = (node for tree in trees for node in tree.nodes if isinstance(node, bpy.types.GeometryNodeImageTexture))
-    return [node.inputs["Frame"] for node in nodes if getattr(node.inputs[0], "default_value", None) in images]
+    nodes = (
+        node for tree in trees for node in tree.nodes if isinstance(node, bpy.types.GeometryNodeImageTexture)
+    )
+    return [
+        node.inputs["Frame"] for node in nodes if getattr(node.inputs[0], "default_value", None) in images
+    ]
 
 
 def not_driving(tree: bpy.types.NodeTree) -> list[PetrichorRecord]:

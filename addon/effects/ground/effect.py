@@ -1,12 +1,12 @@
 """Feeds the simulation of a layer of snow, sand or mud."""
 
-from ...blender.following import Follower
 import dataclasses
 
 import bpy
 import numpy as np
 
-from ...blender.effect import Dependencies, Findings, Senses, SimulatedEffect, Spec
+from ...blender.effect import Dependencies, Findings, Senses, Spec
+from ...blender.following import Follower
 from ...blender.read.surface import Surface
 from ...surface.chart import Chart
 from ...surface.islands import Unwrap

@@ -1,12 +1,12 @@
 """Notes where bodies go on big ground, and lays the map over those places alone."""
 
 import sys
-from ...blender.read.scene import Bodies, SceneReader
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ...arrays import Array, transform, unit, welded
+from ...blender.read.scene import Bodies, SceneReader
 from ...surface.chart import Chart, Grid, SurfaceTriangles
 from ...surface.faces import components
 from ...surface.layout import windows

@@ -1,12 +1,12 @@
 """`object.petrichor.footprints`."""
 
-from ...blender.following import FOLLOW_WEATHER
 import math
 from typing import cast
 
 import bpy
 
 from ...blender import records
+from ...blender.following import FOLLOW_WEATHER
 from ...blender.read import units
 from ...props import (
     BoolProperty,

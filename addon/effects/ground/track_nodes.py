@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import bpy
 
 from ...blender.records import PetrichorRecord
-from ...nodes import chart
+from ...nodes import aov, chart
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket
 from . import refine_nodes
@@ -56,6 +56,7 @@ def build(
             track = t.math(
                 "MAXIMUM", t.math("ABSOLUTE", offset) / t.parameter("Depth", depth), compaction
             ).ramp(0.01, 0.1)
+            aov.write(t, "track", track)
         with t.frame("Detail"):
             # A height field's stored normal already has the slope of its vertex group.
             along_normal = t.parameter("Lift along Normal", 0.0 if isinstance(lift, tuple) else lift)

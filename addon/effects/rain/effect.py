@@ -1,8 +1,5 @@
 """Feeds the rain's simulation, for a pane or for an opaque surface."""
 
-from ...blender.following import Follower
-from ...blender.effect import Sky
-from ...arrays import Array
 import math
 from dataclasses import replace
 from typing import Any
@@ -10,8 +7,10 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...arrays import Array
 from ...blender import kinds
-from ...blender.effect import Dependencies, Senses, SimulatedEffect, Spec
+from ...blender.effect import Dependencies, Senses, Sky, Spec
+from ...blender.following import Follower
 from ...blender.read import units
 from ...blender.read.surface import Surface
 from ...blender.write import images, materials
@@ -154,7 +153,9 @@ def _mask(surface: Surface, props: PetrichorRain, sky: Sky | None) -> Mask:
     if not image:
         return Mask(weights, corners, _shelter_image(surface, sky) if sky else np.ones((1, 1)))
     if sky:
-        points, normals = (each.reshape(-1, 3) for each in (surface.triangles.points, surface.triangles.normals))
+        points, normals = (
+            each.reshape(-1, 3) for each in (surface.triangles.points, surface.triangles.normals)
+        )
         weights = weights * sky.exposure(surface, points, normals).reshape(-1, 3)
     uv = surface.own_uv()
     if uv is None or not np.ptp(uv, axis=1).any():
@@ -169,7 +170,11 @@ def _shelter_image(surface: Surface, sky: Sky) -> Array:
     triangles, random, side = surface.triangles, np.random.default_rng(0), _SHELTER_SIDE
     chosen = random.choice(len(triangles.areas), 16 * side**2, p=triangles.areas / triangles.areas.sum())
     shares = random.dirichlet((1, 1, 1), len(chosen))[:, :, None]
-    points, normals, uv = ((each[chosen] * shares).sum(1) for each in (triangles.points, triangles.normals, triangles.uv))
+    points, normals, uv = (
+        (each[chosen] * shares).sum(1) for each in (triangles.points, triangles.normals, triangles.uv)
+    )
     texel = (uv * side).astype(int).clip(0, side - 1) @ (1, side)
-    counts, sums = (np.bincount(texel, each, side**2) for each in (None, sky.exposure(surface, points, normals)))
+    counts, sums = (
+        np.bincount(texel, each, side**2) for each in (None, sky.exposure(surface, points, normals))
+    )
     return np.where(counts, sums / counts.clip(1), sums.sum() / counts.sum()).reshape(side, side)

@@ -1,6 +1,6 @@
 """Water on a surface, and the ways of showing it: on glass, on a lens, and over an opaque material."""
 
-from ...nodes import chart
+from ...nodes import aov, chart
 from ...nodes.builder import Operand, Out, Tree
 from ...nodes.group import Socket, define, factor
 from ...nodes.refraction import clear_roughness, mirroring, reflectance, refraction
@@ -26,7 +26,7 @@ _WET = Socket("Wet", "Float", "1 under a drop, and 0 where there is none")
 @define(
     "Rain Drops",
     "Shader",
-    revision=1,
+    revision=2,
     inputs=_WATER_INPUTS,
     outputs=[
         Socket(
@@ -62,6 +62,7 @@ def rain_drops(t: Tree, inputs: Out) -> list[Out]:
     with t.frame("Seen edge on, a drop's far side is hidden, and would reflect into the surface"):
         slope = drop * in_drop + droplet
         facing = t.math("ABSOLUTE", normal.dot(geometry["Incoming"]))
+        aov.write(t, "drops", in_drop + in_droplet)
         return [slope, (normal - slope * facing).unit(), in_drop + in_droplet]
 
 

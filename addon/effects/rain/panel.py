@@ -21,7 +21,12 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: RainGla
     if is_shared:
         paragraph(layout, context, say("Rain Glass and Wet Surface share these settings"), "LINKED")
     taken = {"rate", "gusts"} if not props.classic and draw_following(layout, context, effect) else set()
-    draw_props(layout, props, "preset", *(name for name in (_CLASSIC if props.classic else _FIRST) if name not in taken))
+    draw_props(
+        layout,
+        props,
+        "preset",
+        *(name for name in (_CLASSIC if props.classic else _FIRST) if name not in taken),
+    )
     if not props.classic and (is_shared or getattr(props, effect.own_scale) != 1):
         layout.prop(props, effect.own_scale)
     paragraph(layout, context, effect.advice(context.scene))

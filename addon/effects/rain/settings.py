@@ -1,11 +1,11 @@
 """`object.petrichor.rain`."""
 
-from ...blender.following import FOLLOW_WEATHER
 import math
 from typing import Any
 
 import bpy
 
+from ...blender.following import FOLLOW_WEATHER
 from ...blender.read import units
 from ...props import (
     BoolProperty,

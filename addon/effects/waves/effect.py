@@ -1,12 +1,12 @@
 """What feeds both kinds of ripple."""
 
-from ...blender.following import Follower
 from typing import Any
 
 import bpy
 
 from ...arrays import transform
-from ...blender.effect import Senses, Settings, SimulatedEffect
+from ...blender.effect import Senses, Settings
+from ...blender.following import Follower
 from ...blender.read import particles
 from ...blender.read.surface import Surface
 from ...surface.simulation import Touch

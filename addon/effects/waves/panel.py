@@ -8,7 +8,11 @@ from .settings import PetrichorRipples
 
 
 def draw_sources(
-    layout: bpy.types.UILayout, effect: Simulated, props: PetrichorRipples, follows_weather: bool, *of_rain: str
+    layout: bpy.types.UILayout,
+    effect: Simulated,
+    props: PetrichorRipples,
+    follows_weather: bool,
+    *of_rain: str,
 ) -> None:
     if body := section(layout, effect, "Sources", is_closed=False):
         body.prop(effect.object_props, "bodies")

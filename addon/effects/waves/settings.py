@@ -1,8 +1,8 @@
 """`object.petrichor.ripples`, for water and membranes."""
 
-from ...blender.following import FOLLOW_WEATHER
 import bpy
 
+from ...blender.following import FOLLOW_WEATHER
 from ...blender.touch_settings import FIXED
 from ...props import (
     BoolProperty,

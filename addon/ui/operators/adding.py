@@ -15,6 +15,7 @@ from ...blender.records import active
 from ...errors import PetrichorError
 from ...props import BoolProperty, IntProperty
 from ...text import say, sentences
+from .. import layers
 from ..progress import quoted_names
 from .base import SELECTED, Operator, Result, selection
 
@@ -93,6 +94,7 @@ class Add(Operator):
             left_out = say("Objects left out: {}", len(faults))
             self.report({"WARNING"}, sentences(left_out, *map(str, faults[:_MAX_FAULTS])))
             report = sentences(report, left_out, str(faults[0]))
+        layers.cover_with_weather(context.scene)
         return report
 
     def _add(self, context: bpy.types.Context, effect: AnyEffect) -> str:

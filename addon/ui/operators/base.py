@@ -25,8 +25,13 @@ running: list[Baking] = []  # the bake that is under way in a window, if any
 
 
 def active_effects(context: bpy.types.Context) -> list[Simulated]:
-    """The active object's effects that have maps; or if it has none, the scene's screen effect."""
-    return kinds.simulated_on(active(context)) or list(filter(None, [kinds.screen_effect(context.scene)]))
+    """The active object's effects that have maps; or if it has none, the scene's own."""
+    return kinds.simulated_on(active(context)) or kinds.scene_effects(context.scene)
+
+
+def named_of_scene(context: bpy.types.Context, name: str) -> list[Simulated]:
+    """An effect that covers the scene can be named whatever is selected."""
+    return [effect for effect in kinds.scene_effects(context.scene) if effect.spec.id == name]
 
 
 def newest(effects: list[kinds.Chosen]) -> kinds.Chosen:
@@ -107,6 +112,8 @@ class OnSelection(OnEffects, HasEffectArgument):
         return bool(kinds.simulated_on(*context.selected_objects))
 
     def effects(self, context: bpy.types.Context) -> list[Simulated]:
+        if named := named_of_scene(context, self.effect):
+            return list(named)
         found = kinds.editable(selection(context)) if self.selected else []
         found = found or active_effects(context)
         if not found:

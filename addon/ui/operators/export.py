@@ -14,7 +14,7 @@ from .base import HasEffectArgument, OnEffects, Result, active_effects, newest
 
 
 def _baked(context: bpy.types.Context) -> list[kinds.Simulated]:
-    return [effect for effect in active_effects(context) if effect.record.baked]
+    return [effect for effect in active_effects(context) if effect.record.baked and effect.spec.export_map]
 
 
 def _uv_maps(_: bpy.types.OperatorProperties, context: bpy.types.Context, text: str) -> list[str]:
@@ -91,7 +91,9 @@ class PETRICHOR_OT_export(OnEffects, HasEffectArgument):
 
     def _effect(self, context: bpy.types.Context) -> kinds.Simulated:
         return (
-            kinds.choose(active_effects(context), self.effect)[0] if self.effect else newest(_baked(context))
+            kinds.choose([each for each in active_effects(context) if each.spec.export_map], self.effect)[0]
+            if self.effect
+            else newest(_baked(context))
         )
 
     def _frames(self, effect: kinds.Simulated) -> range:

@@ -11,7 +11,7 @@ from ...props import BoolProperty
 from ...text import say, sentences
 from .. import layers
 from ..progress import quoted_names
-from .base import SELECTED, HasEffectArgument, Operator, active_effects, newest, selection
+from .base import SELECTED, HasEffectArgument, Operator, active_effects, named_of_scene, newest, selection
 
 
 def _of_active(context: bpy.types.Context) -> list[AnyEffect]:
@@ -36,6 +36,8 @@ class _OnAnyEffect(Operator, HasEffectArgument):
 
     def effects(self, context: bpy.types.Context) -> list[AnyEffect]:
         """The one that is named, or else the newest, of each object."""
+        if named := named_of_scene(context, self.effect):
+            return list(named)
         objects = filter(records.is_editable, selection(context) if self.selected else ())
         lists = list(filter(None, map(kinds.effects_on, objects))) or [_of_active(context)]
         if not lists[0]:

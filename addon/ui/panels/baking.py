@@ -18,8 +18,9 @@ def draw_bake(layout: bpy.types.UILayout, context: bpy.types.Context, effect: Si
     button(row, "bake", text, "RENDER_ANIMATION", effect=effect.spec.id, selected=True)
     if record.baked or (status and status.resumable_frames):
         button(row, "free_bake", "", "TRASH", effect=effect.spec.id, selected=True)
-    if record.baked:
+    if record.baked and effect.spec.export_map:
         button(row, "export", "", "EXPORT", effect=effect.spec.id)
+    if record.baked:
         paragraph(
             layout, context, say("Baked frames {} to {}", record.frame_start, record.frame_end), "CHECKMARK"
         )
@@ -43,7 +44,7 @@ def draw_map(layout: bpy.types.UILayout, effect: Simulated) -> None:
     texel = body.column()
     texel.enabled = False
     texel.prop(effect.record, "texel")
-    if icon := status_cache.icon(effect):
+    if effect.spec.export_map and (icon := status_cache.icon(effect)):
         body.template_icon(icon, scale=6)
     if effect.record.layer:
         button(body, "select_layer", icon="MODIFIER")

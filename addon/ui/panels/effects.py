@@ -5,7 +5,6 @@ import bpy
 from ...blender import kinds, records
 from ...blender.effect import SimulatedEffect
 from ...blender.kinds import AnyEffect
-from ...blender.records import active
 from ...blender.write import shared_look
 from ...text import say
 from .. import presets
@@ -18,12 +17,15 @@ class _EffectPanel(Panel):
     kind: kinds.Kind
 
     @classmethod
+    def effect(cls, context: bpy.types.Context) -> AnyEffect | None:
+        if cls.kind.effect.spec.on_scene:
+            return kinds.weather(context.scene)
+        obj = subject(context)
+        return cls.kind.effect(obj) if obj and cls.kind.effect.spec.id in records.get_records(obj) else None
+
+    @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return (
-            not running
-            and bool(subject(context))
-            and cls.kind.effect.spec.id in records.get_records(active(context))
-        )
+        return not running and bool(cls.effect(context))
 
     def draw_header(self, context: bpy.types.Context) -> None:
         self.layout.label(icon=self.kind.effect.spec.icon)  # type: ignore[arg-type]
@@ -36,7 +38,7 @@ class _EffectPanel(Panel):
         row.separator()
 
     def draw(self, context: bpy.types.Context) -> None:
-        effect = self.kind.effect(active(context))
+        effect = self.effect(context)
         if isinstance(effect, SimulatedEffect):
             baking.draw_bake(self.layout, context, effect)
         column = settings_column(self.layout)

@@ -1,13 +1,12 @@
 """What every panel is made of."""
 
-from ...blender import kinds
 import textwrap
 import unicodedata
 from typing import Any
 
 import bpy
 
-from ...blender import records
+from ...blender import kinds, records
 from ...blender.kinds import AnyEffect
 
 UILayout = bpy.types.UILayout

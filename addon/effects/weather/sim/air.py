@@ -26,7 +26,11 @@ def falling(rate: float, is_snow: bool, seed: int) -> Array:
     random, slope, tables = np.random.default_rng(seed % 2**32), rainfall.size_slope(rate), []
     for box in BOXES:
         real = 8000 / slope * box**3  # Marshall and Palmer's count, of all sizes
-        count = round(min(_IN_A_BOX * math.sqrt(min(rate, 100) / 10) * min(box / 10, 1.6), real * math.exp(-0.5 * slope)))
+        count = round(
+            min(
+                _IN_A_BOX * math.sqrt(min(rate, 100) / 10) * min(box / 10, 1.6), real * math.exp(-0.5 * slope)
+            )
+        )
         table = np.zeros(count, FALLING)
         table["place"], table["box"], table["rank"] = random.random((count, 3)), box, random.random(count)
         millimetres = (math.log(real / max(count, 1)) + random.exponential(1, count)) / slope
@@ -41,23 +45,41 @@ def falling(rate: float, is_snow: bool, seed: int) -> Array:
 
 def splashes(site: Site, rate: float, seed: int) -> Array:
     """A sample of them, thickest near the camera."""
-    random, count = np.random.default_rng([seed % 2**32, 1]), round(_SPLASHES * math.sqrt(min(rate, 100) / 10))
+    random, count = (
+        np.random.default_rng([seed % 2**32, 1]),
+        round(_SPLASHES * math.sqrt(min(rate, 100) / 10)),
+    )
     width = site.shelter.width
     radii, angles = width * 0.02 * 30 ** random.random(count), random.uniform(0, math.tau, count)
-    flat = random.choice(site.cameras, count)[:, :2] + radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    flat = random.choice(site.cameras, count)[:, :2] + radii[:, None] * np.column_stack(
+        [np.cos(angles), np.sin(angles)]
+    )
     places = np.column_stack([flat, shelter.look_up(site.tops, width, flat)])
     up = np.tile((0.0, 0.0, 1.0), (count, 1))
-    places = places[(places[:, 2] > shelter.EMPTY) & (random.random(count) < site.shelter.exposure(places, up))]
+    places = places[
+        (places[:, 2] > shelter.EMPTY) & (random.random(count) < site.shelter.exposure(places, up))
+    ]
     periods = random.uniform(0.5, 0.9, len(places))
     return _crowns(random, places, periods * random.random(len(places)), periods, random.random(len(places)))
 
 
 def _crowns(random: np.random.Generator, places: Array, times: Array, periods: Array, ranks: Array) -> Array:
     table = np.zeros((len(places), _DROPLETS), BIRTH)
-    table["place"], table["birth"], table["period"], table["rank"] = places[:, None], times[:, None], periods[:, None], ranks[:, None]
+    table["place"], table["birth"], table["period"], table["rank"] = (
+        places[:, None],
+        times[:, None],
+        periods[:, None],
+        ranks[:, None],
+    )
     angles, speeds = random.uniform(0, math.tau, table.shape), random.uniform(0.6, 1.3, table.shape)
-    table["launch"] = np.dstack([0.55 * np.cos(angles), 0.55 * np.sin(angles), np.full(table.shape, 0.8)]) * speeds[..., None]
-    table["life"], table["size"] = 1.6 * table["launch"][..., 2] / _GRAVITY, random.uniform(0.0008, 0.002, table.shape)
+    table["launch"] = (
+        np.dstack([0.55 * np.cos(angles), 0.55 * np.sin(angles), np.full(table.shape, 0.8)])
+        * speeds[..., None]
+    )
+    table["life"], table["size"] = (
+        1.6 * table["launch"][..., 2] / _GRAVITY,
+        random.uniform(0.0008, 0.002, table.shape),
+    )
     return table.ravel()
 
 
@@ -71,12 +93,25 @@ def drips(site: Site, seed: int) -> Array:
         is_edge[[0, -1]] = is_edge[:, [0, -1]] = False
         rows, columns = np.nonzero(is_edge & (random.random(tops.shape) < texel / _DRIP_SPACING))
         outwards = np.eye(3)[1 - axis] * step
-        places = np.column_stack([(np.column_stack([columns, rows]) + 0.5) * texel - width / 2, tops[rows, columns]])
+        places = np.column_stack(
+            [(np.column_stack([columns, rows]) + 0.5) * texel - width / 2, tops[rows, columns]]
+        )
         overhangs = site.shelter.is_open(places - outwards * texel - (0, 0, 0.4 + 8 * texel)).any(1)
         found.append(np.column_stack([places + outwards * texel * 0.7, beyond[rows, columns]])[overhangs])
     edges = random.permutation(np.concatenate(found))[:_MAX_DRIPS]
     table = np.zeros(len(edges), BIRTH)
     table["place"], table["life"] = edges[:, :3], np.sqrt(2 * (edges[:, 2] - edges[:, 3]) / _GRAVITY)
     table["period"] = table["life"] * random.uniform(1.0, 1.8, len(edges))
-    table["birth"], table["rank"], table["size"] = table["period"] * random.random(len(edges)), random.random(len(edges)) ** 2, 0.0047
-    return np.concatenate([table, _crowns(random, edges[:, [0, 1, 3]], table["birth"] + table["life"], table["period"], table["rank"])])
+    table["birth"], table["rank"], table["size"] = (
+        table["period"] * random.random(len(edges)),
+        random.random(len(edges)) ** 2,
+        0.0047,
+    )
+    return np.concatenate(
+        [
+            table,
+            _crowns(
+                random, edges[:, [0, 1, 3]], table["birth"] + table["life"], table["period"], table["rank"]
+            ),
+        ]
+    )

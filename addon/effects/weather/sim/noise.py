@@ -15,7 +15,8 @@ def relief(x: Array, y: Array, wavelength: float, seed: int) -> Array:
     column, row = np.floor(u).astype(int), np.floor(v).astype(int)
     across, up = (share**2 * (3 - 2 * share) for share in (u - column, v - row))
     low, high = (
-        table[(row + step) % _SIDE, column % _SIDE] * (1 - across) + table[(row + step) % _SIDE, (column + 1) % _SIDE] * across
+        table[(row + step) % _SIDE, column % _SIDE] * (1 - across)
+        + table[(row + step) % _SIDE, (column + 1) % _SIDE] * across
         for step in (0, 1)
     )
     return low * (1 - up) + high * up

@@ -26,7 +26,12 @@ def spill_heights(ground: Array) -> Array:
     water[is_outlet] = ground[is_outlet]
     while True:
         before = water.copy()
-        for level, floor in ((water, ground), (water[::-1], ground[::-1]), (water.T, ground.T), (water.T[::-1], ground.T[::-1])):
+        for level, floor in (
+            (water, ground),
+            (water[::-1], ground[::-1]),
+            (water.T, ground.T),
+            (water.T[::-1], ground.T[::-1]),
+        ):
             for row in range(1, len(level)):
                 np.minimum(level[row], np.maximum(floor[row], level[row - 1]), out=level[row])
         if np.array_equal(water, before):
@@ -75,7 +80,11 @@ class Hollows:
         numbers, depths = pool[inside], depth[inside]
         firsts = np.searchsorted(numbers, np.arange(count))
         summed = np.cumsum(depths)
-        under = summed - (summed - depths)[firsts][numbers] - (np.arange(len(inside)) - firsts[numbers] + 1) * depths
+        under = (
+            summed
+            - (summed - depths)[firsts][numbers]
+            - (np.arange(len(inside)) - firsts[numbers] + 1) * depths
+        )
         # One more entry stands for no hollow, at index -1.
         volume = np.append(np.bincount(numbers, depths, count), 0)
         deepest, brim = np.append(depths[firsts], 1), np.append(spill.ravel()[inside[firsts]], -np.inf)
@@ -111,8 +120,14 @@ def flood_map(tops: Array, width: float, origin: Array, unevenness: float, seed:
         size, ground = width * RATIO**level, _without_wires(tops[level].astype(float))
         x, y = origin[0] + steps * size, origin[1] + steps[:, None] * size
         # The longest dips are kept on even the coarsest map, so that far ground has puddles too.
-        waves = [(max(length, 3 * size / side), share) for length, share in _RELIEF if length > 2 * size / side or share == 1]
-        dips = sum(share * noise.relief(x, y, length, seed + index) for index, (length, share) in enumerate(waves))
+        waves = [
+            (max(length, 3 * size / side), share)
+            for length, share in _RELIEF
+            if length > 2 * size / side or share == 1
+        ]
+        dips = sum(
+            share * noise.relief(x, y, length, seed + index) for index, (length, share) in enumerate(waves)
+        )
         hollows = Hollows.find(np.where(ground > EMPTY, ground + unevenness * dips, EMPTY))
         maps[level, ..., :3] = np.dstack([hollows.level, hollows.capacity.clip(1e-3, 1e4), ground])
         if level + 1 < len(tops):  # It fades into the next, so that no puddle is cut off at its edge.

@@ -22,11 +22,17 @@ _STAMP = np.arange(-8, 9)
 class Rings:
     def __init__(self, seed: int) -> None:
         self._seed = seed
-        self.waves, self._craters, self._slopes = PingPong((SIDE, SIDE), 2), Field((SIDE, SIDE)), Field((SIDE, SIDE), 4)
+        self.waves, self._craters, self._slopes = (
+            PingPong((SIDE, SIDE), 2),
+            Field((SIDE, SIDE)),
+            Field((SIDE, SIDE), 4),
+        )
 
     def step(self, number: int, seconds: float, rate: float) -> None:
         """`number` chooses the step's drops."""
-        self._craters.upload(craters(np.random.default_rng([self._seed % 2**32, number % 2**32]), seconds, rate)[..., None])
+        self._craters.upload(
+            craters(np.random.default_rng([self._seed % 2**32, number % 2**32]), seconds, rate)[..., None]
+        )
         _DENT(self.waves, craters=self._craters)
         fourier.transform(self.waves)
         _ADVANCE(
@@ -58,6 +64,10 @@ def craters(random: np.random.Generator, seconds: float, rate: float) -> Array:
     radius = rainfall.crater_radius(diameter)[:, None, None]
     place = random.uniform(0, SIDE, (2, count, 1, 1))
     rows, columns = np.broadcast_arrays(place[0].astype(int) + _STAMP[:, None], place[1].astype(int) + _STAMP)
-    squared = ((rows - place[0]) ** 2 + (columns - place[1]) ** 2) * (TEXEL / np.maximum(radius, 1.5 * TEXEL)) ** 2
+    squared = ((rows - place[0]) ** 2 + (columns - place[1]) ** 2) * (
+        TEXEL / np.maximum(radius, 1.5 * TEXEL)
+    ) ** 2
     heights = -0.9 * radius * (1 - squared) * np.exp(-squared)
-    return np.bincount((rows % SIDE * SIDE + columns % SIDE).ravel(), heights.ravel(), SIDE * SIDE).reshape(SIDE, SIDE)
+    return np.bincount((rows % SIDE * SIDE + columns % SIDE).ravel(), heights.ravel(), SIDE * SIDE).reshape(
+        SIDE, SIDE
+    )

@@ -30,7 +30,9 @@ def shears(lean: Array, spread: float) -> Array:
     return lean + spread * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def draw(depth: Depth, bodies: Iterable[tuple[Geometry, Array]], shear: Array, width: float, side: float = 1.0) -> None:
+def draw(
+    depth: Depth, bodies: Iterable[tuple[Geometry, Array]], shear: Array, width: float, side: float = 1.0
+) -> None:
     window = 0.0, 0.0, width / 2, LIMIT
     with draw_to_depth(depth):
         for geometry, matrix in bodies:
@@ -60,7 +62,11 @@ def levels_for(points: Array, width: float) -> int:
 def look_up(maps: Array, width: float, places: Array) -> Array:
     """The nearest texel to each (x, y), in the finest level that holds it."""
     level = level_of(places, width).clip(0, len(maps) - 1)
-    at = ((places / (width * RATIO**level)[:, None] + 0.5) * maps.shape[1]).astype(int).clip(0, maps.shape[1] - 1)
+    at = (
+        ((places / (width * RATIO**level)[:, None] + 0.5) * maps.shape[1])
+        .astype(int)
+        .clip(0, maps.shape[1] - 1)
+    )
     return maps[level, at[:, 1], at[:, 0]]
 
 
@@ -83,14 +89,23 @@ class Shelter:
     width: float  # of the finest level
 
     @classmethod
-    def of_mesh(cls, points: Array, triangles: Array, shears: Array, width: float, resolution: int, levels: int) -> "Shelter":
+    def of_mesh(
+        cls, points: Array, triangles: Array, shears: Array, width: float, resolution: int, levels: int
+    ) -> "Shelter":
         drawer = Drawer(points, triangles, resolution)
         widths = width * RATIO ** np.arange(levels)
-        return cls(np.array([np.dstack([drawer.heights(each, shear) for shear in shears]) for each in widths]), shears, width)
+        return cls(
+            np.array([np.dstack([drawer.heights(each, shear) for shear in shears]) for each in widths]),
+            shears,
+            width,
+        )
 
     def is_open(self, points: Array) -> Array:
         """(N, 4): whether each direction reaches each point."""
-        columns = (look_up(self.tops[..., index], self.width, points[:, :2] - points[:, 2:] * shear) for index, shear in enumerate(self.shears))
+        columns = (
+            look_up(self.tops[..., index], self.width, points[:, :2] - points[:, 2:] * shear)
+            for index, shear in enumerate(self.shears)
+        )
         return np.column_stack([points[:, 2] >= top for top in columns])
 
     def exposure(self, points: Array, normals: Array) -> Array:

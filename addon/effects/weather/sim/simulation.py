@@ -44,6 +44,7 @@ class WeatherSettings:
     pace: float = 30.0  # how many times faster than life things wet, dry and gather
     snow_depth: float = 0.0  # m, in the first frame
     seed: int = 0
+    camera: Array | None = None  # its matrix in the world
 
 
 class Weather:
@@ -92,16 +93,33 @@ class Weather:
         site, width = self._site, self._site.shelter.width * MOVERS_WIDTH
 
         def run(is_resting: bool, shares: tuple[float, ...]) -> None:
-            chosen = [body for body in frame.bodies if site.is_resting[site.row_of(body.owner)] or not is_resting]
+            chosen = [
+                body for body in frame.bodies if site.is_resting[site.row_of(body.owner)] or not is_resting
+            ]
             for depth, side in ((self._tops, 1.0), (self._bottoms, -1.0)):
-                shelter.draw(depth, [(body.later.still, body.end) for body in chosen], np.zeros(2), width, side)
-            _MOVERS(self._movers, ground=self._ground, tops=self._tops, bottoms=self._bottoms, limit=shelter.LIMIT, empty=shelter.EMPTY, shares=shares)
+                shelter.draw(
+                    depth, [(body.later.still, body.end) for body in chosen], np.zeros(2), width, side
+                )
+            _MOVERS(
+                self._movers,
+                ground=self._ground,
+                tops=self._tops,
+                bottoms=self._bottoms,
+                limit=shelter.LIMIT,
+                empty=shelter.EMPTY,
+                shares=shares,
+            )
 
         if not frame.seconds:  # What is parked has been there long enough for the ground to dry.
             run(True, (1.0, 1.0, 0.0, 0.0))
         seconds, rates = frame.seconds * self._settings.pace, np.array([0.0, rain])
-        dried, wetted = wetting.advanced(np.array([[1.0] * 4, [0.0] * 4]), rates, 0 * rates, seconds)[:, wetting.DAMP]
-        run(False, (1 - dried, wetted, min(20 * frame.seconds, 0.9), 1 - math.exp(-frame.seconds / _STIR_SECONDS)))
+        dried, wetted = wetting.advanced(np.array([[1.0] * 4, [0.0] * 4]), rates, 0 * rates, seconds)[
+            :, wetting.DAMP
+        ]
+        run(
+            False,
+            (1 - dried, wetted, min(20 * frame.seconds, 0.9), 1 - math.exp(-frame.seconds / _STIR_SECONDS)),
+        )
 
     def _wind(self) -> Array:
         """With gusts, which come every few seconds."""
@@ -115,7 +133,11 @@ class Weather:
         values[0, :HEADER] = (*self._wind(), self._settings.rate, 1.0), (*whole, *self._drift - whole)
         values[0, HEADER : HEADER + len(self.rows)] = self.rows.clip(0, 6e4)
         self._amounts.upload(values)
-        return {"amounts": self._amounts, "movers": self._movers.now, "rings": self._rings.slopes() if self._rings else Field((1, 1), 4)}
+        return {
+            "amounts": self._amounts,
+            "movers": self._movers.now,
+            "rings": self._rings.slopes() if self._rings else Field((1, 1), 4),
+        }
 
     def state(self) -> dict[str, Array]:
         clock = np.array([*self._drift, self._time, self._steps])

@@ -7,7 +7,10 @@ from . import noise
 from .shelter import Shelter
 
 _HOLDS = 0.45, 0.75  # the cosines of the slopes from which all snow slides, and none
-_FINEST, _COARSENING = 0.006, 0.028  # an edge's length, as shares of the finest level's width and of its distance
+_FINEST, _COARSENING = (
+    0.006,
+    0.028,
+)  # an edge's length, as shares of the finest level's width and of its distance
 _MAX_TRIANGLES = 600_000
 _LIP = 0.7  # of the depth, at an edge
 _UP = np.array([0.0, 0.0, 1.0])
@@ -18,7 +21,9 @@ def facing_up(points: Array, triangles: Array) -> Array:
     vectors = area_vectors(points[triangles])
     cosines, areas = unit(vectors)[:, 2], np.abs(vectors[:, 2])
     is_up, is_down = cosines > _HOLDS[0], cosines < -_HOLDS[0]
-    return triangles[is_up] if areas[is_up].sum() > 0.5 * areas[is_down].sum() else triangles[is_down][:, ::-1]
+    return (
+        triangles[is_up] if areas[is_up].sum() > 0.5 * areas[is_down].sum() else triangles[is_down][:, ::-1]
+    )
 
 
 def _edges(triangles: Array) -> tuple[Array, Array]:
@@ -43,8 +48,15 @@ def _refined(points: Array, triangles: Array, width: float) -> tuple[Array, Arra
         turn = np.argmax((halves >= 0) & ((np.roll(halves, 1, 1) < 0) | (count == 3)[:, None]), 1)
         order = np.arange(len(triangles))[:, None], (turn[:, None] + np.arange(3)) % 3
         (a, b, c), (ab, bc, ca) = triangles[order].T, halves[order].T
-        patterns = [(a, b, c)], [(a, ab, c), (ab, b, c)], [(a, ab, c), (ab, bc, c), (ab, b, bc)], [(a, ab, ca), (ab, b, bc), (ca, bc, c), (ab, bc, ca)]
-        triangles = np.concatenate([np.column_stack(each)[count == n] for n, pattern in enumerate(patterns) for each in pattern])
+        patterns = (
+            [(a, b, c)],
+            [(a, ab, c), (ab, b, c)],
+            [(a, ab, c), (ab, bc, c), (ab, b, bc)],
+            [(a, ab, ca), (ab, b, bc), (ca, bc, c), (ab, bc, ca)],
+        )
+        triangles = np.concatenate(
+            [np.column_stack(each)[count == n] for n, pattern in enumerate(patterns) for each in pattern]
+        )
     return points, triangles
 
 
@@ -53,7 +65,9 @@ def _compacted(points: Array, triangles: Array, shares: Array) -> tuple[Array, A
     return points[used], corners.reshape(-1, 3), shares[used]
 
 
-def cover(points: Array, triangles: Array, shelter: Shelter, origin: Array, depth: float, seed: int) -> tuple[Array, Array, Array]:
+def cover(
+    points: Array, triangles: Array, shelter: Shelter, origin: Array, depth: float, seed: int
+) -> tuple[Array, Array, Array]:
     """Gives points, triangles and shares, from the triangles that `facing_up` gave. `depth` is about the snow's."""
     if not len(triangles):
         return np.zeros((0, 3)), np.zeros((0, 3), int), np.zeros(0)
@@ -61,16 +75,26 @@ def cover(points: Array, triangles: Array, shelter: Shelter, origin: Array, dept
     first = np.unique(welded(points), return_index=True, return_inverse=True)
     points, triangles = _refined(points[first[1]], first[2][triangles], shelter.width)
     vectors, (ends, edge_of) = area_vectors(points[triangles]), _edges(triangles)
-    normals = unit(np.column_stack([np.bincount(triangles.ravel(), np.repeat(each, 3), len(points)) for each in vectors.T]))
+    normals = unit(
+        np.column_stack(
+            [np.bincount(triangles.ravel(), np.repeat(each, 3), len(points)) for each in vectors.T]
+        )
+    )
     holding = ((normals[:, 2] - _HOLDS[0]) / (_HOLDS[1] - _HOLDS[0])).clip(0, 1)
     # Eddies carry snow into the lee of things, so half the sky gives nearly all the depth.
     shares = 1 - (1 - shelter.exposure(points, np.broadcast_to(_UP, points.shape))) ** 2
     neighbours = np.bincount(ends.ravel(), minlength=len(points)).clip(1)
     is_open = shares > 0
     for _ in range(4):
-        shares = (shares + np.bincount(ends.ravel(), shares[ends[:, ::-1]].ravel(), len(points)) / neighbours) / 2
+        shares = (
+            shares + np.bincount(ends.ravel(), shares[ends[:, ::-1]].ravel(), len(points)) / neighbours
+        ) / 2
     x, y = (points[:, :2] + origin[:2]).T
-    shares *= is_open * holding * (1 + 0.22 * noise.relief(x, y, 1.7, seed) + 0.1 * noise.relief(x, y, 0.55, seed + 1))
+    shares *= (
+        is_open
+        * holding
+        * (1 + 0.22 * noise.relief(x, y, 1.7, seed) + 0.1 * noise.relief(x, y, 0.55, seed + 1))
+    )
 
     is_rim = np.bincount(edge_of.ravel())[edge_of] == 1
     rim = np.column_stack([triangles[is_rim], np.roll(triangles, -1, 1)[is_rim]])
@@ -78,13 +102,19 @@ def cover(points: Array, triangles: Array, shelter: Shelter, origin: Array, dept
     shares[on_rim] *= _LIP
     # A rail holds no more than its own width.
     narrow = on_rim[triangles].all(1)
-    widths = 2 * lengths(vectors[narrow]) / lengths(points[triangles[narrow]] - points[np.roll(triangles[narrow], 1, 1)]).max(1).clip(1e-9)
+    widths = (
+        2
+        * lengths(vectors[narrow])
+        / lengths(points[triangles[narrow]] - points[np.roll(triangles[narrow], 1, 1)]).max(1).clip(1e-9)
+    )
     widest = np.zeros(len(points))
     np.maximum.at(widest, triangles[narrow].ravel(), np.repeat(widths, 3))
     widest[triangles[~narrow]] = np.inf
     shares = np.minimum(shares, widest / max(depth, 1e-3))
     # A wall goes down from the rim to a copy of it that stays on the surface.
     a, b, under = rim[:, 0], rim[:, 1], len(points)
-    triangles = np.concatenate([triangles, np.column_stack([b, a, a + under]), np.column_stack([b, a + under, b + under])])
+    triangles = np.concatenate(
+        [triangles, np.column_stack([b, a, a + under]), np.column_stack([b, a + under, b + under])]
+    )
     shares = np.append(shares, np.zeros(under))
     return _compacted(np.tile(points, (2, 1)), triangles[shares[triangles].max(1) > 0.01], shares)

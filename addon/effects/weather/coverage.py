@@ -1,0 +1,159 @@
+"""Brings the weather to every material that renders, and takes it away again.
+
+A local material gets the weather's group itself. One that is linked, or missing, gets a local stand-in.
+"""
+
+from collections.abc import Iterator, Mapping
+
+import bpy
+
+from ...blender import records
+from ...blender.read import rendered
+from ...blender.write import material_edits
+from ...nodes import edits, group, overlay
+from . import materials, nodes
+from .effect import SceneWeather
+
+Material, Object = bpy.types.Material, bpy.types.Object
+
+_STANDS_FOR = "petrichor_weather_for"  # on a stand-in: the linked material, or None
+_SLOTS = "petrichor_weather_slots"  # on an object: each slot that has a stand-in, with its link before. ADDED is ours
+_WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
+
+
+def _objects(scene: bpy.types.Scene) -> Iterator[Object]:
+    """With those inside instances."""
+    seen, waiting = set(), list(rendered.objects(scene))
+    while waiting:
+        if (obj := waiting.pop()) and obj not in seen and not records.is_ours(obj):
+            seen.add(obj)
+            yield obj
+            collections = [obj.instance_collection] * (obj.instance_type == "COLLECTION")
+            for system in obj.particle_systems:
+                waiting.append(system.settings.instance_object)
+                collections.append(system.settings.instance_collection)
+            waiting += [member for each in collections if each for member in each.all_objects]
+
+
+def _made_by_nodes(scene: bpy.types.Scene) -> set[Material]:
+    """The materials of what Geometry Nodes make, or instance."""
+    if not any(
+        each.type == "NODES" and not group.is_ours(each.node_group or obj)
+        for obj in scene.objects
+        for each in obj.modifiers
+    ):
+        return set()
+    found, seen = set(), set()
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        owner, data = (instance.parent or instance.object).original, instance.object.data
+        if data and data.as_pointer() not in seen and not records.is_ours(owner):
+            seen.add(data.as_pointer())
+            found.update(slot.material.original for slot in instance.object.material_slots if slot.material)
+    return found
+
+
+def cover(effect: SceneWeather, tree: bpy.types.NodeTree) -> None:
+    """It is safe to repeat."""
+    left_out, shown = effect.left_out, _made_by_nodes(effect.scene)
+    stand_ins = {
+        each.get(_STANDS_FOR): each for each in bpy.data.materials if _is_stand_in(each) and each.is_editable
+    }
+    for obj in _objects(effect.scene):
+        if obj.is_editable and (obj in left_out) != (obj.get(nodes.ROW) == -1):
+            _set_row(obj, -1 if obj in left_out else 0)
+        if obj.type in _WITH_FACES and obj not in left_out:
+            if records.is_editable(obj) or obj.override_library:
+                _fill_slots(obj, stand_ins)
+            shown.update(slot.material for slot in obj.material_slots if slot.material)
+    for material in shown:
+        if material.is_editable and not material.override_library:
+            materials.wet(material, tree, effect.is_snow)
+
+
+def _is_stand_in(material: Material | None) -> bool:
+    return bool(material) and _STANDS_FOR in material.keys()  # noqa: SIM118
+
+
+def _fill_slots(obj: Object, stand_ins: dict[Material | None, Material]) -> None:
+    is_added = not obj.material_slots and obj.data.is_editable and not records.get_records(obj)
+    if is_added:
+        obj.data.materials.append(None)  # type: ignore[attr-defined]
+    for index, slot in enumerate(obj.material_slots):
+        theirs = slot.material
+        if theirs and theirs.is_editable and not theirs.override_library and overlay.outputs(theirs):
+            continue
+        if (
+            theirs
+            and theirs.node_tree
+            and theirs.node_tree.nodes
+            and not overlay.outputs(theirs)
+            and _is_volume(theirs)
+        ):
+            continue
+        if theirs not in stand_ins:
+            made = stand_ins[theirs] = overlay.copy_to_lay_on(theirs, "Weathered", "Weathered")
+            made[_STANDS_FOR] = theirs
+            edits.name(made)
+        obj[_SLOTS] = {**obj.get(_SLOTS, {}), str(index): "ADDED" if is_added else slot.link}
+        slot.link = "OBJECT"
+        slot.material = stand_ins[theirs]
+
+
+def _is_volume(material: Material) -> bool:
+    return any(
+        node.type == "OUTPUT_MATERIAL" and node.inputs["Volume"].is_linked
+        for node in material.node_tree.nodes
+    )
+
+
+def _set_row(obj: Object, row: int) -> None:
+    for each in filter(None, (obj, records.get_layer(obj))):
+        if each.is_editable and each.get(nodes.ROW, 0) != row:
+            each.pop(nodes.ROW, None)
+            if row:
+                each[nodes.ROW] = row
+            each.update_tag()
+
+
+def number_movers(effect: SceneWeather, rows: Mapping[str, int]) -> None:
+    for obj in rendered.objects(effect.scene):
+        if obj.get(nodes.ROW) != -1 and not records.is_ours(obj):
+            _set_row(obj, rows.get(obj.name_full, 0))
+
+
+def out_of_reach(effect: SceneWeather) -> list[str]:
+    """The objects that no stand-in can be given to."""
+    linked = (
+        (obj for obj in _objects(effect.scene) if obj.library and obj.type in _WITH_FACES)
+        if bpy.data.libraries
+        else ()
+    )
+    return sorted(obj.name for obj in linked if obj not in effect.left_out)
+
+
+def uncover(scene: bpy.types.Scene, uid: str) -> None:
+    """What the artist has done to their materials meanwhile stays."""
+    for material in [each for each in bpy.data.materials if each.is_editable]:
+        if (node := materials.node_of(material)) and group.key_of(node.node_tree).endswith(uid):
+            materials.dry(material)
+    own, emptied = set(_objects(scene)), []
+    for obj in [obj for obj in bpy.data.objects if obj.is_editable and (obj in own or not obj.users_scene)]:
+        _set_row(obj, 0)
+        links = dict(obj.get(_SLOTS, {}))
+        obj.pop(_SLOTS, None)
+        for index, slot in enumerate(obj.material_slots):
+            if _is_stand_in(slot.material) and not material_edits.is_edited(
+                slot.material, (), slot.material[_STANDS_FOR]
+            ):
+                link = links.get(str(index), "DATA")
+                slot.material = (
+                    slot.material[_STANDS_FOR] if link == "OBJECT" or slot.link == "DATA" else None
+                )
+                slot.link = "OBJECT" if link == "OBJECT" else "DATA"
+                emptied += [obj] * (link == "ADDED")
+    for obj in emptied:
+        sharing = (other for other in bpy.data.objects if other.data == obj.data)
+        if len(obj.material_slots) == 1 and not any(other.material_slots[0].material for other in sharing):
+            obj.data.materials.clear()  # type: ignore[attr-defined]
+    records.discard(*filter(_is_stand_in, bpy.data.materials[:]))
+    scene.pop(nodes.NUMBER, None)

@@ -1,0 +1,101 @@
+"""Reads the weather's maps, in shaders and in Geometry Nodes alike. Places are in metres from the region's middle."""
+
+from collections.abc import Mapping
+
+import bpy
+
+from ...nodes.builder import Operand, Out, Tree
+from .sim import shelter
+from .sim.simulation import HEADER, TEXELS
+from .sim.site import MOVERS_WIDTH
+
+Parameters = dict[str, float | tuple[float, ...]]
+
+
+class Maps:
+    def __init__(self, t: Tree, images: Mapping[str, bpy.types.Image], parameters: Parameters) -> None:
+        self._t, self._images, self._parameters, self._made = t, images, parameters, dict[str, Out]()
+
+    def __getitem__(self, name: str) -> Out:
+        """A parameter."""
+        if name not in self._made:
+            self._made[name] = self._t.parameter(name, self._parameters[name])
+        return self._made[name]
+
+    def sample(
+        self, name: str, uv: Out, interpolation: str = "Linear", extension: str = "EXTEND"
+    ) -> tuple[Out, ...]:
+        """The four channels."""
+        t, image, options = (
+            self._t,
+            self._images[name],
+            {"interpolation": interpolation, "extension": extension},
+        )
+        if t.tree.type == "GEOMETRY":
+            node = t.add("GeometryNodeImageTexture", image, uv, options=options)
+        else:
+            node = t.add("ShaderNodeTexImage", uv, options={"image": image, **options})
+        return *node.parts(), node["Alpha"]
+
+    def _texel(self, index: Operand) -> tuple[Out, ...]:
+        return self.sample(
+            "amounts", self._t.vector((self._t.math("ADD", index, 0.5)) / TEXELS, 0.5), "Closest"
+        )
+
+    def sky(self) -> tuple[Out, Out]:
+        """The wind, and the rate."""
+        x, y, rate, _ = self._texel(0)
+        return self._t.vector(x, y), rate
+
+    def drift(self) -> Out:
+        whole_x, whole_y, x, y = self._texel(1)
+        return self._t.vector(whole_x + x, whole_y + y)
+
+    def amounts(self, row: Operand = 0.0) -> tuple[Out, ...]:
+        """In the order of `wetting`."""
+        return self._texel(self._t.math("ADD", row, HEADER))
+
+    def level(self, reach: Out) -> tuple[Out, Out]:
+        """The width of the finest level that extends so far from the middle, and its own middle in the atlas."""
+        t = self._t
+        exact = t.math(
+            "LOGARITHM", t.math("MAXIMUM", reach / (self["Width"] * shelter.USED), 1.0), shelter.RATIO
+        )
+        level = t.math("MINIMUM", t.math("CEIL", exact), shelter.LEVELS - 1)
+        middle = t.vector(t.math("MODULO", level, 2.0), t.math("FLOOR", level * 0.5)) * 0.5 + (
+            0.25,
+            0.25,
+            0.0,
+        )
+        return self["Width"] * t.math("POWER", shelter.RATIO, level), middle
+
+    def in_atlas(self, place: Out, width: Out, middle: Out) -> Out:
+        t = self._t
+        return middle + t.math(
+            "MINIMUM", t.math("MAXIMUM", place * (0.5 / width), (-0.249,) * 3), (0.249,) * 3
+        )
+
+    def reach(self, place: Out) -> Out:
+        x, y, _ = self._t.math("ABSOLUTE", place).parts()
+        return self._t.math("MAXIMUM", x, y)
+
+    def shelter_level(self, place: Out) -> tuple[Out, Out]:
+        height = place.parts()[2]
+        return self.level(
+            self.reach(place - self["Lean"] * height) + self._t.math("ABSOLUTE", height) * self["Spread"]
+        )
+
+    def clearance(self, place: Out, index: int, level: tuple[Out, Out]) -> Out:
+        """How far a place is above all that stands between it and the sky, along one of the four directions."""
+        height = place.parts()[2]
+        return (
+            height
+            - self.sample("shelter", self.in_atlas(place - self[f"Shear {index}"] * height, *level))[index]
+        )
+
+    def movers(self, place: Out, interpolation: str = "Linear") -> tuple[Out, Out, Out]:
+        """The top of what moves there, how dry the ground under it is, and how stirred."""
+        top, dryness, stir, is_on_map = self.sample(
+            "movers", place * (1 / (self["Width"] * MOVERS_WIDTH)) + (0.5, 0.5, 0.0), interpolation, "CLIP"
+        )
+        return self._t.mix(is_on_map > 0.99, shelter.EMPTY, top), dryness, stir

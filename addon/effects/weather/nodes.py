@@ -1,0 +1,204 @@
+"""The group that wets a material, or lays snow on it. Each scene's weather has its own."""
+
+from collections.abc import Mapping
+
+import bpy
+
+from ...nodes import aov
+from ...nodes.builder import Out, Tree
+from ...nodes.group import Group, Socket, factor
+from .maps import Maps, Parameters
+from .sim import rings, shelter
+from .sim.site import MOVERS_WIDTH
+
+ROW = "petrichor_weather_row"  # a custom property of an object: its row of amounts if it moves, or -1 to stay dry
+NUMBER = "petrichor_weather"  # one of the scene, so that a material which other scenes share stays dry there
+
+INPUTS = [
+    Socket("Shader", "Shader", "The dry material"),
+    factor(
+        "Roughness",
+        "The dry material's. A rough one soaks water up and darkens, and a smooth one beads it",
+        0.5,
+    ),
+    factor("Soaks", "0 for metal, glass and lights, which water does not darken", 1.0),
+    factor("Alpha", "0 where the material has a hole", 1.0),
+    Socket("Normal", "Vector", "The dry material's relief"),
+    factor("Hollow", "How deep a track is. Water gathers there", 0.0),
+    Socket("Age", "Float", "Seconds since the track was made", 0.0, (0, 1e6)),
+]
+_OUTPUTS = [Socket("Shader", "Shader", "The material in the weather")]
+_UP = 0.0, 0.0, 1.0
+_BEAD_SPACING = 0.007  # m
+
+
+class _Place:
+    """A shaded point, and how much of the weather reaches it."""
+
+    def __init__(self, t: Tree, maps: Maps, inputs: Out) -> None:
+        self._t, self._maps = t, maps
+        with t.frame("Where, and on what"):
+            self.geometry = t.add("ShaderNodeNewGeometry")
+            self.position = (self.geometry["Position"] - maps["Origin"]) * maps["Metres"]
+            self.normal, self.up = self.geometry["Normal"], self.geometry["Normal"].parts()[2]
+            row = t.add(
+                "ShaderNodeAttribute", options={"attribute_type": "INSTANCER", "attribute_name": ROW}
+            )[2]
+            scene = t.add(
+                "ShaderNodeAttribute", options={"attribute_type": "VIEW_LAYER", "attribute_name": NUMBER}
+            )[2]
+            self.is_on = t.math("COMPARE", scene, maps["Number"], 0.5) * (row > -0.5) * inputs["Alpha"]
+            self.moves, self.amounts = row > 0.5, maps.amounts(t.math("MAXIMUM", row, 0.0))
+        with t.frame("Blotches on the ground, and streaks on walls"):
+            own = self._own_place()
+            self.fixed = t.mix(self.moves, self.position, own)
+            self.own, self.level = own, self.up.ramp(0.3, 0.8)
+            stretch = t.mix(self.level, t.vector(9.0, 9.0, 0.45), t.vector(3.0, 3.0, 3.0))
+            self.blotch = t.add(
+                "ShaderNodeTexNoise", self.fixed * stretch, scale=1.0, detail=2.0, roughness=0.65
+            )
+        with t.frame("Shelter"):
+            self.exposure = self._exposure(inputs)
+
+    def _own_place(self) -> Out:
+        """It rides with the object, in true lengths."""
+        t, options = self._t, {"convert_from": "OBJECT", "convert_to": "WORLD"}
+        axes = [
+            t.add("ShaderNodeVectorTransform", axis, options=options)
+            for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), _UP)
+        ]
+        inside = t.add(
+            "ShaderNodeVectorTransform",
+            self.geometry["Position"],
+            options={"vector_type": "POINT", "convert_from": "WORLD", "convert_to": "OBJECT"},
+        )
+        return inside * t.vector(*(axis.length() for axis in axes)) * self._maps["Metres"]
+
+    def _exposure(self, inputs: Out) -> Out:
+        t, maps = self._t, self._maps
+        level = maps.shelter_level(self.position)
+        texel = level[0] / maps["Resolution"]
+        jitter = (self.blotch["Color"] - 0.5) * (self.level * 0.35)
+        clear = self.position + self.normal * (texel * shelter.CLEARANCE + 0.004) + jitter * (1.0, 1.0, 0.0)
+        reached, faced = [], []
+        for index in range(4):
+            faced.append(t.math("MAXIMUM", self.normal.dot(maps[f"Shear {index}"] + _UP), 0.0))
+            reached.append(
+                faced[-1] * (maps.clearance(clear, index, level) > texel * -0.5 - self.level * 0.03)
+            )
+        total = faced[0] + faced[1] + faced[2] + faced[3]
+        of_still = (reached[0] + reached[1] + reached[2] + reached[3]) / t.math("MAXIMUM", total, 0.1)
+        # What moves carries its wetness along, and shelters only itself.
+        step = maps["Width"] * (2 * MOVERS_WIDTH) / maps["Resolution"]
+        top, dryness, self.stir = maps.movers(self.position + self.normal * (step * self.moves * 1.5))
+        of_moving = t.mix(self.level, 1.0, (self.position.parts()[2] - top).ramp(-0.6, -0.3)) * t.math(
+            "MINIMUM", total * 10, 1.0
+        )
+        return t.mix(self.moves, of_still * (1 - dryness), of_moving)
+
+
+def _beads(t: Tree, place: _Place) -> tuple[Out, Out]:
+    """Where drops stand, and their slope. Each is a slice through a ball."""
+    point, options = place.own * (1 / _BEAD_SPACING), {"convert_from": "OBJECT", "convert_to": "WORLD"}
+    cell = t.add("ShaderNodeTexVoronoi", point, scale=1.0)
+    radius = 0.12 + cell["Color"].parts()[0] ** 2 * 0.42
+    inwards = t.add("ShaderNodeVectorTransform", cell["Position"] - point, options=options).unit() * (
+        cell["Distance"] / radius
+    )
+    return cell["Distance"] < radius, inwards - place.normal * inwards.dot(place.normal)
+
+
+def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
+    place = _Place(t, maps, inputs)
+    damp, film, water, _ = place.amounts
+    with t.frame("How wet"):
+        flux = place.exposure * t.mix(place.level, 0.62, 1.0)
+        present = (place.exposure * damp).ramp(0.0, 0.2) * place.is_on
+        dark = (flux * damp * 1.15 - place.blotch).ramp(-0.35, 0.4) * present
+        shine = (flux * film * 1.15 - place.blotch).ramp(-0.25, 0.5) * present
+    with t.frame("Puddles"):
+        height = place.position.parts()[2]
+        level = maps.level(maps.reach(place.position))
+        bed, capacity, floor, _ = maps.sample("flood", maps.in_atlas(place.position, *level))
+        gathered = water * maps["Puddles"]
+        depth = (
+            t.math("MINIMUM", t.math("SQRT", gathered / capacity), 1.0) - bed + (place.blotch - 0.5) * 0.12
+        )
+        is_floor = t.math("COMPARE", height, floor, level[0] / maps["Resolution"] * 0.4 + 0.03) * (
+            1 - place.moves
+        )
+        depth = t.mix(is_floor, -1.0, depth)
+        # A track fills from the ground on either side of it.
+        filled = t.math("MINIMUM", gathered * 0.1 + inputs["Age"] * maps["Filling"] * gathered, 0.6) * (
+            gathered > 0.0
+        )
+        depth = t.math("MAXIMUM", depth, (inputs["Hollow"] - 1 + filled) * 3)
+        can_stand = place.up.ramp(0.9, 0.97) * place.exposure.ramp(0.2, 0.6) * place.is_on * (gathered > 0.0)
+        puddle, margin = depth.ramp(0.0, 0.1) * can_stand, depth.ramp(-0.35, 0.05) * can_stand
+    with t.frame("The water's surface"):
+        x, y, _, _ = maps.sample(
+            "rings", place.position * (1 / (rings.SIDE * rings.TEXEL)), extension="REPEAT"
+        )
+        ripples = t.vector(x, y) * place.exposure
+        grain = (
+            t.add("ShaderNodeTexNoise", place.fixed, scale=t.mix(puddle, 70.0, 9.0), detail=0.0)["Color"]
+            - 0.5
+        )
+        porous = inputs["Roughness"].ramp(0.35, 0.85)
+        relief = t.mix(inputs["Normal"].length() > 0.0, place.normal, inputs["Normal"])
+        smooth = 1 - inputs["Roughness"].ramp(0.3, 0.55)
+        in_bead, bead_slope = _beads(t, place)
+        bead = in_bead * smooth * shine.ramp(0.1, 0.4) * (1 - puddle)
+        filmed = relief + grain * (porous * (0.5 - 0.3 * margin) + 0.03) - bead_slope * (bead * 0.9)
+        mirror = t.vector(*_UP) - ripples + grain * (1.0, 1.0, 0.0) * (place.stir * 0.9)
+        normal = t.mix(puddle, filmed, mirror).unit()
+        roughness = t.mix(
+            puddle, t.mix(shine, 0.45, 0.07 + porous * (0.16 - 0.07 * margin)) * (1 - bead * 0.7), 0.015
+        )
+    with t.frame("Darken what soaks, and lay the water over it"):
+        soaked = t.math("MAXIMUM", dark, margin) * inputs["Soaks"] * (0.08 + porous * (0.52 + 0.12 * margin))
+        rim = bead * bead_slope.length().ramp(0.45, 1.0) * 0.5
+        under = t.mix(t.math("MINIMUM", soaked + rim + puddle * 0.08, 0.9), inputs["Shader"], None)
+        cosine = t.math("MAXIMUM", normal.dot(place.geometry["Incoming"]), 0.0)
+        sheen = t.math("MAXIMUM", shine * t.mix(place.level, 0.6, 0.8), t.math("MAXIMUM", puddle, bead))
+        reflected = (0.02 + 0.98 * (1 - cosine) ** 5) * sheen
+        wet = t.mix(
+            reflected, under, t.add("ShaderNodeBsdfAnisotropic", (1.0, 1.0, 1.0), roughness, normal=normal)
+        )
+        aov.write(t, "wet", t.math("MAXIMUM", dark, puddle))
+        aov.write(t, "puddle", puddle)
+    with t.frame("Bounced light needs only the darkening"):
+        ray = t.add("ShaderNodeLightPath")
+        roughly = (
+            place.is_on * damp * place.level * inputs["Soaks"] * inputs["Roughness"].ramp(0.35, 0.85) * 0.5
+        )
+        return t.mix(
+            ray["Is Shadow Ray"] + ray["Diffuse Depth"] > 0.5, wet, t.mix(roughly, inputs["Shader"], None)
+        )
+
+
+def _snow(t: Tree, maps: Maps, inputs: Out) -> Out:
+    place = _Place(t, maps, inputs)
+    with t.frame("A dusting, where the mesh of snow is too thin or does not go"):
+        grain = t.add("ShaderNodeTexNoise", place.fixed, scale=45.0, detail=1.0)
+        lying = (
+            t.math("MINIMUM", place.amounts[3] * 60, 1.5)
+            * place.exposure
+            * place.up.ramp(0.25, 0.85)
+            * (1 - inputs["Hollow"])
+        )
+        cover = (lying - place.blotch * 0.5 - grain * 0.6).ramp(-0.42, -0.1) * (lying > 0.01) * place.is_on
+        aov.write(t, "snow", cover)
+    with t.frame("Snow"):
+        normal = (place.normal + (grain["Color"] - 0.5) * 0.4).unit()
+        return t.mix(
+            cover, inputs["Shader"], t.add("ShaderNodeBsdfDiffuse", (0.88, 0.9, 0.93), normal=normal)
+        )
+
+
+def recipe(uid: str, is_snow: bool, images: Mapping[str, bpy.types.Image], parameters: Parameters) -> Group:
+    def body(t: Tree, inputs: Out) -> list[Out]:
+        """Wets a material, or lays snow on it."""
+        return [(_snow if is_snow else _rain)(t, Maps(t, images, parameters), inputs)]
+
+    return Group(f"Weather {uid}", "Shader", 1, INPUTS, _OUTPUTS, body)

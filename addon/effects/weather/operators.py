@@ -1,0 +1,87 @@
+"""Add Weather, Remove Weather, and the masks for compositing."""
+
+import bpy
+
+from ...bake import actions
+from ...blender import kinds
+from ...blender.look import LookState
+from ...blender.read import units
+from ...errors import PetrichorError
+from ...nodes import aov
+from ...props import EnumProperty, FloatProperty, IntProperty
+from ...text import say, sentences
+from ...ui.operators.adding import show_material
+from ...ui.operators.base import Operator
+from . import settings
+from .effect import SCENE, SceneWeather
+
+
+class PETRICHOR_OT_add_weather(Operator):
+    bl_idname = "petrichor.add_weather"
+    bl_label = "Add Weather"
+    bl_description = "Make the whole scene rainy or snowy"
+
+    kind = EnumProperty(**settings.KIND)
+    rate = FloatProperty(**settings.RATE)
+    resolution = IntProperty(**settings.RESOLUTION)
+
+    def run(self, context: bpy.types.Context) -> str:
+        scene, metres = context.scene, units.metres(context.scene)
+        if kinds.weather(scene):
+            raise PetrichorError("The scene already has weather. Change it in the Weather panel")
+        holder = bpy.data.objects.new("Weather", None)
+        holder[SCENE], holder.empty_display_size = scene, 0.01
+        holder.lock_location = holder.lock_rotation = holder.lock_scale = (True,) * 3  # type: ignore[assignment]
+        scene.collection.objects.link(holder)
+        effect = SceneWeather(holder)
+
+        def configure() -> None:
+            props = effect.props
+            props.preset, props.rate, props.resolution = self.kind, self.rate, self.resolution
+            props.snow_depth = settings.DEFAULT_SNOW_DEPTH / metres
+
+        try:
+            context.view_layer.update()
+            changes = actions.add(context, effect, configure, LookState())
+        except BaseException:
+            bpy.data.objects.remove(holder)
+            raise
+        warning = kinds.look_of(effect).warning()
+        return sentences(
+            say("Added {}", say("Snow" if effect.is_snow else "Rain")),
+            changes,
+            warning,
+            show_material(context),
+        )
+
+
+class PETRICHOR_OT_remove_weather(Operator):
+    bl_idname = "petrichor.remove_weather"
+    bl_label = "Remove Weather"
+    bl_description = "Take the weather off every material. Your own edits to them stay"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return super().obstacle(context) if kinds.weather(context.scene) else say("The scene has no weather")
+
+    def run(self, context: bpy.types.Context) -> str:
+        actions.remove(context, kinds.weather(context.scene))
+        return say("Removed the weather")
+
+
+class PETRICHOR_OT_add_masks(Operator):
+    bl_idname = "petrichor.add_masks"
+    bl_label = "Add Masks"
+    bl_description = "Give the view layer AOVs for drops, wetness, puddles, snow, foam and tracks"
+    bl_options = {"UNDO"}
+
+    def run(self, context: bpy.types.Context) -> str:
+        passes = context.view_layer.aovs
+        for name in [name for name in aov.NAMES if name not in passes]:
+            added = passes.add()
+            added.name, added.type = name, "VALUE"
+        return say('The view layer "{}" now has the masks', context.view_layer.name)
+
+
+CLASSES = (PETRICHOR_OT_add_weather, PETRICHOR_OT_remove_weather, PETRICHOR_OT_add_masks)

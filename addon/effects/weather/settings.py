@@ -1,0 +1,151 @@
+"""`scene.petrichor.weather`."""
+
+import bpy
+
+from ...blender.read import units
+from ...props import (
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    Options,
+    PointerProperty,
+    PropertyGroup,
+    changed,
+)
+from ...ui import refresh
+
+KIND: Options = {
+    "name": "Kind",
+    "description": "What falls",
+    "items": [
+        ("RAIN", "Rain", "Wet surfaces, puddles, splashes and drips", 0),
+        ("SNOW", "Snow", "Falling and lying snow", 1),
+    ],
+}
+RATE: Options = {
+    "name": "Rate (mm/h)",
+    "description": "As water, on level ground: 1 is light, 10 is heavy and 50 is violent",
+    "default": 10.0,
+    "min": 0,
+    "soft_max": 100,
+    "max": 500,
+    "step": 100,
+    "precision": 1,
+}
+RESOLUTION: Options = {
+    "name": "Resolution",
+    "description": "Texels along a side of each map of shelter",
+    "default": 1024,
+    "min": 32,
+    "max": 2048,
+    "subtype": "PIXEL",
+}
+DEFAULT_WIND, DEFAULT_SNOW_DEPTH = (0.8, 0.5, 0.0), 0.1  # in metres
+
+# The kind, the rate, and the speeds of the wind and the gusts in m/s.
+_PRESETS = {
+    "DRIZZLE": ("RAIN", 1.0, 0.5, 0.8),
+    "RAIN": ("RAIN", 10.0, 0.94, 1.5),
+    "DOWNPOUR": ("RAIN", 40.0, 1.5, 2.5),
+    "STORM": ("RAIN", 80.0, 7.0, 5.0),
+    "FLURRY": ("SNOW", 0.7, 0.5, 1.0),
+    "SNOW": ("SNOW", 10.0, 0.94, 1.5),
+    "BLIZZARD": ("SNOW", 40.0, 9.0, 5.0),
+}
+
+
+def _apply_preset(props: "PetrichorWeather", context: bpy.types.Context) -> None:
+    """The wind keeps its direction."""
+    kind, rate, speed, gusts = _PRESETS[props.preset]
+    metres, way = units.metres(context.scene), props.wind if any(props.wind) else DEFAULT_WIND
+    length = sum(part**2 for part in way) ** 0.5
+    with refresh.held():
+        props.kind, props.rate, props.gusts = kind, rate, gusts / metres
+        props.wind = [part / length * speed / metres for part in way]
+    changed(props)
+
+
+class PetrichorWeather(PropertyGroup):
+    preset = EnumProperty(
+        name="Preset",
+        description="Choosing one sets the kind, rate, wind and gusts",
+        items=[
+            ("DRIZZLE", "Drizzle", "Fine rain that damps the ground", 0),
+            ("RAIN", "Steady Rain", "Puddles, with rings on them", 1),
+            ("DOWNPOUR", "Downpour", "Heavy rain, and wide puddles", 2),
+            ("STORM", "Storm", "Violent rain in a strong wind", 3),
+            ("FLURRY", "Flurry", "A few flakes", 4),
+            ("SNOW", "Snowfall", "Thick snow in still air", 5),
+            ("BLIZZARD", "Blizzard", "Snow in a gale", 6),
+        ],
+        default="RAIN",
+        options=set(),
+        update=_apply_preset,
+    )
+    kind = EnumProperty(**KIND, options=set(), update=changed)
+    rate = FloatProperty(**RATE, update=changed)
+    wind = FloatVectorProperty(
+        name="Wind",
+        description="In the world's axes. Only its level part counts",
+        subtype="VELOCITY",
+        unit="VELOCITY",
+        step=50,
+        update=changed,
+    )
+    gusts = FloatProperty(
+        name="Gusts",
+        description="How much the wind varies. It softens the edges of shelter",
+        min=0,
+        soft_max=15,
+        max=1e5,
+        step=50,
+        unit="VELOCITY",
+        update=changed,
+    )
+    puddles = FloatProperty(
+        name="Puddles",
+        description="How much of the rain stays in puddles. 0 gives none",
+        default=0.5,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+        update=changed,
+    )
+    snow_depth = FloatProperty(
+        name="Snow Depth",
+        description="What lies in the open at the start, if it is snowing then",
+        min=0,
+        soft_max=1,
+        max=1e5,
+        step=1,
+        unit="LENGTH",
+        options=set(),
+        update=changed,
+    )
+    pace = FloatProperty(
+        name="Pace (times life)",
+        description="How much faster than life things wet and dry, puddles fill, and snow gathers",
+        default=30,
+        min=0,
+        soft_max=300,
+        max=1e5,
+        step=100,
+        precision=0,
+        update=changed,
+    )
+    leave_out = PointerProperty(
+        name="Leave Out",
+        description="Objects in this collection stay dry, and shelter nothing",
+        type=bpy.types.Collection,
+        update=changed,
+    )
+    resolution = IntProperty(**RESOLUTION, options=set(), update=changed)
+    seed = IntProperty(
+        name="Seed",
+        description="Each seed gives other drops and puddles",
+        min=0,
+        options=set(),
+        update=changed,
+    )
