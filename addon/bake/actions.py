@@ -145,12 +145,10 @@ def _strip(context: bpy.types.Context, effect: AnyEffect) -> None:
         playback.stop(effect.record)
         kinds.look_of(effect).remove(context)
         record = effect.record
-        guide, made = (
-            record.guide,
-            [record.folder, *(image for entry in (*record.maps, *record.static_maps) for image in entry.images)]
+        maps = (*record.maps, *record.static_maps)
+        guide, made = record.guide, [record.folder, *(image for entry in maps for image in entry.images)]
         for name in [entry.name for entry in record.outputs]:
-            outputs.drop(record, name),
-        )
+            outputs.drop(record, name)
         layer.remove(record)
         modifiers.drop_all(record)
         if effect.spec.on_scene:

@@ -36,7 +36,7 @@ def draw(
     window = 0.0, 0.0, width / 2, LIMIT
     with draw_to_depth(depth):
         for geometry, matrix in bodies:
-            _PROJECT(geometry, matrix=matrix, shear=tuple(shear.tolist()), window=window, side=side)
+            _PROJECT(geometry, matrix=matrix.T.ravel(), shear=tuple(shear.tolist()), window=window, side=side)
 
 
 class Drawer:
