@@ -106,6 +106,9 @@ def _blend_displacement(record: PetrichorRecord, share: str) -> None:
         return
     if getattr(first.texture, "image", None) != height.image:
         return
+    if _NEXT not in (roles := record.modifiers):
+        roles.add().name = _NEXT
+        roles.move(len(roles) - 1, roles.find("Displace") + 1)
     second = displace.ensure(record, _NEXT, height.following, first.texture.extension)  # type: ignore[attr-defined]
     stack = owner(first).modifiers
     old, wanted = stack.find(second.name), stack.find(first.name)
