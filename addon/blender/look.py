@@ -73,6 +73,9 @@ class Look(Generic[Shown], abc.ABC):
         """If the map covers only parts of the surface, each one's offset and two corners in texels."""
         return None
 
+    def reload(self, scene: bpy.types.Scene) -> None:
+        """Catches up with the files that this one links to. Only a scene's own effects are asked."""
+
     def warning(self) -> str:
         """What the artist should know of the maps, if anything."""
         record = self.effect.record

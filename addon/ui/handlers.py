@@ -103,6 +103,9 @@ def _after_load(*_: object) -> None:
     cli.note_loaded()
     render_depsgraph.discard_copies()
     _bring_up_to_date()
+    for scene in bpy.data.scenes if bpy.data.libraries else ():
+        for effect in kinds.scene_effects(scene) if scene.is_editable else ():
+            kinds.look_of(effect).reload(scene)
     saving.after_load()
 
 

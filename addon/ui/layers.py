@@ -16,9 +16,9 @@ _newcomers: set[int] = set()  # the scenes in which those have changed since
 
 def cover_with_weather(scene: bpy.types.Scene, only_if_new: bool = False) -> None:
     """Objects and materials that have come since the weather was added. Call it between edits."""
-    if (scene.session_uid in _newcomers or not only_if_new) and (weather := kinds.weather(scene)):
-        if records.is_editable(weather.object):
-            kinds.look_of(weather).sync(scene)
+    weather = kinds.weather(scene) if scene.session_uid in _newcomers or not only_if_new else None
+    if weather and records.is_editable(weather.object):
+        kinds.look_of(weather).sync(scene)
     _newcomers.discard(scene.session_uid)
 
 

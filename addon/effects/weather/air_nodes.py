@@ -10,6 +10,7 @@ from ...nodes.chart import named, switch
 from ...nodes.group import Group, Socket, factor
 from ...nodes.points import number
 from .maps import Maps, Parameters
+from .sim import shelter
 
 _GEOMETRY = Socket("Geometry", "Geometry", "The table of points")
 _LOOK = [
@@ -26,25 +27,37 @@ def _streaks(t: Tree, inputs: Out, shown: Out, velocity: Out) -> Out:
         shown,
         velocity,
         number(t, "size"),
-        inputs["Opacity"],
+        inputs["Opacity"] * (0.45 + t.math("FRACT", number(t, "rank") * 517) ** 2 * 1.1),
         inputs["Shutter"],
         inputs["Material"],
     )
 
 
+def _ahead(t: Tree, box: Out) -> Out:
+    """The middle of a box that lies in front of the camera."""
+    camera = points.camera(t)
+    way = t.add("FunctionNodeRotateVector", (0.0, 0.0, -1.0), camera["Rotation"])
+    has_camera = camera["Scale"].length() > 0.0
+    return switch(
+        t, "VECTOR", has_camera, t.vector(0.0, 0.0, box * 0.4), camera["Location"] + way * (box * 0.5)
+    )
+
+
+def _clearance(t: Tree, maps: Maps, place: Out) -> Out:
+    """Along the direction that this point comes from."""
+    level, which = maps.shelter_level(place), t.math("FRACT", number(t, "rank") * 64) * 4
+    clearance = maps.clearance(place, 0, level)
+    for index in range(1, 4):
+        clearance = t.mix(which > index, clearance, maps.clearance(place, index, level))
+    return clearance
+
+
 def falling(t: Tree, maps: Maps, inputs: Out) -> Out:
     with t.frame("Each box lies in front of the camera"):
-        camera, box = points.camera(t), number(t, "box")
-        ahead = t.add("FunctionNodeRotateVector", (0.0, 0.0, -1.0), camera["Rotation"])
-        middle = switch(
-            t,
-            "VECTOR",
-            camera["Scale"].length() > 0.0,
-            t.vector(0.0, 0.0, box * 0.4),
-            camera["Location"] + ahead * (box * 0.5),
-        )
+        box = number(t, "box")
+        middle = _ahead(t, box)
     with t.frame("Fall, drift and wrap round"):
-        now, (wind, rate) = points.seconds(t, maps["Step"], maps["Frame Seconds"]), maps.sky()
+        now, wind = points.seconds(t, maps["Step"], maps["Frame Seconds"]), maps.sky()[0]
         speed, start = number(t, "speed"), t.add("GeometryNodeInputPosition")
         # Only flakes are slow enough to flutter.
         flutter, phase = 1 - speed.ramp(1.7, 2.0), start * 400.0 + t.vector(1.9, 2.3, 1.1) * (now * speed)
@@ -60,7 +73,7 @@ def falling(t: Tree, maps: Maps, inputs: Out) -> Out:
         kept = t.add(
             "GeometryNodeSeparateGeometry",
             inputs["Geometry"],
-            number(t, "rank") < t.math("SQRT", rate / maps["Heaviest"]),
+            number(t, "rank") < _share(t, maps),
         )
         kept = t.add(
             "GeometryNodeStoreNamedAttribute",
@@ -72,26 +85,47 @@ def falling(t: Tree, maps: Maps, inputs: Out) -> Out:
         moved = t.add("GeometryNodeSetPosition", kept, position=place)
     with t.frame("Roofs stop it"):
         here = t.add("GeometryNodeInputPosition")
-        level, which = maps.shelter_level(here), t.math("FRACT", number(t, "rank") * 64) * 4
-        clearance = maps.clearance(here, 0, level)
-        for index in range(1, 4):
-            clearance = t.mix(which > index, clearance, maps.clearance(here, index, level))
-        is_open = (clearance > 0.0) * (here.parts()[2] > maps.movers(here, "Closest")[0])
+        is_open = (_clearance(t, maps, here) > 0.0) * (here.parts()[2] > maps.movers(here, "Closest")[0])
         shown = t.add("GeometryNodeSeparateGeometry", moved, is_open)
     return _streaks(t, inputs, shown, named(t, "motion"))
 
 
 def splashing(t: Tree, maps: Maps, inputs: Out) -> Out:
+    with t.frame("Each time in a new place near the camera"):
+        now, start = (
+            points.seconds(t, maps["Step"], maps["Frame Seconds"]),
+            t.add("GeometryNodeInputPosition"),
+        )
+        turn, side = t.math("FLOOR", (now - number(t, "birth")) / number(t, "period")), start.parts()[2]
+        share = t.add("ShaderNodeTexWhiteNoise", start + t.vector(0.0, 0.0, turn * 0.37))["Color"]
+        corner = _ahead(t, side) - t.vector(side, side, side) * 0.5
+        flat = corner + t.math("FRACTION", share - corner * (1 / side)) * side
+    with t.frame("On whatever is highest there"):
+        floor = maps.sample("flood", maps.in_atlas(flat, *maps.level(maps.reach(flat))), "Closest")[2]
+        height = t.math("MAXIMUM", floor, maps.movers(flat, "Closest")[0])
+        placed = t.add(
+            "GeometryNodeSetPosition", inputs["Geometry"], position=t.vector(*flat.parts()[:2], height)
+        )
+        here = t.add("GeometryNodeInputPosition")
+        is_open = (_clearance(t, maps, here) > -0.1) * (here.parts()[2] > -shelter.LIMIT)
+        landed = t.add("GeometryNodeSeparateGeometry", placed, is_open)
+    return _streaks(t, inputs, *points.fly(t, landed, now, _share(t, maps)))
+
+
+def dripping(t: Tree, maps: Maps, inputs: Out) -> Out:
     with t.frame("In flight"):
         now = points.seconds(t, maps["Step"], maps["Frame Seconds"])
-        flying, velocity = points.fly(
-            t, inputs["Geometry"], now, t.math("SQRT", maps.sky()[1] / maps["Heaviest"])
-        )
+        flying, velocity = points.fly(t, inputs["Geometry"], now, _share(t, maps))
         here = t.add("GeometryNodeInputPosition")
         shown = t.add(
             "GeometryNodeSeparateGeometry", flying, here.parts()[2] > maps.movers(here, "Closest")[0]
         )
     return _streaks(t, inputs, shown, velocity)
+
+
+def _share(t: Tree, maps: Maps) -> Out:
+    """Of the points, which are enough for the heaviest rain of the shot."""
+    return t.math("SQRT", maps.sky()[1] / maps["Heaviest"])
 
 
 def lying(t: Tree, maps: Maps, inputs: Out) -> Out:

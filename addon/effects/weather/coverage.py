@@ -9,15 +9,15 @@ import bpy
 
 from ...blender import records
 from ...blender.read import rendered
-from ...blender.write import material_edits
 from ...nodes import edits, group, overlay
-from . import materials, nodes
+from . import linked, materials, nodes
 from .effect import SceneWeather
 
 Material, Object = bpy.types.Material, bpy.types.Object
 
 _STANDS_FOR = "petrichor_weather_for"  # on a stand-in: the linked material, or None
-_SLOTS = "petrichor_weather_slots"  # on an object: each slot that has a stand-in, with its link before. ADDED is ours
+# On an object: each slot that has a stand-in, with its link before, or ADDED if the slot is ours.
+_SLOTS = "petrichor_weather_slots"
 _WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
 
 
@@ -54,7 +54,11 @@ def _made_by_nodes(scene: bpy.types.Scene) -> set[Material]:
 
 def cover(effect: SceneWeather, tree: bpy.types.NodeTree) -> None:
     """It is safe to repeat."""
-    left_out, shown = effect.left_out, _made_by_nodes(effect.scene)
+    left_out = effect.left_out
+    linked.swap_in(
+        [obj for obj in _objects(effect.scene) if obj not in left_out] if bpy.data.libraries else ()
+    )
+    shown = _made_by_nodes(effect.scene)
     stand_ins = {
         each.get(_STANDS_FOR): each for each in bpy.data.materials if _is_stand_in(each) and each.is_editable
     }
@@ -68,6 +72,9 @@ def cover(effect: SceneWeather, tree: bpy.types.NodeTree) -> None:
     for material in shown:
         if material.is_editable and not material.override_library:
             materials.wet(material, tree, effect.is_snow)
+    for material in stand_ins.values():
+        if not edits.is_sealed(material.node_tree):
+            edits.seal(material.node_tree)
 
 
 def _is_stand_in(material: Material | None) -> bool:
@@ -123,28 +130,36 @@ def number_movers(effect: SceneWeather, rows: Mapping[str, int]) -> None:
 
 def out_of_reach(effect: SceneWeather) -> list[str]:
     """The objects that no stand-in can be given to."""
-    linked = (
+    found = (
         (obj for obj in _objects(effect.scene) if obj.library and obj.type in _WITH_FACES)
         if bpy.data.libraries
         else ()
     )
-    return sorted(obj.name for obj in linked if obj not in effect.left_out)
+    return sorted(obj.name for obj in found if obj not in effect.left_out)
 
 
 def uncover(scene: bpy.types.Scene, uid: str) -> None:
     """What the artist has done to their materials meanwhile stays."""
+    drop_stand_ins(scene)
     for material in [each for each in bpy.data.materials if each.is_editable]:
         if (node := materials.node_of(material)) and group.key_of(node.node_tree).endswith(uid):
             materials.dry(material)
+            material.pop(_STANDS_FOR, None)
+    for obj in _objects(scene):
+        _set_row(obj, 0)
+    scene.pop(nodes.NUMBER, None)
+
+
+def drop_stand_ins(scene: bpy.types.Scene) -> None:
+    """Less those that the artist has edited."""
+    ours = {each for each in bpy.data.materials if _is_stand_in(each) and each.is_editable}
+    ours = {each for each in ours if not (edits.is_renamed(each) or edits.is_edited(each.node_tree))}
     own, emptied = set(_objects(scene)), []
     for obj in [obj for obj in bpy.data.objects if obj.is_editable and (obj in own or not obj.users_scene)]:
-        _set_row(obj, 0)
         links = dict(obj.get(_SLOTS, {}))
         obj.pop(_SLOTS, None)
         for index, slot in enumerate(obj.material_slots):
-            if _is_stand_in(slot.material) and not material_edits.is_edited(
-                slot.material, (), slot.material[_STANDS_FOR]
-            ):
+            if slot.material in ours:
                 link = links.get(str(index), "DATA")
                 slot.material = (
                     slot.material[_STANDS_FOR] if link == "OBJECT" or slot.link == "DATA" else None
@@ -155,5 +170,5 @@ def uncover(scene: bpy.types.Scene, uid: str) -> None:
         sharing = (other for other in bpy.data.objects if other.data == obj.data)
         if len(obj.material_slots) == 1 and not any(other.material_slots[0].material for other in sharing):
             obj.data.materials.clear()  # type: ignore[attr-defined]
-    records.discard(*filter(_is_stand_in, bpy.data.materials[:]))
-    scene.pop(nodes.NUMBER, None)
+    linked.swap_out(own)
+    records.discard(*ours)

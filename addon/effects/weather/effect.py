@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...arrays import Array
-from ...blender.effect import Dependencies, Findings, Senses, SimulatedEffect, Sky, Spec
+from ...blender.effect import Findings, Senses, SimulatedEffect, Sky, Spec
 from ...blender.read import units
 from ...blender.read.surface import Surface
 from ...surface.chart import Chart
@@ -18,7 +18,7 @@ from .sim import air, puddles, shelter, snow, wetting
 from .sim.simulation import Weather, WeatherSettings
 
 SCENE = "petrichor_scene"  # a custom property of the empty
-_UNEVENNESS = 0.005  # m
+_UNEVENNESS = 0.007  # m
 
 
 class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
@@ -103,9 +103,6 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
     def senses(self, settings: WeatherSettings) -> Senses:
         return Senses(contact_distance=0.0)
 
-    def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
-        return Dependencies(objects=[scene.camera])
-
     def findings(self, surface: Surface, simulation: Simulation[WeatherSettings], is_live: bool) -> Findings:
         """All that is the same in every frame."""
         assert isinstance(surface, Region)
@@ -126,5 +123,8 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
             cover = snow.cover(still.points, still.snowy, site.shelter, surface.origin, depth, props.seed)
             return found | dict(zip(("snow_points", "snow_triangles", "snow_shares"), cover, strict=True))
         flood = puddles.flood_map(site.tops, surface.width, surface.origin, _UNEVENNESS, props.seed)
-        births = np.concatenate([air.splashes(site, rate, props.seed), air.drips(site, props.seed)])
-        return found | {"flood": shelter.atlas(flood, (3.0, 1.0, shelter.EMPTY, 1.0)), "births": births}
+        return found | {
+            "flood": shelter.atlas(flood, (3.0, 1.0, shelter.EMPTY, 1.0)),
+            "splashes": air.splashes(rate, props.seed),
+            "drips": air.drips(site, props.seed),
+        }

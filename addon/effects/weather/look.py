@@ -108,7 +108,7 @@ class WeatherLook(Look[SceneWeather]):
                 if triangles is None:
                     points.only_for_the_camera(obj)
 
-        for name in ("Rain", "Splashes") if is_snow else ("Flakes", "Snow"):
+        for name in ("Rain", "Splashes", "Drips") if is_snow else ("Flakes", "Snow"):
             outputs.drop(record, name)
         if is_snow:
             lying = np.zeros(len(findings["snow_points"]), _LYING)
@@ -116,12 +116,17 @@ class WeatherLook(Look[SceneWeather]):
             show("Flakes", air_nodes.falling, findings["falling"], Opacity=1.0, Shutter=0.008)
             show("Snow", air_nodes.lying, lying, findings["snow_triangles"])
         else:
-            show("Rain", air_nodes.falling, findings["falling"], Opacity=0.4, Shutter=0.02)
-            show("Splashes", air_nodes.splashing, findings["births"], Opacity=0.75, Shutter=0.02)
+            show("Rain", air_nodes.falling, findings["falling"], Opacity=0.27, Shutter=0.02)
+            show("Splashes", air_nodes.splashing, findings["splashes"], Opacity=0.7, Shutter=0.02)
+            show("Drips", air_nodes.dripping, findings["drips"], Opacity=0.6, Shutter=0.02)
 
     def sync(self, scene: bpy.types.Scene) -> None:
         if tree := nodes.recipe(self.effect.record.uid, False, {}, {}).find():
             coverage.cover(self.effect, tree)
+
+    def reload(self, scene: bpy.types.Scene) -> None:
+        coverage.drop_stand_ins(scene)
+        self.sync(scene)
 
     def remove(self, context: bpy.types.Context) -> None:
         coverage.uncover(self.effect.scene, self.effect.record.uid)

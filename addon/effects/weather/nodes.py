@@ -11,7 +11,8 @@ from .maps import Maps, Parameters
 from .sim import rings, shelter
 from .sim.site import MOVERS_WIDTH
 
-ROW = "petrichor_weather_row"  # a custom property of an object: its row of amounts if it moves, or -1 to stay dry
+# A custom property of an object: its row of amounts if it moves, or -1 to stay dry.
+ROW = "petrichor_weather_row"
 NUMBER = "petrichor_weather"  # one of the scene, so that a material which other scenes share stays dry there
 
 INPUTS = [
@@ -30,6 +31,7 @@ INPUTS = [
 _OUTPUTS = [Socket("Shader", "Shader", "The material in the weather")]
 _UP = 0.0, 0.0, 1.0
 _BEAD_SPACING = 0.007  # m
+_SPOT = 0.004  # m, the mark of one drop at the edge of shelter
 
 
 class _Place:
@@ -50,15 +52,17 @@ class _Place:
             self.is_on = t.math("COMPARE", scene, maps["Number"], 0.5) * (row > -0.5) * inputs["Alpha"]
             self.moves, self.amounts = row > 0.5, maps.amounts(t.math("MAXIMUM", row, 0.0))
         with t.frame("Blotches on the ground, and streaks on walls"):
-            own = self._own_place()
-            self.fixed = t.mix(self.moves, self.position, own)
-            self.own, self.level = own, self.up.ramp(0.3, 0.8)
-            stretch = t.mix(self.level, t.vector(9.0, 9.0, 0.45), t.vector(3.0, 3.0, 3.0))
-            self.blotch = t.add(
-                "ShaderNodeTexNoise", self.fixed * stretch, scale=1.0, detail=2.0, roughness=0.65
+            self.own, self.level = self._own_place(), self.up.ramp(0.3, 0.8)
+            self.fixed, self.is_wall = t.mix(self.moves, self.position, self.own), self.up < 0.55
+            options = {"convert_from": "WORLD", "convert_to": "OBJECT"}
+            axis = t.mix(
+                self.moves, t.vector(*_UP), t.add("ShaderNodeVectorTransform", _UP, options=options).unit()
             )
+            self.drawn_out = self.fixed - axis * (self.fixed.dot(axis) * self.is_wall * 0.96)
+            scale = t.mix(self.is_wall, 2.2, 8.0)
+            self.blotch = t.add("ShaderNodeTexNoise", self.drawn_out, scale=scale, detail=2.0, roughness=0.7)
         with t.frame("Shelter"):
-            self.exposure = self._exposure(inputs)
+            self.exposure = self._exposure()
 
     def _own_place(self) -> Out:
         """It rides with the object, in true lengths."""
@@ -74,18 +78,22 @@ class _Place:
         )
         return inside * t.vector(*(axis.length() for axis in axes)) * self._maps["Metres"]
 
-    def _exposure(self, inputs: Out) -> Out:
+    def _exposure(self) -> Out:
+        """Two looks along each direction. The second is scattered, and can only dry, so no rain gets indoors."""
         t, maps = self._t, self._maps
         level = maps.shelter_level(self.position)
         texel = level[0] / maps["Resolution"]
-        jitter = (self.blotch["Color"] - 0.5) * (self.level * 0.35)
-        clear = self.position + self.normal * (texel * shelter.CLEARANCE + 0.004) + jitter * (1.0, 1.0, 0.0)
+        # Water runs down from a ledge, into the dry part of the wall under it.
+        runs = self.is_wall * self.blotch.ramp(0.4, 0.8) * (self.up > -0.3) * 0.45
+        clear = self.position + self.normal * (texel * shelter.CLEARANCE + runs + 0.004)
+        spot = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", self.drawn_out * (1 / _SPOT)))["Color"]
+        scatter = (spot - 0.5) * 0.7 + (self.blotch["Color"] - 0.5) * 0.6
+        scattered = clear + scatter - self.normal * scatter.dot(self.normal)
         reached, faced = [], []
         for index in range(4):
             faced.append(t.math("MAXIMUM", self.normal.dot(maps[f"Shear {index}"] + _UP), 0.0))
-            reached.append(
-                faced[-1] * (maps.clearance(clear, index, level) > texel * -0.5 - self.level * 0.03)
-            )
+            is_open = maps.clearance(clear, index, level) > texel * -0.5 - self.level * 0.03
+            reached.append(faced[-1] * is_open * (maps.clearance(scattered, index, level) > -0.8))
         total = faced[0] + faced[1] + faced[2] + faced[3]
         of_still = (reached[0] + reached[1] + reached[2] + reached[3]) / t.math("MAXIMUM", total, 0.1)
         # What moves carries its wetness along, and shelters only itself.
@@ -122,7 +130,7 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
         bed, capacity, floor, _ = maps.sample("flood", maps.in_atlas(place.position, *level))
         gathered = water * maps["Puddles"]
         depth = (
-            t.math("MINIMUM", t.math("SQRT", gathered / capacity), 1.0) - bed + (place.blotch - 0.5) * 0.12
+            t.math("MINIMUM", t.math("SQRT", gathered / capacity), 1.0) - bed + (place.blotch - 0.5) * 0.45
         )
         is_floor = t.math("COMPARE", height, floor, level[0] / maps["Resolution"] * 0.4 + 0.03) * (
             1 - place.moves
@@ -144,23 +152,28 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
             t.add("ShaderNodeTexNoise", place.fixed, scale=t.mix(puddle, 70.0, 9.0), detail=0.0)["Color"]
             - 0.5
         )
+        drowned = t.math("MAXIMUM", margin, (1 - place.blotch).ramp(0.35, 0.65) * place.level)
         porous = inputs["Roughness"].ramp(0.35, 0.85)
         relief = t.mix(inputs["Normal"].length() > 0.0, place.normal, inputs["Normal"])
         smooth = 1 - inputs["Roughness"].ramp(0.3, 0.55)
         in_bead, bead_slope = _beads(t, place)
         bead = in_bead * smooth * shine.ramp(0.1, 0.4) * (1 - puddle)
-        filmed = relief + grain * (porous * (0.5 - 0.3 * margin) + 0.03) - bead_slope * (bead * 0.9)
+        filmed = relief + grain * (porous * (0.42 - 0.25 * drowned) + 0.03) - bead_slope * (bead * 0.9)
         mirror = t.vector(*_UP) - ripples + grain * (1.0, 1.0, 0.0) * (place.stir * 0.9)
         normal = t.mix(puddle, filmed, mirror).unit()
         roughness = t.mix(
-            puddle, t.mix(shine, 0.45, 0.07 + porous * (0.16 - 0.07 * margin)) * (1 - bead * 0.7), 0.015
+            puddle, t.mix(shine, 0.45, 0.05 + porous * (0.15 - 0.09 * drowned)) * (1 - bead * 0.7), 0.015
         )
     with t.frame("Darken what soaks, and lay the water over it"):
-        soaked = t.math("MAXIMUM", dark, margin) * inputs["Soaks"] * (0.08 + porous * (0.52 + 0.12 * margin))
+        soaked = (
+            t.math("MAXIMUM", dark, margin)
+            * inputs["Soaks"]
+            * (0.08 + porous * (0.42 + 0.18 * place.level + 0.08 * margin))
+        )
         rim = bead * bead_slope.length().ramp(0.45, 1.0) * 0.5
         under = t.mix(t.math("MINIMUM", soaked + rim + puddle * 0.08, 0.9), inputs["Shader"], None)
         cosine = t.math("MAXIMUM", normal.dot(place.geometry["Incoming"]), 0.0)
-        sheen = t.math("MAXIMUM", shine * t.mix(place.level, 0.6, 0.8), t.math("MAXIMUM", puddle, bead))
+        sheen = t.math("MAXIMUM", shine * t.mix(place.level, 0.6, 0.9), t.math("MAXIMUM", puddle, bead))
         reflected = (0.02 + 0.98 * (1 - cosine) ** 5) * sheen
         wet = t.mix(
             reflected, under, t.add("ShaderNodeBsdfAnisotropic", (1.0, 1.0, 1.0), roughness, normal=normal)

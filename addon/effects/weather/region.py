@@ -125,16 +125,11 @@ class Survey:
         levels = shelter.levels_for(still.points, width)
         drawer = Drawer(still.points + np.outer(still.lifts, (0, 0, 1)), still.triangles, side // 2)
         tops = np.array([drawer.heights(width * shelter.RATIO**level) for level in range(levels)])
-        cameras = (
-            np.array([each[:3, 3] for each in self._cameras]).reshape(-1, 3) * region.metres - region.origin
-        )
-        is_near = np.abs(cameras[:, :2]).max(1) < width / 2
         rows = {obj.session_uid: row for obj, row in region.rows.items()}
         region.site = Site(
             Shelter.of_mesh(still.points, still.triangles, shears, width, side, levels),
             tops,
             drawer.heights(width * MOVERS_WIDTH),
-            cameras[is_near] if is_near.any() else np.zeros((1, 3)),
             lambda uid: rows.get(uid, 0),
             is_resting,
         )

@@ -15,7 +15,8 @@ FALLING = np.dtype([("place", "f4", 3), ("box", "f4"), ("size", "f4"), ("speed",
 
 BOXES = (3.0, 10.0, 32.0)  # m
 _IN_A_BOX = 14_000  # at 10 mm/h
-_SPLASHES, _DROPLETS = 9000, 5
+_SPLASHES = {4.0: 1200, 12.0: 3500, 32.0: 4500}  # at 10 mm/h, by the side of their square in metres
+_DROPLETS = 5
 _DRIP_SPACING = 0.22  # m along an edge
 _MAX_DRIPS = 6000
 _GRAVITY = 9.81
@@ -43,24 +44,15 @@ def falling(rate: float, is_snow: bool, seed: int) -> Array:
     return np.concatenate(tables)
 
 
-def splashes(site: Site, rate: float, seed: int) -> Array:
-    """A sample of them, thickest near the camera."""
-    random, count = (
-        np.random.default_rng([seed % 2**32, 1]),
-        round(_SPLASHES * math.sqrt(min(rate, 100) / 10)),
+def splashes(rate: float, seed: int) -> Array:
+    """A sample of them. A place is a share of a square that follows the camera, and its height is that square's side."""
+    random, share = np.random.default_rng([seed % 2**32, 1]), math.sqrt(min(rate, 100) / 10)
+    sides = np.repeat(list(_SPLASHES), [round(count * share) for count in _SPLASHES.values()])
+    places, periods = (
+        np.column_stack([random.random((len(sides), 2)), sides]),
+        random.uniform(0.5, 0.9, len(sides)),
     )
-    width = site.shelter.width
-    radii, angles = width * 0.02 * 30 ** random.random(count), random.uniform(0, math.tau, count)
-    flat = random.choice(site.cameras, count)[:, :2] + radii[:, None] * np.column_stack(
-        [np.cos(angles), np.sin(angles)]
-    )
-    places = np.column_stack([flat, shelter.look_up(site.tops, width, flat)])
-    up = np.tile((0.0, 0.0, 1.0), (count, 1))
-    places = places[
-        (places[:, 2] > shelter.EMPTY) & (random.random(count) < site.shelter.exposure(places, up))
-    ]
-    periods = random.uniform(0.5, 0.9, len(places))
-    return _crowns(random, places, periods * random.random(len(places)), periods, random.random(len(places)))
+    return _crowns(random, places, periods * random.random(len(sides)), periods, random.random(len(sides)))
 
 
 def _crowns(random: np.random.Generator, places: Array, times: Array, periods: Array, ranks: Array) -> Array:

@@ -14,6 +14,5 @@ class Site:
     shelter: Shelter
     tops: Array  # (levels, side, side): what a drop that falls straight down lands on
     ground: Array  # the same, on the map of moving bodies
-    cameras: Array  # (N, 3): places that the camera passes
     row_of: Callable[[int], int]  # a moving body's row of amounts, from 1, by `Motion.owner`
     is_resting: Array  # for each row, whether it stands still as the shot begins
