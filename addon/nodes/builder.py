@@ -97,6 +97,12 @@ class Out:
         split = self.tree.add("ShaderNodeSeparateXYZ", self)
         return split[0], split[1], split[2]
 
+    def between(self, start: float, end: float) -> "Out":
+        """A straight ramp from 0 to 1. Unlike `ramp`, Cycles works it out beforehand if it is constant."""
+        made = (self - start) / (end - start)
+        cast(bpy.types.ShaderNodeMath, made.node).use_clamp = True
+        return made
+
     def ramp(self, start: Operand, end: Operand, low: Operand = 0.0, high: Operand = 1.0) -> "Out":
         """Goes smoothly from `low` to `high` as the value goes from `start` up to `end`."""
         options = {"interpolation_type": "SMOOTHSTEP"}

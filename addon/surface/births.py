@@ -2,7 +2,7 @@
 
 import numpy as np
 
-# In metres and seconds. A point with a period is born again and again. It shows while its rank is under a share.
+# In metres and seconds. A point with a period is born again and again. Those of low rank show first.
 BIRTH = np.dtype(
     [
         ("place", "f4", 3),

@@ -20,8 +20,8 @@ def test_an_example_gives_an_effect(scene, tmp_path, monkeypatch, code):
     monkeypatch.chdir(tmp_path)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     exec(code, {})
-    settings = bpy.context.object.petrichor
-    assert settings.effect != "NONE" and settings.effects[-1].baked == ("bake(" in code)
+    made = [each for obj in bpy.context.scene.objects for each in obj.petrichor.effects]
+    assert made and made[-1].baked == ("petrichor.bake" in code)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

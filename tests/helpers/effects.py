@@ -1,5 +1,6 @@
 """A small scene for each effect, in which something happens in every frame."""
 
+import os
 import subprocess
 import sys
 
@@ -70,3 +71,26 @@ batch, job = (sys.modules["{build.MODULE}.addon.bake." + name] for name in ("bat
 bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
 """
     return run(new_blender(opening + script), cwd=folder, **options)
+
+
+def succeed(command, **variables):
+    done = run(list(map(str, command)), env=os.environ | {k: str(v) for k, v in variables.items()})
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def on_a_bare_machine(file, frame):
+    """Renders with no extension and no scripts."""
+    bare = {"BLENDER_USER_RESOURCES": file.parent / "bare"}
+    check = "import bpy, os; assert not hasattr(bpy.types.Object, 'petrichor')"
+    if bpy.app.binary_path:
+        options = ["--python-exit-code", 1, "--python-expr", check, "-f", frame]
+        succeed([bpy.app.binary_path, "-b", "--factory-startup", "-Y", file, *options], **bare)
+    else:
+        steps = [
+            "bpy.ops.wm.open_mainfile(filepath=os.environ['SHOT'], use_scripts=False)",
+            f"bpy.context.scene.frame_start = bpy.context.scene.frame_end = {frame}",
+            "bpy.ops.render.render(animation=True); os._exit(0)",
+        ]
+        succeed([sys.executable, "-c", "\n".join([check, *steps])], **bare, SHOT=file)
+    return studio.read(file.parent / f"frame_{frame:04d}.exr")[..., :3]

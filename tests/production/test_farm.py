@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import build
-import effects
 import environment
 import studio
+from effects import on_a_bare_machine, succeed
 from stage import activate, sky, sun
 from subjects import ON_MESHES, SCREEN, WATER, apart, crossed, look_down
 
@@ -30,12 +30,6 @@ def tool(name):
     folders = [str(environment.ROOT / ".venv-farm" / "bin"), os.environ["PATH"]]
     found = shutil.which(name, path=os.pathsep.join(folders))
     return found or pytest.skip(f"{name} is not installed; docs/farms.md says how to install it")
-
-
-def run(command, **variables):
-    done = effects.run(list(map(str, command)), env=os.environ | {k: str(v) for k, v in variables.items()})
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def shot(subjects):
@@ -79,23 +73,6 @@ def baked_shot(path, cache_folder="//petrichor_cache"):
     return here
 
 
-def on_a_bare_machine(file, frame):
-    """Renders with no extension and no scripts."""
-    bare = {"BLENDER_USER_RESOURCES": file.parent / "bare"}
-    check = "import bpy, os; assert not hasattr(bpy.types.Object, 'petrichor')"
-    if BLENDER:
-        options = ["--python-exit-code", 1, "--python-expr", check, "-f", frame]
-        run([BLENDER, "-b", "--factory-startup", "-Y", file, *options], **bare)
-    else:
-        steps = [
-            "bpy.ops.wm.open_mainfile(filepath=os.environ['SHOT'], use_scripts=False)",
-            f"bpy.context.scene.frame_start = bpy.context.scene.frame_end = {frame}",
-            "bpy.ops.render.render(animation=True); os._exit(0)",
-        ]
-        run([sys.executable, "-c", "\n".join([check, *steps])], **bare, SHOT=file)
-    return studio.read(file.parent / f"frame_{frame:04d}.exr")[..., :3]
-
-
 @pytest.mark.slow
 def test_a_moved_project_renders_alike_without_the_extension(scene, tmp_path):
     here = baked_shot(tmp_path / "studio" / "shot.blend")
@@ -110,7 +87,7 @@ def test_blender_asset_tracer_packs_every_frame(scene, tmp_path):
     activate(studio.plane(location=(0, 0, -5)))
     bpy.ops.petrichor.add_ripples(resolution=32)  # Its still is inside the file.
     save(file)
-    said = run([bat, "pack", file, tmp_path / "pack"], BAT_BLENDER=BLENDER, VIRTUAL_ENV="")
+    said = succeed([bat, "pack", file, tmp_path / "pack"], BAT_BLENDER=BLENDER, VIRTUAL_ENV="")
 
     def frames_in(folder):
         return {path.parts[-2:]: path.read_bytes() for path in folder.rglob("*.exr")}
@@ -147,12 +124,12 @@ def test_the_job_template_bakes_each_surface_and_then_renders(scene, tmp_path):
     file, output = save(tmp_path / "a b; $c" / "shot #1.blend"), tmp_path / "out {blend_name} #"
     worker = {"BLENDER_USER_RESOURCES": tmp_path / "worker"}
     install = ["extension", "install-file", "--repo", "user_default", "--enable", build.build(tmp_path)]
-    run([BLENDER, "--command", *install], **worker)
+    succeed([BLENDER, "--command", *install], **worker)
 
-    run([openjd, "check", TEMPLATE])
+    succeed([openjd, "check", TEMPLATE])
     given = {"BlendFile": str(file), "Surfaces": names[:2], "OutputFolder": str(output), "Blender": BLENDER}
     parameters = json.dumps(given | {"LastFrame": 3, "FramesPerTask": 2})
-    log = run([openjd, "run", TEMPLATE, "--job-param", parameters], **worker)
+    log = succeed([openjd, "run", TEMPLATE, "--job-param", parameters], **worker)
     assert log.count("Baked 3 frames") == 2 and "Chunks run: 4" in log, log
 
     bpy.ops.wm.open_mainfile(filepath=str(file))

@@ -24,7 +24,7 @@ def show(
         mesh.loops.add(triangles.size)
         mesh.polygons.add(len(triangles))
         mesh.loops.foreach_set("vertex_index", triangles.astype(np.int32).ravel())
-        mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, np.int32))
+        mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
     for column in [column for column in table.dtype.names if column != "place"] if len(table) else ():
         is_vector = table[column].ndim > 1
         attribute = mesh.attributes.new(column, "FLOAT_VECTOR" if is_vector else "FLOAT", "POINT")

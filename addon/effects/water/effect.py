@@ -1,6 +1,7 @@
 """Feeds the water's simulation."""
 
 import dataclasses
+from typing import Any
 
 import bpy
 import numpy as np
@@ -74,7 +75,7 @@ class WaterRipples(Ripples[WaterSettings]):
             **self.common_settings() | self._weathered(surface),
         )
 
-    def _weathered(self, surface: Surface) -> dict[str, float]:
+    def _weathered(self, surface: Surface) -> dict[str, Any]:
         """Rain falls evenly on the water, at the rate that reaches it on average."""
         if not (sky := self.weather(surface.scene)):
             return {}

@@ -6,14 +6,13 @@ A local material gets the weather's group itself. One that is linked, or missing
 from collections.abc import Iterator, Mapping
 
 import bpy
+from bpy.types import Material, Object
 
 from ...blender import records
 from ...blender.read import rendered
 from ...nodes import edits, group, overlay
 from . import linked, materials, nodes
 from .effect import SceneWeather
-
-Material, Object = bpy.types.Material, bpy.types.Object
 
 _STANDS_FOR = "petrichor_weather_for"  # on a stand-in: the linked material, or None
 # On an object: each slot that has a stand-in, with its link before, or ADDED if the slot is ours.
@@ -23,7 +22,7 @@ _WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD
 
 def _objects(scene: bpy.types.Scene) -> Iterator[Object]:
     """With those inside instances."""
-    seen, waiting = set(), list(rendered.objects(scene))
+    seen, waiting = set[Object](), list(rendered.objects(scene))
     while waiting:
         if (obj := waiting.pop()) and obj not in seen and not records.is_ours(obj):
             seen.add(obj)
@@ -38,12 +37,12 @@ def _objects(scene: bpy.types.Scene) -> Iterator[Object]:
 def _made_by_nodes(scene: bpy.types.Scene) -> set[Material]:
     """The materials of what Geometry Nodes make, or instance."""
     if not any(
-        each.type == "NODES" and not group.is_ours(each.node_group or obj)
+        isinstance(each, bpy.types.NodesModifier) and not group.is_ours(each.node_group or obj)
         for obj in scene.objects
         for each in obj.modifiers
     ):
         return set()
-    found, seen = set(), set()
+    found, seen = set[Material](), set[int]()
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         owner, data = (instance.parent or instance.object).original, instance.object.data
         if data and data.as_pointer() not in seen and not records.is_ours(owner):
@@ -84,7 +83,7 @@ def _is_stand_in(material: Material | None) -> bool:
 def _fill_slots(obj: Object, stand_ins: dict[Material | None, Material]) -> None:
     is_added = not obj.material_slots and obj.data.is_editable and not records.get_records(obj)
     if is_added:
-        obj.data.materials.append(None)  # type: ignore[attr-defined]
+        obj.data.materials.append(None)  # type: ignore[union-attr]
     for index, slot in enumerate(obj.material_slots):
         theirs = slot.material
         if theirs and theirs.is_editable and not theirs.override_library and overlay.outputs(theirs):
@@ -169,6 +168,6 @@ def drop_stand_ins(scene: bpy.types.Scene) -> None:
     for obj in emptied:
         sharing = (other for other in bpy.data.objects if other.data == obj.data)
         if len(obj.material_slots) == 1 and not any(other.material_slots[0].material for other in sharing):
-            obj.data.materials.clear()  # type: ignore[attr-defined]
+            obj.data.materials.clear()  # type: ignore[union-attr]
     linked.swap_out(own)
     records.discard(*ours)

@@ -1,6 +1,7 @@
 """Feeds the weather's simulation. An empty carries its bake, and the scene has its settings."""
 
 import functools
+from typing import cast
 
 import bpy
 import numpy as np
@@ -45,7 +46,7 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
 
     @property
     def props(self) -> PetrichorWeather:
-        return self.scene.path_resolve("petrichor.weather")
+        return cast(PetrichorWeather, self.scene.path_resolve("petrichor.weather"))
 
     @property
     def resolution_holder(self) -> PetrichorWeather:  # type: ignore[override]

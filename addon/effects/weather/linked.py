@@ -6,10 +6,9 @@ The copies share the linked meshes, and go on following their linked parents, ri
 from collections.abc import Iterable, Iterator
 
 import bpy
+from bpy.types import Collection, Object
 
 from ...nodes import edits
-
-Collection, Object = bpy.types.Collection, bpy.types.Object
 
 _STANDS_FOR = "petrichor_weather_for"
 

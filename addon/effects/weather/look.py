@@ -113,10 +113,10 @@ class WeatherLook(Look[SceneWeather]):
         if is_snow:
             lying = np.zeros(len(findings["snow_points"]), _LYING)
             lying["place"], lying["share"] = findings["snow_points"], findings["snow_shares"]
-            show("Flakes", air_nodes.falling, findings["falling"], Opacity=1.0, Shutter=0.008)
+            show("Flakes", air_nodes.falling, findings["falling"], Opacity=0.85, Shutter=0.008)
             show("Snow", air_nodes.lying, lying, findings["snow_triangles"])
         else:
-            show("Rain", air_nodes.falling, findings["falling"], Opacity=0.27, Shutter=0.02)
+            show("Rain", air_nodes.falling, findings["falling"], Opacity=0.23, Shutter=0.02)
             show("Splashes", air_nodes.splashing, findings["splashes"], Opacity=0.7, Shutter=0.02)
             show("Drips", air_nodes.dripping, findings["drips"], Opacity=0.6, Shutter=0.02)
 
@@ -136,7 +136,7 @@ class WeatherLook(Look[SceneWeather]):
         if not names:
             return ""
         return say(
-            '"{}" and its materials are linked from another file, so it stays dry. Make it local, or an override',
+            '"{}" is linked into the scene, so it stays dry. Instance its collection, or override it',
             names[0],
         )
 

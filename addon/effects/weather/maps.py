@@ -1,4 +1,4 @@
-"""Reads the weather's maps, in shaders and in Geometry Nodes alike. Places are in metres from the region's middle."""
+"""Reads the weather's maps, in shaders and Geometry Nodes. Places are metres from the region's middle."""
 
 from collections.abc import Mapping
 
@@ -56,7 +56,7 @@ class Maps:
         return self._texel(self._t.math("ADD", row, HEADER))
 
     def level(self, reach: Out) -> tuple[Out, Out]:
-        """The width of the finest level that extends so far from the middle, and its own middle in the atlas."""
+        """The width of the finest level that reaches so far, and its own middle in the atlas."""
         t = self._t
         exact = t.math(
             "LOGARITHM", t.math("MAXIMUM", reach / (self["Width"] * shelter.USED), 1.0), shelter.RATIO
@@ -86,7 +86,7 @@ class Maps:
         )
 
     def clearance(self, place: Out, index: int, level: tuple[Out, Out]) -> Out:
-        """How far a place is above all that stands between it and the sky, along one of the four directions."""
+        """How far a place is above all that would shelter it, along one of the four directions."""
         height = place.parts()[2]
         return (
             height

@@ -7,11 +7,12 @@ import bpy
 
 from ... import compat
 from ...nodes import group, overlay
-from ...nodes.builder import IS_MANAGED, Out, Tree, Value
+from ...nodes.builder import IS_MANAGED, Out, Tree
 
 ID, ORDER = "WEATHER", 55
 
-Traits = dict[str, Value]  # by the inputs of the weather's group
+Trait = Out | float | None
+Traits = dict[str, Trait]  # by the inputs of the weather's group
 
 _CLEAR = {"BSDF_GLASS", "BSDF_REFRACTION"}
 _UNWETTED = {"BSDF_TRANSPARENT", "EMISSION", "HOLDOUT", "BSDF_RAY_PORTAL"}
@@ -68,7 +69,7 @@ def _is_solid(socket: bpy.types.NodeSocket) -> bool:
     return any(node.type not in _UNWETTED for node in _shaders(socket))
 
 
-def _input(t: Tree, node: bpy.types.Node, name: str) -> Value:
+def _input(t: Tree, node: bpy.types.Node, name: str) -> Trait:
     """What feeds it, or its number."""
     socket: Any = node.inputs[name]
     if socket.is_linked:
@@ -76,7 +77,7 @@ def _input(t: Tree, node: bpy.types.Node, name: str) -> Value:
     return socket.default_value if socket.type == "VALUE" else None
 
 
-def _worked_out(t: Tree, operation: str, *values: Value) -> Out:
+def _worked_out(t: Tree, operation: str, *values: Out | float) -> Out:
     made = t.math(operation, *values)
     made.node[IS_MANAGED] = True
     return made
@@ -95,7 +96,7 @@ def _traits(t: Tree, shader: bpy.types.NodeSocket) -> Traits:
             colour.is_linked or any(colour.default_value[:3])
         )
         metal, glass = _input(t, node, "Metallic"), _input(t, node, "Transmission Weight")
-        soaks: Value = 0.0
+        soaks: Trait = 0.0
         if isinstance(metal, float) and isinstance(glass, float):
             soaks = 1 - max(metal, glass, glows)
         elif not glows:
@@ -130,6 +131,7 @@ def _of_group(
         return _USUAL | {
             "Roughness": _OF_GROUND[group.key_of(node.node_tree)],
             "Normal": _input(t, node, "Normal"),
+            "Lumps": 1.0,
         }
     passed = [socket for socket in node.inputs if socket.type == "SHADER" and socket.is_linked]
     found = of(passed[0]) if passed else dict(_USUAL)

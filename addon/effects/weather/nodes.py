@@ -25,6 +25,7 @@ INPUTS = [
     factor("Soaks", "0 for metal, glass and lights, which water does not darken", 1.0),
     factor("Alpha", "0 where the material has a hole", 1.0),
     Socket("Normal", "Vector", "The dry material's relief"),
+    factor("Lumps", "1 for soil, whose clods break up the film and stand out of puddles", 0.0),
     factor("Hollow", "How deep a track is. Water gathers there", 0.0),
     Socket("Age", "Float", "Seconds since the track was made", 0.0, (0, 1e6)),
 ]
@@ -58,9 +59,9 @@ class _Place:
             axis = t.mix(
                 self.moves, t.vector(*_UP), t.add("ShaderNodeVectorTransform", _UP, options=options).unit()
             )
-            self.drawn_out = self.fixed - axis * (self.fixed.dot(axis) * self.is_wall * 0.96)
+            drawn_out = self.fixed - axis * (self.fixed.dot(axis) * self.is_wall * 0.96)
             scale = t.mix(self.is_wall, 2.2, 8.0)
-            self.blotch = t.add("ShaderNodeTexNoise", self.drawn_out, scale=scale, detail=2.0, roughness=0.7)
+            self.blotch = t.add("ShaderNodeTexNoise", drawn_out, scale=scale, detail=2.0, roughness=0.7)
         with t.frame("Shelter"):
             self.exposure = self._exposure()
 
@@ -79,19 +80,20 @@ class _Place:
         return inside * t.vector(*(axis.length() for axis in axes)) * self._maps["Metres"]
 
     def _exposure(self) -> Out:
-        """Two looks along each direction. The second is scattered, and can only dry, so no rain gets indoors."""
+        """Two looks along each direction. The scattered one can only dry, so no rain gets indoors."""
         t, maps = self._t, self._maps
         level = maps.shelter_level(self.position)
         texel = level[0] / maps["Resolution"]
         # Water runs down from a ledge, into the dry part of the wall under it.
         runs = self.is_wall * self.blotch.ramp(0.4, 0.8) * (self.up > -0.3) * 0.45
         clear = self.position + self.normal * (texel * shelter.CLEARANCE + runs + 0.004)
-        spot = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", self.drawn_out * (1 / _SPOT)))["Color"]
-        scatter = (spot - 0.5) * 0.7 + (self.blotch["Color"] - 0.5) * 0.6
-        scattered = clear + scatter - self.normal * scatter.dot(self.normal)
+        spot = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", self.position * (1 / _SPOT)))["Color"]
+        scatter = (spot - 0.5) * (self.level * 0.7) + (self.blotch["Color"] - 0.5) * (2.2 - 1.6 * self.level)
+        along = scatter - self.normal * scatter.dot(self.normal)
         reached, faced = [], []
         for index in range(4):
             faced.append(t.math("MAXIMUM", self.normal.dot(maps[f"Shear {index}"] + _UP), 0.0))
+            scattered = clear + along * (-1.0) ** index
             is_open = maps.clearance(clear, index, level) > texel * -0.5 - self.level * 0.03
             reached.append(faced[-1] * is_open * (maps.clearance(scattered, index, level) > -0.8))
         total = faced[0] + faced[1] + faced[2] + faced[3]
@@ -128,10 +130,14 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
         height = place.position.parts()[2]
         level = maps.level(maps.reach(place.position))
         bed, capacity, floor, _ = maps.sample("flood", maps.in_atlas(place.position, *level))
+        clods = (
+            t.add("ShaderNodeTexNoise", place.fixed, scale=11.0, detail=2.5, roughness=0.6)["Color"] - 0.5
+        ) * inputs["Lumps"]
         gathered = water * maps["Puddles"]
         depth = (
             t.math("MINIMUM", t.math("SQRT", gathered / capacity), 1.0) - bed + (place.blotch - 0.5) * 0.45
         )
+        depth += clods.parts()[2] * 0.9 - inputs["Lumps"] * 0.1
         is_floor = t.math("COMPARE", height, floor, level[0] / maps["Resolution"] * 0.4 + 0.03) * (
             1 - place.moves
         )
@@ -153,12 +159,17 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
             - 0.5
         )
         drowned = t.math("MAXIMUM", margin, (1 - place.blotch).ramp(0.35, 0.65) * place.level)
-        porous = inputs["Roughness"].ramp(0.35, 0.85)
+        porous = inputs["Roughness"].between(0.4, 0.8)
         relief = t.mix(inputs["Normal"].length() > 0.0, place.normal, inputs["Normal"])
-        smooth = 1 - inputs["Roughness"].ramp(0.3, 0.55)
+        smooth = inputs["Roughness"].between(0.5, 0.3)
         in_bead, bead_slope = _beads(t, place)
         bead = in_bead * smooth * shine.ramp(0.1, 0.4) * (1 - puddle)
-        filmed = relief + grain * (porous * (0.42 - 0.25 * drowned) + 0.03) - bead_slope * (bead * 0.9)
+        filmed = (
+            relief
+            + clods * 1.5
+            + grain * (porous * (0.42 - 0.25 * drowned) + 0.03)
+            - bead_slope * (bead * 0.9)
+        )
         mirror = t.vector(*_UP) - ripples + grain * (1.0, 1.0, 0.0) * (place.stir * 0.9)
         normal = t.mix(puddle, filmed, mirror).unit()
         roughness = t.mix(
@@ -183,10 +194,13 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
     with t.frame("Bounced light needs only the darkening"):
         ray = t.add("ShaderNodeLightPath")
         roughly = (
-            place.is_on * damp * place.level * inputs["Soaks"] * inputs["Roughness"].ramp(0.35, 0.85) * 0.5
+            place.is_on * damp * place.level * inputs["Soaks"] * inputs["Roughness"].between(0.4, 0.8) * 0.5
         )
+        is_blurred = ray["Is Reflection Ray"] * (1 - ray["Is Singular Ray"])
         return t.mix(
-            ray["Is Shadow Ray"] + ray["Diffuse Depth"] > 0.5, wet, t.mix(roughly, inputs["Shader"], None)
+            ray["Is Shadow Ray"] + ray["Diffuse Depth"] + is_blurred > 0.5,
+            wet,
+            t.mix(roughly, inputs["Shader"], None),
         )
 
 

@@ -8,7 +8,7 @@ from ...blender.look import LookState
 from ...blender.read import units
 from ...errors import PetrichorError
 from ...nodes import aov
-from ...props import EnumProperty, FloatProperty, IntProperty
+from ...props import EnumProperty, FloatProperty, IntProperty, declarations
 from ...text import say, sentences
 from ...ui.operators.adding import show_material
 from ...ui.operators.base import Operator
@@ -37,6 +37,8 @@ class PETRICHOR_OT_add_weather(Operator):
 
         def configure() -> None:
             props = effect.props
+            for name in declarations(type(props)):  # An earlier weather may have left its own.
+                props.property_unset(name)
             props.preset, props.rate, props.resolution = self.kind, self.rate, self.resolution
             props.snow_depth = settings.DEFAULT_SNOW_DEPTH / metres
 

@@ -170,7 +170,7 @@ def _changed(before: Bodies, after: Bodies, tolerance: float) -> set[bpy.types.O
 def exposure(
     surface: Surface, points: Array, normals: Array, shears: Array, left_out: set[bpy.types.Object]
 ) -> Array:
-    """For another effect's surface, from what stands round it now. One that is keyed to move counts as in the open."""
+    """For another effect's surface, from what stands round it. One that is keyed to move is in the open."""
     if _is_keyed(surface.object):
         return np.ones(len(points))
     reader, to_world = SceneReader(surface.scene, surface.depsgraph), np.linalg.inv(surface.from_world)

@@ -26,7 +26,7 @@ class Statics:
 
 
 def solid_bodies(reader: SceneReader, metres: float, left_out: set[bpy.types.Object]) -> list[int]:
-    """The indices of the bodies that rain lands on. A sky dome, a light blocker or a lamp's own mesh is none."""
+    """The indices of the bodies that rain lands on: no sky dome, light blocker or mesh light."""
     every, verdicts = reader.bodies, dict[bpy.types.Object, bool]()
     sizes = (every.high - every.low) * metres
     is_dome = (sizes.min(1) > _LEAST_SKY) & (sizes.min(1) > 0.25 * sizes.max(1, initial=0))
@@ -93,8 +93,8 @@ def read(
             continue
         if (total := total + len(shape.triangles)) > MAX_TRIANGLES:
             raise PetrichorError(
-                "The weather can shelter up to {:,} triangles, and this scene has more. Put fine things, such as "
-                "grass, in the collection Leave Out",
+                "The weather can shelter up to {:,} triangles, and this scene has more. Put fine things, "
+                "such as grass, in the collection Leave Out",
                 MAX_TRIANGLES,
             )
         matrix = from_world @ every.matrices[index]

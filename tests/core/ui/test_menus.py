@@ -29,7 +29,11 @@ def test_a_saved_preset_brings_its_settings_back(scene, name, group, setting):
 
 
 def test_each_effect_is_in_the_add_menu():
-    adders = {name for name in dir(bpy.ops.petrichor) if name.startswith("add_")} - {"add_touch", "add_node"}
+    adders = {name for name in dir(bpy.ops.petrichor) if name.startswith("add_")} - {
+        "add_touch",
+        "add_node",
+        "add_masks",
+    }
     assert {kind.effect.spec.add_operator for kind in kinds.KINDS.values()} == adders
     assert any("petrichor" in draw.__module__ for draw in bpy.types.VIEW3D_MT_add.draw._draw_funcs)
 

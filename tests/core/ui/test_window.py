@@ -48,6 +48,10 @@ def test_a_selection_takes_two_effects_and_is_baked_and_cleared_by_clicks(tmp_pa
     perform("several", tmp_path)
 
 
+def test_one_click_makes_the_scene_rainy_and_new_things_get_wet(tmp_path):
+    perform("weather", tmp_path)
+
+
 def test_a_lens_is_added_and_a_group_is_found_by_search(tmp_path):
     perform("lens", tmp_path)
 

@@ -106,6 +106,26 @@ def several():
     yield from picture("removed")
 
 
+def weather():
+    """On the start-up scene, with nothing selected."""
+    scene, space = bpy.context.scene, area().spaces.active
+    scene.frame_end, space.shading.type = 2, "RENDERED"
+    scene.render.engine = "BLENDER_WORKBENCH"  # EEVEE would take minutes in software.
+    bpy.ops.object.select_all(action="DESELECT")
+    yield from open_sidebar()
+    yield from click("add_weather")
+    yield from until(lambda: "Weather Rain" in scene.objects)
+    yield from picture("weather")
+    yield from click("petrichor.bake_all")
+    yield from until(lambda: scene.objects["Weather"].petrichor.effects[0].baked)
+    bpy.ops.mesh.primitive_plane_add()
+    yield from until(lambda: active().active_material)
+    for _ in range(3):
+        yield from move_in_view()
+        yield from press("ctrl+z")
+    yield from until(lambda: "Weather" not in bpy.context.scene.objects)
+
+
 def lens():
     _, space = yield from begin(3)
     yield from click("add_lens")

@@ -35,8 +35,8 @@ def falling(rate: float, is_snow: bool, seed: int) -> Array:
         table = np.zeros(count, FALLING)
         table["place"], table["box"], table["rank"] = random.random((count, 3)), box, random.random(count)
         millimetres = (math.log(real / max(count, 1)) + random.exponential(1, count)) / slope
-        if is_snow:  # A flake is about four times as wide as the drop that it melts to.
-            table["size"], table["speed"] = 0.004 * millimetres.clip(0, 4), random.uniform(1.0, 1.6, count)
+        if is_snow:  # A flake is about three times as wide as the drop that it melts to.
+            table["size"], table["speed"] = 0.003 * millimetres.clip(0, 4), random.uniform(1.0, 1.6, count)
         else:
             table["size"] = millimetres.clip(0, 6) / 1000
             table["speed"] = rainfall.fall_speed(table["size"])
@@ -45,7 +45,7 @@ def falling(rate: float, is_snow: bool, seed: int) -> Array:
 
 
 def splashes(rate: float, seed: int) -> Array:
-    """A sample of them. A place is a share of a square that follows the camera, and its height is that square's side."""
+    """A place is a share of a square that follows the camera, and its height is that square's side."""
     random, share = np.random.default_rng([seed % 2**32, 1]), math.sqrt(min(rate, 100) / 10)
     sides = np.repeat(list(_SPLASHES), [round(count * share) for count in _SPLASHES.values()])
     places, periods = (
@@ -76,7 +76,7 @@ def _crowns(random: np.random.Generator, places: Array, times: Array, periods: A
 
 
 def drips(site: Site, seed: int) -> Array:
-    """From edges that overhang, and that the roof behind them does not slope away from. Each ends in a splash."""
+    """From edges that overhang, unless the roof slopes away from them. Each ends in a splash."""
     random, tops, width = np.random.default_rng([seed % 2**32, 2]), site.tops[0], site.shelter.width
     texel, found = width / len(tops), []
     for axis, step in ((0, 1), (0, -1), (1, 1), (1, -1)):

@@ -46,10 +46,10 @@ def _lowest_reached(ground: Array) -> Array:
     for window in (np.s_[:-2, 1:-1], np.s_[2:, 1:-1], np.s_[1:-1, :-2], np.s_[1:-1, 2:]):
         is_lower = padded[window] < lowest
         target[is_lower], lowest[is_lower] = padded_index[window][is_lower], padded[window][is_lower]
-    target = target.ravel()
-    while not np.array_equal(further := target[target], target):
-        target = further
-    return target
+    reached: Array = target.ravel()
+    while not np.array_equal(further := reached[reached], reached):
+        reached = further
+    return reached
 
 
 @dataclass(frozen=True)
@@ -109,9 +109,9 @@ def _without_wires(ground: Array) -> Array:
 
 
 def flood_map(tops: Array, width: float, origin: Array, unevenness: float, seed: int) -> Array:
-    """For each level of `tops`. Red holds `Hollows.level`, green its `capacity`, and blue the ground's height.
+    """For each of `tops`. Red holds `Hollows.level`, green its `capacity`, and blue the ground's height.
 
-    Water stands where red squared times green is under the millimetres that have gathered, and red is under 1.
+    Water stands where red is under 1, and its square times green is under the millimetres gathered.
     Modelled ground is flatter than any real one, so it is given dips of about `unevenness` metres.
     """
     maps, side = np.ones((*tops.shape, 4)), tops.shape[1]

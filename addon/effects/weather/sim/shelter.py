@@ -25,7 +25,7 @@ CLEARANCE = 1.5  # texels by which a place is moved off its surface before it is
 
 
 def shears(lean: Array, spread: float) -> Array:
-    """(4, 2): where each direction comes from, for each metre up. They lie between a building's usual axes."""
+    """(4, 2): where each direction comes from, for each metre up. None runs along a usual wall."""
     angles = 0.65 + np.arange(4) * math.pi / 2
     return lean + spread * np.column_stack([np.cos(angles), np.sin(angles)])
 

@@ -1,4 +1,4 @@
-"""The mesh of lying snow: the faces that look up, cut finer near the camera, each vertex with its share of the depth."""
+"""The mesh of lying snow: the faces that look up, cut finer near the camera, with shares of the depth."""
 
 import numpy as np
 
@@ -68,7 +68,7 @@ def _compacted(points: Array, triangles: Array, shares: Array) -> tuple[Array, A
 def cover(
     points: Array, triangles: Array, shelter: Shelter, origin: Array, depth: float, seed: int
 ) -> tuple[Array, Array, Array]:
-    """Gives points, triangles and shares, from the triangles that `facing_up` gave. `depth` is about the snow's."""
+    """Points, triangles and shares, from the triangles of `facing_up`. `depth` is about the snow's."""
     if not len(triangles):
         return np.zeros((0, 3)), np.zeros((0, 3), int), np.zeros(0)
     points, triangles, _ = _compacted(points, triangles, points)

@@ -1,4 +1,4 @@
-"""How surfaces wet and dry, and how water and snow gather. Each amount relaxes towards where the weather takes it."""
+"""How surfaces wet and dry, and how water and snow gather."""
 
 import numpy as np
 

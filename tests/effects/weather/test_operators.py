@@ -1,0 +1,149 @@
+"""Adding and removing weather, in scenes as artists bring them."""
+
+import bpy
+import numpy as np
+import pytest
+
+import effects
+import studio
+from bl_ext.user_default.petrichor.addon.effects.weather import statics
+from bl_ext.user_default.petrichor.addon.nodes import edits
+from outdoors import add, at, mask, picture, points, roof, yard
+from stage import activate, box, node, paint
+
+ops = bpy.ops.petrichor
+
+
+def plank(x, material=None):
+    return box("Plank", (x, 0, 0.1), (1, 9, 0.2), material)
+
+
+@pytest.mark.parametrize("kind", ["RAIN", "SNOW"])
+def test_remove_puts_everything_back_and_keeps_later_edits(scene, kind):
+    material = yard().active_material
+    plank(2), plank(-2, paint("Wood", (0.5, 0.3, 0.1)))
+    scene.eevee.use_raytracing = True
+    before, outline = studio.census(), edits.outline(material.node_tree)
+    add(kind)
+    shader = node(material, "BSDF_PRINCIPLED")
+    shader.inputs["Base Color"].default_value = 1, 0, 0, 1
+    ops.remove_weather()
+    assert studio.census() == before and edits.outline(material.node_tree) == outline
+    assert node(material, "OUTPUT_MATERIAL").inputs[0].links[0].from_node == shader
+    assert shader.inputs["Base Color"].default_value[1] == 0
+    assert not any(key.startswith("petrichor_") for block in (scene, *scene.objects) for key in block.keys())  # noqa: SIM118
+
+
+def test_a_change_of_kind_and_back_gives_the_same_picture(scene):
+    yard(), add()
+    rain = picture()
+    scene.petrichor.weather.preset = "BLIZZARD"
+    assert picture().mean() > 2 * rain.mean() and "Weather Rain" not in bpy.data.objects
+    scene.petrichor.weather.preset = "RAIN"
+    assert picture() == pytest.approx(rain, abs=0.02)
+
+
+def test_linked_instanced_bare_and_later_things_get_wet_and_those_left_out_do_not(scene, tmp_path):
+    library, kit = str(tmp_path / "kit.blend"), bpy.data.collections.new("Kit")
+    kit.objects.link(plank(-3, paint("Kit", (1, 1, 1), 0.9)))
+    bpy.data.libraries.write(library, {kit})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(library, link=True) as (_, wanted):
+        wanted.collections, wanted.materials = ["Kit"], ["Kit"]
+    yard(), plank(-1.5, wanted.materials[0]), plank(0)
+    bpy.ops.object.collection_instance_add(collection="Kit")
+    instance, spared = bpy.context.object, bpy.data.collections.new("Spared")
+    spared.objects.link(plank(3, bpy.data.materials["Asphalt"]))
+    add(leave_out=spared)
+    plank(1.5, paint("Later", (1, 1, 1), 0.9))
+    for _ in range(2):
+        wet = mask()
+        assert [round(at(wet, x)) for x in (-3, -1.5, 0, 1.5, 3)] == [1, 1, 1, 1, 0]
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+        name = instance.name
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+        instance = bpy.data.objects[name]
+    ops.remove_weather()
+    assert instance.instance_collection.library and mask().max() == 0
+    assert not [each for each in (*bpy.data.collections, *bpy.data.materials) if "Weathered" in each.name]
+
+
+def test_another_scene_that_shares_the_materials_stays_dry(scene):
+    yard()
+    dry, other = picture(), scene.copy()
+    add()
+    with bpy.context.temp_override(scene=other, view_layer=other.view_layers[0]):
+        assert picture() == pytest.approx(dry, abs=0.02)
+
+
+def test_an_empty_or_oversized_scene_is_refused_and_left_alone(scene, monkeypatch):
+    before = studio.census()
+    with pytest.raises(RuntimeError, match="nothing for the weather to fall on"):
+        add()
+    assert studio.census() == before
+    yard(), roof()
+    before = studio.census()
+    monkeypatch.setattr(statics, "MAX_TRIANGLES", 10)
+    with pytest.raises(RuntimeError, match="up to 10 triangles"):
+        add()
+    assert studio.census() == before
+
+
+@pytest.mark.parametrize(("metres", "away"), [(0.01, 0), (1, 1000)])
+def test_units_and_place_do_not_matter(scene, metres, away):
+    yard(), roof()
+    scene.unit_settings.scale_length = metres
+    for obj in scene.objects:
+        obj.location = np.add(obj.location, (away, 0, 0)) / metres
+        obj.scale = np.array(obj.scale) / (metres if obj.type == "MESH" else 1)
+    scene.camera.data.ortho_scale /= metres
+    scene.camera.data.clip_end /= metres
+    add()
+    wet = mask()
+    assert at(wet, 1.2) > 0.9 and at(wet, -1.2) < 0.05
+
+
+def test_glass_and_water_follow_the_weather_and_its_shelter(scene):
+    yard(), roof()
+    covered, exposed, own_way = (
+        studio.plane(0.2, location=(x, y, 0.5)) for x, y in ((-2, 0), (3, 0), (-2, 1))
+    )
+    ponds = [studio.plane(0.5, location=(x, -2, 0.1)) for x in (-2, 3)]
+    for obj in (covered, exposed, own_way):
+        activate(obj), ops.add_rain_glass(resolution=64)
+    for obj in ponds:
+        activate(obj), ops.add_ripples(resolution=64)
+    own_way.petrichor.rain.follow_weather = False
+    add()
+    ops.bake_all()
+    wet = [(studio.baked(obj, "drops", 2)[..., 3] > 0).mean() for obj in (covered, exposed, own_way)]
+    assert wet[0] == 0 and min(wet[1:]) > 0.01
+    assert [bool(studio.baked(obj, "height", 2).any()) for obj in ponds] == [False, True]
+    scene.petrichor.weather.rate = 3
+    assert [studio.status(obj).out_of_date for obj in (exposed, own_way)] == [["settings"], []]
+
+
+def test_a_bake_goes_out_of_date_with_the_scene_but_not_with_the_camera(scene):
+    yard()
+    cover, weather = roof(), add()
+    studio.bake(weather)
+    picture()
+    scene.camera.location.x += 1
+    assert studio.status(weather).out_of_date == []
+    cover.location.x += 1
+    assert studio.status(weather).out_of_date == ["motion"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["RAIN", "SNOW"])
+def test_a_frame_renders_alike_without_the_extension(scene, tmp_path, kind):
+    yard(3), roof()
+    scene.camera.data.type, scene.camera.rotation_euler = "PERSP", (1.2, 0, 0)
+    studio.bake(add(kind, 40))
+    scene.frame_set(3)
+    here = studio.render(size=48, samples=2)
+    scene.render.filepath = "//frame_"
+    scene.frame_set(1)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    assert np.abs(effects.on_a_bare_machine(tmp_path / "shot.blend", 3) - here).max() < 1e-3
+    assert len(points("Rain" if kind == "RAIN" else "Flakes")) > 1000

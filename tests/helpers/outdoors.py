@@ -1,0 +1,72 @@
+"""Small scenes for the weather, and its masks as Cycles renders them."""
+
+import bpy
+import numpy as np
+
+import studio
+from stage import box, paint, sky
+from subjects import look_down
+
+SIDE, PIXELS = 8.0, 32
+
+
+def yard(last=2):
+    """Ground that the camera looks down on, from under any roof."""
+    bpy.context.scene.frame_end = last
+    ground = studio.plane(SIDE + 2)
+    ground.data.materials.append(paint("Asphalt", (0.4, 0.4, 0.4), 0.9))
+    sky((1, 1, 1))
+    look_down(side=SIDE).location.z = 1.4
+    return ground
+
+
+def roof(material=None, x=-2.0):
+    return box("Roof", (x, 0, 1.6), (4, 10, 0.1), material)
+
+
+def add(kind="RAIN", rate=10.0, **settings):
+    bpy.ops.petrichor.add_weather(kind=kind, rate=rate, resolution=128)
+    for name, value in settings.items():
+        setattr(bpy.context.scene.petrichor.weather, name, value)
+    return bpy.data.objects["Weather"]
+
+
+def picture(engine="CYCLES", frame=None, samples=4):
+    """Of the surfaces alone."""
+    if frame is not None:
+        bpy.context.scene.frame_set(frame)
+    for name in ("Rain", "Splashes", "Drips", "Flakes"):
+        if obj := bpy.data.objects.get(f"Weather {name}"):
+            obj.hide_render = True
+    return studio.render(engine, PIXELS, samples)[..., 1]
+
+
+def mask(name="wet", frame=None):
+    """An AOV, by way of the compositor."""
+    scene = bpy.context.scene
+    bpy.ops.petrichor.add_masks()
+    scene.render.engine = "CYCLES"
+    if bpy.app.version >= (5, 0, 0):
+        tree = scene.compositing_node_group = bpy.data.node_groups.new("Mask", "CompositorNodeTree")
+        tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+        output = tree.nodes.new("NodeGroupOutput")
+    else:
+        scene.use_nodes = True
+        tree = scene.node_tree
+        tree.nodes.clear()
+        output = tree.nodes.new("CompositorNodeComposite")
+    tree.links.new(tree.nodes.new("CompositorNodeRLayers").outputs[f"petrichor_{name}"], output.inputs[0])
+    scene.render.use_compositing = True
+    found = picture(frame=frame)
+    scene.render.use_compositing = False
+    return found
+
+
+def at(values, x):
+    """The mean of a picture along a line of this x."""
+    return float(values[4:-4, int((x / SIDE + 0.5) * PIXELS)].mean())
+
+
+def points(name, frame=None):
+    """The corners of each streak, (N, 4, 3)."""
+    return np.reshape(studio.evaluated_points(bpy.data.objects[f"Weather {name}"], frame), (-1, 4, 3))
