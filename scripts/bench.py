@@ -5,9 +5,9 @@ python3 scripts/bench.py software              groups by name
 python3 scripts/bench.py bake:water:1024:48    or cases, as HOW:SCENE:RESOLUTION:FRAMES
 
 HOW is bake, preview, click, read or check for Petrichor, and paint or vertex for Dynamic Paint.
-It needs Linux.
-SCENE is water, membrane, sand, snow, mud, dent, rain, window, crowd-BODIES, dense-TRIANGLES,
-plots-SURFACES or props-OBJECTS.
+It may also be cycles or eevee, with the samples in place of the frames. It needs Linux.
+SCENE is water, membrane, sand, snow, mud, dent, rain, window, street, snowfall, crowd-BODIES,
+dense-TRIANGLES, plots-SURFACES, props-OBJECTS or town-BUILDINGS.
 """
 
 import functools
@@ -17,6 +17,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import cast
 
@@ -34,16 +35,22 @@ GROUPS = {
     "triangles": [f"bake:dense-{count}:1024:6" for count in (10_000, 100_000, 1_000_000)],
     "frames": [f"bake:{scene}:256:{count}" for scene in ("water", "dent", "window") for count in (250, 2500)],
     "scene": ["read:plots-1:64:12", "read:plots-16:64:12", "check:props-5000:64:2"],
+    "weather": [
+        *(f"click:{scene}:1024:250" for scene in ("street", "snowfall", "town-2000")),
+        *(f"bake:{scene}:1024:250" for scene in ("street", "town-2000")),
+        "cycles:street:1024:32",
+    ],
     "software": [
         *(f"{how}:{scene}:1024:24" for scene in ("water", "snow") for how in ("paint", "bake")),
         "bake:dent:1024:24",
         "bake:sand:1024:24",
         "click:window:1024:1",
+        "click:street:1024:250",
     ],
 }
 CASE = (
-    r"(bake|preview|click|read|check|paint|vertex):"
-    r"(water|membrane|sand|snow|mud|dent|rain|window|(crowd|dense|plots|props)-\d+):\d+:\d+"
+    r"(bake|preview|click|read|check|cycles|eevee|paint|vertex):"
+    r"(water|membrane|sand|snow|mud|dent|rain|window|street|snowfall|(crowd|dense|plots|props|town)-\d+):\d+:\d+"
 )
 
 _ZIP_VARIABLE = "PETRICHOR_BENCH_ZIP"  # set for the child process that measures one case
@@ -63,7 +70,7 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
     stage.begin(folder / "bench.blend")
     stage.context.scene.frame_end = int(frames)
     operators, size = stage.ops.petrichor, int(resolution)
-    make, operator, options = {
+    choices: dict[str, tuple[Callable[[], object], Callable[..., object], dict[str, object]]] = {
         "water": (scenes.wake, operators.add_ripples, {"medium": "WATER"}),
         "membrane": (scenes.wake, operators.add_ripples, {"medium": "MEMBRANE"}),
         "sand": (scenes.trails, operators.add_footprints, {"ground": "SAND"}),
@@ -76,7 +83,11 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
         "props": (lambda: scenes.props(int(count)), operators.add_footprints, {}),
         "rain": (lambda: scenes.pane(_RAIN_SIDE), operators.add_rain_glass, {}),
         "window": (lambda: None, operators.add_rain_glass, {}),  # The operator makes its own pane.
-    }[name]
+        "street": (scenes.street, operators.add_weather, {}),
+        "snowfall": (scenes.street, operators.add_weather, {"kind": "SNOW"}),
+        "town": (lambda: scenes.houses(int(count)), operators.add_weather, {}),
+    }
+    make, operator, options = choices[name]
     scene = cast(scenes.Scene, make())  # None only for the window, which Dynamic Paint cannot bake.
     add, idle = functools.partial(operator, resolution=size, **options), ours.megabytes("VmRSS")
     kind = "WAVE" if make is scenes.wake else "DISPLACE"
@@ -86,6 +97,8 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
         "click": lambda: ours.click(add),
         "read": lambda: ours.read(add),
         "check": lambda: ours.check(add),
+        "cycles": lambda: ours.render(add, "CYCLES", 960, int(frames)),
+        "eevee": lambda: ours.render(add, "EEVEE", 1920, int(frames)),
         "paint": lambda: peer.images(scene, kind, size, folder),
         "vertex": lambda: peer.vertices(scene, kind, size),
     }[how]()

@@ -1,10 +1,9 @@
 """Lays nodes out from left to right, a frame at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from itertools import groupby
 
-from bpy.types import Node, NodeLink
+from bpy.types import Node, NodeTree
 
 _GAP = 45
 
@@ -19,12 +18,12 @@ def _height(node: Node) -> float:
     return 90 + 22 * min(rows + 3 * expanded_vectors, 16) + 130 * (node.type == "TEX_IMAGE")
 
 
-def arrange(nodes: list[Node], links: Iterable[NodeLink], origin: tuple[float, float]) -> None:
+def arrange(tree: NodeTree, nodes: list[Node], origin: tuple[float, float]) -> None:
     """Puts each node in a column to the left of those it feeds. It must come before them in `nodes`."""
     targets = defaultdict(list)
-    for link in links:
+    for link in tree.links:
         targets[link.from_node].append(link.to_node)
-    left = origin[0]
+    left, places = origin[0], {}
     for _, members in groupby(nodes, key=lambda node: node.parent):
         from_right: dict[Node, int] = {}  # each node's column, counted from the right of its frame
         for node in reversed(list(members)):
@@ -35,7 +34,10 @@ def arrange(nodes: list[Node], links: Iterable[NodeLink], origin: tuple[float, f
             stack = [node for node in reversed(from_right) if from_right[node] == column]
             top = origin[1] + sum(map(_height, stack)) / 2
             for node in stack:
-                node.location_absolute = left, top
+                places[node] = left, top
                 top -= _height(node)
             left += max(node.width for node in stack) + _GAP
         left += _GAP
+    # All at once, as Blender goes through the whole tree after each single change.
+    every = [part for node in tree.nodes for part in places.get(node, node.location_absolute)]
+    tree.nodes.foreach_set("location_absolute", every)

@@ -204,4 +204,4 @@ class Tree:
 
     def finish(self, origin: tuple[float, float] = (0, 0)) -> None:
         """Lays out the nodes that were added, to the right of `origin`."""
-        arrange(self._added, self.tree.links, origin)
+        arrange(self.tree, self._added, origin)

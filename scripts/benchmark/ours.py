@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import build
+import stage
 from stage import context, ops
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ def module(name: str) -> ModuleType:
 
 
 def _effect() -> object:
-    return module("blender.kinds").simulated_on(context.object)[0]
+    kinds = module("blender.kinds")
+    return kinds.weather(context.scene) or kinds.simulated_on(context.object)[0]
 
 
 def megabytes(kind: str) -> float:
@@ -125,7 +127,7 @@ def bake(add: Callable[[], Any], idle: float, repeats: int) -> dict[str, float]:
 def _timed_bake(watch: Watch) -> dict[str, float]:
     watch.frames, watch.simulation = [], None
     began, used = time.perf_counter(), time.process_time()
-    ops.petrichor.bake()
+    ops.petrichor.bake_all()
     whole, playing = time.perf_counter() - began, watch.written - watch.frames[1]
     spent = {"frame": playing, "scene": playing - sum(watch.split.values()), **watch.split}
     return {
@@ -184,3 +186,20 @@ def check(add: Callable[[], Any]) -> dict[str, float]:
         "longest_hold_ms": 1000 * max(b - a for a, b in itertools.pairwise(times)),
         "whole_s": times[-1] - times[0],
     }
+
+
+def render(add: Callable[[], Any], engine: str, width: int, samples: int) -> dict[str, float]:
+    """A render with the effect, against one without. Each is the second, so that shaders are compiled."""
+
+    def seconds() -> float:
+        for _ in range(2):
+            began = time.perf_counter()
+            ops.render.render()
+        return time.perf_counter() - began
+
+    start_gpu()
+    stage.finish(1, engine, width, samples)
+    without = seconds()
+    add()
+    wet = seconds()
+    return {"without_s": without, "with_s": wet, "ratio": wet / without}

@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Object
 
 import stage
+import town
 from stage import context, ops
 
 Scene = tuple[Object, list[Object]]
@@ -103,3 +104,27 @@ def plots(count: int) -> Scene:
         ground.location.y = 3 * index
         ground.select_set(True)
     return grounds[-1], crates
+
+
+def street() -> Scene:
+    """The demo's, under a plain sky."""
+    stage.sky((0.55, 0.63, 0.78))
+    town.houses()
+    town.camera()
+    return town.road(), [town.van(-12, 2)]
+
+
+def houses(count: int) -> Scene:
+    """The street, in a town 1 km wide. Each ten of so many more buildings share a material."""
+    road, bodies = street()
+    stage.terrain("Land", 1000, 1000, 50, lambda x, y: -0.05)
+    across, block = math.ceil(math.sqrt(count)), stage.box("Block", (0, 0, -9), (10, 10, 8))
+    for index in range(count):
+        if index % 10 == 0:
+            mesh = stage.get_mesh(block).copy()
+            mesh.materials.append(stage.paint("Walls", (0.5, 0.4, index / count), 0.8))
+        building = bpy.data.objects.new("Building", mesh)
+        x, y = (960 * (each + 0.5) / across - 480 for each in divmod(index, across))
+        building.location, building.scale = (x, y + math.copysign(15, y), 4), block.scale
+        context.collection.objects.link(building)
+    return road, bodies

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...nodes import material, overlay
+from ...nodes import aov, material, overlay
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
 
@@ -55,7 +55,7 @@ class _Layer:
 @define(
     "Snow",
     "Shader",
-    revision=2,
+    revision=3,
     inputs=_inputs(
         (0.9, 0.92, 0.95),
         (0.66, 0.74, 0.86),
@@ -68,6 +68,7 @@ def snow(t: Tree, inputs: Out) -> list[Out]:
     """Powder snow, bluer and icier where it is packed."""
     layer = _Layer(t, inputs)
     loose = 1 - layer.pressed
+    aov.write(t, "snow", 1.0)
     with t.frame("Drifts and powder"):
         drifts = layer.noise(0.22, 2, (2.0, 1.0, 1.0)) * 0.03
         powder = layer.noise(0.014, 2) * (0.0035 + 0.003 * inputs["Track"])

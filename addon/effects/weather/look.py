@@ -14,7 +14,7 @@ from ...blender.read import units
 from ...blender.read.mesh import mesh_of
 from ...blender.read.surface import Surface
 from ...blender.write import images, outputs
-from ...nodes import aov, edits, group, material, points
+from ...nodes import edits, group, material, points
 from ...nodes.builder import Out, Tree
 from ...text import say
 from . import air_nodes, coverage, nodes
@@ -150,7 +150,6 @@ def _snow_material(metres: float) -> bpy.types.Material:
     """That of Footprints, so that the two match."""
 
     def surface(t: Tree) -> Out:
-        aov.write(t, "snow", 1.0)
         return t.group(group.DEFINED["Snow"](), unit_scale=metres)
 
     return material.new("Lying Snow", (0.9, 0.92, 0.95), surface)

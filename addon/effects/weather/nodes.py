@@ -137,7 +137,7 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
         depth = (
             t.math("MINIMUM", t.math("SQRT", gathered / capacity), 1.0) - bed + (place.blotch - 0.5) * 0.45
         )
-        depth += clods.parts()[2] * 0.9 - inputs["Lumps"] * 0.1
+        depth += clods.parts()[2] * 1.6 - inputs["Lumps"] * 0.25
         is_floor = t.math("COMPARE", height, floor, level[0] / maps["Resolution"] * 0.4 + 0.03) * (
             1 - place.moves
         )
@@ -159,6 +159,7 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
             - 0.5
         )
         drowned = t.math("MAXIMUM", margin, (1 - place.blotch).ramp(0.35, 0.65) * place.level)
+        drowned *= 1 - inputs["Lumps"]
         porous = inputs["Roughness"].between(0.4, 0.8)
         relief = t.mix(inputs["Normal"].length() > 0.0, place.normal, inputs["Normal"])
         smooth = inputs["Roughness"].between(0.5, 0.3)
@@ -166,7 +167,7 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
         bead = in_bead * smooth * shine.ramp(0.1, 0.4) * (1 - puddle)
         filmed = (
             relief
-            + clods * 1.5
+            + clods * 2.4
             + grain * (porous * (0.42 - 0.25 * drowned) + 0.03)
             - bead_slope * (bead * 0.9)
         )
@@ -184,7 +185,11 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
         rim = bead * bead_slope.length().ramp(0.45, 1.0) * 0.5
         under = t.mix(t.math("MINIMUM", soaked + rim + puddle * 0.08, 0.9), inputs["Shader"], None)
         cosine = t.math("MAXIMUM", normal.dot(place.geometry["Incoming"]), 0.0)
-        sheen = t.math("MAXIMUM", shine * t.mix(place.level, 0.6, 0.9), t.math("MAXIMUM", puddle, bead))
+        sheen = t.math(
+            "MAXIMUM",
+            shine * t.mix(place.level, 0.6, 0.9 - 0.35 * inputs["Lumps"]),
+            t.math("MAXIMUM", puddle, bead),
+        )
         reflected = (0.02 + 0.98 * (1 - cosine) ** 5) * sheen
         wet = t.mix(
             reflected, under, t.add("ShaderNodeBsdfAnisotropic", (1.0, 1.0, 1.0), roughness, normal=normal)

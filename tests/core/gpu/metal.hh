@@ -50,6 +50,8 @@ VECTORS(2) VECTORS(3) VECTORS(4)
 #undef VECTOR
 #undef VECTORS
 
+struct mat4 {};
+vec4 operator*(const mat4 &, vec4);
 vec3 cross(vec3, vec3);
 float mod(float, float);
 uint floatBitsToUint(float);

@@ -26,17 +26,16 @@ def test_metal_does_not_darken_and_smooth_paint_beads_at_true_size(scene):
     shader = node(yard().active_material, "BSDF_PRINCIPLED")
     shader.inputs["Metallic"].default_value = 1
     dry = picture()
-    weather = add(puddles=0)
+    add(puddles=0)
     assert picture().mean() == pytest.approx(dry.mean(), rel=0.08)
     bpy.ops.petrichor.remove_weather()
     shader.inputs["Metallic"].default_value, shader.inputs["Roughness"].default_value = 0, 0.2
-    weather, scene.camera.data.ortho_scale = add(puddles=0), 0.03
+    add(puddles=0)
+    scene.camera.data.ortho_scale = 0.03
     close = picture(samples=32)
     scene.camera.data.ortho_scale, scene.cycles.filter_width = 3, 1.5
     assert (
-        weather
-        and close.std() > 2 * picture(samples=32).std()
-        and 0.02 < (close < 0.8 * np.median(close)).mean() < 0.4
+        close.std() > 2 * picture(samples=32).std() and 0.02 < (close < 0.8 * np.median(close)).mean() < 0.4
     )
 
 
@@ -179,4 +178,4 @@ def test_snow_fills_old_tracks(scene):
     add("SNOW", 36, pace=30_000)
     bpy.ops.petrichor.bake_all()
     fresh, old = (studio.heights_at(ground, [(0, 0)], frame)[0] for frame in (1, 5))
-    assert fresh < 0.02 and old > 0.08
+    assert fresh < 0.02 and old > 0.08 and mask("snow").min() > 0.95

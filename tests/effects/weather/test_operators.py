@@ -6,6 +6,7 @@ import pytest
 
 import effects
 import studio
+from bl_ext.user_default.petrichor.addon.bake import preview
 from bl_ext.user_default.petrichor.addon.effects.weather import statics
 from bl_ext.user_default.petrichor.addon.nodes import edits
 from outdoors import add, at, mask, picture, points, roof, yard
@@ -147,3 +148,21 @@ def test_a_frame_renders_alike_without_the_extension(scene, tmp_path, kind):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     assert np.abs(effects.on_a_bare_machine(tmp_path / "shot.blend", 3) - here).max() < 1e-3
     assert len(points("Rain" if kind == "RAIN" else "Flakes")) > 1000
+
+
+def test_the_live_preview_shows_what_a_bake_would(scene):
+    yard(3)
+    weather = add(pace=20_000)
+    studio.key(scene.petrichor.weather, "rate", {1: 0, 2: 30, 3: 30})
+    scene.frame_set(1)
+    live = preview.Preview(bpy.context, studio.effect(weather))
+    for frame in (2, 3):
+        scene.frame_set(frame)
+        live.advance(bpy.context)
+    shown = next(entry.image for entry in studio.effect(weather).record.maps if entry.name == "amounts")
+    amounts = np.reshape(shown.pixels[:12], (3, 4))
+    live.end()
+    studio.bake(weather)
+    assert amounts[2, 0] > 0.9 and amounts == pytest.approx(
+        studio.baked(weather, "amounts", 3)[0, :3], abs=0.01
+    )
