@@ -5,6 +5,7 @@ from typing import cast
 
 import bpy
 from bpy.types import Material, Object
+from mathutils import Matrix
 
 import stage
 from stage import context, ops
@@ -19,6 +20,7 @@ _HOUSES = [
     (-1.0, 9.0, 6.8, (0.68, 0.6, 0.47)),
     (8.0, 9.0, 6.0, (0.32, 0.38, 0.4)),
 ]
+_PARTS = "House", "Roof", "Frame", "Sill", "Window"
 
 
 def _mottled(name: str, colour: stage.Point, roughness: float, scale: float) -> Material:
@@ -27,7 +29,7 @@ def _mottled(name: str, colour: stage.Point, roughness: float, scale: float) -> 
     place, noise = tree.nodes.new("ShaderNodeNewGeometry"), tree.nodes.new("ShaderNodeTexNoise")
     tint = cast(bpy.types.ShaderNodeVectorMath, tree.nodes.new("ShaderNodeVectorMath"))
     tint.operation = "SCALE"
-    stage.set_inputs(noise, {"Scale": scale, "Detail": 3, "Roughness": 0.8})
+    stage.set_inputs(noise, {"Scale": scale, "Detail": 3, "Roughness": 0.9})
     tint.inputs[0].default_value = [2 * part for part in colour]  # type: ignore[attr-defined]
     tree.links.new(place.outputs["Position"], noise.inputs["Vector"])
     tree.links.new(noise.outputs[0], tint.inputs["Scale"])
@@ -48,7 +50,11 @@ def road() -> Object:
 
 def _house(x: float, width: float, height: float, colour: stage.Point, trim: list[Material]) -> None:
     white, dark, lit, slate = trim
-    stage.box("House", (x, FRONT + 4, height / 2), (width, 8, height), _mottled("Render", colour, 0.9, 6))
+    outline = (0, 0), (0, height), (4, height + 2.1), (8, height), (8, 0)
+    corners = [(x + side * width / 2, FRONT + y, z) for side in (-1, 1) for y, z in outline]
+    walls = [(index, index + 5, index + 6, index + 1) for index in range(4)]
+    house = stage.mesh("House", corners, [*walls, (0, 1, 2, 3, 4), (9, 8, 7, 6, 5)])
+    stage.get_mesh(house).materials.append(_mottled("Render", colour, 0.9, 6))
     for side in (-1, 1):
         roof = stage.box("Roof", (x, FRONT + 4 + side * 2.2, height + 1.05), (width, 5.1, 0.14), slate)
         roof.rotation_euler.x = -side * 0.48
@@ -71,6 +77,13 @@ def houses() -> None:
         stage.paint("Slate", (0.06, 0.065, 0.08), 0.6),
     ]
     stage.box("Pavement", (0, KERB + 4, 0), (60, 8, 0.22), paving, bevel=0.02)
+    for each in _HOUSES[:3]:  # These close the end of the street.
+        _house(*each, trim)
+    context.view_layer.update()
+    for obj in [obj for obj in context.scene.objects if obj.name.startswith(_PARTS)]:
+        obj.matrix_world = (
+            Matrix.Translation((-21, 4, 0)) @ Matrix.Rotation(math.pi / 2, 4, "Z") @ obj.matrix_world
+        )
     for each in _HOUSES:
         _house(*each, trim)
     canvas = stage.paint("Canvas", (0.03, 0.16, 0.09), 0.8)

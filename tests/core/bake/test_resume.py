@@ -13,6 +13,7 @@ from mathutils import Vector
 
 import build
 import effects
+import outdoors
 import studio
 from bl_ext.user_default.petrichor.addon.bake import batch, checkpoint, estimates
 from bl_ext.user_default.petrichor.addon.bake.cache import folders
@@ -112,7 +113,16 @@ def big_ground():
     return ground
 
 
+def weather():
+    outdoors.yard(8)
+    studio.key(box("Van", (0, 0, 0), (1, 2, 1)), "location", {1: (-2, 0, 0.5), 8: (2, 0, 0.5)})
+    made = outdoors.add(pace=3000)
+    studio.key(bpy.context.scene.petrichor.weather, "rate", {1: 0, 8: 40})
+    return made
+
+
 BUSY = {
+    "weather": weather,
     "rain": lambda: busy("rain", "rain", {"fog": {1: 0, 3: 0, 4: 0.8}, "rate": {1: 20, 8: 90}}),
     "rain loop": lambda: busy("rain", "rain", {}, loop=True, fog=0.5),
     "classic": lambda: busy("classic", "rain", {"coverage": {1: 0.1, 8: 0.5}}),

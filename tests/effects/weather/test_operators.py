@@ -161,7 +161,7 @@ def test_the_live_preview_shows_what_a_bake_would(scene):
         live.advance(bpy.context)
     shown = next(entry.image for entry in studio.effect(weather).record.maps if entry.name == "amounts")
     amounts = np.reshape(shown.pixels[:12], (3, 4))
-    live.end()
+    live.close()
     studio.bake(weather)
     assert amounts[2, 0] > 0.9 and amounts == pytest.approx(
         studio.baked(weather, "amounts", 3)[0, :3], abs=0.01
