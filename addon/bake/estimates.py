@@ -18,21 +18,16 @@ def figure(count: float) -> str:
     return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{math.ceil(count / 1e6)} MB"
 
 
-def _texels(effect: Simulated) -> float:
-    width, height = effect.record.size
-    return float(effect.resolution**2 * min(width, height) / max(width, height, 1))
-
-
 def texels(effects: Sequence[Simulated]) -> float:
-    return sum(map(_texels, effects))
+    return sum(effect.texels() for effect in effects)
 
 
 def disk(effect: Simulated, frames: int) -> float:
-    return _texels(effect) * effect.spec.disk_bytes * (frames + 1)
+    return effect.texels() * effect.spec.disk_bytes * (frames + 1)
 
 
 def memory(effect: Simulated) -> float:
-    return _texels(effect) * effect.spec.memory_bytes
+    return effect.texels() * effect.spec.memory_bytes
 
 
 def in_turns(effects: Sequence[Simulated]) -> list[list[Simulated]]:

@@ -18,6 +18,7 @@ from . import checkpoint, image_files, showing, status
 from .cache import folders, links, manifest, paths
 from .cache.draft import Draft
 from .cache.recovery import Leftover
+from .differences import Differences
 from .map_files import MapFiles
 from .runner import Runner, SceneSnapshot, Step
 from .trace import Trace
@@ -39,6 +40,7 @@ class Job:
             "frames": [frames[0], frames[-1]],
             "inputs": status.inputs(context.scene, effect),
             "code": _code(),
+            "whole": effect.wants_whole_maps(),
         }
         self._last: SceneSnapshot | None = None  # that of the last step, while a checkpoint is owed
         self.guide: bpy.types.Object | None = None
@@ -73,6 +75,7 @@ class Job:
         self._files: dict[str, MapFiles] = defaultdict(
             functools.partial(MapFiles, self._writer, _compression(self.effect))
         )
+        self._differences: Differences | None = None
         self._visited = first.surface_pose.box
         due = time.monotonic() + CHECKPOINT_EVERY
         for step in run.walk(frames, first, laps):
@@ -104,7 +107,13 @@ class Job:
         return self._steps >= taken
 
     def _write(self, frame: int) -> None:
-        for name, field in self._run.maps().items():
+        maps = self._run.maps()
+        if steady := self.effect.spec.steady_map:
+            self._differences = self._differences or Differences(
+                steady, bool(self._origin["whole"]), self.draft.folder, self._frames
+            )
+            maps = self._differences.split(maps, frame)
+        for name, field in maps.items():
             self._files[name].write(field, self.draft.folder / paths.file_name(name, frame, self._frames))
 
     def _progress(self) -> dict[str, object]:
@@ -143,7 +152,7 @@ class Job:
             facts = {
                 "effect": effect.spec.id,
                 "object": effect.object.name,
-                "maps": list(run.maps()),
+                "maps": list(showing.with_base(effect, run.maps())),
                 "size": grid.size,
                 "texel": grid.texel,
                 "inputs": status.inputs(self._context.scene, effect, self._visited.tolist()),
@@ -151,7 +160,7 @@ class Job:
             }
             manifest.write(folder, self._frames, facts)
             del run.chart, run.simulation
-        self._last = None
+        self._last = self._differences = None
         self._files.clear()
         self.draft.finish()
 

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection
 from itertools import chain
 
 import bpy
@@ -16,6 +16,7 @@ from ..blender.read.scene import SceneReader
 from ..blender.write import images, layer, migrations, ownership, playback, uv_source
 from ..errors import PetrichorError
 from ..gpu import readback
+from ..gpu.field import Field
 from . import checkpoint, exr
 from .cache import folders, links
 from .runner import Runner
@@ -65,7 +66,8 @@ def show_still(
             guide = new_guide(runner)
             guides.callback(uv_source.discard, guide)
             runner.still()
-            stills = {name: exr.encode(readback.read(field)) for name, field in runner.maps().items()}
+            maps = with_base(effect, runner.maps())
+            stills = {name: exr.encode(readback.read(field)) for name, field in maps.items()}
         ownership.make_own(effect.object)
         findings = effect.findings(runner.surface, runner.simulation, bool(live))
         attach(runner, guide, stills, findings, bool(live))
@@ -76,6 +78,12 @@ def show_still(
     playback.stop(record)
     record.baked = False
     return runner
+
+
+def with_base(effect: Simulated, maps: dict[str, Field]) -> dict[str, Field]:
+    """A whole map has an empty base."""
+    steady = effect.spec.steady_map
+    return maps | ({steady + playback.BASE: Field((1, 1), 4)} if steady else {})
 
 
 def refit(context: bpy.types.Context, effect: Simulated) -> None:
@@ -98,7 +106,7 @@ def new_guide(runner: Runner) -> bpy.types.Object | None:
 def attach(
     runner: Runner,
     guide: bpy.types.Object | None,
-    names: Iterable[str],
+    names: Collection[str],
     findings: Findings,
     is_live: bool = False,
 ) -> None:
@@ -106,9 +114,11 @@ def attach(
     record, surface = runner.effect.record, runner.surface
     for name in names:
         images.ensure_image(record, name)
+    unused = images.let_go_of_others(record, names)
     record.texel, record.size = surface.layout.grid.texel / surface.metres, surface.layout.grid.size
     record.scale = surface.object.matrix_world.to_scale()[:]
     _fit(runner, guide, findings, is_live)
+    records.discard(*unused)
 
 
 def _fit(runner: Runner, guide: bpy.types.Object | None, findings: Findings, is_live: bool) -> None:

@@ -6,8 +6,8 @@ from ..arrays import Array
 from ..blender import kinds
 from ..blender.kinds import Simulated
 from ..blender.write import images
-from . import exr
-from .cache import links, paths
+from . import differences
+from .cache import links
 
 _SIDE = 256
 
@@ -20,8 +20,7 @@ def draw(effect: Simulated, frame: int) -> Array:
         return picture
     if folder:
         frames = record.frames
-        name = paths.file_name(entry.name, min(max(frame, frames.start - 1), frames[-1]), frames)
-        values = exr.read(folder / name)
+        values = differences.read(folder, entry.name, min(max(frame, frames.start - 1), frames[-1]), frames)
     else:
         values = images.values_of(entry.image)
     if values is None:

@@ -44,6 +44,7 @@ class Spec:
     unwrap: Unwrap = Unwrap.ALL_FACES
     on_mesh: bool = True  # If not, an empty carries it, and a scene has only one.
     on_scene: bool = False  # whether it covers the whole scene, and has its settings under `scene.petrichor`
+    takes_touches: bool = True
     displaces: bool = False  # by its map `height`. Only the lowest such effect on a mesh does
     is_liquid: bool = False  # If so it marks no other surface, and ground is its shore.
     needs_raytracing: bool = False
@@ -52,6 +53,7 @@ class Spec:
 
     export_map: str = "height"  # empty if it has none
     is_sparse: bool = False  # whether most texels of its maps are zero
+    steady_map: str = ""  # one in which few texels change, so that a bake can hold differences
     memory_bytes: float = 0.0  # for each texel: on the GPU, at the most
     disk_bytes: float = 0.0  # and in the files of a typical frame
 
@@ -72,6 +74,11 @@ class Sky:
     exposure: Callable[
         [Surface, Array, Array], Array
     ]  # the share that reaches a surface's points, given normals
+
+    @property
+    def rate_on_glass(self) -> float:
+        """A fifth of the snow stays, as water."""
+        return self.rain + 0.2 * self.snow
 
 
 class Effect(Generic[Props]):
@@ -174,6 +181,15 @@ class SimulatedEffect(Effect[Props], Generic[Props, Settings], abc.ABC):
 
     def fit_defaults(self, surface: Surface) -> None:
         """Called once, before the first simulation."""
+
+    def wants_whole_maps(self) -> bool:
+        """Whether something reads the spec's `steady_map` that knows nothing of differences."""
+        return False
+
+    def texels(self) -> float:
+        """About how many its next bake has in a map."""
+        width, height = self.record.size
+        return float(self.resolution**2 * min(width, height) / max(width, height, 1))
 
     def for_still(self, settings: Settings) -> Settings:
         """The settings, less what is too slow for a still or a preview."""

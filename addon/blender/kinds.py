@@ -80,12 +80,12 @@ def editable(objects: Iterable[bpy.types.Object]) -> list[Simulated]:
 def scene_effects(scene: bpy.types.Scene) -> list[Simulated]:
     """Those that empties carry, with the one on the picture first."""
     found = (effect for effect in simulated_on(*scene.objects) if not effect.spec.on_mesh)
-    return sorted(found, key=lambda effect: effect.spec.on_scene)
+    return sorted(found, key=lambda effect: (not effect.spec.takes_touches, effect.spec.on_scene))
 
 
 def screen_effect(scene: bpy.types.Scene) -> Simulated | None:
-    """The effect that runs on the scene's picture."""
-    return next((effect for effect in scene_effects(scene) if not effect.spec.on_scene), None)
+    """The effect on the scene's picture that can be touched."""
+    return next((effect for effect in scene_effects(scene) if effect.spec.takes_touches), None)
 
 
 def weather(scene: bpy.types.Scene) -> Simulated | None:

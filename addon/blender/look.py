@@ -69,6 +69,9 @@ class Look(Generic[Shown], abc.ABC):
         """How far the surface is raised, in metres, by a frame of the spec's `export_map`."""
         return values[..., 0]
 
+    def check_export(self) -> None:
+        """Refuses maps that cannot be laid out flat."""
+
     def map_windows(self) -> Array | None:
         """If the map covers only parts of the surface, each one's offset and two corners in texels."""
         return None

@@ -89,6 +89,7 @@ class PetrichorRecord(PropertyGroup):
     takes_any_slot = BoolProperty()  # whether the artist left the choice of slots to the effect
     replaces_material = BoolProperty()
     shared_look = PointerProperty(type=bpy.types.NodeTree)
+    reader = PointerProperty(type=bpy.types.NodeTree)  # through which its materials read its maps, if they do
     layer = PointerProperty(type=bpy.types.Object)  # see `write.layer`
     hidden_by = StringProperty()  # JSON: the object's settings that hide it behind the layer, as they were
     texel = FloatProperty(name="Texel", description="The width of one texel on the surface", unit="LENGTH")

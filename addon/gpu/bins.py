@@ -2,38 +2,43 @@
 
 import numpy as np
 
-from ..arrays import counted
+from ..arrays import Array, counted
 from . import passes
 from .field import Field, Size, Table, flat_field
 from .program import Input
 
 
-def inputs(boxes: Table, size: Size) -> dict[str, Input]:
-    """The inputs of lib/bins.glsl.
+class Bins:
+    """Each row of `boxes` is a first column and row, then a last column and row.
 
-    Each row of `boxes` is a first column and row, then a last column and row. An empty box is (0, 0, -1, -1).
+    An empty box is (0, 0, -1, -1). The fractions of the first two may tell what is in the box.
     """
-    # Small tiles spare the shader work, and large ones spare NumPy.
-    bits = max((max(size) - 1).bit_length() - (6 if passes.prefers_compute() else 8), 3)
-    columns, rows = (((length - 1) >> bits) + 1 for length in size)
-    left, bottom, right, top = (boxes.rows().astype(np.int16) >> bits).T
-    tiles_across, first = right - left + 1, bottom.astype(np.uint16) * columns + left.astype(np.uint16)
-    # Most boxes lie in one tile, so only the extra tiles of the others are enumerated.
-    non_empty, extra_tiles = (
-        np.flatnonzero(tiles_across),
-        (tiles_across * (top - bottom + 1).astype(np.int32) - 1).clip(0),
-    )
-    large = np.flatnonzero(extra_tiles)
-    which, number = counted(extra_tiles[large])
-    large = large[which]
-    row, column = np.divmod(number.astype(np.int32) + 1, tiles_across[large])
-    tile = np.concatenate([first[non_empty], (first[large] + row * columns + column).astype(np.uint16)])
-    box_indices = np.concatenate([non_empty, large], dtype=np.float32)[np.argsort(tile, kind="stable")]
-    counts = np.bincount(tile, minlength=columns * rows)
-    spans = np.stack([np.cumsum(counts) - counts, counts], 1).reshape(rows, columns, 2)
-    return {
-        "boxes": boxes,
-        "box_indices": flat_field(box_indices),
-        "spans": Field.from_array(spans),
-        "tile_bits": bits,
-    }
+
+    def __init__(self, boxes: Table, size: Size) -> None:
+        # Small tiles spare the shader work, and large ones spare NumPy.
+        self.bits = bits = max((max(size) - 1).bit_length() - (6 if passes.prefers_compute() else 8), 3)
+        self._shape = rows, columns = tuple(((length - 1) >> bits) + 1 for length in size[::-1])
+        self._boxes = boxes.rows()
+        left, bottom, right, top = (self._boxes.astype(np.int16) >> bits).T
+        across, first = right - left + 1, bottom.astype(np.uint16) * columns + left.astype(np.uint16)
+        # Most boxes lie in one tile, so only the extra tiles of the others are enumerated.
+        non_empty, extra = np.flatnonzero(across), (across * (top - bottom + 1).astype(np.int32) - 1).clip(0)
+        large = np.flatnonzero(extra)
+        which, number = counted(extra[large])
+        large = large[which]
+        row, column = np.divmod(number.astype(np.int32) + 1, across[large])
+        more = (first[large] + row * columns + column).astype(np.uint16)
+        self._tile, self._box = np.concatenate([first[non_empty], more]), np.concatenate([non_empty, large])
+        counts = np.bincount(self._tile, minlength=columns * rows)
+        spans = np.stack([np.cumsum(counts) - counts, counts], 1).reshape(rows, columns, 2)
+        self.inputs: dict[str, Input] = {  # of lib/bins.glsl
+            "boxes": boxes,
+            "box_indices": flat_field(self._box.astype(np.float32)[np.argsort(self._tile, kind="stable")]),
+            "spans": Field.from_array(spans),
+            "tile_bits": bits,
+        }
+
+    def digests(self) -> Array:
+        """For each tile, a number that changes with what is in its boxes."""
+        each = self._boxes[:, :2].astype(float) % 1 @ (2.0**10, 2.0**20) + 1
+        return np.bincount(self._tile, each[self._box], self._shape[0] * self._shape[1]).reshape(self._shape)

@@ -191,8 +191,12 @@ class Tree:
                 self.feed(start.inputs[name], value)
         for name, value in zip(state, body(*(Out(self, start.outputs[name]) for name in state)), strict=True):
             self.feed(end.inputs[name], value)
-        self._added.append(self._added.pop(self._added.index(end)))  # `arrange` wants it after the body.
+        self.move_last(end)
         return [Out(self, end.outputs[name]) for name in state]
+
+    def move_last(self, node: Node) -> None:
+        """For one that is fed by nodes added after it, as `arrange` wants those first."""
+        self._added.append(self._added.pop(self._added.index(node)))
 
     @contextlib.contextmanager
     def frame(self, label: str) -> Iterator[None]:

@@ -9,6 +9,7 @@ UV = "petrichor_uv"
 SPARE_UV = "petrichor_spare_uv"  # the same values as a vector, which does not count as a UV map
 # This one leaps off the map across a slab's sides. Shading by it would stall software texture filters.
 DISPLACE_UV = "petrichor_displace_uv"
+REST = "petrichor_unbent"  # each point's place as the surface was laid out, in object space
 NORMAL = "petrichor_normal"  # of the surface before it is displaced, in object space
 GUIDE_ATTRIBUTES = ("u", "v", "offset_and_side")
 
@@ -62,7 +63,7 @@ class UVMap:
 @define(
     "Petrichor Chart",
     "Geometry",
-    revision=4,
+    revision=5,
     inputs=[
         Socket("Geometry", "Geometry", "The surface"),
         Socket("Guide", "Object", "The surface as it was laid out on the map"),
@@ -94,6 +95,7 @@ def chart(t: Tree, inputs: Out) -> list[Out]:
         on_map = t.math("ABSOLUTE", side)
         uv = t.vector(u.dot(place) + u0, v.dot(place) + v0)
         charted = UVMap(t, inputs).store(mesh, switch(t, "VECTOR", on_map, (-1.0, -1.0, 0.0), uv))
+        undisplaced = _store(t, charted, REST, "FLOAT_VECTOR", place)
     with t.frame("Displace reads one UV a vertex, from any of its faces"):
         share = on(t, "POINT", on(t, "CORNER", on_map))
         at_vertex = on(t, "POINT", on(t, "CORNER", uv * on_map)) / share
@@ -105,7 +107,7 @@ def chart(t: Tree, inputs: Out) -> list[Out]:
         ready = _store(t, ready, NORMAL, "FLOAT_VECTOR", switch(t, "VECTOR", on_map, flat, smooth))
         ready = t.add("GeometryNodeSetShadeSmooth", ready, on_map, options={"domain": "FACE"})
         ready = t.add("GeometryNodeFlipFaces", ready, side < -0.5)
-        result = switch(t, "GEOMETRY", inputs["Displaced"], charted, ready)
+        result = switch(t, "GEOMETRY", inputs["Displaced"], undisplaced, ready)
     joined = t.add("GeometryNodeJoinGeometry", result)
     for other in parts.node.outputs[1:]:
         t.tree.links.new(other, joined.node.inputs[0])

@@ -69,7 +69,7 @@ class Group:
         tree = bpy.data.node_groups.new(self.name, f"{self.kind}NodeTree")  # type: ignore[arg-type]
         tree[_KEY] = self.name
         edits.name(tree)
-        self._build(tree)
+        self.build(tree)
         return tree
 
     def __call__(self) -> NodeTree:
@@ -79,7 +79,7 @@ class Group:
 
     def upgrade(self, tree: NodeTree) -> None:
         if tree.get(_REVISION, 0) < self.revision and not edits.is_theirs(tree):
-            self._build(tree)
+            self.build(tree)
 
     def rebuilt(self) -> NodeTree:
         """For a group whose nodes depend on an object. If it is the artist's, only parameters change."""
@@ -87,7 +87,7 @@ class Group:
         if not tree:
             return self._new()
         if not edits.is_theirs(tree):
-            self._build(tree)
+            self.build(tree)
             return tree
         fresh = self._new()
         parameters = {node[IS_MANAGED]: node for node in fresh.nodes if isinstance(node.get(IS_MANAGED), str)}
@@ -100,7 +100,7 @@ class Group:
         bpy.data.node_groups.remove(fresh)
         return tree
 
-    def _build(self, tree: NodeTree) -> None:
+    def build(self, tree: NodeTree) -> None:
         tree.description = self.description
         assert tree.interface
         old_inputs = {item.name for item in _sockets(tree.interface, "INPUT")}
@@ -190,11 +190,17 @@ def define(
     return register
 
 
+def disown(tree: NodeTree) -> None:
+    """Leaves it in the file, for the artist."""
+    tree.pop(_KEY, None)
+    tree.use_fake_user = True
+
+
 def is_ours(block: bpy.types.ID) -> bool:
     return bool(block.get(_KEY))
 
 
-def key_of(tree: NodeTree) -> str:
+def key_of(tree: bpy.types.ID) -> str:
     return str(tree.get(_KEY, ""))
 
 

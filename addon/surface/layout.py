@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from mathutils import geometry
 
-from ..arrays import Array, basis
+from ..arrays import Array, basis, unit
 from ..errors import PetrichorError
 from .chart import GUTTER, Grid
 from .faces import Faces
@@ -21,7 +21,8 @@ class Layout:
     thickness: float = 0.0  # of the thickest slab or pane, or 0 if there are only sheets
 
 
-def lay_out(mesh: Faces, islands: list[Island], resolution: int) -> Layout:
+def lay_out(mesh: Faces, islands: list[Island], resolution: int, up: Array | None = None) -> Layout:
+    """With `up`, each island stands upright on the map."""
     island_of = np.full(mesh.count, -1)
     for index, island in enumerate(islands):
         island_of[island.faces] = index
@@ -29,7 +30,7 @@ def lay_out(mesh: Faces, islands: list[Island], resolution: int) -> Layout:
     planes, lows, extents = (np.zeros((len(islands), *shape)) for shape in ((2, 3), (2,), (2,)))
     for index, island in enumerate(islands):
         points = mesh.points[np.unique(mesh.triangles[of_triangle == index])]
-        planes[index] = _plane(points, island.axis)
+        planes[index] = _plane(points, island.axis) if up is None else upright_plane(island.axis, up)
         flat = points @ planes[index].T
         lows[index], extents[index] = flat.min(0), np.ptp(flat, axis=0)
 
@@ -53,6 +54,14 @@ def windows(whole: Layout, rects: Array, resolution: int, step: int) -> Layout:
     to_texels[..., 3] += packed[:, :2] + GUTTER - rects[:, :2] / texel
     grid = Grid((int(size[0]), int(size[1])), texel, packed, cropped=True)
     return replace(whole, grid=grid, to_uv=to_texels / size[:, None], axes=whole.axes.repeat(len(rects), 0))
+
+
+def upright_plane(axis: Array, up: Array) -> Array:
+    """Across, and uphill. Opposite sides of a thing agree on both."""
+    uphill = up - axis * (up @ axis)
+    uphill = unit(uphill) if np.linalg.norm(uphill) > 0.01 else basis(axis)[1]
+    across = np.cross(uphill, axis)
+    return np.array([across if across @ (1, 0.37, 0.11) > 0 else -across, uphill])
 
 
 def _plane(points: Array, axis: Array) -> Array:

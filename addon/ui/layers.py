@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import bpy
 
 from ..blender import kinds, records
-from ..blender.write import layer, playback
+from ..blender.write import layer, outputs, playback
 
 inspected: set[int] = set()  # the `session_uid` of a layer that the artist has asked to see
 
@@ -41,7 +41,15 @@ def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
 
 
 def keep_up(objects: Iterable[bpy.types.Object], view_layer: bpy.types.ViewLayer | None) -> None:
-    ours = [obj for obj in objects if obj.is_property_set("petrichor") or records.is_layer(obj)]
+    ours = [
+        obj
+        for obj in objects
+        if obj.is_property_set("petrichor") or records.is_layer(obj) or records.is_ours(obj)
+    ]
+    orphans = [
+        obj for obj in ours if obj.get(records.IS_OUTPUT) and not obj.parent and records.is_editable(obj)
+    ]
+    ours = [obj for obj in ours if not obj.get(records.IS_OUTPUT)]
     for obj in [obj for obj in ours if records.get_records(obj) and obj.users_collection]:
         for record in [record for record in records.get_records(obj).values() if record.hidden_by]:
             if not records.is_editable(obj):
@@ -58,6 +66,8 @@ def keep_up(objects: Iterable[bpy.types.Object], view_layer: bpy.types.ViewLayer
         )
         if is_here and shown.hide_get(view_layer=view_layer) != obj.hide_get(view_layer=view_layer):
             shown.hide_set(obj.hide_get(view_layer=view_layer), view_layer=view_layer)
+    for obj in orphans:
+        outputs.delete(obj)
     for obj in [obj for obj in ours if records.is_layer(obj) and records.is_editable(obj)]:
         source = records.source_of(obj)
         if not source or records.get_layer(source) != obj:

@@ -1,4 +1,5 @@
 // The first and the last texel of its island that each blob can reach. One too small to show gets none.
+// The fractions of the first two values are a digest of the blob.
 //@ field blobs
 //@ field owners   // a Table of each blob's island
 //@ field islands  // a Table: two rows that take a place to texels; the rectangle; the fit's error
@@ -6,6 +7,17 @@
 //@ fixed HAS_OWNERS  // without them, there is one island
 //@ stage fragment
 #include "lib/table.glsl"
+
+vec2 digest_of(int blob) {
+  uint bits = 0u;
+  for (int i = 0; i < 4; i++) {
+    vec4 values = table_entry(blobs, blob, i);
+    bits = (bits ^ (bits >> 15u)) * 0x2C1B3C6Du + floatBitsToUint(values.x) + 0x9E3779B1u * floatBitsToUint(values.y) +
+           0x85EBCA77u * floatBitsToUint(values.z) + 0xC2B2AE3Du * floatBitsToUint(values.w);
+  }
+  bits = (bits ^ (bits >> 15u)) * 0x297A2D39u;
+  return vec2(float(bits >> 22u), float((bits >> 12u) & 1023u)) / 1024.0;
+}
 
 vec4 texel_value(ivec2 at) {
   int blob = at.y * 256 + at.x;
@@ -21,5 +33,5 @@ vec4 texel_value(ivec2 at) {
   vec2 first = max(ceil(middle - reach), rect.xy);
   vec2 last = min(floor(middle + reach), rect.zw - 1.0);
   bool shows = centre.w > 0.5 * sizes.x && first.x <= last.x && first.y <= last.y;
-  return shows ? vec4(first, last) : vec4(0.0, 0.0, -1.0, -1.0);
+  return shows ? vec4(first + digest_of(blob), last) : vec4(0.0, 0.0, -1.0, -1.0);
 }

@@ -4,6 +4,7 @@
 //@ const vec3 object_y
 //@ const vec3 object_z
 //@ const float contact_angle
+//@ const int first_patch  // the column from which the slope is in the map's own axes, and blue is a rank
 //@ stage fragment
 #include "lib/fetch.glsl"
 #include "rain/metaballs.glsl"
@@ -41,8 +42,12 @@ vec4 texel_value(ivec2 at) {
   float left = 1.0 - dryness * (2.2 - 1.2 * min(radial_squared, 1.0));  // runs out at the centre first
   float fade = 1.0 - smoothstep(0.4, 0.7, beyond);
 
+  vec2 on_map = -vec2(dot(offset.xyz, tangent_of(rest, at, ivec2(1, 0))), dot(offset.xyz, tangent_of(rest, at, ivec2(0, 1))));
   vec3 uphill = posed(-offset.xyz, at);
   uphill = vec3(dot(object_x, uphill), dot(object_y, uphill), dot(object_z, uphill));
+  uphill = at.x < first_patch ? uphill : vec3(on_map, 0.0);
   float slope = min(length(offset.xyz), 1.2) * sine / upright * max(left, 0.0);
-  return fade * vec4(slope * uphill / max(length(uphill), 1e-30), 1000.0 * radius * cap * left);
+  vec4 water = fade * vec4(slope * uphill / max(length(uphill), 1e-30), 1000.0 * radius * cap * left);
+  water.z = at.x < first_patch ? water.z : total.w / offset.w;
+  return water;
 }

@@ -7,7 +7,7 @@
 // sum to over 1. That is a soft minimum of d, so drops that meet grow a neck. Lower values join sooner.
 #define FALLOFF 3.2
 
-// Gives the blob's density at a place, then its radius and its dryness, both times its weight.
+// Gives the blob's density at a place, then its radius, its dryness and its rank, each times its weight.
 vec4 metaball(int index, vec3 place, out vec4 offsets) {
   vec4 centre = table_entry(blobs, index, 0);
   vec4 facing = table_entry(blobs, index, 1);
@@ -47,7 +47,9 @@ vec4 metaball(int index, vec3 place, out vec4 offsets) {
   float size = 1000.0 * radius * (1.01 - dryness);
   float weight = density * size * size;
   offsets = weight * vec4(offset * (1.0 + 0.25 * sagging * direction.x), 1.0);
-  return vec4(density, weight * radius, weight * dryness, 0.0);
+  // It keeps its rank for life. On glass that is getting wet, those of low rank show first.
+  float rank = mix(abs(lobes.x) / (abs(lobes.x) + abs(lobes.y) + 1e-20), 1.0, 0.6 * min(sagging * sagging, 1.0));
+  return vec4(density, weight * vec3(radius, dryness, rank));
 }
 
 // Sums `metaball` over the blobs. `offsets` gets the weighted sum of offsets from their centres, in radii,

@@ -92,6 +92,8 @@ def read(path):
 
 def baked(obj, name, number):
     values = read(folder_of(obj) / f"{name}_{number:04d}.exr")
+    if bases := [path for path in folder_of(obj).glob(f"{name}_base_*.exr") if int(path.stem[-4:]) <= number]:
+        values += read(max(bases))
     return values[..., 0] if values.shape[2] == 1 else values
 
 

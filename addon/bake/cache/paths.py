@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 
 import bpy
 
-from ...blender.write.playback import first_number
+from ...blender.write.playback import BASE, BASE_EVERY, first_number
 
 UNTITLED = "untitled"
 
@@ -98,5 +98,11 @@ def number(frame: int, frames: range) -> int:
     return frame - frames.start + first_number(frames)
 
 
+def base_frame(frame: int, frames: range) -> int:
+    """The one whose base this frame uses. See `differences`."""
+    return frame - (frame - frames.start + 1) % BASE_EVERY
+
+
 def file_name(map_name: str, frame: int, frames: range) -> str:
+    frame = base_frame(frame, frames) if map_name.endswith(BASE) else frame
     return f"{map_name}_{number(frame, frames):04d}.exr"

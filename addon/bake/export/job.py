@@ -18,7 +18,7 @@ from ...gpu import context as gpu_context
 from ...nodes import chart
 from ...surface.resample import Resampler
 from ...text import say, sentences
-from .. import exr, status
+from .. import differences, status
 from ..cache import links, paths
 from . import delivery, mapping, pictures
 
@@ -72,8 +72,11 @@ class _Heights:
         self._shape: tuple[int, ...] = ()
 
     def __call__(self, frame: int) -> Array:
-        path = self._folder / paths.file_name(self._effect.spec.export_map, frame, self._effect.record.frames)
-        values = exr.read(path)
+        name, frames = self._effect.spec.export_map, self._effect.record.frames
+        path, values = (
+            self._folder / paths.file_name(name, frame, frames),
+            differences.read(self._folder, name, frame, frames),
+        )
         if values is None or self._shape not in {(), values.shape}:
             raise PetrichorError(
                 'Frame {} of "{}" cannot be read from "{}". Bake it again', frame, self._object.name, path
@@ -99,6 +102,7 @@ def export(
             baked[0],
             baked[-1],
         )
+    kinds.look_of(effect).check_export()
     description = description_path(effect, options.filepath)
     gpu_context.ensure()
     heights = _Heights(effect, folder)

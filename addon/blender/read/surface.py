@@ -9,8 +9,8 @@ from ...arrays import Array, area_vectors, transform, unit
 from ...errors import PetrichorError
 from ...surface.chart import SurfaceTriangles
 from ...surface.faces import Faces, components
-from ...surface.islands import Unwrap, cut
-from ...surface.layout import lay_out
+from ...surface.islands import Island, Unwrap, cut
+from ...surface.layout import Layout, lay_out
 from . import units
 from .mesh import mesh_of, points_of, read, triangles_of
 from .scene import scene_of
@@ -63,8 +63,9 @@ class Surface:
             if not chosen.any():
                 raise PetrichorError('No face of "{}" uses that material slot. Choose another slot', obj.name)
         up = -self.gravity if self.gravity.any() else self.from_world[:3, 2]
+        self.up = unit(up)
         up = up if front is None else front @ np.linalg.inv(self.from_object[:3, :3])
-        self.layout = lay_out(self.faces, cut(self.faces, chosen, unit(up), unwrap), resolution)
+        self.layout = self._lay_out(cut(self.faces, chosen, unit(up), unwrap), resolution)
 
         # 1 where a face's winding looks out of the effect's side, -1 where it looks away, else 0.
         island_of = self.layout.island_of
@@ -82,6 +83,9 @@ class Surface:
                 '"{}" is narrower than a texel of its map. Raise the resolution, or use a shorter piece',
                 obj.name,
             )
+
+    def _lay_out(self, islands: list[Island], resolution: int) -> Layout:
+        return lay_out(self.faces, islands, resolution)
 
     def _is_too_narrow(self) -> bool:
         """Whether every piece is, on average, under half a texel wide."""

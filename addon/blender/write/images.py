@@ -3,6 +3,7 @@
 An effect keeps the same image data-blocks throughout, so the artist's own nodes can use them.
 """
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -31,6 +32,16 @@ def ensure_map(record: PetrichorRecord, name: str) -> chart.Map:
     image, entry = ensure_image(record, name), record.maps[name]
     entry.following = entry.following or _new(f".{owner(record).name} next {name}")
     return image, entry.following
+
+
+def let_go_of_others(record: PetrichorRecord, names: Collection[str]) -> list[bpy.types.Image]:
+    """Gives the images of the maps that the effect no longer has."""
+    found = []
+    for name in [entry.name for entry in record.maps if entry.name not in names]:
+        found += record.maps[name].images
+        records.let_go(record.maps[name])
+        record.maps.remove(record.maps.find(name))
+    return found
 
 
 def _new(name: str) -> bpy.types.Image:

@@ -12,7 +12,11 @@ from . import modifiers
 
 
 def show(
-    record: PetrichorRecord, name: str, table: Array, tree: bpy.types.NodeTree, triangles: Array | None = None
+    record: PetrichorRecord,
+    name: str,
+    table: Array,
+    tree: bpy.types.NodeTree | None,
+    triangles: Array | None = None,
 ) -> bpy.types.Object:
     """Each row of the table is a vertex: at its `place`, with its other columns as attributes."""
     obj = _ensure(record, name)
@@ -30,17 +34,23 @@ def show(
         attribute = mesh.attributes.new(column, "FLOAT_VECTOR" if is_vector else "FLOAT", "POINT")
         items_of(attribute).foreach_set("vector" if is_vector else "value", table[column].ravel())
     mesh.update(calc_edges=True)
-    modifier = obj.modifiers[0] if obj.modifiers else obj.modifiers.new(tree.name, "NODES")
-    assert isinstance(modifier, bpy.types.NodesModifier)
-    modifier.node_group = modifier.node_group or tree
+    if tree:
+        modifier = obj.modifiers[0] if obj.modifiers else obj.modifiers.new(tree.name, "NODES")
+        assert isinstance(modifier, bpy.types.NodesModifier)
+        modifier.node_group = modifier.node_group or tree
     return obj
+
+
+def own(record: PetrichorRecord, entry: records.PetrichorOutput) -> bpy.types.Object | None:
+    """A duplicate starts out naming its original's."""
+    return entry.object if entry.object and entry.object.parent == owner(record) else None
 
 
 def _ensure(record: PetrichorRecord, name: str) -> bpy.types.Object:
     if name not in record.outputs:
         record.outputs.add().name = name
     entry, parent = record.outputs[name], owner(record)
-    if not entry.object:
+    if not own(record, entry):
         label = f"{parent.name} {name}"
         made = entry.object = bpy.data.objects.new(label, bpy.data.meshes.new(label))
         made.parent, made.hide_select, made[records.IS_OUTPUT] = parent, True, True
@@ -51,7 +61,7 @@ def _ensure(record: PetrichorRecord, name: str) -> bpy.types.Object:
 
 def drop(record: PetrichorRecord, name: str) -> None:
     if entry := record.outputs.get(name):
-        obj, entry.object = entry.object, None
+        obj, entry.object = own(record, entry), None
         record.outputs.remove(record.outputs.find(name))
         if obj:
             delete(obj)

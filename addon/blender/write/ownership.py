@@ -7,7 +7,7 @@ import bpy
 from ... import compat
 from ...nodes import group, swap
 from .. import kinds, records
-from . import layer, materials
+from . import layer, materials, outputs
 
 
 def make_own(obj: bpy.types.Object) -> None:
@@ -38,7 +38,8 @@ def _uids(obj: bpy.types.Object) -> set[str]:
 def _groups(obj: bpy.types.Object) -> list[tuple[bpy.types.PropertyGroup, str]]:
     """The settings that hold a node group of this object's own."""
     holders = [effect.props for effect in kinds.effects_on(obj)]
-    names = ((holder, prop.identifier) for holder in holders for prop in holder.bl_rna.properties)
+    names = [(holder, prop.identifier) for holder in holders for prop in holder.bl_rna.properties]
+    names += [(record, "reader") for record in records.get_records(obj).values()]
     return [(holder, name) for holder, name in names if isinstance(getattr(holder, name), bpy.types.NodeTree)]
 
 
@@ -59,6 +60,8 @@ def _give_copies(objects: list[bpy.types.Object]) -> None:
                 replace(entry, "image")
                 replace(entry, "following")
             replace(record, "folder")
+            for output in record.outputs:
+                output.object = outputs.own(record, output)
         for slot in obj.material_slots:
             if slot.material in ours:
                 replace(slot, "material")

@@ -6,9 +6,11 @@ gives materials and modifiers different frames.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import cast
 
 import bpy
 
+from ...nodes import group
 from ...nodes.builder import IS_MANAGED
 from ...props import owner
 from .. import kinds, records
@@ -16,7 +18,10 @@ from ..read import units
 from ..records import PetrichorRecord
 from . import curves, displace, modifiers
 
+BASE, BASE_EVERY = "_base", 12  # follows the name of a map that has a file only every so many frames
+
 _PARTS = 256  # of a frame. Rounding to these keeps a whole frame from falling just short of itself
+FRAMES_IN = "Frames into the Bake"  # a parameter of a record's own Geometry Nodes, which is driven
 _NEXT = "Displace Next"
 _CHANNELS = ("factor_red", "factor_green", "factor_blue")
 
@@ -79,19 +84,26 @@ def drive(record: PetrichorRecord) -> None:
     """For everything that shows the bake, the artist's own nodes too."""
     now, following, share = _Clock.read(record).expressions()
     _blend_displacement(record, share)
-    for user, is_next in _image_users(record):
+    bases = [image for entry in record.maps if entry.name.endswith(BASE) for image in entry.images]
+    first = first_number(record.frames) - 1
+    for node, is_next in _nodes(record):
+        user, number = _image_user(node), following if is_next else now
+        if getattr(node, "image", None) in bases:
+            number = f"floor(({number}-{first})/{BASE_EVERY})*{BASE_EVERY}+{first}"
         user.frame_start, user.frame_duration, user.use_cyclic, user.use_auto_refresh = 1, 1, True, True
-        curves.drive(user, "frame_offset", f"{following if is_next else now}-1")
+        curves.drive(user, "frame_offset", f"{number}-1")
     for socket in _blends(record):
         curves.drive(socket, "default_value", share)
     for socket in _frame_inputs(record):
         curves.drive(socket, "default_value", now)
+    for socket in _counters(record):
+        curves.drive(socket, "default_value", f"{now}-{first + 1}")
 
 
 def stop(record: PetrichorRecord) -> None:
-    for user, _ in _image_users(record):
-        user.driver_remove("frame_offset")
-    for socket in _blends(record) + _frame_inputs(record):
+    for node, _ in _nodes(record):
+        _image_user(node).driver_remove("frame_offset")
+    for socket in _blends(record) + _frame_inputs(record) + _counters(record):
         socket.driver_remove("default_value")
         socket.default_value = 0  # type: ignore[attr-defined]
     if texture := getattr(records.get_modifier(record, "Displace"), "texture", None):
@@ -133,9 +145,9 @@ def _nodes(record: PetrichorRecord) -> Iterator[tuple[bpy.types.Node | bpy.types
                 yield each, is_next[image]
 
 
-def _image_users(record: PetrichorRecord) -> list[tuple[bpy.types.ImageUser, bool]]:
+def _image_user(node: bpy.types.Node | bpy.types.ImageTexture) -> bpy.types.ImageUser:
     """The compositor's node is its own image user."""
-    return [(getattr(each, "image_user", each), is_next) for each, is_next in _nodes(record)]
+    return cast(bpy.types.ImageUser, getattr(node, "image_user", node))
 
 
 def _blends(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
@@ -154,6 +166,13 @@ def _frame_inputs(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
     return [
         node.inputs["Frame"] for node in nodes if getattr(node.inputs[0], "default_value", None) in images
     ]
+
+
+def _counters(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
+    own = (
+        tree for tree in group.made_to_order() if group.key_of(tree).endswith(record.uid) and tree.is_editable
+    )
+    return [node.outputs[0] for tree in own for node in tree.nodes if node.get(IS_MANAGED) == FRAMES_IN]
 
 
 def not_driving(tree: bpy.types.NodeTree) -> list[PetrichorRecord]:

@@ -13,7 +13,17 @@ from ...nodes.builder import Out, Tree
 
 GroupNode = bpy.types.ShaderNodeGroup
 
-_OF_ONE_OBJECT = {"Scale", "Unit Scale", "Alpha", "Fog", "Droplets"}
+_OF_ONE_OBJECT = {
+    "Scale",
+    "Unit Scale",
+    "Alpha",
+    "Fog",
+    "Droplets",
+    "Film",
+    "Solid",
+    "Dry Roughness",
+    "Soaks",
+}
 
 
 def new(node: GroupNode, key: str, name: str) -> bpy.types.NodeTree:

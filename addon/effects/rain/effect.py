@@ -7,30 +7,32 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...arrays import Array
+from ...bake import estimates
 from ...blender import kinds
-from ...blender.effect import Dependencies, Senses, Sky, Spec
+from ...blender.effect import Dependencies, Findings, Senses, Spec
 from ...blender.following import Follower
-from ...blender.read import units
+from ...blender.read import digest, units
 from ...blender.read.surface import Surface
-from ...blender.write import images, materials
-from ...errors import PetrichorError
+from ...blender.write import materials
+from ...nodes import group
 from ...surface.chart import Chart
 from ...surface.islands import Unwrap
 from ...surface.simulation import Simulation
+from ...surface.state import nested
 from ...text import say, sentences
-from . import wind
+from . import backdrop, drips, masks, reader, wind
+from . import surface as surfaces
 from .settings import PetrichorRain
-from .sim import water
 from .sim.classic import ClassicRain
-from .sim.settings import ClassicSettings, Mask, RainSettings
+from .sim.settings import ClassicSettings, RainSettings
 from .sim.simulation import Rain
+from .sim.wide import WideRain
+from .surface import CameraPrepass, RainSurface
 
 Settings = RainSettings | ClassicSettings
 
-_COARSEST = 0.0012  # m: the texel at which most drops still show
-_MELTING = 0.2  # the share of snow that stays on glass, as water
-_SHELTER_SIDE = 32  # texels
+_COARSEST = 0.00126  # m: the texel at which most drops still show
+_OF_THE_LOOK = "solid", "backdrop", "drips"  # settings
 _PLAIN = ("rate", "gusts", "drying_time", "wetness", "wander", "fog", "fog_time", "droplets", "droplet_time")
 
 
@@ -45,16 +47,18 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         settings_name="rain",
         settings_type=PetrichorRain,
         also_reads=("lens",),
-        ignores=("surface_scale",),
+        ignores=("surface_scale", *_OF_THE_LOOK),
         unwrap=Unwrap.ONE_SIDE,
         needs_raytracing=True,
         marks_at_rest=False,
         export_map="drops",
         is_sparse=True,
-        memory_bytes=135,
-        disk_bytes=4.8,
+        steady_map="drops",
+        memory_bytes=170,
+        disk_bytes=1.3,
     )
     own_scale = "glass_scale"  # the setting
+    is_glass = True
 
     @property
     def drop_scale(self) -> float:
@@ -64,38 +68,81 @@ class RainGlass(Follower[PetrichorRain, Settings]):
     def slots(self) -> list[int] | None:
         return materials.chosen_slots(self.object, self.record.slots)
 
-    def make_surface(self, depsgraph: bpy.types.Depsgraph) -> Surface:
+    def _simulated_slots(self, depsgraph: bpy.types.Depsgraph) -> list[int] | None:
+        """Where paint meets glass, both effects work out the same drops on both, so that those cross."""
+        every = [each.slots for each in kinds.effects_on(self.object) if isinstance(each, RainGlass)]
+        if len(every) > 1 and all(every) and surfaces.share_an_edge(self.object, depsgraph, *every):
+            return sorted({*every[0], *every[1]})
+        return self.slots
+
+    def wants_whole_maps(self) -> bool:
+        """As the artist's own image nodes do, and the materials of release 0.1.0."""
+        record = self.record
+        shown = record.maps["drops"].images if "drops" in record.maps else []
+        users = (
+            set().union(
+                *bpy.data.user_map(subset=shown, value_types={"MATERIAL", "NODETREE", "TEXTURE"}).values()
+            )
+            if shown
+            else set()
+        )
+        return self.props.whole_maps or any(not group.key_of(user).startswith("Drops ") for user in users)
+
+    def make_surface(self, depsgraph: bpy.types.Depsgraph) -> RainSurface:
         fronts = (other.front(depsgraph) for other in kinds.effects_on(self.object))
         front = next((each for each in fronts if each is not None), None)
-        return Surface(self.object, depsgraph, self.spec.unwrap, self.resolution, self.slots, front)
+        scale = None if self.props.classic or self.wants_whole_maps() else self.drop_scale
+        return RainSurface(
+            self.object, depsgraph, self.resolution, self._simulated_slots(depsgraph), front, scale
+        )
+
+    def make_prepass(self, surface: Surface) -> CameraPrepass | None:
+        assert isinstance(surface, RainSurface)
+        return CameraPrepass(surface) if surface.is_wide else None
+
+    def texels(self) -> float:
+        return 2.0 * self.resolution**2 if "cover" in self.record.maps else super().texels()
 
     def fit_defaults(self, surface: Surface) -> None:
-        """Drops are of real size, unless so many of them would pass the limit."""
         props, grid = self.props, surface.layout.grid
-        crowding = surface.triangles.areas.sum() * water.DROPS_A_SQUARE_METRE / water.MAX_DROPS
-        scale = math.ceil(math.sqrt(8 * crowding)) if crowding > 1 else 1
-        if kinds.shares_settings(self):
-            setattr(props, self.own_scale, scale / props.drop_scale)
-            return
-        longest = np.ptp(grid.islands.reshape(-1, 2, 2), axis=1).max() * grid.texel
-        props.drop_scale, props.drop_size = scale, max(0.014 * longest, 0.004) / surface.metres
+        if not kinds.shares_settings(self):
+            longest = np.ptp(grid.islands.reshape(-1, 2, 2), axis=1).max() * grid.texel
+            props.drop_size = max(0.014 * longest, 0.004) / surface.metres
+        if self.is_glass:
+            own = (
+                RainSurface(self.object, surface.depsgraph, self.resolution, self.slots, None, None)
+                if kinds.shares_settings(self)
+                else surface
+            )
+            assert isinstance(own, RainSurface)
+            props.solid = own.solid_thickness() > 0
+            props.backdrop = backdrop.is_needed(surface.scene, self.object)
 
     def read_settings(self, surface: Surface) -> Settings:
+        assert isinstance(surface, RainSurface)
         props, metres, scene = self.props, surface.metres, surface.scene
         sky = None if props.classic else self.weather(scene)
-        mask = (lambda: _mask(surface, props, sky)) if props.mask_group or props.mask_image or sky else None
+        mask = (
+            (lambda: masks.read(surface, props, sky)) if props.mask_group or props.mask_image or sky else None
+        )
+        film = None if self.is_glass else float(not sky)  # The weather gives its own.
         if props.classic:
             size = props.drop_size * metres
-            return ClassicSettings(props.coverage, size, props.lifetime, props.irregularity, props.seed, mask)
+            return ClassicSettings(
+                props.coverage, size, props.lifetime, props.irregularity, props.seed, mask, film
+            )
         air = np.array(props.wind) * metres + wind.at(
             np.linalg.inv(surface.from_world)[:3, 3], scene, surface.depsgraph
         )
         plain = {name: getattr(props, name) for name in _PLAIN} | {"gusts": props.gusts * metres}
         if sky:
-            rate, air = sky.rain + _MELTING * sky.snow, air + sky.wind
-            plain |= {"rate": rate, "gusts": sky.gusts, "wetness": props.wetness * min(rate, 1.0)}
+            plain, air = plain | {"rate": sky.rate_on_glass, "gusts": sky.gusts}, air + sky.wind
+        is_keyed = any(
+            curve.data_path == "petrichor.rain.rate" for curve in digest.motion_curves(self.object)
+        )
         return RainSettings(
             **plain,
+            has_begun=min(plain["rate"], 1.0) if sky or is_keyed else 1.0,
             advancing=props.advancing_angle,
             receding=props.receding_angle,
             wind=tuple(surface.from_world[:3, :3] @ air / metres),
@@ -106,10 +153,33 @@ class RainGlass(Follower[PetrichorRain, Settings]):
             seed=props.seed,
             loop=props.loop,
             mask=mask,
+            shutter=scene.render.use_motion_blur
+            * scene.render.motion_blur_shutter
+            * units.step_seconds(scene),
+            film=film,
+            plan=surface.plan,
         )
 
     def make_simulation(self, chart: Chart, settings: Settings) -> Simulation[Any]:
-        return Rain(chart, settings) if isinstance(settings, RainSettings) else ClassicRain(chart, settings)
+        if isinstance(settings, ClassicSettings):
+            return ClassicRain(chart, settings)
+        if settings.plan:
+            estimates.check_memory(
+                self.spec, (settings.plan.size[0] + chart.size[0] // 2, settings.plan.side)
+            )
+        return WideRain(chart, settings) if settings.plan else Rain(chart, settings)
+
+    def findings(self, surface: Surface, simulation: Simulation[Settings], is_live: bool) -> Findings:
+        assert isinstance(surface, RainSurface)
+        rain = simulation.rain if isinstance(simulation, WideRain) else simulation
+        found = drips.findings(
+            surface, rain.drips if isinstance(rain, Rain) else np.zeros((0, 4)), self.run_up
+        )
+        if self.is_glass:
+            found["thickness"] = np.array(surface.solid_thickness())
+        if plan := surface.plan:
+            found |= {"texel": np.array(plan.texel)} | nested(atlas=reader.parameters(plan, self.drop_scale))
+        return found
 
     def senses(self, settings: Settings) -> Senses:
         if isinstance(settings, ClassicSettings):
@@ -125,11 +195,8 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         if self.props.classic or excess <= 1:
             return ""
         wanted = 2 ** math.ceil(math.log2(self.resolution * excess))
-        return sentences(
-            say("Small drops are finer than this map"),
-            say("For a close view, raise Resolution to {}", wanted) if wanted <= 8192 else "",
-            say("To see drops from afar, raise Drop Scale"),
-        )
+        remedy = say("For a close view, raise Resolution to {}", wanted) if wanted <= 8192 else ""
+        return sentences(say("Small drops are finer than this map"), remedy)
 
 
 class WetSurface(RainGlass):
@@ -141,40 +208,8 @@ class WetSurface(RainGlass):
         icon="MOD_FLUIDSIM",
         add_operator="add_wet_surface",
         order=60,
-        ignores=("glass_scale",),
+        ignores=("glass_scale", *_OF_THE_LOOK),
         needs_raytracing=False,
     )
     own_scale = "surface_scale"
-
-
-def _mask(surface: Surface, props: PetrichorRain, sky: Sky | None) -> Mask:
-    obj, corners, group, image = surface.object, surface.triangles.uv, props.mask_group, props.mask_image
-    weights = surface.weights(group) if group else np.ones(corners.shape[:2])
-    if not image:
-        return Mask(weights, corners, _shelter_image(surface, sky) if sky else np.ones((1, 1)))
-    if sky:
-        points, normals = (
-            each.reshape(-1, 3) for each in (surface.triangles.points, surface.triangles.normals)
-        )
-        weights = weights * sky.exposure(surface, points, normals).reshape(-1, 3)
-    uv = surface.own_uv()
-    if uv is None or not np.ptp(uv, axis=1).any():
-        raise PetrichorError(
-            '"{}" has no UVs to lay the mask image by. Unwrap it, or use a vertex group', obj.name
-        )
-    return Mask(weights, uv, images.brightness(image))
-
-
-def _shelter_image(surface: Surface, sky: Sky) -> Array:
-    """Over the surface's map, from points that are strewn on it."""
-    triangles, random, side = surface.triangles, np.random.default_rng(0), _SHELTER_SIDE
-    chosen = random.choice(len(triangles.areas), 16 * side**2, p=triangles.areas / triangles.areas.sum())
-    shares = random.dirichlet((1, 1, 1), len(chosen))[:, :, None]
-    points, normals, uv = (
-        (each[chosen] * shares).sum(1) for each in (triangles.points, triangles.normals, triangles.uv)
-    )
-    texel = (uv * side).astype(int).clip(0, side - 1) @ (1, side)
-    counts, sums = (
-        np.bincount(texel, each, side**2) for each in (None, sky.exposure(surface, points, normals))
-    )
-    return np.where(counts, sums / counts.clip(1), sums.sum() / counts.sum()).reshape(side, side)
+    is_glass = False

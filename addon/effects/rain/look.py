@@ -1,35 +1,65 @@
 """The materials that show rain. One that builds on the artist's own is a copy of it."""
 
+from typing import cast
+
 import bpy
 import numpy as np
 
 from ...arrays import Array
 from ...blender import kinds
+from ...blender.effect import Findings
 from ...blender.look import MaterialLook
 from ...blender.read import units
-from ...blender.write import images, materials
-from ...nodes import chart, material, overlay
-from ...nodes.builder import Out, Tree
-from ...nodes.refraction import prepare_material
-from . import nodes
+from ...blender.read.surface import Surface
+from ...blender.write import materials
+from ...errors import PetrichorError
+from ...nodes import material, overlay, wetting
+from ...nodes.builder import Out, Tree, Value
+from ...nodes.group import Group
+from ...nodes.refraction import prepare_material, set_thickness
+from ...surface.state import part_of
+from . import backdrop, drips, nodes, reader
 from .effect import RainGlass
 
 Material = bpy.types.Material
 
 
 class _RainLook(MaterialLook[RainGlass]):
-    def maps(self, t: Tree) -> dict[str, Out]:
-        """Image nodes, by the names of the groups' inputs."""
-        uv = chart.read_uv(t, self.effect.record.uv_suffix)
-        slope, thickness = chart.read_map(
-            uv, images.ensure_map(self.effect.record, "drops"), "Cubic", outputs=2
-        )
-        fog, droplets = (self.read_map(uv, name) for name in ("fog", "droplets"))
-        return {"slope": slope, "thickness": thickness, "fog": fog, "droplets": droplets}
+    def wet(self, t: Tree, recipe: Group, *values: Value, **named: Value) -> Out:
+        """Adds a group, and feeds it this surface's rain."""
+        made = t.group(recipe(), *values, **named)
+        maps = t.group(reader.ensure(self.effect.record))
+        t.move_last(made.node)
+        for name in [each.name for each in reader.OUTPUTS if each.name in made.node.inputs]:
+            t.feed(made.node.inputs[name], maps[name])
+        return made
+
+    def fit(self, surface: Surface, findings: Findings, is_live: bool) -> None:
+        record = self.effect.record
+        if "texel" in findings:
+            record.texel = float(findings["texel"]) / surface.metres
+        if record.reader:
+            atlas = part_of(findings, "atlas").items()
+            reader.fit(
+                record, {name: tuple(each.tolist()) if each.ndim else float(each) for name, each in atlas}
+            )
+        drips.show(record, findings, surface.scene)
+        self.sync(surface.scene)
 
     def sync(self, scene: bpy.types.Scene) -> None:
         for node in self.group_nodes():
             overlay.set_input(node, "Scale", self.effect.drop_scale / units.metres(scene))
+        for entry in self.effect.record.outputs:
+            for modifier in entry.object.modifiers if entry.object else ():
+                modifier.show_render = modifier.show_viewport = self.effect.props.drips
+
+    def check_export(self) -> None:
+        if "cover" in self.effect.record.maps:
+            raise PetrichorError(
+                '"{}" is too wide for one map of its drops. Turn on Whole Maps, raise Drop Scale, and '
+                "bake again",
+                self.effect.object.name,
+            )
 
     def heights(self, values: Array) -> Array:
         return np.maximum(values[..., 3], 0) / 1000
@@ -41,6 +71,22 @@ class GlassLook(_RainLook):
     def choose_slots(self, earlier: list[int] | None) -> list[int]:
         return earlier or kinds.glass_slots(self.under) or materials.glass_slots(self.effect.object)
 
+    def fit(self, surface: Surface, findings: Findings, is_live: bool) -> None:
+        """EEVEE takes solid glass for a ball or a slab."""
+        is_chunky = float(findings.get("thickness", 0)) > 0.1 * np.ptp(surface.points, axis=0).min()
+        for made in materials.ours(self.slot_list) if self.effect.props.solid else ():
+            made.thickness_mode = "SPHERE" if is_chunky else "SLAB"
+        super().fit(surface, findings, is_live)
+
+    def sync(self, scene: bpy.types.Scene) -> None:
+        super().sync(scene)
+        props = self.effect.props
+        narrowest = float(np.ptp(np.array(self.effect.object.bound_box), axis=0).min())
+        backdrop.show(self.effect.record, scene, props.backdrop)
+        for node in [node for node in self.group_nodes() if "Solid" in node.inputs]:
+            overlay.set_input(node, "Solid", float(props.solid))
+            set_thickness(cast(bpy.types.NodeTree, node.id_data), props.solid * narrowest)
+
     def make_material(self, under: Material | None) -> Material:
         """Rain Glass, with the holes of the material that it replaces. A lens is wetted, not replaced."""
         if overlay.bending_node(under):
@@ -50,17 +96,17 @@ class GlassLook(_RainLook):
             made.name, t = "Rain Glass", Tree(made.node_tree)
             # Alpha is also how exporters say that glass is clear, so only next to none makes a hole.
             solid = Out(t, _holes(made)).ramp(0.01, 0.05)
-            _replace_surface(t, t.group(nodes.rain_glass(), **self.maps(t), alpha=solid))
+            _replace_surface(t, self.wet(t, nodes.rain_glass, alpha=solid))
         else:
             colour = 0.7, 0.82, 0.9, 0.35
-            made = material.new("Rain Glass", colour, lambda t: t.group(nodes.rain_glass(), **self.maps(t)))
+            made = material.new("Rain Glass", colour, lambda t: self.wet(t, nodes.rain_glass))
         prepare_material(made)
         return made
 
     def _wet_lens(self, ours: Material) -> Material:
         t, dry = Tree(ours.node_tree), overlay.bending_node(ours)
         targets = [link.to_socket for link in dry.outputs[0].links]
-        wet = t.group(nodes.wet_lens(), *(Out(t, socket) for socket in dry.outputs[:3]), **self.maps(t))
+        wet = self.wet(t, nodes.wet_lens, *(Out(t, socket) for socket in dry.outputs[:3]))
         overlay.mark(wet.node, self.effect.spec.id, self.effect.spec.order)
         t.finish((dry.location_absolute.x - 500, dry.location_absolute.y - 1200))
         for target in targets:
@@ -80,9 +126,14 @@ class WetLook(_RainLook):
 
     def make_material(self, under: Material | None) -> Material:
         made, spec = self.material_to_lay_on(under, "Wet"), self.effect.spec
-        overlay.lay(
-            made, spec.id, spec.order, lambda t, dry: t.group(nodes.wet_surface(), dry, **self.maps(t))
-        )
+
+        def build(t: Tree, dry: Out) -> Out:
+            traits = wetting.traits_of(t, dry.socket)
+            # Importers give a roughness of exactly 1 where a file says nothing, as for most paint.
+            roughness = None if traits["Roughness"] == 1 else traits["Roughness"]
+            return self.wet(t, nodes.wet_surface, dry, dry_roughness=roughness, soaks=traits["Soaks"])
+
+        overlay.lay(made, spec.id, spec.order, build)
         return made
 
 

@@ -1,16 +1,17 @@
 """Water on a surface, and the ways of showing it: on glass, on a lens, and over an opaque material."""
 
-from ...nodes import aov, chart
+from ...nodes import aov, chart, wetting
 from ...nodes.builder import Operand, Out, Tree
 from ...nodes.group import Socket, define, factor
-from ...nodes.refraction import clear_roughness, mirroring, reflectance, refraction
+from ...nodes.refraction import clear_roughness, is_light, mirroring, reflectance, refraction
 
 _DROPLET_SPACING = 0.0016  # m between fine droplets
+_GLASS = 1.5  # its index
 _AXES = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
 _WATER_INPUTS = [
-    Socket("Slope", "Vector", "The colour of the drops map: the water's slope in object space"),
-    Socket("Thickness", "Float", "The alpha of the drops map: the water's thickness in millimetres"),
+    Socket("Slope", "Vector", "The water's slope, in object space"),
+    Socket("Thickness", "Float", "The water's thickness in millimetres"),
     factor("Droplets", "The droplets map: how much of the surface holds fine droplets", 0.0),
     Socket(
         "Scale", "Float", "Scene units in a metre, times Drop Scale. It sizes the droplets", 1.0, (1e-6, 1e6)
@@ -26,7 +27,7 @@ _WET = Socket("Wet", "Float", "1 under a drop, and 0 where there is none")
 @define(
     "Rain Drops",
     "Shader",
-    revision=2,
+    revision=3,
     inputs=_WATER_INPUTS,
     outputs=[
         Socket(
@@ -46,9 +47,9 @@ def rain_drops(t: Tree, inputs: Out) -> list[Out]:
         options = {"convert_from": "OBJECT", "convert_to": "WORLD"}
         axes = [t.add("ShaderNodeVectorTransform", axis, options=options) for axis in _AXES]
         object_scale = t.vector(*(axis.length() for axis in axes))
-        position = (
-            t.add("ShaderNodeTexCoord")["Object"] * object_scale * (1 / (inputs["Scale"] * _DROPLET_SPACING))
-        )
+        rest = t.add("ShaderNodeAttribute", options={"attribute_name": chart.REST})["Vector"]
+        position = t.mix(rest.length() > 0.0, t.add("ShaderNodeTexCoord")["Object"], rest)
+        position *= object_scale * (1 / (inputs["Scale"] * _DROPLET_SPACING))
     with t.frame("Droplets are finer than texels: each is a slice through a ball"):
         cell = t.add("ShaderNodeTexVoronoi", position, scale=1.0)
         inwards = t.add(
@@ -94,17 +95,18 @@ def _refract(
         covered = t.math("MAXIMUM", water["Wet"], fog.ramp(0.0, 0.35))
         through = t.mix(covered, dry, bent)
     with t.frame("Fog catches the light"):
-        white = (0.5, 0.5, 0.5)
-        haze = t.add(
-            "ShaderNodeAddShader", *(t.add(f"ShaderNodeBsdf{k}", white) for k in ("Diffuse", "Translucent"))
-        )
-        return t.mix(0.18 * fog, through, haze), covered, blur
+        return t.mix(0.18 * fog, through, _haze(t)), covered, blur
+
+
+def _haze(t: Tree) -> Out:
+    sides = (t.add(f"ShaderNodeBsdf{kind}", (0.5, 0.5, 0.5)) for kind in ("Diffuse", "Translucent"))
+    return t.add("ShaderNodeAddShader", *sides)
 
 
 @define(
     "Rain Glass",
     "Shader",
-    revision=3,
+    revision=4,
     inputs=[
         *_WATER_INPUTS,
         _FOG,
@@ -115,6 +117,7 @@ def _refract(
         factor("Roughness", "Blurs the reflections", 0.03),
         _FOG_BLUR,
         factor("Alpha", "0 where the glass has a hole", 1.0),
+        factor("Solid", "1 for glass that is no pane, and so bends the view itself", 0.0),
     ],
     outputs=[Socket("BSDF", "Shader", "The wet glass"), _WET],
     refracts=True,
@@ -122,10 +125,16 @@ def _refract(
 def rain_glass(t: Tree, inputs: Out) -> list[Out]:
     """Glass that is clear where dry, blurred where fogged, and holds a small inverted view in each drop."""
     water = _water_shape(t, inputs)
-    through, _, blur = _refract(t, inputs, water, t.add("ShaderNodeBsdfTransparent", inputs["Color"]))
-    with t.frame("Reflection, and holes"):
+    clear = t.add("ShaderNodeBsdfTransparent", inputs["Color"])
+    through, _, blur = _refract(t, inputs, water, clear)
+    with t.frame("Reflection"):
         roughness = clear_roughness(t, inputs["Roughness"] + 0.6 * blur)
         glass = _add_reflection(t, through, water["Normal"], inputs["Reflection"], roughness)
+    with t.frame("Solid glass, whose surface the water shapes. Light passes straight, as through a pane"):
+        tint = inputs["Color"] * _rim_shade(water, inputs["Rim"])
+        solid = t.add("ShaderNodeBsdfGlass", tint, 0.6 * blur, _GLASS, water["Normal"])
+        solid = t.mix(is_light(t), t.mix(0.18 * inputs["Fog"] * (1 - water["Wet"]), solid, _haze(t)), clear)
+        glass = t.mix(inputs["Solid"], glass, solid)
         return [t.mix(inputs["Alpha"], t.add("ShaderNodeBsdfTransparent"), glass), water["Wet"]]
 
 
@@ -159,7 +168,7 @@ def wet_lens(t: Tree, inputs: Out) -> list[Out]:
 @define(
     "Wet Surface",
     "Shader",
-    revision=2,
+    revision=3,
     inputs=[
         Socket("Shader", "Shader", "The dry material"),
         *_WATER_INPUTS,
@@ -167,15 +176,37 @@ def wet_lens(t: Tree, inputs: Out) -> list[Out]:
         _RIM,
         factor("Reflection", "How much the drops reflect; 1 is water", 1.0),
         factor("Roughness", "Blurs the reflections", 0.03),
+        factor("Film", "How far the surface itself is wetted", 0.0),
+        factor(
+            "Dry Roughness",
+            "The dry material's. A rough one soaks water up and darkens, and a smooth one beads it",
+            0.4,
+        ),
+        factor("Soaks", "0 for metal, glass and lights, which water does not darken", 1.0),
     ],
     outputs=[Socket("Shader", "Shader", "The material with water on it"), _WET],
 )
 def wet_surface(t: Tree, inputs: Out) -> list[Out]:
     """Lays drops, droplets and fog over an opaque material."""
-    water = _water_shape(t, inputs)
+    with t.frame("What is porous soaks drops up"):
+        porous, normal = wetting.porosity(inputs["Dry Roughness"]), t.add("ShaderNodeNewGeometry")["Normal"]
+        beads = (porous * inputs["Soaks"]).between(0.95, 0.55)
+        thickness, droplets = inputs["Thickness"] * beads, inputs["Droplets"] * beads
+        water = t.group(rain_drops(), inputs["Slope"] * beads, thickness, droplets, inputs["Scale"])
+    with t.frame("The film, as the weather gives it"):
+        film = t.math(
+            "MAXIMUM",
+            inputs["Film"] * 0.85,
+            inputs["Thickness"].ramp(-0.05, 0.1) * (inputs["Thickness"] > 0.0) * (1 - beads),
+        )
+        soaked = film * inputs["Soaks"] * wetting.darkening(porous, normal.parts()[2].ramp(0.3, 0.8))
+        dry = wetting.filmed(
+            t, t.mix(soaked, inputs["Shader"], None), normal, film * (1 - water["Wet"]), 0.05 + 0.12 * porous
+        )
+        aov.write(t, "wet", film)
     with t.frame("Fog is a pale, matt bloom"):
         bloom = t.add("ShaderNodeBsdfDiffuse", (0.7, 0.72, 0.75))
-        dry = t.mix(0.3 * inputs["Fog"] * (1 - water["Wet"]), inputs["Shader"], bloom)
+        dry = t.mix(0.3 * inputs["Fog"] * (1 - water["Wet"]), dry, bloom)
     with t.frame("A drop shades its upper side, and gathers the sky's light on its lower"):
         lower = water["Slope"].parts()[2]
         lit = _rim_shade(water, inputs["Rim"]) * (1 - water["Wet"] * lower.ramp(-0.5, 0.3, 0.55, 0.0))

@@ -7,7 +7,7 @@ from ...blender.look import LookState
 from ...blender.read import units
 from ...blender.write import materials, primitives
 from ...props import EnumProperty, IntProperty
-from ...text import say, sentences
+from ...text import say
 from ...ui.operators.adding import AddSimulated
 from .effect import RainGlass, WetSurface
 from .settings import PRESET
@@ -33,14 +33,14 @@ class _AddRain(AddSimulated):
     def look_state(self, context: bpy.types.Context, obj: bpy.types.Object) -> LookState:
         return LookState(materials.asked_slots(obj, self.material_slot))
 
-    def advice(self, context: bpy.types.Context, obj: bpy.types.Object) -> str:
-        effect = self.effect_on(obj)
-        notes, slots = [effect.advice(context.scene)], effect.slots
-        if slots and len(slots) < len(obj.material_slots):
-            notes.append(say("The rain is on material slot {}", ", ".join(map(str, slots))))
-        if effect.drop_scale > 1.001 and not effect.props.classic:
-            notes.append(say("Real drops would be too many here, so Drop Scale is {:g}", effect.drop_scale))
-        return sentences(*notes)
+    def summary(self, added: list[kinds.AnyEffect], notes: list[str]) -> str:
+        """The panel has the rest."""
+        obj, slots = added[0].object, self.effect_on(added[0].object).slots
+        if len(added) == 1 and slots and len(slots) < len(obj.material_slots):
+            return say(
+                'Added {} to slot {} of "{}"', say(added[0].spec.label), ", ".join(map(str, slots)), obj.name
+            )
+        return super().summary(added, [])
 
 
 def _slot(description: str) -> int:

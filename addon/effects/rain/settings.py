@@ -80,6 +80,16 @@ def _angle(name: str, description: str, degrees: float) -> float:
     return _number(name, description, *map(math.radians, (degrees, 5, 150)), subtype="ANGLE", options=set())
 
 
+def _switch(name: str, description: str, default: bool) -> bool:
+    return BoolProperty(
+        name=name,
+        description=description,
+        default=default,
+        options={"SKIP_PRESET"},
+        update=refresh.sync_looks,
+    )
+
+
 def _factor(name: str) -> float:
     description = (
         "Multiplies Drop Scale for this effect alone, as Rain Glass and Wet Surface share their settings"
@@ -103,12 +113,19 @@ class PetrichorRain(PropertyGroup):
         step=100,
         precision=1,
     )
-    wetness = _number(
-        "Wetness", "How wet the glass is in the first frame", 0.8, 0, 1, subtype="FACTOR", options=set()
+    wetness = _share("Wetness", "How wet the glass starts. Keyed, it brings drops or dries them", 0.8)
+    solid = _switch("Solid", "Bend the view as solid glass does, and not as a pane", False)
+    backdrop = _switch("Backdrop", "Surround the glass with city lights for the drops to refract", False)
+    drips = _switch("Drips", "Show the drops that fall from lower edges, once they are baked", True)
+    whole_maps = BoolProperty(
+        name="Whole Maps",
+        description="Write each frame as one whole map of the surface, for other programs. It takes more disk",
+        options={"SKIP_PRESET"},
+        update=changed,
     )
     drop_scale = _number(
         "Drop Scale",
-        "Enlarges drops and their speeds, for a large or distant pane. 1 is real size",
+        "Enlarges drops and their speeds, for a stylised or distant pane. 1 is real size",
         1,
         0.01,
         1e4,

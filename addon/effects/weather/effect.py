@@ -34,6 +34,7 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
         settings_type=PetrichorWeather,
         on_mesh=False,
         on_scene=True,
+        takes_touches=False,
         needs_raytracing=True,
         export_map="",
         memory_bytes=40,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import bpy
 
-from ...nodes import aov
+from ...nodes import aov, wetting
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, factor
 from .maps import Maps, Parameters
@@ -160,7 +160,7 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
         )
         drowned = t.math("MAXIMUM", margin, (1 - place.blotch).ramp(0.35, 0.65) * place.level)
         drowned *= 1 - inputs["Lumps"]
-        porous = inputs["Roughness"].between(0.4, 0.8)
+        porous = wetting.porosity(inputs["Roughness"])
         relief = t.mix(inputs["Normal"].length() > 0.0, place.normal, inputs["Normal"])
         smooth = inputs["Roughness"].between(0.5, 0.3)
         in_bead, bead_slope = _beads(t, place)
@@ -180,26 +180,22 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
         soaked = (
             t.math("MAXIMUM", dark, margin)
             * inputs["Soaks"]
-            * (0.08 + porous * (0.42 + 0.18 * place.level + 0.08 * margin))
+            * (wetting.darkening(porous, place.level) + 0.08 * porous * margin)
         )
         rim = bead * bead_slope.length().ramp(0.45, 1.0) * 0.5
         under = t.mix(t.math("MINIMUM", soaked + rim + puddle * 0.08, 0.9), inputs["Shader"], None)
-        cosine = t.math("MAXIMUM", normal.dot(place.geometry["Incoming"]), 0.0)
         sheen = t.math(
             "MAXIMUM",
             shine * t.mix(place.level, 0.6, 0.9 - 0.35 * inputs["Lumps"]),
             t.math("MAXIMUM", puddle, bead),
         )
-        reflected = (0.02 + 0.98 * (1 - cosine) ** 5) * sheen
-        wet = t.mix(
-            reflected, under, t.add("ShaderNodeBsdfAnisotropic", (1.0, 1.0, 1.0), roughness, normal=normal)
-        )
+        wet = wetting.filmed(t, under, normal, sheen, roughness)
         aov.write(t, "wet", t.math("MAXIMUM", dark, puddle))
         aov.write(t, "puddle", puddle)
     with t.frame("Bounced light needs only the darkening"):
         ray = t.add("ShaderNodeLightPath")
         roughly = (
-            place.is_on * damp * place.level * inputs["Soaks"] * inputs["Roughness"].between(0.4, 0.8) * 0.5
+            place.is_on * damp * place.level * inputs["Soaks"] * wetting.porosity(inputs["Roughness"]) * 0.5
         )
         is_blurred = ray["Is Reflection Ray"] * (1 - ray["Is Singular Ray"])
         return t.mix(

@@ -48,6 +48,9 @@ class Add(Operator):
     def advice(self, context: bpy.types.Context, obj: bpy.types.Object) -> str:
         return ""
 
+    def summary(self, added: list[AnyEffect], notes: list[str]) -> str:
+        return sentences(say("Added {} to {}", say(added[0].spec.label), quoted_names(added)), *notes)
+
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         # A click on empty space leaves an object active. Only a script means that one.
         self.new_object = not context.selected_objects
@@ -89,7 +92,7 @@ class Add(Operator):
             notes.append(show_material(context))
         if added[0].object != active(context) and added[0].object.select_get():
             context.view_layer.objects.active = added[0].object  # So that the panel shows the effect.
-        report = sentences(say("Added {} to {}", say(added[0].spec.label), quoted_names(added)), *notes)
+        report = self.summary(added, notes)
         if faults:
             left_out = say("Objects left out: {}", len(faults))
             self.report({"WARNING"}, sentences(left_out, *map(str, faults[:_MAX_FAULTS])))

@@ -16,7 +16,7 @@ class _OnTouches(OnEffects):
     def obstacle(cls, context: bpy.types.Context) -> str:
         if any(not effect.object.is_editable for effect in active_effects(context)):
             return say("The object is linked from another file")
-        if any(effect.spec.on_scene for effect in active_effects(context)[:1]):
+        if not all(effect.spec.takes_touches for effect in active_effects(context)[:1]):
             return say("The active object has no Petrichor effect. Add one first")
         return super().obstacle(context)
 

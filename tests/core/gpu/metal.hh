@@ -55,6 +55,7 @@ vec4 operator*(const mat4 &, vec4);
 vec3 cross(vec3, vec3);
 float mod(float, float);
 uint floatBitsToUint(float);
+float uintBitsToFloat(uint);
 template <typename Same> Same atan(Same, Same);
 
 struct sampler2D {};

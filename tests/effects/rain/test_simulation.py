@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 
 import studio
 from bl_ext.user_default.petrichor.addon.blender.read.surface import Surface
-from bl_ext.user_default.petrichor.addon.effects.rain.sim import merging, water
-from bl_ext.user_default.petrichor.addon.effects.rain.sim.drops import Drops
+from bl_ext.user_default.petrichor.addon.effects.rain.sim import landing, overlaps
 from bl_ext.user_default.petrichor.addon.effects.rain.sim.settings import RainSettings
 from bl_ext.user_default.petrichor.addon.effects.rain.sim.simulation import Rain
 from bl_ext.user_default.petrichor.addon.errors import PetrichorError
@@ -32,7 +31,7 @@ def start(chart, settings, gravity=UPRIGHT, places=(), volumes=(), **facts):
     if len(places):
         places = np.array(places, float)
         below_diagonal = places[:, 1] / chart.high[1] < places[:, 0] / chart.high[0]
-        rain.water.add(np.where(below_diagonal, 0, 1), places, np.array(volumes) * MICROLITRE)["age"] = 9
+        rain.water.add(np.where(below_diagonal, 0, 1), places, np.array(volumes) * MICROLITRE)
     return rain
 
 
@@ -53,7 +52,7 @@ def leader(rain):
 
 def imbalance(rain):
     budget = rain.water.budget
-    kept = rain.water.drops["volume"].sum() + budget.run_off + budget.dried + budget.wiped
+    kept = rain.water.drops["volume"].sum(dtype=float) + budget.run_off + budget.dried + budget.wiped
     return abs(kept - budget.landed) / max(budget.landed, 1e-30)
 
 
@@ -91,7 +90,7 @@ def test_all_water_is_accounted_for(fps, gravity, **options):
     settings, blade = RainSettings(**options), box(0.005, 0.04, 0.01)
     rain = start(flat_chart(0.06, 0.06, 48), settings, gravity)
     run(rain, settings, 4, gravity, fps, lambda i: [moving(blade, (i / 100, 0, 0), (i / 100 + 0.01, 0, 0))])
-    assert imbalance(rain) < 1e-9
+    assert imbalance(rain) < 1e-6
     assert all(np.isfinite(field.read()).all() for field in rain.maps().values())
 
 
@@ -175,7 +174,7 @@ def test_a_blade_on_either_face_pushes_water_ahead_of_it(height, wipes):
         for a, b in ((-0.1, -0.005), (0, 0.015), (0.03, 0.1))
     )
     fog = rain.maps()["fog"].read()[..., 0]
-    assert imbalance(rain) < 1e-9 and 0.6 < beyond < 1.5 and fog[:, 75:].min() > 0.99
+    assert imbalance(rain) < 1e-6 and 0.6 < beyond < 1.5 and fog[:, 75:].min() > 0.99
     if wipes:
         assert behind == 0 and ridge > 2 and fog[5:-5, 5:60].max() < 0.01 and rain.water.budget.wiped > 0
     else:
@@ -187,6 +186,25 @@ def test_a_drop_is_painted_at_its_true_size(side, resolution):
     chart = flat_chart(side, side, resolution)
     thickness = start(chart, DRY, DOWN, [(0.01, 0, 0)], [30]).maps()["drops"].read()[..., 3].clip(0)
     assert thickness.sum() / 1000 * chart.texel**2 == pytest.approx(30 * MICROLITRE, rel=0.06)
+
+
+def test_water_gathers_at_the_lower_edge_and_then_drips():
+    rain = run(start(flat_chart(0.1, 0.1, 32), DRY, places=[(0, -0.045, 0)], volumes=[45]), DRY, 48)
+    assert leader(rain)[1] == pytest.approx(-0.05) and not len(rain.drips)
+    rain.water.add(np.array([0]), leader(rain)[None], np.array([45 * MICROLITRE]))
+    run(rain, DRY, 120, fps=8)
+    assert rain.drips[:, 1] == pytest.approx([-0.05]) and rain.water.budget.run_off > 70 * MICROLITRE
+
+
+def test_a_running_drop_is_drawn_out_by_its_way_while_the_shutter_is_open():
+    chart = flat_chart(0.03, 0.3, 512)
+    rain = run(start(chart, DRY, places=[(0, 0.1, 0)], volumes=[200]), DRY, 2)
+    rain.water.drops = head = rain.water.drops[:1]
+    lengths = []
+    for shutter in (0, 0.02):
+        rain.step(StepInput(0, UPRIGHT), replace(DRY, shutter=shutter))
+        lengths.append(wet(rain).any(1).sum() * chart.texel)
+    assert lengths[1] - lengths[0] == pytest.approx(0.02 * head["speed"][0], rel=0.35)
 
 
 def test_the_first_frame_is_wet_with_drops_of_many_sizes_whatever_the_pane():
@@ -203,7 +221,7 @@ def test_a_drop_runs_down_a_sphere_across_seams_and_stays_whole(scene):
     chart = Chart(surface.layout.grid, surface.triangles)
     rain, middles = start(chart, DRY, DOWN), surface.triangles.points.mean(1)
     first = np.linalg.norm(middles - (0.018, 0.016, 0.032), axis=1).argmin()
-    rain.water.add(np.array([first]), middles[[first]], np.array([200 * MICROLITRE]))["age"] = 9
+    rain.water.add(np.array([first]), middles[[first]], np.array([200 * MICROLITRE]))
     places = chart.places.read()
     heights, shares = [], []
     while len(heights) < 60 and (not heights or heights[-1] > -0.03):
@@ -227,10 +245,10 @@ def test_too_many_drops_are_refused_at_once():
 
 
 def test_drops_that_gather_past_the_limit_dry_and_the_bake_goes_on(monkeypatch):
-    monkeypatch.setattr(water, "MAX_DROPS", 300)
+    monkeypatch.setattr(landing, "MAX_DROPS", 300)
     settings = replace(DRY, rate=60)
     rain = run(start(flat_chart(0.2, 0.2, 32), settings, DOWN), settings, 24, DOWN, fps=4)
-    assert 250 < len(rain.water.drops) <= 300 and imbalance(rain) < 1e-9
+    assert 250 < len(rain.water.drops) <= 300 and imbalance(rain) < 1e-6
 
 
 @given(st.integers(0, 1000), st.sampled_from([(1, 1, 1), (5, 5, 0), (0, 3, 3), (1, 0, 0)]), st.booleans())
@@ -241,21 +259,5 @@ def test_overlaps_are_those_of_a_full_search(seed, extent, has_outliers):
     if has_outliers:
         places[-1], radii[0] = (40, -7, 3), 0.02
     touch = np.linalg.norm(places[:50, None] - places, axis=2) < radii[:50, None] + radii
-    found = merging.overlaps(places, radii, places[:50], radii[:50])
+    found = overlaps.overlaps(places, radii, places[:50], radii[:50])
     assert sorted(zip(*found, strict=True)) == sorted(zip(*np.nonzero(touch), strict=True))
-
-
-@given(st.lists(st.tuples(st.integers(0, 30), st.floats(0, 1)), max_size=6))
-def test_drops_stay_whole_as_they_come_and_go(changes):
-    drops, random, kept, made = Drops.blank(0), np.random.default_rng(0), set(), 0
-    for count, drying in changes:
-        if count % 2:
-            drops.restore(drops.state())
-        fresh = drops.extend(Drops.blank(count))
-        fresh["id"], fresh["volume"] = made + np.arange(count), 1
-        fresh["place"] = fresh["id"][:, None] * (1, 2, 3)
-        drops["volume"] *= random.random(len(drops)) > drying
-        kept, made = set(drops["id"][drops["volume"] > 0]), made + count
-        drops.drop_empty()
-    assert sorted(drops["id"]) == sorted(kept) and drops["volume"].all()
-    assert np.array_equal(drops["place"], drops["id"][:, None] * (1, 2, 3))

@@ -9,11 +9,11 @@ from ....gpu.field import Field
 from ....surface.chart import Chart
 from ....surface.simulation import StepInput
 from ....surface.state import State, random_state, restore_random
-from .glass import Glass
+from .glass import Glass, exposure_of
+from .landing import check_count
 from .mist import Mist
 from .painter import BLOB, Painter, to_table
 from .settings import ClassicSettings
-from .water import check_count
 
 _CONTACT_ANGLE = math.radians(55)
 _SPREADING = 0.07  # s that a drop takes to spread when it lands
@@ -30,9 +30,9 @@ class ClassicRain:
     """It has the maps of `Rain`, with no mist in them. The first frame is already wet."""
 
     def __init__(self, chart: Chart, settings: ClassicSettings) -> None:
-        self._glass = Glass(chart, 1.0, settings.mask() if settings.mask else None)
+        self._glass = Glass(chart, 1.0, exposure_of(chart, settings.mask))
         self._painter = Painter(chart)
-        self._mist = Mist(chart, None)
+        self._mist = Mist(chart, None, settings.film is not None)
         self._random = np.random.default_rng(settings.seed)
         self._sag = np.zeros(3)
         self.drops = self._land(settings.lifetime * _LONGEST, settings)

@@ -1,8 +1,11 @@
 """The forces on the glass in one frame, and the drops that the weather brings."""
 
+import functools
+
 import numpy as np
 
 from ....arrays import Array, cross, lengths, transform, unit
+from ....gpu.field import Table
 from ....surface import rainfall
 from ....surface.simulation import StepInput
 from .glass import Glass
@@ -20,7 +23,6 @@ class Environment:
         self._glass, self._frame, self._settings = glass, frame, settings
         self._up = -unit(frame.gravity)
         self._is_accelerating = bool(frame.acceleration.any())
-        self.has_uniform_acceleration = not self._is_accelerating and not glass.pose
 
     def acceleration(self, triangle: Array, place: Array) -> Array:
         """Gravity, less the glass's own acceleration."""
@@ -38,6 +40,17 @@ class Environment:
         if settings.slipstream:
             air += settings.slipstream * cross(self._ups(triangle), glass.normals[triangle])
         return air * _MAX_WIND / np.maximum(np.linalg.norm(air, axis=1, keepdims=True), _MAX_WIND)
+
+    @functools.cached_property
+    def drivers(self) -> Table:
+        """For run.glsl: the acceleration at each triangle's corners, then the wind. One row may do."""
+        is_turning = self._frame.velocity[:, :3].any() or self._frame.acceleration[:, :3].any()
+        count = len(self._glass.areas) if is_turning or self._glass.pose or self._settings.slipstream else 1
+        triangle, place = np.arange(count).repeat(3), self._glass.points[:count].reshape(-1, 3)
+        rows = np.zeros((count, 2, 3, 4), np.float32)
+        for index, driver in enumerate((self.acceleration, self.air)):
+            rows[:, index, :, :3] = driver(triangle, place).reshape(count, 3, 3)
+        return Table.from_array(rows.reshape(count, -1))
 
     def _ups(self, triangle: Array) -> Array:
         return self._glass.to_rest_pose(triangle, np.tile(self._up, (len(triangle), 1)))

@@ -1,10 +1,12 @@
 """The triangles that drops land on and move across."""
 
 import functools
+from collections.abc import Callable
 
 import numpy as np
 
 from ....arrays import Array, area_vectors, unit, welded
+from ....gpu.field import Table
 from ....surface.chart import Chart, SurfaceTriangles
 from .settings import Mask
 
@@ -20,11 +22,23 @@ def _frames(points: Array, normals: Array) -> Array:
     return np.stack([along, np.cross(normals, along), normals], 1)
 
 
+def exposure_of(chart: Chart, masks: Callable[[], Mask] | None) -> Array | None:
+    if not masks:
+        return None
+    mask = masks()
+    u, v, weight, _ = np.moveaxis(chart.interpolate(np.dstack([mask.uv, mask.weights])).read(), 2, 0)
+    height, width = mask.image.shape
+    shade = mask.image[(v % 1 * height).astype(int) % height, (u % 1 * width).astype(int) % width]
+    return np.clip(weight * shade, 0, 1)
+
+
 class Glass:
     """A place is on the surface at rest, and comes with its triangle. Lengths are divided by `scale`."""
 
-    def __init__(self, chart: Chart, scale: float, mask: Mask | None) -> None:
-        self.scale = scale
+    def __init__(self, chart: Chart, scale: float, exposure: Array | None) -> None:
+        """`exposure`, over the chart, is the share of the rain that lands."""
+        self.scale, self.exposure = scale, exposure
+        self.sides = [side * chart.texel / scale for side in chart.size]
         self._chart, self._rest = chart, chart.triangles
         self.points = chart.triangles.points / scale
         vectors = area_vectors(self.points)
@@ -35,7 +49,14 @@ class Glass:
         opposite = np.roll(self.points, -2, 1) - np.roll(self.points, -1, 1)
         self._gradients = np.cross(unit(vectors)[:, None], opposite) / (2 * self.areas + 1e-30)[:, None, None]
         self._across = self._neighbours()
-        self.exposure = None if mask is None else self._rasterised(mask)
+
+    @functools.cached_property
+    def table(self) -> Table:
+        """For glass.glsl: each corner with the triangle opposite, two gradients, us, the normal and vs."""
+        rows, uv = np.zeros((len(self.points), 8, 4), np.float32), self._rest.uv
+        rows[:, :3, :3], rows[:, :3, 3], rows[:, 3:5, :3] = self.points, self._across, self._gradients[:, 1:]
+        rows[:, 5, :3], rows[:, 6, :3], rows[:, 7, :3] = uv[..., 0], self.normals, uv[..., 1]
+        return Table.from_array(rows.reshape(len(rows), -1))
 
     def _neighbours(self) -> Array:
         """For each triangle, the one across the edge opposite each corner, or -1."""
@@ -47,14 +68,6 @@ class Glass:
         across = np.full(len(edges), -1)
         across[order[twins]], across[order[twins + 1]] = order[twins + 1] // 3, order[twins] // 3
         return across.reshape(-1, 3)
-
-    def _rasterised(self, mask: Mask) -> Array:
-        u, v, weight, _ = np.moveaxis(
-            self._chart.interpolate(np.dstack([mask.uv, mask.weights])).read(), 2, 0
-        )
-        height, width = mask.image.shape
-        shade = mask.image[(v % 1 * height).astype(int) % height, (u % 1 * width).astype(int) % width]
-        return np.clip(weight * shade, 0, 1)
 
     def scatter(self, weights: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
         """Triangles and places, as likely as `weights` says for each triangle. The mask thins them out."""
@@ -71,9 +84,12 @@ class Glass:
         weights[:, 0] += 1
         return weights
 
+    def uv(self, triangle: Array, place: Array) -> Array:
+        return np.einsum("ij,ijk->ik", self._weights(triangle, place), self._rest.uv[triangle])
+
     def look_up(self, values: Array, triangle: Array, place: Array) -> Array:
         """Reads a (height, width) map of the chart."""
-        uv = np.einsum("ij,ijk->ik", self._weights(triangle, place), self._rest.uv[triangle])
+        uv = self.uv(triangle, place)
         column, row = np.clip(uv * self._chart.size, 0, np.array(self._chart.size) - 1).astype(int).T
         return values[row, column]
 

@@ -3,12 +3,11 @@
 import numpy as np
 
 from ....arrays import Array
-from .drops import Drops
 
 _FADE = 0.15  # the share of the join in which one drop dries
 
 
-def join(leaving: Drops, ending: Array, arriving: Drops, starting: Array, share: float) -> Array:
+def join(leaving: Array, ending: Array, arriving: Array, starting: Array, share: float) -> Array:
     """Blobs between `ending` (share 0) and `starting` (share 1), whose drops are `leaving` and `arriving`.
 
     A drop that is in both, in about one place, changes shape. Of the others, each old one dries and each
@@ -31,6 +30,11 @@ def join(leaving: Drops, ending: Array, arriving: Drops, starting: Array, share:
     return np.concatenate([both, drying, landing[since > 0]])
 
 
-def _swap_times(drops: Drops) -> Array:
+def _swap_times(drops: Array) -> Array:
     """When in the join each comes or goes. Multiples of the golden ratio spread evenly."""
-    return np.where(drops["parent"] > 0, drops["parent"], drops["id"]) * 0.6180339887498949 % 1 * (1 - _FADE)
+    return (
+        np.where(drops["parent"] > 0, drops["parent"], drops["id"]).astype(float)
+        * 0.6180339887498949
+        % 1
+        * (1 - _FADE)
+    )

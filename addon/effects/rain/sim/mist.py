@@ -1,4 +1,4 @@
-"""Fog, and droplets too fine to be drops. Both are a coverage from 0 to 1, outside the water budget."""
+"""Fog, droplets too fine to be drops, and a film. Each covers from 0 to 1, outside the water budget."""
 
 import math
 
@@ -12,21 +12,21 @@ from .settings import RainSettings
 _MIST = Pass("rain/mist.glsl")
 _BLEND = Pass("rain/blend.glsl")
 
-NAMES = ("fog", "droplets")
+_SOAKING = 2.0  # s in which a film is mostly there
 
 
 class Mist:
-    def __init__(self, chart: Chart, exposure: Array | None) -> None:
+    def __init__(self, chart: Chart, exposure: Array | None, has_film: bool = False) -> None:
         self._chart, self._exposure = chart, exposure
         self._mask = Field((1, 1)) if exposure is None else Field.from_array(exposure[..., None])
         if exposure is None:
             self._mask.fill(1.0)
         self._nothing = Field((1, 1))
-        self._layers = {name: PingPong(chart.size) for name in NAMES}
-        self._empty = set(NAMES)
+        self._layers = {name: PingPong(chart.size) for name in ("fog", "droplets", *["film"] * has_film)}
+        self._empty = set(self._layers)
 
     def copy(self) -> "Mist":
-        twin = Mist(self._chart, self._exposure)
+        twin = Mist(self._chart, self._exposure, "film" in self._layers)
         twin.blend(self, self, 0.0)
         return twin
 
@@ -35,21 +35,30 @@ class Mist:
         return {name: field.read() for name, field in self.maps().items() if name not in self._empty}
 
     def restore(self, state: State) -> None:
-        self._empty = set(NAMES) - state.keys()
+        self._empty = self._layers.keys() - state.keys()
         for name, values in state.items():
             self._layers[name].now.upload(values)
 
-    def step(self, seconds: float, settings: RainSettings, runs: Field | None, gap: Field | None) -> None:
-        """Lets both grow back, and clears them under `runs` and wherever a body closed the `gap`."""
-        targets = (settings.fog, settings.fog_time), (settings.droplets, settings.droplet_time)
-        for (name, layer), (amount, time) in zip(self._layers.items(), targets, strict=True):
+    def step(
+        self, seconds: float, settings: RainSettings, damp: float, runs: Field | None, gap: Field | None
+    ) -> None:
+        """Lets each grow back, and clears it wherever a body closed the `gap`. `runs` leave only a film.
+
+        `damp`, from 0 to 1, is whether there is any rain to give droplets and a film.
+        """
+        targets = (
+            (settings.fog, settings.fog_time),
+            (settings.droplets * damp, settings.droplet_time),
+            ((settings.film or 0.0) * damp, _SOAKING),
+        )
+        for (name, layer), (amount, time) in zip(self._layers.items(), targets, strict=False):
             if not amount and name in self._empty:
                 continue
             self._empty.discard(name)
             _MIST(
                 layer,
                 mask=self._mask,
-                runs=runs or self._nothing,
+                runs=runs if runs and name != "film" else self._nothing,
                 gap=gap or self._nothing,
                 touch_distance=settings.touch_distance if gap else -1.0,
                 amount=amount,

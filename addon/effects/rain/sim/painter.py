@@ -9,15 +9,13 @@ import math
 import numpy as np
 
 from ....arrays import Array, lengths
-from ....gpu import bins
+from ....gpu.bins import Bins
 from ....gpu.field import Field, Table
-from ....gpu.passes import Pass
-from ....gpu.program import Input
+from ....gpu.passes import Pass, TileMask, prefers_compute
 from ....surface.chart import Chart
 from ....surface.decals import Decals
 
 _BOXES = Pass("rain/blob_boxes.glsl")
-_COVER = Pass("rain/blob_cover.glsl")
 _DROP_MAP = Pass("rain/drop_map.glsl")
 
 _BLOB_EXTENT = 1.9  # radii from its centre at which a blob no longer joins its neighbours
@@ -50,8 +48,9 @@ def from_table(table: Table) -> Array:
 class Painter:
     """Paints all blobs in one pass. Where they overlap, they join."""
 
-    def __init__(self, chart: Chart) -> None:
-        self._chart = chart
+    def __init__(self, chart: Chart, first_patch: int | None = None) -> None:
+        """From the column `first_patch` on, the map is of the form that `wide.py` describes."""
+        self._chart, self._first_patch = chart, chart.size[0] if first_patch is None else first_patch
         self._rest = chart.places
         self._decals = Decals(chart)
         self._islands = Table.from_array(
@@ -62,15 +61,11 @@ class Painter:
                 ]
             )
         )
-        self._cover, self._map = Field(chart.size), Field(chart.size, 4)
+        self._map = Field(chart.size, 4)
+        self._painted: tuple[Field, float, Array] | None = None  # the last pose, angle and tiles' digests
 
-    def cover(self, blobs: Table) -> Field:
-        """A field that is over 1 under the blobs. It is good until the next call."""
-        _COVER(self._cover, **self._metaball_inputs(blobs))
-        return self._cover
-
-    def _metaball_inputs(self, blobs: Table) -> dict[str, Input]:
-        """The inputs of metaballs.glsl. A blob comes once for each island that it overlaps."""
+    def _binned(self, blobs: Table) -> tuple[Table, Bins]:
+        """A blob comes once for each island that it overlaps."""
         owners, has_owners = self._islands, self._islands.count > 1
         if has_owners:
             each = from_table(blobs)
@@ -82,16 +77,28 @@ class Painter:
             )
         boxes, sizes = Table(blobs.count, 4), (self._chart.texel, _BLOB_EXTENT)
         _BOXES(boxes, blobs=blobs, owners=owners, islands=self._islands, sizes=sizes, HAS_OWNERS=has_owners)
-        return {"rest": self._rest, "blobs": blobs, **bins.inputs(boxes, self._chart.size)}
+        return blobs, Bins(boxes, self._chart.size)
+
+    def _changed(self, bins: Bins, contact_angle: float) -> TileMask | None:
+        """The tiles to paint again. A dispatch paints them all sooner than NumPy finds these."""
+        if prefers_compute():
+            return None
+        before, self._painted = self._painted, (self._chart.places, contact_angle, bins.digests())
+        is_alike = before and before[:2] == self._painted[:2]
+        return TileMask(before[2] != self._painted[2], 1 << bins.bits) if before and is_alike else None
 
     def paint(self, blobs: Table, contact_angle: float) -> Field:
         """RGB is the water's slope, pointing uphill in object space. Alpha is its thickness in
         millimetres; just outside a drop it is negative, so that the outline stays smooth up close.
         """
-        chart = self._chart
+        chart, (blobs, bins) = self._chart, self._binned(blobs)
         _DROP_MAP(
             self._map,
-            **self._metaball_inputs(blobs),
+            self._changed(bins, contact_angle),
+            rest=self._rest,
+            blobs=blobs,
+            **bins.inputs,
+            first_patch=self._first_patch,
             places=chart.places,
             **{f"object_{axis}": row for axis, row in zip("xyz", chart.triangles.to_object, strict=True)},
             contact_angle=min(contact_angle, _STEEPEST),

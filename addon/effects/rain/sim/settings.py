@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ....arrays import Array
+from .plan import Plan
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class RainSettings:
     slipstream: float = 0.0  # m/s, level and along the glass
     gusts: float = 2.5  # m/s from all sides, which bring rain but push no drop
     drying_time: float = 120.0  # s that a microlitre takes
-    wetness: float = 0.8  # at the start
+    wetness: float = 0.8
+    has_begun: float = 1.0  # the share of that wetness in the first frame, where the rain begins later
     wander: float = 0.5
     fog: float = 0.0
     fog_time: float = 8.0  # s in which cleared fog is mostly back
@@ -36,6 +38,9 @@ class RainSettings:
     seed: int = 0
     loop: bool = False
     mask: Callable[[], Mask] | None = None  # read once, at the start
+    shutter: float = 0.0  # s over which running drops are blurred
+    film: float | None = None  # how far the surface itself is wetted, unless it is glass
+    plan: Plan | None = None  # for a surface too wide for one map
 
 
 @dataclass(frozen=True)
@@ -46,3 +51,4 @@ class ClassicSettings:
     irregularity: float  # 0 for discs
     seed: int
     mask: Callable[[], Mask] | None = None
+    film: float | None = None

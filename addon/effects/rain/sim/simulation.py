@@ -7,22 +7,33 @@ import numpy as np
 
 from ....arrays import Array
 from ....gpu.field import Field, Table
+from ....gpu.passes import fill
 from ....surface.chart import Chart
 from ....surface.contact import Contact
 from ....surface.simulation import StepInput
 from ....surface.state import State, nested, part_of
+from ....surface.sweep import Motion
 from . import looping, shapes, wiping
 from .environment import Environment
-from .glass import Glass
+from .glass import Glass, exposure_of
 from .mist import Mist
 from .painter import Painter, from_table, to_table
 from .physics import Cap
-from .running import Paths
 from .settings import RainSettings
 from .water import Water
 
 _LEAD_IN = 4, 6  # seconds of rain before the first frame, and steps in each
 _LOOP_BLEND = 3.0  # s over which a loop comes round to its start
+_SWEPT = 1.6e-5  # m² of glass for each bead of a trail
+
+
+@dataclass(frozen=True)
+class Patches:
+    """What `Rain` must know of a chart whose right part holds patches, which no body touches."""
+
+    first_column: int
+    touched: Chart | None  # the rest of it
+    exposure: Array | None
 
 
 @dataclass
@@ -41,29 +52,49 @@ class _Pane:
         self.mist.restore(part_of(state, "mist"))
 
 
+class Wipers:
+    def __init__(self, chart: Chart, settings: RainSettings) -> None:
+        self._texel, self.contact = chart.texel, Contact(chart, pane_thickness=settings.thickness)
+        self.bodies: list[Motion] = []
+
+    def gap(self, frame: StepInput, settings: RainSettings) -> Field | None:
+        """None if no body moves."""
+        self.bodies = [body for body in frame.bodies if wiping.moves(body, 0.05 * self._texel)]
+        return self.contact.gap(self.bodies, 0.0, settings.touch_distance) if self.bodies else None
+
+
 class Rain:
-    """Its maps are `drops` (see `Painter.paint`), `fog` and `droplets`. The first frame is already wet.
+    """Its maps are `drops` (see `Painter.paint`), and those of `Mist`. The first frame is already wet.
 
     A loop runs through its frames twice, and the second lap is the one baked. That lap starts where the first
     ended, so its last seconds blend into a replay of the first lap's last seconds.
     """
 
-    def __init__(self, chart: Chart, settings: RainSettings) -> None:
+    def __init__(self, chart: Chart, settings: RainSettings, patches: Patches | None = None) -> None:
         self._chart, self._settings = chart, settings
-        self._glass = Glass(chart, settings.scale, settings.mask() if settings.mask else None)
-        self._painter, self._shapes = Painter(chart), shapes.DropShapes(self._glass, chart.texel)
-        self._contact = Contact(chart, pane_thickness=settings.thickness)
-        self._pane = _Pane(Water(self._glass, settings.seed), Mist(chart, self._glass.exposure))
+        parts = patches or Patches(chart.size[0], chart, exposure_of(chart, settings.mask))
+        self._glass, self._painter = (
+            Glass(chart, settings.scale, parts.exposure),
+            Painter(chart, parts.first_column),
+        )
+        self._shapes, self._trails = shapes.DropShapes(self._glass, chart.texel), Field(chart.size)
+        self._wipers, self._first_patch = (
+            parts.touched and Wipers(parts.touched, settings),
+            parts.first_column,
+        )
+        mist = Mist(chart, parts.exposure, settings.film is not None)
+        self._pane = _Pane(Water(self._glass, settings.seed), mist)
         self._first_lap: _Pane | None = None
-        self._blend = 0.0
+        self._blend, self._was_wet = 0.0, bool(settings.has_begun)
         self._environment: Environment | None = None
+        self.drips = np.zeros((0, 4))  # the place of each drop that has fallen off, and its frame's index
 
     @property
     def water(self) -> Water:
         return self._pane.water
 
     def step(self, frame: StepInput, settings: RainSettings) -> None:
-        is_new, self._settings = self._environment is None, settings
+        is_new, before, self._settings = self._environment is None, self._settings, settings
         self._environment = environment = Environment(self._glass, frame, settings)
         if is_new:
             self._lead_in(environment)
@@ -79,70 +110,82 @@ class Rain:
                 panes.append(self._first_lap)
                 self._blend = frames_into_blend / span
 
-        wipers = [body for body in frame.bodies if wiping.moves(body, 0.05 * self._chart.texel)]
-        touch_distance = settings.touch_distance
-        gap = self._contact.gap(wipers, 0.0, touch_distance) if wipers else None
-        touched = gap.read()[..., 0] < 0.9 * touch_distance if gap else None
+        gap = self._wipers.gap(frame, settings) if self._wipers else None
+        touched = gap.read()[..., 0] < 0.9 * settings.touch_distance if gap else None
+        self._was_wet |= settings.rate > 0 or settings.wetness > before.wetness
         for pane in panes:
-            paths = pane.water.step(frame.seconds, environment, settings)
-            if touched is not None:
-                wiping.wipe(pane.water, touched, wipers, frame.seconds, self._chart.texel)
-            pane.mist.step(frame.seconds, settings, self._cover([shapes.path_blobs(paths, self._glass)]), gap)
+            fill(self._trails, 0.0)
+            pane.water.change_wetness(before.wetness, settings)
+            pane.water.step(frame.seconds, environment, settings, self._trails)
+            if self._wipers and touched is not None and touched.any():
+                wiping.wipe(pane.water, touched, self._wipers.bodies, frame.seconds, self._chart.texel)
+            pane.mist.step(frame.seconds, settings, self._damp(), self._trails, gap)
+        if frame.lap == settings.loop:
+            self._note_drips(frame.index)
+
+    def _damp(self) -> float:
+        return max(min(self._settings.rate, 1.0), self._was_wet * min(4 * self._settings.wetness, 1.0))
+
+    def _note_drips(self, index: int) -> None:
+        place, triangle = self.water.drips[:, :3], self.water.drips[:, 3].astype(int)
+        is_real = self._glass.uv(triangle, place)[:, 0] * self._chart.size[0] < self._first_patch
+        places = self._glass.posed(triangle, place)[is_real]
+        self.drips = np.concatenate([self.drips, np.column_stack([places, np.full(len(places), index)])])
 
     def state(self) -> dict[str, Array]:
-        return {"blend": np.array(self._blend)} | nested(
+        return {"clock": np.array([self._blend, self._was_wet]), "drips": self.drips} | nested(
             pane=self._pane.state(),
             first_lap=self._first_lap.state() if self._first_lap else {},
-            contact=self._contact.state(),
+            contact=self._wipers.contact.state() if self._wipers else {},
         )
 
     def restore(self, state: State, frame: StepInput, settings: RainSettings) -> None:
         self._settings, self._environment = settings, Environment(self._glass, frame, settings)
-        self._blend = float(state["blend"])
+        self._blend, self._was_wet, self.drips = (
+            float(state["clock"][0]),
+            bool(state["clock"][1]),
+            state["drips"],
+        )
         if first_lap := part_of(state, "first_lap"):
             self._first_lap = self._pane.copy()
             self._first_lap.restore(first_lap)
         self._pane.restore(part_of(state, "pane"))
-        self._contact.restore(part_of(state, "contact"))
+        if self._wipers:
+            self._wipers.contact.restore(part_of(state, "contact"))
 
     def _lead_in(self, environment: Environment) -> None:
         settings, (seconds, steps) = self._settings, _LEAD_IN
         if not settings.wetness:
             return
-        self.water.wet(settings)
-        self._pane.mist.step(math.inf, settings, None, None)
+        self.water.change_wetness(0.0, settings, settings.has_begun)
+        self._pane.mist.step(math.inf, settings, self._damp(), None, None)
         # In a gale, drops soon sweep the whole glass, and more time would change nothing.
-        unswept = 1.5 * self._glass.areas.sum()
+        unswept = 1.5 * self._glass.areas.sum() * self._was_wet
         for _ in range(seconds):
-            paths: list[Paths] = []
-            while len(paths) < steps and unswept > 0:
-                paths.append(last := self.water.step(1 / steps, environment, settings))
-                unswept -= 2 * last.radius @ np.linalg.norm(last.end - last.start, axis=1)
-            if not paths:
-                break
-            cover = self._cover([shapes.path_blobs(each, self._glass) for each in paths])
-            self._pane.mist.step(len(paths) / steps, settings, cover, None)
-
-    def _cover(self, blobs: list[Array]) -> Field | None:
-        return self._painter.cover(to_table(np.concatenate(blobs))) if any(map(len, blobs)) else None
+            fill(self._trails, 0.0)
+            taken = 0
+            while taken < steps and unswept > 0:
+                self.water.step(1 / steps, environment, settings, self._trails)
+                taken, unswept = taken + 1, unswept - _SWEPT * self.water.beads
+            if taken:
+                self._pane.mist.step(taken / steps, settings, self._damp(), self._trails, None)
 
     def _blobs(self) -> Table:
         """What is painted in this frame."""
         assert self._environment
-        cap, drops = Cap.from_settings(self._settings), self.water.drops
-        ending = self._shapes.blobs(drops, cap, self._environment)
+        ending = self._shapes.blobs(self.water.table, self._settings, self._environment)
         if not self._blend or not self._first_lap:
             return ending
-        first = self._first_lap.water.drops
-        starting = self._shapes.blobs(first, cap, self._environment)
-        return to_table(looping.join(drops, from_table(ending), first, from_table(starting), self._blend))
+        first = self._first_lap.water
+        starting = from_table(self._shapes.blobs(first.table, self._settings, self._environment))
+        return to_table(
+            looping.join(self.water.drops, from_table(ending), first.drops, starting, self._blend)
+        )
 
     def maps(self) -> dict[str, Field]:
         mist = self._pane.mist
         if self._blend and self._first_lap:
-            mist = Mist(self._chart, None)
+            mist = Mist(self._chart, None, self._settings.film is not None)
             mist.blend(self._pane.mist, self._first_lap.mist, self._blend)
-        return {
-            "drops": self._painter.paint(self._blobs(), Cap.from_settings(self._settings).angle),
-            **mist.maps(),
-        }
+        drops = self._painter.paint(self._blobs(), Cap.from_settings(self._settings).angle)
+        return {"drops": drops, **mist.maps()}

@@ -7,6 +7,7 @@ import numpy as np
 from ....arrays import Array, transform, unit
 from ....surface.sweep import Motion
 from . import physics
+from .drops import STRIDE
 from .water import Water
 
 _SHED_RATE = 6.0  # a second: the rate at which a blade sheds the water that it is pushing
@@ -26,10 +27,10 @@ def moves(body: Motion, distance: float) -> bool:
 def wipe(water: Water, touched: Array, bodies: Sequence[Motion], seconds: float, texel: float) -> None:
     """`touched` marks the texels that bodies swept. Drops on them go to the edge that the body reached."""
     glass, drops = water.glass, water.drops
-    which = np.flatnonzero(glass.look_up(touched, drops["triangle"], drops["place"]))
+    which = np.flatnonzero(glass.look_up(touched, drops["triangle"].astype(int), drops["place"]))
     if not len(which):
         return
-    triangle, place = drops["triangle"][which], drops["place"][which]
+    triangle, place = drops["triangle"][which].astype(int), drops["place"][which].astype(float)
     shift = glass.to_rest_pose(triangle, _shifts(bodies, glass.posed(triangle, place))) / glass.scale
     travel = np.linalg.norm(shift, axis=1, keepdims=True)
     step = unit(shift) * np.maximum(1.5 * travel / _STEPS, texel / glass.scale)
@@ -48,8 +49,8 @@ def wipe(water: Water, touched: Array, bodies: Sequence[Motion], seconds: float,
     drops["triangle"][which], drops["place"][which], drops["volume"][which] = triangle, place, left
     for name in ("tail", "shed", "parent"):
         drops[name][which] = 0
-    drops["may_merge"][which] = True
-    drops.drop_empty()
+    drops["stride"][which] = -STRIDE
+    water.drops = drops
 
 
 def _shifts(bodies: Sequence[Motion], places: Array) -> Array:

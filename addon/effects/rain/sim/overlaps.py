@@ -1,4 +1,4 @@
-"""Which drops touch, and which of two swallows the other."""
+"""Which of many discs overlap."""
 
 import numpy as np
 
@@ -46,21 +46,3 @@ def overlaps(places: Array, radii: Array, probes: Array, reaches: Array) -> tupl
 def _row_key(y: Array, z: Array) -> Array:
     key, count = y * _ROW_STRIDES[0] + z * _ROW_STRIDES[1], _KEYS - _LONGEST_ROW
     return key - key // count * count  # NumPy divides by a constant far faster than it finds a remainder.
-
-
-def find_merges(a: Array, b: Array, rank: Array) -> tuple[Array, Array]:
-    """From pairs that touch: the drops that are swallowed, and the one that swallows each.
-
-    A drop goes to the highest in rank that it touches, unless that one is swallowed too. So a row of
-    drops does not become one in a single frame.
-    """
-    a, b = a[a != b], b[a != b]
-    wins = (rank[a] > rank[b]) | ((rank[a] == rank[b]) & (a < b))
-    survivor, absorbed = np.where(wins, a, b), np.where(wins, b, a)
-    order = np.argsort(-rank[survivor], kind="stable")
-    absorbed, first = np.unique(absorbed[order], return_index=True)
-    survivor = survivor[order][first]
-    is_absorbed = np.zeros(len(rank), bool)
-    is_absorbed[absorbed] = True
-    free = ~is_absorbed[survivor]
-    return absorbed[free], survivor[free]

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....arrays import Array, cross, lengths, unit
-from ....surface.state import State
+from bl_ext.user_default.petrichor.addon.arrays import Array, cross, lengths, unit
+from bl_ext.user_default.petrichor.addon.effects.rain.sim.physics import DENSITY, DRIP, TENSION, dirt
+
 from . import physics
-from .drops import Drops
-from .environment import Environment
-from .glass import Glass
-from .physics import Cap
+from .drops import blank
 
 STRIDES = 0.002, 0.006  # m between the beads of a trail
 
@@ -52,25 +50,16 @@ class _Forces:
 
 
 class Runs:
-    def __init__(self, glass: Glass, random: np.random.Generator) -> None:
+    def __init__(self, glass, random, seed) -> None:
         self._glass, self._random = glass, random
         self._now = 0.0
         self._wetted_at = np.full(_CELLS, -1e6, np.float32)  # when a drop last ran through each cell
-        # Dirt is a sum of sine waves in space, so every drop meets the same dirt at the same place.
-        spans = np.geomspace(0.012, 0.14, 9)
-        waves = unit(random.normal(size=(9, 3))) * (2 * np.pi / spans)[:, None]
-        self._waves = np.concatenate([waves, waves[:, ::-1]]).T
-        self._phases = np.tile(random.uniform(0, 2 * np.pi, 9), 2)
-
-    def state(self) -> dict[str, Array]:
-        return {"now": np.array(self._now), "wetted_at": self._wetted_at.copy()}
-
-    def restore(self, state: State) -> None:
-        self._now, self._wetted_at = float(state["now"]), state["wetted_at"].copy()
+        waves = dirt(seed)
+        self._waves, self._phases = np.concatenate([waves[:, :3], waves[:, 2::-1]]).T, np.tile(waves[:, 3], 2)
 
     def _dirt(self, place: Array) -> Array:
         """Two rows, from about -1 to 1: how it holds a drop, and how it turns one."""
-        return (np.sin((place @ self._waves + self._phases).astype(np.float32)) @ _DIRT_WEIGHTS).T
+        return (np.sin(place @ self._waves + self._phases) @ _DIRT_WEIGHTS).T
 
     def _cell(self, place: Array) -> Array:
         return (np.floor(place / _CELL + 0.37).astype(np.int64) @ _HASH_FACTORS) & (_CELLS - 1)
@@ -78,9 +67,7 @@ class Runs:
     def _wetness(self, place: Array) -> Array:
         return np.exp((self._wetted_at[self._cell(place)] - self._now) / _WET_TIME)
 
-    def advance(
-        self, drops: Drops, seconds: float, environment: Environment, cap: Cap, wander: float
-    ) -> tuple[Paths, Drops, Array]:
+    def advance(self, drops, seconds: float, environment, cap, wander: float):
         """Moves drops in place. Gives their paths, the beads they shed, and those that left the glass."""
         self._now += seconds
         drops["pause"] = np.maximum(drops["pause"] - seconds, 0)
@@ -88,17 +75,17 @@ class Runs:
         speeds, drops["speed"] = drops["speed"][which], 0
         drops["speed"][which] = speeds
         time = np.full(len(which), seconds)
-        gone, beads = [hanging], [Drops.blank(0)]
+        gone, beads = [hanging], [blank(0)]
         steps = [(which[:0], np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0), which[:0])]
         for remaining in range(_MAX_STEPS, 0, -1):
             if not len(which):
                 break
-            moving = drops.pick(which)
+            moving = drops[which]
             start, forces = moving["place"].copy(), self._forces(moving, drivers, cap)
             spent, fell = self._move(moving, forces, time, remaining, wander)
             time = time - spent
             beads.append(self._shed(moving, forces.radius, time))
-            drops.put(which, moving)
+            drops[which] = moving
             steps.append((which, start, moving["place"], forces.radius, moving["triangle"]))
             gone.append(which[fell])
             going = np.flatnonzero((time > 1e-9) & ~fell & (moving["speed"] > 0))
@@ -107,9 +94,9 @@ class Runs:
         self._wetted_at[self._cell(paths.end)] = self._wetted_at[
             self._cell((paths.start + paths.end) / 2)
         ] = self._now
-        return paths, Drops.joined(beads), np.concatenate(gone)
+        return paths, np.concatenate(beads), np.concatenate(gone)
 
-    def _forces(self, drops: Drops, drivers: Array, cap: Cap) -> _Forces:
+    def _forces(self, drops, drivers: Array, cap) -> _Forces:
         """`drivers` is (2, N, 3): the acceleration on each drop, and the wind round it."""
         place, radius = drops["place"], cap.radius(drops["volume"])
         normal = self._glass.normals.take(drops["triangle"], 0)
@@ -126,7 +113,7 @@ class Runs:
         hold = 1 + 0.08 * np.minimum(np.maximum(holding, -1), 1) - 0.3 * before * (drops["speed"] > 0)
         return _Forces(radius, ahead, force, cap.grip(radius) * hold, aside, left - right, dirt_turn)
 
-    def _find_runners(self, drops: Drops, environment: Environment, cap: Cap) -> tuple[Array, Array, Array]:
+    def _find_runners(self, drops, environment, cap) -> tuple[Array, Array, Array]:
         """The drops that run, their `drivers` for the frame, and the drops that drip from an underside."""
         # Most are far too small to move anywhere on the glass, and are not worth a closer look.
         sample = np.linspace(0, len(self._glass.areas) - 1, 64).astype(int).repeat(3)
@@ -136,19 +123,17 @@ class Runs:
         )
         least = cap.volume(np.array(cap.holding_radius(acceleration / _MIN_GRIP, air / math.sqrt(_MIN_GRIP))))
         which = np.flatnonzero(((drops["volume"] > least) | (drops["speed"] > 0)) & (drops["pause"] == 0))
-        near = drops.pick(which)
+        near = drops[which]
         drivers = np.array(
             [f(near["triangle"], near["place"]) for f in (environment.acceleration, environment.air)]
         )
         forces = self._forces(near, drivers, cap)
         away = np.einsum("ij,ij->i", drivers[0], self._glass.normals.take(near["triangle"], 0))
-        drips = physics.DENSITY * near["volume"] * away > np.pi * forces.radius * physics.TENSION * 0.7
+        drips = DENSITY * near["volume"] * away > np.pi * forces.radius * TENSION * 0.7
         runs = (forces.push > forces.grip) & ~drips
         return which[runs], drivers[:, runs], which[drips]
 
-    def _move(
-        self, drops: Drops, forces: _Forces, time: Array, steps: int, wander: float
-    ) -> tuple[Array, Array]:
+    def _move(self, drops, forces: _Forces, time: Array, steps: int, wander: float) -> tuple[Array, Array]:
         """One short step. Gives the time that it took each drop, and which fell off an edge."""
         random, count, place, radius = self._random, len(drops), drops["place"], forces.radius
         push_ratio = np.maximum(forces.push / forces.grip, 1)  # how many times its grip it is pushed with
@@ -170,21 +155,23 @@ class Runs:
         drops["parent"] = 0
 
         caught = random.random(count) < distance / _CATCH_EVERY * np.exp(4 - 4 * push_ratio)
-        drops["pause"] = caught * random.exponential(0.25, count)
-        drops["speed"] = speed * ~caught
-        return spent, fell
+        hangs = fell & (drops["volume"] < DRIP) & (forces.push < DENSITY * 9.81 * DRIP)
+        drops["pause"] = (caught | hangs) * random.exponential(np.where(hangs, 2.0, 0.25))
+        drops["speed"] = speed * ~(caught | hangs)
+        return spent, fell & ~hangs
 
-    def _shed(self, drops: Drops, radius: Array, age: Array) -> Drops:
+    def _shed(self, drops, radius: Array, age: Array):
         """Each piece of trail starts as a thread back to the last, and later draws up into a bead."""
         length = lengths(drops["shed"])
         due = np.flatnonzero((length > drops["stride"]) & (radius > _MIN_SHED_RADIUS))
-        beads = drops.pick(due)
+        beads = drops[due]
         # A faster drop pulls out a thicker film.
         section = (
             (0.003 + 0.1 * beads["speed"]) * radius[due] ** 2 * self._random.lognormal(0.2, 0.6, len(due))
         )
         beads["volume"] = np.minimum(section * length[due], 0.2 * beads["volume"])
         beads["parent"], beads["tail"], beads["age"] = beads["id"], beads["shed"], age[due]
+        beads["speed"] = beads["pause"] = beads["shed"] = beads["may_merge"] = 0
         drops["volume"][due] -= beads["volume"]
         drops["shed"][due] = 0
         drops["stride"][due] = self._random.uniform(*STRIDES, len(due))

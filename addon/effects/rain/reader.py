@@ -1,0 +1,147 @@
+"""The node group through which a material reads one surface's rain."""
+
+from collections.abc import Mapping
+
+import bpy
+import numpy as np
+
+from ...arrays import Array
+from ...blender.records import PetrichorRecord
+from ...blender.write import images
+from ...blender.write.playback import BASE
+from ...nodes import chart, edits, group
+from ...nodes.builder import Out, Tree, Value
+from ...nodes.group import Group, Socket
+from ...props import owner
+from .sim.plan import MARGIN, Plan
+
+OUTPUTS = [
+    Socket("Slope", "Vector", "The water's slope, in object space"),
+    Socket(
+        "Thickness", "Float", "The water's thickness in millimetres, which is negative just outside a drop"
+    ),
+    Socket("Fog", "Float", "How thickly the surface is misted"),
+    Socket("Droplets", "Float", "How much of the surface holds fine droplets"),
+    Socket("Film", "Float", "How far the surface itself is wetted"),
+]
+
+Parameters = Mapping[str, float | tuple[float, ...]]
+
+_BUILT_FOR = "petrichor_maps"  # on the group: their names
+_CELL = 0.4, 0.55  # of a patch: the width and height of each piece that is shown
+_WIGGLE = 0.5 * MARGIN  # by which the line between two pieces strays
+_SEAM = 0.003  # m on either side of that line, in which drops shrink away
+
+
+def parameters(plan: Plan, scale: float) -> dict[str, Array]:
+    """Lengths are in heights of the atlas."""
+    height = plan.side * plan.texel
+    return {
+        "Chart Size": np.array([*plan.whole.size, 0]) * plan.whole.texel / height,
+        "Window": np.array([*(plan.corner or (-9 * height,) * 2), 0]) / height,
+        "Atlas Width": np.array(plan.size[0] / plan.side),
+        "Patches": np.array(float(len(plan.normals))),
+        "Drop Height": np.array(1.5 * scale),  # mm
+        "Metre": np.array(scale / height),
+    }
+
+
+def _in_atlas(t: Tree, uv: Out, is_level: Out, given: Mapping[str, Out]) -> tuple[Out, Out, Out]:
+    """The place in the atlas, whether that is in the window, and how far a seam lowers the water."""
+    with t.frame("Seams wiggle, so that the eye finds no line"):
+        place = uv * given["Chart Size"]
+        options = {"noise_dimensions": "2D"}
+        noise = t.add("ShaderNodeTexNoise", place, scale=40 / given["Metre"], detail=0.0, options=options)
+        bent = place + (noise["Color"] - 0.5) * (given["Metre"] * (2 * _WIGGLE))
+    with t.frame("The window"):
+        x, y, _ = t.math("ABSOLUTE", bent - given["Window"] - 0.5).parts()
+        within = 0.5 - given["Metre"] * (0.7 * MARGIN) - t.math("MAXIMUM", x, y)
+        is_inside = within > 0.0
+    with t.frame("Elsewhere, columns of pieces, each from its own part of a patch"):
+        width, (x, y, _) = 1 / given["Patches"], bent.parts()
+        cell = t.vector(width * _CELL[0], _CELL[1], 1.0)
+        column = t.math("FLOOR", x / (width * _CELL[0]))
+        shift = t.math("FRACT", column * 0.618)
+        corner = t.vector(column, t.math("FLOOR", y / _CELL[1] + shift) - shift) * cell
+        x, y, _ = (cell * 0.5 - t.math("ABSOLUTE", bent - corner - cell * 0.5)).parts()
+        rim = given["Metre"] * (1.3 * _WIGGLE)
+        play = t.vector(width, 1.0) - cell - t.vector(rim, rim) * 2.0
+        start = t.vector(given["Atlas Width"] - 1 + is_level * (1 - width) + rim, rim)
+        in_patch = place - corner + start + t.add("ShaderNodeTexWhiteNoise", corner)["Color"] * play
+    with t.frame("One or the other"):
+        clear = t.mix(is_inside, t.math("MINIMUM", t.math("MINIMUM", x, y), -within), within)
+        found = t.mix(is_inside, in_patch, place - given["Window"]) / t.vector(given["Atlas Width"], 1.0, 1.0)
+        return found, is_inside, (clear / given["Metre"]).ramp(0.0, _SEAM, given["Drop Height"], 0.0)
+
+
+def _along_the_map(t: Tree, slope: Out, uv_map: str) -> Out:
+    """From the map's axes to the object's."""
+    geometry, (x, y, _) = t.add("ShaderNodeNewGeometry"), slope.parts()
+    colour, normal = t.vector(x, y) * -0.5 + (0.5, 0.5, 1.0), geometry["Normal"]
+    tilted = t.add("ShaderNodeNormalMap", color=colour, options={"uv_map": uv_map})
+    uphill = (normal - tilted * (1 / tilted.dot(normal))) * (1 - 2 * geometry["Backfacing"])
+    options = {"convert_from": "WORLD", "convert_to": "OBJECT"}
+    return t.add("ShaderNodeVectorTransform", uphill, options=options).unit() * t.vector(x, y).length()
+
+
+def _recipe(record: PetrichorRecord, values: Parameters) -> Group:
+    def body(t: Tree, _: Out) -> list[Value]:
+        """The rain on one surface."""
+
+        def read(name: str, at: Out, interpolation: str = "Linear", outputs: int = 1) -> list[Out]:
+            return chart.read_map(at, images.ensure_map(record, name), interpolation, "EXTEND", outputs)
+
+        if not record.maps:
+            return [None] * len(OUTPUTS)
+        uv = at = chart.read_uv(t, record.uv_suffix)
+        if values:
+            given = {name: t.parameter(name, value) for name, value in values.items()}
+            cover, is_level = read("cover", uv, outputs=2)
+            at, is_inside, lowered = _in_atlas(t, uv, is_level > 0.5, given)
+        with t.frame("The maps"):
+            slope, thickness = read("drops", at, "Cubic", 2)
+            if "drops" + BASE in record.maps:
+                base = read("drops" + BASE, at, "Cubic", 2)
+                slope, thickness = slope + base[0], thickness + base[1]
+            mists = [
+                read(name, at)[0].parts()[0] if name in record.maps else None
+                for name in ("fog", "droplets", "film")
+            ]
+        if values:
+            with t.frame("A patch shows only where rain reaches, and nothing has wiped"):
+                drops, fog, droplets = t.mix(is_inside, cover, (1.0, 1.0, 1.0)).parts()
+                thickness = (thickness - lowered) * t.math(
+                    "MAXIMUM", is_inside, slope.parts()[2] < drops * 1.05 - 0.02
+                )
+                slope = t.mix(is_inside, _along_the_map(t, slope, chart.UV + record.uv_suffix), slope)
+                mists = [
+                    each and each * share
+                    for each, share in zip(mists, (fog, droplets, droplets), strict=True)
+                ]
+        is_on_map = uv.parts()[0] > 0.0
+        return [slope, *(each and each * is_on_map for each in (thickness, *mists))]
+
+    return Group(f"Drops {record.uid}", "Shader", 1, [], OUTPUTS, body)
+
+
+def ensure(record: PetrichorRecord) -> bpy.types.NodeTree:
+    if not record.reader:
+        record.reader = _recipe(record, {})()
+        record.reader[_BUILT_FOR] = _maps(record)
+        edits.name(record.reader, f"Drops of {owner(record).name}")
+    return record.reader
+
+
+def _maps(record: PetrichorRecord) -> str:
+    return " ".join(sorted(entry.name for entry in record.maps))
+
+
+def fit(record: PetrichorRecord, values: Parameters) -> None:
+    """If the group must read other maps, and the artist has edited it, theirs is kept as a copy."""
+    tree = record.reader
+    if tree.get(_BUILT_FOR) != _maps(record):
+        if edits.is_edited(tree):
+            group.disown(tree.copy())
+        _recipe(record, values).build(tree)
+        tree[_BUILT_FOR] = _maps(record)
+    group.set_parameters(tree, values)

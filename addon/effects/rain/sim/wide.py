@@ -1,0 +1,136 @@
+"""Rain on a surface that is too wide for one map. `plan.py` describes its atlas.
+
+The window and the patches are one piece of glass to the solver. In a patch, the map `drops` holds the slope
+along the map's own axes in red and green, and each drop's rank in blue. The map `cover` lies on the whole
+chart, and says how much of a patch shows: see cover.glsl.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....arrays import Array
+from ....gpu.field import Field, PingPong
+from ....gpu.passes import Pass
+from ....surface import cropping
+from ....surface.chart import GUTTER, Chart, Grid, SurfaceTriangles
+from ....surface.layout import upright_plane
+from ....surface.simulation import StepInput
+from ....surface.state import State, nested, part_of
+from .glass import exposure_of
+from .plan import LEVEL, Plan
+from .settings import RainSettings
+from .simulation import Patches, Rain, Wipers
+
+_COVER = Pass("rain/cover.glsl")
+
+_REWETTING = 240.0  # s times mm/h in which wiped glass is mostly wet again
+
+
+class Atlas:
+    """It is as much coarser than the plan as `whole` is, for a preview."""
+
+    def __init__(self, whole: Chart, plan: Plan) -> None:
+        self._whole, self._plan = whole, plan
+        self._side = side = max(round(plan.side * max(whole.size) / max(plan.whole.size)), 8 * GUTTER)
+        self._texel, self._size = plan.texel * plan.side / side, (side * plan.size[0] // plan.side, side)
+        self.first_patch = self._size[0] - side
+        edges = np.linspace(self.first_patch, self._size[0], len(plan.normals) + 1).round().astype(int)
+        rects = np.column_stack([edges[:-1], 0 * edges[1:], edges[1:], 0 * edges[1:] + side])
+        self._patches = [self._patch(index, rect) for index, rect in enumerate(rects)]
+        self._metres = np.array(plan.whole.size) * plan.whole.texel
+        self.window: Chart | None = None
+        if plan.corner:
+            low, high = (
+                (plan.corner + each * np.array(self._texel)) / self._metres
+                for each in (GUTTER, side - GUTTER)
+            )
+            self._parents, self._corners = cropping.crop(whole.triangles.uv, low, high)
+            self._corners[..., :2] = (
+                (self._corners[..., :2] * self._metres - plan.corner) / self._texel / self._size
+            )
+            own = (plan.whole.islands * plan.whole.texel - np.tile(plan.corner, 2)) / self._texel
+            rects = np.concatenate([own.round().astype(int).clip(0, side), rects])
+            self.window = Chart(Grid(self._size, self._texel, rects), self._cropped())
+        self.chart = Chart(Grid(self._size, self._texel, rects), self._joined())
+        self._pose = whole.triangles
+
+    def _patch(self, index: int, rect: Array) -> tuple[Array, Array, Array]:
+        """Its points, normals and UVs. It floats beside the surface, so that their drops never meet."""
+        normal, low, high = np.array(self._plan.normals[index]), rect[:2] + GUTTER, rect[2:] - GUTTER
+        texels = np.where(np.array([[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]]), high, low)
+        middle = self._whole.high + self._side * self._texel * (0.8 + 1.6 * index)
+        points = middle + (texels - (low + high) / 2) * self._texel @ upright_plane(
+            normal, np.array(self._plan.up)
+        )
+        return points, np.broadcast_to(normal, points.shape), texels / self._size
+
+    def _cropped(self) -> SurfaceTriangles:
+        return cropping.pieces(self._whole.triangles, self._parents, self._corners)
+
+    def _joined(self) -> SurfaceTriangles:
+        own = [
+            (each.points, each.normals, each.uv) for each in ([self.window.triangles] if self.window else [])
+        ]
+        points, normals, uv = map(np.concatenate, zip(*own, *self._patches, strict=True))
+        return replace(self._whole.triangles, points=points, normals=normals, uv=uv, lift=None)
+
+    def follow(self) -> None:
+        if self.window and self._pose is not self._whole.triangles:
+            self._pose = self._whole.triangles
+            self.window.pose(self._cropped())
+            self.chart.pose(self._joined())
+
+    def exposure(self, of_whole: Array | None) -> Array | None:
+        if of_whole is None or not self._plan.corner:
+            return None
+        places = self._plan.corner + (np.arange(self._side)[:, None] + 0.5) * self._texel
+        columns, rows = (
+            (places / self._metres * self._whole.size).astype(int).clip(0, np.array(self._whole.size) - 1).T
+        )
+        return np.hstack([of_whole[np.ix_(rows, columns)], np.ones((self._side,) * 2)])
+
+
+class WideRain:
+    def __init__(self, chart: Chart, settings: RainSettings) -> None:
+        assert settings.plan
+        self._atlas, exposure = Atlas(chart, settings.plan), exposure_of(chart, settings.mask)
+        patches = Patches(self._atlas.first_patch, self._atlas.window, self._atlas.exposure(exposure))
+        self.rain, self._wipers = Rain(self._atlas.chart, settings, patches), Wipers(chart, settings)
+        rise = chart.normals.read()[..., :3] @ np.array(settings.plan.up, np.float32)
+        reached = np.ones_like(rise) if exposure is None else exposure
+        wetted = reached * (2 * rise + 1.3).clip(0, 1)  # Undersides stay dry.
+        values = np.dstack([wetted, reached, reached, rise > LEVEL])
+        self._whole, self._cover = Field.from_array(values), PingPong(chart.size, 4)
+        self._cover.now.upload(values)
+        self._is_wiped = False
+
+    def step(self, frame: StepInput, settings: RainSettings) -> None:
+        self._atlas.follow()
+        self.rain.step(frame, settings)
+        gap = self._wipers.gap(frame, settings) if frame.seconds else None
+        self._is_wiped |= bool(gap and gap.read().min() < settings.touch_distance * 0.99)
+        if self._is_wiped:
+            rates = np.array([settings.rate / _REWETTING, 2 / settings.fog_time, 2 / settings.droplet_time])
+            _COVER(
+                self._cover,
+                whole=self._whole,
+                gap=gap or self._whole,
+                touch_distance=settings.touch_distance if gap else -1.0,
+                growth=1 - np.exp(-frame.seconds * rates),
+            )
+
+    def maps(self) -> dict[str, Field]:
+        return self.rain.maps() | {"cover": self._cover.now}
+
+    def state(self) -> dict[str, Array]:
+        wiped = {"cover": self._cover.now.read()} if self._is_wiped else {}
+        return wiped | nested(rain=self.rain.state(), contact=self._wipers.contact.state())
+
+    def restore(self, state: State, frame: StepInput, settings: RainSettings) -> None:
+        self._atlas.follow()
+        self.rain.restore(part_of(state, "rain"), frame, settings)
+        self._wipers.contact.restore(part_of(state, "contact"))
+        if "cover" in state:
+            self._is_wiped = True
+            self._cover.now.upload(state["cover"])
