@@ -3,7 +3,6 @@
 import math
 from typing import cast
 
-import bpy
 from bpy.types import Material, Object
 from mathutils import Matrix
 
@@ -27,8 +26,8 @@ def _mottled(name: str, colour: stage.Point, roughness: float, scale: float) -> 
     material = stage.paint(name, colour, roughness)
     tree = stage.get_tree(material)
     place, noise = tree.nodes.new("ShaderNodeNewGeometry"), tree.nodes.new("ShaderNodeTexNoise")
-    tint = cast(bpy.types.ShaderNodeVectorMath, tree.nodes.new("ShaderNodeVectorMath"))
-    tint.operation = "SCALE"
+    tint = tree.nodes.new("ShaderNodeVectorMath")
+    tint.operation = "SCALE"  # type: ignore[attr-defined]
     stage.set_inputs(noise, {"Scale": scale, "Detail": 3, "Roughness": 0.9})
     tint.inputs[0].default_value = [2 * part for part in colour]  # type: ignore[attr-defined]
     tree.links.new(place.outputs["Position"], noise.inputs["Vector"])

@@ -23,7 +23,7 @@ def arrange(tree: NodeTree, nodes: list[Node], origin: tuple[float, float]) -> N
     targets = defaultdict(list)
     for link in tree.links:
         targets[link.from_node].append(link.to_node)
-    left, places = origin[0], {}
+    left, places = origin[0], dict[Node, tuple[float, ...]]()
     for _, members in groupby(nodes, key=lambda node: node.parent):
         from_right: dict[Node, int] = {}  # each node's column, counted from the right of its frame
         for node in reversed(list(members)):
@@ -39,5 +39,5 @@ def arrange(tree: NodeTree, nodes: list[Node], origin: tuple[float, float]) -> N
             left += max(node.width for node in stack) + _GAP
         left += _GAP
     # All at once, as Blender goes through the whole tree after each single change.
-    every = [part for node in tree.nodes for part in places.get(node, node.location_absolute)]
+    every = [part for node in tree.nodes for part in places.get(node, node.location_absolute[:])]
     tree.nodes.foreach_set("location_absolute", every)
