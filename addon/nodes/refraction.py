@@ -36,14 +36,14 @@ def refraction(t: Tree, inputs: Out) -> list[Out]:
     with t.frame("The normal that refracts it that way"):
         normal = -(bent * _INDEX + incoming).unit()
         # Behind a face, Cycles inverts the index and EEVEE does not.
-        is_inverted = geometry["Backfacing"] * _is_cycles(geometry)
+        is_inverted = geometry["Backfacing"] * is_cycles(geometry)
         index = t.mix(is_inverted, _INDEX, 1 / _INDEX)
         refracted = t.add("ShaderNodeBsdfRefraction", inputs["Color"], inputs["Roughness"], index, normal)
     with t.frame("Light passes straight, so there are no caustics to converge"):
         return [t.mix(is_light(t), refracted, t.add("ShaderNodeBsdfTransparent", inputs["Color"]))]
 
 
-def _is_cycles(geometry: Out) -> Out:
+def is_cycles(geometry: Out) -> Out:
     """Only Cycles numbers islands."""
     return geometry["Random Per Island"] > 0.0
 
@@ -62,7 +62,7 @@ def reflectance(t: Tree, normal: Out, square_on: Out | float) -> Out:
     that may lie along the face, which would then reflect all the light.
     """
     geometry = t.add("ShaderNodeNewGeometry")
-    is_blind = t.add("ShaderNodeLightPath")["Is Shadow Ray"] * (1 - _is_cycles(geometry))
+    is_blind = t.add("ShaderNodeLightPath")["Is Shadow Ray"] * (1 - is_cycles(geometry))
     cosine = t.math("MAXIMUM", t.math("ABSOLUTE", normal.dot(geometry["Incoming"])), is_blind)
     return t.mix(t.math("MAXIMUM", 1 - cosine, 0.0) ** 5, square_on, 1.0)
 
@@ -82,9 +82,7 @@ def clear_roughness(t: Tree, roughness: Out) -> Out:
     Blender 4.5 makes a rough reflection from a few pixels nearby, and gives black if none of them
     reflects, as is common where a face is dithered or narrow. A sharp one comes from its own pixel.
     """
-    return roughness * t.math(
-        "MAXIMUM", roughness > _NEARLY_SHARP, _is_cycles(t.add("ShaderNodeNewGeometry"))
-    )
+    return roughness * t.math("MAXIMUM", roughness > _NEARLY_SHARP, is_cycles(t.add("ShaderNodeNewGeometry")))
 
 
 def prepare_material(material: bpy.types.Material) -> None:

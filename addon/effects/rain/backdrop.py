@@ -47,9 +47,9 @@ def _lights(t: Tree) -> Out:
     with t.frame("Sky, glow and street, by the way of looking"):
         way = -t.add("ShaderNodeNewGeometry")["Incoming"]
         rise = way.parts()[2] + (t.add("ShaderNodeTexNoise", way, scale=4.0, detail=1.0) - 0.5) * 0.45
-        sky = t.mix(rise.ramp(-0.25, 0.25), (0.5, 0.3, 0.22), (0.35, 0.55, 1.0))
-        colour = t.mix(rise.ramp(-0.5, -0.2), (0.006, 0.009, 0.02), sky)
-    for scale, size, glow in ((7.0, 0.3, 2.5), (13.0, 0.32, 1.2)):
+        sky = t.mix(rise.ramp(-0.05, 0.5), (0.9, 0.5, 0.3), (0.03, 0.08, 0.3))
+        colour = t.mix(rise.ramp(-0.3, 0.05), (0.004, 0.007, 0.018), sky)
+    for scale, size, glow in ((12.0, 0.3, 2.5), (23.0, 0.3, 1.2)):
         with t.frame("Lamps, each a slice through a ball"):
             cell = t.add("ShaderNodeTexVoronoi", way, scale=scale)
             hue, strength, _ = cell["Color"].parts()
@@ -59,9 +59,7 @@ def _lights(t: Tree) -> Out:
                 (0.3, 0.7, 1.0),
             )
             colour += tint * (
-                cell["Distance"].ramp(size - 0.04, size, glow, 0.0)
-                * strength
-                * rise.ramp(-0.1, 0.1, 1.0, 0.0)
+                cell["Distance"].ramp(size - 0.04, size, glow, 0.0) * strength * rise.ramp(0.3, 0.9, 1.0, 0.2)
             )
     return t.add("ShaderNodeEmission", colour)
 

@@ -178,7 +178,12 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         if self.is_glass:
             found["thickness"] = np.array(surface.solid_thickness())
         if plan := surface.plan:
-            found |= {"texel": np.array(plan.texel)} | nested(atlas=reader.parameters(plan, self.drop_scale))
+            seconds = units.step_seconds(surface.scene) * (
+                not self.props.loop
+            )  # Streams would not come round.
+            found |= {"texel": np.array(plan.texel)} | nested(
+                atlas=reader.parameters(plan, self.drop_scale, seconds)
+            )
         return found
 
     def senses(self, settings: Settings) -> Senses:

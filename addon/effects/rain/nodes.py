@@ -3,9 +3,10 @@
 from ...nodes import aov, chart, wetting
 from ...nodes.builder import Operand, Out, Tree
 from ...nodes.group import Socket, define, factor
-from ...nodes.refraction import clear_roughness, is_light, mirroring, reflectance, refraction
+from ...nodes.refraction import clear_roughness, is_cycles, is_light, mirroring, reflectance, refraction
 
 _DROPLET_SPACING = 0.0016  # m between fine droplets
+_SOFT = 0.38
 _GLASS = 1.5  # its index
 _AXES = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
@@ -90,12 +91,23 @@ def _refract(
         drop_bend = water["Slope"] * ((inputs["IOR"] - 1) * (1 + 0.35 * water["Slope"].length()))
         fog = inputs["Fog"] * (1 - water["Wet"])
         blur = inputs["Fog Blur"] * fog**0.4
+        softened = t.math("MAXIMUM", blur, _softening(t, inputs) * water["Wet"])
         total_bend = drop_bend + lens_bend if lens_bend else drop_bend
-        bent = t.group(refraction(), total_bend, inputs["Color"] * _rim_shade(water, inputs["Rim"]), blur)
+        bent = t.group(refraction(), total_bend, inputs["Color"] * _rim_shade(water, inputs["Rim"]), softened)
         covered = t.math("MAXIMUM", water["Wet"], fog.ramp(0.0, 0.35))
         through = t.mix(covered, dry, bent)
     with t.frame("Fog catches the light"):
         return t.mix(0.18 * fog, through, _haze(t)), covered, blur
+
+
+def _softening(t: Tree, inputs: Out) -> Out:
+    """A roughness for drops that are small in the picture, where it does not show.
+
+    Cycles' denoiser is told of a rough face's normal. It is told nothing of a sharp one, and wipes it away.
+    """
+    metres = t.add("ShaderNodeCameraData")["View Distance"] / inputs["Scale"]
+    is_small = metres.ramp(0.25, 0.7) * inputs["Thickness"].ramp(2.0, 4.0, 1.0, 0.0)
+    return is_small * is_cycles(t.add("ShaderNodeNewGeometry")) * _SOFT
 
 
 def _haze(t: Tree) -> Out:
@@ -132,7 +144,13 @@ def rain_glass(t: Tree, inputs: Out) -> list[Out]:
         glass = _add_reflection(t, through, water["Normal"], inputs["Reflection"], roughness)
     with t.frame("Solid glass, whose surface the water shapes. Light passes straight, as through a pane"):
         tint = inputs["Color"] * _rim_shade(water, inputs["Rim"])
-        solid = t.add("ShaderNodeBsdfGlass", tint, 0.6 * blur, _GLASS, water["Normal"])
+        solid = t.add(
+            "ShaderNodeBsdfGlass",
+            tint,
+            t.math("MAXIMUM", 0.6 * blur, _softening(t, inputs) * water["Wet"]),
+            _GLASS,
+            water["Normal"],
+        )
         solid = t.mix(is_light(t), t.mix(0.18 * inputs["Fog"] * (1 - water["Wet"]), solid, _haze(t)), clear)
         glass = t.mix(inputs["Solid"], glass, solid)
         return [t.mix(inputs["Alpha"], t.add("ShaderNodeBsdfTransparent"), glass), water["Wet"]]
@@ -141,7 +159,7 @@ def rain_glass(t: Tree, inputs: Out) -> list[Out]:
 @define(
     "Wet Lens",
     "Shader",
-    revision=2,
+    revision=3,
     inputs=[
         Socket("BSDF", "Shader", "From the lens"),
         Socket("Bend", "Vector", "From the lens"),

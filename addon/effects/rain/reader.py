@@ -8,12 +8,13 @@ import numpy as np
 from ...arrays import Array
 from ...blender.records import PetrichorRecord
 from ...blender.write import images
-from ...blender.write.playback import BASE
+from ...blender.write.playback import BASE, FRAMES_IN
 from ...nodes import chart, edits, group
 from ...nodes.builder import Out, Tree, Value
 from ...nodes.group import Group, Socket
 from ...props import owner
 from .sim.plan import MARGIN, Plan
+from .streams import streams
 
 OUTPUTS = [
     Socket("Slope", "Vector", "The water's slope, in object space"),
@@ -33,7 +34,7 @@ _WIGGLE = 0.5 * MARGIN  # by which the line between two pieces strays
 _SEAM = 0.003  # m on either side of that line, in which drops shrink away
 
 
-def parameters(plan: Plan, scale: float) -> dict[str, Array]:
+def parameters(plan: Plan, scale: float, frame_seconds: float) -> dict[str, Array]:
     """Lengths are in heights of the atlas."""
     height = plan.side * plan.texel
     return {
@@ -41,6 +42,7 @@ def parameters(plan: Plan, scale: float) -> dict[str, Array]:
         "Window": np.array([*(plan.corner or (-9 * height,) * 2), 0]) / height,
         "Atlas Width": np.array(plan.size[0] / plan.side),
         "Patches": np.array(float(len(plan.normals))),
+        "Frame Seconds": np.array(frame_seconds),
         "Drop Height": np.array(1.5 * scale),  # mm
         "Metre": np.array(scale / height),
     }
@@ -96,8 +98,8 @@ def _recipe(record: PetrichorRecord, values: Parameters) -> Group:
         uv = at = chart.read_uv(t, record.uv_suffix)
         if values:
             given = {name: t.parameter(name, value) for name, value in values.items()}
-            cover, is_level = read("cover", uv, outputs=2)
-            at, is_inside, lowered = _in_atlas(t, uv, is_level > 0.5, given)
+            cover, flow = read("cover", uv, outputs=2)
+            at, is_inside, lowered = _in_atlas(t, uv, flow < -0.5, given)
         with t.frame("The maps"):
             slope, thickness = read("drops", at, "Cubic", 2)
             if "drops" + BASE in record.maps:
@@ -108,15 +110,28 @@ def _recipe(record: PetrichorRecord, values: Parameters) -> Group:
                 for name in ("fog", "droplets", "film")
             ]
         if values:
+            with t.frame("Streams"):
+                place, seconds = (
+                    uv * given["Chart Size"] * (1 / given["Metre"]),
+                    t.parameter(FRAMES_IN, 0.0) * given["Frame Seconds"],
+                )
+                across, running, cleared = streams(t, place, seconds, flow * cover.parts()[0].ramp(0.05, 0.4))
+                lowered, in_stream = lowered + cleared * given["Drop Height"], running > 0.0
             with t.frame("A patch shows only where rain reaches, and nothing has wiped"):
                 drops, fog, droplets = t.mix(is_inside, cover, (1.0, 1.0, 1.0)).parts()
                 thickness = (thickness - lowered) * t.math(
                     "MAXIMUM", is_inside, slope.parts()[2] < drops * 1.05 - 0.02
                 )
-                slope = t.mix(is_inside, _along_the_map(t, slope, chart.UV + record.uv_suffix), slope)
+                thickness = t.mix(in_stream, thickness, running)
+                on_map = _along_the_map(
+                    t, t.mix(in_stream, slope, t.vector(across, 0.0)), chart.UV + record.uv_suffix
+                )
+                slope = t.mix(is_inside * (1 - in_stream), on_map, slope)
                 mists = [
                     each and each * share
-                    for each, share in zip(mists, (fog, droplets, droplets), strict=True)
+                    for each, share in zip(
+                        mists, (fog * (1 - cleared), droplets * (1 - cleared), droplets), strict=True
+                    )
                 ]
         is_on_map = uv.parts()[0] > 0.0
         return [slope, *(each and each * is_on_map for each in (thickness, *mists))]

@@ -115,11 +115,11 @@ class PetrichorRain(PropertyGroup):
     )
     wetness = _share("Wetness", "How wet the glass starts. Keyed, it brings drops or dries them", 0.8)
     solid = _switch("Solid", "Bend the view as solid glass does, and not as a pane", False)
-    backdrop = _switch("Backdrop", "Surround the glass with city lights for the drops to refract", False)
+    backdrop = _switch("Backdrop", "Surround the glass with city lights", False)
     drips = _switch("Drips", "Show the drops that fall from lower edges, once they are baked", True)
     whole_maps = BoolProperty(
         name="Whole Maps",
-        description="Write each frame as one whole map of the surface, for other programs. It takes more disk",
+        description="Write each frame as one whole map of the surface, for other programs. It is larger",
         options={"SKIP_PRESET"},
         update=changed,
     )

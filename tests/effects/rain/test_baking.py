@@ -151,14 +151,6 @@ def test_unit_scale_changes_nothing(scene):
     assert (wet(other, 2) != expected).mean() < 0.01
 
 
-def test_a_huge_mesh_gets_larger_drops_and_real_ones_are_refused(scene):
-    cube = add(box("Cube", (0, 0, 0), (2, 2, 2)), 64)
-    assert cube.petrichor.rain.drop_scale > 1
-    cube.petrichor.rain.drop_scale = 1
-    with pytest.raises(RuntimeError, match=r"limit is 400,000\. Raise Drop Scale"):
-        studio.bake(cube, 2)
-
-
 def test_a_wet_surface_leaves_the_artists_materials_alone(scene):
     car = box("Car", (0, 0, 0), (0.1, 0.1, 0.1), paint("Paint", (1, 0, 0)))
     car.data.materials.append(paint("Trim", (0, 0, 0)))

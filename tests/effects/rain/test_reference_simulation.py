@@ -17,7 +17,7 @@ from shapes import DOWN, flat_chart
 UPRIGHT = np.array([0, -9.81, 0])
 
 
-def both(settings, gravity, steps, drops=None):
+def both(settings, gravity, steps, drops=None, seconds=1 / 24):
     """From the same drops."""
     chart = flat_chart(0.4, 0.4, 64)
     glass, trails = Glass(chart, 1.0, None), Field(chart.size)
@@ -26,16 +26,19 @@ def both(settings, gravity, steps, drops=None):
     ours, theirs = Water(glass, 0), reference.Water(glass, 0)
     ours.add(*drops), theirs.add(*drops)
     for _ in range(steps):
-        ours.step(1 / 24, environment, settings, trails)
-        theirs.step(1 / 24, environment, settings)
+        ours.step(seconds, environment, settings, trails)
+        theirs.step(seconds, environment, settings)
     return ours, theirs
 
 
 def test_heavy_drops_take_the_same_ways():
+    """As far as their first bead, whose size is a matter of chance."""
     places = np.column_stack([np.linspace(-0.17, 0.17, 12), np.full(12, 0.18), np.zeros(12)])
-    ours, theirs = both(RainSettings(rate=0), UPRIGHT, 1, (np.ones(12, int), places, np.full(12, 1.5e-7)))
-    assert (places[:, 1] - theirs.drops["place"][:12, 1]).min() > 0.005
-    assert np.abs(ours.drops["place"][:12] - theirs.drops["place"][:12]).max() < 3e-4
+    ours, theirs = both(
+        RainSettings(rate=0), UPRIGHT, 1, (np.ones(12, int), places, np.full(12, 1.5e-7)), 0.01
+    )
+    assert (places[:, 1] - theirs.drops["place"][:12, 1]).min() > 0.003
+    assert np.abs(ours.drops["place"][:12] - theirs.drops["place"][:12]).max() < 1e-5
 
 
 def test_the_same_drops_join_and_dry():

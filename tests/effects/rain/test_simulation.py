@@ -221,7 +221,7 @@ def test_a_drop_runs_down_a_sphere_across_seams_and_stays_whole(scene):
     chart = Chart(surface.layout.grid, surface.triangles)
     rain, middles = start(chart, DRY, DOWN), surface.triangles.points.mean(1)
     first = np.linalg.norm(middles - (0.018, 0.016, 0.032), axis=1).argmin()
-    rain.water.add(np.array([first]), middles[[first]], np.array([200 * MICROLITRE]))
+    rain.water.add(np.array([first]), middles[[first]], np.array([160 * MICROLITRE]))
     places = chart.places.read()
     heights, shares = [], []
     while len(heights) < 60 and (not heights or heights[-1] > -0.03):

@@ -23,9 +23,9 @@ def join(leaving: Array, ending: Array, arriving: Array, starting: Array, share:
 
     drying, landing = np.delete(ending, old), np.delete(starting, new)
     drying["radius"] *= np.sqrt(np.clip((np.delete(_swap_times(leaving), old) + _FADE - share) / _FADE, 0, 1))
-    # Running drops and their trails appear early and grow in, as no raindrop lands that long at once.
+    # Running drops and their trails grow in, as no raindrop lands that long at once.
     is_run = np.delete((arriving["parent"] > 0) | (arriving["speed"] > 0), new)
-    since = share - np.delete(_swap_times(arriving), new) * np.where(is_run, 0.5, 1)
+    since = share - np.delete(_swap_times(arriving), new)
     landing["radius"] *= np.where(is_run, np.sqrt(np.clip(since / _FADE, 0, 1)), 1)
     return np.concatenate([both, drying, landing[since > 0]])
 

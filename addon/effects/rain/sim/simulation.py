@@ -33,7 +33,8 @@ class Patches:
 
     first_column: int
     touched: Chart | None  # the rest of it
-    exposure: Array | None
+    exposure: Array | None  # to drops
+    masked: Array | None  # and to mist
 
 
 @dataclass
@@ -72,7 +73,8 @@ class Rain:
 
     def __init__(self, chart: Chart, settings: RainSettings, patches: Patches | None = None) -> None:
         self._chart, self._settings = chart, settings
-        parts = patches or Patches(chart.size[0], chart, exposure_of(chart, settings.mask))
+        masked = None if patches else exposure_of(chart, settings.mask)
+        parts = patches or Patches(chart.size[0], chart, masked, masked)
         self._glass, self._painter = (
             Glass(chart, settings.scale, parts.exposure),
             Painter(chart, parts.first_column),
@@ -82,7 +84,7 @@ class Rain:
             parts.touched and Wipers(parts.touched, settings),
             parts.first_column,
         )
-        mist = Mist(chart, parts.exposure, settings.film is not None)
+        mist = Mist(chart, parts.masked, settings.film is not None)
         self._pane = _Pane(Water(self._glass, settings.seed), mist)
         self._first_lap: _Pane | None = None
         self._blend, self._was_wet = 0.0, bool(settings.has_begun)

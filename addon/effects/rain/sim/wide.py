@@ -24,6 +24,8 @@ from .simulation import Patches, Rain, Wipers
 
 _COVER = Pass("rain/cover.glsl")
 
+_STREAKS = ((0.035, 0.7), 0.22), ((0.3, 1.6), 0.16)  # metres across and up, and strength
+_FETCH = 0.5  # m
 _REWETTING = 240.0  # s times mm/h in which wiped glass is mostly wet again
 
 
@@ -91,32 +93,71 @@ class Atlas:
         return np.hstack([of_whole[np.ix_(rows, columns)], np.ones((self._side,) * 2)])
 
 
+def _streaks(chart: Chart, settings: RainSettings) -> Array:
+    """Wide glass is wetter in some long, upright bands than in others, which is what shows from afar."""
+    random, total = np.random.default_rng([settings.seed, 3]), np.zeros(chart.size[::-1])
+    for wavelengths, share in _STREAKS:
+        along = [
+            np.arange(side) * chart.texel / settings.scale / each
+            for side, each in zip(chart.size, wavelengths, strict=True)
+        ]
+        across, up = (
+            (1 - np.abs(each[:, None] - np.arange(min(each[-1], len(each)) + 2))).clip(0) for each in along
+        )
+        total += share * up @ random.normal(size=(up.shape[1], across.shape[1])) @ across.T
+    return (0.85 + total).clip(0.3, 1)
+
+
+def _fetch(chart: Chart, scale: float) -> Array:
+    """From 0 at an island's top to 1 where enough glass lies above to feed a stream."""
+    below_top = np.zeros(chart.size[::-1])
+    for left, bottom, right, top in chart.grid.islands:
+        below_top[bottom:top, left:right] = np.arange(top - bottom)[::-1, None] * chart.texel / scale
+    return (below_top / _FETCH).clip(0, 1)
+
+
+def _flow(frame: StepInput, settings: RainSettings) -> float:
+    """In steps, so that the map seldom changes. A strong wind tears streams up."""
+    wind = np.linalg.norm(settings.wind - frame.velocity[:, 3]) + abs(settings.slipstream)
+    return round(20 * min((settings.rate / 40) ** 0.5, 1.3) * float(np.clip(2.5 - wind / 6, 0, 1))) / 20
+
+
 class WideRain:
     def __init__(self, chart: Chart, settings: RainSettings) -> None:
         assert settings.plan
-        self._atlas, exposure = Atlas(chart, settings.plan), exposure_of(chart, settings.mask)
-        patches = Patches(self._atlas.first_patch, self._atlas.window, self._atlas.exposure(exposure))
-        self.rain, self._wipers = Rain(self._atlas.chart, settings, patches), Wipers(chart, settings)
+        self._atlas, masked = Atlas(chart, settings.plan), exposure_of(chart, settings.mask)
         rise = chart.normals.read()[..., :3] @ np.array(settings.plan.up, np.float32)
-        reached = np.ones_like(rise) if exposure is None else exposure
-        wetted = reached * (2 * rise + 1.3).clip(0, 1)  # Undersides stay dry.
-        values = np.dstack([wetted, reached, reached, rise > LEVEL])
+        exposure = np.where(rise > LEVEL, 1, _streaks(chart, settings)) * (1 if masked is None else masked)
+        patches = Patches(
+            self._atlas.first_patch,
+            self._atlas.window,
+            self._atlas.exposure(exposure),
+            self._atlas.exposure(masked),
+        )
+        self.rain, self._wipers = Rain(self._atlas.chart, settings, patches), Wipers(chart, settings)
+        wetted = exposure * (2 * rise + 1.3).clip(0, 1)  # Undersides stay dry.
+        fogged = np.ones_like(rise) if masked is None else masked
+        values = np.dstack(
+            [wetted, fogged, exposure, np.where(rise > LEVEL, -1, _fetch(chart, settings.scale))]
+        )
         self._whole, self._cover = Field.from_array(values), PingPong(chart.size, 4)
         self._cover.now.upload(values)
-        self._is_wiped = False
+        self._is_wiped, self._flow = False, -1.0
 
     def step(self, frame: StepInput, settings: RainSettings) -> None:
         self._atlas.follow()
         self.rain.step(frame, settings)
         gap = self._wipers.gap(frame, settings) if frame.seconds else None
         self._is_wiped |= bool(gap and gap.read().min() < settings.touch_distance * 0.99)
-        if self._is_wiped:
+        before, self._flow = self._flow, _flow(frame, settings)
+        if self._is_wiped or self._flow != before:
             rates = np.array([settings.rate / _REWETTING, 2 / settings.fog_time, 2 / settings.droplet_time])
             _COVER(
                 self._cover,
                 whole=self._whole,
                 gap=gap or self._whole,
                 touch_distance=settings.touch_distance if gap else -1.0,
+                flow=self._flow,
                 growth=1 - np.exp(-frame.seconds * rates),
             )
 
@@ -124,13 +165,12 @@ class WideRain:
         return self.rain.maps() | {"cover": self._cover.now}
 
     def state(self) -> dict[str, Array]:
-        wiped = {"cover": self._cover.now.read()} if self._is_wiped else {}
-        return wiped | nested(rain=self.rain.state(), contact=self._wipers.contact.state())
+        own = {"cover": self._cover.now.read(), "marks": np.array([self._is_wiped, self._flow])}
+        return own | nested(rain=self.rain.state(), contact=self._wipers.contact.state())
 
     def restore(self, state: State, frame: StepInput, settings: RainSettings) -> None:
         self._atlas.follow()
         self.rain.restore(part_of(state, "rain"), frame, settings)
         self._wipers.contact.restore(part_of(state, "contact"))
-        if "cover" in state:
-            self._is_wiped = True
-            self._cover.now.upload(state["cover"])
+        self._is_wiped, self._flow = bool(state["marks"][0]), float(state["marks"][1])
+        self._cover.now.upload(state["cover"])
