@@ -89,3 +89,14 @@ def power(landed, width, behind, distance=1.0, centre=(0, 0), radius=0.012):
 def prescribed(sphere, cylinder=0.0, axis=0.0):
     meridian = np.array([-math.sin(math.radians(axis)), math.cos(math.radians(axis))])
     return sphere * np.eye(2) + cylinder * np.outer(meridian, meridian)
+
+
+def direction_world():
+    """Colour is 0.5 + direction / 2."""
+    background = sky((1, 1, 1))
+    tree = bpy.context.scene.world.node_tree
+    direction, colour = tree.nodes.new("ShaderNodeTexCoord"), tree.nodes.new("ShaderNodeVectorMath")
+    colour.operation = "MULTIPLY_ADD"
+    colour.inputs[1].default_value = colour.inputs[2].default_value = (0.5,) * 3
+    tree.links.new(direction.outputs["Generated"], colour.inputs[0])
+    tree.links.new(colour.outputs[0], background.inputs["Color"])

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 import studio
+from bl_ext.user_default.petrichor.addon.ui import refresh
 from stage import box, paint, sky
 from subjects import look_down
 
@@ -26,22 +27,25 @@ def roof(material=None, x=-2.0):
 
 def add(kind="RAIN", rate=10.0, **settings):
     bpy.ops.petrichor.add_weather(kind=kind, rate=rate, resolution=128)
-    for name, value in settings.items():
-        setattr(bpy.context.scene.petrichor.weather, name, value)
+    with refresh.held():
+        for name, value in settings.items():
+            setattr(bpy.context.scene.petrichor.weather, name, value)
+    if settings:
+        refresh.changed(bpy.context.scene.petrichor.weather)
     return bpy.data.objects["Weather"]
 
 
-def picture(engine="CYCLES", frame=None, samples=4):
+def picture(engine="CYCLES", frame=None, samples=4, size=PIXELS):
     """Of the surfaces alone."""
     if frame is not None:
         bpy.context.scene.frame_set(frame)
     for name in ("Rain", "Splashes", "Drips", "Flakes"):
         if obj := bpy.data.objects.get(f"Weather {name}"):
             obj.hide_render = True
-    return studio.render(engine, PIXELS, samples)[..., 1]
+    return studio.render(engine, size, samples)[..., 1]
 
 
-def mask(name="wet", frame=None):
+def mask(name="wet", frame=None, size=PIXELS, samples=4):
     """An AOV, by way of the compositor."""
     scene = bpy.context.scene
     bpy.ops.petrichor.add_masks()
@@ -57,7 +61,7 @@ def mask(name="wet", frame=None):
         output = tree.nodes.new("CompositorNodeComposite")
     tree.links.new(tree.nodes.new("CompositorNodeRLayers").outputs[f"petrichor_{name}"], output.inputs[0])
     scene.render.use_compositing = True
-    found = picture(frame=frame)
+    found = picture(frame=frame, samples=samples, size=size)
     scene.render.use_compositing = False
     return found
 

@@ -127,7 +127,7 @@ def heights_at(obj, places, frame=None):
     return np.array(found)
 
 
-def render(engine="CYCLES", size=64, samples=8, alpha=False):
+def render(engine="CYCLES", size=64, samples=8, alpha=False, denoise=False):
     """The scene's linear RGB, or its alpha, bottom row first."""
     scene = bpy.context.scene
     scene.render.engine = engine
@@ -137,7 +137,7 @@ def render(engine="CYCLES", size=64, samples=8, alpha=False):
     scene.eevee.shadow_pool_size = "16"
     if scene.world:
         scene.world.probe_resolution = "128"
-    scene.cycles.use_denoising = False
+    scene.cycles.use_denoising = denoise
     scene.render.image_settings.file_format = "OPEN_EXR"
     scene.render.image_settings.color_mode = "RGBA"
     with tempfile.TemporaryDirectory() as folder:

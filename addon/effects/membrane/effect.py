@@ -8,12 +8,12 @@ import numpy as np
 from ...blender import kinds
 from ...blender.effect import Dependencies, SimulatedEffect, Spec, TouchList
 from ...blender.read.scene import scene_of
+from ...blender.read.screen import Screen
 from ...blender.read.surface import Surface
 from ...surface.chart import Chart
 from ..waves.effect import Ripples
 from ..waves.settings import PetrichorRipples
 from .screen_settings import PetrichorScreen
-from .screen_surface import Screen
 from .sim.membrane import Membrane, MembraneSettings
 from .sim.screen import ScreenMembrane
 

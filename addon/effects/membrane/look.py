@@ -4,10 +4,9 @@ import bpy
 
 from ...arrays import Array
 from ...blender.look import Look, LookState
-from ...blender.write import images
+from ...blender.write import compositor, images
 from ...nodes import material
 from ..waves.look import RipplesLook
-from . import compositor
 from .effect import MembraneRipples, ScreenRipple
 from .nodes import mirror
 from .screen_nodes import screen_ripple

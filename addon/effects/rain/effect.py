@@ -36,6 +36,17 @@ _OF_THE_LOOK = "solid", "backdrop", "drips"  # settings
 _PLAIN = ("rate", "gusts", "drying_time", "wetness", "wander", "fog", "fog_time", "droplets", "droplet_time")
 
 
+def has_begun(effect: kinds.AnyEffect, rate: float, follows_weather: bool) -> float:
+    """A rate that is 0 throughout means that the rain is over, and a keyed one that it is yet to come."""
+    path = f"petrichor.{effect.spec.settings_name}.rate"
+    is_keyed = any(curve.data_path == path for curve in digest.motion_curves(effect.object))
+    return min(rate, 1.0) if follows_weather or is_keyed else 1.0
+
+
+def shutter_seconds(scene: bpy.types.Scene) -> float:
+    return scene.render.use_motion_blur * scene.render.motion_blur_shutter * units.step_seconds(scene)
+
+
 class RainGlass(Follower[PetrichorRain, Settings]):
     spec = Spec(
         id="RAIN",
@@ -137,12 +148,9 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         plain = {name: getattr(props, name) for name in _PLAIN} | {"gusts": props.gusts * metres}
         if sky:
             plain, air = plain | {"rate": sky.rate_on_glass, "gusts": sky.gusts}, air + sky.wind
-        is_keyed = any(
-            curve.data_path == "petrichor.rain.rate" for curve in digest.motion_curves(self.object)
-        )
         return RainSettings(
             **plain,
-            has_begun=min(plain["rate"], 1.0) if sky or is_keyed else 1.0,
+            has_begun=has_begun(self, plain["rate"], bool(sky)),
             advancing=props.advancing_angle,
             receding=props.receding_angle,
             wind=tuple(surface.from_world[:3, :3] @ air / metres),
@@ -153,9 +161,7 @@ class RainGlass(Follower[PetrichorRain, Settings]):
             seed=props.seed,
             loop=props.loop,
             mask=mask,
-            shutter=scene.render.use_motion_blur
-            * scene.render.motion_blur_shutter
-            * units.step_seconds(scene),
+            shutter=shutter_seconds(scene),
             film=film,
             plan=surface.plan,
         )

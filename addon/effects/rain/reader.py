@@ -90,8 +90,9 @@ def _recipe(record: PetrichorRecord, values: Parameters) -> Group:
     def body(t: Tree, _: Out) -> list[Value]:
         """The rain on one surface."""
 
-        def read(name: str, at: Out, interpolation: str = "Linear", outputs: int = 1) -> list[Out]:
-            return chart.read_map(at, images.ensure_map(record, name), interpolation, "EXTEND", outputs)
+        def read(name: str, at: Out, outputs: int = 1) -> list[Out]:
+            """Not Cubic, which has no mipmaps in EEVEE: far drops shimmer, and stall software drivers."""
+            return chart.read_map(at, images.ensure_map(record, name), "Linear", "EXTEND", outputs)
 
         if not record.maps:
             return [None] * len(OUTPUTS)
@@ -101,9 +102,9 @@ def _recipe(record: PetrichorRecord, values: Parameters) -> Group:
             cover, flow = read("cover", uv, outputs=2)
             at, is_inside, lowered = _in_atlas(t, uv, flow < -0.5, given)
         with t.frame("The maps"):
-            slope, thickness = read("drops", at, "Cubic", 2)
+            slope, thickness = read("drops", at, 2)
             if "drops" + BASE in record.maps:
-                base = read("drops" + BASE, at, "Cubic", 2)
+                base = read("drops" + BASE, at, 2)
                 slope, thickness = slope + base[0], thickness + base[1]
             mists = [
                 read(name, at)[0].parts()[0] if name in record.maps else None

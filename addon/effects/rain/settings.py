@@ -34,6 +34,34 @@ PRESET: Options = {
     ],
 }
 
+RATE: Options = {
+    "name": "Rate (mm/h)",
+    "description": "The rainfall on level ground: 2 is light, 50 is violent",
+    "default": 30,
+    "min": 0,
+    "max": 1000,
+    "soft_max": 200,
+    "step": 100,
+    "precision": 1,
+    "update": changed,
+}
+WETNESS: Options = {
+    "name": "Wetness",
+    "description": "How wet the glass starts. Keyed, it brings drops or dries them",
+    "default": 0.8,
+    "min": 0,
+    "max": 1,
+    "subtype": "FACTOR",
+    "update": changed,
+}
+SEED: Options = {
+    "name": "Seed",
+    "description": "Each seed gives other drops",
+    "min": 0,
+    "options": set(),
+    "update": changed,
+}
+
 # What each preset changes from the defaults. Speeds are in m/s.
 _PRESETS: dict[str, dict[str, float]] = {
     "SHOWER": {},
@@ -103,17 +131,8 @@ class PetrichorRain(PropertyGroup):
     classic = BoolProperty(
         name="Classic", description="Drops land, join and dry, and never run", options=set(), update=changed
     )
-    rate = _number(
-        "Rate (mm/h)",
-        "The rainfall on level ground: 2 is light, 50 is violent",
-        30,
-        0,
-        1000,
-        soft_max=200,
-        step=100,
-        precision=1,
-    )
-    wetness = _share("Wetness", "How wet the glass starts. Keyed, it brings drops or dries them", 0.8)
+    rate = FloatProperty(**RATE)
+    wetness = FloatProperty(**WETNESS)
     solid = _switch("Solid", "Bend the view as solid glass does, and not as a pane", False)
     backdrop = _switch("Backdrop", "Surround the glass with city lights", False)
     drips = _switch("Drips", "Show the drops that fall from lower edges, once they are baked", True)
@@ -208,9 +227,7 @@ class PetrichorRain(PropertyGroup):
         options=set(),
         update=changed,
     )
-    seed = IntProperty(
-        name="Seed", description="Each seed gives other drops", min=0, options=set(), update=changed
-    )
+    seed = IntProperty(**SEED)
 
     # Classic alone reads these.
     coverage = _share("Coverage", "The share of the glass that drops cover", 0.2, 0.8)

@@ -12,6 +12,7 @@ from ...blender import kinds, records
 from ...blender.kinds import AnyEffect
 from ...blender.look import LookState
 from ...blender.records import active
+from ...blender.write import compositor
 from ...errors import PetrichorError
 from ...props import BoolProperty, IntProperty
 from ...text import say, sentences
@@ -114,6 +115,43 @@ class AddSimulated(Add):
 
     def configure(self, context: bpy.types.Context, obj: bpy.types.Object) -> None:
         self.effect_on(obj).record.resolution = self.resolution
+
+
+def add_to_picture(
+    context: bpy.types.Context, kind: type[AnyEffect], resolution: int, state: LookState, **settings: object
+) -> str:
+    """On a new empty, which becomes the active object. Says what it changed in the viewport."""
+    scene, spec = context.scene, kind.spec
+    for known in [each for each in kinds.scene_effects(scene) if each.spec.id == spec.id]:
+        raise PetrichorError(
+            'The scene already has {}. Select "{}" to change it', say(spec.label), known.object.name
+        )
+    compositor.check(scene)
+    obj = bpy.data.objects.new(spec.label, None)
+    obj.empty_display_type, obj.empty_display_size = "CIRCLE", 0.1
+    scene.collection.objects.link(obj)
+    effect = kind(obj)
+
+    def configure() -> None:
+        effect.record.resolution = resolution
+        for name, value in settings.items():
+            setattr(effect.props, name, value)
+
+    try:
+        context.view_layer.update()
+        actions.add(context, effect, configure, state)
+    except BaseException:
+        bpy.data.objects.remove(obj)
+        raise
+    for other in context.selected_objects:
+        other.select_set(False)
+    obj.select_set(True)
+    context.view_layer.objects.active = obj
+    if not isinstance(view := context.space_data, bpy.types.SpaceView3D):
+        return ""
+    if view.shading.use_compositor == "DISABLED":
+        view.shading.use_compositor = "CAMERA"
+    return sentences(show_material(context), say("It shows in camera view"))
 
 
 def _unused_seed(scene: bpy.types.Scene, effect: AnyEffect) -> int:

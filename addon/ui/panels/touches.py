@@ -32,7 +32,7 @@ class PETRICHOR_PT_touches(Panel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(kinds.simulated_on(subject(context)))
+        return any(effect.spec.takes_touches for effect in kinds.simulated_on(subject(context)))
 
     def draw(self, context: bpy.types.Context) -> None:
         props, column = kinds.simulated_on(active(context))[0].touch_list, settings_column(self.layout)

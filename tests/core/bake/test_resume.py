@@ -23,7 +23,7 @@ from bl_ext.user_default.petrichor.addon.gpu.field import Field
 from bl_ext.user_default.petrichor.addon.ui.operators import baking
 from bl_ext.user_default.petrichor.addon.ui.operators.base import running
 from bl_ext.user_default.petrichor.addon.ui.progress import Baking
-from stage import activate, box, terrain
+from stage import activate, box, camera, terrain
 
 
 def stop_after(obj, count, last=8):
@@ -121,7 +121,21 @@ def weather():
     return made
 
 
+def wide_rain():
+    obj = busy("rain", "rain", {"rate": {1: 20, 8: 90}}, drop_scale=0.05)
+    camera((0, 0, 0.03), (0, 1e-4, 0))
+    return obj
+
+
+def camera_rain():
+    studio.key(camera((0, 0, 0), (0, 1, 0)), "location", {1: (0, 0, 0), 8: (0, 5, 0)})
+    bpy.ops.petrichor.add_camera_rain(resolution=48)
+    return bpy.context.object
+
+
 BUSY = {
+    "wide rain": wide_rain,
+    "camera rain": camera_rain,
     "weather": weather,
     "rain": lambda: busy("rain", "rain", {"fog": {1: 0, 3: 0, 4: 0.8}, "rate": {1: 20, 8: 90}}),
     "rain loop": lambda: busy("rain", "rain", {}, loop=True, fog=0.5),

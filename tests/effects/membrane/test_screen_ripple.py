@@ -112,7 +112,7 @@ def test_it_keeps_the_artist_s_nodes_and_remove_joins_them_up_again(scene):
     show(scene, places(16, 16))
     before = studio.census(), links(scene)
     ops.add_screen_ripple(resolution=32)
-    with pytest.raises(RuntimeError, match="already has a screen ripple"):
+    with pytest.raises(RuntimeError, match="already has Screen Ripple"):
         ops.add_screen_ripple()
     ops.remove()
     assert (studio.census(), links(scene)) == before

@@ -7,21 +7,10 @@ import numpy as np
 import pytest
 
 import studio
+from optics import ENGINES, direction_world
 from stage import activate, box, camera, paint, sky, sun
 
 SIZE = 96
-ENGINES = ["CYCLES", pytest.param(studio.EEVEE, marks=pytest.mark.eevee)]
-
-
-def direction_world():
-    """Colour is 0.5 + direction / 2."""
-    background = sky((1, 1, 1))
-    tree = bpy.context.scene.world.node_tree
-    direction, colour = tree.nodes.new("ShaderNodeTexCoord"), tree.nodes.new("ShaderNodeVectorMath")
-    colour.operation = "MULTIPLY_ADD"
-    colour.inputs[1].default_value = colour.inputs[2].default_value = (0.5,) * 3
-    tree.links.new(direction.outputs["Generated"], colour.inputs[0])
-    tree.links.new(colour.outputs[0], background.inputs["Color"])
 
 
 def wet(pane, **inputs):

@@ -37,6 +37,9 @@ class Environment:
         glass, settings = self._glass, self._settings
         own = transform(self._frame.velocity, glass.posed(triangle, place))
         air = glass.to_rest_pose(triangle, np.array(settings.wind) - own)
+        if settings.outdoors:  # Wind that meets a lens head on flows out from its middle.
+            head_on = (-air @ settings.outdoors).clip(0)[:, None]
+            air += head_on * (place - glass.points.mean((0, 1))) / max(glass.sides) * 2
         if settings.slipstream:
             air += settings.slipstream * cross(self._ups(triangle), glass.normals[triangle])
         return air * _MAX_WIND / np.maximum(np.linalg.norm(air, axis=1, keepdims=True), _MAX_WIND)
@@ -45,7 +48,11 @@ class Environment:
     def drivers(self) -> Table:
         """For run.glsl: the acceleration at each triangle's corners, then the wind. One row may do."""
         is_turning = self._frame.velocity[:, :3].any() or self._frame.acceleration[:, :3].any()
-        count = len(self._glass.areas) if is_turning or self._glass.pose or self._settings.slipstream else 1
+        count = (
+            len(self._glass.areas)
+            if is_turning or self._glass.pose or self._settings.slipstream or self._settings.outdoors
+            else 1
+        )
         triangle, place = np.arange(count).repeat(3), self._glass.points[:count].reshape(-1, 3)
         rows = np.zeros((count, 2, 3, 4), np.float32)
         for index, driver in enumerate((self.acceleration, self.air)):
@@ -64,9 +71,10 @@ class Environment:
         flux = flux * large * (flux @ volumes) / max(flux[large] @ volumes[large], 1e-300)
         in_the_air = flux / rainfall.fall_speed(diameters)
 
-        # A pane does not know which side is outdoors, so wind from either side brings rain.
-        level = np.sum(self._ups(triangle) * glass.normals, 1)
-        wind = np.abs(np.sum(self.air(triangle, glass.points.mean(1)) * glass.normals, 1))
+        # Where no side is known to be outdoors, wind from either side brings rain.
+        outdoors, air = self._settings.outdoors, self.air(triangle, glass.points.mean(1))
+        level = np.sum(self._ups(triangle) * (outdoors or glass.normals), 1)
+        wind = (-air @ outdoors).clip(0) if outdoors else np.abs(np.sum(air * glass.normals, 1))
         wind += min(self._settings.gusts, _MAX_WIND) * np.sqrt(np.maximum(1 - level**2, 0))
         shares = glass.areas * np.maximum(level * (flux @ volumes) + wind * (in_the_air @ volumes), 0)
         sizes = flux * (glass.areas @ level.clip(0)) + in_the_air * (glass.areas @ wind)

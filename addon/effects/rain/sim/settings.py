@@ -38,6 +38,7 @@ class RainSettings:
     seed: int = 0
     loop: bool = False
     mask: Callable[[], Mask] | None = None  # read once, at the start
+    outdoors: tuple[float, ...] | None = None  # the side that rain comes from, if only one does
     shutter: float = 0.0  # s over which running drops are blurred
     film: float | None = None  # how far the surface itself is wetted, unless it is glass
     plan: Plan | None = None  # for a surface too wide for one map

@@ -7,23 +7,25 @@ import numpy as np
 from bpy_extras.object_utils import world_to_camera_view
 
 from ...arrays import Array
-from ...blender.read.surface import Surface
 from ...errors import PetrichorError
 from ...surface.chart import GUTTER, Grid, SurfaceTriangles
 from ...surface.layout import Layout
+from .surface import Surface
 
 
 class Screen(Surface):
-    """A rectangle of the picture's shape whose longer side is 1, with its origin at the bottom left."""
+    """A rectangle of the picture's shape, with its origin at the bottom left."""
 
-    def __init__(self, obj: bpy.types.Object, scene: bpy.types.Scene, resolution: int) -> None:
+    def __init__(
+        self, obj: bpy.types.Object, scene: bpy.types.Scene, resolution: int, longer_side: float = 1.0
+    ) -> None:
         self.object, self.scene, self.metres = obj, scene, 1.0
         render = scene.render
         sides = np.array(
             [render.resolution_x * render.pixel_aspect_x, render.resolution_y * render.pixel_aspect_y]
         )
-        texel = 1 / (resolution - 2 * GUTTER)
-        inner = np.round(sides / sides.max() / texel).astype(int).clip(1)
+        texel = longer_side / (resolution - 2 * GUTTER)
+        inner = np.round(sides / sides.max() * (resolution - 2 * GUTTER)).astype(int).clip(1)
         width, height = (int(side) + 2 * GUTTER for side in inner)
         self._sides = np.append(inner * texel, 0)
         self.points = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]) * self._sides

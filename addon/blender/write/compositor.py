@@ -3,11 +3,11 @@
 import bpy
 
 from ... import compat
-from ...blender import records
 from ...errors import PetrichorError
 from ...nodes import chart
 from ...nodes.builder import IS_MANAGED, Tree
 from ...nodes.group import Group
+from .. import kinds, records
 
 _PLAIN = {"R_LAYERS", "COMPOSITE", "GROUP_OUTPUT", "VIEWER", "REROUTE"}
 
@@ -46,6 +46,9 @@ def insert(
     """The group's first input is the picture, and its second is the map."""
     record.began_compositor = not (compat.compositor_of(scene) and compat.compositor_is_on(scene))
     record.began_compositing = not scene.render.use_compositing
+    for other in kinds.scene_effects(scene):  # Whichever is taken out last turns it off again.
+        record.began_compositor |= other.record.began_compositor
+        record.began_compositing |= other.record.began_compositing
     scene.render.use_compositing = True
     tree = compat.start_compositor(scene)
     output, builder = _output(tree), Tree(tree)

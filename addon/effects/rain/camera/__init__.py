@@ -1,0 +1,1 @@
+"""Camera Rain: drops on the lens, laid over the finished picture."""
