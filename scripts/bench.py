@@ -6,8 +6,8 @@ python3 scripts/bench.py bake:water:1024:48    or cases, as HOW:SCENE:RESOLUTION
 
 HOW is bake, preview, click, read or check for Petrichor, and paint or vertex for Dynamic Paint.
 It may also be cycles or eevee, with the samples in place of the frames. It needs Linux.
-SCENE is water, membrane, sand, snow, mud, dent, rain, window, street, snowfall, crowd-BODIES,
-dense-TRIANGLES, plots-SURFACES, props-OBJECTS or town-BUILDINGS.
+SCENE is water, membrane, sand, snow, mud, dent, rain, wet, shop, window, street, snowfall,
+crowd-BODIES, dense-TRIANGLES, plots-SURFACES, props-OBJECTS or town-BUILDINGS.
 """
 
 import functools
@@ -40,6 +40,10 @@ GROUPS = {
         *(f"bake:{scene}:1024:250" for scene in ("street", "town-2000")),
         "cycles:street:1024:32",
     ],
+    "wide": ["click:shop:1024:24", "bake:shop:1024:24"],
+    "eevee": [
+        f"eevee:{scene}:1024:64" for scene in ("rain", "shop", "wet", "water", "membrane", "snow", "street")
+    ],
     "software": [
         *(f"{how}:{scene}:1024:24" for scene in ("water", "snow") for how in ("paint", "bake")),
         "bake:dent:1024:24",
@@ -50,12 +54,13 @@ GROUPS = {
 }
 CASE = (
     r"(bake|preview|click|read|check|cycles|eevee|paint|vertex):"
-    r"(water|membrane|sand|snow|mud|dent|rain|window|street|snowfall|(crowd|dense|plots|props|town)-\d+):\d+:\d+"
+    r"(water|membrane|sand|snow|mud|dent|rain|wet|shop|window|street|snowfall|(crowd|dense|plots|props|town)-\d+):\d+:\d+"
 )
 
 _ZIP_VARIABLE = "PETRICHOR_BENCH_ZIP"  # set for the child process that measures one case
 _RESULT_PREFIX = "figures "  # starts the line of JSON that the child prints
 _RAIN_SIDE = 1.15  # m of glass, which holds 50,000 drops
+_SHOP_SIDE = 7.0
 
 
 def measure(case: str, folder: Path) -> dict[str, float | str]:
@@ -82,6 +87,8 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
         "plots": (lambda: scenes.plots(int(count)), operators.add_footprints, {"selected": True}),
         "props": (lambda: scenes.props(int(count)), operators.add_footprints, {}),
         "rain": (lambda: scenes.pane(_RAIN_SIDE), operators.add_rain_glass, {}),
+        "wet": (lambda: scenes.pane(_RAIN_SIDE), operators.add_wet_surface, {}),
+        "shop": (lambda: scenes.pane(_SHOP_SIDE), operators.add_rain_glass, {}),
         "window": (lambda: None, operators.add_rain_glass, {}),  # The operator makes its own pane.
         "street": (scenes.street, operators.add_weather, {}),
         "snowfall": (scenes.street, operators.add_weather, {"kind": "SNOW"}),
@@ -89,6 +96,8 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
     }
     make, operator, options = choices[name]
     scene = cast(scenes.Scene, make())  # None only for the window, which Dynamic Paint cannot bake.
+    if how in ("cycles", "eevee") or name == "shop":
+        scenes.frame(scene[0], is_glass=name in ("rain", "shop", "water"))
     add, idle = functools.partial(operator, resolution=size, **options), ours.megabytes("VmRSS")
     kind = "WAVE" if make is scenes.wake else "DISPLACE"
     figures: dict[str, float] = {

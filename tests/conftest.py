@@ -32,7 +32,11 @@ def gpu_context():
 
 
 @pytest.fixture
-def scene():
+def scene(request):
     """A new, empty, unsaved file."""
+    if not request.node.get_closest_marker("blank_file"):
+        import studio
+
+        return studio.new_file()
     bpy.ops.wm.read_homefile(use_empty=True)
     return bpy.context.scene

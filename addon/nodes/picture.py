@@ -17,7 +17,7 @@ class MapOverPicture:
         self._longer = t.math("MAXIMUM", *map_size.parts()[:2])
 
     def by_slope(self, depth: float) -> Out:
-        """For a picture that lies so many of its longer sides behind. Texels are square even where pixels are not."""
+        """For a picture so many of its longer sides behind. Texels are square even if pixels are not."""
         slope = self._t.vector(self.channels["Red"] * self._scale_x, self.channels["Green"] * self._scale_y)
         return slope * (self._longer * depth)
 

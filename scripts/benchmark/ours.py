@@ -119,7 +119,7 @@ def bake(add: Callable[[], Any], idle: float, repeats: int) -> dict[str, float]:
         **(later[repeats // 2] if later else first),
         "first_bake_s": first["whole_s"],
         "frame_kB": module("bake.status").read_files(_effect()).bytes / len(watch.frames) / 1000,
-        **({"drops": len(watch.simulation.water.drops)} if watch.simulation else {}),
+        **({"drops": watch.simulation.water.table.count} if watch.simulation else {}),
         **memory,
     }
 
@@ -199,7 +199,11 @@ def render(add: Callable[[], Any], engine: str, width: int, samples: int) -> dic
 
     start_gpu()
     stage.finish(1, engine, width, samples)
+    context.scene.cycles.use_denoising = False
     without = seconds()
     add()
+    if engine == "EEVEE":  # So that it reads a bake's images, and has tracks to show.
+        ops.petrichor.bake_all(frame_end=6)
+        context.scene.frame_set(6)
     wet = seconds()
     return {"without_s": without, "with_s": wet, "ratio": wet / without}

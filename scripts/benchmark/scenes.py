@@ -128,3 +128,17 @@ def houses(count: int) -> Scene:
         building.location, building.scale = (x, y + math.copysign(15, y), 4), block.scale
         context.collection.objects.link(building)
     return road, bodies
+
+
+def frame(surface: Object, is_glass: bool) -> None:
+    """Fills the picture with the surface, unless the scene has its own camera."""
+    if context.scene.camera:
+        return
+    stage.surroundings("city")
+    is_upright = bool(surface.rotation_euler.x)
+    stage.camera((0, -1, 0) if is_upright else (0, -1.6, 2.2), (0, 0, 0), 32 if is_upright else 50)
+    if is_glass:
+        glass = stage.paint("Plain Glass", (1, 1, 1), 0)
+        stage.set_inputs(stage.node(glass, "BSDF_PRINCIPLED"), {"Transmission Weight": 1})
+        glass.use_raytrace_refraction = context.scene.eevee.use_raytracing = True
+        surface.active_material = glass

@@ -8,7 +8,7 @@ import pytest
 
 import studio
 from bl_ext.user_default.petrichor.addon.nodes.builder import Tree
-from stage import activate, camera, node, paint
+from stage import activate, camera, node, paint, sky
 
 ENGINES = ["CYCLES", pytest.param(studio.EEVEE, marks=pytest.mark.eevee)]
 UPRIGHT = (math.pi / 2, 0, 0)

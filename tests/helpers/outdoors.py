@@ -4,7 +4,6 @@ import bpy
 import numpy as np
 
 import studio
-from bl_ext.user_default.petrichor.addon.ui import refresh
 from stage import box, paint, sky
 from subjects import look_down
 
@@ -27,11 +26,7 @@ def roof(material=None, x=-2.0):
 
 def add(kind="RAIN", rate=10.0, **settings):
     bpy.ops.petrichor.add_weather(kind=kind, rate=rate, resolution=128)
-    with refresh.held():
-        for name, value in settings.items():
-            setattr(bpy.context.scene.petrichor.weather, name, value)
-    if settings:
-        refresh.changed(bpy.context.scene.petrichor.weather)
+    studio.set_all(bpy.context.scene.petrichor.weather, settings)
     return bpy.data.objects["Weather"]
 
 

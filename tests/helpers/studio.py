@@ -1,5 +1,6 @@
 """Builds scenes, and reads back what a bake or a render gave."""
 
+import functools
 import math
 import tempfile
 from pathlib import Path
@@ -11,6 +12,8 @@ from mathutils import Vector
 from bl_ext.user_default.petrichor.addon.bake import exr
 from bl_ext.user_default.petrichor.addon.bake import status as statuses
 from bl_ext.user_default.petrichor.addon.blender import kinds, records
+from bl_ext.user_default.petrichor.addon.effects.ground import refine_nodes
+from bl_ext.user_default.petrichor.addon.ui import refresh
 from stage import activate
 
 MODELS = Path(__file__).parents[3] / "shared" / "models"
@@ -38,6 +41,30 @@ def key(obj, name, values):
         value = [np.interp(frame, list(values), column) for column in columns]
         setattr(obj, name, value if len(value) > 1 else value[0])
         obj.keyframe_insert(name, frame=frame)
+
+
+def set_all(props, settings):
+    """With one new still, and not one for each."""
+    with refresh.held():
+        for name, value in settings.items():
+            setattr(props, name, value)
+    if settings:
+        refresh.changed(props)
+
+
+@functools.cache
+def _start_up_file():
+    bpy.ops.wm.read_homefile(use_empty=True)
+    refine_nodes.refine().use_fake_user = True
+    path = f"{tempfile.mkdtemp()}/startup.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
+    return path
+
+
+def new_file():
+    """Unsaved, and empty but for the largest node group, which is slow to build."""
+    bpy.ops.wm.read_homefile(filepath=_start_up_file())
+    return bpy.context.scene
 
 
 def import_model(name):

@@ -10,6 +10,7 @@ import stage
 import studio
 from bl_ext.user_default.petrichor.addon import compat
 from bl_ext.user_default.petrichor.addon.ui import refresh
+from studio import new_file
 
 ops = bpy.ops.petrichor
 PIXELS = 29  # across a picture. On a 2 m square at resolution 64, each covers 2 by 2 texels
@@ -134,11 +135,6 @@ EVERY = [*ON_MESHES, SCREEN]
 
 def each(subjects):
     return pytest.mark.parametrize("subject", subjects, ids=repr)
-
-
-def new_file():
-    bpy.ops.wm.read_homefile(use_empty=True)
-    return bpy.context.scene
 
 
 def clean(make):

@@ -12,6 +12,8 @@ import subjects
 from bl_ext.user_default.petrichor.addon.nodes import group
 from subjects import MEMBRANE, ON_MESHES, SNOW, WATER
 
+pytestmark = pytest.mark.blank_file
+
 ops = bpy.ops.petrichor
 
 

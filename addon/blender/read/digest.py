@@ -93,6 +93,10 @@ def _curves(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:
     return [*data.drivers, *(curve for bag in bags if bag for curve in bag.fcurves)]
 
 
+def is_keyed(block: bpy.types.ID, path: str) -> bool:
+    return any(curve.data_path == path for curve in _curves(block))
+
+
 def motion_curves(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:
     return [
         curve for curve in _curves(block) if not curve.data_path.startswith(("petrichor.", *_OF_THE_LOOK))

@@ -50,6 +50,7 @@ def opened(context: bpy.types.Context, effects: Sequence[Simulated]) -> Iterator
         for surface in surfaces:
             rendered.reveal(set_to, context.view_layer, surface)
         ours = [modifier for obj in surfaces for modifier in records.all_modifiers(obj)]
+        ours += [each for obj in scene.objects if obj.get(records.IS_OUTPUT) for each in obj.modifiers]
         for modifier in ours + [each for obj in bpy.data.objects for each in records.layer_modifiers(obj)]:
             set_to(modifier, "show_render", False)
             set_to(modifier, "show_viewport", False)

@@ -2,10 +2,10 @@
 
 import bpy
 
+from ...blender.write import compositor
 from ...ui.panels.widgets import draw_props
 from ..waves.panel import draw_sources
 from ..waves.settings import PetrichorRipples
-from . import compositor
 from .effect import MembraneRipples, ScreenRipple
 from .screen_settings import PetrichorScreen
 

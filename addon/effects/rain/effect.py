@@ -38,8 +38,7 @@ _PLAIN = ("rate", "gusts", "drying_time", "wetness", "wander", "fog", "fog_time"
 
 def has_begun(effect: kinds.AnyEffect, rate: float, follows_weather: bool) -> float:
     """A rate that is 0 throughout means that the rain is over, and a keyed one that it is yet to come."""
-    path = f"petrichor.{effect.spec.settings_name}.rate"
-    is_keyed = any(curve.data_path == path for curve in digest.motion_curves(effect.object))
+    is_keyed = digest.is_keyed(effect.object, f"petrichor.{effect.spec.settings_name}.rate")
     return min(rate, 1.0) if follows_weather or is_keyed else 1.0
 
 

@@ -32,7 +32,7 @@ def test_the_preview_shows_what_the_bake_will(scene, name):
     live.end()
     assert (shown(obj)[1] == still).all() and (seen != still).any()
     studio.bake(obj)
-    baked = studio.read(studio.folder_of(obj) / f"{map_name}_0006.exr")
+    baked = np.atleast_3d(studio.baked(obj, map_name, 6))
     assert np.abs(seen[..., : baked.shape[2]] - baked).max() <= 2e-3 * np.abs(baked).max()
 
 

@@ -128,6 +128,7 @@ def wide_rain():
 
 
 def camera_rain():
+    bpy.context.scene.frame_end = 8
     studio.key(camera((0, 0, 0), (0, 1, 0)), "location", {1: (0, 0, 0), 8: (0, 5, 0)})
     bpy.ops.petrichor.add_camera_rain(resolution=48)
     return bpy.context.object

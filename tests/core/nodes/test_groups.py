@@ -12,6 +12,8 @@ from bl_ext.user_default.petrichor.addon.nodes import edits
 from optics import add_lens, disc, inputs_of
 from stage import node, paint
 
+pytestmark = pytest.mark.blank_file
+
 ops = bpy.ops.petrichor
 OFFERED = [
     each

@@ -10,6 +10,8 @@ import build
 import studio
 from stage import box, mesh, paint
 
+pytestmark = pytest.mark.blank_file
+
 ADDS = ["add_rain_glass", "add_footprints"]
 
 

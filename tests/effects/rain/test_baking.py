@@ -13,8 +13,7 @@ from stage import activate, box, paint
 def add(pane, resolution=128, preset="SHOWER", **settings):
     activate(pane)
     bpy.ops.petrichor.add_rain_glass(resolution=resolution, preset=preset)
-    for name, value in settings.items():
-        setattr(pane.petrichor.rain, name, value)
+    studio.set_all(pane.petrichor.rain, settings)
     return pane
 
 
@@ -92,7 +91,7 @@ def test_the_rate_can_be_keyed(scene):
 
 
 def test_a_loop_joins_with_no_jump(scene):
-    pane = add(studio.pane(0.1), preset="DOWNPOUR", loop=True)
+    pane = add(studio.pane(0.3), 256, preset="DOWNPOUR", loop=True)
     studio.bake(pane, 36)
     frames = [wet(pane, frame) for frame in range(1, 37)]
     changes = [(a != b).mean() for a, b in zip(frames, frames[1:] + frames[:1], strict=True)]

@@ -22,8 +22,7 @@ def view(scene):
 
 def add(**settings):
     ops.add_camera_rain(resolution=64)
-    for name, value in settings.items():
-        setattr(bpy.context.object.petrichor.camera_rain, name, value)
+    studio.set_all(bpy.context.object.petrichor.camera_rain, settings)
     return bpy.context.object
 
 

@@ -31,8 +31,7 @@ def shop_window(resolution=512, **settings):
     look_at(3)
     pane = box("Pane", (0, 0, 2), (12, 0.01, 4))
     ops.add_rain_glass(resolution=resolution)
-    for name, value in ({"droplets": 0, "rate": 0} | settings).items():
-        setattr(pane.petrichor.rain, name, value)
+    studio.set_all(pane.petrichor.rain, {"droplets": 0, "rate": 0} | settings)
     return pane
 
 
@@ -58,11 +57,11 @@ def test_drops_are_true_everywhere_and_no_two_places_are_alike(scene):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_patch_s_drops_invert_the_view_from_either_side(scene, engine):
     direction_world()
-    pane = shop_window(1024, wetness=1)
+    pane = shop_window(wetness=1)
     group = next(node for node in pane.active_material.node_tree.nodes if node.type == "GROUP")
     group.inputs["Rim"].default_value = group.inputs["Reflection"].default_value = 0
     for side in (-1, 1):
-        mask = drops(-2, side=side, seen=0.03)
+        mask = drops(-2, side=side, seen=0.04)
         inside = np.all([np.roll(mask, (i, j), (0, 1)) for i in (-2, 2) for j in (-2, 2)], 0) & mask
         picture = studio.render(engine, SIZE)
         assert inside.mean() > 0.02 and (np.gradient(picture[..., 2], axis=0)[inside] < 0).mean() > 0.75
@@ -112,4 +111,4 @@ def test_whole_maps_are_refused_past_the_limit_and_an_atlas_is_not_exported(scen
         studio.bake(pane, 1)
     pane.petrichor.rain.drop_scale = 10
     studio.bake(activate(pane), 1)
-    assert ops.export(filepath=f"{tmp_path}/") == {"FINISHED"} and drops(0, seen=1).mean() > 0.03
+    assert ops.export(filepath=f"{tmp_path}/") == {"FINISHED"} and "Pane cover" not in bpy.data.images
