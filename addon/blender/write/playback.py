@@ -21,7 +21,7 @@ from . import curves, displace, modifiers
 BASE, BASE_EVERY = "_base", 12  # follows the name of a map that has a file only every so many frames
 
 _PARTS = 256  # of a frame. Rounding to these keeps a whole frame from falling just short of itself
-FRAMES_IN = "Frames into the Bake"  # a parameter of a record's own Geometry Nodes, which is driven
+FRAMES_IN = "Frames Played"  # a parameter of a record's own Geometry Nodes, which is driven
 _NEXT = "Displace Next"
 _CHANNELS = ("factor_red", "factor_green", "factor_blue")
 
