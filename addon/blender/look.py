@@ -154,7 +154,8 @@ class MaterialLook(Look[Shown]):
         shared_look.link(self.group_nodes(), self.effect.record.shared_look)
 
     def lift(self) -> LookState:
-        obj, values = self.effect.object, overlay.get_values(self.group_nodes())
+        obj, every = self.effect.object, overlay.get_values(self.group_nodes())
+        values = {key: value for key, value in every.items() if key[1] not in material_edits.SET_BY_US}
         had = {index: materials.in_slot(obj, index) for index in self.slots()}
         ours = materials.ours(self.slot_list)
         materials.restore(self.effect.record, self.slot_list)

@@ -1,7 +1,7 @@
 // For each drop: the highest in rank of the active drops that would swallow it, and one that it would swallow.
 //@ field starts
 //@ depth marks
-//@ const float unit_cap
+//@ const float cap_volume
 //@ const int count
 //@ stage fragment
 #include "rain/meeting.glsl"
@@ -21,7 +21,7 @@ bool is_trail_of(Drop bead, Drop head) {
 vec4 texel_value(ivec2 at) {
   int row = min(at.y * 256 + at.x, count - 1);
   Drop drop = drop_at(row);
-  float radius = radius_of(drop.volume, unit_cap);
+  float radius = radius_of(drop.volume, cap_volume);
   vec3 normal = normal_of(drop.triangle);
   vec3 aside = unit(cross(normal, vec3(0.48, 0.6, 0.64))) * (0.8 * radius);
   ivec2 size = textureSize(marks, 0);
@@ -42,7 +42,7 @@ vec4 texel_value(ivec2 at) {
     vec3 back = table_entry(starts, other_row, 0).xyz - other.place;
     vec3 offset = drop.place - other.place;
     offset -= back * clamp(dot(offset, back) / max(dot(back, back), 1e-20), 0.0, 1.0);
-    if (length(offset) > MERGE_DISTANCE * (radius + radius_of(other.volume, unit_cap)) || is_trail_of(drop, other) ||
+    if (length(offset) > MERGE_DISTANCE * (radius + radius_of(other.volume, cap_volume)) || is_trail_of(drop, other) ||
         is_trail_of(other, drop)) {
       continue;
     }

@@ -135,15 +135,16 @@ def test_a_truck_has_rain_on_its_glass_and_on_its_paint(scene, names):
         ADD[name]()
     rain, wet = (studio.effect(truck, name) for name in ("RAIN", "WET"))
     assert rain.slots == [glass] and wet.slots == sorted({0, 1, 2} - {glass})
-    assert rain.drop_scale == pytest.approx(1) and wet.drop_scale >= 1
+    assert rain.drop_scale == pytest.approx(1) and wet.drop_scale == 1
     studio.bake(truck, 2)
     for name in names:
         assert maps(truck, name)["drops_0002.exr"][..., 3].max() > 0
     layers = truck.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.uv_layers
     for effect in (rain, wet):
-        nodes = truck.material_slots[effect.slots[0]].material.node_tree.nodes
+        reader, nodes = effect.record.reader, truck.material_slots[effect.slots[0]].material.node_tree.nodes
+        assert reader in {getattr(node, "node_tree", None) for node in nodes}
         name = "petrichor_uv" + effect.record.uv_suffix
-        assert name in layers and name in {node.uv_map for node in nodes if node.type == "UVMAP"}
+        assert name in layers and name in {node.uv_map for node in reader.nodes if node.type == "UVMAP"}
 
 
 def test_the_artists_values_outlast_a_change_under_them():

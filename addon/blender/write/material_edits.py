@@ -14,7 +14,7 @@ ORIGINAL = (
     "petrichor_original"  # the material that it stands in for. This keeps that in the file, even after a Join
 )
 
-_SET_BY_US = {"Scale", "Unit Scale", "Solid", "Dry Roughness", "Soaks"}
+SET_BY_US = {"Scale", "Unit Scale", "Solid", "Dry Roughness", "Soaks"}
 
 
 def note_original(material: bpy.types.Material, under: bpy.types.Material | None) -> None:
@@ -43,7 +43,7 @@ def is_edited(
             if any(not curve.driver and curve.data_path.startswith(node.path_from_id()) for curve in curves):
                 return True
             for socket in [
-                each for each in group.inputs if each.name in node.inputs and each.name not in _SET_BY_US
+                each for each in group.inputs if each.name in node.inputs and each.name not in SET_BY_US
             ]:
                 for value in edits.values([node.inputs[socket.name]]) if socket.default is not None else ():
                     if not np.allclose(np.ravel(value)[:3], socket.default, atol=1e-5):

@@ -105,8 +105,12 @@ def _softening(t: Tree, inputs: Out) -> Out:
 
     Cycles' denoiser is told of a rough face's normal. It is told nothing of a sharp one, and wipes it away.
     """
-    metres = t.add("ShaderNodeCameraData")["View Distance"] / inputs["Scale"]
-    is_small = metres.ramp(0.25, 0.7) * inputs["Thickness"].ramp(2.0, 4.0, 1.0, 0.0)
+    place = t.add("ShaderNodeTexCoord")
+    off_axis, off_centre = (
+        each * (1.0, 1.0, 0.0) for each in (place["Camera"], place["Window"] - (0.5, 0.5, 0.0))
+    )
+    metres_seen = off_axis.length() / (off_centre.length() * inputs["Scale"])  # about, across the picture
+    is_small = metres_seen.ramp(0.3, 0.8) * inputs["Thickness"].ramp(2.0, 4.0, 1.0, 0.0)
     return is_small * is_cycles(t.add("ShaderNodeNewGeometry")) * _SOFT
 
 

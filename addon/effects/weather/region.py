@@ -128,6 +128,9 @@ class Survey:
         rows = {obj.session_uid: row for obj, row in region.rows.items()}
         region.site = Site(
             Shelter.of_mesh(still.points, still.triangles, shears, width, side, levels),
+            Shelter.of_mesh(
+                still.points, still.triangles, shelter.shears(np.zeros(2), 1.6), width, side // 2, 1
+            ),
             tops,
             drawer.heights(width * MOVERS_WIDTH),
             lambda uid: rows.get(uid, 0),

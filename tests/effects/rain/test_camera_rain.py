@@ -38,6 +38,7 @@ def test_it_changes_the_picture_only_under_drops_and_remove_puts_all_back(scene,
     assert (share == 0).mean() > 0.2 and change[share == 0].max() < 1e-3 and change[share > 0.5].mean() > 0.02
     ops.add_screen_ripple(resolution=32)
     ops.remove(effect="CAMERA_RAIN"), ops.remove(effect="SCREEN")
+    bpy.data.batch_remove([image for image in bpy.data.images if image.type == "COMPOSITING"])
     assert studio.census() == before and np.array_equal(studio.render(samples=1), clear)
 
 

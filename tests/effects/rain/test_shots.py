@@ -155,11 +155,15 @@ def test_droplets_stay_put_on_a_mesh_that_bends(scene):
 
 @pytest.mark.skipif(bool(bpy.app.binary_path), reason="Debian's Blender has no denoiser")
 def test_drops_survive_the_denoiser(scene):
-    surroundings("city"), camera((0, -1.2, 0), (0, 0, 0), 300)
+    surroundings("city"), camera((0, -1.2, 0), (0, 0, 0), 30)
+    render = scene.render
+    render.use_border = render.use_crop_to_border = True
+    render.border_min_x = render.border_min_y = 0.45
+    render.border_max_x = render.border_max_y = 0.55
     add(studio.pane(0.2), resolution=256)
     true, denoised = (
-        fine_detail(studio.render(size=96, samples=64)),
-        fine_detail(studio.render(size=96, samples=16, denoise=True)),
+        fine_detail(studio.render(size=960, samples=64)),
+        fine_detail(studio.render(size=960, samples=16, denoise=True)),
     )
     print(kept := (true * denoised).sum() / (true * true).sum())
     assert kept > 0.62

@@ -84,7 +84,7 @@ class Solver:
         claims, on_glass = Depth(runs.size), {"triangles": self._triangles, "starts": drops.fields[0]}
         with draw_to_depth(self._marks):
             _MARK.numbered(count, **meeting, **on_glass, sizes=(cap.unit_volume, 0.001 + 0.7 * self._cell))
-        _FIND(partners, **meeting, **on_glass, marks=self._marks, unit_cap=cap.unit_volume, count=count)
+        _FIND(partners, **meeting, **on_glass, marks=self._marks, cap_volume=cap.unit_volume, count=count)
         meeting["partners"] = partners
         with draw_to_depth(claims):
             _CLAIM.numbered(count, **meeting)

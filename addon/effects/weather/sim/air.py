@@ -88,9 +88,7 @@ def drips(site: Site, seed: int) -> Array:
         places = np.column_stack(
             [(np.column_stack([columns, rows]) + 0.5) * texel - width / 2, tops[rows, columns]]
         )
-        # Slanting rain reaches in under an overhang, and not into a wall.
-        under = places - outwards * 0.3 * texel - np.outer(0.8 * (tops - beyond)[rows, columns], (0, 0, 1))
-        overhangs = site.shelter.is_open(under).any(1)
+        overhangs = site.from_the_sides.is_open(places - outwards * texel - (0, 0, 0.3 + 2 * texel)).any(1)
         found.append(np.column_stack([places + outwards * texel * 0.7, beyond[rows, columns]])[overhangs])
     edges = random.permutation(np.concatenate(found))[:_MAX_DRIPS]
     table = np.zeros(len(edges), BIRTH)
