@@ -32,6 +32,7 @@ def camera_rain(t: Tree, inputs: Out) -> list[Out]:
         spread = t.math("MAXIMUM", *over.size.parts()[:2]) * _SPREAD
         blurred = t.add("CompositorNodeBlur", inputs["Image"], size=t.vector(spread, spread))
         through = over.shifted(blurred, over.by_slope(_DEPTH))
+        through = t.add("CompositorNodeBlur", through, size=t.vector(spread, spread) * 0.45)
         share = t.math("MINIMUM", over.channels["Blue"] * 1.6, 1.0) * inputs["Opacity"]
         return [t.mix(share, inputs["Image"], through)]
 
