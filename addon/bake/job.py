@@ -3,7 +3,6 @@
 import functools
 import time
 import zlib
-from collections import defaultdict
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
@@ -72,9 +71,7 @@ class Job:
         if not leftover or not leftover.is_finished:
             run.start(first)
         self._steps, self._trace = 0, Trace(first)
-        self._files: dict[str, MapFiles] = defaultdict(
-            functools.partial(MapFiles, self._writer, _compression(self.effect))
-        )
+        self._files: dict[str, MapFiles] = {}
         self._differences: Differences | None = None
         self._visited = first.surface_pose.box
         due = time.monotonic() + CHECKPOINT_EVERY
@@ -114,6 +111,10 @@ class Job:
             )
             maps = self._differences.split(maps, frame)
         for name, field in maps.items():
+            if name not in self._files:
+                # Where most texels are zero, RLE takes half ZIP's time, for a fifth more bytes.
+                is_sparse = steady and name.startswith(steady)
+                self._files[name] = MapFiles(self._writer, image_files.RLE if is_sparse else image_files.ZIP)
             self._files[name].write(field, self.draft.folder / paths.file_name(name, frame, self._frames))
 
     def _progress(self) -> dict[str, object]:
@@ -174,11 +175,6 @@ class Job:
         record.stretch = units.stretch(self._context.scene)
         record.cache_folder = self.effect.object_props.cache_folder
         links.show(record, self.draft.folder, bpy.data.filepath)
-
-
-def _compression(effect: Simulated) -> str:
-    """Where most texels are zero, RLE takes half ZIP's time, for a fifth more bytes."""
-    return image_files.RLE if effect.spec.is_sparse else image_files.ZIP
 
 
 @functools.cache

@@ -52,7 +52,6 @@ class Spec:
     uses_halo_particles: bool = False  # as bodies
 
     export_map: str = "height"  # empty if it has none
-    is_sparse: bool = False  # whether most texels of its maps are zero
     steady_map: str = ""  # one in which few texels change, so that a bake can hold differences
     memory_bytes: float = 0.0  # for each texel: on the GPU, at the most
     disk_bytes: float = 0.0  # and in the files of a typical frame

@@ -100,12 +100,6 @@ def prepare_material(material: bpy.types.Material) -> None:
     tree.finish((output.location.x - 200, output.location.y - 420))
 
 
-def set_thickness(tree: bpy.types.NodeTree, thickness: float) -> None:
-    """Of a prepared material, in its object's units. With any, EEVEE bends the view again as it leaves."""
-    for node in [node for node in tree.nodes if node.label == NO_THICKNESS]:
-        Tree(tree).feed(node.outputs[0], thickness)
-
-
 def prepare_scene(scene: bpy.types.Scene) -> str:
     """Turns on what EEVEE needs to refract sharply, and says what that was."""
     changes = []

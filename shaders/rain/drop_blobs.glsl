@@ -9,6 +9,7 @@
 #include "rain/read_drops.glsl"
 #include "rain/glass.glsl"
 
+#define RADIUS_STEP 0.00006  // m
 #define SPREADING 0.05  // s that a drop takes to spread when it lands
 #define BREAKING 0.45   // s in which a trail breaks into beads
 #define THREAD_LASTS vec2(0.6, 1.5)  // s until a trail has broken up: the least and the most
@@ -25,7 +26,7 @@ vec4 texel_value(ivec2 at) {
   float holding_radius = sizes.w;   // the radius of the largest drop that an upright pane holds
   Drop drop = drop_at(min(at.y * 256 + at.x / 5, counts.x - 1));
   vec3 place = drop.place;
-  float radius = exp(round(48.0 * log(radius_of(drop.volume, unit_cap))) / 48.0);
+  float radius = max(round(radius_of(drop.volume, unit_cap) / RADIUS_STEP), 0.5) * RADIUS_STEP;
   float age = drop.age;
   float running = min(drop.speed / 0.05, 1.0);
   float id = drop.id;

@@ -175,7 +175,17 @@ def render(engine="CYCLES", size=64, samples=8, alpha=False, denoise=False):
 
 def census():
     """All that a failed or undone operator must leave as it was."""
-    names = ("objects", "meshes", "materials", "images", "textures", "node_groups", "cameras", "scenes")
+    names = (
+        "objects",
+        "meshes",
+        "materials",
+        "images",
+        "textures",
+        "node_groups",
+        "cameras",
+        "scenes",
+        "lightprobes",
+    )
     blocks = {kind: sorted(block.name for block in getattr(bpy.data, kind)) for kind in names}
     objects = {
         obj.name: (

@@ -1,5 +1,7 @@
 """Child objects that hold what a bake makes besides maps: points, or a mesh."""
 
+from collections.abc import Callable
+
 import bpy
 import numpy as np
 
@@ -19,7 +21,7 @@ def show(
     triangles: Array | None = None,
 ) -> bpy.types.Object:
     """Each row of the table is a vertex: at its `place`, with its other columns as attributes."""
-    obj = _ensure(record, name)
+    obj = ensure(record, name)
     mesh = mesh_of(obj)
     mesh.clear_geometry()
     mesh.vertices.add(len(table))
@@ -46,13 +48,15 @@ def own(record: PetrichorRecord, entry: records.PetrichorOutput) -> bpy.types.Ob
     return entry.object if entry.object and entry.object.parent == owner(record) else None
 
 
-def _ensure(record: PetrichorRecord, name: str) -> bpy.types.Object:
+def ensure(
+    record: PetrichorRecord, name: str, make_data: Callable[[str], bpy.types.ID] | None = None
+) -> bpy.types.Object:
     if name not in record.outputs:
         record.outputs.add().name = name
     entry, parent = record.outputs[name], owner(record)
     if not own(record, entry):
         label = f"{parent.name} {name}"
-        made = entry.object = bpy.data.objects.new(label, bpy.data.meshes.new(label))
+        made = entry.object = bpy.data.objects.new(label, (make_data or bpy.data.meshes.new)(label))
         made.parent, made.hide_select, made[records.IS_OUTPUT] = parent, True, True
     for collection in parent.users_collection if not entry.object.users_collection else ():
         collection.objects.link(entry.object)
@@ -68,8 +72,8 @@ def drop(record: PetrichorRecord, name: str) -> None:
 
 
 def delete(obj: bpy.types.Object) -> None:
-    mesh, materials = obj.data, mesh_of(obj).materials[:]
+    data, materials = obj.data, list(getattr(obj.data, "materials", ()))
     for modifier in obj.modifiers:
         modifiers.let_go(modifier)
     bpy.data.objects.remove(obj)
-    records.discard(mesh, *materials)
+    records.discard(data, *materials)

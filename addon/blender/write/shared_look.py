@@ -21,6 +21,7 @@ _OF_ONE_OBJECT = {
     "Droplets",
     "Film",
     "Solid",
+    "Depth",
     "Dry Roughness",
     "Soaks",
 }

@@ -1,5 +1,7 @@
 """City lights at dusk, out of focus, all round a piece of glass that would have nothing to refract."""
 
+from typing import cast
+
 import bpy
 import numpy as np
 
@@ -12,7 +14,7 @@ from ...nodes import edits, material
 from ...nodes.builder import Out, Tree
 from ...props import owner
 
-NAME = "Backdrop"
+NAME, _PROBE = "Backdrop", "Backdrop Probe"
 
 _HALF_SIDE = 30.0  # m, so that a new camera's clipping reaches its corners
 _GREY = 0.050876  # of the world that Blender starts with
@@ -67,6 +69,7 @@ def _lights(t: Tree) -> Out:
 def show(record: PetrichorRecord, scene: bpy.types.Scene, is_on: bool) -> None:
     if not is_on:
         outputs.drop(record, NAME)
+        outputs.drop(record, _PROBE)
     elif NAME not in record.outputs or not outputs.own(record, record.outputs[NAME]):
         table = np.zeros(8, [("place", "f4", 3)])
         table["place"] = (np.indices((2, 2, 2)).reshape(3, 8).T * 2 - 1) * _HALF_SIDE / units.metres(scene)
@@ -79,3 +82,19 @@ def show(record: PetrichorRecord, scene: bpy.types.Scene, is_on: bool) -> None:
             made.cycles.emission_sampling = "NONE"  # type: ignore[attr-defined]
         edits.name(made)
         mesh_of(obj).materials.append(made)
+        _add_probe(record, _HALF_SIDE / units.metres(scene))
+
+
+def _add_probe(record: PetrichorRecord, reach: float) -> None:
+    """Without it, EEVEE's glass would show the world for all that is off the screen."""
+    obj, glass = (
+        outputs.ensure(record, _PROBE, lambda name: bpy.data.lightprobes.new(name, "SPHERE")),
+        owner(record),
+    )
+    obj.matrix_parent_inverse, obj.location = (
+        glass.matrix_world.inverted_safe(),
+        glass.matrix_world.translation,
+    )
+    probe = cast(bpy.types.LightProbeSphere, obj.data)
+    probe.influence_distance, probe.show_influence = reach, False
+    probe.clip_start, probe.clip_end = 0.7 * reach, 2 * reach

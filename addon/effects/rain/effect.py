@@ -62,7 +62,6 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         needs_raytracing=True,
         marks_at_rest=False,
         export_map="drops",
-        is_sparse=True,
         steady_map="drops",
         memory_bytes=170,
         disk_bytes=1.3,

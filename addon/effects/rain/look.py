@@ -1,7 +1,5 @@
 """The materials that show rain. One that builds on the artist's own is a copy of it."""
 
-from typing import cast
-
 import bpy
 import numpy as np
 
@@ -16,7 +14,7 @@ from ...errors import PetrichorError
 from ...nodes import material, overlay, wetting
 from ...nodes.builder import Out, Tree, Value
 from ...nodes.group import Group
-from ...nodes.refraction import prepare_material, set_thickness
+from ...nodes.refraction import prepare_material
 from ...surface.state import part_of
 from . import backdrop, drips, nodes, reader
 from .effect import RainGlass
@@ -74,8 +72,9 @@ class GlassLook(_RainLook):
     def fit(self, surface: Surface, findings: Findings, is_live: bool) -> None:
         """EEVEE takes solid glass for a ball or a slab."""
         is_chunky = float(findings.get("thickness", 0)) > 0.1 * np.ptp(surface.points, axis=0).min()
+        areas = surface.triangles.areas
         for made in materials.ours(self.slot_list) if self.effect.props.solid else ():
-            made.thickness_mode = "SPHERE" if is_chunky else "SLAB"
+            made.thickness_mode = "SPHERE" if is_chunky and areas.max() < 0.02 * areas.sum() else "SLAB"
         super().fit(surface, findings, is_live)
 
     def sync(self, scene: bpy.types.Scene) -> None:
@@ -85,7 +84,7 @@ class GlassLook(_RainLook):
         backdrop.show(self.effect.record, scene, props.backdrop)
         for node in [node for node in self.group_nodes() if "Solid" in node.inputs]:
             overlay.set_input(node, "Solid", float(props.solid))
-            set_thickness(cast(bpy.types.NodeTree, node.id_data), props.solid * narrowest)
+            overlay.set_input(node, "Depth", narrowest)
 
     def make_material(self, under: Material | None) -> Material:
         """Rain Glass, with the holes of the material that it replaces. A lens is wetted, not replaced."""
@@ -100,6 +99,9 @@ class GlassLook(_RainLook):
         else:
             colour = 0.7, 0.82, 0.9, 0.35
             made = material.new("Rain Glass", colour, lambda t: self.wet(t, nodes.rain_glass))
+        glass = Out(Tree(made.node_tree), overlay.find(made, [nodes.rain_glass])[0].outputs["Thickness"])
+        for output in overlay.outputs(made):
+            glass.tree.feed(output.inputs["Thickness"], glass)
         prepare_material(made)
         return made
 

@@ -134,8 +134,15 @@ def _haze(t: Tree) -> Out:
         _FOG_BLUR,
         factor("Alpha", "0 where the glass has a hole", 1.0),
         factor("Solid", "1 for glass that is no pane, and so bends the view itself", 0.0),
+        Socket(
+            "Depth", "Float", "How thick EEVEE takes solid glass to be, in the object's units", 0.0, (0, 1e6)
+        ),
     ],
-    outputs=[Socket("BSDF", "Shader", "The wet glass"), _WET],
+    outputs=[
+        Socket("BSDF", "Shader", "The wet glass"),
+        _WET,
+        Socket("Thickness", "Float", "For the Material Output"),
+    ],
     refracts=True,
 )
 def rain_glass(t: Tree, inputs: Out) -> list[Out]:
@@ -157,7 +164,9 @@ def rain_glass(t: Tree, inputs: Out) -> list[Out]:
         )
         solid = t.mix(is_light(t), t.mix(0.18 * inputs["Fog"] * (1 - water["Wet"]), solid, _haze(t)), clear)
         glass = t.mix(inputs["Solid"], glass, solid)
-        return [t.mix(inputs["Alpha"], t.add("ShaderNodeBsdfTransparent"), glass), water["Wet"]]
+        # EEVEE would bend the view back as it leaves, by the same drop.
+        thickness = inputs["Solid"] * inputs["Depth"] * (1 - water["Wet"])
+        return [t.mix(inputs["Alpha"], t.add("ShaderNodeBsdfTransparent"), glass), water["Wet"], thickness]
 
 
 @define(

@@ -80,7 +80,7 @@ class _Place:
         return inside * t.vector(*(axis.length() for axis in axes)) * self._maps["Metres"]
 
     def _exposure(self) -> Out:
-        """Two looks along each direction. The scattered one can only dry, so no rain gets indoors."""
+        """Two scattered looks along each direction. Both must be open, so no rain gets indoors."""
         t, maps = self._t, self._maps
         level = maps.shelter_level(self.position)
         texel = level[0] / maps["Resolution"]
@@ -90,11 +90,14 @@ class _Place:
         spot = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", self.position * (1 / _SPOT)))["Color"]
         scatter = (spot - 0.5) * (self.level * 0.7) + (self.blotch["Color"] - 0.5) * (2.2 - 1.6 * self.level)
         along = scatter - self.normal * scatter.dot(self.normal)
-        reached, faced = [], []
+        opposite, reached, faced = along * (self.is_wall * 0.7), [], []
         for index in range(4):
             faced.append(t.math("MAXIMUM", self.normal.dot(maps[f"Shear {index}"] + _UP), 0.0))
             scattered = clear + along * (-1.0) ** index
-            is_open = maps.clearance(clear, index, level) > texel * -0.5 - self.level * 0.03
+            is_open = (
+                maps.clearance(clear - opposite * (-1.0) ** index, index, level)
+                > texel * -0.5 - self.level * 0.03
+            )
             reached.append(faced[-1] * is_open * (maps.clearance(scattered, index, level) > -0.8))
         total = faced[0] + faced[1] + faced[2] + faced[3]
         of_still = (reached[0] + reached[1] + reached[2] + reached[3]) / t.math("MAXIMUM", total, 0.1)

@@ -51,7 +51,7 @@ def test_a_scene_with_a_world_of_its_own_gets_a_backdrop_only_if_asked(scene):
     pane = add(studio.pane())
     assert len(scene.objects) == 2
     pane.petrichor.rain.backdrop = True
-    assert len(scene.objects) == 3
+    assert len(scene.objects) == 4
     bpy.ops.object.delete()
     assert len(scene.objects) == 1
 

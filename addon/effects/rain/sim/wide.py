@@ -140,6 +140,7 @@ class WideRain:
         values = np.dstack(
             [wetted, fogged, exposure, np.where(rise > LEVEL, -1, _fetch(chart, settings.scale))]
         )
+        values = np.round(values * 16) / 16  # Its file is then far smaller.
         self._whole, self._cover = Field.from_array(values), PingPong(chart.size, 4)
         self._cover.now.upload(values)
         self._is_wiped, self._flow = False, -1.0
