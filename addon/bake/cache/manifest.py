@@ -11,7 +11,7 @@ from typing import Any
 from ...errors import PetrichorError
 from . import paths
 
-FORMAT = 1
+FORMAT = 2
 NAME = "manifest.json"
 
 

@@ -124,6 +124,11 @@ def weather():
         yield from move_in_view()
         yield from press("ctrl+z")
     yield from until(lambda: "Weather" not in bpy.context.scene.objects)
+    yield from click("add_camera_rain")
+    yield from until(lambda: "Camera Rain" in bpy.context.scene.objects)
+    yield from click("petrichor.bake(")
+    yield from until(lambda: active().petrichor.effects[0].baked)
+    yield from picture("camera")
 
 
 def lens():
