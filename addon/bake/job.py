@@ -12,7 +12,7 @@ import numpy as np
 from ..blender.kinds import Simulated
 from ..blender.read import units, unmarked
 from ..blender.read.scene import SceneReader
-from ..blender.write import uv_source
+from ..blender.write import playback, uv_source
 from . import checkpoint, image_files, showing, status
 from .cache import folders, links, manifest, paths
 from .cache.draft import Draft
@@ -112,9 +112,9 @@ class Job:
             maps = self._differences.split(maps, frame)
         for name, field in maps.items():
             if name not in self._files:
-                # Where most texels are zero, RLE takes half ZIP's time, for a fifth more bytes.
-                is_sparse = steady and name.startswith(steady)
-                self._files[name] = MapFiles(self._writer, image_files.RLE if is_sparse else image_files.ZIP)
+                # On a whole map of drops, RLE takes half ZIP's time, for a fifth more bytes.
+                is_dense = steady and name == steady + ("" if self._origin["whole"] else playback.BASE)
+                self._files[name] = MapFiles(self._writer, image_files.RLE if is_dense else image_files.ZIP)
             self._files[name].write(field, self.draft.folder / paths.file_name(name, frame, self._frames))
 
     def _progress(self) -> dict[str, object]:

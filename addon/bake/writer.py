@@ -18,7 +18,7 @@ from . import exr, image_files, workers
 from .workers import SharedArray, Worker
 
 WORTH_WORKERS = 2e7  # texels in all, which take one core about half a second
-_MAX_PENDING = 9  # files
+_MAX_PENDING = 9  # files that are held in memory
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,8 @@ class Writer:
 
     def write(self, path: Path, buffer: Buffer, kind: str) -> Ticket:
         """The buffer must be left alone until the ticket is done."""
-        self.wait(_MAX_PENDING)
+        while sum(bool(ticket.buffer) for ticket in self._pending) > _MAX_PENDING:
+            self.wait(len(self._pending) - 1)
         worker = min(self.ready(), key=lambda each: each.sent - each.done, default=None)
         if worker and buffer.shared:
             return self._send(worker, path, {"kind": kind, "pixels": buffer.shared.address}, buffer)
@@ -70,7 +71,7 @@ class Writer:
         return Ticket(path)
 
     def copy(self, source: Ticket, path: Path) -> None:
-        self.wait(_MAX_PENDING)
+        self.wait(3 * _MAX_PENDING)
         if source.worker:
             self._send(source.worker, path, {"source": str(source.path)})
         else:

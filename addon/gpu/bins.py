@@ -19,11 +19,14 @@ class Bins:
         self.bits = bits = max((max(size) - 1).bit_length() - (6 if passes.prefers_compute() else 8), 3)
         self._shape = rows, columns = tuple(((length - 1) >> bits) + 1 for length in size[::-1])
         self._boxes = boxes.rows()
-        left, bottom, right, top = (self._boxes.astype(np.int16) >> bits).T
+        left, bottom, right, top = self._boxes.T.astype(np.int16, order="C") >> bits
         across, first = right - left + 1, bottom.astype(np.uint16) * columns + left.astype(np.uint16)
         # Most boxes lie in one tile, so only the extra tiles of the others are enumerated.
-        non_empty, extra = np.flatnonzero(across), (across * (top - bottom + 1).astype(np.int32) - 1).clip(0)
-        large = np.flatnonzero(extra)
+        non_empty, extra = (
+            np.flatnonzero(across > 0),
+            (across * (top - bottom + 1).astype(np.int32) - 1).clip(0),
+        )
+        large = np.flatnonzero(extra > 0)
         which, number = counted(extra[large])
         large = large[which]
         row, column = np.divmod(number.astype(np.int32) + 1, across[large])

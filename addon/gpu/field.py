@@ -134,6 +134,14 @@ class Table(Field):
     def rows(self) -> Array:
         return self.read().reshape(-1, self.size[0] // 64)[: self.count]
 
+    def rows_at(self, indices: Array) -> Array:
+        """A few are read one by one, which is sooner done than to read all."""
+        width = self.size[0] // 256
+        if len(indices) > 4:
+            return self.rows()[indices]
+        parts = [self.read_part(row % 256 * width, row // 256, width, 1) for row in indices.tolist()]
+        return np.reshape(parts, (-1, 4 * width))
+
 
 def flat_field(*parts: Array) -> Field:
     """A field of the arrays' values, flattened and joined, in rows of 1,024 texels."""

@@ -41,3 +41,4 @@ def arrange(tree: NodeTree, nodes: list[Node], origin: tuple[float, float]) -> N
     # All at once, as Blender goes through the whole tree after each single change.
     every = [part for node in tree.nodes for part in places.get(node, node.location_absolute[:])]
     tree.nodes.foreach_set("location_absolute", every)
+    tree.nodes.foreach_set("select", [node.select and node not in places for node in tree.nodes])

@@ -125,7 +125,7 @@ class Tree:
     def place(self, kind: str, *values: Value, options: Options | None = None, **named: Value) -> Node:
         """Like `add`, for a node that may have no output. Returns the node."""
         node = self.tree.nodes.new(kind)
-        node.parent, node.select = self._frame, False
+        node.parent = self._frame
         self._added.append(node)
         for name, value in (options or {}).items():
             setattr(node, name, value)

@@ -143,7 +143,9 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         air = np.array(props.wind) * metres + wind.at(
             np.linalg.inv(surface.from_world)[:3, 3], scene, surface.depsgraph
         )
-        plain = {name: getattr(props, name) for name in _PLAIN} | {"gusts": props.gusts * metres}
+        plain: dict[str, Any] = {name: getattr(props, name) for name in _PLAIN} | {
+            "gusts": props.gusts * metres
+        }
         if sky:
             plain, air = plain | {"rate": sky.rate_on_glass, "gusts": sky.gusts}, air + sky.wind
         return RainSettings(

@@ -90,7 +90,7 @@ class _Place:
         spot = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", self.position * (1 / _SPOT)))["Color"]
         scatter = (spot - 0.5) * (self.level * 0.7) + (self.blotch["Color"] - 0.5) * (2.2 - 1.6 * self.level)
         along = scatter - self.normal * scatter.dot(self.normal)
-        opposite, reached, faced = along * (self.is_wall * 0.7), [], []
+        opposite, reached, faced = along * (0.7, 0.7, 0.0) * self.is_wall, [], []
         for index in range(4):
             faced.append(t.math("MAXIMUM", self.normal.dot(maps[f"Shear {index}"] + _UP), 0.0))
             scattered = clear + along * (-1.0) ** index

@@ -93,13 +93,13 @@ class Solver:
             _GAIN.numbered(count, **meeting)
         meeting |= {"gains": gains, "triangles": self._triangles}
         report = _fill(_MERGE, merged, **meeting, count=count, max_volume=physics.MAX_VOLUME)
-        return Outcome(merged, *report.rows().T)
+        return Outcome(merged, *report.rows().T.copy())
 
     def gather(
         self, outcome: Outcome, kept: Array, arrivals: Array, last_id: int, trails: Field
     ) -> DropTable:
         """The kept rows in their order, then the beads, then the arrivals. Adds runs to `trails`."""
-        shedding = np.flatnonzero(outcome.beads)
+        shedding = np.flatnonzero(outcome.beads > 0)
         parent, number = counted(outcome.beads[shedding].astype(int))
         first_arrival = len(kept) + len(parent)
         sources = np.zeros((first_arrival + len(arrivals), 4), np.float32)

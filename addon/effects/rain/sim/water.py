@@ -103,13 +103,13 @@ class Water:
         self.budget.dried += float(outcome.dried.sum(dtype=float))
         self.budget.run_off += float(outcome.fallen.sum(dtype=float))
         fell = np.flatnonzero((outcome.fallen > 0) & (outcome.left == 0))
-        self.drips = outcome.drops.fields[0].rows()[fell] if len(fell) else self.drips[:0]
+        self.drips = outcome.drops.fields[0].rows_at(fell)
         kept = self._thinned(outcome.left, landing.MAX_DROPS - self.beads - len(arrivals))
         self.table = self._solver.gather(outcome, kept, arrivals, first_id, trails)
 
     def _thinned(self, volumes: Array, room: int) -> Array:
         """The rows to keep. Past the limit the smallest dry, as a bake must not fail half way."""
-        kept = np.flatnonzero(volumes)
+        kept = np.flatnonzero(volumes > 0)
         if (excess := len(kept) - max(room, 0)) > 0:
             smallest = np.argsort(volumes[kept], kind="stable")[:excess]
             self.budget.dried += float(volumes[kept[smallest]].sum(dtype=float))
