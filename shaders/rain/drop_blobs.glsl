@@ -9,7 +9,7 @@
 #include "rain/read_drops.glsl"
 #include "rain/glass.glsl"
 
-#define RADIUS_STEP 0.00006  // m
+#define RADIUS_STEP 0.00008  // m
 #define SPREADING 0.05  // s that a drop takes to spread when it lands
 #define BREAKING 0.45   // s in which a trail breaks into beads
 #define THREAD_LASTS vec2(0.6, 1.5)  // s until a trail has broken up: the least and the most

@@ -168,7 +168,9 @@ def test_a_duplicate_gets_its_own_of_both():
     assert not set(folders) & {studio.folder_of(twin, name) for name in ("FOOTPRINTS", "WET")}
     assert twin.active_material != obj.active_material
     for each in (obj, twin):
-        shown = {node.image for node in each.active_material.node_tree.nodes if node.type == "TEX_IMAGE"}
+        groups = [node.node_tree for node in each.active_material.node_tree.nodes if node.type == "GROUP"]
+        (reader,) = (tree for tree in groups if tree.name.startswith("Drops of"))
+        shown = {node.image for node in reader.nodes if node.type == "TEX_IMAGE"}
         assert shown == {image for entry in studio.effect(each, "WET").record.maps for image in entry.images}
 
 

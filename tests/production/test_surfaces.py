@@ -13,7 +13,19 @@ import grounds
 import studio
 from bl_ext.user_default.petrichor.addon.nodes.builder import Out, Tree
 from stage import activate, box, mesh, paint
-from subjects import MEMBRANE, ON_MESHES, PIXELS, RAIN, SNOW, WATER, apart, clean, each, look_down, new_file
+from subjects import (
+    MEMBRANE,
+    ON_MESHES,
+    PIXELS,
+    RAIN,
+    SNOW,
+    WATER,
+    apart,
+    clean,
+    each,
+    look_down,
+    new_file,
+)
 
 SPOT = np.array([0.1, 0.05, 0])
 UP = np.array([0, 0, 1])
@@ -227,10 +239,11 @@ def test_eevee_finds_the_maps_on_a_mesh_with_eight_uv_maps(subject):
         assert "petrichor_uv" in names
         assert studio.EEVEE == "BLENDER_EEVEE" or set(surface.data.uv_layers.keys()) <= set(names[:8])
         t = Tree(surface.active_material.node_tree)
+        name = {SNOW: "Height", RAIN: "Fog"}.get(subject)  # These two have groups that read their maps.
         value = next(
-            Out(t, node.outputs["Height" if subject is SNOW else "Color"])
+            Out(t, node.outputs[name or "Color"])
             for node in t.tree.nodes
-            if ("Track" in node.outputs if subject is SNOW else subject.map in image_name(node))
+            if (name in node.outputs if name else subject.map in image_name(node))
         )
         theirs = t.add("ShaderNodeUVMap", options={"uv_map": last}).parts()
         t.feed(t.tree.get_output_node("ALL").inputs["Surface"], t.vector(value, *theirs[:2]) + 1.0)

@@ -63,7 +63,7 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         marks_at_rest=False,
         export_map="drops",
         steady_map="drops",
-        memory_bytes=170,
+        memory_bytes=210,
         disk_bytes=1.3,
     )
     own_scale = "glass_scale"  # the setting

@@ -149,7 +149,7 @@ BUSY = {
 
 def findings(obj):
     with np.load(studio.folder_of(obj) / folders.FINDINGS) as archive:
-        return {name: values.tolist() for name, values in archive.items()}
+        return {name: values.tobytes() for name, values in archive.items()}
 
 
 @pytest.mark.parametrize("name", BUSY)

@@ -68,7 +68,7 @@ def test_a_file_that_cannot_be_written_gives_its_cause(tmp_path, workers):
 
 def test_a_worker_that_is_killed_is_reported_and_replaced(tmp_path):
     with writer_with(workers=True) as writer, pytest.raises(OSError, match="has ended"):
-        for worker in writer.ready():
+        for worker in writer._workers:
             worker.process.kill()
             worker.process.wait()
         writer.write(tmp_path / "a.exr", writer.buffer((8, 8, 1), np.float16), image_files.ZIP)

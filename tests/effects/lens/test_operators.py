@@ -119,7 +119,9 @@ def test_rain_comes_and_goes_and_the_lens_keeps_its_values(scene, rain_first):
     inputs["Right Sphere"].default_value = 3
     studio.bake(obj, 2)
     assert studio.baked(obj, "drops", 2).any()
-    assert any(getattr(each, "image", None) for each in inputs["Color"].id_data.nodes)
+    assert studio.effect(obj).record.reader in {
+        getattr(each, "node_tree", None) for each in inputs["Color"].id_data.nodes
+    }
     ops.remove()
     assert len(inputs["Color"].id_data.nodes) == 3 and sorted(bpy.data.images.keys()) == before[0]["images"]
     rest = studio.census()

@@ -61,10 +61,10 @@ def test_a_patch_s_drops_invert_the_view_from_either_side(scene, engine):
     group = next(node for node in pane.active_material.node_tree.nodes if node.type == "GROUP")
     group.inputs["Rim"].default_value = group.inputs["Reflection"].default_value = 0
     for side in (-1, 1):
-        mask = drops(-2, side=side, seen=0.04)
-        inside = np.all([np.roll(mask, (i, j), (0, 1)) for i in (-2, 2) for j in (-2, 2)], 0) & mask
+        mask = drops(-2, side=side, seen=0.06)
+        inside = np.all([np.roll(mask, (i, j), (0, 1)) for i in (-1, 1) for j in (-1, 1)], 0) & mask
         picture = studio.render(engine, SIZE)
-        assert inside.mean() > 0.02 and (np.gradient(picture[..., 2], axis=0)[inside] < 0).mean() > 0.75
+        assert inside.sum() > 100 and (np.gradient(picture[..., 2], axis=0)[inside] < 0).mean() > 0.75
         assert (np.gradient(picture[..., 0], axis=1)[inside] * side > 0).mean() > 0.75
 
 

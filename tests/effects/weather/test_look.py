@@ -174,7 +174,7 @@ def test_snow_has_thickness_and_grows_by_its_rate(scene):
 def test_snow_fills_old_tracks(scene):
     ground = yard(5)
     studio.key(box("Block", (0, 0, 0), (1, 1, 1)), "location", {1: (0, 0, 0.5), 2: (0, 0, 40), 5: (0, 0, 40)})
-    activate(ground), bpy.ops.petrichor.add_footprints(resolution=64)
+    activate(ground), bpy.ops.petrichor.add_footprints(resolution=64, replace_material=True)
     add("SNOW", 36, pace=30_000)
     bpy.ops.petrichor.bake_all()
     fresh, old = (studio.heights_at(ground, [(0, 0)], frame)[0] for frame in (1, 5))
