@@ -1,5 +1,7 @@
 """One face that bends the view by a chosen amount, in both engines. Drops and lenses are built on it."""
 
+from typing import cast
+
 import bpy
 
 from ..text import say, sentences
@@ -98,6 +100,15 @@ def prepare_material(material: bpy.types.Material) -> None:
     tree.feed(thickness.socket, 0.0)
     tree.feed(output.inputs["Thickness"], thickness)
     tree.finish((output.location.x - 200, output.location.y - 420))
+
+
+def use_thickness(socket: bpy.types.NodeSocket, is_on: bool) -> None:
+    """In a prepared material, in place of none. EEVEE works out all that feeds it a second time."""
+    tree = cast(bpy.types.NodeTree, socket.id_data)
+    for none in [node.outputs[0] for node in tree.nodes if node.label == NO_THICKNESS][:1]:
+        old, new = (none, socket) if is_on else (socket, none)
+        for target in [link.to_socket for link in old.links if link.to_node.type == "OUTPUT_MATERIAL"]:
+            tree.links.new(new, target)
 
 
 def prepare_scene(scene: bpy.types.Scene) -> str:

@@ -14,7 +14,7 @@ from ...errors import PetrichorError
 from ...nodes import material, overlay, wetting
 from ...nodes.builder import Out, Tree, Value
 from ...nodes.group import Group
-from ...nodes.refraction import prepare_material
+from ...nodes.refraction import prepare_material, use_thickness
 from ...surface.state import part_of
 from . import backdrop, drips, nodes, reader
 from .effect import RainGlass
@@ -85,6 +85,7 @@ class GlassLook(_RainLook):
         for node in [node for node in self.group_nodes() if "Solid" in node.inputs]:
             overlay.set_input(node, "Solid", float(props.solid))
             overlay.set_input(node, "Depth", narrowest)
+            use_thickness(node.outputs["Thickness"], props.solid)
 
     def make_material(self, under: Material | None) -> Material:
         """Rain Glass, with the holes of the material that it replaces. A lens is wetted, not replaced."""
@@ -99,9 +100,6 @@ class GlassLook(_RainLook):
         else:
             colour = 0.7, 0.82, 0.9, 0.35
             made = material.new("Rain Glass", colour, lambda t: self.wet(t, nodes.rain_glass))
-        glass = Out(Tree(made.node_tree), overlay.find(made, [nodes.rain_glass])[0].outputs["Thickness"])
-        for output in overlay.outputs(made):
-            glass.tree.feed(output.inputs["Thickness"], glass)
         prepare_material(made)
         return made
 
