@@ -200,9 +200,10 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
         roughly = (
             place.is_on * damp * place.level * inputs["Soaks"] * wetting.porosity(inputs["Roughness"]) * 0.5
         )
-        is_blurred = ray["Is Reflection Ray"] * (1 - ray["Is Singular Ray"])
+        # A ray that asks only what a surface emits is of no kind at all.
+        is_sharp = ray["Is Camera Ray"] + ray["Is Singular Ray"] + ray["Is Transmission Ray"] > 0.5
         return t.mix(
-            ray["Is Shadow Ray"] + ray["Diffuse Depth"] + is_blurred > 0.5,
+            ray["Is Shadow Ray"] + ray["Diffuse Depth"] + (1 - is_sharp) > 0.5,
             wet,
             t.mix(roughly, inputs["Shader"], None),
         )

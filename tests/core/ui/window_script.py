@@ -126,6 +126,7 @@ def weather():
     yield from until(lambda: "Weather" not in bpy.context.scene.objects)
     yield from click("add_camera_rain")
     yield from until(lambda: "Camera Rain" in bpy.context.scene.objects)
+    area().spaces.active.shading.type = "SOLID"
     yield from click("petrichor.bake(")
     yield from until(lambda: active().petrichor.effects[0].baked)
     yield from picture("camera")

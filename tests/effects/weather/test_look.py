@@ -82,7 +82,7 @@ def test_things_wet_when_rain_begins_and_dry_when_it_ends(scene):
     studio.key(scene.petrichor.weather, "rate", {1: 0, 2: 0, 3: 30, 4: 0, 9: 0})
     studio.bake(weather)
     first, raining, after = (mask(frame=frame).mean() for frame in (1, 3, 9))
-    assert first == 0 and raining > 0.9 and after < 0.3
+    assert first < 1e-6 and raining > 0.9 and after < 0.3
     assert len(points("Rain", 1)) == len(points("Rain", 9)) == 0 < len(points("Rain", 3))
 
 

@@ -29,7 +29,7 @@ TEXELS = 1024
 # metres, and the rest.
 HEADER = 2
 MAX_ROWS = TEXELS - HEADER
-_LEAD_IN = 8  # steps of rings before the first frame
+_LEAD_IN = 5  # steps of rings before the first frame
 _STIR_SECONDS = 1.2
 
 
@@ -74,7 +74,7 @@ class Weather:
         elif self._rings:
             self._rings.waves.now.fill(0.0)
             for number in range(-_LEAD_IN, 0):
-                self._rings.step(number, 0.05, rain[0])
+                self._rings.step(number, 0.08, rain[0])
 
     def _exposures(self, frame: StepInput) -> Array:
         """For each row, the share of the sky that is open over it."""
