@@ -141,9 +141,14 @@ class Job:
         self.draft.take_up(leftover)
         return True
 
+    def _leave_reader(self) -> None:
+        """Its depsgraph has been freed, and to look anything up in that would crash Blender."""
+        self._run.surface.depsgraph = self._run.reader.depsgraph = self._context.view_layer.depsgraph
+
     def finish(self) -> None:
         """Completes the bake on disk, and gives back its memory."""
         effect, run, folder = self.effect, self._run, self.draft.folder
+        self._leave_reader()
         if not self.is_recovered:
             self._findings, grid = (
                 effect.findings(run.surface, run.simulation, False),
@@ -168,6 +173,7 @@ class Job:
     def show(self) -> None:
         record, frames, found = self.effect.record, self._frames, manifest.read(self.draft.folder)
         assert found
+        self._leave_reader()
         showing.attach(self._run, self.guide, found.maps, self._findings)
         record.baked, record.frame_start, record.frame_end = True, frames[0], frames[-1]
         is_unmarked = record.is_unmarked or (self._awaits_marks and self.effect.spec.displaces)

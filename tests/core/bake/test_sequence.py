@@ -13,6 +13,7 @@ import studio
 from bl_ext.user_default.petrichor.addon.bake import exr, image_files
 from bl_ext.user_default.petrichor.addon.bake.map_files import MapFiles
 from bl_ext.user_default.petrichor.addon.bake.writer import WORTH_WORKERS, Writer
+from bl_ext.user_default.petrichor.addon.blender import kinds
 from bl_ext.user_default.petrichor.addon.errors import PetrichorError
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
 from bl_ext.user_default.petrichor.addon.gpu.passes import fill
@@ -93,3 +94,11 @@ def test_textures_are_freed_without_the_garbage_collector(scene, name):
         assert held() == before
     finally:
         gc.enable()
+
+
+def test_a_look_is_never_given_the_freed_render_depsgraph(scene, monkeypatch):
+    obj, given = effects.make("water", last=2), []
+    look = type(kinds.look_of(studio.effect(obj)))
+    monkeypatch.setattr(look, "fit", lambda _, surface, *rest: given.append(surface.depsgraph.as_pointer()))
+    studio.bake(obj)
+    assert given == [bpy.context.view_layer.depsgraph.as_pointer()]
