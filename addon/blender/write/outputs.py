@@ -5,7 +5,9 @@ from collections.abc import Callable
 import bpy
 import numpy as np
 
+from ... import compat
 from ...arrays import Array
+from ...nodes import edits
 from ...props import owner
 from .. import records
 from ..read.mesh import items_of, mesh_of
@@ -41,6 +43,14 @@ def show(
         assert isinstance(modifier, bpy.types.NodesModifier)
         modifier.node_group = modifier.node_group or tree
     return obj
+
+
+def give_material(obj: bpy.types.Object, made: bpy.types.Material) -> None:
+    """A new one, which goes when the object does. Its modifier, if it has one, is told of it."""
+    edits.name(made)
+    mesh_of(obj).materials.append(made)
+    for modifier in obj.modifiers[:1]:
+        compat.set_modifier_input(modifier, "Material", made)
 
 
 def own(record: PetrichorRecord, entry: records.PetrichorOutput) -> bpy.types.Object | None:

@@ -5,14 +5,13 @@ from typing import cast
 import bpy
 import numpy as np
 
+from ...arrays import box_corners
 from ...blender import records
 from ...blender.read import units
-from ...blender.read.mesh import mesh_of
 from ...blender.records import PetrichorRecord
 from ...blender.write import outputs
 from ...nodes import edits, material
 from ...nodes.builder import Out, Tree
-from ...props import owner
 
 NAME, _PROBE = "Backdrop", "Backdrop Probe"
 
@@ -71,30 +70,29 @@ def show(record: PetrichorRecord, scene: bpy.types.Scene, is_on: bool) -> None:
         outputs.drop(record, NAME)
         outputs.drop(record, _PROBE)
     elif NAME not in record.outputs or not outputs.own(record, record.outputs[NAME]):
-        table = np.zeros(8, [("place", "f4", 3)])
-        table["place"] = (np.indices((2, 2, 2)).reshape(3, 8).T * 2 - 1) * _HALF_SIDE / units.metres(scene)
-        obj, world = outputs.show(record, NAME, table, None, np.array(_WALLS)), owner(record).matrix_world
-        obj.matrix_parent_inverse, obj.location = world.inverted_safe(), world.translation
+        table, reach = np.zeros(8, [("place", "f4", 3)]), _HALF_SIDE / units.metres(scene)
+        table["place"] = box_corners(np.full(3, -reach), np.full(3, reach))
+        obj = outputs.show(record, NAME, table, None, np.array(_WALLS))
+        _centre_on_parent(obj)
         obj.visible_diffuse = obj.visible_shadow = obj.visible_volume_scatter = False
         made = material.new(obj.name, (0.05, 0.06, 0.1), _lights)
         made.use_backface_culling = True
         if hasattr(made, "cycles"):
             made.cycles.emission_sampling = "NONE"  # type: ignore[attr-defined]
-        edits.name(made)
-        mesh_of(obj).materials.append(made)
-        _add_probe(record, _HALF_SIDE / units.metres(scene))
+        outputs.give_material(obj, made)
+        _add_probe(record, reach)
+
+
+def _centre_on_parent(obj: bpy.types.Object) -> None:
+    """Without the parent's rotation and scale."""
+    world = obj.parent.matrix_world
+    obj.matrix_parent_inverse, obj.location = world.inverted_safe(), world.translation
 
 
 def _add_probe(record: PetrichorRecord, reach: float) -> None:
     """Without it, EEVEE's glass would show the world for all that is off the screen."""
-    obj, glass = (
-        outputs.ensure(record, _PROBE, lambda name: bpy.data.lightprobes.new(name, "SPHERE")),
-        owner(record),
-    )
-    obj.matrix_parent_inverse, obj.location = (
-        glass.matrix_world.inverted_safe(),
-        glass.matrix_world.translation,
-    )
+    obj = outputs.ensure(record, _PROBE, lambda name: bpy.data.lightprobes.new(name, "SPHERE"))
+    _centre_on_parent(obj)
     probe = cast(bpy.types.LightProbeSphere, obj.data)
     probe.influence_distance, probe.show_influence = reach, False
     probe.clip_start, probe.clip_end = 0.7 * reach, 2 * reach

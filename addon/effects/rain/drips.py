@@ -4,7 +4,6 @@ import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ... import compat
 from ...arrays import Array, basis, transform
 from ...blender.effect import Findings
 from ...blender.read import units
@@ -12,7 +11,7 @@ from ...blender.read.mesh import mesh_of
 from ...blender.read.surface import Surface
 from ...blender.records import PetrichorRecord
 from ...blender.write import curves, outputs, playback
-from ...nodes import edits, points
+from ...nodes import points
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket
 from ...props import owner
@@ -69,13 +68,10 @@ def show(record: PetrichorRecord, found: Findings, scene: bpy.types.Scene) -> No
         (start[2] - hit[1].z) * metres if hit[0] else _LONGEST
         for start, hit in zip(starts, hits, strict=True)
     ]
-    table["life"] = np.sqrt(2 * (np.array(falls).clip(0) + _BELOW) / 9.81)
+    table["life"] = np.sqrt(2 * (np.array(falls).clip(0) + _BELOW) / -points.GRAVITY[2])
     obj = outputs.show(record, NAME, table, _recipe(record, seconds).rebuilt())
     obj.matrix_parent_inverse = found["drips_to_object"].T.tolist()
     if not mesh_of(obj).materials:
-        made = points.new_material(obj.name)
-        edits.name(made)
-        mesh_of(obj).materials.append(made)
-        compat.set_modifier_input(obj.modifiers[0], "Material", made)
+        outputs.give_material(obj, points.new_material(obj.name))
         points.only_for_the_camera(obj)
         curves.drive(obj, "hide_render", "hidden", hidden=(parent, "hide_render"))

@@ -86,16 +86,11 @@ class RainGlass(Follower[PetrichorRain, Settings]):
 
     def wants_whole_maps(self) -> bool:
         """As the artist's own image nodes do, and the materials of release 0.1.0."""
-        record = self.record
-        shown = record.maps["drops"].images if "drops" in record.maps else []
-        users = (
-            set().union(
-                *bpy.data.user_map(subset=shown, value_types={"MATERIAL", "NODETREE", "TEXTURE"}).values()
-            )
-            if shown
-            else set()
-        )
-        return self.props.whole_maps or any(not group.key_of(user).startswith("Drops ") for user in users)
+        entry = self.record.maps.get("drops")
+        if self.props.whole_maps or not entry or not entry.images:
+            return self.props.whole_maps
+        users = bpy.data.user_map(subset=entry.images, value_types={"MATERIAL", "NODETREE", "TEXTURE"})
+        return any(not group.key_of(user).startswith("Drops ") for each in users.values() for user in each)
 
     def make_surface(self, depsgraph: bpy.types.Depsgraph) -> RainSurface:
         fronts = (other.front(depsgraph) for other in kinds.effects_on(self.object))

@@ -101,9 +101,8 @@ class WeatherLook(Look[SceneWeather]):
                 mesh_of(obj).shade_smooth()
             if is_new:
                 made = _snow_material(metres) if triangles is not None else points.new_material(obj.name)
-                edits.name(made)
-                mesh_of(obj).materials.append(made)
-                for key, value in {"Material": made, **look}.items():
+                outputs.give_material(obj, made)
+                for key, value in look.items():
                     compat.set_modifier_input(obj.modifiers[0], key, value)
                 if triangles is None:
                     points.only_for_the_camera(obj)
