@@ -3,9 +3,12 @@
 The GPU probe runs this file alone in a child process, so it imports nothing of the add-on.
 """
 
+import contextlib
+import ctypes
 import importlib
 import sys
 import typing
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
@@ -151,6 +154,19 @@ def drop_copied_settings(obj: bpy.types.Object) -> None:
     """Blender 5 leaves a copy of a 4.5 file's settings as a custom property, which holds on to our images."""
     if V5 and obj.is_editable and obj.is_property_set("petrichor") and obj.get("petrichor") is not None:
         del obj["petrichor"]
+
+
+@contextlib.contextmanager
+def temp_data() -> Iterator[bpy.types.BlendData]:
+    """Use it for `bpy.data.temp_data`, which corrupts Python's heap in 4.5.18 and 5.2.3.
+
+    There, Blender gives out the data without counting a reference, and so frees it twice. The missing
+    one is added here. Where Blender is mended, that keeps about 100 bytes.
+    """
+    data: bpy.types.BlendData
+    with bpy.data.temp_data() as data:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(data))
+        yield data
 
 
 def zstd() -> ModuleType:

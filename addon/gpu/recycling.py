@@ -13,6 +13,8 @@ import bpy
 import gpu
 from mathutils import Matrix
 
+from .. import compat
+
 BACKENDS = {"METAL"}
 MAX_BYTES = 256e6  # that are read back before their buffers are recycled
 
@@ -62,8 +64,7 @@ def _views() -> Iterator[tuple[bpy.types.SpaceView3D, bpy.types.Region]]:
 def _empty_scene() -> Iterator[bpy.types.Scene]:
     """Evaluated, unknown to handlers, and outside the file, where removing it would rebuild depsgraphs."""
     events = "depsgraph_update_pre", "depsgraph_update_post"
-    data: bpy.types.BlendData
-    with bpy.data.temp_data() as data:
+    with compat.temp_data() as data:
         with contextlib.ExitStack() as undo:
             for listed in (getattr(bpy.app.handlers, event) for event in events):
                 undo.callback(listed.extend, listed[:])

@@ -13,6 +13,7 @@ import effects
 import environment
 import studio
 import takes
+from bl_ext.user_default.petrichor.addon import compat
 from bl_ext.user_default.petrichor.addon.ui import cli, faults
 from takes import bake, free, moved, on_disk, ops, push, reopen, save, shown
 
@@ -156,12 +157,20 @@ def test_a_file_saved_in_another_folder_stands_alone(shot, tmp_path, options):
     assert shown() == 0 and not other.with_suffix(".blend1").exists()
     project = moved(other.parent)
     shutil.rmtree(shot.parent)
-    with bpy.data.temp_data() as data:  # As it is read without the extension.
+    with compat.temp_data() as data:  # As it is read without the extension.
         with data.libraries.load(str(project / other.name), link=True) as (there, wanted):
             wanted.images = there.images
         held = [image.filepath_raw for image in data.images]
     assert held and all(Path(bpy.path.abspath(path, start=str(project))).exists() for path in held)
     assert reopen(project / other.name) == 0
+
+
+def test_temporary_data_is_not_freed_while_it_is_held():
+    with compat.temp_data() as data:
+        holders = [data] * 3  # So that a missing reference fails the test, and does not crash Blender.
+    plain = object()
+    others = [plain] * 3
+    assert sys.getrefcount(data) - len(holders) >= sys.getrefcount(plain) - len(others)
 
 
 def test_save_copy_of_a_file_that_was_never_saved(scene, tmp_path):
