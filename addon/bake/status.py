@@ -13,6 +13,8 @@ from ..blender.read import digest, fingerprint, units
 from ..slices import Sliced
 from .cache import links, manifest, paths, recovery
 
+_SHELTERING = np.array([(-10, -10, 0), (10, 10, 200)])  # m beyond the two corners of a surface's box
+
 
 @dataclass
 class Status:
@@ -44,8 +46,9 @@ def inputs(
 def _inputs(
     scene: bpy.types.Scene, effect: Simulated, visited: list[list[float]] | None, version: int
 ) -> Sliced[dict[str, Any]]:
-    metres = units.metres(scene)
-    margin = np.array([[-1], [1]]) * (effect.dependencies(scene).stale_radius + 0.01 / metres)
+    metres, needs = units.metres(scene), effect.dependencies(scene)
+    margin = np.array([[-1], [1]]) * (needs.stale_radius + 0.01 / metres)
+    margin = margin + _SHELTERING * needs.is_sheltered / metres
     box = None if visited is None else np.array(visited) / metres + margin
     digests = yield from fingerprint.read(effect, scene, box, version)
     return {"blender": list(bpy.app.version[:2]), "digest": version, "visited": visited, **digests}

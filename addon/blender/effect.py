@@ -11,6 +11,7 @@ from ..arrays import Array
 from ..props import Items, PropertyGroup
 from ..surface.chart import Chart
 from ..surface.islands import Unwrap
+from ..surface.rainfall import Exposure
 from ..surface.simulation import Simulation, Touch
 from ..surface.sweep import Motion
 from . import records
@@ -70,9 +71,13 @@ class Sky:
     wind: Array
     gusts: float
     burying_seconds: Callable[[float], float]  # that it takes to snow so many metres
-    exposure: Callable[
-        [Surface, Array, Array], Array
-    ]  # the share that reaches a surface's points, given normals
+    is_snowy: bool  # even while nothing falls
+    find_exposure: Callable[[Surface], Exposure]
+
+    def exposure(self, surface: Surface) -> Exposure:
+        """As the scene stood when this was first asked."""
+        surface.exposure = surface.exposure or self.find_exposure(surface)
+        return surface.exposure
 
     @property
     def rate_on_glass(self) -> float:
@@ -143,6 +148,7 @@ class Dependencies:
 
     stale_radius: float = 0.0  # scene units from the mesh, within which still bodies do
     objects: Sequence[bpy.types.Object | None] = ()
+    is_sheltered: bool = False  # If so, still bodies do wherever they could keep the weather off it.
 
 
 class Prepass(Protocol[_Read]):

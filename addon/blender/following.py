@@ -1,10 +1,15 @@
 """Effects that follow the scene's weather."""
 
 import bpy
+import numpy as np
 
+from ..arrays import Array
 from ..props import Options, changed
 from . import kinds
 from .effect import Props, Settings, SimulatedEffect, Sky
+from .read.surface import Surface
+
+_FINER = 8  # times, so that the edges of the cells of `shelter_image` do not show
 
 FOLLOW_WEATHER: Options = {
     "name": "Follow Weather",
@@ -28,3 +33,21 @@ class Follower(SimulatedEffect[Props, Settings]):
     def outside_settings(self, scene: bpy.types.Scene) -> list[bpy.types.PropertyGroup]:
         found = self._weather(scene)
         return [found.props] if found else []
+
+
+def shelter_image(surface: Surface, sky: Sky, side: int) -> Array:
+    """How much weather reaches the surface, over its map. It tells `side` cells apart each way."""
+    triangles, random = surface.triangles, np.random.default_rng(0)
+    chosen = random.choice(len(triangles.areas), 16 * side**2, p=triangles.areas / triangles.areas.sum())
+    shares = random.dirichlet((1, 1, 1), len(chosen))[:, :, None]
+    points, normals, uv = (
+        (each[chosen] * shares).sum(1) for each in (triangles.points, triangles.normals, triangles.uv)
+    )
+    texel = (uv * side).astype(int).clip(0, side - 1) @ (1, side)
+    counts, sums = (
+        np.bincount(texel, each, side**2) for each in (None, sky.exposure(surface)(points, normals))
+    )
+    between = np.interp((np.arange(side * _FINER) + 0.5) / _FINER - 0.5, np.arange(side), np.arange(side))
+    tents = (1 - np.abs(between[:, None] - np.arange(side))).clip(0)
+    counts, sums = (tents @ each.reshape(side, side) @ tents.T for each in (counts, sums))
+    return np.where(counts > 0, sums / counts.clip(1e-9), sums.sum() / counts.sum())

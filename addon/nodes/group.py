@@ -155,7 +155,7 @@ def _declare(interface: NodeTreeInterface, direction: str, socket: Socket) -> No
         kind = f"NodeSocket{socket.kind}"
         item = interface.new_socket(socket.name, in_out=direction, socket_type=kind)  # type: ignore[arg-type]
     item.description = socket.tooltip
-    item.hide_value = socket.default is None and socket.kind not in {"Object", "Material"}
+    item.hide_value = socket.default is None and socket.kind not in {"Object", "Material", "Image"}
     if socket.default is not None:
         item.default_value = (*cast(tuple, socket.default), 1.0) if socket.kind == "Color" else socket.default
     if socket.limits:

@@ -1,8 +1,13 @@
 """Falling rain: how many drops of each size land, and how fast."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..arrays import Array
+
+# Given points in a surface's space and their normals, the share of the weather that reaches each.
+Exposure = Callable[[Array, Array], Array]
 
 _DIAMETERS = np.linspace(0.1, 6.0, 591)  # mm; larger drops break up as they fall
 _MEASURED = ((0, 0.5, 1, 2, 3, 4, 5, 6), (0, 2.06, 4.03, 6.49, 8.06, 8.83, 9.09, 9.18))  # Gunn and Kinzer

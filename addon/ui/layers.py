@@ -10,7 +10,7 @@ from ..blender.write import layer, outputs, playback
 inspected: set[int] = set()  # the `session_uid` of a layer that the artist has asked to see
 
 
-_counts: dict[int, tuple[int, int]] = {}  # of the file's objects and materials, when each scene last changed
+_counts: dict[int, tuple[int, ...]] = {}  # of objects and materials, when each scene last changed
 _newcomers: set[int] = set()  # the scenes in which those have changed since
 
 
@@ -28,9 +28,8 @@ def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
         keep_up(bpy.data.objects, depsgraph.view_layer)
     else:
         keep_up((records.subject(block) for block in updated if isinstance(block, bpy.types.Object)), None)
-    if (counts := (len(bpy.data.objects), len(bpy.data.materials))) != _counts.get(
-        depsgraph.scene.session_uid
-    ):
+    counts = len(bpy.data.objects), len(depsgraph.view_layer.objects), len(bpy.data.materials)
+    if counts != _counts.get(depsgraph.scene.session_uid):
         _counts[depsgraph.scene.session_uid] = counts
         _newcomers.add(depsgraph.scene.session_uid)
     for block in updated:

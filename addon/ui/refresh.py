@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import bpy
 import numpy as np
@@ -32,7 +32,7 @@ def held() -> Iterator[None]:
         _holds.pop()
 
 
-def _readers(group: bpy.types.PropertyGroup) -> list[AnyEffect]:
+def readers(group: bpy.types.PropertyGroup) -> list[AnyEffect]:
     """The effects that read this group of settings."""
     if isinstance(scene := group.id_data, bpy.types.Scene):
         return [effect for effect in kinds.editable(scene.objects) if group in effect.outside_settings(scene)]
@@ -49,7 +49,12 @@ def changed(group: bpy.types.PropertyGroup) -> None:
     status_cache.forget()
     if isinstance(group, PetrichorScene):
         live.end()
-    for effect in [] if _holds else _readers(group):
+    renew([] if _holds else readers(group))
+
+
+def renew(effects: Iterable[AnyEffect]) -> None:
+    """Gives those that have no bake a new still: at once, or in a window between events."""
+    for effect in effects:
         if isinstance(effect, SimulatedEffect) and effect.record.maps and not effect.record.baked:
             live.faults.pop(effect.key, None)
             if bpy.app.background:
@@ -60,7 +65,7 @@ def changed(group: bpy.types.PropertyGroup) -> None:
 
 def sync_looks(group: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
     """The `update` of a setting that needs no new maps."""
-    for effect in _readers(group):
+    for effect in readers(group):
         kinds.look_of(effect).sync(context.scene)
 
 

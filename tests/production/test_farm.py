@@ -64,8 +64,9 @@ def baked_shot(path, cache_folder="//petrichor_cache"):
     """Gives its picture at frame 2, having made sure that the bakes show in it."""
     objects = shot([*ON_MESHES, SCREEN])
     objects[0].petrichor.cache_folder = str(cache_folder)
+    bpy.ops.petrichor.add_weather(resolution=64)
     still = picture(2)
-    for obj in objects:
+    for obj in (*objects, bpy.data.objects["Weather"]):
         studio.bake(obj, 3)
     here = picture(2)
     assert np.abs(here - still).mean() > 3e-3
@@ -93,8 +94,8 @@ def test_blender_asset_tracer_packs_every_frame(scene, tmp_path):
         return {path.parts[-2:]: path.read_bytes() for path in folder.rglob("*.exr")}
 
     written = frames_in(file.parent) | frames_in(tmp_path / "scratch disk")
-    # Ten maps, each with three frames and the untouched surface, and rain's base.
-    assert len(written) == 41 and frames_in(tmp_path / "pack") == written and "MISSING" not in said
+    # Thirteen maps, each with three frames and the untouched surface, and rain's base.
+    assert len(written) == 53 and frames_in(tmp_path / "pack") == written and "MISSING" not in said
     shutil.rmtree(file.parent)
     shutil.rmtree(tmp_path / "scratch disk")
     assert np.abs(on_a_bare_machine(tmp_path / "pack" / "shot.blend", 2) - here).max() < 1e-3
@@ -102,7 +103,7 @@ def test_blender_asset_tracer_packs_every_frame(scene, tmp_path):
     baked = [
         studio.status(obj) for obj in bpy.data.objects if any(each.baked for each in obj.petrichor.effects)
     ]
-    assert [each.missing_frames for each in baked] == [[]] * 5
+    assert [each.missing_frames for each in baked] == [[]] * 6
 
 
 def test_blender_s_own_file_tools_find_nothing_amiss(scene, tmp_path):

@@ -20,7 +20,7 @@ from PIL import Image
 import optics
 import studio
 from environment import ROOT
-from stage import activate, camera, node, paint, sky, sun
+from stage import activate, box, camera, node, paint, sky, sun
 
 ops = bpy.ops.petrichor
 FOLDER = Path(__file__).parent / "golden"
@@ -149,6 +149,24 @@ def rain_on_a_lens():
     return lambda: add_classic_rain(ops.add_rain_glass, 0.012)
 
 
+def weather(kind):
+    """It begins in the picture's frame. By the next, the rain has dried and the snow is deep."""
+    scene = bpy.context.scene
+    sky((0.6, 0.7, 0.9))
+    sun(30, 120, 1)
+    camera((1, -5, 3), (0, 0, 0.2), 50)
+    box("Roof", (-1, 0, 1), (1.6, 2, 0.05), paint("Tiles", (0.5, 0.1, 0.05), 0.7))
+    studio.plane(8).data.materials.append(paint("Asphalt", (0.3, 0.3, 0.3), 0.9))
+
+    def add():
+        ops.add_weather(kind=kind, resolution=128)
+        studio.key(scene.petrichor.weather, "rate", {1: 0, 2: 0, 3: 20, 4: 20 * (kind == "SNOW")})
+        studio.key(scene.petrichor.weather, "pace", {3: 3000, 4: 100_000})
+        activate(bpy.data.objects["Weather"])
+
+    return add
+
+
 SCENES = {
     "rain_glass": rain_glass,
     "wet_surface": wet_surface,
@@ -160,6 +178,8 @@ SCENES = {
     "screen_ripple": screen_ripple,
     "lens": lens,
     "rain_on_a_lens": rain_on_a_lens,
+    "weather_rain": functools.partial(weather, "RAIN"),
+    "weather_snow": functools.partial(weather, "SNOW"),
 }
 
 

@@ -11,6 +11,7 @@ from ...surface.chart import SurfaceTriangles
 from ...surface.faces import Faces, components
 from ...surface.islands import Island, Unwrap, cut
 from ...surface.layout import Layout, lay_out
+from ...surface.rainfall import Exposure
 from . import units
 from .mesh import mesh_of, points_of, read, triangles_of
 from .scene import scene_of
@@ -27,7 +28,7 @@ class Surface:
     """Laid out as it stands in the depsgraph. Petrichor's own modifiers must be off."""
 
     only: set[bpy.types.Object] | None = None  # if set, the owners of all the bodies that count
-    exposure: float | None = None  # to the weather, once it is known
+    exposure: Exposure | None = None  # to the weather, once it is known
     is_rigid = False  # Once set, the mesh is not read again, so the modifiers can come back on.
 
     def __init__(

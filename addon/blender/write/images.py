@@ -63,13 +63,21 @@ def show_still(record: PetrichorRecord, name: str, exr: bytes) -> None:
         following.source, following.generated_width, following.generated_height = "GENERATED", 1, 1
 
 
-def ensure_static(record: PetrichorRecord, name: str) -> bpy.types.Image:
-    """The image of a map that is the same in every frame."""
+def show_static(record: PetrichorRecord, name: str, exr: bytes) -> bpy.types.Image:
+    """Packs a map that is the same in every frame."""
     if name not in record.static_maps:
         record.static_maps.add().name = name
     entry = record.static_maps[name]
     entry.image = entry.image or _new(f"{owner(record).name} {name}")
+    pack(entry.image, still_path(record, name), exr)
     return entry.image
+
+
+def drop_static(record: PetrichorRecord, name: str) -> None:
+    if entry := record.static_maps.get(name):
+        image, entry.image = entry.image, None
+        record.static_maps.remove(record.static_maps.find(name))
+        records.discard(image)
 
 
 def pack(image: bpy.types.Image, path: str, exr: bytes) -> None:

@@ -13,7 +13,7 @@ from ...props import owner
 from .. import records
 from ..read.mesh import mesh_of
 from ..records import PetrichorRecord
-from . import curves, modifiers
+from . import modifiers, outputs
 
 Object = bpy.types.Object
 
@@ -51,8 +51,7 @@ def ensure(record: PetrichorRecord) -> Object:
     record.layer, layer[records.SOURCE] = layer, obj
     _ensure_reader(layer)
     compat.set_modifier_input(layer.modifiers[0], "Source", obj)
-    for name in ("hide_render", "hide_viewport"):
-        curves.drive(layer, name, "hidden", hidden=(obj, name))
+    outputs.hide_with(layer, obj)
     for driver in layer.animation_data.drivers:
         for target in (variable.targets[0] for variable in driver.driver.variables):
             if target.data_path.startswith("modifiers[") and target.id.get(records.SOURCE):

@@ -14,7 +14,7 @@ ORIGINAL = (
     "petrichor_original"  # the material that it stands in for. This keeps that in the file, even after a Join
 )
 
-SET_BY_US = {"Scale", "Unit Scale", "Solid", "Depth", "Dry Roughness", "Soaks"}
+SET_BY_US = {"Scale", "Unit Scale", "Solid", "Depth", "Dry Roughness", "Soaks", "Bare Color"}
 
 
 def note_original(material: bpy.types.Material, under: bpy.types.Material | None) -> None:

@@ -12,7 +12,7 @@ from ...props import owner
 from .. import records
 from ..read.mesh import items_of, mesh_of
 from ..records import PetrichorRecord
-from . import modifiers
+from . import curves, modifiers
 
 
 def show(
@@ -51,6 +51,11 @@ def give_material(obj: bpy.types.Object, made: bpy.types.Material) -> None:
     mesh_of(obj).materials.append(made)
     for modifier in obj.modifiers[:1]:
         compat.set_modifier_input(modifier, "Material", made)
+
+
+def hide_with(obj: bpy.types.Object, source: bpy.types.Object) -> None:
+    for name in ("hide_render", "hide_viewport"):
+        curves.drive(obj, name, "hidden", hidden=(source, name))
 
 
 def own(record: PetrichorRecord, entry: records.PetrichorOutput) -> bpy.types.Object | None:

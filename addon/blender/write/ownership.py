@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 
 from ... import compat
-from ...nodes import group, swap
+from ...nodes import group
 from .. import kinds, records
-from . import layer, materials, outputs
+from . import layer, materials, modifiers, outputs
 
 
 def make_own(obj: bpy.types.Object) -> None:
@@ -56,7 +56,7 @@ def _give_copies(objects: list[bpy.types.Object]) -> None:
     for obj in objects:
         ours = materials.all_ours(obj)
         for record in records.get_records(obj).values():
-            for entry in record.maps:
+            for entry in (*record.maps, *record.static_maps):
                 replace(entry, "image")
                 replace(entry, "following")
             replace(record, "folder")
@@ -78,10 +78,9 @@ def _give_copies(objects: list[bpy.types.Object]) -> None:
                 and getattr(modifier.texture, "image", None) in copies
             ):
                 replace(modifier, "texture")
-            elif swap.replace_material.made(getattr(modifier, "node_group", None)):
-                for name in ("Old", "New"):
-                    material = compat.modifier_input(modifier, name)
-                    compat.set_modifier_input(modifier, name, copies.get(material, material))
+            for name, value in modifiers.inputs(modifier).items():
+                if isinstance(value, bpy.types.ID) and value in copies:
+                    compat.set_modifier_input(modifier, name, copies[value])
     for made in list(copies.values()):
         tree = getattr(made, "node_tree", made)
         for user in tree.nodes if isinstance(tree, bpy.types.NodeTree) else [made]:

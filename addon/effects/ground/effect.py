@@ -5,13 +5,14 @@ import dataclasses
 import bpy
 import numpy as np
 
-from ...blender.effect import Dependencies, Findings, Senses, Spec
+from ...blender.effect import Dependencies, Findings, Senses, Sky, Spec
 from ...blender.following import Follower
 from ...blender.read.surface import Surface
 from ...surface.chart import Chart
 from ...surface.islands import Unwrap
+from ...surface.rainfall import Exposure
 from ...surface.simulation import Simulation
-from . import prepass
+from . import prepass, shelter
 from .settings import PetrichorFootprints
 from .sim import presets
 from .sim.columns import GroundSettings
@@ -53,7 +54,17 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
         lengths = {name: values[name] * surface.metres for name in ("depth", *presets.LENGTHS)}
         if (sky := self.weather(surface.scene)) and sky.snow and not values["fill_time"]:
             values["fill_time"] = sky.burying_seconds(lengths["depth"])
+        self._exposure(surface)  # It must be found while the scene is being read.
         return GroundSettings(**values | lengths)
+
+    def _snowy_sky(self, scene: bpy.types.Scene) -> Sky | None:
+        """The weather, if this layer is its snow."""
+        sky = self.weather(scene)
+        return sky if sky and sky.is_snowy and self.props.ground == "SNOW" and self.thickness() else None
+
+    def _exposure(self, surface: Surface) -> Exposure | None:
+        sky = self._snowy_sky(surface.scene)
+        return sky.exposure(surface) if sky and surface.lift_axis is not None else None
 
     def thickness(self) -> float:
         return 0.0 if self.props.mesh_is_top else self.props.depth
@@ -65,16 +76,18 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
         return Senses(contact_distance=settings.contact_distance, finger_height=settings.depth)
 
     def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
-        return Dependencies(stale_radius=2 * self.props.depth)
+        return Dependencies(2 * self.props.depth, is_sheltered=bool(self._snowy_sky(scene)))
 
     def findings(self, surface: Surface, simulation: Simulation[GroundSettings], is_live: bool) -> Findings:
-        assert isinstance(simulation, Ground)
+        assert isinstance(simulation, Ground) and isinstance(surface, GroundSurface)
         depth = self.props.depth * surface.metres
         feet = [
             prepass.foot_width(body, surface.triangles, depth) for body in simulation.sample_bodies.values()
         ]
         marked = simulation.marked.tiles.all if is_live else simulation.marked
+        exposure = self._exposure(surface)
         return {
+            **(shelter.findings(surface, exposure, depth) if exposure else {}),
             "tile_corners": marked.corners,
             "tile_side": np.array(marked.tiles.side),
             "margin": np.array(simulation.margin),

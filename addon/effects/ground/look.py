@@ -35,6 +35,7 @@ class GroundLook(ReplacingLook[Footprints]):
         props, record = self.effect.props, self.effect.record
         marks = modifiers.Marks(findings["tile_corners"], int(findings["tile_side"]), int(findings["margin"]))
         self._build_tracks(surface.metres, modifiers.attach(self.effect, surface, marks, is_live))
+        modifiers.show_shelter(record, surface, findings)
         record.is_unmarked = not len(marks.corners)
         props.foot_width = float(findings["foot_width"]) / surface.metres
         self.sync(surface.scene)
@@ -47,6 +48,9 @@ class GroundLook(ReplacingLook[Footprints]):
             self.unshare()  # Snow's colours are no use to sand.
         for material in materials.ours(self.slot_list):
             nodes.fit_material(material, props.ground, props.tracks_group, units.metres(scene))
+            nodes.show_under(
+                material, next(each.original for each in self.slot_list if each.ours == material)
+            )
             nodes.displace_in_shader(material, is_adaptive)
 
     def map_windows(self) -> Array | None:

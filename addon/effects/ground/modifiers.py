@@ -7,13 +7,15 @@ import numpy as np
 
 from ... import compat
 from ...arrays import Array
+from ...bake import exr
 from ...blender import records
+from ...blender.effect import Findings
 from ...blender.read import mesh
 from ...blender.read.surface import Surface
 from ...blender.write import displace, images
 from ...blender.write.modifiers import drop_modifier, ensure_modifier, ensure_nodes
 from ...surface.chart import GUTTER
-from . import refine_nodes
+from . import refine_nodes, shelter
 from .effect import Footprints
 
 _ROLES = ("Refine", "Subdivision", "Displace", "Finish", "Adaptive")
@@ -59,6 +61,28 @@ def attach(effect: Footprints, surface: Surface, marks: Marks, is_live: bool) ->
     }.items():
         compat.set_modifier_input(modifier, name, value)
     return strength if surface.lift_axis is None else tuple(way.tolist())
+
+
+def show_shelter(record: records.PetrichorRecord, surface: Surface, findings: Findings) -> None:
+    """Thins the layer by what `shelter.findings` gave, if it gave anything. Call it after `attach`."""
+    modifier = records.get_modifier(record, "Refine")
+    if "bare" not in findings:
+        for name, value in (("Bare", None), ("Bare Spacing", 0.0)):
+            compat.set_modifier_input(modifier, name, value)
+        images.drop_static(record, "bare")
+        return
+    u, v = findings["to_bare"]
+    stretch = np.linalg.norm(
+        surface.from_object[:3, :3] @ np.abs(np.sign(findings["to_bare"][:, :3])).T, axis=0
+    )
+    for name, given in {
+        "Bare": images.show_static(record, "bare", exr.encode(np.ascontiguousarray(findings["bare"][::-1]))),
+        "Bare U": u[:3].tolist(),
+        "Bare V": v[:3].tolist(),
+        "Bare Offset": (float(u[3]), float(v[3]), 0.0),
+        "Bare Spacing": shelter.SPACING / float(stretch.max()),
+    }.items():
+        compat.set_modifier_input(modifier, name, given)
 
 
 def _mark(guide: bpy.types.Mesh, surface: Surface, marks: Marks) -> None:

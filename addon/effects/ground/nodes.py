@@ -3,14 +3,17 @@
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...nodes import aov, material, overlay
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
+from . import refine_nodes
 
 _OUTPUTS = [Socket("BSDF", "Shader", "The ground")]
 _FROM_TRACKS = ("Track", "Compaction", "Normal", "Place")
 _TRACKS_NODE = "Petrichor Tracks"
+_BARE = 0.15, 0.15, 0.15
 
 
 def _inputs(colour: tuple[float, ...], pressed: tuple[float, ...], *more: Socket) -> list[Socket]:
@@ -55,12 +58,13 @@ class _Layer:
 @define(
     "Snow",
     "Shader",
-    revision=3,
+    revision=4,
     inputs=_inputs(
         (0.9, 0.92, 0.95),
         (0.66, 0.74, 0.86),
         factor("Sparkle", "Glints from ice crystals", 0.7),
         factor("Softness", "How much light spreads under the surface", 0.5),
+        Socket("Bare Color", "Color", "The ground where it is sheltered from snowy weather", _BARE),
     ),
     outputs=_OUTPUTS,
 )
@@ -68,7 +72,6 @@ def snow(t: Tree, inputs: Out) -> list[Out]:
     """Powder snow, bluer and icier where it is packed."""
     layer = _Layer(t, inputs)
     loose = 1 - layer.pressed
-    aov.write(t, "snow", 1.0)
     with t.frame("Drifts and powder"):
         drifts = layer.noise(0.22, 2, (2.0, 1.0, 1.0)) * 0.03
         powder = layer.noise(0.014, 2) * (0.0035 + 0.003 * inputs["Track"])
@@ -89,7 +92,12 @@ def snow(t: Tree, inputs: Out) -> list[Out]:
         subsurface_scale=0.035 / inputs["Unit Scale"],
         options={"subsurface_method": "BURLEY"},
     )
-    return [t.mix(share, body, glints)]
+    with t.frame("Under shelter, the ground shows through"):
+        missing = t.add("ShaderNodeAttribute", options={"attribute_name": refine_nodes.BARE})[2]
+        is_bare = (missing + drifts * 14 + powder * 70).ramp(0.7, 0.95)
+        aov.write(t, "snow", 1 - is_bare)
+        ground = t.add("ShaderNodeBsdfDiffuse", inputs["Bare Color"])
+    return [t.mix(is_bare, t.mix(share, body, glints), ground)]
 
 
 @define(
@@ -177,6 +185,20 @@ def fit_material(ours: bpy.types.Material, kind: str, tracks: bpy.types.NodeTree
                 if socket.default is not None:
                     Tree(ours.node_tree).feed(node.inputs[socket.name], socket.default)
         overlay.set_input(node, "Unit Scale", unit_scale)
+
+
+def show_under(ours: bpy.types.Material, under: bpy.types.Material | None) -> None:
+    """Gives bare ground the colour of the material that the snow has replaced, if that is a plain one."""
+    shaders = (
+        (node for node in under.node_tree.nodes if node.type.startswith("BSDF"))
+        if under and under.node_tree
+        else ()
+    )
+    theirs: Any = next((node.inputs[0] for node in shaders if node.inputs[0].type == "RGBA"), None)
+    for node in overlay.find(ours, [snow]):
+        socket: Any = node.inputs.get("Bare Color")
+        if socket and theirs and not theirs.is_linked and np.allclose(socket.default_value[:3], _BARE):
+            socket.default_value = theirs.default_value
 
 
 def displace_in_shader(ours: bpy.types.Material, is_on: bool) -> None:

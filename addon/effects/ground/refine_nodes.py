@@ -15,6 +15,7 @@ from ...nodes.group import Socket, define
 
 REST = "petrichor_rest"  # a vertex's place before it is displaced
 SHARE = "petrichor_share"  # of the layer's depth
+BARE = "petrichor_bare"  # the share of it that shelter takes away
 TRACKED = "petrichor_tracked"  # 1 at vertices that read their own place on the map
 BEYOND = "petrichor_beyond"  # 1 on faces that are not on the map
 ON_MAP = "petrichor_kept"  # 1 on faces that carry the layer
@@ -43,6 +44,31 @@ def _joined(t: Tree, first: Out, *others: Out | bpy.types.NodeSocket) -> Out:
     for other in others:
         t.tree.links.new(other.socket if isinstance(other, Out) else other, joined.node.inputs[0])
     return joined
+
+
+def _levels(t: Tree, mesh: Out, times_finer: Out, most: Out) -> Out:
+    count = t.add("GeometryNodeAttributeDomainSize", mesh)["Face Count"]
+    wanted = t.math("CEIL", t.math("LOGARITHM", times_finer, 2.0))
+    allowed = t.math("FLOOR", t.math("LOGARITHM", most / count, 4.0))
+    return t.math("MAXIMUM", t.math("MINIMUM", wanted, allowed), 0.0)
+
+
+def _untwisted(t: Tree, inputs: Out, mesh: Out) -> Out:
+    twisted = 1 - t.add("GeometryNodeInputMeshFaceIsPlanar", inputs["Texel"])
+    awkward = twisted + (t.add("GeometryNodeInputMeshFaceNeighbors") > 4.5)
+    return t.add("GeometryNodeTriangulate", mesh, awkward, **compat.FIXED_DIAGONAL)
+
+
+def _sheltered(t: Tree, inputs: Out, mesh: Out, most: Out) -> Out:
+    """All of it is cut alike. Finer faces then only fill in between these vertices, and open no crack."""
+    mesh, edge = _untwisted(t, inputs, mesh), t.add("GeometryNodeInputMeshEdgeVertices")
+    length = (edge["Position 1"] - edge["Position 2"]).length()
+    longest = t.add("GeometryNodeAttributeStatistic", mesh, None, length, options={"domain": "EDGE"})["Max"]
+    mesh = t.add("GeometryNodeSubdivideMesh", mesh, _levels(t, mesh, longest / inputs["Bare Spacing"], most))
+    place = t.add("GeometryNodeInputPosition")
+    uv = t.vector(place.dot(inputs["Bare U"]), place.dot(inputs["Bare V"])) + inputs["Bare Offset"]
+    bare = t.add("GeometryNodeImageTexture", inputs["Bare"], uv, options={"extension": "EXTEND"})
+    return _store(t, mesh, "POINT", BARE, bare.parts()[0])
 
 
 class _Faces:
@@ -78,10 +104,7 @@ class _Faces:
         largest = t.add(
             "GeometryNodeAttributeStatistic", mesh, None, self._radius, options={"domain": "FACE"}
         )
-        count = t.add("GeometryNodeAttributeDomainSize", mesh)["Face Count"]
-        wanted = t.math("CEIL", t.math("LOGARITHM", largest["Max"] / size, 2.0))
-        allowed = t.math("FLOOR", t.math("LOGARITHM", most / count, 4.0))
-        return t.math("MAXIMUM", t.math("MINIMUM", wanted, allowed), 0.0)
+        return _levels(t, mesh, largest["Max"] / size, most)
 
     def window(self, place: Out) -> tuple[Out, Out]:
         """The place in the window of the nearest mark, and whether it lies inside."""
@@ -96,7 +119,7 @@ class _Faces:
 @define(
     "Petrichor Refine",
     "Geometry",
-    revision=4,
+    revision=5,
     inputs=[
         Socket("Geometry", "Geometry", "The ground, with its chart"),
         Socket(
@@ -114,28 +137,40 @@ class _Faces:
         Socket("Texel", "Float", "The width of a texel in the object's space", 0.005),
         Socket("Layer", "Vector", "From the mesh to the top of the untouched layer", (0.0, 0.0, 0.0)),
         chart.SUFFIX,
+        Socket("Bare", "Image", "The share of the layer that shelter from the weather takes away"),
+        Socket(
+            "Bare U", "Vector", "How the place on that image follows the place on the ground", (0.0, 0.0, 0.0)
+        ),
+        Socket(
+            "Bare V", "Vector", "How the place on that image follows the place on the ground", (0.0, 0.0, 0.0)
+        ),
+        Socket("Bare Offset", "Vector", "Where the ground's origin lies on that image", (0.0, 0.0, 0.0)),
+        Socket("Bare Spacing", "Float", "Between the vertices that show shelter. At 0 there is none", 0.0),
     ],
     outputs=[Socket("Geometry", "Geometry", "The ground, ready to be displaced")],
 )
 def refine(t: Tree, inputs: Out) -> list[Out]:
     """Subdivides a ground where it has tracks."""
-    with t.frame("Note the layer"):
+    with t.frame("Shelter"):
         parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
+        is_light = t.math("MAXIMUM", t.add("GeometryNodeIsViewport"), inputs["Adaptive"])
+        most = switch(t, "INT", is_light, inputs["Render Faces"], inputs["Viewport Faces"])
+        most = switch(t, "INT", inputs["Live"], most, t.math("MINIMUM", most, _LIVE_FACES))
+        sheltered = _sheltered(t, inputs, parts["Mesh"], most / 4)
+        mesh = switch(t, "GEOMETRY", inputs["Bare Spacing"] > 0.0, parts["Mesh"], sheltered)
+    with t.frame("Note the layer"):
         uv_map = chart.UVMap(t, inputs)
         weight = _number(t, inputs["Depth Group"])
         is_on_map = (on(t, "FACE", uv_map.read()) - (-1.0, -1.0, 0.0)).length() > 1e-5
-        mesh = _store(t, parts["Mesh"], "FACE", ON_MAP, is_on_map)
+        mesh = _store(t, mesh, "FACE", ON_MAP, is_on_map)
         mesh = _store(t, mesh, "POINT", _TOP, _number(t, ON_MAP) > 0.0)
         mesh = _store(t, mesh, "POINT", SHARE, switch(t, "FLOAT", weight["Exists"], 1.0, weight))
         mesh = _store(t, mesh, "POINT", REST, t.add("GeometryNodeInputPosition"), "FLOAT_VECTOR")
         whole = _store(t, mesh, "POINT", TRACKED, 1.0)
     with t.frame("Measure faces"):
         faces = _Faces(t, inputs, uv_map.read())
-        is_light = t.math("MAXIMUM", t.add("GeometryNodeIsViewport"), inputs["Adaptive"])
-        most = switch(t, "INT", is_light, inputs["Render Faces"], inputs["Viewport Faces"])
-        most = switch(t, "INT", inputs["Live"], most, t.math("MINIMUM", most, _LIVE_FACES))
     with t.frame("The normals of the untouched top"):
-        rise = inputs["Layer"] * (_number(t, SHARE) * _number(t, _TOP))
+        rise = inputs["Layer"] * (_number(t, SHARE) * _number(t, _TOP) * (1 - _number(t, BARE)))
         mesh = t.add("GeometryNodeSetPosition", mesh, offset=rise)
         flat = on(t, "FACE", t.add("GeometryNodeInputNormal")["True Normal"])
         smooth = on(t, "POINT", on(t, "FACE", flat * faces.on_map)).unit()
@@ -144,10 +179,7 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
         )
     with t.frame("Cut twisted faces as they are drawn, or they would change shape"):
         first = faces.sorted(mesh)
-        twisted = 1 - t.add("GeometryNodeInputMeshFaceIsPlanar", inputs["Texel"])
-        awkward = twisted + (t.add("GeometryNodeInputMeshFaceNeighbors") > 4.5)
-        mesh = t.add("GeometryNodeTriangulate", first, awkward, **compat.FIXED_DIAGONAL)
-        mesh = _store(t, mesh, "FACE", _FLAT, flat, "FLOAT_VECTOR")
+        mesh = _store(t, _untwisted(t, inputs, first), "FACE", _FLAT, flat, "FLOAT_VECTOR")
 
     def halve(near: Out, far: Out, going: Out) -> list[Out]:
         split = faces.sorted(near)
@@ -185,7 +217,7 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
 @define(
     "Petrichor Finish",
     "Geometry",
-    revision=1,
+    revision=2,
     inputs=[Socket("Geometry", "Geometry", "The refined and displaced ground")],
     outputs=[Socket("Geometry", "Geometry", "The ground")],
 )
@@ -194,7 +226,7 @@ def finish(t: Tree, inputs: Out) -> list[Out]:
     parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
     tracked, rest = _number(t, TRACKED), named(t, REST)
     with t.frame("Away from tracks, the layer was raised by its whole depth"):
-        share = t.mix(tracked, _number(t, SHARE) * (_number(t, _TOP) > 0.99999), 1.0)
+        share = t.mix(tracked, _number(t, SHARE) * (_number(t, _TOP) > 0.99999), 1.0) * (1 - _number(t, BARE))
         place = rest + (t.add("GeometryNodeInputPosition") - rest) * share
         mesh = t.add("GeometryNodeSetPosition", parts["Mesh"], position=place)
     with t.frame("Tilt the smooth normal by as much as a track tilts the face"):

@@ -52,7 +52,8 @@ def build(
         with t.frame("The first texel holds the untouched layer"):
             options = {"image": images["height"][0], "extension": "EXTEND", "interpolation": "Closest"}
             untouched = t.add("ShaderNodeTexImage", t.vector(0.0, 0.0), options=options).parts()[0]
-            offset = height - untouched * share
+            lying = 1 - attribute(refine_nodes.BARE)
+            height, offset = height * lying, (height - untouched * share) * lying
             track = t.math(
                 "MAXIMUM", t.math("ABSOLUTE", offset) / t.parameter("Depth", depth), compaction
             ).ramp(0.01, 0.1)

@@ -193,7 +193,8 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         return Senses(settings.touch_distance + settings.thickness, finger_height=0.0, laps=1 + settings.loop)
 
     def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
-        return Dependencies(3 * self.props.touch_distance, wind.fields(scene))
+        is_sheltered = not self.props.classic and bool(self.weather(scene))
+        return Dependencies(3 * self.props.touch_distance, wind.fields(scene), is_sheltered)
 
     def advice(self, scene: bpy.types.Scene) -> str:
         """What to do if the map is too coarse for real drops."""

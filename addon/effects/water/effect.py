@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Array, unit
 from ...blender.effect import Dependencies, Spec
+from ...blender.following import shelter_image
 from ...blender.read import mesh, units
 from ...blender.read.surface import Surface
 from ...errors import PetrichorError
@@ -18,6 +19,7 @@ from ..waves.settings import PetrichorRipples
 from .sim.water import Water, WaterSettings, unevenness
 
 _FLAT = 0.01  # the share of its longer side by which water may stray from a plane
+_SHELTER_SIDE = 96
 _SWELL = 0.15  # the same, where modifiers such as Ocean have raised a flat mesh
 
 
@@ -76,15 +78,11 @@ class WaterRipples(Ripples[WaterSettings]):
         )
 
     def _weathered(self, surface: Surface) -> dict[str, Any]:
-        """Rain falls evenly on the water, at the rate that reaches it on average."""
-        if not (sky := self.weather(surface.scene)):
+        sky = self.weather(surface.scene)
+        if not sky:
             return {}
-        if surface.exposure is None:
-            triangles, random = surface.triangles, np.random.default_rng(0)
-            chosen = random.choice(len(triangles.areas), 256, p=triangles.areas / triangles.areas.sum())
-            points = (triangles.points[chosen] * random.dirichlet((1, 1, 1), len(chosen))[:, :, None]).sum(1)
-            surface.exposure = float(sky.exposure(surface, points, triangles.normals[chosen, 0]).mean())
-        return {"rain": sky.rain * surface.exposure}
+        sky.exposure(surface)  # It must be found while the scene is being read.
+        return {"rain": sky.rain, "shelter": lambda: shelter_image(surface, sky, _SHELTER_SIDE)}
 
     def make_simulation(self, chart: Chart, settings: WaterSettings) -> Water:
         return Water(chart, settings)
@@ -93,7 +91,7 @@ class WaterRipples(Ripples[WaterSettings]):
         return dataclasses.replace(settings, loop=0)
 
     def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
-        return Dependencies(objects=[self._lamp(scene)] * self.props.caustics)
+        return Dependencies(0.0, [self._lamp(scene)] * self.props.caustics, bool(self.weather(scene)))
 
     def _lamp(self, scene: bpy.types.Scene) -> bpy.types.Object | None:
         lights = {obj: obj.data for obj in scene.objects if not obj.hide_render}

@@ -1,6 +1,7 @@
 """The Geometry Nodes groups of what is in the air, and of lying snow. Their objects measure in metres."""
 
 from collections.abc import Callable, Mapping
+from itertools import accumulate
 
 import bpy
 
@@ -17,6 +18,10 @@ _LOOK = [
     Socket("Material", "Material", "For the streaks"),
     factor("Opacity", "How plainly they show", 0.5),
     Socket("Shutter", "Float", "Seconds of motion that a streak shows", 0.02, (0, 1)),
+]
+_CARRIER = [
+    Socket("Source", "Object", "The object that carries this snow"),
+    Socket("Row", "Int", "Which of the moving things it is", 0),
 ]
 _SUNK = 0.004  # m, so that snow of no depth is hidden in the surface
 
@@ -45,10 +50,10 @@ def _ahead(t: Tree, box: Out) -> Out:
 
 def _clearance(t: Tree, maps: Maps, place: Out) -> Out:
     """Along the direction that this point comes from."""
-    level, which = maps.shelter_level(place), t.math("FRACT", number(t, "rank") * 64) * 4
+    level, which = maps.shelter_level(place), t.math("FRACT", number(t, "rank") * 64)
     clearance = maps.clearance(place, 0, level)
-    for index in range(1, 4):
-        clearance = t.mix(which > index, clearance, maps.clearance(place, index, level))
+    for index, share in enumerate(accumulate(maps.falling_shares()[:3]), 1):
+        clearance = t.mix(which > share, clearance, maps.clearance(place, index, level))
     return clearance
 
 
@@ -129,10 +134,14 @@ def _share(t: Tree, maps: Maps) -> Out:
 
 
 def lying(t: Tree, maps: Maps, inputs: Out) -> Out:
+    source = t.add("GeometryNodeObjectInfo", inputs["Source"], options={"transform_space": "RELATIVE"})
+    position = t.add("GeometryNodeInputPosition")
+    carried = t.add("FunctionNodeTransformPoint", position, source["Transform"])
     raised = t.add(
         "GeometryNodeSetPosition",
         inputs["Geometry"],
-        offset=t.vector(0.0, 0.0, number(t, "share") * maps.amounts()[3] - _SUNK),
+        position=switch(t, "VECTOR", inputs["Row"] > 0.0, position, carried),
+        offset=t.vector(0.0, 0.0, number(t, "share") * maps.amounts(inputs["Row"])[3] - _SUNK),
     )
     return t.add("GeometryNodeSetMaterial", raised, material=inputs["Material"])
 
@@ -147,5 +156,5 @@ def recipe(
         """Part of a scene's weather."""
         return [build(t, Maps(t, images, parameters), inputs)]
 
-    inputs = [_GEOMETRY, *_LOOK[: 1 if build is lying else None]]
+    inputs = [_GEOMETRY, _LOOK[0], *(_CARRIER if build is lying else _LOOK[1:])]
     return Group(f"Weather {build.__name__} {uid}", "Geometry", 1, inputs, [_GEOMETRY], body)

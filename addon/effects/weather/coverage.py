@@ -1,9 +1,10 @@
 """Brings the weather to every material that renders, and takes it away again.
 
 A local material gets the weather's group itself. One that is linked, or missing, gets a local stand-in.
+An object that can take no stand-in gets a film.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import bpy
 from bpy.types import Material, Object
@@ -11,7 +12,7 @@ from bpy.types import Material, Object
 from ...blender import records
 from ...blender.read import rendered
 from ...nodes import edits, group, overlay
-from . import linked, materials, nodes
+from . import films, linked, materials, nodes
 from .effect import SceneWeather
 
 _STANDS_FOR = "petrichor_weather_for"  # on a stand-in: the linked material, or None
@@ -21,8 +22,11 @@ _WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD
 
 
 def _objects(scene: bpy.types.Scene) -> Iterator[Object]:
-    """With those inside instances."""
-    seen, waiting = set[Object](), list(rendered.objects(scene))
+    return _with_instances(rendered.objects(scene))
+
+
+def _with_instances(objects: Iterable[Object]) -> Iterator[Object]:
+    seen, waiting = set[Object](), list(objects)
     while waiting:
         if (obj := waiting.pop()) and obj not in seen and not records.is_ours(obj):
             seen.add(obj)
@@ -74,6 +78,20 @@ def cover(effect: SceneWeather, tree: bpy.types.NodeTree) -> None:
     for material in stand_ins.values():
         if not edits.is_sealed(material.node_tree):
             edits.seal(material.node_tree)
+    fixed = _linked_straight_in(effect)
+    theirs = {slot.material for obj in _with_instances(fixed) for slot in obj.material_slots if slot.material}
+    films.cover(effect, tree, fixed, theirs | {each for each in shown if fixed and each.library})
+
+
+def _linked_straight_in(effect: SceneWeather) -> set[Object]:
+    """Those that the camera sees. One that has effects is seen as its layer."""
+    found = rendered.objects(effect.scene) - effect.left_out if bpy.data.libraries else set()
+    return {
+        shown
+        for obj in found
+        if obj.library and not records.is_ours(obj) and (obj.type in _WITH_FACES or obj.instance_collection)
+        if (shown := records.get_layer(obj) or obj).visible_camera
+    }
 
 
 def _is_stand_in(material: Material | None) -> bool:
@@ -125,20 +143,32 @@ def number_movers(effect: SceneWeather, rows: Mapping[str, int]) -> None:
     for obj in rendered.objects(effect.scene):
         if obj.get(nodes.ROW) != -1 and not records.is_ours(obj):
             _set_row(obj, rows.get(obj.name_full, 0))
+    for name, obj in films.sources(effect).items():
+        _set_row(effect.record.outputs[name].object, rows.get(records.subject(obj).name_full, 0))
 
 
 def out_of_reach(effect: SceneWeather) -> list[str]:
-    """The objects that no stand-in can be given to."""
-    found = (
-        (obj for obj in _objects(effect.scene) if obj.library and obj.type in _WITH_FACES)
-        if bpy.data.libraries
-        else ()
+    """Linked objects that particles instance, which can take neither a stand-in nor a film."""
+    if not bpy.data.libraries:
+        return []
+    systems = (
+        each.settings
+        for obj in _objects(effect.scene)
+        if obj not in effect.left_out
+        for each in obj.particle_systems
     )
-    return sorted(obj.name for obj in found if obj not in effect.left_out)
+    found = (
+        [each.instance_object] if each.render_type == "OBJECT" else each.instance_collection.all_objects
+        for each in systems
+        if each.render_type == "OBJECT" or (each.render_type == "COLLECTION" and each.instance_collection)
+    )
+    return sorted(obj.name for objects in found for obj in objects if obj and obj.library)
 
 
-def uncover(scene: bpy.types.Scene, uid: str) -> None:
+def uncover(effect: SceneWeather) -> None:
     """What the artist has done to their materials meanwhile stays."""
+    scene, uid = effect.scene, effect.record.uid
+    films.uncover(effect)
     drop_stand_ins(scene)
     for material in [each for each in bpy.data.materials if each.is_editable]:
         if (node := materials.node_of(material)) and group.key_of(node.node_tree).endswith(uid):

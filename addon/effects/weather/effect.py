@@ -6,13 +6,13 @@ from typing import cast
 import bpy
 import numpy as np
 
-from ...arrays import Array
 from ...blender.effect import Findings, Senses, SimulatedEffect, Sky, Spec
 from ...blender.read import units
 from ...blender.read.surface import Surface
 from ...surface.chart import Chart
 from ...surface.simulation import Simulation
-from . import region
+from ...surface.state import nested
+from . import exposure
 from .region import Region, Survey
 from .settings import PetrichorWeather
 from .sim import air, puddles, shelter, snow, wetting
@@ -67,14 +67,16 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
     def sky(self) -> Sky:
         props, metres = self.props, units.metres(self.scene)
         wind, gusts = np.array([*props.wind[:2], 0]) * metres, props.gusts * metres
-
-        def exposure(surface: Surface, points: Array, normals: Array) -> Array:
-            return region.exposure(
-                surface, points, normals, region.directions(wind[:2], gusts, self.is_snow), self.left_out
-            )
-
-        burying = functools.partial(wetting.snow_seconds, snow=max(props.rate * props.pace, 1e-9))
-        return Sky(props.rate * (not self.is_snow), props.rate * self.is_snow, wind, gusts, burying, exposure)
+        shears = shelter.shears(shelter.lean(wind[:2], self.is_snow), shelter.spread(gusts, self.is_snow))
+        return Sky(
+            rain=props.rate * (not self.is_snow),
+            snow=props.rate * self.is_snow,
+            wind=wind,
+            gusts=gusts,
+            burying_seconds=functools.partial(wetting.snow_seconds, snow=max(props.rate * props.pace, 1e-9)),
+            is_snowy=self.is_snow,
+            find_exposure=lambda surface: exposure.of_surface(surface, shears, self.left_out),
+        )
 
     def make_surface(self, depsgraph: bpy.types.Depsgraph) -> Region:
         return Region(self.object, depsgraph)
@@ -121,9 +123,10 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
             "falling": air.falling(rate, self.is_snow, props.seed),
         }
         if self.is_snow:
-            still, depth = surface.still, max(props.snow_depth * surface.metres, 0.05)
+            still, depth = surface.still, max(props.snow_depth * surface.metres, snow.LEAST_DEPTH)
             cover = snow.cover(still.points, still.snowy, site.shelter, surface.origin, depth, props.seed)
-            return found | dict(zip(("snow_points", "snow_triangles", "snow_shares"), cover, strict=True))
+            lying = dict(zip(("points", "triangles", "shares"), cover, strict=True))
+            return found | nested(lying=lying) | surface.riding
         flood = puddles.flood_map(site.tops, surface.width, surface.origin, _UNEVENNESS, props.seed)
         return found | {
             "flood": shelter.atlas(flood, (3.0, 1.0, shelter.EMPTY, 1.0)),

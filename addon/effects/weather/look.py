@@ -1,6 +1,7 @@
 """Shows the weather: in the scene's materials, and by objects for what is in the air and for lying snow."""
 
 from collections.abc import Callable
+from itertools import count, takewhile
 
 import bpy
 import numpy as np
@@ -16,14 +17,18 @@ from ...blender.read.surface import Surface
 from ...blender.write import images, outputs
 from ...nodes import edits, group, material, points
 from ...nodes.builder import Out, Tree
+from ...surface.state import part_of
 from ...text import say
-from . import air_nodes, coverage, nodes
+from . import air_nodes, coverage, films, nodes
 from .effect import SceneWeather
 from .maps import Maps, Parameters
 
 _BUILT_FOR = "petrichor_kind"  # on a group
 _FILLING = 4e-4  # the share of a track that fills in a second of the weather's, for each millimetre gathered
+_RIDING = "Snow: "  # before the name of what carries it
 _LYING = np.dtype([("place", "f4", 3), ("share", "f4")])
+
+_Build = Callable[[Tree, Maps, Out], Out]
 
 
 class WeatherLook(Look[SceneWeather]):
@@ -34,22 +39,17 @@ class WeatherLook(Look[SceneWeather]):
         effect, record = self.effect, self.effect.record
         for name in ("shelter", "flood"):
             values = findings.get(name, np.zeros((1, 1, 4), np.float16))
-            images.pack(
-                images.ensure_static(record, name),
-                images.still_path(record, name),
-                exr.encode(np.ascontiguousarray(values[::-1])),
-            )
+            images.show_static(record, name, exr.encode(np.ascontiguousarray(values[::-1])))
         record.texel = float(findings["width"]) / effect.resolution / surface.metres
         record.size = (effect.resolution,) * 2
         self._parameters = self._read_parameters(findings, surface.scene)
         self._images = {entry.name: entry.image for entry in (*record.maps, *record.static_maps)}
         self._ensure(nodes.recipe(record.uid, effect.is_snow, self._images, self._parameters), "Weather")
         surface.scene[nodes.NUMBER] = self._parameters["Number"]
-        coverage.number_movers(
-            effect, dict(zip(findings["movers"].tolist(), findings["rows"].tolist(), strict=True))
-        )
-        self._show_outputs(findings, surface.metres)
+        rows = dict(zip(findings["movers"].tolist(), findings["rows"].tolist(), strict=True))
+        self._show_outputs(findings, rows)
         self.sync(surface.scene)
+        coverage.number_movers(effect, rows)
 
     def _read_parameters(self, findings: Findings, scene: bpy.types.Scene) -> Parameters:
         props, metres, shears = self.effect.props, units.metres(scene), findings["shears"]
@@ -81,43 +81,64 @@ class WeatherLook(Look[SceneWeather]):
         group.set_parameters(tree, self._parameters)
         return tree
 
-    def _show_outputs(self, findings: Findings, metres: float) -> None:
-        record, is_snow = self.effect.record, self.effect.is_snow
+    def _output(
+        self, name: str, build: _Build, table: Array, triangles: Array | None = None
+    ) -> tuple[bpy.types.Object, bool]:
+        """And whether it is new."""
+        record, metres = self.effect.record, units.metres(self.effect.scene)
+        recipe = air_nodes.recipe(build, record.uid, self._images, self._parameters)
+        is_new = not getattr(record.outputs.get(name), "object", None)
+        obj = outputs.show(record, name, table, self._ensure(recipe, f"Weather {name}"), triangles)
+        obj.location, obj.scale = np.array(self._parameters["Origin"]).tolist(), (1 / metres,) * 3
+        return obj, is_new
 
-        def show(
-            name: str,
-            build: Callable[[Tree, Maps, Out], Out],
-            table: Array,
-            triangles: Array | None = None,
-            **look: float,
-        ) -> None:
-            tree = self._ensure(
-                air_nodes.recipe(build, record.uid, self._images, self._parameters), f"Weather {name}"
-            )
-            is_new = not getattr(record.outputs.get(name), "object", None)
-            obj = outputs.show(record, name, table, tree, triangles)
-            obj.location, obj.scale = (findings["origin"] / metres).tolist(), (1 / metres,) * 3
-            if triangles is not None:
-                mesh_of(obj).shade_smooth()
-            if is_new:
-                made = _snow_material(metres) if triangles is not None else points.new_material(obj.name)
-                outputs.give_material(obj, made)
-                for key, value in look.items():
+    def _show_in_air(self, name: str, build: _Build, table: Array, **look: float) -> None:
+        obj, is_new = self._output(name, build, table)
+        if is_new:
+            outputs.give_material(obj, points.new_material(obj.name))
+            for key, value in look.items():
+                compat.set_modifier_input(obj.modifiers[0], key, value)
+            points.only_for_the_camera(obj)
+
+    def _show_lying(self, name: str, found: Findings) -> bpy.types.Object:
+        table = np.zeros(len(found["points"]), _LYING)
+        table["place"], table["share"] = found["points"], found["shares"]
+        obj, _ = self._output(name, air_nodes.lying, table, found["triangles"])
+        mesh_of(obj).shade_smooth()
+        return obj
+
+    def _show_snow(self, findings: Findings, rows: dict[str, int]) -> None:
+        lying = self._show_lying("Snow", part_of(findings, "lying"))
+        if not mesh_of(lying).materials:
+            outputs.give_material(lying, _snow_material(units.metres(self.effect.scene)))
+        by_name = {obj.name_full: obj for obj in bpy.data.objects}
+        for found in takewhile(bool, (part_of(findings, f"riding {number}") for number in count())):
+            if source := by_name.get(name := found["name"].item()):
+                obj = self._show_lying(_RIDING + name, found)
+                outputs.hide_with(obj, source)
+                made = compat.modifier_input(lying.modifiers[0], "Material")
+                for key, value in {"Source": source, "Row": rows[name], "Material": made}.items():
                     compat.set_modifier_input(obj.modifiers[0], key, value)
-                if triangles is None:
-                    points.only_for_the_camera(obj)
 
+    def _drop_riding(self) -> None:
+        record = self.effect.record
+        for name in [entry.name for entry in record.outputs if entry.name.startswith(_RIDING)]:
+            outputs.drop(record, name)
+
+    def _show_outputs(self, findings: Findings, rows: dict[str, int]) -> None:
+        record, is_snow = self.effect.record, self.effect.is_snow
+        self._drop_riding()
         for name in ("Rain", "Splashes", "Drips") if is_snow else ("Flakes", "Snow"):
             outputs.drop(record, name)
         if is_snow:
-            lying = np.zeros(len(findings["snow_points"]), _LYING)
-            lying["place"], lying["share"] = findings["snow_points"], findings["snow_shares"]
-            show("Flakes", air_nodes.falling, findings["falling"], Opacity=0.85, Shutter=0.008)
-            show("Snow", air_nodes.lying, lying, findings["snow_triangles"])
+            self._show_in_air("Flakes", air_nodes.falling, findings["falling"], Opacity=0.85, Shutter=0.008)
+            self._show_snow(findings, rows)
         else:
-            show("Rain", air_nodes.falling, findings["falling"], Opacity=0.23, Shutter=0.02)
-            show("Splashes", air_nodes.splashing, findings["splashes"], Opacity=0.7, Shutter=0.02)
-            show("Drips", air_nodes.dripping, findings["drips"], Opacity=0.6, Shutter=0.02)
+            self._show_in_air("Rain", air_nodes.falling, findings["falling"], Opacity=0.23, Shutter=0.02)
+            self._show_in_air(
+                "Splashes", air_nodes.splashing, findings["splashes"], Opacity=0.7, Shutter=0.02
+            )
+            self._show_in_air("Drips", air_nodes.dripping, findings["drips"], Opacity=0.6, Shutter=0.02)
 
     def sync(self, scene: bpy.types.Scene) -> None:
         if tree := nodes.recipe(self.effect.record.uid, False, {}, {}).find():
@@ -125,17 +146,19 @@ class WeatherLook(Look[SceneWeather]):
 
     def reload(self, scene: bpy.types.Scene) -> None:
         coverage.drop_stand_ins(scene)
+        films.renew(self.effect)
         self.sync(scene)
 
     def remove(self, context: bpy.types.Context) -> None:
-        coverage.uncover(self.effect.scene, self.effect.record.uid)
+        self._drop_riding()  # They hold the material that goes with the lying snow.
+        coverage.uncover(self.effect)
 
     def warning(self) -> str:
         names = coverage.out_of_reach(self.effect)
         if not names:
             return ""
         return say(
-            '"{}" is linked into the scene, so it stays dry. Instance its collection, or override it',
+            '"{}" is linked, so its particles stay dry. Append it, or override it',
             names[0],
         )
 

@@ -51,6 +51,14 @@ class Maps:
         whole_x, whole_y, x, y = self._texel(1)
         return self._t.vector(whole_x + x, whole_y + y)
 
+    def falling_shares(self) -> tuple[Out, ...]:
+        """For each of the four directions."""
+        return self._texel(2)
+
+    def wet_shares(self) -> tuple[Out, ...]:
+        """The same, of the wetness so far."""
+        return self._texel(3)
+
     def amounts(self, row: Operand = 0.0) -> tuple[Out, ...]:
         """In the order of `wetting`."""
         return self._texel(self._t.math("ADD", row, HEADER))

@@ -59,8 +59,8 @@ class _Place:
             axis = t.mix(
                 self.moves, t.vector(*_UP), t.add("ShaderNodeVectorTransform", _UP, options=options).unit()
             )
-            drawn_out = self.fixed - axis * (self.fixed.dot(axis) * self.is_wall * 0.96)
-            scale = t.mix(self.is_wall, 2.2, 8.0)
+            drawn_out = self.fixed - axis * (self.fixed.dot(axis) * self.is_wall * 0.92)
+            scale = t.mix(self.is_wall, 2.2, 3.0)
             self.blotch = t.add("ShaderNodeTexNoise", drawn_out, scale=scale, detail=2.0, roughness=0.7)
         with t.frame("Shelter"):
             self.exposure = self._exposure()
@@ -91,16 +91,17 @@ class _Place:
         scatter = (spot - 0.5) * (self.level * 0.7) + (self.blotch["Color"] - 0.5) * (2.2 - 1.6 * self.level)
         along = scatter - self.normal * scatter.dot(self.normal)
         opposite, reached, faced = along * (0.7, 0.7, 0.0) * self.is_wall, [], []
-        for index in range(4):
+        for index, share in enumerate(maps.wet_shares()):
             faced.append(t.math("MAXIMUM", self.normal.dot(maps[f"Shear {index}"] + _UP), 0.0))
             scattered = clear + along * (-1.0) ** index
             is_open = (
                 maps.clearance(clear - opposite * (-1.0) ** index, index, level)
                 > texel * -0.5 - self.level * 0.03
             )
-            reached.append(faced[-1] * is_open * (maps.clearance(scattered, index, level) > -0.8))
+            reached.append(faced[-1] * share * is_open * (maps.clearance(scattered, index, level) > -0.8))
         total = faced[0] + faced[1] + faced[2] + faced[3]
         of_still = (reached[0] + reached[1] + reached[2] + reached[3]) / t.math("MAXIMUM", total, 0.1)
+        of_still = t.math("MINIMUM", of_still * 4, 1.0)
         # What moves carries its wetness along, and shelters only itself.
         step = maps["Width"] * (2 * MOVERS_WIDTH) / maps["Resolution"]
         top, dryness, self.stir = maps.movers(self.position + self.normal * (step * self.moves * 1.5))

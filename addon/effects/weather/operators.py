@@ -10,10 +10,15 @@ from ...errors import PetrichorError
 from ...nodes import aov
 from ...props import EnumProperty, FloatProperty, IntProperty, declarations
 from ...text import say, sentences
+from ...ui import refresh
 from ...ui.operators.adding import show_material
 from ...ui.operators.base import Operator
 from . import settings
 from .effect import SCENE, SceneWeather
+
+
+def _followers(weather: kinds.Simulated) -> list[kinds.AnyEffect]:
+    return [effect for effect in refresh.readers(weather.props) if effect.key != weather.key]
 
 
 class PETRICHOR_OT_add_weather(Operator):
@@ -48,6 +53,7 @@ class PETRICHOR_OT_add_weather(Operator):
         except BaseException:
             bpy.data.objects.remove(holder)
             raise
+        refresh.renew(_followers(effect))
         warning = kinds.look_of(effect).warning()
         return sentences(
             say("Added {}", say("Snow" if effect.is_snow else "Rain")),
@@ -68,7 +74,10 @@ class PETRICHOR_OT_remove_weather(Operator):
         return super().obstacle(context) if kinds.weather(context.scene) else say("The scene has no weather")
 
     def run(self, context: bpy.types.Context) -> str:
-        actions.remove(context, kinds.weather(context.scene))
+        effect = kinds.weather(context.scene)
+        followers = _followers(effect)
+        actions.remove(context, effect)
+        refresh.renew(followers)
         return say("Removed the weather")
 
 

@@ -1,20 +1,22 @@
 """The part of the world that the weather covers, which is finest round what the camera sees."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import bpy
 import numpy as np
 
-from ...arrays import Array, box_corners, transform, unit
-from ...blender.read import digest, units
-from ...blender.read.scene import Bodies, SceneReader, scene_of
+from ...arrays import Array, box_corners, unit
+from ...blender.effect import Findings
+from ...blender.read import units
+from ...blender.read.scene import Bodies, BodyKey, SceneReader, scene_of
 from ...blender.read.surface import Surface
 from ...errors import PetrichorError
 from ...surface.chart import Grid, SurfaceTriangles
 from ...surface.layout import Layout
 from ...surface.sweep import Motion
-from . import statics
-from .sim import shelter
+from . import riding, statics
+from .sim import shelter, snow
 from .sim.shelter import Drawer, Shelter
 from .sim.simulation import MAX_ROWS, WeatherSettings
 from .sim.site import MOVERS_WIDTH, Site
@@ -22,15 +24,6 @@ from .sim.site import MOVERS_WIDTH, Site
 _WIDTH = 32.0  # m, of the finest level, unless the scene is smaller or the camera travels
 _AHEAD = 5.0  # m in front of the camera
 _MOVED = 1e-4  # m
-
-
-def directions(wind: Array, gusts: float, is_snow: bool) -> Array:
-    """Flakes lean further than drops, but eddies bring them into the lee, so not by their whole drift."""
-    speed = 5.0 if is_snow else 6.5
-    lean = -np.asarray(wind) / speed
-    return shelter.shears(
-        lean / max(float(np.linalg.norm(lean)) / 1.2, 1), min(0.08 + gusts / speed * 0.7, 0.6)
-    )
 
 
 class Region(Surface):
@@ -44,6 +37,7 @@ class Region(Surface):
         self.metres, self.only, self.gravity = units.metres(self.scene), set(), np.zeros(3)
         self.rows: dict[bpy.types.Object, int] = {}
         self.mean_wind, self.heaviest = np.zeros(2), 0.0
+        self.riding: Findings = {}
         self.centre_on(np.zeros(3), _WIDTH)
         up, corners = np.array([0.0, 0, 1]), np.array([[(0.0, 0, 0), (1, 0, 0), (0, 1, 0)]])
         self.layout = Layout(
@@ -77,6 +71,8 @@ class Survey:
         self._region, self._left_out, self._resolution = region, left_out, resolution
         self._seen: list[Bodies] = []  # the last frame's
         self._movers: dict[bpy.types.Object, bool] = {}  # each with whether it is at rest as the shot begins
+        self._first: list[Bodies] = []
+        self._unsteady: set[BodyKey] = set()
         self._cameras: list[Array] = []
         self._skies: list[WeatherSettings] = []
 
@@ -84,7 +80,9 @@ class Survey:
         if self._seen:
             for owner in _changed(self._seen[-1], every, _MOVED / self._region.metres):
                 self._movers.setdefault(owner, len(self._skies) > 1)
-        self._seen = [every]
+        if self._first and settings.is_snow:
+            self._unsteady |= riding.unsteady(self._first[0], every)
+        self._seen, self._first = [every], self._first or [every]
         self._skies.append(settings)
         if settings.camera is not None:
             self._cameras.append(settings.camera)
@@ -113,10 +111,8 @@ class Survey:
             np.array([each.wind for each in self._skies]),
         )
         region.mean_wind, region.heaviest = np.average(winds, 0, rates), float(rates.max())
-        gusts = np.average(
-            [each.gusts for each in self._skies] + np.linalg.norm(winds - region.mean_wind, axis=1), 0, rates
-        )
-        shears = directions(region.mean_wind, float(gusts), self._skies[0].is_snow)
+        gusts = float(np.average([each.gusts for each in self._skies], 0, rates))
+        shears = shelter.shears_for(winds, rates, gusts, self._skies[0].is_snow)
 
         width, side = region.width, self._resolution
         still = region.still = statics.read(
@@ -136,6 +132,12 @@ class Survey:
             lambda uid: rows.get(uid, 0),
             is_resting,
         )
+        if self._skies[0].is_snow:
+            moving, carriers = [i for i in indices if every.items[i].owner in region.only], defaultdict(list)
+            for index in [i for i in moving if every.items[i].key not in self._unsteady]:
+                carriers[every.items[index].owner].append(index)
+            depth = max(self._skies[0].snow_depth, snow.LEAST_DEPTH)
+            region.riding = riding.findings(reader, moving, region.from_world, carriers, shears, depth)
 
     def _frame(self, low: Array, high: Array) -> None:
         """The finest level lies before the camera, or over the whole of a small scene."""
@@ -168,38 +170,3 @@ def _changed(before: Bodies, after: Bodies, tolerance: float) -> set[bpy.types.O
     ]
     gone = (body for body in before.items if body.key not in after.index)
     return {body.owner for body in (*gone, *(after.items[index] for index in differing))}
-
-
-def exposure(
-    surface: Surface, points: Array, normals: Array, shears: Array, left_out: set[bpy.types.Object]
-) -> Array:
-    """For another effect's surface, from what stands round it. One that is keyed to move is in the open."""
-    if _is_keyed(surface.object):
-        return np.ones(len(points))
-    reader, to_world = SceneReader(surface.scene, surface.depsgraph), np.linalg.inv(surface.from_world)
-    places = transform(to_world, points) * surface.metres
-    origin, facing = places.mean(0), unit(normals @ to_world[:3, :3].T)
-    from_world = np.diag([surface.metres] * 3 + [1.0])
-    from_world[:3, 3] = -origin
-    width = 2.5 * float(np.abs(places - origin).max()) * (1 + np.abs(shears).max()) + 0.1
-    still = statics.read(
-        reader,
-        statics.solid_bodies(reader, surface.metres, left_out),
-        from_world,
-        width,
-        lambda body: not _is_keyed(body.owner),
-    )
-    found = Shelter.of_mesh(still.points, still.triangles, shears, width, 256, 1)
-    # A pane does not know which side is outdoors.
-    clear = facing * surface.layout.thickness
-    return np.maximum(
-        found.exposure(places - origin, facing), found.exposure(places - origin - clear, -facing)
-    )
-
-
-def _is_keyed(obj: bpy.types.Object | None) -> bool:
-    return bool(obj) and (
-        bool(digest.motion_curves(obj))
-        or (obj.rigid_body and obj.rigid_body.type == "ACTIVE")
-        or _is_keyed(obj.parent)
-    )

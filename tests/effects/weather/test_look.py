@@ -179,3 +179,47 @@ def test_snow_fills_old_tracks(scene):
     bpy.ops.petrichor.bake_all()
     fresh, old = (studio.heights_at(ground, [(0, 0)], frame)[0] for frame in (1, 5))
     assert fresh < 0.02 and old > 0.08 and mask("snow").min() > 0.95
+
+
+def test_the_snow_of_footprints_thins_under_a_roof_until_the_weather_goes(scene):
+    ground = yard()
+    roof()
+    activate(ground), bpy.ops.petrichor.add_footprints(resolution=64, depth=0.1, replace_material=True)
+    add("SNOW")
+    line = [(x, 0.3) for x in np.linspace(-2, 2, 21)]
+    heights, cover = np.array(studio.heights_at(ground, line, 1)), mask("snow")
+    assert heights[0] < 0.002 and heights[-1] == pytest.approx(0.1, abs=0.002)
+    assert (np.diff(heights) > -1e-4).all() and ((heights > 0.01) & (heights < 0.09)).sum() >= 2
+    assert at(cover, -2) < 0.05 and at(cover, 3) > 0.95
+    bpy.ops.petrichor.remove_weather()
+    assert studio.heights_at(ground, line, 1) == pytest.approx(0.1, abs=0.002)
+    assert not studio.effect(ground).record.static_maps
+
+
+def test_a_keyed_wind_moves_the_dry_patch(scene):
+    yard(6), roof()
+    weather = add(pace=1e5, gusts=0)
+    studio.key(scene.petrichor.weather, "wind", {1: (6, 0, 0), 2: (6, 0, 0), 3: (-6, 0, 0), 6: (-6, 0, 0)})
+    studio.bake(weather)
+    first, last = mask(frame=1), mask(frame=6)
+    assert at(first, 0.8) < 0.05 and at(first, -3.3) > 0.8 and at(first, 3) > 0.9
+    assert at(last, -0.7) > 0.8 and at(last, 0.8) > 0.8 and at(last, -3.3) < 0.1
+    x, y, z = points("Rain", 6).mean(1).T
+    low = (np.abs(y) < 3) & (z > 0) & (z < 0.4)
+    assert (low & (np.abs(x + 0.5) < 0.3)).any() and not (low & (np.abs(x + 3.3) < 0.3)).any()
+
+
+def test_snow_rides_on_a_van_and_not_on_what_rolls(scene):
+    yard(3)
+    van, rolling = box("Van", (0, 0, 0), (2, 1, 1)), ball("Ball", (0, 3, 0.5), 0.5)
+    studio.key(van, "location", {1: (-2, 0, 0.7), 3: (2, 0, 0.7)})
+    studio.key(van, "rotation_euler", {1: (0, 0, 0), 3: (0, 0, np.pi / 2)})
+    studio.key(rolling, "rotation_euler", {1: (0, 0, 0), 3: (2, 0, 0)})
+    before = studio.census()
+    studio.bake(add("SNOW"))
+    assert [obj.name for obj in scene.objects if "Snow:" in obj.name] == ["Weather Snow: Van"]
+    riding = bpy.data.objects["Weather Snow: Van"]
+    assert studio.heights_at(riding, [(-2.8, 0), (-2, 0)], 1) == pytest.approx(1.3, abs=0.03)
+    assert studio.heights_at(riding, [(2, 0.8), (2, 0)], 3) == pytest.approx(1.3, abs=0.03)
+    bpy.ops.petrichor.remove_weather()
+    assert studio.census()[0] == before[0]

@@ -160,9 +160,51 @@ def test_the_live_preview_shows_what_a_bake_would(scene):
         scene.frame_set(frame)
         live.advance(bpy.context)
     shown = next(entry.image for entry in studio.effect(weather).record.maps if entry.name == "amounts")
-    amounts = np.reshape(shown.pixels[:12], (3, 4))
+    amounts = np.reshape(shown.pixels[:20], (5, 4))
     live.close()
     studio.bake(weather)
-    assert amounts[2, 0] > 0.9 and amounts == pytest.approx(
-        studio.baked(weather, "amounts", 3)[0, :3], abs=0.01
+    assert amounts[4, 0] > 0.9 and amounts == pytest.approx(
+        studio.baked(weather, "amounts", 3)[0, :5], abs=0.01
     )
+
+
+@pytest.mark.parametrize("kind", ["RAIN", "SNOW"])
+def test_what_is_linked_straight_in_looks_as_if_it_were_local(scene, tmp_path, kind):
+    library, street = str(tmp_path / "street.blend"), bpy.data.collections.new("Street")
+    for obj in (yard(), roof(), plank(3), plank(1.5, paint("Wood", (0.8, 0.8, 0.8), 0.9))):
+        street.objects.link(obj)
+    bpy.data.libraries.write(library, {street})
+    add(kind, puddles=0, snow_depth=0.02)
+    local = picture(samples=64)
+    studio.new_file()
+    bpy.data.objects.remove(yard())
+    with bpy.data.libraries.load(library, link=True) as (_, wanted):
+        wanted.collections = ["Street"]
+    bpy.context.scene.collection.children.link(wanted.collections[0])
+    bpy.context.scene.eevee.use_raytracing = True
+    dry = picture(samples=64)
+    add(kind, puddles=0, snow_depth=0.02)
+    for _ in range(2):
+        wet = picture(samples=64)
+        assert [at(wet, x) for x in (0.6, 1.5, 3)] == pytest.approx(
+            [at(local, x) for x in (0.6, 1.5, 3)], rel=0.12
+        )
+        assert abs(at(wet, 3.8) / at(dry, 3.8) - 1) > 0.4
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    ops.remove_weather()
+    assert not any(each.is_editable for each in (*bpy.data.materials, *bpy.data.meshes))
+    assert len(bpy.data.objects) == len(bpy.data.collections["Street"].objects) + 1
+    assert picture(samples=64) == pytest.approx(dry, abs=0.02)
+
+
+def test_water_has_rings_only_where_the_rain_reaches_and_notices_a_moved_roof(scene):
+    yard()
+    cover, pond = roof(), studio.plane(4, location=(0, 0, 0.1))
+    activate(pond), ops.add_ripples(resolution=128), add(wind=(0, 0, 0), gusts=0)
+    pond.petrichor.ripples.lifetime = 0.2
+    studio.bake(pond)
+    heights = studio.baked(pond, "height", 2)
+    assert heights[:, 80:].std() > 20 * heights[:, :32].std() and studio.status(pond).out_of_date == []
+    cover.location.x += 1
+    assert studio.status(pond).out_of_date == ["motion"]

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,6 +40,7 @@ class Sources:
     body_strength: float = 1.0
     rain: float = 0.0  # mm/h
     rain_strength: float = 1.0
+    shelter: Callable[[], Array] | None = None  # the share of the rain that lands, over the map
     seed: int = 0
 
 
@@ -50,6 +51,7 @@ class Splashes:
         self._chart = chart
         self._decals = Decals(chart)
         self._strokes: dict[int | None, Array] = {}  # where each was in the last frame
+        self._shelter: Array | None = None
 
     def state(self) -> dict[str, Array]:
         return {"strokes": np.array(list(self._strokes), int), "places": np.array([*self._strokes.values()])}
@@ -96,7 +98,12 @@ class Splashes:
         if rate <= 0 or end <= start:
             return NONE
         spans = range(math.floor(start / _RAIN_SPAN), math.floor(end / _RAIN_SPAN) + 1)
-        drops = np.concatenate([_raindrops(self._chart.triangles, rate, seed, span) for span in spans])
+        falling = (_raindrops(self._chart.triangles, rate, seed, span) for span in spans)
+        drops, lots = (np.concatenate(each) for each in zip(*falling, strict=True))
+        if sources.shelter:
+            shares = self._shelter = sources.shelter() if self._shelter is None else self._shelter
+            x, y = (lots[:, :2] * len(shares)).astype(int).clip(0, len(shares) - 1).T
+            drops = drops[lots[:, 2] < shares[y, x]]
         drops = drops[(drops["time"] >= start) & (drops["time"] < end)]
         drops["time"] -= start
         drops["depth"] *= sources.rain_strength
@@ -161,7 +168,8 @@ class Splashes:
 
 
 @functools.lru_cache(4)
-def _raindrops(triangles: SurfaceTriangles, rate: float, seed: int, span: int) -> Array:
+def _raindrops(triangles: SurfaceTriangles, rate: float, seed: int, span: int) -> tuple[Array, Array]:
+    """Splashes, and for each its UV and a random number."""
     random = np.random.default_rng([seed % 2**32, span % 2**32])
     diameters, flux = rainfall.impacts(rate)
     cumulative_flux, cumulative_area = (
@@ -177,10 +185,11 @@ def _raindrops(triangles: SurfaceTriangles, rate: float, seed: int, span: int) -
     triangle = np.searchsorted(cumulative_area, random.uniform(0, cumulative_area[-1], count))
 
     drops = np.zeros(count, SPLASH)
-    drops["place"] = (triangles.points[triangle] * random.dirichlet((1, 1, 1), count)[:, :, None]).sum(1)
+    corners = random.dirichlet((1, 1, 1), count)[:, :, None]
+    drops["place"] = (triangles.points[triangle] * corners).sum(1)
     drops["radius"] = rainfall.crater_radius(diameter)
     drops["depth"] = (
         STEEPNESS * drops["radius"] * np.minimum(diameter / 1.5e-3, 1) * math.sqrt(drops_per_splash)
     )
     drops["time"] = (span + random.uniform(0, 1, count)) * _RAIN_SPAN
-    return drops
+    return drops, np.column_stack([(triangles.uv[triangle] * corners).sum(1), random.random(count)])

@@ -24,6 +24,40 @@ USED = 0.49  # of a map's width, either side of its middle
 CLEARANCE = 1.5  # texels by which a place is moved off its surface before it is looked up
 
 
+def _fall_speed(is_snow: bool) -> float:
+    """Flakes lean further than drops, but eddies bring them into the lee, so not by their whole drift."""
+    return 5.0 if is_snow else 6.5
+
+
+def lean(wind: Array, is_snow: bool) -> Array:
+    """Where it falls from, for each metre up. `wind` has x and y on its last axis."""
+    slope = -wind / _fall_speed(is_snow)
+    return slope / np.maximum(np.linalg.norm(slope, axis=-1, keepdims=True) / 1.2, 1)
+
+
+def spread(gusts: float, is_snow: bool) -> float:
+    return min(0.08 + gusts / _fall_speed(is_snow) * 0.7, 0.6)
+
+
+def shears_for(winds: Array, rates: Array, gusts: float, is_snow: bool) -> Array:
+    """For a whole shot. If the wind changes, they lie along its way, and `shares` chooses among them."""
+    falling = rates > 1e-3 * rates.max()
+    leans, rates = lean(winds[falling], is_snow), rates[falling]
+    middle = np.average(leans, 0, rates)
+    axes = np.linalg.svd(leans - middle)[2]
+    along, across = axes @ (leans - middle).T
+    width = spread(gusts, is_snow)
+    width = width * max(1 - np.ptp(along) / (4 * width), 0.3) + np.average(np.abs(across), 0, rates)
+    return shears(middle + np.outer(np.linspace(along.min(), along.max(), 4), axes[0]), min(width, 0.6))
+
+
+def shares(shears: Array, wind: Array, gusts: float, is_snow: bool) -> Array:
+    """Of what falls in this wind, along each direction."""
+    misses = ((shears - lean(wind, is_snow)) ** 2).sum(1)
+    weights = np.exp((misses.min() - misses) / (2 * spread(gusts, is_snow) ** 2))
+    return weights / weights.sum()
+
+
 def shears(lean: Array, spread: float) -> Array:
     """(4, 2): where each direction comes from, for each metre up. None runs along a usual wall."""
     angles = 0.65 + np.arange(4) * math.pi / 2

@@ -26,8 +26,8 @@ _MOVERS = Pass("weather/movers.glsl")
 
 TEXELS = 1024
 # The wind's x and y, and the rate. Then how far the air has drifted, less the mean wind's share: in whole
-# metres, and the rest.
-HEADER = 2
+# metres, and the rest. Then each direction's share of what falls now, and of the wetness that there is.
+HEADER = 4
 MAX_ROWS = TEXELS - HEADER
 _LEAD_IN = 5  # steps of rings before the first frame
 _STIR_SECONDS = 1.2
@@ -56,6 +56,7 @@ class Weather:
         self._rings = None if settings.is_snow else Rings(settings.seed)
         self.rows = np.zeros((len(site.is_resting), 4))  # The first is for all that stands still in the open.
         self._drift, self._time, self._steps = np.zeros(2), 0.0, 0
+        self._damp_from = np.zeros(4)  # each direction's part of the open ground's
         self._settings = settings
 
     def step(self, frame: StepInput, settings: WeatherSettings) -> None:
@@ -68,13 +69,30 @@ class Weather:
             self._time, self._steps = self._time + frame.seconds, self._steps + 1
         else:
             self.rows = wetting.steady(rain, snow / max(settings.rate, 1e-9) * settings.snow_depth)
-        self._step_movers(frame, rain[0])
+        dried, wetted = wetting.dried_and_wetted(rain[0], seconds)
+        damp, before = self._shares() * self.rows[0, wetting.DAMP], self._damp_from
+        later = np.where(
+            damp > before, before + (damp - before) * wetted, np.maximum(damp, before * (1 - dried))
+        )
+        self._damp_from = later if frame.seconds else damp
+        self._step_movers(frame, dried, wetted)
         if self._rings and frame.seconds:
             self._rings.step(self._steps, frame.seconds, rain[0])
         elif self._rings:
             self._rings.waves.now.fill(0.0)
             for number in range(-_LEAD_IN, 0):
                 self._rings.step(number, 0.08, rain[0])
+
+    def _shares(self) -> Array:
+        settings = self._settings
+        return shelter.shares(
+            self._site.shelter.shears, np.array(settings.wind), settings.gusts, settings.is_snow
+        )
+
+    def _wet_shares(self) -> Array:
+        """They sum to over 1 while ground that the wind has put in shelter is still drying."""
+        damp = min(self.rows[0, wetting.DAMP], self._damp_from.sum())
+        return self._damp_from / damp if damp > 1e-6 else np.full(4, 0.25)
 
     def _exposures(self, frame: StepInput) -> Array:
         """For each row, the share of the sky that is open over it."""
@@ -86,10 +104,10 @@ class Weather:
         shares = np.array([(0.25, 0.25, 1), (0.75, 0.25, 1), (0.25, 0.75, 1), (0.75, 0.75, 1)])
         points = (boxes[:, :1] + shares * np.diff(boxes, axis=1)).reshape(-1, 3)
         seen = np.bincount(rows, minlength=count)
-        found = np.bincount(rows, site.shelter.is_open(points).mean(1), count) / seen.clip(1)
+        found = np.bincount(rows, site.shelter.is_open(points) @ self._shares(), count) / seen.clip(1)
         return np.where((seen > 0) & (np.arange(count) > 0), found, 1.0)
 
-    def _step_movers(self, frame: StepInput, rain: float) -> None:
+    def _step_movers(self, frame: StepInput, dried: float, wetted: float) -> None:
         site, width = self._site, self._site.shelter.width * MOVERS_WIDTH
 
         def run(is_resting: bool, shares: tuple[float, ...]) -> None:
@@ -112,13 +130,9 @@ class Weather:
 
         if not frame.seconds:  # What is parked has been there long enough for the ground to dry.
             run(True, (1.0, 1.0, 0.0, 0.0))
-        seconds, rates = frame.seconds * self._settings.pace, np.array([0.0, rain])
-        dried, wetted = wetting.advanced(np.array([[1.0] * 4, [0.0] * 4]), rates, 0 * rates, seconds)[
-            :, wetting.DAMP
-        ]
         run(
             False,
-            (1 - dried, wetted, min(20 * frame.seconds, 0.9), 1 - math.exp(-frame.seconds / _STIR_SECONDS)),
+            (dried, wetted, min(20 * frame.seconds, 0.9), 1 - math.exp(-frame.seconds / _STIR_SECONDS)),
         )
 
     def _wind(self) -> Array:
@@ -130,7 +144,8 @@ class Weather:
 
     def maps(self) -> dict[str, Field]:
         values, whole = np.zeros((1, TEXELS, 4)), np.round(self._drift)
-        values[0, :HEADER] = (*self._wind(), self._settings.rate, 1.0), (*whole, *self._drift - whole)
+        values[0, :2] = (*self._wind(), self._settings.rate, 1.0), (*whole, *self._drift - whole)
+        values[0, 2:HEADER] = self._shares(), self._wet_shares()
         values[0, HEADER : HEADER + len(self.rows)] = self.rows.clip(0, 6e4)
         self._amounts.upload(values)
         return {
@@ -140,13 +155,14 @@ class Weather:
         }
 
     def state(self) -> dict[str, Array]:
-        clock = np.array([*self._drift, self._time, self._steps])
+        clock = np.array([*self._drift, self._time, self._steps, *self._damp_from])
         rings = {"waves": self._rings.waves.now.read()} if self._rings else {}
         return {"rows": self.rows, "clock": clock, "movers": self._movers.now.read(), **rings}
 
     def restore(self, state: State, frame: StepInput, settings: WeatherSettings) -> None:
         self._settings, self.rows, clock = settings, state["rows"], state["clock"]
         self._drift, self._time, self._steps = clock[:2].copy(), float(clock[2]), int(clock[3])
+        self._damp_from = clock[4:].copy()
         self._movers.now.upload(state["movers"])
         if self._rings:
             self._rings.waves.now.upload(state["waves"])

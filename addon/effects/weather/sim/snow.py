@@ -6,6 +6,7 @@ from ....arrays import Array, area_vectors, lengths, unit, welded
 from . import noise
 from .shelter import Shelter
 
+LEAST_DEPTH = 0.05  # m, that a cover is shaped for
 _HOLDS = 0.45, 0.75  # the cosines of the slopes from which all snow slides, and none
 _FINEST, _COARSENING = (
     0.006,

@@ -28,6 +28,13 @@ def advanced(amounts: Array, rain: Array, snow: Array, seconds: float) -> Array:
     return np.column_stack([wet, amounts[:, SNOW] + snow / 3.6e6 * _FLUFF * seconds])
 
 
+def dried_and_wetted(rain: float, seconds: float) -> tuple[float, float]:
+    """The share of its dampness that a surface loses in shelter, and that a dry one gains in the open."""
+    rates = np.array([0.0, rain])
+    sheltered, exposed = advanced(np.array([[1.0] * 4, [0.0] * 4]), rates, 0 * rates, seconds)[:, DAMP]
+    return 1 - sheltered, exposed
+
+
 def snow_seconds(depth: float, snow: float) -> float:
     """How long snow of this rate takes to lie so deep."""
     return depth / (snow / 3.6e6 * _FLUFF)
