@@ -73,6 +73,7 @@ class Sky:
     burying_seconds: Callable[[float], float]  # that it takes to snow so many metres
     is_snowy: bool  # even while nothing falls
     find_exposure: Callable[[Surface], Exposure]
+    exposure_at: Callable[[bpy.types.Depsgraph, Array], float]  # a place in the world, in this frame
 
     def exposure(self, surface: Surface) -> Exposure:
         """As the scene stood when this was first asked."""

@@ -76,6 +76,7 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
             burying_seconds=functools.partial(wetting.snow_seconds, snow=max(props.rate * props.pace, 1e-9)),
             is_snowy=self.is_snow,
             find_exposure=lambda surface: exposure.of_surface(surface, shears, self.left_out),
+            exposure_at=lambda depsgraph, place: exposure.at(depsgraph, place, shears, self.left_out),
         )
 
     def make_surface(self, depsgraph: bpy.types.Depsgraph) -> Region:

@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 
 from ...arrays import Array, transform, unit
-from ...blender.read import digest
-from ...blender.read.scene import SceneReader
+from ...blender.read import digest, units
+from ...blender.read.scene import SceneReader, scene_of
 from ...blender.read.surface import Surface
 from ...surface.rainfall import Exposure
 from . import statics
@@ -39,6 +39,20 @@ def of_surface(surface: Surface, shears: Array, left_out: set[bpy.types.Object])
         )
 
     return exposure
+
+
+def at(depsgraph: bpy.types.Depsgraph, place: Array, shears: Array, left_out: set[bpy.types.Object]) -> float:
+    """What moves shelters too, as a car's roof does a camera in it."""
+    scene = scene_of(depsgraph)
+    reader, metres = SceneReader(scene, depsgraph), units.metres(scene)
+    low, high = reader.bodies.low - place, reader.bodies.high - place
+    is_over = np.maximum(low, -high)[:, :2].max(1) <= high[:, 2] * np.abs(shears).max()
+    over = [index for index in statics.solid_bodies(reader, metres, left_out) if is_over[index]]
+    from_world = np.diag([metres] * 3 + [1.0])
+    from_world[:3, 3] = -place * metres
+    still = statics.read(reader, over, from_world, 0.0, lambda _: True)
+    found = Shelter.of_mesh(still.points, still.triangles, shears, 8 * _TEXEL, 8, 1)
+    return float((found.tops < 0).mean())
 
 
 def _moves(obj: bpy.types.Object | None) -> bool:

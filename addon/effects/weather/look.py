@@ -134,7 +134,7 @@ class WeatherLook(Look[SceneWeather]):
             self._show_in_air("Flakes", air_nodes.falling, findings["falling"], Opacity=0.85, Shutter=0.008)
             self._show_snow(findings, rows)
         else:
-            self._show_in_air("Rain", air_nodes.falling, findings["falling"], Opacity=0.23, Shutter=0.02)
+            self._show_in_air("Rain", air_nodes.falling, findings["falling"], Opacity=0.16, Shutter=0.02)
             self._show_in_air(
                 "Splashes", air_nodes.splashing, findings["splashes"], Opacity=0.7, Shutter=0.02
             )

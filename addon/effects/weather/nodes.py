@@ -126,7 +126,8 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
     place = _Place(t, maps, inputs)
     damp, film, water, _ = place.amounts
     with t.frame("How wet"):
-        flux = place.exposure * t.mix(place.level, 0.62, 1.0)
+        holds = t.math("MAXIMUM", place.level, inputs["Lumps"])  # Soil is soaked through, however steep.
+        flux = place.exposure * t.mix(holds, 0.62, 1.0)
         present = (place.exposure * damp).ramp(0.0, 0.2) * place.is_on
         dark = (flux * damp * 1.15 - place.blotch).ramp(-0.35, 0.4) * present
         shine = (flux * film * 1.15 - place.blotch).ramp(-0.25, 0.5) * present
@@ -138,10 +139,11 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
             t.add("ShaderNodeTexNoise", place.fixed, scale=11.0, detail=2.5, roughness=0.6)["Color"] - 0.5
         ) * inputs["Lumps"]
         gathered = water * maps["Puddles"]
+        standing = gathered * (1 - 0.8 * inputs["Lumps"])  # Soil drinks the rest.
         depth = (
-            t.math("MINIMUM", t.math("SQRT", gathered / capacity), 1.0) - bed + (place.blotch - 0.5) * 0.45
+            t.math("MINIMUM", t.math("SQRT", standing / capacity), 1.0) - bed + (place.blotch - 0.5) * 0.45
         )
-        depth += clods.parts()[2] * 1.6 - inputs["Lumps"] * 0.25
+        depth += clods.parts()[2] * 1.3 - inputs["Lumps"] * 0.12
         is_floor = t.math("COMPARE", height, floor, level[0] / maps["Resolution"] * 0.4 + 0.03) * (
             1 - place.moves
         )
@@ -171,7 +173,7 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
         bead = in_bead * smooth * shine.ramp(0.1, 0.4) * (1 - puddle)
         filmed = (
             relief
-            + clods * 2.4
+            + clods * 3.0
             + grain * (porous * (0.42 - 0.25 * drowned) + 0.03)
             - bead_slope * (bead * 0.9)
         )
@@ -184,13 +186,13 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
         soaked = (
             t.math("MAXIMUM", dark, margin)
             * inputs["Soaks"]
-            * (wetting.darkening(porous, place.level) + 0.08 * porous * margin)
+            * (wetting.darkening(porous, holds) + 0.08 * porous * margin)
         )
         rim = bead * bead_slope.length().ramp(0.45, 1.0) * 0.5
         under = t.mix(t.math("MINIMUM", soaked + rim + puddle * 0.08, 0.9), inputs["Shader"], None)
         sheen = t.math(
             "MAXIMUM",
-            shine * t.mix(place.level, 0.6, 0.9 - 0.35 * inputs["Lumps"]),
+            shine * t.mix(place.level, 0.6, 0.9 - 0.3 * inputs["Lumps"]),
             t.math("MAXIMUM", puddle, bead),
         )
         wet = wetting.filmed(t, under, normal, sheen, roughness)

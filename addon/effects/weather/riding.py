@@ -1,4 +1,4 @@
-"""Snow with thickness on what moves and stays upright, such as a vehicle. It is kept in that object's space."""
+"""Snow with thickness on what moves and stays upright, such as a vehicle, in that object's own space."""
 
 import bpy
 import numpy as np
@@ -38,8 +38,8 @@ def findings(
     shears: Array,
     depth: float,
 ) -> Findings:
-    """`indices` are those of all moving bodies, which shelter each other, and `carriers` has the steady ones."""
-    every, found = reader.bodies, {}
+    """`indices` are those of all moving bodies, which shelter each other. `carriers` has the steady ones."""
+    every, found = reader.bodies, dict[str, Findings]()
     sizes = (every.high - every.low)[:, :2].prod(1)
     for obj in sorted(carriers, key=lambda each: -sizes[carriers[each]].sum())[:MAX_CARRIERS]:
         low, high = every.low[carriers[obj]].min(0), every.high[carriers[obj]].max(0)

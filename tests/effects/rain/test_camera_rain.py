@@ -69,3 +69,12 @@ def test_it_follows_the_weather(scene, view):
         studio.bake(rain, 24)
         caught.append(water(rain, 24).mean())
     assert caught[0] > 0.03 and caught[0] > 3 * caught[1]
+
+
+def test_a_roof_keeps_the_lens_dry_until_the_camera_leaves_it(scene, view):
+    studio.plane(10), outdoors.roof(x=0)
+    studio.key(view, "location", {1: (0, 0, 1), 6: (0, 0, 1), 12: (9, 0, 1)})
+    rain = add()
+    outdoors.add(rate=200, wind=(0, -4, 0))
+    studio.bake(rain, 16)
+    assert water(rain, 6).max() == 0 and water(rain, 16).max() > 0.1

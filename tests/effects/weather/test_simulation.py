@@ -134,3 +134,10 @@ def test_snow_lies_in_the_open_thins_under_a_roof_and_leaves_steep_faces():
     assert 0.1 < shares[on_ground & (np.abs(inside - 1.8) < 0.15)].mean() < 0.85
     assert not (on_ground & (inside < 1)).any() and not (places[:, 2] > 1.6).any()
     assert np.median(shares[~on_ground & (inside < 1.5)]) > 0.8
+
+
+def test_the_edge_of_a_pane_holds_hardly_any_snow():
+    points, triangles = solids(((0, 0, 1), (1.2, 0.006, 1.5)), ((0, 2, 1), (1.2, 0.4, 1.5)))
+    cover = shelter.Shelter.of_mesh(points, triangles, shelter.shears(np.zeros(2), 0.1), 8.0, 256, 1)
+    places, _, shares = snow.cover(points, snow.facing_up(points, triangles), cover, np.zeros(3), 0.1, 0)
+    assert shares[places[:, 1] < 1].max() < 0.1 and shares[places[:, 1] > 1].max() > 0.75

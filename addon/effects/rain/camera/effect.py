@@ -30,6 +30,7 @@ class Lens(Screen):
 
     def follow(self, depsgraph: bpy.types.Depsgraph) -> None:
         scene, self.camera = self.scene, self.scene.camera and self.scene.camera.evaluated_get(depsgraph)
+        self.depsgraph = depsgraph
         upright = np.array([(1.0, 0, 0, 0), (0, 0, -1, 0), (0, 1, 0, 0), (0, 0, 0, 1)])
         if self.camera:
             units.check_finite(self.camera, scene)
@@ -68,6 +69,8 @@ class CameraRain(Follower[PetrichorCameraRain, LensSettings]):
         assert isinstance(surface, Lens)
         props, sky = self.props, self.weather(surface.scene)
         rate, wind = (sky.rate_on_glass, sky.wind) if sky else (props.rate, np.zeros(3))
+        if sky and rate and surface.camera:
+            rate *= sky.exposure_at(surface.depsgraph, np.array(surface.camera.matrix_world)[:3, 3])
         rain = RainSettings(
             rate=rate,
             wind=tuple(surface.from_world[:3, :3] @ wind / surface.metres),

@@ -47,7 +47,7 @@ def shears_for(winds: Array, rates: Array, gusts: float, is_snow: bool) -> Array
     axes = np.linalg.svd(leans - middle)[2]
     along, across = axes @ (leans - middle).T
     width = spread(gusts, is_snow)
-    width = width * max(1 - np.ptp(along) / (4 * width), 0.3) + np.average(np.abs(across), 0, rates)
+    width = float(width * max(1 - np.ptp(along) / (4 * width), 0.3) + np.average(np.abs(across), 0, rates))
     return shears(middle + np.outer(np.linspace(along.min(), along.max(), 4), axes[0]), min(width, 0.6))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ....arrays import Array, area_vectors, lengths, unit, welded
+from ....surface.faces import components
 from . import noise
 from .shelter import Shelter
 
@@ -66,6 +67,19 @@ def _compacted(points: Array, triangles: Array, shares: Array) -> tuple[Array, A
     return points[used], corners.reshape(-1, 3), shares[used]
 
 
+def _widths(points: Array, triangles: Array, is_rim: Array) -> Array:
+    """Of the surface at each point, where that is narrow. A rail holds no more snow than it is wide."""
+    corners, piece = points[triangles], components(triangles)
+    areas, sides = lengths(area_vectors(corners)), np.linalg.norm(corners - np.roll(corners, -1, 1), axis=2)
+    # A strip's area is its width times half its outline.
+    of_piece = 2 * np.bincount(piece, areas) / np.bincount(piece, (sides * is_rim).sum(1)).clip(1e-9)
+    spans = np.isin(triangles, triangles[is_rim]).all(1)
+    across = np.where(spans, 2 * areas / sides.max(1).clip(1e-9), np.inf)
+    widths = np.zeros(len(points))
+    np.maximum.at(widths, triangles.ravel(), np.repeat(np.minimum(across, 1.5 * of_piece[piece]), 3))
+    return widths
+
+
 def cover(
     points: Array, triangles: Array, shelter: Shelter, origin: Array, depth: float, seed: int
 ) -> tuple[Array, Array, Array]:
@@ -101,17 +115,7 @@ def cover(
     rim = np.column_stack([triangles[is_rim], np.roll(triangles, -1, 1)[is_rim]])
     on_rim = np.isin(np.arange(len(points)), rim)
     shares[on_rim] *= _LIP
-    # A rail holds no more than its own width.
-    narrow = on_rim[triangles].all(1)
-    widths = (
-        2
-        * lengths(vectors[narrow])
-        / lengths(points[triangles[narrow]] - points[np.roll(triangles[narrow], 1, 1)]).max(1).clip(1e-9)
-    )
-    widest = np.zeros(len(points))
-    np.maximum.at(widest, triangles[narrow].ravel(), np.repeat(widths, 3))
-    widest[triangles[~narrow]] = np.inf
-    shares = np.minimum(shares, widest / max(depth, 1e-3))
+    shares = np.minimum(shares, _widths(points, triangles, is_rim) / max(depth, 1e-3))
     # A wall goes down from the rim to a copy of it that stays on the surface.
     a, b, under = rim[:, 0], rim[:, 1], len(points)
     triangles = np.concatenate(
