@@ -65,6 +65,7 @@ def draw_to_depth(target: Depth) -> Iterator[None]:
     framebuffer = gpu.types.GPUFrameBuffer(depth_slot=target.texture)
     with _drawing(framebuffer, "NONE", has_depth=True):
         framebuffer.clear(depth=1.0)
+        mesa.keep_fence()  # A draw that reads a fresh texture would send the clear off as a batch of its own.
         yield
 
 
