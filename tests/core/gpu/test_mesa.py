@@ -37,6 +37,7 @@ print("stalls:", stalls.value, flush=True)
 os._exit(0)
 """
     settings = os.environ | {"LD_PRELOAD": str(library), "LP_NUM_THREADS": "2"}
+    settings["MESA_SHADER_CACHE_DISABLE"] = "true"  # Compiling holds up the threads further.
     done = effects.in_another_process(tmp_path, script, env=settings)
     assert done.returncode == 0, done.stderr
     assert int(re.search(r"stalls: (\d+)", done.stdout)[1]) > 10
