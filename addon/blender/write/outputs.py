@@ -58,6 +58,16 @@ def hide_with(obj: bpy.types.Object, source: bpy.types.Object) -> None:
         curves.drive(obj, name, "hidden", hidden=(source, name))
 
 
+def sources(record: PetrichorRecord, prefix: str) -> dict[str, bpy.types.Object | None]:
+    """For each output whose name starts so, the object that its modifier has as Source."""
+    found = {}
+    for entry in [entry for entry in record.outputs if entry.name.startswith(prefix)]:
+        has_modifier = entry.object and entry.object.modifiers
+        source = compat.modifier_input(entry.object.modifiers[0], "Source") if has_modifier else None
+        found[entry.name] = source if isinstance(source, bpy.types.Object) else None
+    return found
+
+
 def own(record: PetrichorRecord, entry: records.PetrichorOutput) -> bpy.types.Object | None:
     """A duplicate starts out naming its original's."""
     return entry.object if entry.object and entry.object.parent == owner(record) else None

@@ -91,6 +91,7 @@ def _linked_straight_in(effect: SceneWeather) -> set[Object]:
         for obj in found
         if obj.library and not records.is_ours(obj) and (obj.type in _WITH_FACES or obj.instance_collection)
         if (shown := records.get_layer(obj) or obj).visible_camera
+        if not (obj.is_holdout or obj.is_shadow_catcher)
     }
 
 
@@ -106,13 +107,7 @@ def _fill_slots(obj: Object, stand_ins: dict[Material | None, Material]) -> None
         theirs = slot.material
         if theirs and theirs.is_editable and not theirs.override_library and overlay.outputs(theirs):
             continue
-        if (
-            theirs
-            and theirs.node_tree
-            and theirs.node_tree.nodes
-            and not overlay.outputs(theirs)
-            and _is_volume(theirs)
-        ):
+        if materials.is_volume(theirs):
             continue
         if theirs not in stand_ins:
             made = stand_ins[theirs] = overlay.copy_to_lay_on(theirs, "Weathered", "Weathered")
@@ -121,13 +116,6 @@ def _fill_slots(obj: Object, stand_ins: dict[Material | None, Material]) -> None
         obj[_SLOTS] = {**obj.get(_SLOTS, {}), str(index): "ADDED" if is_added else slot.link}
         slot.link = "OBJECT"
         slot.material = stand_ins[theirs]
-
-
-def _is_volume(material: Material) -> bool:
-    return any(
-        node.type == "OUTPUT_MATERIAL" and node.inputs["Volume"].is_linked
-        for node in material.node_tree.nodes
-    )
 
 
 def _set_row(obj: Object, row: int) -> None:

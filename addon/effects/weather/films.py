@@ -28,14 +28,7 @@ _GEOMETRY = Socket("Geometry", "Geometry", "The surface")
 
 
 def sources(effect: SceneWeather) -> dict[str, Object | None]:
-    """The object that each film covers, by the film's name among the outputs."""
-    entries = (entry for entry in effect.record.outputs if entry.name.startswith(_PREFIX))
-    return {entry.name: entry.object and _source(entry.object) for entry in entries}
-
-
-def _source(film: Object) -> Object | None:
-    found = compat.modifier_input(film.modifiers[0], "Source") if film.modifiers else None
-    return found if isinstance(found, Object) else None
+    return outputs.sources(effect.record, _PREFIX)
 
 
 def _recipe(uid: str, clear: Mapping[Material | None, Material | None]) -> Group:
@@ -62,7 +55,8 @@ def _recipe(uid: str, clear: Mapping[Material | None, Material | None]) -> Group
 
 def _clear_material(theirs: Material | None, tree: bpy.types.NodeTree, is_snow: bool) -> Material:
     made = overlay.copy_to_lay_on(theirs, "Film", "Film")
-    materials.wet(made, tree, is_snow)
+    if not materials.is_volume(theirs):
+        materials.wet(made, tree, is_snow)
     t = Tree(made.node_tree)
     clear = t.add("ShaderNodeBsdfTransparent")
     for output in overlay.outputs(made):

@@ -1,6 +1,6 @@
 """Shows the weather: in the scene's materials, and by objects for what is in the air and for lying snow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from itertools import count, takewhile
 
 import bpy
@@ -11,7 +11,7 @@ from ...arrays import Array
 from ...bake import exr
 from ...blender.effect import Findings
 from ...blender.look import Look, LookState
-from ...blender.read import units
+from ...blender.read import rendered, units
 from ...blender.read.mesh import mesh_of
 from ...blender.read.surface import Surface
 from ...blender.write import images, outputs
@@ -120,10 +120,10 @@ class WeatherLook(Look[SceneWeather]):
                 for key, value in {"Source": source, "Row": rows[name], "Material": made}.items():
                     compat.set_modifier_input(obj.modifiers[0], key, value)
 
-    def _drop_riding(self) -> None:
-        record = self.effect.record
-        for name in [entry.name for entry in record.outputs if entry.name.startswith(_RIDING)]:
-            outputs.drop(record, name)
+    def _drop_riding(self, spared: Container[bpy.types.Object | None] = ()) -> None:
+        for name, source in outputs.sources(self.effect.record, _RIDING).items():
+            if source not in spared:
+                outputs.drop(self.effect.record, name)
 
     def _show_outputs(self, findings: Findings, rows: dict[str, int]) -> None:
         record, is_snow = self.effect.record, self.effect.is_snow
@@ -141,6 +141,7 @@ class WeatherLook(Look[SceneWeather]):
             self._show_in_air("Drips", air_nodes.dripping, findings["drips"], Opacity=0.6, Shutter=0.02)
 
     def sync(self, scene: bpy.types.Scene) -> None:
+        self._drop_riding(spared=rendered.objects(scene))
         if tree := nodes.recipe(self.effect.record.uid, False, {}, {}).find():
             coverage.cover(self.effect, tree)
 
@@ -157,10 +158,7 @@ class WeatherLook(Look[SceneWeather]):
         names = coverage.out_of_reach(self.effect)
         if not names:
             return ""
-        return say(
-            '"{}" is linked, so its particles stay dry. Append it, or override it',
-            names[0],
-        )
+        return say('"{}" is linked, so its particles stay dry. Append it, or override it', names[0])
 
 
 def puddle_share(setting: float) -> float:

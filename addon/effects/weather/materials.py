@@ -22,6 +22,14 @@ def node_of(material: bpy.types.Material) -> bpy.types.ShaderNodeGroup | None:
     )
 
 
+def is_volume(material: bpy.types.Material | None) -> bool:
+    """With no surface."""
+    nodes = (
+        material.node_tree.nodes if material and material.node_tree and not overlay.outputs(material) else ()
+    )
+    return any(node.type == "OUTPUT_MATERIAL" and node.inputs["Volume"].is_linked for node in nodes)
+
+
 def wet(material: bpy.types.Material, tree: bpy.types.NodeTree, is_snow: bool) -> None:
     """It is safe to repeat. Water, rain glass and lights are left as they are."""
     keys = {group.key_of(node.node_tree) for node in overlay.group_nodes(material)}

@@ -223,3 +223,27 @@ def test_snow_rides_on_a_van_and_not_on_what_rolls(scene):
     assert studio.heights_at(riding, [(2, 0.8), (2, 0)], 3) == pytest.approx(1.3, abs=0.03)
     bpy.ops.petrichor.remove_weather()
     assert studio.census()[0] == before[0]
+
+
+def test_the_snow_of_a_van_goes_when_the_van_is_deleted(scene):
+    yard()
+    van = box("雪" * 20, (0, 0, 0), (2, 1, 1))
+    studio.key(van, "location", {1: (-2, 0, 0.7), 2: (2, 0, 0.7)})
+    studio.bake(add("SNOW"))
+    assert len([obj for obj in scene.objects if "Snow:" in obj.name]) == 1
+    activate(van), bpy.ops.object.delete(), picture()
+    assert not [obj for obj in scene.objects if "Snow:" in obj.name]
+
+
+def test_a_linked_volume_gets_no_wet_skin(scene, tmp_path):
+    library, cloud = str(tmp_path / "fog.blend"), fog()
+    cloud.location.z = 0.5
+    node(cloud.active_material, "VOLUME_SCATTER").inputs["Density"].default_value = 0
+    bpy.data.libraries.write(library, {cloud})
+    studio.new_file(), yard()
+    with bpy.data.libraries.load(library, link=True) as (_, wanted):
+        wanted.objects = ["Roof"]
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+    add(puddles=0)
+    wet = picture(samples=16)
+    assert at(wet, -2) == pytest.approx(at(wet, 2), rel=0.15)
