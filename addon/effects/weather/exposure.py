@@ -22,8 +22,7 @@ def of_surface(surface: Surface, shears: Array, left_out: set[bpy.types.Object])
     to_world, thickness = np.linalg.inv(surface.from_world), surface.layout.thickness
     whole = transform(to_world, surface.points) * metres
     origin = (whole.min(0) + whole.max(0)) / 2
-    from_world = np.diag([metres] * 3 + [1.0])
-    from_world[:3, 3] = -origin
+    from_world = statics.space_about(origin, metres)
     reach = np.abs(whole - origin).max(0)
     width = 2.5 * float(reach[:2].max() + reach[2] * np.abs(shears).max()) + 1.0
     solids = statics.solid_bodies(reader, metres, left_out)
@@ -48,8 +47,7 @@ def at(depsgraph: bpy.types.Depsgraph, place: Array, shears: Array, left_out: se
     low, high = reader.bodies.low - place, reader.bodies.high - place
     is_over = np.maximum(low, -high)[:, :2].max(1) <= high[:, 2] * np.abs(shears).max()
     over = [index for index in statics.solid_bodies(reader, metres, left_out) if is_over[index]]
-    from_world = np.diag([metres] * 3 + [1.0])
-    from_world[:3, 3] = -place * metres
+    from_world = statics.space_about(place * metres, metres)
     still = statics.read(reader, over, from_world, 0.0, lambda _: True)
     found = Shelter.of_mesh(still.points, still.triangles, shears, 8 * _TEXEL, 8, 1)
     return float((found.tops < 0).mean())

@@ -49,8 +49,7 @@ class Region(Surface):
 
     def centre_on(self, origin: Array, width: float) -> None:
         self.origin, self.width = origin, width
-        self.from_world = np.diag([self.metres] * 3 + [1.0])
-        self.from_world[:3, 3] = -origin
+        self.from_world = statics.space_about(origin, self.metres)
         reach = np.array([1, 1, 0]) * width * shelter.RATIO ** (shelter.LEVELS - 1) / 2 + (
             0,
             0,
@@ -137,7 +136,7 @@ class Survey:
             for index in [i for i in moving if every.items[i].key not in self._unsteady]:
                 carriers[every.items[index].owner].append(index)
             depth = max(self._skies[0].snow_depth, snow.LEAST_DEPTH)
-            region.riding = riding.findings(reader, moving, region.from_world, carriers, shears, depth)
+            region.riding = riding.findings(reader, moving, region.metres, carriers, shears, depth)
 
     def _frame(self, low: Array, high: Array) -> None:
         """The finest level lies before the camera, or over the whole of a small scene."""

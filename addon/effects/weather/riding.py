@@ -33,7 +33,7 @@ def unsteady(before: Bodies, after: Bodies) -> set[BodyKey]:
 def findings(
     reader: SceneReader,
     indices: list[int],
-    from_world: Array,
+    metres: float,
     carriers: dict[bpy.types.Object, list[int]],
     shears: Array,
     depth: float,
@@ -43,9 +43,8 @@ def findings(
     sizes = (every.high - every.low)[:, :2].prod(1)
     for obj in sorted(carriers, key=lambda each: -sizes[carriers[each]].sum())[:MAX_CARRIERS]:
         low, high = every.low[carriers[obj]].min(0), every.high[carriers[obj]].max(0)
-        around = from_world.copy()
-        around[:3, 3] = -(low + high) / 2 * from_world[0, 0]
-        width = 2.5 * float((high - low).max() * from_world[0, 0])
+        around = statics.space_about((low + high) / 2 * metres, metres)
+        width = 2.5 * float((high - low).max() * metres)
         near = [
             i for i in indices if (every.low[i, :2] < high[:2]).all() and (every.high[i, :2] > low[:2]).all()
         ]

@@ -25,6 +25,13 @@ class Statics:
     snowy: Array  # the triangles that snow can lie on
 
 
+def space_about(origin: Array, metres: float) -> Array:
+    """The matrix from the world to metres from `origin`, which is in metres itself."""
+    matrix = np.diag([metres] * 3 + [1.0])
+    matrix[:3, 3] = -origin
+    return matrix
+
+
 def solid_bodies(reader: SceneReader, metres: float, left_out: set[bpy.types.Object]) -> list[int]:
     """The indices of the bodies that rain lands on: no sky dome, light blocker or mesh light."""
     every, verdicts = reader.bodies, dict[bpy.types.Object, bool]()
