@@ -14,7 +14,13 @@ ORIGINAL = (
     "petrichor_original"  # the material that it stands in for. This keeps that in the file, even after a Join
 )
 
-SET_BY_US = {"Scale", "Unit Scale", "Solid", "Depth", "Dry Roughness", "Soaks", "Bare Color"}
+SET_BY_US = {"Scale", "Unit Scale", "Solid", "Depth", "Dry Roughness", "Soaks"}
+_GIVEN = "petrichor_given "  # on a group's node, before an input's name: what counts as its default there
+
+
+def note_default(node: bpy.types.Node, name: str, value: Sequence[float]) -> None:
+    """For an input that we fill in, and that the artist may then change."""
+    node[_GIVEN + name] = value
 
 
 def note_original(material: bpy.types.Material, under: bpy.types.Material | None) -> None:
@@ -46,7 +52,9 @@ def is_edited(
                 each for each in group.inputs if each.name in node.inputs and each.name not in SET_BY_US
             ]:
                 for value in edits.values([node.inputs[socket.name]]) if socket.default is not None else ():
-                    if not np.allclose(np.ravel(value)[:3], socket.default, atol=1e-5):
+                    if not np.allclose(
+                        np.ravel(value)[:3], node.get(_GIVEN + socket.name, socket.default), atol=1e-5
+                    ):
                         return True
     return False
 

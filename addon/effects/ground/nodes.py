@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...blender.write import material_edits
 from ...nodes import aov, material, overlay
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
@@ -199,6 +200,8 @@ def show_under(ours: bpy.types.Material, under: bpy.types.Material | None) -> No
         socket: Any = node.inputs.get("Bare Color")
         if socket and theirs and not theirs.is_linked and np.allclose(socket.default_value[:3], _BARE):
             socket.default_value = theirs.default_value
+        if socket and theirs and np.allclose(socket.default_value, theirs.default_value):
+            material_edits.note_default(node, socket.name, theirs.default_value[:3])
 
 
 def displace_in_shader(ours: bpy.types.Material, is_on: bool) -> None:

@@ -208,3 +208,16 @@ def test_water_has_rings_only_where_the_rain_reaches_and_notices_a_moved_roof(sc
     assert heights[:, 80:].std() > 20 * heights[:, :32].std() and studio.status(pond).out_of_date == []
     cover.location.x += 1
     assert studio.status(pond).out_of_date == ["motion"]
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_remove_keeps_snow_whose_bare_colour_the_artist_chose(scene, is_edited):
+    ground = activate(yard())
+    ops.add_footprints(resolution=32, replace_material=True)
+    name, nodes = ground.active_material.name, ground.active_material.node_tree.nodes
+    colour = next(each.inputs["Bare Color"] for each in nodes if "Bare Color" in each.inputs)
+    assert colour.default_value[:3] == pytest.approx((0.4, 0.4, 0.4))
+    if is_edited:
+        colour.default_value = 1, 0, 0, 1
+    ops.remove()
+    assert (name in bpy.data.materials) == is_edited
