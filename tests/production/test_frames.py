@@ -1,11 +1,14 @@
 """Each frame shows its own map, alike in a still and in an animation."""
 
+import re
+from collections import defaultdict
+
 import bpy
 import numpy as np
 import pytest
 
 import studio
-from subjects import EVERY, PIXELS, apart, clean, crossed, each
+from subjects import EVERY, PIXELS, SNOW, WATER, apart, clean, crossed, each
 
 STEPS = range(4, 9, 2)  # of the eleven frames, those that are looked at
 
@@ -67,3 +70,42 @@ def test_each_frame_shows_its_own_map(subject, shot, tmp_path):
     frames = range(first + steps[0], first + steps[-1] + 1, STEPS.step)
     for step, frame in zip(steps, animation(subject, frames, tmp_path), strict=True):
         assert np.abs(frame - stills[step]).max() < 1e-3 * np.abs(stills[step]).max()
+
+
+def waiting_for(graph):
+    """Each operation of a dependency graph, as (ID, name), with all that can only run after it."""
+    dot, names, edges, of_id = graph.debug_relations_graphviz(), {}, defaultdict(set), ""
+    for line in dot.splitlines():
+        if found := re.search(r'label="ID_REF : (.*) \(orig', line):
+            of_id = found[1]
+        elif found := re.match(r'"(\d+)" -> "(\d+)"', line):
+            edges[found[1]].add(found[2])
+        elif found := re.match(r'"(\d+)" \[.*label="(.*)", shape', line):
+            names[found[1]] = of_id, found[2]
+    for key, name in names.items():
+        later, new = set(), {key}
+        while new := set().union(*(edges[each] for each in new)) - later:
+            later |= new
+        yield name, {names[each] for each in later}
+
+
+@each([SNOW, WATER])
+def test_modifiers_wait_for_the_drivers_that_choose_the_frame(scene, subject):
+    """Otherwise threads race, and now and then a frame is lifted by the map of the frame before."""
+    surface = crossed(subject)
+    own = studio.plane().modifiers.new("Mine", "DISPLACE")
+    own.texture = bpy.data.textures.new("Mine", "IMAGE")
+    own.texture.image = surface.petrichor.effects[0].maps["height"].image
+    studio.bake(surface, frame_start=1, frame_end=3)
+    lifting = {
+        f"TE{modifier.texture.name}": (f"OB{obj.name}", f"MODIFIER({modifier.name})")
+        for obj in bpy.context.scene.objects
+        for modifier in obj.modifiers
+        if modifier.type == "DISPLACE"
+    }
+    checked = set()
+    for (texture, name), later in waiting_for(bpy.context.evaluated_depsgraph_get()):
+        if texture in lifting and name.startswith("DRIVER("):
+            assert lifting[texture] in later, name
+            checked.add(texture)
+    assert len(checked) == 3

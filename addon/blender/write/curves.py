@@ -6,11 +6,13 @@ from bpy_extras import anim_utils
 
 from ..read import mesh
 
+_WAIT = "Petrichor: Wait for the Frame"
+
 
 def drive(
-    struct: bpy.types.bpy_struct, name: str, expression: str, **variables: tuple[bpy.types.Object, str]
+    struct: bpy.types.bpy_struct, name: str, expression: str, **variables: tuple[bpy.types.ID, str]
 ) -> None:
-    """Blender must be able to run the expression without Python. A variable is an object and a path."""
+    """Blender must be able to run the expression without Python. A variable is a data-block and a path."""
     curve = struct.driver_add(name)
     assert isinstance(curve, bpy.types.FCurve)
     curve.keyframe_points.clear()  # With none, the driver's value is taken as it is.
@@ -18,9 +20,31 @@ def drive(
     driver.type, driver.expression = "SCRIPTED", expression
     for variable in driver.variables[:]:
         driver.variables.remove(variable)
-    for label, (obj, path) in variables.items():
+    for label, (block, path) in variables.items():
         variable = driver.variables.new()
-        variable.name, variable.targets[0].id, variable.targets[0].data_path = label, obj, path
+        target = variable.targets[0]
+        variable.name, target.id_type, target.id, target.data_path = label, block.id_type, block, path
+
+
+def make_users_wait(texture: bpy.types.ImageTexture) -> None:
+    """Blender runs a texture's drivers alongside the modifiers that read it, and either may come first.
+
+    Those do wait for its node tree, even an unused one. So a node there is made to read the texture.
+    """
+    if not texture.node_tree:
+        texture.use_nodes = True
+        texture.use_nodes, texture.type = False, "IMAGE"
+        texture.node_tree.nodes.clear()
+    nodes = texture.node_tree.nodes
+    node = nodes.get(_WAIT) or nodes.new("TextureNodeMath")
+    node.name = node.label = _WAIT
+    drive(node.inputs[0], "default_value", "offset", offset=(texture, "image_user.frame_offset"))
+
+
+def stop_users_waiting(texture: bpy.types.ImageTexture) -> None:
+    if node := texture.node_tree and texture.node_tree.nodes.get(_WAIT):
+        node.inputs[0].driver_remove("default_value")
+        texture.node_tree.nodes.remove(node)
 
 
 def is_driven(struct: bpy.types.bpy_struct, name: str) -> bool:

@@ -83,7 +83,7 @@ def _give_copies(objects: list[bpy.types.Object]) -> None:
                     compat.set_modifier_input(modifier, name, copies[value])
     for made in list(copies.values()):
         tree = getattr(made, "node_tree", made)
-        for user in tree.nodes if isinstance(tree, bpy.types.NodeTree) else [made]:
+        for user in [made, *getattr(tree, "nodes", ())]:
             for name in ("image", "node_tree"):
                 if getattr(user, name, None) in copies:
                     replace(user, name)

@@ -92,6 +92,8 @@ def drive(record: PetrichorRecord) -> None:
             number = f"floor(({number}-{first})/{BASE_EVERY})*{BASE_EVERY}+{first}"
         user.frame_start, user.frame_duration, user.use_cyclic, user.use_auto_refresh = 1, 1, True, True
         curves.drive(user, "frame_offset", f"{number}-1")
+        if isinstance(node, bpy.types.ImageTexture):
+            curves.make_users_wait(node)
     for socket in _blends(record):
         curves.drive(socket, "default_value", share)
     for socket in _frame_inputs(record):
@@ -103,6 +105,8 @@ def drive(record: PetrichorRecord) -> None:
 def stop(record: PetrichorRecord) -> None:
     for node, _ in _nodes(record):
         _image_user(node).driver_remove("frame_offset")
+        if isinstance(node, bpy.types.ImageTexture):
+            curves.stop_users_waiting(node)
     for socket in _blends(record) + _frame_inputs(record) + _counters(record):
         socket.driver_remove("default_value")
         socket.default_value = 0  # type: ignore[attr-defined]
