@@ -117,6 +117,7 @@ def free(context: bpy.types.Context, effect: Simulated) -> None:
     folder = links.folder_in_use(effect.record)
     if effect.record.baked:
         showing.show_still(context, effect)
+        kinds.look_of(effect).retimed(context)
     ownership.make_own(effect.object)
     _free_physics(context)
     cleaning.free(folder, links.next_home(effect.object), effect.record.uid)

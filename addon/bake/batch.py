@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import bpy
 
+from ..blender import kinds
 from ..blender.kinds import Simulated
 from ..blender.read import render_depsgraph, timeline
 from ..blender.write import ownership, uv_source
@@ -94,6 +95,8 @@ def bake(
         yield None
         for job in jobs.values():
             job.show()
+        for effect in effects:
+            kinds.look_of(effect).retimed(context)
         session.note()
     if is_undo_step:
         session.note_undo_step(job.draft.folder for job in jobs.values())

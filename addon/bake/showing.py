@@ -25,7 +25,7 @@ from .runner import Runner
 def check(context: bpy.types.Context, effect: AnyEffect) -> None:
     """Refuses an object that cannot be worked on."""
     obj = effect.object
-    if effect.spec.on_mesh and obj.type != "MESH":
+    if effect.spec.on_mesh and effect.spec.needs_mesh and obj.type != "MESH":
         if obj.instance_type == "COLLECTION" and obj.instance_collection:
             raise PetrichorError(
                 '"{}" is an instance of a collection. Use Object > Apply > Make Instances Real, '

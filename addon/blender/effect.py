@@ -44,6 +44,7 @@ class Spec:
 
     unwrap: Unwrap = Unwrap.ALL_FACES
     on_mesh: bool = True  # If not, an empty carries it, and a scene has only one.
+    needs_mesh: bool = True  # If not, and it is `on_mesh`, any of the artist's objects will do.
     on_scene: bool = False  # whether it covers the whole scene, and has its settings under `scene.petrichor`
     takes_touches: bool = True
     displaces: bool = False  # by its map `height`. Only the lowest such effect on a mesh does
@@ -150,6 +151,7 @@ class Dependencies:
     stale_radius: float = 0.0  # scene units from the mesh, within which still bodies do
     objects: Sequence[bpy.types.Object | None] = ()
     is_sheltered: bool = False  # If so, still bodies do wherever they could keep the weather off it.
+    stale_depth: float = 0.0  # m under it, within which they do
 
 
 class Prepass(Protocol[_Read]):

@@ -79,6 +79,12 @@ class Look(Generic[Shown], abc.ABC):
     def reload(self, scene: bpy.types.Scene) -> None:
         """Catches up with the files that this one links to. Only a scene's own effects are asked."""
 
+    def retimed(self, context: bpy.types.Context) -> None:
+        """Called once a bake has come, gone or been shifted in time."""
+
+    def drop_strays(self, scene: bpy.types.Scene) -> None:
+        """Takes away what it shows of objects that have left the scene."""
+
     def warning(self) -> str:
         """What the artist should know of the maps, if anything."""
         record = self.effect.record

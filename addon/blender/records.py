@@ -30,6 +30,9 @@ from .touch_settings import ACTIVE, PetrichorTouch
 VERSION = 2  # of everything under `object.petrichor`
 SOURCE = "petrichor_source"  # the custom property of a layer
 IS_OUTPUT = "petrichor_output"  # that of an object which holds a bake's points or mesh
+FOLLOWS_BAKE = (
+    "Petrichor Float"  # starts the name of a constraint that comes from a bake, and so cannot go into one
+)
 DEFAULT_CACHE_FOLDER = "//petrichor_cache"
 
 RESOLUTION: Options = {
@@ -90,6 +93,7 @@ class PetrichorRecord(PropertyGroup):
     replaces_material = BoolProperty()
     shared_look = PointerProperty(type=bpy.types.NodeTree)
     reader = PointerProperty(type=bpy.types.NodeTree)  # through which its materials read its maps, if they do
+    lifter = PointerProperty(type=bpy.types.NodeTree)  # and through which a modifier does
     layer = PointerProperty(type=bpy.types.Object)  # see `write.layer`
     hidden_by = StringProperty()  # JSON: the object's settings that hide it behind the layer, as they were
     texel = FloatProperty(name="Texel", description="The width of one texel on the surface", unit="LENGTH")
@@ -339,3 +343,7 @@ def is_layer(obj: bpy.types.Object) -> bool:
 def is_ours(obj: bpy.types.Object) -> bool:
     """Whether it only shows an effect, and so is no body."""
     return bool(obj.get(SOURCE) or obj.get(IS_OUTPUT))
+
+
+def follows_bake(struct: bpy.types.bpy_struct) -> bool:
+    return isinstance(struct, bpy.types.Constraint) and struct.name.startswith(FOLLOWS_BAKE)

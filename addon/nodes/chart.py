@@ -37,9 +37,20 @@ def named(t: Tree, name: str | Out, kind: str = "FLOAT_VECTOR") -> Out:
     return t.add("GeometryNodeInputNamedAttribute", name, options={"data_type": kind})
 
 
-def _store(t: Tree, mesh: Out, name: str | Out, kind: str, value: Out | float) -> Out:
-    options = {"data_type": kind, "domain": "CORNER"}
+def store(t: Tree, mesh: Out, domain: str, name: str | Out, value: Out | float, kind: str = "FLOAT") -> Out:
+    options = {"data_type": kind, "domain": domain}
     return t.add("GeometryNodeStoreNamedAttribute", mesh, name=name, value=value, options=options)
+
+
+def joined(t: Tree, first: Out, *others: Out | bpy.types.NodeSocket) -> Out:
+    made = t.add("GeometryNodeJoinGeometry", first)
+    for other in others:
+        t.tree.links.new(other.socket if isinstance(other, Out) else other, made.node.inputs[0])
+    return made
+
+
+def _store(t: Tree, mesh: Out, name: str | Out, kind: str, value: Out | float) -> Out:
+    return store(t, mesh, "CORNER", name, value, kind)
 
 
 class UVMap:
@@ -108,10 +119,7 @@ def chart(t: Tree, inputs: Out) -> list[Out]:
         ready = t.add("GeometryNodeSetShadeSmooth", ready, on_map, options={"domain": "FACE"})
         ready = t.add("GeometryNodeFlipFaces", ready, side < -0.5)
         result = switch(t, "GEOMETRY", inputs["Displaced"], undisplaced, ready)
-    joined = t.add("GeometryNodeJoinGeometry", result)
-    for other in parts.node.outputs[1:]:
-        t.tree.links.new(other, joined.node.inputs[0])
-    return [joined]
+    return [joined(t, result, *parts.node.outputs[1:])]
 
 
 def read_uv(t: Tree, suffix: str) -> Out:

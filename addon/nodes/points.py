@@ -7,11 +7,12 @@ import bpy
 
 from . import material
 from .builder import Out, Tree
-from .chart import named
+from .chart import named, store, switch
 from .group import Socket, define
 
 _OPACITY, _SPOT = "petrichor_opacity", "petrichor_spot"
 _LEAST_WIDTH = 0.0008  # radians: about a pixel. A finer streak is drawn so wide, and fainter
+_NEARER = 1e-3  # the share of its distance from the camera by which a film lies before its object
 GRAVITY = 0.0, 0.0, -9.81
 
 
@@ -28,6 +29,13 @@ def camera(t: Tree) -> Out:
     )
 
 
+def nearer_the_camera(t: Tree, geometry: Out) -> Out:
+    """A little, so that it covers the same pixels and lies over what it is a copy of."""
+    found = camera(t)
+    eye = switch(t, "VECTOR", found["Scale"].length() > 0.0, (0.0, 0.0, 10.0), found["Location"])
+    return t.add("GeometryNodeTransform", geometry, translation=eye * _NEARER, scale=1 - _NEARER)
+
+
 def seconds(t: Tree, step: Out, frame_seconds: Out) -> Out:
     """The time of the nearest frame that is rendered. `step` is the frames of animation between those."""
     return t.math("ROUND", t.add("GeometryNodeInputSceneTime")["Frame"] / step) * step * frame_seconds
@@ -41,12 +49,6 @@ def fly(t: Tree, births: Out, now: Out, share: Out) -> tuple[Out, Out]:
     living, pull = t.add("GeometryNodeSeparateGeometry", births, is_alive), t.vector(*GRAVITY) * age
     moved = t.add("GeometryNodeSetPosition", living, offset=(named(t, "launch") + pull * 0.5) * age)
     return moved, named(t, "launch") + pull
-
-
-def _store(t: Tree, geometry: Out, name: str, value: Out, kind: str) -> Out:
-    return t.add(
-        "GeometryNodeStoreNamedAttribute", geometry, name=name, value=value, options={"data_type": kind}
-    )
 
 
 @define(
@@ -73,12 +75,14 @@ def streaks(t: Tree, inputs: Out) -> list[Out]:
         width = t.math("MAXIMUM", inputs["Size"], distance * _LEAST_WIDTH)
         opacity = inputs["Opacity"] * t.math("SQRT", inputs["Size"] / width) * distance.ramp(0.25, 0.8)
     with t.frame("One face each"):
-        quad = _store(t, t.add("GeometryNodeMeshGrid", 1.0, 1.0, 2, 2), _SPOT, position * 2.0, "FLOAT_VECTOR")
+        quad = store(
+            t, t.add("GeometryNodeMeshGrid", 1.0, 1.0, 2, 2), "POINT", _SPOT, position * 2.0, "FLOAT_VECTOR"
+        )
         turn = t.add(
             "FunctionNodeAxesToRotation", facing, across, options={"primary_axis": "Z", "secondary_axis": "Y"}
         )
         scale = t.vector(width * 1.4, width * 1.4 + across.length() * inputs["Shutter"], 1.0)
-        points = _store(t, inputs["Points"], _OPACITY, opacity, "FLOAT")
+        points = store(t, inputs["Points"], "POINT", _OPACITY, opacity, "FLOAT")
         faces = t.add(
             "GeometryNodeRealizeInstances",
             t.add("GeometryNodeInstanceOnPoints", points, instance=quad, rotation=turn, scale=scale),

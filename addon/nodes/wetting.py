@@ -28,6 +28,13 @@ def is_solid(socket: bpy.types.NodeSocket) -> bool:
     return any(node.type not in _UNWETTED for node in _shaders(socket))
 
 
+def is_see_through(node: bpy.types.Node) -> bool:
+    if node.type != "BSDF_PRINCIPLED":
+        return node.type in _CLEAR | _UNWETTED
+    sockets: dict[Any, float] = {node.inputs["Alpha"]: 1, node.inputs["Transmission Weight"]: 0}
+    return any(socket.is_linked or socket.default_value != solid for socket, solid in sockets.items())
+
+
 def _input(t: Tree, node: bpy.types.Node, name: str) -> Trait:
     """What feeds it, or its number."""
     socket: Any = node.inputs[name]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, basis, box_corners, unit
-from ..gpu.field import Depth, Field, PingPong
+from ..gpu.field import Depth, Field, PingPong, Size
 from ..gpu.passes import Pass, TileMask, fill
 from ..gpu.program import Draw, draw_to_depth
 from ..gpu.regions import Region
@@ -21,6 +21,7 @@ from .sweep import Motion
 
 _BODY_DEPTH = Draw("core/contact/body_depth.glsl")
 _GAP = Pass("core/contact/gap.glsl")
+HEIGHTS = Pass("core/contact/heights.glsl")
 
 _MATRIX_ROWS = [f"{when}_{axis}" for when in ("early", "late") for axis in "xyz"]
 _MAX_SUPERSAMPLED = 2048  # texels: a larger map is captured at one pixel a texel, to save memory
@@ -38,6 +39,43 @@ class _View:
     window: Array  # the pixels in use
     bottoms: _Range
     tops: _Range | None  # None if all the bodies are clear of the surface
+
+
+def capture(
+    bodies: Sequence[Motion],
+    rows: Array,
+    targets: Sequence[tuple[Depth, _Range | None]],
+    times: tuple[float, float] = (1, 1),
+    tolerance: float = 1.0,
+    skip_start: Container[Motion] = (),
+) -> None:
+    """Draws the space that bodies sweep. `rows` take a place to a target, from 0 to 2, and to its height."""
+    draws = []
+    for body in bodies:
+        steps = body.steps(*times, tolerance=tolerance)
+        poses = {time: (rows @ body.matrix(time)).tolist() for _, time in steps}
+        if body in skip_start:
+            steps = steps[1:] or steps  # A still body has only the one pose.
+        for span in steps:
+            inputs = dict(zip(_MATRIX_ROWS, poses[span[0]] + poses[span[1]], strict=True), span=span)
+            draws += [(geometry, inputs) for geometry in body.geometry(*span)]
+    for target, heights in targets:
+        if heights:
+            with draw_to_depth(target):
+                for geometry, inputs in draws:
+                    _BODY_DEPTH(geometry, heights=heights, **inputs)
+
+
+def heights_of(bodies: Sequence[Motion], to_pixels: Array, size: Size, start: float, end: float) -> Array:
+    """The first surface on the way from one height to another, where the bodies now are. NaN if there is none.
+
+    `to_pixels` takes a place to its pixel, whose centre is at a half, and to its height.
+    """
+    depth, found, heights = Depth(size), Field(size), (start, end - start)
+    capture(bodies, to_pixels[:3] * np.array([[2 / size[0]], [2 / size[1]], [1]]), [(depth, heights)])
+    HEIGHTS(found, drawn=depth, heights=heights, empty=-1e30)
+    values = found.read()[..., 0]
+    return np.where(values > -1e29, values, np.nan)
 
 
 class Contact:
@@ -186,20 +224,9 @@ class Contact:
         return bottoms, None if is_clear else (most + tolerance, min(floor - most - tolerance, -texel))
 
     def _capture(self, view: _View, times: tuple[float, float], skip_start: Container[Motion]) -> None:
-        rows, draws = view.rows * np.append(2 / self._buffer_size, 1)[:, None], []
-        for body in view.bodies:
-            steps = body.steps(*times, tolerance=self._chart.texel / 8)
-            poses = {time: (rows @ body.matrix(time)).tolist() for _, time in steps}
-            if body in skip_start:
-                steps = steps[1:] or steps  # A still body has only the one pose.
-            for span in steps:
-                inputs = dict(zip(_MATRIX_ROWS, poses[span[0]] + poses[span[1]], strict=True), span=span)
-                draws += [(geometry, inputs) for geometry in body.geometry(*span)]
-        for target, heights in ((self._bottoms, view.bottoms), (self._tops, view.tops)):
-            if heights:
-                with draw_to_depth(target):
-                    for geometry, inputs in draws:
-                        _BODY_DEPTH(geometry, heights=heights, **inputs)
+        rows = view.rows * np.append(2 / self._buffer_size, 1)[:, None]
+        targets = (self._bottoms, view.bottoms), (self._tops, view.tops)
+        capture(view.bodies, rows, targets, times, self._chart.texel / 8, skip_start)
 
     def _look_up(
         self,

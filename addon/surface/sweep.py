@@ -130,6 +130,7 @@ class Motion:
     is_new: bool = False  # whether it has only now appeared here, as after a jump cut
     owner: int = 0  # tells whose body it is, within one run
     swings: bool = False  # whether its middle follows the arc of its turn, and not a straight line
+    names: tuple[str, str] = ("", "")  # of its owner, and of the object whose shape it has
 
     @functools.cached_property
     def moves(self) -> bool:

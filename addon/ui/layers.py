@@ -15,10 +15,12 @@ _newcomers: set[int] = set()  # the scenes in which those have changed since
 
 
 def cover_with_weather(scene: bpy.types.Scene, only_if_new: bool = False) -> None:
-    """Objects and materials that have come since the weather was added. Call it between edits."""
-    weather = kinds.weather(scene) if scene.session_uid in _newcomers or not only_if_new else None
-    if weather and records.is_editable(weather.object):
-        kinds.look_of(weather).sync(scene)
+    """Objects and materials that have come or gone since an effect was added. Call it between edits."""
+    for effect in kinds.editable(scene.objects) if scene.session_uid in _newcomers or not only_if_new else ():
+        if effect.spec.on_scene:
+            kinds.look_of(effect).sync(scene)
+        elif effect.record.outputs:
+            kinds.look_of(effect).drop_strays(scene)
     _newcomers.discard(scene.session_uid)
 
 

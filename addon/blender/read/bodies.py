@@ -102,6 +102,7 @@ def motions(before: Poses, start: Poses, end: Poses, after: Poses) -> list[Motio
         if earlier is None or (earlier is not pose.shape and not _same_mesh(earlier, pose.shape)):
             earlier = pose.shape
         swings = last is not pose and _swings(first, last, pose, coming)
+        body = end.every.items[end.every.index[key]]
         found.append(
             Motion(
                 earlier,
@@ -109,8 +110,9 @@ def motions(before: Poses, start: Poses, end: Poses, after: Poses) -> list[Motio
                 last.matrix,
                 pose.matrix,
                 last is pose,
-                end.every.items[end.every.index[key]].owner_uid,
+                body.owner_uid,
                 swings,
+                body.names,
             )
         )
     return found

@@ -323,7 +323,7 @@ class Reader:
             yield from self.values(value, keyed, ["default_value"] * hasattr(value, "default_value"))
         elif isinstance(value, bpy.types.bpy_struct):
             is_ours = isinstance(value, bpy.types.Modifier) and value in records.all_modifiers(owner(value))
-            if value not in self._seen and not is_ours:
+            if value not in self._seen and not is_ours and not records.follows_bake(value):
                 self._seen.add(value)
                 yield from self.values(value, keyed)
         elif isinstance(value, bpy.types.bpy_prop_collection | list):

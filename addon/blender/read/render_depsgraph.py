@@ -54,6 +54,9 @@ def opened(context: bpy.types.Context, effects: Sequence[Simulated]) -> Iterator
         for modifier in ours + [each for obj in bpy.data.objects for each in records.layer_modifiers(obj)]:
             set_to(modifier, "show_render", False)
             set_to(modifier, "show_viewport", False)
+        for obj in scene.objects if any(effect.spec.is_liquid for effect in effects) else ():
+            for constraint in filter(records.follows_bake, obj.constraints):
+                set_to(constraint, "enabled", False)
         for system in (system for obj in scene.objects for system in obj.particle_systems):
             if system.settings.type == "EMITTER":  # The render reads the cache that the viewport fills.
                 set_to(system.settings, "display_percentage", 100)

@@ -29,10 +29,15 @@ class Body:
     kind: str  # "SELF", "INSTANCE", "HAIR" or "HALO"
     data: object  # the same for bodies of one shape
     read: Callable[[Shape | None], Shape | None]  # given its last shape, and only in its own frame
+    shape_name: str = ""  # of the object whose shape it has
 
     @functools.cached_property
     def owner_uid(self) -> int:
         return self.owner.session_uid
+
+    @functools.cached_property
+    def names(self) -> tuple[str, str]:
+        return self.owner.name_full, self.shape_name
 
 
 class Bodies:
@@ -120,7 +125,14 @@ class SceneReader:
                 read = functools.partial(shapes.read, data, original)
                 found.append(
                     (
-                        Body(key, owner, "INSTANCE" if is_instance else "SELF", address, read),
+                        Body(
+                            key,
+                            owner,
+                            "INSTANCE" if is_instance else "SELF",
+                            address,
+                            read,
+                            original.name_full,
+                        ),
                         matrix,
                         boxes[address],
                     )

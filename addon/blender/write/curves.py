@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 from bpy_extras import anim_utils
 
+from ...arrays import Array
 from ..read import mesh
 
 _WAIT = "Petrichor: Wait for the Frame"
@@ -75,3 +76,13 @@ def copy(source: bpy.types.Object, old: str, target: bpy.types.Object, new: str)
                 name, mesh.read(curve.keyframe_points, name, 2, np.float32).ravel()
             )
         made.extrapolation, made.mute = curve.extrapolation, curve.mute
+
+
+def key_all(obj: bpy.types.Object, path: str, index: int, frames: Array, values: Array) -> None:
+    """On an object of our own."""
+    data = obj.animation_data_create()
+    data.action = data.action or bpy.data.actions.new(obj.name)
+    curve = data.action.fcurve_ensure_for_datablock(obj, path, index=index)
+    curve.keyframe_points.add(len(frames))
+    curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).astype(np.float32).ravel())
+    curve.update()

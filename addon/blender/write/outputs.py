@@ -53,9 +53,11 @@ def give_material(obj: bpy.types.Object, made: bpy.types.Material) -> None:
         compat.set_modifier_input(modifier, "Material", made)
 
 
-def hide_with(obj: bpy.types.Object, source: bpy.types.Object) -> None:
+def hide_with(obj: bpy.types.Object, *sources: bpy.types.Object) -> None:
+    """With any of them."""
     for name in ("hide_render", "hide_viewport"):
-        curves.drive(obj, name, "hidden", hidden=(source, name))
+        hidden = {"hidden" + "_too" * index: (source, name) for index, source in enumerate(sources)}
+        curves.drive(obj, name, " or ".join(hidden), **hidden)
 
 
 def sources(record: PetrichorRecord, prefix: str) -> dict[str, bpy.types.Object | None]:

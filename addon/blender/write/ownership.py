@@ -7,7 +7,7 @@ import bpy
 from ... import compat
 from ...nodes import group
 from .. import kinds, records
-from . import layer, materials, modifiers, outputs
+from . import layer, materials, modifiers, outputs, playback
 
 
 def make_own(obj: bpy.types.Object) -> None:
@@ -39,7 +39,7 @@ def _groups(obj: bpy.types.Object) -> list[tuple[bpy.types.PropertyGroup, str]]:
     """The settings that hold a node group of this object's own."""
     holders = [effect.props for effect in kinds.effects_on(obj)]
     names = [(holder, prop.identifier) for holder in holders for prop in holder.bl_rna.properties]
-    names += [(record, "reader") for record in records.get_records(obj).values()]
+    names += [(record, name) for record in records.get_records(obj).values() for name in ("reader", "lifter")]
     return [(holder, name) for holder, name in names if isinstance(getattr(holder, name), bpy.types.NodeTree)]
 
 
@@ -78,6 +78,8 @@ def _give_copies(objects: list[bpy.types.Object]) -> None:
                 and getattr(modifier.texture, "image", None) in copies
             ):
                 replace(modifier, "texture")
+            if getattr(modifier, "node_group", None) in copies:
+                replace(modifier, "node_group")
             for name, value in modifiers.inputs(modifier).items():
                 if isinstance(value, bpy.types.ID) and value in copies:
                     compat.set_modifier_input(modifier, name, copies[value])
@@ -87,3 +89,5 @@ def _give_copies(objects: list[bpy.types.Object]) -> None:
             for name in ("image", "node_tree"):
                 if getattr(user, name, None) in copies:
                     replace(user, name)
+            if isinstance(user, bpy.types.GeometryNodeImageTexture) and playback.image_of(user) in copies:
+                replace(user.inputs[0], "default_value")

@@ -22,6 +22,7 @@ BASE, BASE_EVERY = "_base", 12  # follows the name of a map that has a file only
 
 _PARTS = 256  # of a frame. Rounding to these keeps a whole frame from falling just short of itself
 FRAMES_IN = "Frames Played"  # a parameter of a record's own Geometry Nodes, which is driven
+BETWEEN = "Between Frames"  # and one of any of its own groups: the share of the next frame
 _NEXT = "Displace Next"
 _CHANNELS = ("factor_red", "factor_green", "factor_blue")
 
@@ -94,11 +95,11 @@ def drive(record: PetrichorRecord) -> None:
         curves.drive(user, "frame_offset", f"{number}-1")
         if isinstance(node, bpy.types.ImageTexture):
             curves.make_users_wait(node)
-    for socket in _blends(record):
+    for socket in _blends(record) + _parameters(record, BETWEEN):
         curves.drive(socket, "default_value", share)
-    for socket in _frame_inputs(record):
-        curves.drive(socket, "default_value", now)
-    for socket in _counters(record):
+    for socket, is_next in _frame_inputs(record).items():
+        curves.drive(socket, "default_value", following if is_next else now)
+    for socket in _parameters(record, FRAMES_IN):
         curves.drive(socket, "default_value", f"{now}-{first + 1}")
 
 
@@ -107,7 +108,7 @@ def stop(record: PetrichorRecord) -> None:
         _image_user(node).driver_remove("frame_offset")
         if isinstance(node, bpy.types.ImageTexture):
             curves.stop_users_waiting(node)
-    for socket in _blends(record) + _frame_inputs(record) + _counters(record):
+    for socket in (*_blends(record), *_frame_inputs(record), *_parameters(record, FRAMES_IN, BETWEEN)):
         socket.driver_remove("default_value")
         socket.default_value = 0  # type: ignore[attr-defined]
     if texture := getattr(records.get_modifier(record, "Displace"), "texture", None):
@@ -160,23 +161,25 @@ def _blends(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
     return [node.inputs[0] for node in fed if node.get(IS_MANAGED)]
 
 
-def _frame_inputs(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
-    """Geometry Nodes are told the number of the file."""
-    images = [entry.image for entry in record.maps if entry.image]
+def image_of(node: bpy.types.GeometryNodeImageTexture) -> bpy.types.Image | None:
+    return getattr(node.inputs[0], "default_value", None)
+
+
+def _frame_inputs(record: PetrichorRecord) -> dict[bpy.types.NodeSocket, bool]:
+    """Geometry Nodes are told the number of the file. With each is whether it shows the next frame."""
+    is_next = {image: image == entry.following for entry in record.maps for image in entry.images}
     trees = [tree for tree in bpy.data.node_groups if tree.type == "GEOMETRY" and tree.is_editable]
     nodes = (
         node for tree in trees for node in tree.nodes if isinstance(node, bpy.types.GeometryNodeImageTexture)
     )
-    return [
-        node.inputs["Frame"] for node in nodes if getattr(node.inputs[0], "default_value", None) in images
-    ]
+    return {node.inputs["Frame"]: is_next[image] for node in nodes if (image := image_of(node)) in is_next}
 
 
-def _counters(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
+def _parameters(record: PetrichorRecord, *names: str) -> list[bpy.types.NodeSocket]:
     own = (
         tree for tree in group.made_to_order() if group.key_of(tree).endswith(record.uid) and tree.is_editable
     )
-    return [node.outputs[0] for tree in own for node in tree.nodes if node.get(IS_MANAGED) == FRAMES_IN]
+    return [node.outputs[0] for tree in own for node in tree.nodes if node.get(IS_MANAGED) in names]
 
 
 def not_driving(tree: bpy.types.NodeTree) -> list[PetrichorRecord]:
@@ -199,3 +202,4 @@ def retime(obj: bpy.types.Object) -> None:
     for effect in kinds.editable([obj]):
         if effect.record.baked:
             drive(effect.record)
+            kinds.look_of(effect).retimed(bpy.context)

@@ -5,12 +5,10 @@ read their own place on the map. The rest read its first texel, which holds the 
 coarse face and its finer neighbours rise alike and no crack opens between them.
 """
 
-import bpy
-
 from ... import compat
 from ...nodes import chart
 from ...nodes.builder import Out, Tree
-from ...nodes.chart import named, on, sample, switch
+from ...nodes.chart import joined, named, on, sample, store, switch
 from ...nodes.group import Socket, define
 
 REST = "petrichor_rest"  # a vertex's place before it is displaced
@@ -32,18 +30,6 @@ _FINEST = 1.4
 
 def _number(t: Tree, name: str | Out) -> Out:
     return named(t, name, "FLOAT")
-
-
-def _store(t: Tree, mesh: Out, domain: str, name: str, value: Out | float, kind: str = "FLOAT") -> Out:
-    options = {"data_type": kind, "domain": domain}
-    return t.add("GeometryNodeStoreNamedAttribute", mesh, name=name, value=value, options=options)
-
-
-def _joined(t: Tree, first: Out, *others: Out | bpy.types.NodeSocket) -> Out:
-    joined = t.add("GeometryNodeJoinGeometry", first)
-    for other in others:
-        t.tree.links.new(other.socket if isinstance(other, Out) else other, joined.node.inputs[0])
-    return joined
 
 
 def _levels(t: Tree, mesh: Out, times_finer: Out, most: Out) -> Out:
@@ -68,7 +54,7 @@ def _sheltered(t: Tree, inputs: Out, mesh: Out, most: Out) -> Out:
     place = t.add("GeometryNodeInputPosition")
     uv = t.vector(place.dot(inputs["Bare U"]), place.dot(inputs["Bare V"])) + inputs["Bare Offset"]
     bare = t.add("GeometryNodeImageTexture", inputs["Bare"], uv, options={"extension": "EXTEND"})
-    return _store(t, mesh, "POINT", BARE, bare.parts()[0])
+    return store(t, mesh, "POINT", BARE, bare.parts()[0])
 
 
 class _Faces:
@@ -94,7 +80,7 @@ class _Faces:
     def sorted(self, mesh: Out) -> Out:
         """The faces near a track, with the slab's sides that touch them. Its second output is the rest."""
         t = self._t
-        mesh, near = _store(t, mesh, "FACE", _NEAR, self._near), _number(t, _NEAR)
+        mesh, near = store(t, mesh, "FACE", _NEAR, self._near), _number(t, _NEAR)
         chosen = on(t, "FACE", near) + (1 - on(t, "FACE", self.on_map)) * on(t, "FACE", on(t, "POINT", near))
         return t.add("GeometryNodeSeparateGeometry", mesh, chosen > 0.0, options={"domain": "FACE"})
 
@@ -162,11 +148,11 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
         uv_map = chart.UVMap(t, inputs)
         weight = _number(t, inputs["Depth Group"])
         is_on_map = (on(t, "FACE", uv_map.read()) - (-1.0, -1.0, 0.0)).length() > 1e-5
-        mesh = _store(t, mesh, "FACE", ON_MAP, is_on_map)
-        mesh = _store(t, mesh, "POINT", _TOP, _number(t, ON_MAP) > 0.0)
-        mesh = _store(t, mesh, "POINT", SHARE, switch(t, "FLOAT", weight["Exists"], 1.0, weight))
-        mesh = _store(t, mesh, "POINT", REST, t.add("GeometryNodeInputPosition"), "FLOAT_VECTOR")
-        whole = _store(t, mesh, "POINT", TRACKED, 1.0)
+        mesh = store(t, mesh, "FACE", ON_MAP, is_on_map)
+        mesh = store(t, mesh, "POINT", _TOP, _number(t, ON_MAP) > 0.0)
+        mesh = store(t, mesh, "POINT", SHARE, switch(t, "FLOAT", weight["Exists"], 1.0, weight))
+        mesh = store(t, mesh, "POINT", REST, t.add("GeometryNodeInputPosition"), "FLOAT_VECTOR")
+        whole = store(t, mesh, "POINT", TRACKED, 1.0)
     with t.frame("Measure faces"):
         faces = _Faces(t, inputs, uv_map.read())
     with t.frame("The normals of the untouched top"):
@@ -174,19 +160,19 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
         mesh = t.add("GeometryNodeSetPosition", mesh, offset=rise)
         flat = on(t, "FACE", t.add("GeometryNodeInputNormal")["True Normal"])
         smooth = on(t, "POINT", on(t, "FACE", flat * faces.on_map)).unit()
-        mesh = _store(
+        mesh = store(
             t, mesh, "CORNER", chart.NORMAL, switch(t, "VECTOR", faces.on_map, flat, smooth), "FLOAT_VECTOR"
         )
     with t.frame("Cut twisted faces as they are drawn, or they would change shape"):
         first = faces.sorted(mesh)
-        mesh = _store(t, _untwisted(t, inputs, first), "FACE", _FLAT, flat, "FLOAT_VECTOR")
+        mesh = store(t, _untwisted(t, inputs, first), "FACE", _FLAT, flat, "FLOAT_VECTOR")
 
     def halve(near: Out, far: Out, going: Out) -> list[Out]:
         split = faces.sorted(near)
         again = faces.levels(split, _CULLED, most) > 0.5
         return [
             switch(t, "GEOMETRY", going, near, t.add("GeometryNodeSubdivideMesh", split, again)),
-            switch(t, "GEOMETRY", going, far, _joined(t, far, split[1])),
+            switch(t, "GEOMETRY", going, far, joined(t, far, split[1])),
             switch(t, "BOOLEAN", going, False, again),
         ]
 
@@ -199,19 +185,19 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
         spot = on(t, "POINT", named(t, chart.DISPLACE_UV)) * inputs["Size"]
         moved, inside = faces.window(spot)
         tracked = inside * faces.within(spot, inputs["Reach"]) * (_number(t, _TOP) > 0.99999)
-        near = _store(t, near, "POINT", TRACKED, tracked)
+        near = store(t, near, "POINT", TRACKED, tracked)
         uv = on(t, "POINT", moved / inputs["Size"] * _number(t, TRACKED))
-        near = _store(t, near, "CORNER", chart.DISPLACE_UV, uv, "FLOAT2")
+        near = store(t, near, "CORNER", chart.DISPLACE_UV, uv, "FLOAT2")
         moved, inside = faces.window(faces.middle)
-        near = _store(t, near, "FACE", BEYOND, (1 - inside * faces.on_map) * inputs["Fitted"])
+        near = store(t, near, "FACE", BEYOND, (1 - inside * faces.on_map) * inputs["Fitted"])
         uv = (faces.corner + on(t, "FACE", moved - faces.middle)) / inputs["Size"] * (1 - _number(t, BEYOND))
         near = switch(t, "GEOMETRY", inputs["Fitted"], near, uv_map.store(near, uv))
     with t.frame("The rest is untouched"):
-        far = _store(t, _joined(t, first[1], far), "CORNER", chart.DISPLACE_UV, 0.0, "FLOAT2")
-        beyond = _store(t, uv_map.store(far, 0.0), "FACE", BEYOND, 1.0)
-        mesh = _joined(t, near, switch(t, "GEOMETRY", inputs["Fitted"], far, beyond))
+        far = store(t, joined(t, first[1], far), "CORNER", chart.DISPLACE_UV, 0.0, "FLOAT2")
+        beyond = store(t, uv_map.store(far, 0.0), "FACE", BEYOND, 1.0)
+        mesh = joined(t, near, switch(t, "GEOMETRY", inputs["Fitted"], far, beyond))
         mesh = t.add("GeometryNodeSetPosition", mesh, position=named(t, REST))
-    return [_joined(t, switch(t, "GEOMETRY", inputs["Height Field"], whole, mesh), *parts.node.outputs[1:])]
+    return [joined(t, switch(t, "GEOMETRY", inputs["Height Field"], whole, mesh), *parts.node.outputs[1:])]
 
 
 @define(
@@ -236,4 +222,4 @@ def finish(t: Tree, inputs: Out) -> list[Out]:
         mesh = t.add("GeometryNodeSetMeshNormal", mesh, normal, options={"mode": "FREE", "domain": "CORNER"})
         for name in (_TOP, _FLAT, _NEAR):
             mesh = t.add("GeometryNodeRemoveAttribute", mesh, name=name)
-    return [_joined(t, mesh, *parts.node.outputs[1:])]
+    return [joined(t, mesh, *parts.node.outputs[1:])]

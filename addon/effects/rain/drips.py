@@ -7,18 +7,15 @@ from mathutils.bvhtree import BVHTree
 from ...arrays import Array, basis, transform
 from ...blender.effect import Findings
 from ...blender.read import units
-from ...blender.read.mesh import mesh_of
 from ...blender.read.surface import Surface
 from ...blender.records import PetrichorRecord
-from ...blender.write import curves, outputs, playback
+from ...blender.write import outputs
+from ...blender.write.flights import Flights
 from ...nodes import points
-from ...nodes.builder import Out, Tree
-from ...nodes.group import Group, Socket
 from ...props import owner
 from ...surface.births import BIRTH
 
-NAME = "Drips"
-
+_DRIPS = Flights("Drips", opacity=0.7, shutter=0.02)
 _BELOW = 0.02  # m under an edge, where more of the mesh would have caught the drop
 _LONGEST = 6.0  # m of fall
 _SIZE = 0.005  # m
@@ -39,23 +36,9 @@ def findings(surface: Surface, fallen: Array, run_up: int) -> Findings:
     }
 
 
-def _recipe(record: PetrichorRecord, seconds: float) -> Group:
-    def body(t: Tree, inputs: Out) -> list[Out]:
-        """The drips of one surface."""
-        frames = t.parameter(playback.FRAMES_IN, 0.0)
-        flying, velocity = points.fly(
-            t, inputs["Geometry"], frames * t.parameter("Seconds", seconds), t.parameter("Share", 1.0)
-        )
-        return [t.group(points.streaks(), flying, velocity, _SIZE, 0.7, 0.02, inputs["Material"])]
-
-    geometry = Socket("Geometry", "Geometry", "The table of points")
-    inputs = [geometry, Socket("Material", "Material", "For the streaks")]
-    return Group(f"Drips {record.uid}", "Geometry", 1, inputs, [geometry], body)
-
-
 def show(record: PetrichorRecord, found: Findings, scene: bpy.types.Scene) -> None:
     if not len(found.get("drips", ())):
-        outputs.drop(record, NAME)
+        outputs.drop(record, _DRIPS.name)
         return
     parent, seconds, table = owner(record), units.step_seconds(scene), np.zeros(len(found["drips"]), BIRTH)
     table["place"], table["birth"] = found["drips"][:, :3], (found["drips"][:, 3] - 0.5) * seconds
@@ -69,9 +52,5 @@ def show(record: PetrichorRecord, found: Findings, scene: bpy.types.Scene) -> No
         for start, hit in zip(starts, hits, strict=True)
     ]
     table["life"] = np.sqrt(2 * (np.array(falls).clip(0) + _BELOW) / -points.GRAVITY[2])
-    obj = outputs.show(record, NAME, table, _recipe(record, seconds).rebuilt())
-    obj.matrix_parent_inverse = found["drips_to_object"].T.tolist()
-    if not mesh_of(obj).materials:
-        outputs.give_material(obj, points.new_material(obj.name))
-        points.only_for_the_camera(obj)
-        curves.drive(obj, "hide_render", "hidden", hidden=(parent, "hide_render"))
+    table["size"] = _SIZE
+    _DRIPS.show(record, table, found["drips_to_object"], seconds)

@@ -1,26 +1,38 @@
 """Feeds the water's simulation."""
 
 import dataclasses
+import math
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ...arrays import Array, unit
-from ...blender.effect import Dependencies, Spec
+from ...blender.effect import Dependencies, Findings, Spec
 from ...blender.following import shelter_image
-from ...blender.read import mesh, units
+from ...blender.read import digest, mesh, units
 from ...blender.read.surface import Surface
 from ...errors import PetrichorError
-from ...surface.chart import Chart
+from ...surface.chart import GUTTER, Chart
 from ...surface.islands import Unwrap
+from ...surface.simulation import Simulation
 from ..waves.effect import Ripples
 from ..waves.settings import PetrichorRipples
+from .floating import riding
+from .sim.shores import DEEP
 from .sim.water import Water, WaterSettings, unevenness
 
 _FLAT = 0.01  # the share of its longer side by which water may stray from a plane
 _SHELTER_SIDE = 96
 _SWELL = 0.15  # the same, where modifiers such as Ocean have raised a flat mesh
+_WITH_BANKS, _OUTDOORS = 3.0, 7.9  # m along its longer side
+_BREEZE = 2.0  # m/s
+_FINE_ENOUGH = 0.016  # m: larger texels than these need windows
+_RINGS_SIDE, _RINGS_TEXEL = 5.0, 0.0045  # m: beyond both, rain's rings are on a tile
+
+
+def _side(surface: Surface) -> float:
+    return (max(surface.layout.grid.size) - 2 * GUTTER) * surface.layout.grid.texel
 
 
 class WaterRipples(Ripples[WaterSettings]):
@@ -41,7 +53,7 @@ class WaterRipples(Ripples[WaterSettings]):
         needs_raytracing=True,
         marks_at_rest=False,
         uses_halo_particles=True,
-        memory_bytes=180,
+        memory_bytes=270,
         disk_bytes=2.0,
     )
 
@@ -59,12 +71,31 @@ class WaterRipples(Ripples[WaterSettings]):
         return surface
 
     def fit_defaults(self, surface: Surface) -> None:
-        """Deep for every wave that the map holds."""
+        """Deep for every wave that the map holds. What is large is taken to be outdoors."""
+        side = _side(surface)
         self.props.depth = max(float(np.ptp(surface.points, axis=0).max()) / 4, 1.0) / surface.metres
+        self.props.breeze, self.props.wet_band = (
+            _BREEZE / surface.metres * (side > _OUTDOORS),
+            side > _WITH_BANKS,
+        )
 
     def read_settings(self, surface: Surface) -> WaterSettings:
-        props, scene = self.props, surface.scene
+        props, scene, side, texel = self.props, surface.scene, _side(surface), surface.layout.grid.texel
+        sky, way = self.weather(scene), props.breeze_direction
+        own_wind = props.breeze * surface.metres * np.array([math.cos(way), math.sin(way), 0])
+        wind = sky.wind if sky and props.breeze else own_wind
+        families = (
+            obj for each in riding.floats(scene) for obj in (each.object, *each.object.children_recursive)
+        )
         return WaterSettings(
+            spray=props.spray,
+            foam=props.foam,
+            wind=tuple((surface.from_world[:3, :3] @ wind / surface.metres).round(6).tolist()),
+            floats=tuple(sorted(obj.name_full for obj in families)),
+            is_wide=side > _OUTDOORS and texel > _FINE_ENOUGH,
+            has_rings=side > _RINGS_SIDE and texel > _RINGS_TEXEL and (bool(sky) or self._can_have("rain")),
+            fetch=max(side, min(4 * side, 50)) * self._can_have("breeze"),
+            thickness=surface.layout.thickness,
             depth=props.depth * surface.metres,
             viscosity=props.viscosity * 1e-6,
             tension=props.surface_tension * 1e-3,
@@ -76,6 +107,16 @@ class WaterRipples(Ripples[WaterSettings]):
             light=self.light(surface) if props.caustics else None,
             **self.common_settings() | self._weathered(surface),
         )
+
+    def _can_have(self, name: str) -> bool:
+        """In any frame."""
+        return bool(getattr(self.props, name)) or digest.is_keyed(self.object, self.props.path_from_id(name))
+
+    def findings(self, surface: Surface, simulation: Simulation[WaterSettings], is_live: bool) -> Findings:
+        assert isinstance(simulation, Water)
+        return simulation.findings() | {
+            "to_object": np.linalg.inv(surface.from_object) @ simulation.plane.to_surface
+        }
 
     def _weathered(self, surface: Surface) -> dict[str, Any]:
         sky = self.weather(surface.scene)
@@ -91,7 +132,10 @@ class WaterRipples(Ripples[WaterSettings]):
         return dataclasses.replace(settings, loop=0)
 
     def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
-        return Dependencies(0.0, [self._lamp(scene)] * self.props.caustics, bool(self.weather(scene)))
+        lamps = [self._lamp(scene)] * self.props.caustics
+        return Dependencies(
+            0.0, lamps, bool(self.weather(scene)), stale_depth=DEEP * ("shore" in self.record.maps)
+        )
 
     def _lamp(self, scene: bpy.types.Scene) -> bpy.types.Object | None:
         lights = {obj: obj.data for obj in scene.objects if not obj.hide_render}

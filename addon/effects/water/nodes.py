@@ -3,25 +3,45 @@
 import bpy
 
 from ...arrays import Array
+from ...nodes import aov
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
-from ..waves.nodes import HEIGHT, NORMAL, RELIEF, UNIT_SCALE, rippled_normal
+from ...nodes.refraction import mirroring
+from ..waves.nodes import HEIGHT, NORMAL, RELIEF, SLOPE, UNIT_SCALE, rippled_normal
+
+
+def _foam(t: Tree, density: Out, place: Out) -> Out:
+    """The share that is white. Thin foam is left only along the walls between cells of three sizes."""
+    flat = {"noise_dimensions": "2D"}
+    noise = t.add("ShaderNodeTexNoise", place, scale=1.1, detail=5.0, roughness=0.68, options=flat)
+    bent, options = place + noise["Color"] * 0.7, {"voronoi_dimensions": "2D", "feature": "DISTANCE_TO_EDGE"}
+    large, small, fine = (
+        t.add("ShaderNodeTexVoronoi", bent, scale=each, options=options) for each in (1.9, 6.1, 19.0)
+    )
+    wanted = 0.1 + 0.9 * large + 1.0 * small + 0.7 * fine
+    return (density * noise.ramp(0.25, 0.75, 0.25, 1.6) - wanted).ramp(-0.12, 0.35) * density.ramp(0.02, 0.15)
 
 
 @define(
     "Water",
     "Shader",
-    revision=1,
+    revision=2,
     inputs=[
         HEIGHT,
-        Socket("Color", "Color", "Tints what is seen through the water", (0.72, 0.92, 0.92)),
+        Socket("Color", "Color", "Tints what is seen through a metre of the water", (0.72, 0.92, 0.92)),
         Socket(
             "Murk Color", "Color", "The colour of water too deep or muddy to see through", (0.005, 0.03, 0.04)
         ),
-        factor("Murk", "How much the floor is hidden", 0.6),
+        factor("Murk", "How much a metre of the water hides its floor", 0.6),
         factor("Roughness", "Blurs the reflections", 0.02),
         RELIEF,
         UNIT_SCALE,
+        SLOPE,
+        Socket("Depth", "Float", "Metres down to the bed", 1.0),
+        Socket("Foam", "Float", "Its density"),
+        Socket("Foam Color", "Color", "The colour of the foam", (0.8, 0.83, 0.84)),
+        Socket("Place", "Vector", "Where foam's pattern is read"),
+        Socket("Hidden", "Float", "1 inside an open boat"),
     ],
     outputs=[Socket("BSDF", "Shader", "The water's surface"), NORMAL],
     refracts=True,
@@ -30,15 +50,32 @@ def water(t: Tree, inputs: Out) -> list[Out]:
     """Water that reflects, bends the view of its floor, and lets light reach it."""
     normal = rippled_normal(t, inputs)
     with t.frame("What lies under the surface"):
-        clear = t.add("ShaderNodeBsdfRefraction", inputs["Color"], 0.0, 1.333, normal)
-        below = t.mix(inputs["Murk"], clear, t.add("ShaderNodeBsdfDiffuse", inputs["Murk Color"]))
+        normal, depth = (
+            (normal - inputs["Slope"] * inputs["Relief"]).unit(),
+            t.math("MAXIMUM", inputs["Depth"], 0.0),
+        )
+        tint = t.add("ShaderNodeGamma", inputs["Color"], t.math("MINIMUM", depth, 8.0))
+        clear = t.add("ShaderNodeBsdfRefraction", tint, 0.0, 1.333, normal)
+        # Bubbles under the foam cloud the water, and light it.
+        bubbles = inputs["Foam"].between(0.0, 1.6)
+        murk = t.add(
+            "ShaderNodeBsdfDiffuse",
+            t.mix(bubbles, inputs["Murk Color"], inputs["Foam Color"] * (0.22, 0.42, 0.42)),
+        )
+        below = t.mix(1 - (1 - inputs["Murk"]) ** depth * (1 - 0.7 * bubbles), clear, murk)
     with t.frame("Reflection"):
-        mirror = t.add("ShaderNodeBsdfAnisotropic", (1, 1, 1), inputs["Roughness"], normal=normal)
-        seen = t.mix(t.add("ShaderNodeFresnel", 1.333, normal), below, mirror)
+        facing = mirroring(t, normal)
+        mirror = t.add("ShaderNodeBsdfAnisotropic", (1, 1, 1), inputs["Roughness"], normal=facing)
+        seen = t.mix(t.add("ShaderNodeFresnel", 1.333, facing), below, mirror)
+    with t.frame("Foam"):
+        white = _foam(t, inputs["Foam"], inputs["Place"]) * (1 - inputs["Hidden"])
+        seen = t.mix(white, seen, t.add("ShaderNodeBsdfDiffuse", inputs["Foam Color"], normal=normal))
+        aov.write(t, "foam", white)
     with t.frame("Light passes straight; the Caustics group gives it its pattern"):
         ray = t.add("ShaderNodeLightPath")
         is_light = t.math("MAXIMUM", ray["Is Shadow Ray"], ray["Diffuse Depth"] > 0.5)
-        return [t.mix(is_light, seen, t.add("ShaderNodeBsdfTransparent", inputs["Color"])), normal]
+        passing = t.add("ShaderNodeBsdfTransparent", t.mix(inputs["Hidden"], tint, (1.0, 1.0, 1.0)))
+        return [t.mix(t.math("MAXIMUM", is_light, inputs["Hidden"]), seen, passing), normal]
 
 
 def caustics(key: str, pool: bpy.types.Object, image: bpy.types.Image, rows: Array) -> bpy.types.NodeTree:

@@ -1,4 +1,4 @@
-"""The settings of water."""
+"""The settings of water, and of floats."""
 
 import bpy
 
@@ -6,15 +6,24 @@ from ...text import say
 from ...ui.panels.widgets import draw_following, draw_props, paragraph, section
 from ..waves.panel import draw_sources
 from .effect import WaterRipples
+from .floating.effect import Float
 
 
 def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: WaterRipples) -> None:
     props = effect.props
-    draw_props(layout, props, "depth", "lifetime", "edges", "caustics")
+    follows = draw_following(layout, context, effect)
+    draw_props(layout, props, "breeze", *["breeze_direction"] * bool(props.breeze and not follows))
+    draw_props(layout, props, "spray", "foam", "wet_band", "depth", "lifetime", "edges", "caustics")
     if props.caustics:
         layout.prop(props, "light")
         if props.caustics_group:
             hint = say('Pass the floor\'s colour through the node group "{}"', props.caustics_group.name)
             paragraph(layout, context, hint)
-    draw_sources(layout, effect, props, draw_following(layout, context, effect), "loop")
+    draw_sources(layout, effect, props, follows, "loop")
     draw_props(section(layout, effect, "Advanced"), props, "viscosity", "surface_tension", "substeps")
+
+
+def draw_float(layout: bpy.types.UILayout, context: bpy.types.Context, effect: Float) -> None:
+    draw_props(layout, effect.props, "density", "rocking")
+    if not effect.record.guide:
+        paragraph(layout, context, say("Bake the water, so that each moves the other"))

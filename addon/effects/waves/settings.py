@@ -77,11 +77,28 @@ class PetrichorRipples(PropertyGroup):
     # Water's.
     depth = number_property(
         "Depth",
-        "Down to the floor. It slows long waves, and focuses caustics",
+        "Where no bed is modelled. It slows long waves, and focuses caustics",
         1.0,
         (1e-4, 10, 1e7),
         unit="LENGTH",
     )
+    breeze = number_property(
+        "Breeze",
+        "The wind that ruffles it. At 0 it is a mirror. Above that, it follows the weather's wind, if there is one",
+        0.0,
+        (0, 12, 60),
+        unit="VELOCITY",
+    )
+    breeze_direction = FloatProperty(
+        name="Direction",
+        description="Where the breeze blows to, turning from the world's X axis",
+        default=0.6,
+        subtype="ANGLE",
+        update=changed,
+    )
+    spray = number_property("Spray", "Scales how much water is thrown and churned", 1.0, (0, 3, 20))
+    foam = number_property("Foam", "Scales the foam of bodies and of waves that break", 1.0, (0, 3, 20))
+    wet_band = BoolProperty(name="Wet Band", description="Darken the bank, and whatever wades", **FIXED)
     viscosity = number_property(
         "Viscosity (mm²/s)", "Wears away short waves. Water is 1, and olive oil 80", 1.0, (0, 100, 1e5)
     )
@@ -90,14 +107,16 @@ class PetrichorRipples(PropertyGroup):
     )
     substeps = IntProperty(
         name="Substeps",
-        description="Steps in a frame, or 0 to choose. With more, shores reflect short waves better",
+        description="Steps in a frame, or 0 to choose. With more, fast bodies raise finer ripples",
         min=0,
         soft_max=16,
         max=256,
         **FIXED,
     )
     loop = BoolProperty(
-        name="Loop", description="Make the rain repeat without a seam over the scene's frame range", **FIXED
+        name="Loop",
+        description="Make the rain and the breeze repeat without a seam over the scene's frame range",
+        **FIXED,
     )
     caustics = BoolProperty(
         name="Caustics",

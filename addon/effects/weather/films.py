@@ -15,14 +15,12 @@ from ...blender import records
 from ...blender.write import outputs
 from ...nodes import edits, overlay, points
 from ...nodes.builder import Out, Tree
-from ...nodes.chart import switch
 from ...nodes.group import Group, Socket
 from . import materials
 from .effect import SceneWeather
 
 _PREFIX = "on "  # of a film's name among the weather's outputs
 _IS_CLEAR = "petrichor_film"  # on a material
-_NEARER = 1e-3  # the share of its distance from the camera by which a film lies before its object
 
 _GEOMETRY = Socket("Geometry", "Geometry", "The surface")
 
@@ -45,9 +43,7 @@ def _recipe(uid: str, clear: Mapping[Material | None, Material | None]) -> Group
                 "GeometryNodeSetMaterial", geometry, t.math("LESS_THAN", is_known, 0.5), clear.get(None)
             )
         with t.frame("Towards the camera, so that it covers the same pixels"):
-            camera = points.camera(t)
-            eye = switch(t, "VECTOR", camera["Scale"].length() > 0.0, (0.0, 0.0, 10.0), camera["Location"])
-            return [t.add("GeometryNodeTransform", geometry, translation=eye * _NEARER, scale=1 - _NEARER)]
+            return [points.nearer_the_camera(t, geometry)]
 
     inputs = [_GEOMETRY, Socket("Source", "Object", "The object that this layer shows")]
     return Group(f"Weather film {uid}", "Geometry", 1, inputs, [_GEOMETRY], body)

@@ -7,8 +7,9 @@ import bpy
 from ...nodes import aov, wetting
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, factor
+from ...surface import rings
 from .maps import Maps, Parameters
-from .sim import rings, shelter
+from .sim import shelter
 from .sim.site import MOVERS_WIDTH
 
 # A custom property of an object: its row of amounts if it moves, or -1 to stay dry.

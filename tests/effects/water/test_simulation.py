@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bl_ext.user_default.petrichor.addon.effects.water.sim.shores import SWASH
 from bl_ext.user_default.petrichor.addon.effects.water.sim.water import Water, WaterSettings
 from bl_ext.user_default.petrichor.addon.surface import rainfall
 from bl_ext.user_default.petrichor.addon.surface.sweep import Shape
@@ -15,7 +16,7 @@ from waves import FOREVER, frames, frequency, last, open_water, rms, tap, wavenu
 
 
 def run(chart, count, fps=24, touches=(), bodies=lambda start, end: (), **options):
-    settings = WaterSettings(**{"lifetime": FOREVER, "frame_seconds": 1 / fps} | options)
+    settings = WaterSettings(**{"lifetime": FOREVER, "frame_seconds": 1 / fps, "spray": 0} | options)
     return frames(Water(chart, settings), settings, count, fps, touches, bodies)
 
 
@@ -110,18 +111,18 @@ def test_absorbing_edges_return_under_two_percent(size, depth):
 
 
 def test_reflecting_edges_send_a_ring_back_and_not_round_the_map():
-    """The touch is by the right edge. Its echo is the ring of its mirror image, turned over."""
+    """The touch is by the right edge. Its echo is the ring of its mirror image, the right way up."""
     chart = flat_chart(4, 4, 96)
     first, *_, height = run(chart, 48, touches=[tap(1.4, 0, 0.4)])
     image = last(run(chart, 0, touches=[tap(0, 0, 0.4)]))
     direct = open_water(first, chart.texel, 2.0)(2.0)
     wide = open_water(np.pad(image, ((0, 0), (0, 96))), chart.texel, 2.0)(2.0)
-    echoes = [-np.roll(wide, round(2.6 / chart.texel) + by, 1)[3:-3, 48:93] for by in (0, 1, 2)]
+    echoes = [np.roll(wide, round(2.6 / chart.texel) + by, 1)[3:-3, 48:93] for by in (-2, -1, 0)]
     echo = (height - direct)[3:-3, 48:93]
     likeness = max(np.corrcoef(echo.ravel(), each.ravel())[0, 1] for each in echoes)
     returned = (rms(echo) / rms(echoes[1])) ** 2
     print(f"a reflecting edge returns {returned:.0%}, with a likeness of {likeness:.2f}")
-    assert likeness > 0.9 and 0.6 < returned < 1.05
+    assert likeness > 0.9 and 0.8 < returned < 1.05
     assert rms(height[:, :12]) < 0.05 * rms(echo)
 
 
@@ -158,7 +159,7 @@ def test_a_bank_that_is_one_sheet_is_a_shore_and_a_room_is_not():
     standing, chart = [moving(bank, (0, 0, 0)), moving(box(9, 9, 9), (0, 0, 0))], flat_chart(2, 2, 64)
     height = last(run(chart, 36, touches=[tap(0, 0, 0.3)], bodies=lambda *_: standing))
     x = chart.places.read()[..., 0]
-    assert not height[x > 0.54].any()
+    assert not height[x > 0.5 + SWASH / 0.4 + 2 * chart.texel].any() and height[x > 0.52].any()
     assert rms(height[(x > 0.3) & (x < 0.46)]) > 0.3 * rms(height) > 0
 
 

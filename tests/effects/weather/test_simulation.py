@@ -11,11 +11,11 @@ from mathutils.bvhtree import BVHTree
 from bl_ext.user_default.petrichor.addon.effects.weather.sim import (
     air,
     puddles,
-    rings,
     shelter,
     snow,
     wetting,
 )
+from bl_ext.user_default.petrichor.addon.surface import rings
 from shapes import box
 
 UP = np.array([0.0, 0, 1])

@@ -1,121 +1,159 @@
-"""Where water ends: at its outline, and at whatever stands in it."""
+"""Where water ends, at its outline and at whatever stands in it, and how deep it is."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ....arrays import Array
-from ....gpu.field import Field, Size
-from ....gpu.passes import Pass
-from ....surface.chart import Chart
-from ....surface.contact import Contact
+from ....arrays import Array, area_vectors, counted, transform, unit
+from ....surface.chart import GUTTER, Chart
+from ....surface.contact import Contact, heights_of
 from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion, Shape
-from .pools import StillPools
+from . import waterline
+from .plane import Plane
 
-_BUILD = Pass("water/shores.glsl")
+DEEP = 200.0  # m, below which no bed is looked for
+SWASH = 0.03  # m above the water to which waves can run up a bank
 
-_CELLS = 64  # along a side of the coarse grid that distance from the water is measured on
+_GENTLE = 0.7  # the least upward part of a bank's normal. Anything steeper is a wall
 _SURROUNDS = 0.98  # a body that covers this share of the water is the room it is in, and not a shore
 
 
 class Shores:
-    """`field` covers the chart and its margin, and says what each texel does to a wave.
+    """`bed` and `dry` are maps over the chart, and `barriers` are lines in the plane's space.
 
-    It is -1 in a wall and 1 in open water. It falls from 1 to 0 across the sponge, a band outside the outline
-    that absorbs the waves that leave.
+    `bed` holds depths, which are negative on a bank and NaN where there is no bed. Each barrier has its two
+    ends, and then the size of the thing that it belongs to.
     """
 
-    def __init__(self, chart: Chart, size: Size, sponge: float) -> None:
-        """`sponge` is its thickness in texels; with none, the outline is a wall."""
-        self._contact = Contact(chart, is_shore=True)
-        places = chart.places.read()
-        self._wet = places[..., 3] > 0.75
-        self._pools: StillPools | None = StillPools(places[..., :3], self._wet)  # until all are stirred
-        self._without_pools: Array | None = None  # `field`, with still pools as open water
-        self._contact_depth = chart.texel / 100
-        open_water = np.zeros(size[::-1], bool)
-        open_water[: chart.size[1], : chart.size[0]] = self._wet
-        outline = 1 - np.clip(_distance(open_water) / sponge, 0, 0.999) if sponge else open_water * 2.0 - 1
-        self._outline = Field.from_array(np.where(open_water, 1.0, outline)[..., None])
-        self._walled = Field(size)
+    def __init__(self, chart: Chart, is_open: bool) -> None:
+        """If it `is_open`, the water goes on beyond its outline."""
+        self._contact, self._contact_depth = Contact(chart, is_shore=True), chart.texel / 100
+        self._wet = chart.places.read()[..., 3] > 0.75
+        self._outside = np.zeros_like(self._wet) if is_open else ~self._wet
+        self._outline = _outline(self._outside, chart.texel)
         self._standing: list[tuple[Shape, Array]] = []  # each body and its matrix, when walls were built
         self._low, self._high = chart.low, chart.high
-        self.field = self._outline
+        self.bed, self.dry, self.barriers = np.full((1, 1), np.nan, "f4"), self._outside, self._outline
 
-    def update_walls(self, standing: Sequence[Motion]) -> None:
-        """Builds the walls again if the bodies that stand in the water have changed."""
+    def update(self, standing: Sequence[Motion], plane: Plane) -> bool:
+        """Starts again if the bodies that stand in or under the water have changed, and says if so."""
         if len(standing) == len(self._standing) and all(
             body.later is shape and np.allclose(body.end, matrix, 0, self._contact_depth)
             for body, (shape, matrix) in zip(standing, self._standing, strict=True)
         ):
-            return
+            return False
         self._standing = [(body.later, body.end) for body in standing]
-        walls = [body for body in standing if not self._surrounds_water(body)]
-        gap = self._contact.gap(walls, -self._contact_depth, 0.0, start=1)
-        _BUILD(self._walled, outline=self._outline, gap=gap, contact_depth=self._contact_depth)
-        self.field, self._without_pools = self._walled, None
-        if self._pools:
-            self._pools.forget_walls()
+        size = plane.reduced(1024)
+        self.bed = -heights_of(standing, plane.to_pixels(size), size, SWASH, -DEEP)
+        crossing = [
+            body for body in standing if plane.box(body)[1, 2] > 0 and not self._surrounds_water(body)
+        ]
+        self.dry = self._outside
+        if crossing:
+            is_bank = resized(self.bed, self._wet.shape) < 0
+            self.dry = self._outside | (self._covered(crossing) & ~is_bank)
+        self.barriers = np.concatenate([self._outline, *(_barriers(body, plane) for body in crossing)])
+        return True
 
-    def stir(self, lows: Array, highs: Array) -> None:
-        """Call in each frame, with the boxes of all that makes waves. Still pools are walled off."""
-        pools = self._pools
-        if not pools or (not len(lows) and np.array_equal(pools.mask, self._wet)):
-            return
-        height, width = self._wet.shape
-        if self._without_pools is None:
-            self._without_pools = self.field.read()
-        if is_new := pools.needs_walls:
-            pools.split(self._wet & (self._without_pools[:height, :width, 0] > 0))
-        if pools.stir(lows, highs) or is_new:
-            values = self._without_pools.copy()
-            if not np.array_equal(pools.mask, self._wet):
-                values[:height, :width][pools.mask] = -1
-            self._walled.upload(values)
-            self.field = self._walled
-        if not pools.mask.any():
-            self._pools = self._without_pools = None
+    def sheet(self, size: tuple[int, int]) -> Array:
+        """The texels of a smaller map that are on the water's mesh, or next to it."""
+        padded = np.pad(resized(self._wet, size[::-1]), 1)
+        return padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:]
+
+    def deepest(self, without_bed: float) -> float:
+        """Water that lies flat on a floor is a film that the artist has laid there, and not a dry bed."""
+        depths = np.nan_to_num(self.bed, nan=without_bed)[resized(self._wet, self.bed.shape)]
+        found = float(depths.max(initial=0))
+        return found if found > 0.005 else 0.0
+
+    def closed(self, low: Array, size: Array, spacing: float, texel: float) -> Array:
+        """Which cells of a grid are in a wall. Its first node is `low` spacings from the origin."""
+        x, y = ((low[axis] + np.arange(size[axis] + 1)) * spacing / texel + GUTTER for axis in (0, 1))
+        found = np.ones(size[::-1], bool)
+        for rows in (np.floor(y[:-1]), np.ceil(y[1:])):
+            across = self.dry[rows.astype(int).clip(0, len(self.dry) - 1)]
+            for columns in (np.floor(x[:-1]), np.ceil(x[1:])):
+                found &= across[:, columns.astype(int).clip(0, across.shape[1] - 1)]
+        # Waves pass round a post that is much thinner than they are long.
+        ends = self.barriers[self.barriers[:, 4] > spacing / 2, :4].reshape(-1, 2, 2) / spacing - low
+        ends = ends[((ends.max(1) >= 0) & (ends.min(1) < size)).all(1)]
+        steps = np.ceil(2 * np.abs(ends[:, 1] - ends[:, 0]).max(1)).astype(int).clip(1)
+        which, step = counted(steps)
+        start, way = ends[which, 0], (ends[:, 1] - ends[:, 0])[which] / steps[which, None]
+        here, there = (np.floor(start + way * (step[:, None] + ahead)).astype(int) for ahead in (0, 1))
+        # With the cell at each turn, no two open cells touch at a corner across the line.
+        cells = np.concatenate([here, there, np.column_stack([there[:, 0], here[:, 1]])])
+        cells = cells[((cells >= 0) & (cells < size)).all(1)]
+        found[cells[:, 1], cells[:, 0]] = True
+        return found
+
+    def depths(self, low: Array, size: Array, spacing: float, plane: Plane) -> Array:
+        """In the middle of each cell of that grid."""
+        places = [
+            (low[axis] + np.arange(size[axis]) + 0.5) * spacing / plane.texel + 0.5 + GUTTER
+            for axis in (0, 1)
+        ]
+        x, y = (each / length for each, length in zip(places, plane.size, strict=True))
+        return self.bed[np.ix_(_texels(y, len(self.bed)), _texels(x, self.bed.shape[1]))]
+
+    def is_wet(self, places: Array, plane: Plane) -> Array:
+        """Whether there is water at each."""
+        uv = plane.uv(places[:, :2])
+        at, on_bed = (
+            (_texels(uv[:, 1], len(each)), _texels(uv[:, 0], each.shape[1])) for each in (self._wet, self.bed)
+        )
+        return self._wet[at] & ~self.dry[at] & ~(self.bed[on_bed] < -0.002)
 
     def state(self) -> dict[str, Array]:
         matrices = np.array([matrix for _, matrix in self._standing])
-        field = self.field.read() if self._without_pools is None else self._without_pools
-        still = {"still": self._pools.mask} if self._pools else {}
-        return {"field": field, "matrices": matrices, **still} | nested(contact=self._contact.state())
+        found = {"bed": self.bed, "dry": self.dry, "barriers": self.barriers, "matrices": matrices}
+        return found | nested(contact=self._contact.state())
 
     def restore(self, state: State, standing: Sequence[Motion]) -> None:
-        """`standing` is what `update_walls` was last given."""
-        self._walled.upload(state["field"])
-        self.field = self._walled
-        if self._pools and "still" in state:
-            self._pools.mask = state["still"]
-        else:
-            self._pools = None
+        """`standing` is what `update` was last given."""
+        self.bed, self.dry, self.barriers = state["bed"], state["dry"], state["barriers"]
         self._standing = list(zip((body.later for body in standing), state["matrices"], strict=True))
         self._contact.restore(part_of(state, "contact"))
+
+    def _covered(self, bodies: Sequence[Motion]) -> Array:
+        gap = self._contact.gap(bodies, -self._contact_depth, 0.0, start=1).read()[..., 0]
+        return gap < -0.9 * self._contact_depth
 
     def _surrounds_water(self, body: Motion) -> bool:
         slack = 0.05 * (self._high - self._low)
         if (body.low > self._low + slack).any() or (body.high < self._high - slack).any():
             return False
-        gap = self._contact.gap([body], -self._contact_depth, 0.0, start=1).read()[..., 0]
-        return bool((gap[self._wet] < 0).sum() > _SURROUNDS * self._wet.sum())
+        return bool(self._covered([body])[self._wet].sum() > _SURROUNDS * self._wet.sum())
 
 
-def _distance(wet: Array) -> Array:
-    """Roughly how many texels each is from a wet one, on a map that wraps."""
-    nodes = [np.linspace(0, length, _CELLS, endpoint=False) for length in wet.shape]
-    is_edge = wet & ~(np.roll(wet, 1, 0) & np.roll(wet, -1, 0) & np.roll(wet, 1, 1) & np.roll(wet, -1, 1))
-    edge = np.argwhere(is_edge)
-    edge = edge[:: 1 + len(edge) // 2000]
+def _texels(shares: Array, count: int) -> Array:
+    return (shares * count).astype(int).clip(0, count - 1)
+
+
+def resized(values: Array, shape: tuple[int, ...]) -> Array:
+    """By the nearest texel."""
     rows, columns = (
-        ((node[:, None] - edge[:, axis] + length / 2) % length - length / 2) ** 2
-        for axis, (node, length) in enumerate(zip(nodes, wet.shape, strict=True))
+        _texels((np.arange(new) + 0.5) / new, old) for new, old in zip(shape, values.shape, strict=True)
     )
-    coarse = np.sqrt([(row + columns).min(1, initial=np.inf) for row in rows]).clip(0, max(wet.shape))
-    coarse[wet[np.ix_(*(node.astype(int) for node in nodes))]] *= -1
-    rows, columns = (
-        np.array([np.interp(np.arange(length), node, one, period=length) for one in np.eye(_CELLS)], "f4")
-        for node, length in zip(nodes, wet.shape, strict=True)
-    )
-    return rows.T @ coarse.astype("f4") @ columns
+    return values[rows][:, columns]
+
+
+def _outline(outside: Array, texel: float) -> Array:
+    """A barrier between each texel of water and any beside it that is not."""
+    found = []
+    for axis, across in ((0, np.array([0.5, 0])), (1, np.array([0, 0.5]))):
+        middles = np.argwhere(np.diff(outside, axis=axis))[:, ::-1] + across[::-1] - GUTTER
+        found.append(np.hstack([middles - across, middles + across]) * texel)
+    return np.insert(np.concatenate(found), 4, np.inf, 1)
+
+
+def _barriers(body: Motion, plane: Plane) -> Array:
+    points = transform(plane.from_surface @ body.end, body.later.points)
+    corners = points[waterline.near_level(points, body.later.triangles, -1e-4, SWASH)]
+    is_gentle = np.abs(unit(area_vectors(corners))[:, 2]) > _GENTLE
+    # A wall is cut a hair under the water, so that one whose top is level with it still counts.
+    cuts = waterline.cut(corners[~is_gentle], -1e-4)[1], waterline.cut(corners[is_gentle], SWASH)[1]
+    ends = np.concatenate(cuts)[..., :2]
+    size = np.ptp(ends.reshape(-1, 2), axis=0).max() if len(ends) else 0.0
+    return np.insert(ends.reshape(-1, 4), 4, size, 1)

@@ -1,53 +1,72 @@
-"""Water: every wavelength travels at its own speed, which is exact in Fourier space.
+"""Water: waves of every length, each at its own speed, with what they throw up and leave behind.
 
-The map is transformed, advanced and transformed back a few times a frame, and walls act between
-those steps. A margin round the chart keeps waves from wrapping to the far side.
+| Map | Holds |
+|---|---|
+| `height` | Metres |
+| `foam` | Its density |
+| `shore` | The depth; the share of the weather that arrives; how high waves have lately reached; and 1 on the water's mesh |
+| `waders` | See `wetting` |
+| `near`, `windows` | On wide water. See `windows` |
+| `breeze`, `breeze_fine` | If there can be wind. See `breeze` |
+| `rings` | If rain's rings are too fine for `height`: their slopes, on a tile |
+| `caustics` | See `Caustics.paint` |
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ....arrays import Array, area_vectors, unit
-from ....gpu import fourier
-from ....gpu.field import Field, PingPong
+from ....gpu.field import Field
 from ....gpu.passes import Pass
 from ....surface.chart import Chart
+from ....surface.rings import Rings
 from ....surface.simulation import StepInput
 from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
-from ...waves.sim import splashes
-from ...waves.sim.wading import Wading, split_still_and_moving
+from ...waves.sim import splashes, wading
+from . import draught, shores, spots
+from .breeze import Breeze
+from .cascade import Basin, Cascade
 from .caustics import Caustics
-from .shores import Shores
+from .dispersion import Liquid
+from .disturbances import Disturbances
+from .foam import Foam
+from .hulls import Hulls
+from .plane import Plane
+from .waves import Waves, visited_side
+from .wetting import Wetting
 
-_BOUNDARIES = Pass("water/boundaries.glsl")
-_PAD = Pass("water/pad.glsl")
-_ADVANCE = Pass("waves/advance.glsl")
-_HEIGHT = Pass("water/height.glsl")
+_SHORE = Pass("water/shore.glsl")
 
-_DENSITY = 998.0  # kg/m³
 _LEAD_IN = 1.0  # s of rain before the first frame
 _LEAD_IN_STEPS = 12
-_MAX_SUBSTEPS = 6
-_ABSORPTION = 3.6  # a stiffer sponge reflects long waves, and a softer one lets them through
-_LAYERS = (0.01, 0.08)  # depths to which a body's draught is felt, as shares of the longer side
+_SHORE_TEXELS = 256
 
 
 @dataclass(frozen=True)
 class WaterSettings(splashes.Sources):
-    depth: float = 2.0  # m
+    depth: float = 2.0  # m, where there is no bed
     lifetime: float = 4.0  # s in which a wave falls to 1/e of its height, viscosity apart
     viscosity: float = 1e-6  # m²/s
     tension: float = 0.0728  # N/m
-    absorb: bool = False  # whether waves leave through the outline; fixed for the whole run
-    substeps: int = 0  # in a frame; 0 chooses
-    loop: int = 0  # frames after which rain repeats, or 0; fixed for the whole run
+    substeps: int = 0  # in a frame; 0 is one
     frame_seconds: float = 1 / 24
     caustics: bool = False
     light: Array | None = None  # the way that light travels; with none, the floor is lit evenly
+    spray: float = 1.0
+    foam: float = 1.0
+    wind: tuple[float, ...] = (0.0, 0.0, 0.0)  # m/s
+    floats: tuple[str, ...] = ()  # the names of owners that ride on the water, and so are no shore
+    # These are fixed for the whole run.
+    absorb: bool = False  # whether waves leave through the outline
+    loop: int = 0  # frames after which rain and wind repeat, or 0
+    is_wide: bool = False  # whether it has windows
+    has_rings: bool = False  # whether rain falls on a tile, and not on the map
+    fetch: float = 0.0  # m over which wind has blown, or 0 if there can be none
+    thickness: float = 0.0  # m, of water that is a solid
 
 
 def unevenness(triangles: Array) -> float:
@@ -58,165 +77,207 @@ def unevenness(triangles: Array) -> float:
 
 
 class Water:
-    """Runs on one flat island. Its map `height` is in metres; `caustics` is described at `Caustics.paint`."""
+    """Runs on one flat island."""
 
     def __init__(self, chart: Chart, settings: WaterSettings) -> None:
-        self._chart = chart
-        self._settings = settings
-        self._side = max(chart.size) * chart.texel
-        self._layers = _LAYERS[0] * self._side, _LAYERS[1] * self._side
-        # The longest wave that is absorbed is a quarter of the map, and it takes a sponge as thick.
-        self._margin = max(chart.size) // (4 if settings.absorb else 8)
-        width, height = (fourier.fast_length(length + self._margin) for length in chart.size)
-        self._waves, self._pushed = PingPong((width, height), 2), PingPong((width, height), 2)
-        self._shores = Shores(chart, (width, height), self._margin / 2 * settings.absorb)
-        self._wading = Wading(chart)
-        self._splashes = splashes.Splashes(chart)
-        self._height = Field(chart.size)
-        self._caustics: Caustics | None = None
-        # The waves left from a loop's last lap. They fade out as the loop runs, so that its ends meet.
-        self._last_lap = PingPong((width, height), 2) if settings.loop else None
+        self._chart, self._settings, self.plane = chart, settings, Plane(chart)
         self._loop = settings.loop
-        self._frames, self._time, self._last_step, self._started = 0, 0.0, 0.0, False
+        self._shores, self._splashes = shores.Shores(chart, settings.absorb), splashes.Splashes(chart)
+        self.waves = Waves(
+            self.plane, settings.absorb, settings.is_wide, self._loop > 0 and not settings.has_rings
+        )
+        self.hulls, self.disturbances, self.wetting = Hulls(), Disturbances(), Wetting()
+        self._foam = Foam(self.plane, 1024 if settings.is_wide else 512)
+        self._rings = Rings(settings.seed) if settings.has_rings else None
+        speed, lap = float(np.linalg.norm(settings.wind)), self._loop * settings.frame_seconds
+        self.breeze = Breeze(speed, settings.fetch, settings.seed, lap) if settings.fetch else None
+        self._shore = Field(self.plane.reduced(_SHORE_TEXELS), 4)
+        self._shelter = Field.from_array(
+            (settings.shelter() if settings.shelter else np.ones((1, 1)))[..., None]
+        )
+        self._sheet = Field.from_array(self._shores.sheet(self._shore.size)[..., None])
+        self._caustics: Caustics | None = None
+        self._fitted: tuple[float, ...] = ()  # the settings that the basin was made for
+        self._frames, self._lap_time, self._time, self._drift = 0, 0.0, 0.0, np.zeros(2)
+        self._started = False
 
     def step(self, frame: StepInput, settings: WaterSettings) -> None:
-        self._settings = settings
-        self._gravity = float(np.linalg.norm(frame.gravity))
-        landing, taps, others = self._splashes.in_frame(frame, settings, self._time)
-        standing, moving = split_still_and_moving(others, self._chart)
-        self._shores.update_walls(standing)
-        self._stir(np.concatenate([landing, taps]), moving)
+        self._settings, seconds = settings, frame.seconds
+        on_map = replace(settings, rain=0.0) if self._rings else settings
+        landing, taps, others = self._splashes.in_frame(frame, on_map, self._lap_time)
+        standing, moving = self._sorted(frame.bodies)
+        self._fit(frame, self._shores.update(self.hulls.closed(standing, self.plane), self.plane))
         if not self._started and settings.rain > 0:
             self._lead_in()
-        self._started = True
-        if frame.seconds > 0:
-            self._run(frame.seconds, self._steps(frame.seconds), landing, moving, self._last_lap)
-            self._frames, self._time = self._frames + 1, self._time + frame.seconds
-            if self._frames == self._loop:
-                self._start_lap()
-        self._dent(taps)
+        self._started, landing, taps = True, self._in_plane(landing), self._in_plane(taps)
+        wading_now = self.hulls.closed(list(filter(set(others).__contains__, moving)), self.plane)
+        if seconds > 0:
+            random = np.random.default_rng([settings.seed % 2**32, round(self._time * 1000)])
+            span = self._time, seconds
+            cavities, patches = self.disturbances.step(
+                moving, self.hulls, self._basin, random, span, settings.spray
+            )
+            self._foam.add(patches)
+            due = self.disturbances.due(self._time, self._time + seconds)
+            due["depth"] *= settings.body_strength
+            groups = self.waves.focus(wading_now, np.concatenate([landing, taps, cavities]), seconds)
+            self._run(groups, np.concatenate([landing, due]), seconds)
+            self._tick(seconds)
+        elif len(taps):
+            self.waves.focus([], taps, 0.0)
+        self.waves.dent(taps, 1 / settings.lifetime)
+        self._height = self.waves.height((1 + math.cos(math.pi * self._frames / (self._loop or 1))) / 2)
+        self._foam.step(self._height, self._bed, self.plane, self._wind, self._time, seconds)
+        self.wetting.step(frame.bodies, self.plane, seconds)
+
+    def _sorted(self, bodies: Sequence[Motion]) -> tuple[list[Motion], list[Motion]]:
+        """Those that stand in or under the water, and those that move in it. A bed stands even if it moves."""
+        if self._chart.triangles is not self.plane.triangles:
+            self.plane, self._fitted = Plane(self._chart), ()
+        plane, groups = self.plane, (list[Motion](), list[Motion]())
+        for body in bodies:
+            box = plane.box(body)
+            if box[0, 2] > shores.SWASH or not plane.meets(box):
+                continue
+            is_bed = (np.ptp(box, axis=0)[:2] > 0.9 * plane.extent).all()
+            if not is_bed and wading.travel(body) > wading.STILL_TRAVEL * min(plane.texel, 0.02):
+                groups[1].extend([body] * bool(box[0, 2] < 0 and box[1, 2] > -draught.DEEPEST))
+            elif body.names[0] in self._settings.floats:
+                self.hulls.of(body, plane)
+            else:
+                groups[0].append(body)
+        return groups
+
+    def _fit(self, frame: StepInput, shores_are_new: bool) -> None:
+        settings = self._settings
+        wanted = (
+            round(float(np.linalg.norm(frame.gravity)), 3),
+            settings.tension,
+            settings.viscosity,
+            settings.depth,
+        )
+        if shores_are_new or wanted != self._fitted:
+            deepest, self._fitted = self._shores.deepest(settings.depth), wanted
+            has_bed = bool(deepest) and not np.isnan(self._shores.bed).all()
+            self._basin = Basin(
+                self.plane, self._shores, Liquid(*wanted[:3], deepest or settings.depth), has_bed
+            )
+            self.waves.fit(self._basin)
+            bed = shores.resized(self._shores.bed, self._shore.size[::-1])
+            bed = np.nan_to_num(bed, nan=settings.thickness or shores.DEEP)
+            # A film on a floor has no shore.
+            self._bed = Field.from_array((bed if deepest else bed.clip(0.1))[..., None])
+
+    def _in_plane(self, found: Array) -> Array:
+        return spots.dents(self.plane.place(found["place"]), found["radius"], found["depth"], found["time"])
+
+    @property
+    def _wind(self) -> Array:
+        return self.plane.from_surface[:2, :3] @ self._settings.wind
+
+    def _run(self, groups: dict[Cascade, list[Motion]], dents: Array, seconds: float) -> None:
+        settings = self._settings
+        self.waves.run(
+            groups, dents, seconds, settings.substeps or 1, 1 / settings.lifetime, settings.body_strength
+        )
+
+    def _tick(self, seconds: float) -> None:
+        if self._rings:
+            self._rings.step(self._frames, seconds, self._settings.rain)
+        self._frames, self._lap_time, self._time = (
+            self._frames + 1,
+            self._lap_time + seconds,
+            self._time + seconds,
+        )
+        self._drift = self._drift + 0.5 * self._wind * seconds
+        if self._frames == self._loop:
+            self._start_lap()
+
+    def _lead_in(self) -> None:
+        """Rain is already falling in the first frame. A loop is run through once, to learn how it ends."""
+        settings = self._settings
+        seconds = settings.frame_seconds if self._loop else _LEAD_IN / _LEAD_IN_STEPS
+        if self._rings:
+            for number in range(-round(1.5 * _LEAD_IN / seconds) if self._loop else -_LEAD_IN_STEPS // 2, 0):
+                self._rings.step(number % self._loop if self._loop else number, seconds, settings.rain)
+            return
+        for index in range(self._loop or _LEAD_IN_STEPS):
+            time = index * seconds - _LEAD_IN * (not self._loop)
+            self._run({}, self._in_plane(self._splashes.rain(settings, time, time + seconds)), seconds)
+        if self._loop:
+            self._start_lap()
+
+    def _start_lap(self) -> None:
+        self.waves.start_lap()
+        self._frames, self._lap_time = 0, 0.0
 
     def maps(self) -> dict[str, Field]:
-        fade = (1 + math.cos(math.pi * self._frames / self._loop)) / 2 if self._loop else 0.0
-        last_lap = self._last_lap or self._waves
-        _HEIGHT(
-            self._height, waves=self._waves.now, last_lap=last_lap.now, shores=self._shores.field, fade=fade
+        settings, windows = self._settings, self.waves.windows
+        _SHORE(
+            self._shore, bed=self._bed, crests=self._foam.crests.now, shelter=self._shelter, sheet=self._sheet
         )
-        settings = self._settings
-        if not settings.caustics:
-            return {"height": self._height}
-        if settings.light is None:
-            return {"height": self._height, "caustics": Field.from_array(np.ones((1, 1, 1)))}
-        self._caustics = self._caustics or Caustics(self._chart)
+        found = {"height": self._height, "shore": self._shore, "waders": self.wetting.map()}
+        found |= windows.maps(self.plane) if windows else {}
+        found["foam"] = self._foam.paint(self.plane, self._time, settings.foam, windows, found.get("near"))
+        found |= self.breeze.maps(self._wind, self._drift, self._time) if self.breeze else {}
+        found |= {"rings": self._rings.slopes()} if self._rings else {}
+        if settings.caustics and settings.light is None:
+            found["caustics"] = Field.from_array(np.ones((1, 1, 1)))
+        elif settings.caustics:
+            self._caustics = self._caustics or Caustics(self._chart)
+            found["caustics"] = self._caustics.paint(self._height, settings.light, settings.depth)
+        return found
+
+    def findings(self) -> dict[str, Array]:
+        """`marks` are where fine waves have been: places on the map in metres, and the spacing of those waves."""
+        windows, visited = self.waves.windows, np.array(sorted(self.waves.visited), float).reshape(-1, 3)
+        middles = (visited[:, 1:] + 0.5) * visited_side(self.plane.texel, visited[:, :1])
+        on_map = self.plane.uv(middles) * self.plane.size * self.plane.texel
         return {
-            "height": self._height,
-            "caustics": self._caustics.paint(self._height, settings.light, settings.depth),
+            "windows": np.array((windows.most_used, windows.side) if windows else (0, 0)),
+            "marks": np.column_stack([on_map, self.plane.texel / 2 ** visited[:, 0]]),
+            "breeze_width": np.array(self.breeze.width if self.breeze else 1.0),
+            "spray": self.disturbances.spray.births,
+            "wetted": np.array(self.wetting.names, str),
+            "wet_to": np.array(self.wetting.highest),
+        } | nested(hulls=self.hulls.state())
+
+    def _parts(self) -> dict[str, Waves | Hulls | Disturbances | Wetting | Foam | splashes.Splashes]:
+        return {
+            "waves": self.waves,
+            "hulls": self.hulls,
+            "disturbances": self.disturbances,
+            "wetting": self.wetting,
+            "foam": self._foam,
+            "splashes": self._splashes,
         }
 
     def state(self) -> dict[str, Array]:
         return {
-            "waves": self._waves.now.read(),
-            **({"last_lap": self._last_lap.now.read()} if self._last_lap else {}),
-            "frames": np.array(self._frames),
-            "time": np.array(self._time),
-            "last_step": np.array(self._last_step),
+            "clock": np.array([self._frames, self._lap_time, self._time, *self._drift]),
+            **({"rings": self._rings.waves.now.read()} if self._rings else {}),
         } | nested(
             shores=self._shores.state(),
-            wading=self._wading.state(),
-            splashes=self._splashes.state(),
             caustics=self._caustics.state() if self._caustics else {},
+            **{name: part.state() for name, part in self._parts().items()},
         )
 
     def restore(self, state: State, frame: StepInput, settings: WaterSettings) -> None:
-        self._settings, self._started = settings, True
-        self._waves.now.upload(state["waves"])
-        if self._last_lap:
-            self._last_lap.now.upload(state["last_lap"])
-        self._frames, self._time, self._last_step = (
-            int(state["frames"]),
-            float(state["time"]),
-            float(state["last_step"]),
+        self._settings, self._started, clock = settings, True, state["clock"]
+        self._frames, self._lap_time, self._time, self._drift = (
+            int(clock[0]),
+            float(clock[1]),
+            float(clock[2]),
+            clock[3:],
         )
-        _, others = self._splashes.plunges(frame.bodies, frame.seconds)
-        standing, _ = split_still_and_moving(others, self._chart)
-        self._shores.restore(part_of(state, "shores"), standing)
-        self._wading.restore(part_of(state, "wading"))
-        self._splashes.restore(part_of(state, "splashes"))
+        for name, part in self._parts().items():
+            part.restore(part_of(state, name))
+        standing, _ = self._sorted(frame.bodies)
+        self._shores.restore(part_of(state, "shores"), self.hulls.closed(standing, self.plane))
+        self._fit(frame, True)
+        self._height = self.waves.height((1 + math.cos(math.pi * self._frames / (self._loop or 1))) / 2)
+        if self._rings:
+            self._rings.waves.now.upload(state["rings"])
         if caustics := part_of(state, "caustics"):
             self._caustics = Caustics(self._chart)
             self._caustics.restore(caustics)
-
-    def _stir(self, landing: Array, moving: Sequence[Motion]) -> None:
-        radii = landing["radius"][:, None] + self._chart.texel
-        boxes = (
-            [(self._chart.low, self._chart.high)]
-            if self._settings.rain > 0
-            else [
-                *zip(landing["place"] - radii, landing["place"] + radii, strict=True),
-                *((body.low, body.high) for body in moving),
-            ]
-        )
-        self._shores.stir(*np.array(boxes).reshape(-1, 2, 3).transpose(1, 0, 2))
-
-    def _lead_in(self) -> None:
-        """Rain is already falling in the first frame. A loop is run through once, to learn how it ends."""
-        seconds = self._settings.frame_seconds if self._loop else _LEAD_IN / _LEAD_IN_STEPS
-        steps, time = (self._steps(seconds), 0.0) if self._loop else (1, -_LEAD_IN)
-        for _ in range(self._loop or _LEAD_IN_STEPS):
-            self._run(seconds, steps, self._splashes.rain(self._settings, time, time + seconds), (), None)
-            time += seconds
-        self._start_lap()
-
-    def _start_lap(self) -> None:
-        if self._last_lap:
-            self._waves, self._last_lap = self._last_lap, self._waves
-            self._waves.now.fill(0.0)
-            self._frames, self._time = 0, 0.0
-
-    def _steps(self, seconds: float) -> int:
-        """Walls reflect a wave well only if it turns through about a radian in a step."""
-        wanted = math.ceil(seconds * self._frequency(self._side / 128) / 1.2)
-        return self._settings.substeps or min(max(wanted, 1), _MAX_SUBSTEPS)
-
-    def _run(
-        self, seconds: float, steps: int, landing: Array, moving: Sequence[Motion], last_lap: PingPong | None
-    ) -> None:
-        when = (landing["time"] / seconds * steps).astype(int).clip(0, steps - 1)
-        for index, push in enumerate(self._wading.pushes(moving, steps, self._layers)):
-            self._dent(landing[when == index])
-            self._advance(self._waves, seconds / steps, push)
-            if last_lap:
-                self._advance(last_lap, seconds / steps, None)
-            self._last_step = seconds / steps
-
-    def _dent(self, landing: Array) -> None:
-        self._splashes.dent(self._waves.now, landing, self._shores.field, channels=(1, 0, 0, 0), rim=True)
-
-    def _advance(self, waves: PingPong, seconds: float, push: Field | None) -> None:
-        settings, texel = self._settings, self._chart.texel
-        longest = self._margin * texel
-        speed = max(self._frequency(length) * length / math.tau for length in (longest, longest / 8))
-        _BOUNDARIES(waves, shores=self._shores.field, absorption=_ABSORPTION * speed * seconds / longest)
-        fourier.transform(waves)
-        if push:
-            _PAD(self._pushed.now, map=push)
-            fourier.transform(self._pushed)
-        _ADVANCE(
-            waves,
-            pushes=self._pushed.now,
-            liquid=(self._gravity, settings.tension / _DENSITY, settings.depth, settings.viscosity),
-            layers=self._layers,
-            push=settings.body_strength if push else 0.0,
-            blur=np.clip(self._wading.spacing / texel / 2, 1, 3),
-            seconds=seconds,
-            last_seconds=self._last_step or seconds,
-            decay=1 / settings.lifetime,
-            texel=texel,
-        )
-        fourier.transform(waves, inverse=True)
-
-    def _frequency(self, wavelength: float) -> float:
-        """In radians a second."""
-        k, settings = math.tau / wavelength, self._settings
-        restoring = self._gravity * k + settings.tension / _DENSITY * k**3
-        return math.sqrt(restoring * math.tanh(k * settings.depth))

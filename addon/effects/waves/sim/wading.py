@@ -1,5 +1,6 @@
 """Bodies that move in a surface. Waves come from changes in their draught: how deep they are under it."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -19,8 +20,10 @@ from ....surface.tiles import Tiles
 
 _ADD_DRAUGHT = Draw("waves/add_draught.glsl")
 
-_STILL_TRAVEL = 0.002  # texels in a frame: a resting rigid body trembles by less
+STILL_TRAVEL = 0.002  # texels in a frame: a resting rigid body trembles by less
 _MAX_POSES = 32  # in a frame
+
+Pose = tuple[tuple[float, float], Array]  # a span of the frame, and its weight in the next three steps
 
 
 def travel(body: Motion) -> float:
@@ -37,8 +40,34 @@ def split_still_and_moving(bodies: Sequence[Motion], chart: Chart) -> tuple[list
     groups: tuple[list[Motion], list[Motion]] = ([], [])
     for body in bodies:
         if (body.low <= chart.high).all() and (body.high >= chart.low).all():
-            groups[bool(travel(body) > _STILL_TRAVEL * chart.texel)].append(body)
+            groups[bool(travel(body) > STILL_TRAVEL * chart.texel)].append(body)
     return groups
+
+
+def width(body: Motion) -> float:
+    """The middle one of its three sizes."""
+    return float(np.sort(np.linalg.norm(body.end[:3, :3], axis=0) * np.ptp(body.later.box, axis=0))[1])
+
+
+def schedule(bodies: Sequence[Motion], parts: int, texel: float) -> list[list[Pose]]:
+    """The poses in which to measure draught, before each of a frame's parts and after the last.
+
+    Each change is spread over three parts by a quadratic spline. With less smoothing, the separate steps
+    show as beads along a wake.
+    """
+    wanted = math.ceil(
+        max((travel(each) / max(2 * texel, width(each) / 12) for each in bodies), default=0) / parts
+    )
+    count = min(wanted, math.ceil(_MAX_POSES / parts))
+    found: list[list[Pose]] = [[] for _ in range(parts + 1)]
+    if count:
+        blur = 0.5 / (parts * count) if count < wanted else 0.0  # Poses too far apart are joined by sweeping.
+        found[0].append(((0, 0), np.array([-0.5, -0.5, 0])))
+        found[-1].append(((1, 1), np.array([0.5, 0.5, 0])))
+        for part, share in itertools.product(range(parts), (np.arange(count) + 0.5) / count):
+            time, weights = (part + share) / parts, np.array([1 - share, 2 * share - 1, -share]) / count
+            found[part].append(((max(time - blur, 0), min(time + blur, 1)), weights))
+    return found
 
 
 def _is_behind(body: Motion, triangles: SurfaceTriangles) -> bool:
@@ -62,19 +91,17 @@ class Wading:
         self._contact = Contact(chart)
         self._queue = [Field(chart.size, 2) for _ in range(3)]
         self._pending = 0
-        self.spacing = 0.0  # m between the last frame's poses
 
     def state(self) -> dict[str, Array]:
         return {
             "queue": np.array([field.read() for field in self._queue]),
             "pending": np.array(self._pending),
-            "spacing": np.array(self.spacing),
         } | nested(contact=self._contact.state())
 
     def restore(self, state: State) -> None:
         for field, values in zip(self._queue, state["queue"], strict=True):
             field.upload(values)
-        self._pending, self.spacing = int(state["pending"]), float(state["spacing"])
+        self._pending = int(state["pending"])
         self._contact.restore(part_of(state, "contact"))
 
     def pushes(
@@ -82,20 +109,15 @@ class Wading:
     ) -> Iterator[Field | None]:
         """The change in draught for each of the frame's `parts`, or None if there is none.
 
-        `layers` holds the depths of the two layers' floors. Each change is spread over three parts by a
-        quadratic spline. With less smoothing, the separate steps show as beads along a wake.
+        `layers` holds the depths of the two layers' floors.
         """
-        wanted = math.ceil(max((self._poses_needed(body) for body in bodies), default=0) / parts)
-        poses = min(wanted, math.ceil(_MAX_POSES / parts))
-        blur = 0.5 / (parts * poses) if poses < wanted else 0.0  # Poses too far apart are joined by sweeping.
         region = self._tiles_under(bodies)
 
         sides: dict[bool, list[Motion]] = {}
         for body in bodies:
             sides.setdefault(self._two_sided and _is_behind(body, self._chart.triangles), []).append(body)
 
-        def add_draught(time: float, half: float, *weights: float) -> None:
-            times = max(time - half, 0), min(time + half, 1)
+        def add_draught(times: tuple[float, float], weights: Array) -> None:
             for behind, group in sides.items() if region else ():
                 gap = self._contact.gap(group, -layers[1], 0.0, *times, within=region, behind=behind)
                 with draw_to(*self._queue, add=True):
@@ -108,21 +130,17 @@ class Wading:
                     )
             self._pending = len(self._queue)
 
-        if poses:
-            self.spacing = max(map(travel, bodies)) / (parts * poses)
-            add_draught(0, 0, -0.5, -0.5, 0)
-        for part in range(parts):
-            for share in (np.arange(poses) + 0.5) / max(poses, 1):
-                add_draught(
-                    (part + share) / parts, blur, *np.array([1 - share, 2 * share - 1, -share]) / poses
-                )
+        *each_part, at_end = schedule(bodies, parts, self._chart.texel)
+        for poses in each_part:
+            for pose in poses:
+                add_draught(*pose)
             yield self._queue[0] if self._pending else None
             if self._pending:
                 self._pending -= 1
                 self._queue.append(self._queue.pop(0))
                 fill(self._queue[-1], 0.0)
-        if poses:
-            add_draught(1, 0, 0.5, 0.5, 0)
+        for pose in at_end:
+            add_draught(*pose)
 
     def _tiles_under(self, bodies: Sequence[Motion]) -> Region:
         if bodies and self._posed_triangles is not self._chart.triangles:
@@ -132,7 +150,3 @@ class Wading:
         for body in bodies:
             region |= self._tiles.overlapping(body.low, body.high, 0.0)
         return region.grown(1)
-
-    def _poses_needed(self, body: Motion) -> float:
-        width = np.sort(np.linalg.norm(body.end[:3, :3], axis=0) * np.ptp(body.later.box, axis=0))[1]
-        return travel(body) / max(2 * self._chart.texel, width / 12)

@@ -11,11 +11,10 @@ import numpy as np
 
 from ....arrays import Array, unit
 from ....gpu.field import Depth, Field
-from ....gpu.passes import Pass
 from ....gpu.program import Draw, Geometry, draw_to_depth
+from ....surface.contact import HEIGHTS
 
 _PROJECT = Draw("weather/project.glsl")
-_HEIGHT = Pass("weather/height.glsl")
 
 LEVELS, RATIO = 4, 4
 EMPTY = -4096.0  # the height where there is nothing
@@ -83,7 +82,7 @@ class Drawer:
 
     def heights(self, width: float, shear: Array | None = None) -> Array:
         draw(self._depth, self._bodies, np.zeros(2) if shear is None else shear, width)
-        _HEIGHT(self._field, drawn=self._depth, limit=LIMIT, empty=EMPTY)
+        HEIGHTS(self._field, drawn=self._depth, heights=(LIMIT, -2 * LIMIT), empty=EMPTY)
         return self._field.read()[..., 0]
 
 

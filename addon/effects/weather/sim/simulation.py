@@ -16,10 +16,10 @@ import numpy as np
 from ....arrays import Array
 from ....gpu.field import Depth, Field, PingPong
 from ....gpu.passes import Pass
+from ....surface.rings import Rings
 from ....surface.simulation import StepInput
 from ....surface.state import State
 from . import shelter, wetting
-from .rings import Rings
 from .site import MOVERS_WIDTH, Site
 
 _MOVERS = Pass("weather/movers.glsl")

@@ -1,16 +1,16 @@
-"""The rings of raindrops, at true size, on one tile of shallow water that every puddle repeats."""
+"""The rings of raindrops, at true size, on one tile of shallow water that puddles and lakes repeat."""
 
 import numpy as np
 
-from ....arrays import Array
-from ....gpu import fourier
-from ....gpu.field import Field, PingPong
-from ....gpu.passes import Pass
-from ....surface import rainfall
+from ..arrays import Array
+from ..gpu import fourier
+from ..gpu.field import Field, PingPong
+from ..gpu.passes import Pass
+from . import rainfall
 
-_DENT = Pass("weather/dent.glsl")
-_ADVANCE = Pass("waves/advance.glsl")
-_SLOPES = Pass("weather/slopes.glsl")
+_DENT = Pass("core/rings/dent.glsl")
+_ADVANCE = Pass("core/rings/advance.glsl")
+_SLOPES = Pass("core/rings/slopes.glsl")
 
 SIDE, TEXEL = 512, 0.0035  # m
 _LIQUID = 9.81, 0.0728 / 998, 0.01, 1e-6  # as advance.glsl takes it, for a puddle 1 cm deep
@@ -35,18 +35,7 @@ class Rings:
         )
         _DENT(self.waves, craters=self._craters)
         fourier.transform(self.waves)
-        _ADVANCE(
-            self.waves,
-            pushes=self._craters,
-            liquid=_LIQUID,
-            layers=(0.0, 0.0),
-            push=0.0,
-            blur=1.0,
-            seconds=seconds,
-            last_seconds=seconds,
-            decay=_DECAY,
-            texel=TEXEL,
-        )
+        _ADVANCE(self.waves, liquid=_LIQUID, seconds=seconds, decay=_DECAY, texel=TEXEL)
         fourier.transform(self.waves, inverse=True)
 
     def slopes(self) -> Field:

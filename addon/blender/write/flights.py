@@ -1,0 +1,49 @@
+"""Points that a bake throws or drops, such as drips and spray, as a child object that follows its playback."""
+
+from dataclasses import dataclass
+
+import bpy
+
+from ...arrays import Array
+from ...nodes import points
+from ...nodes.builder import Out, Tree
+from ...nodes.group import Group, Socket
+from ...props import owner
+from ..read.mesh import mesh_of
+from ..records import PetrichorRecord
+from . import curves, outputs, playback
+
+
+@dataclass(frozen=True)
+class Flights:
+    name: str
+    opacity: float
+    shutter: float  # seconds of motion that a streak shows
+
+    def _recipe(self, record: PetrichorRecord, seconds: float) -> Group:
+        def body(t: Tree, inputs: Out) -> list[Out]:
+            """The drops that leave one surface."""
+            now = t.parameter(playback.FRAMES_IN, 0.0) * t.parameter("Seconds", seconds)
+            flying, velocity = points.fly(t, inputs["Geometry"], now, t.parameter("Share", 1.0))
+            size = points.number(t, "size")
+            return [
+                t.group(
+                    points.streaks(), flying, velocity, size, self.opacity, self.shutter, inputs["Material"]
+                )
+            ]
+
+        geometry = Socket("Geometry", "Geometry", "The table of points")
+        inputs = [geometry, Socket("Material", "Material", "For the streaks")]
+        return Group(f"{self.name} {record.uid}", "Geometry", 1, inputs, [geometry], body)
+
+    def show(
+        self, record: PetrichorRecord, births: Array, to_object: Array, seconds: float
+    ) -> bpy.types.Object:
+        """`births` are in an upright space that measures in metres. `seconds` is that between the bake's frames."""
+        obj = outputs.show(record, self.name, births, self._recipe(record, seconds).rebuilt())
+        obj.matrix_parent_inverse = to_object.T.tolist()
+        if not mesh_of(obj).materials:
+            outputs.give_material(obj, points.new_material(obj.name))
+            points.only_for_the_camera(obj)
+            curves.drive(obj, "hide_render", "hidden", hidden=(owner(record), "hide_render"))
+        return obj

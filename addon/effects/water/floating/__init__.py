@@ -1,0 +1,1 @@
+"""Float: an object that rides on baked water."""

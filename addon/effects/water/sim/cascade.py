@@ -1,0 +1,119 @@
+"""Levels of grid, each with twice the spacing of the last, which between them carry waves of all lengths.
+
+Each source is handed down through them all, and each takes its own band of it. From then on they have nothing
+to do with each other, until their heights are added up.
+"""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ....arrays import Array
+from ....gpu.field import Field
+from ....surface.state import State, nested, part_of
+from . import dispersion
+from .dispersion import Band, Liquid
+from .draught import Draught
+from .level import Level
+from .plane import Plane
+from .shores import Shores
+
+SPONGE = 36  # nodes of a border that soaks waves up
+
+_LAST_NODES = 14  # across the water, on the level that has its longest waves
+_ABSORPTION = 6.0  # a stiffer sponge reflects long waves, and a softer one lets them through
+_SHORTEST = (
+    0.35  # of its length: a wave that shallows have shortened further no longer fits its grid, and breaks
+)
+_SHALLOWEST = 0.004  # m
+
+
+@dataclass(frozen=True)
+class Basin:
+    """What waves run in."""
+
+    plane: Plane
+    shores: Shores
+    liquid: Liquid  # whose depth is the greatest that there is
+    has_bed: bool
+
+
+class Cascade:
+    def __init__(self, levels: Sequence[Level], is_open: bool) -> None:
+        """The finest comes first. If it `is_open`, each has a sponge round it."""
+        self.levels, self._is_open = levels, is_open
+        self.draught = Draught(levels[0])
+
+    @classmethod
+    def whole(cls, plane: Plane, is_open: bool, has_windows: bool) -> "Cascade":
+        """Over all the water. If it `has_windows`, it leaves its shortest waves to those."""
+        levels, margin = list[Level](), SPONGE if is_open else 2
+        while not levels or plane.nodes.max() / 2 ** (len(levels) - 1) > _LAST_NODES:
+            by = 2 ** len(levels)
+            band = Band(
+                plane.texel * by, min(len(levels) + 2 * has_windows, 3), plane.nodes.max() / by <= _LAST_NODES
+            )
+            levels.append(Level(band, np.full(2, -margin), -(-plane.nodes // by) + 2 * margin))
+        return cls(levels, is_open)
+
+    def fit(self, basin: Basin) -> None:
+        """Call whenever the basin has changed, or the levels have moved."""
+        for level in self.levels:
+            level.cells = Field.from_array(_cells(level, basin, self._is_open))
+
+    def advance(
+        self, liquid: Liquid, seconds: float, decay: float, push: float, below: Level | None = None
+    ) -> None:
+        """`push` scales the bodies' waves. Longer waves than its own are handed to the level `below`."""
+        for level, coarser in pairwise([*self.levels, below]):
+            if coarser:
+                level.hand_down(coarser)
+            level.advance(liquid, seconds, decay, np.array([1, *Draught.shares(level.spacing) * push]))
+
+    def sum_up(self) -> None:
+        for coarser, level in pairwise([None, *reversed(self.levels)]):
+            level.sum_up(coarser)
+
+    @property
+    def is_calm(self) -> bool:
+        return not any(level.tiles(level.rough) for level in self.levels)
+
+    def state(self) -> dict[str, Array]:
+        levels = {str(index): level.state() for index, level in enumerate(self.levels)}
+        return nested(draught=self.draught.state(), **levels)
+
+    def restore(self, state: State) -> None:
+        self.draught.restore(part_of(state, "draught"))
+        for index, level in enumerate(self.levels):
+            level.restore(part_of(state, str(index)))
+
+
+def _cells(level: Level, basin: Basin, is_open: bool) -> Array:
+    """As cells.glsl takes them."""
+    grid, liquid, k = (level.low, level.size, level.spacing), basin.liquid, dispersion.MIDDLE / level.spacing
+    cells = np.zeros((*level.size[::-1], 2), np.float32)
+    cells[1:-2, 1:-2, 0] = ~basin.shores.closed(*grid, basin.plane.texel)[1:-2, 1:-2]  # See term.glsl.
+    if is_open:
+        cells[..., 1] = _sponge(*level.size.tolist()) * (liquid.group_speed(k) / level.spacing)
+    if basin.has_bed:
+        depths = np.nan_to_num(basin.shores.depths(*grid, basin.plane), nan=liquid.depth)
+        if depths.min() * k < 3:
+            lengths = liquid.shortening(k, depths.clip(_SHALLOWEST))
+            cells[..., 0] *= lengths.clip(_SHORTEST) ** 2
+            cells[..., 1] += 0.5 * liquid.frequency(k) * (1 - lengths / _SHORTEST).clip(0) + 1.5 * (
+                depths < 0
+            )
+    return cells
+
+
+@functools.lru_cache(16)
+def _sponge(width: int, height: int) -> Array:
+    """The share that a wave loses as it crosses a node."""
+    x, y = (
+        np.square((SPONGE - np.minimum(nodes, nodes[::-1])).clip(0) / SPONGE)
+        for nodes in map(np.arange, (width, height))
+    )
+    return (_ABSORPTION / SPONGE * (x + y[:, None])).astype(np.float32)

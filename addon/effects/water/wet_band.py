@@ -1,0 +1,166 @@
+"""The dark, shining band on a bank and on whatever wades. Their own materials are left alone.
+
+Each gets a film: a child of the water that shows the object's geometry a little nearer the camera.
+"""
+
+from collections.abc import Container, Sequence
+
+import bpy
+
+from ... import compat
+from ...blender import records
+from ...blender.read.mesh import mesh_of
+from ...blender.records import PetrichorRecord
+from ...blender.write import outputs
+from ...nodes import material, points, wetting
+from ...nodes.builder import Out, Tree
+from ...nodes.chart import on, store
+from ...nodes.group import Group, Socket, define, factor
+from ...props import owner
+from .maps import Facts, Maps
+from .sim.wetting import MOST
+
+_PREFIX = "wets "  # of a film's name among the water's outputs
+_WADER = "petrichor_wader"
+_WICKED = 0.022  # m above the waves that water creeps
+_UNDER = 0.3  # m of depth in which the darkness gives way to the water's own colour
+
+_GEOMETRY = Socket("Geometry", "Geometry", "The surface")
+
+
+@define(
+    "Petrichor Wet Band",
+    "Geometry",
+    revision=1,
+    inputs=[
+        _GEOMETRY,
+        Socket("Source", "Object", "The object that this layer shows"),
+        Socket("Material", "Material", "For the wet band"),
+        Socket("Row", "Int", "Which of the moving things it is", 0),
+        Socket("Up", "Vector", "Takes a place to its height above the water, in metres", (0.0, 0.0, 1.0)),
+        Socket("Level", "Float", "The height of the water's origin", 0.0),
+        Socket("Highest", "Float", "Metres above the water, beyond which nothing is wet", 1.0),
+    ],
+    outputs=[_GEOMETRY],
+)
+def film(t: Tree, inputs: Out) -> list[Out]:
+    """Shows the faces of an object that are near the water's level."""
+    source = t.add("GeometryNodeObjectInfo", inputs["Source"], options={"transform_space": "RELATIVE"})
+    mesh = t.add("GeometryNodeSeparateComponents", source["Geometry"])["Mesh"]
+    height = on(t, "POINT", t.add("GeometryNodeInputPosition").dot(inputs["Up"]) + inputs["Level"])
+    side = on(t, "FACE", on(t, "POINT", (height > inputs["Highest"]) - (height < -_UNDER)))
+    near = t.add(
+        "GeometryNodeSeparateGeometry", mesh, t.math("ABSOLUTE", side) < 0.999, options={"domain": "FACE"}
+    )
+    near = t.add(
+        "GeometryNodeSetMaterial", store(t, near, "FACE", _WADER, inputs["Row"]), material=inputs["Material"]
+    )
+    return [points.nearer_the_camera(t, near)]
+
+
+def _shader(record: PetrichorRecord, facts: Facts) -> Group:
+    def body(t: Tree, inputs: Out) -> list[Out]:
+        """Darkens what one sheet of water has wetted, and gives it a sheen."""
+        with t.frame("Where on the water"):
+            own, geometry = t.add("ShaderNodeTexCoord")["Object"], t.add("ShaderNodeNewGeometry")
+            u, v, height = (
+                own.dot(t.parameter(name, tuple(row[:3]))) + t.parameter(f"{name} at Origin", row[3])
+                for name, row in zip(("U", "V", "Height"), facts.to_uv.tolist(), strict=True)
+            )
+            maps = Maps(t, record, facts, t.vector(u, v))
+        with t.frame("How high it is wet"):
+            shore, is_water = maps.texel("shore", maps.uv, extension="CLIP")
+            row = t.add("ShaderNodeAttribute", options={"attribute_name": _WADER})[2]
+            waded = maps.texel("waders", t.vector((row + 0.5) / MOST, 0.5), interpolation="Closest")[
+                0
+            ].parts()[0]
+            ragged = t.add(
+                "ShaderNodeTexNoise",
+                maps.place,
+                scale=2.3,
+                detail=4.0,
+                roughness=0.6,
+                options={"noise_dimensions": "2D"},
+            )
+            reach = shore.parts()[2]
+            line = t.math("MAXIMUM", reach, waded) + _WICKED * (3 * ragged - 0.4)
+            shown = t.math("MAXIMUM", is_water, waded > 0.0) * height.ramp(-_UNDER, 0.0)
+            wet = (line - height).ramp(-0.004, 0.006) * shown
+            sheen = (
+                (t.math("MAXIMUM", reach, waded) + 0.008 - height).ramp(0.0, 0.012)
+                * (height > -0.004)
+                * shown
+            )
+        with t.frame("Darken and shine"):
+            dark = 1 - wet * inputs["Darkening"]
+            under = t.add("ShaderNodeBsdfTransparent", t.vector(dark, dark, dark))
+            return [wetting.filmed(t, under, geometry["Normal"], 0.75 * sheen, inputs["Roughness"])]
+
+    inputs = [
+        factor("Darkening", "The share of its light that a wet thing loses", 0.5),
+        factor("Roughness", "Blurs the reflections", 0.12),
+    ]
+    return Group(
+        f"Wet Band {record.uid}", "Shader", 1, inputs, [Socket("BSDF", "Shader", "The wet band")], body
+    )
+
+
+def _can_be_wet(obj: bpy.types.Object) -> bool:
+    """A film would fill the holes of a cut-out, and darken glass or a lamp."""
+    trees = (
+        slot.material.node_tree for slot in obj.material_slots if slot.material and slot.material.node_tree
+    )
+    return (
+        obj.visible_camera
+        and not obj.is_holdout
+        and not any(wetting.is_see_through(node) for tree in trees for node in tree.nodes)
+    )
+
+
+def show(record: PetrichorRecord, facts: Facts, names: Sequence[str], highest: float) -> None:
+    """On the objects of these names, each of which has its place in the map `waders`."""
+    by_name = {obj.name_full: obj for obj in bpy.data.objects} if names else {}
+    wanted = {
+        records.get_layer(obj) or obj: row
+        for row, obj in enumerate(map(by_name.get, names))
+        if obj and _can_be_wet(records.get_layer(obj) or obj)
+    }
+    drop(record, wanted)
+    if not wanted:
+        return
+    tree, had = (
+        _shader(record, facts).rebuilt(),
+        {obj: name for name, obj in outputs.sources(record, _PREFIX).items()},
+    )
+    kept = [each for name in had.values() for each in mesh_of(record.outputs[name].object).materials if each]
+    made = kept[0] if kept else _material(f"{owner(record).name} Wet Band", tree)
+    for obj, row in wanted.items():
+        child = outputs.ensure(record, had.get(obj, _PREFIX + obj.name_full))
+        if not child.modifiers:
+            modifier = child.modifiers.new("Petrichor Film", "NODES")
+            assert isinstance(modifier, bpy.types.NodesModifier)
+            modifier.node_group = film()
+            outputs.give_material(child, made)
+            outputs.hide_with(child, obj, owner(record))
+            child.visible_diffuse = child.visible_shadow = child.visible_volume_scatter = False
+        inputs = {
+            "Source": obj,
+            "Row": row,
+            "Up": facts.to_uv[2, :3].tolist(),
+            "Level": float(facts.to_uv[2, 3]),
+        }
+        for name, value in (inputs | {"Highest": highest}).items():
+            compat.set_modifier_input(child.modifiers[0], name, value)
+
+
+def _material(name: str, tree: bpy.types.NodeTree) -> bpy.types.Material:
+    made = material.new(name, (0.0, 0.0, 0.0, 0.0), lambda t: t.group(tree))
+    made.surface_render_method, made.use_transparency_overlap = "BLENDED", False
+    return made
+
+
+def drop(record: PetrichorRecord, spared: Container[bpy.types.Object | None] = ()) -> None:
+    for name, source in outputs.sources(record, _PREFIX).items():
+        if source not in spared:
+            outputs.drop(record, name)
+    records.discard(_shader(record, None).find())  # type: ignore[arg-type]
