@@ -291,8 +291,13 @@ def let_go(group: bpy.types.PropertyGroup, spared: Collection[str] = ()) -> None
 
 def discard(*blocks: bpy.types.ID | None) -> None:
     """Deletes data-blocks that we made, in order, unless the artist has used, edited or renamed them."""
-    for block in dict.fromkeys(blocks):
-        if block and not block.users:
+    found = list(dict.fromkeys(filter(None, blocks)))
+    # With each save, Blender 5.2 counts one more user of whatever a modifier has as an input.
+    counted = [block for block in found if block.users and not block.use_fake_user]
+    users = bpy.data.user_map(subset=counted) if counted else {}
+    phantoms = {index for index, block in enumerate(found) if block in users and not users[block]}
+    for index, block in enumerate(found):
+        if index in phantoms or not block.users:
             edits.discard(block)
 
 

@@ -67,7 +67,7 @@ def capture(
 
 
 def heights_of(bodies: Sequence[Motion], to_pixels: Array, size: Size, start: float, end: float) -> Array:
-    """The first surface on the way from one height to another, where the bodies now are. NaN if there is none.
+    """The first surface on the way from one height to another, as the bodies now stand, or NaN.
 
     `to_pixels` takes a place to its pixel, whose centre is at a half, and to its height.
     """

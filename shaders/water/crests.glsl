@@ -19,5 +19,9 @@ vec4 texel_value(ivec2 at) {
   float surf = smoothstep(0.39, 1.0, crest / max(abs(depth), 0.004)) * smoothstep(0.002, 0.02, crest);
   float foam = fetch_bilinear(previous, vec2(at) - drift).x * fading.x;
   float reach = max(texelFetch(previous, at, 0).y - fading.y, crest);
-  return vec4(max(foam, max(0.8 * steep, 0.6 * surf)), reach, 0.0, 0.0);
+  // Waves end just above the waterline, but water runs on up the bank.
+  float beside = max(max(fetch(previous, at + ivec2(1, 0)).y, fetch(previous, at - ivec2(1, 0)).y),
+                     max(fetch(previous, at + ivec2(0, 1)).y, fetch(previous, at - ivec2(0, 1)).y));
+  reach = max(reach, (beside - fading.y) * 0.97 * step(depth, 0.0));
+  return vec4(max(foam, max(0.55 * steep, 0.6 * surf)), reach, 0.0, 0.0);
 }

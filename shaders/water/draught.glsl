@@ -21,7 +21,7 @@ void main() {
 #include "lib/fetch.glsl"
 
 void main() {
-  ivec2 pixel = ivec2(gl_FragCoord.xy) - low - 1;
+  ivec2 pixel = 2 * (ivec2(gl_FragCoord.xy) - low) - 1;  // Pixels are half as wide as cells.
   vec4 from_below = FETCH_FOUR(bottoms, pixel);
   vec4 from_above = FETCH_FOUR(tops, pixel);
   vec4 bottom = min(heights.x + from_below * heights.y, 0.0);

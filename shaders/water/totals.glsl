@@ -4,11 +4,8 @@
 // A node beside the water takes its neighbours' height, so that the surface meets a wall level.
 float extended(sampler2D map, ivec2 at) {
   vec2 here = fetch(map, at).xy;
-  vec2 around = vec2(0.0);
-  for (int i = 0; i < 4; i++) {
-    vec2 corner = vec2(at + ivec2(i % 2, i / 2)) / vec2(textureSize(map, 0));
-    around += vec2(dot(textureGather(map, corner, 0), vec4(1.0)), dot(textureGather(map, corner, 1), vec4(1.0)));
-  }
+  vec2 around = fetch(map, at + ivec2(1, 0)).xy + fetch(map, at - ivec2(1, 0)).xy
+              + fetch(map, at + ivec2(0, 1)).xy + fetch(map, at - ivec2(0, 1)).xy;
   return here.y > 0.0 ? here.x : around.x / max(around.y, 1.0);
 }
 

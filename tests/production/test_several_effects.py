@@ -124,7 +124,7 @@ def test_ripples_on_mud_only_shade_it():
     ADD["WATER"]()
     ops.bake()
     assert np.array_equal(studio.evaluated_points(obj, 3), points)
-    assert shape(obj)[0] == [["Mud", "Tracks", "Water"]]
+    assert shape(obj)[0] == [["Mud", "Tracks", "Water", "Water"]]  # the film, and its maps
 
 
 @pytest.mark.parametrize("names", [("RAIN", "WET"), ("WET", "RAIN")])

@@ -7,7 +7,7 @@ from bpy_extras import anim_utils
 from ...arrays import Array
 from ..read import mesh
 
-_WAIT = "Petrichor: Wait for the Frame"
+_WAIT = "petrichor_wait"
 
 
 def drive(

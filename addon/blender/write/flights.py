@@ -1,4 +1,4 @@
-"""Points that a bake throws or drops, such as drips and spray, as a child object that follows its playback."""
+"""Points that a bake throws or drops, as a child object that follows its playback."""
 
 from dataclasses import dataclass
 
@@ -39,7 +39,7 @@ class Flights:
     def show(
         self, record: PetrichorRecord, births: Array, to_object: Array, seconds: float
     ) -> bpy.types.Object:
-        """`births` are in an upright space that measures in metres. `seconds` is that between the bake's frames."""
+        """`births` are in an upright space of metres. The bake's frames are so many `seconds` apart."""
         obj = outputs.show(record, self.name, births, self._recipe(record, seconds).rebuilt())
         obj.matrix_parent_inverse = to_object.T.tolist()
         if not mesh_of(obj).materials:

@@ -1,4 +1,4 @@
-"""Finds the objects of the open boats that a run has met, so that the material can hide the water in them."""
+"""The open boats that a run has met, as materials see them. Inside one there is no water."""
 
 import bpy
 import numpy as np
@@ -8,7 +8,11 @@ from ...bake import exr
 from ...blender.effect import Findings
 from ...blender.records import PetrichorRecord
 from ...blender.write import images
-from .reader import Boat
+from ...nodes.builder import Out, Tree
+from .sim.hulls import SIDE
+
+# An object, the rows that take its space to its hull's map, and that map's place in the image `hulls`.
+Boat = tuple[bpy.types.Object, list[list[float]], int]
 
 
 def show(record: PetrichorRecord, found: Findings) -> list[Boat]:
@@ -38,3 +42,21 @@ def _to_shape(owner: bpy.types.Object, shape: str) -> Array | None:
         if each.is_instance and each.parent.original == owner and each.object.original.name_full == shape
     ]
     return found[0] if len(found) == 1 else None
+
+
+def inside(t: Tree, record: PetrichorRecord, boats: list[Boat]) -> Out | float:
+    """1 in the hollow of any."""
+    found: Out | float = 0.0
+    for obj, rows, index in boats:
+        image = record.static_maps["hulls"].image
+        place, count = (
+            t.add("ShaderNodeTexCoord", options={"object": obj})["Object"],
+            images.size_of(image)[0] // SIDE,
+        )
+        u, v, height = (place.dot(tuple(row[:3])) + row[3] for row in rows)
+        uv = t.vector((u.between(0.0, 1.0) + index) / count, v)
+        least, most, _ = t.add(
+            "ShaderNodeTexImage", uv, options={"image": image, "extension": "EXTEND"}
+        ).parts()
+        found = t.math("MAXIMUM", found, (height > least) * (height < most))
+    return found

@@ -26,7 +26,7 @@ _FLAT = 0.01  # the share of its longer side by which water may stray from a pla
 _SHELTER_SIDE = 96
 _SWELL = 0.15  # the same, where modifiers such as Ocean have raised a flat mesh
 _WITH_BANKS, _OUTDOORS = 3.0, 7.9  # m along its longer side
-_BREEZE = 2.0  # m/s
+_BREEZES = (10, 100), (1.2, 2.0)  # m/s, by that side
 _FINE_ENOUGH = 0.016  # m: larger texels than these need windows
 _RINGS_SIDE, _RINGS_TEXEL = 5.0, 0.0045  # m: beyond both, rain's rings are on a tile
 
@@ -73,9 +73,10 @@ class WaterRipples(Ripples[WaterSettings]):
     def fit_defaults(self, surface: Surface) -> None:
         """Deep for every wave that the map holds. What is large is taken to be outdoors."""
         side = _side(surface)
+        breeze = round(float(np.interp(side, *_BREEZES)), 1) * (side > _OUTDOORS)
         self.props.depth = max(float(np.ptp(surface.points, axis=0).max()) / 4, 1.0) / surface.metres
         self.props.breeze, self.props.wet_band = (
-            _BREEZE / surface.metres * (side > _OUTDOORS),
+            breeze / surface.metres,
             side > _WITH_BANKS,
         )
 

@@ -21,7 +21,7 @@ from .floating import riding
 from .maps import Facts
 from .sim import caustics
 
-_SPRAY = Flights("Spray", opacity=0.8, shutter=0.012)
+_SPRAY = Flights("Spray", opacity=0.6, shutter=0.012)
 
 
 class WaterLook(RipplesLook[WaterRipples]):
@@ -38,7 +38,8 @@ class WaterLook(RipplesLook[WaterRipples]):
         above = np.append(up, -up @ surface.triangles.points.mean((0, 1)))
         rows = np.vstack([surface.layout.to_uv[0], above])
         facts = Facts.of(rows @ surface.from_object, np.array(grid.size) * grid.texel, findings, is_live)
-        reader.fit(record, facts, boats.show(record, part_of(findings, "hulls")))
+        afloat = boats.show(record, part_of(findings, "hulls"))
+        reader.fit(record, facts, afloat)
         if self.displaces:
             modifiers.attach(record, surface, facts, findings)
         if len(findings.get("spray", ())):
@@ -51,7 +52,7 @@ class WaterLook(RipplesLook[WaterRipples]):
         wetted = (
             findings["wetted"].tolist() if findings and self.effect.props.wet_band and self.displaces else []
         )
-        wet_band.show(record, facts, wetted, float(findings.get("wet_to", 0)) + 0.5)
+        wet_band.show(record, facts, afloat, wetted, float(findings.get("wet_to", 0)) + 0.5)
         self._fit_caustics(surface, rows)
         self.sync(surface.scene)
 

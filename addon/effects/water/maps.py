@@ -15,6 +15,7 @@ from .sim import breeze, windows
 Texel = tuple[Out, Out]  # its colour, and its alpha
 
 _LIVE_WINDOWS = 3
+_SWELL = 3.7  # times as long as the wind's own waves
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,12 @@ class Maps:
             for index, name in enumerate(breeze.NAMES)
         )
         return (long * share, whitecaps * share), fine * share
+
+    def swell(self) -> Out:
+        """The long waves' slopes again, larger and turned, as if left by older wind. It hides the repeat."""
+        x, y, _ = (self.place * (1 / (_SWELL * self._facts.breeze_width))).parts()
+        across, up, _ = self.blended(breeze.NAMES[0], self._t.vector(y, -x), extension="REPEAT")[0].parts()
+        return self._t.vector(-up, across)
 
     def gusts(self) -> Out:
         """From 0 in a lull to 1."""

@@ -11,8 +11,8 @@ from ...nodes.chart import joined, named, on, sample, store, switch
 from ...nodes.group import Group, Socket, define
 from .maps import Facts, Maps
 
-# A face is as wide as its distance from the nearest mark, over this. Marks lie in the map's metres, so one that
-# is higher asks for less.
+# A face is as wide as its distance from the nearest mark, over this. Marks lie in the map's metres, so one
+# that is higher asks for less.
 FACES_AWAY = 56.0
 IS_MARK = "is_mark"
 

@@ -1,4 +1,4 @@
-"""The modifiers that lift water: on a mesh that is dense all over, or if it is wide, only where bodies went."""
+"""The modifiers that lift water. Its mesh is dense all over, or if it is wide, where bodies went."""
 
 import numpy as np
 

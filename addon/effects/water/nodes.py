@@ -13,13 +13,15 @@ from ..waves.nodes import HEIGHT, NORMAL, RELIEF, SLOPE, UNIT_SCALE, rippled_nor
 def _foam(t: Tree, density: Out, place: Out) -> Out:
     """The share that is white. Thin foam is left only along the walls between cells of three sizes."""
     flat = {"noise_dimensions": "2D"}
-    noise = t.add("ShaderNodeTexNoise", place, scale=1.1, detail=5.0, roughness=0.68, options=flat)
-    bent, options = place + noise["Color"] * 0.7, {"voronoi_dimensions": "2D", "feature": "DISTANCE_TO_EDGE"}
+    noise = t.add("ShaderNodeTexNoise", place, scale=1.3, detail=5.0, roughness=0.7, options=flat)
+    bent, options = place + noise["Color"] * 0.55, {"voronoi_dimensions": "2D", "feature": "DISTANCE_TO_EDGE"}
     large, small, fine = (
-        t.add("ShaderNodeTexVoronoi", bent, scale=each, options=options) for each in (1.9, 6.1, 19.0)
+        t.add("ShaderNodeTexVoronoi", bent, scale=each, options=options) for each in (1.5, 4.6, 15.0)
     )
-    wanted = 0.1 + 0.9 * large + 1.0 * small + 0.7 * fine
-    return (density * noise.ramp(0.25, 0.75, 0.25, 1.6) - wanted).ramp(-0.12, 0.35) * density.ramp(0.02, 0.15)
+    # Even the thickest has holes.
+    thick = density * noise.ramp(0.25, 0.75, 0.3, 1.7)
+    excess = 1.25 * thick / (thick + 0.9) - (0.06 + 1.1 * large + 1.2 * small + 0.7 * fine)
+    return excess.ramp(-0.2, 0.42) * density.ramp(0.02, 0.2)
 
 
 @define(
@@ -37,7 +39,7 @@ def _foam(t: Tree, density: Out, place: Out) -> Out:
         RELIEF,
         UNIT_SCALE,
         SLOPE,
-        Socket("Depth", "Float", "Metres down to the bed", 1.0),
+        Socket("Depth", "Float", "Metres down to the bed", 1.0, (0, 1e4)),
         Socket("Foam", "Float", "Its density"),
         Socket("Foam Color", "Color", "The colour of the foam", (0.8, 0.83, 0.84)),
         Socket("Place", "Vector", "Where foam's pattern is read"),

@@ -9,6 +9,7 @@ from ...nodes.builder import Out, Tree, Value
 from ...nodes.group import Group, Socket, key_of
 from ...props import owner
 from ...surface import rings
+from .boats import Boat, inside
 from .maps import Facts, Maps
 
 OUTPUTS = [
@@ -20,9 +21,6 @@ OUTPUTS = [
 ]
 
 _KEY = "Water Maps"
-
-# An object, the rows that take its space to its hull's map, and that map's place in the image `hulls`.
-Boat = tuple[bpy.types.Object, list[list[float]], int]
 
 
 def _recipe(record: PetrichorRecord, facts: Facts | None, boats: list[Boat]) -> Group:
@@ -41,7 +39,8 @@ def _recipe(record: PetrichorRecord, facts: Facts | None, boats: list[Boat]) -> 
         if "breeze" in maps:
             with t.frame("Wind, which gusts make patchy"):
                 ((long, whitecaps), fine), gust = maps.breeze(shore), maps.gusts()
-                slope += long * (0.45 + 0.85 * gust) + fine * (0.1 + 1.4 * gust * gust)
+                slope += long * (0.25 + 0.85 * gust) + fine * (0.2 + 1.6 * gust * gust)
+                slope += maps.swell() * (0.3 * shore.parts()[0].ramp(0.0, 0.5) * shore.parts()[1])
                 foam += whitecaps * (0.4 + gust)
         if "rings" in maps:
             with t.frame("Rain"):
@@ -58,27 +57,10 @@ def _recipe(record: PetrichorRecord, facts: Facts | None, boats: list[Boat]) -> 
             # Seen from near, small water needs a finer lace.
             place = maps.place * (1.0 if "near" in maps else 2.5)
         with t.frame("Open boats"):
-            hidden = _inside_boats(t, record, boats)
+            hidden = inside(t, record, boats)
         return [across * x + up * y, shore.parts()[0], foam, place, hidden]
 
     return Group(f"{_KEY} {record.uid}", "Shader", 1, [], OUTPUTS, body)
-
-
-def _inside_boats(t: Tree, record: PetrichorRecord, boats: list[Boat]) -> Out | float:
-    found: Out | float = 0.0
-    for obj, rows, index in boats:
-        image = record.static_maps["hulls"].image
-        place, count = (
-            t.add("ShaderNodeTexCoord", options={"object": obj})["Object"],
-            image.size[0] // image.size[1],
-        )
-        u, v, height = (place.dot(tuple(row[:3])) + row[3] for row in rows)
-        uv = t.vector((u.between(0.0, 1.0) + index) / count, v)
-        least, most, _ = t.add(
-            "ShaderNodeTexImage", uv, options={"image": image, "extension": "EXTEND"}
-        ).parts()
-        found = t.math("MAXIMUM", found, (height > least) * (height < most))
-    return found
 
 
 def ensure(record: PetrichorRecord) -> bpy.types.NodeTree:

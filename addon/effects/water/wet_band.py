@@ -15,8 +15,9 @@ from ...blender.write import outputs
 from ...nodes import material, points, wetting
 from ...nodes.builder import Out, Tree
 from ...nodes.chart import on, store
-from ...nodes.group import Group, Socket, define, factor
+from ...nodes.group import Group, Socket, define, factor, key_of, made_to_order
 from ...props import owner
+from . import boats
 from .maps import Facts, Maps
 from .sim.wetting import MOST
 
@@ -58,7 +59,11 @@ def film(t: Tree, inputs: Out) -> list[Out]:
     return [points.nearer_the_camera(t, near)]
 
 
-def _shader(record: PetrichorRecord, facts: Facts) -> Group:
+def _key(record: PetrichorRecord) -> str:
+    return f"Wet Band {record.uid}"
+
+
+def _shader(record: PetrichorRecord, facts: Facts, afloat: list[boats.Boat]) -> Group:
     def body(t: Tree, inputs: Out) -> list[Out]:
         """Darkens what one sheet of water has wetted, and gives it a sheen."""
         with t.frame("Where on the water"):
@@ -84,7 +89,11 @@ def _shader(record: PetrichorRecord, facts: Facts) -> Group:
             )
             reach = shore.parts()[2]
             line = t.math("MAXIMUM", reach, waded) + _WICKED * (3 * ragged - 0.4)
-            shown = t.math("MAXIMUM", is_water, waded > 0.0) * height.ramp(-_UNDER, 0.0)
+            shown = (
+                t.math("MAXIMUM", is_water, waded > 0.0)
+                * height.ramp(-_UNDER, 0.0)
+                * (1 - boats.inside(t, record, afloat))
+            )
             wet = (line - height).ramp(-0.004, 0.006) * shown
             sheen = (
                 (t.math("MAXIMUM", reach, waded) + 0.008 - height).ramp(0.0, 0.012)
@@ -97,12 +106,10 @@ def _shader(record: PetrichorRecord, facts: Facts) -> Group:
             return [wetting.filmed(t, under, geometry["Normal"], 0.75 * sheen, inputs["Roughness"])]
 
     inputs = [
-        factor("Darkening", "The share of its light that a wet thing loses", 0.5),
+        factor("Darkening", "The share of its light that a wet thing loses", 0.6),
         factor("Roughness", "Blurs the reflections", 0.12),
     ]
-    return Group(
-        f"Wet Band {record.uid}", "Shader", 1, inputs, [Socket("BSDF", "Shader", "The wet band")], body
-    )
+    return Group(_key(record), "Shader", 1, inputs, [Socket("BSDF", "Shader", "The wet band")], body)
 
 
 def _can_be_wet(obj: bpy.types.Object) -> bool:
@@ -117,7 +124,9 @@ def _can_be_wet(obj: bpy.types.Object) -> bool:
     )
 
 
-def show(record: PetrichorRecord, facts: Facts, names: Sequence[str], highest: float) -> None:
+def show(
+    record: PetrichorRecord, facts: Facts, afloat: list[boats.Boat], names: Sequence[str], highest: float
+) -> None:
     """On the objects of these names, each of which has its place in the map `waders`."""
     by_name = {obj.name_full: obj for obj in bpy.data.objects} if names else {}
     wanted = {
@@ -129,7 +138,7 @@ def show(record: PetrichorRecord, facts: Facts, names: Sequence[str], highest: f
     if not wanted:
         return
     tree, had = (
-        _shader(record, facts).rebuilt(),
+        _shader(record, facts, afloat).rebuilt(),
         {obj: name for name, obj in outputs.sources(record, _PREFIX).items()},
     )
     kept = [each for name in had.values() for each in mesh_of(record.outputs[name].object).materials if each]
@@ -163,4 +172,4 @@ def drop(record: PetrichorRecord, spared: Container[bpy.types.Object | None] = (
     for name, source in outputs.sources(record, _PREFIX).items():
         if source not in spared:
             outputs.drop(record, name)
-    records.discard(_shader(record, None).find())  # type: ignore[arg-type]
+    records.discard(*(tree for tree in made_to_order() if key_of(tree) == _key(record)))

@@ -84,7 +84,7 @@ class PetrichorRipples(PropertyGroup):
     )
     breeze = number_property(
         "Breeze",
-        "The wind that ruffles it. At 0 it is a mirror. Above that, it follows the weather's wind, if there is one",
+        "The wind that ruffles it. At 0 it is a mirror. Otherwise it follows the weather, if there is one",
         0.0,
         (0, 12, 60),
         unit="VELOCITY",

@@ -96,7 +96,7 @@ def test_everything_has_a_tooltip():
 
 
 def test_every_number_has_a_unit_or_is_a_ratio():
-    ratios = re.compile(r"strength|pressure|scale|offset|location|abbe|ior")
+    ratios = re.compile(r"strength|pressure|scale|offset|location|abbe|ior|spray|foam|rocking")
     bare = [
         f"{cls.__name__}.{prop.identifier}"
         for cls, prop in shown_properties()

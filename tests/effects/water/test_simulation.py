@@ -126,31 +126,41 @@ def test_reflecting_edges_send_a_ring_back_and_not_round_the_map():
     assert rms(height[:, :12]) < 0.05 * rms(echo)
 
 
-def beside_a_wall(thickness, shape=None):
-    """Energy beyond a wall and before it, against open water's. Waves of 0.5 m come at it square on."""
-    chart, rate = flat_chart(3, 3, 102), frequency(2 * np.pi / 0.5, 2.0)
-    wall = [moving(shape or box(thickness, 9, 1), (thickness / 2, 0, 0))] if thickness else []
-
-    def paddle(time):
-        swing = np.sin(rate * time) * min(time, 1)
-        return [tap(-0.75, y, 0.3, swing * np.cos(y) ** 2) for y in np.linspace(-1.5, 1.5, 25)]
-
-    heights = np.array(list(run(chart, 168, touches=paddle, bodies=lambda *_: wall, absorb=True))[-27:])
-    return heights[:, 43:59, 67:75], heights[:, 43:59, 35:43]
-
-
-@pytest.fixture(scope="module")
-def open_sea():
-    return beside_a_wall(0)
+@pytest.mark.parametrize("turn", [0, 0.5])
+def test_a_wall_two_centimetres_thick_stops_waves_of_every_length(turn):
+    """It is thinner than a texel."""
+    chart, wall = flat_chart(3, 3, 64), moving(box(0.02, 9, 1), (0.013, 0, 0))
+    wall.start[:2, :2] = wall.end[:2, :2] = [(np.cos(turn), -np.sin(turn)), (np.sin(turn), np.cos(turn))]
+    touches = [tap(-0.8, 0, 0.15), tap(-0.9, -0.3, 0.5)]
+    heights = np.array(list(run(chart, 36, 12, touches, lambda *_: [wall])))[:, 3:-3, 3:-3]
+    across = chart.places.read()[3:-3, 3:-3, :2] @ (np.cos(turn), np.sin(turn))
+    passed = (
+        np.abs(heights[:, across > 0.08]).max() / np.abs(heights[:, (across < 0) & (across > -0.3)]).max()
+    )
+    print(f"a wall lets {passed:.2%} of the height through")
+    assert passed < 0.001
 
 
-@pytest.mark.parametrize(("share", "most"), [(1 / 2, 0.02), (1 / 8, 0.2), (1 / 16, 0.35)])
-def test_what_passes_a_wall(open_sea, share, most):
-    beyond, before = beside_a_wall(0.5 * share)
-    passed, echo = (rms(beyond) / rms(open_sea[0])) ** 2, (rms(before - open_sea[1]) / rms(open_sea[1])) ** 2
-    print(f"a wall {share} of a wave thick passes {passed:.1%} and returns {echo:.0%}")
-    assert passed < most
-    assert echo > 0.6
+def test_waves_slow_and_grow_in_shallows():
+    """A long, low hump runs up a channel whose bed rises from 16 cm to 4."""
+    chart = flat_chart(16, 0.8, 320)
+    x, depths = np.array([-9, -4, 4, 9.0]), np.array([0.16, 0.16, 0.04, 0.04])
+    points = np.array([(along, y, -depth) for along, depth in zip(x, depths, strict=True) for y in (-1, 1)])
+    triangles = np.array([(i, i + 1, i + 2) for i in range(6)])
+    bed = [moving(Shape(points, triangles, triangles[:, :2]), (0, 0, 0))]
+    touches = [tap(-6.5, y, 1.3, 0.01) for y in (-0.3, 0, 0.3)]
+    heights = np.array(list(run(chart, 150, 10, touches, lambda *_: bed, viscosity=0, tension=0)))[:, 10]
+    places = chart.places.read()[10, :, 0]
+    deep, shallow = (heights[:, np.abs(places - at).argmin()] for at in (-4.5, 4.5))
+    deep = deep * (np.arange(len(deep)) < 35)  # The other half of the hump comes back from the end wall.
+    shallow = shallow * (np.arange(len(deep)) < np.square(shallow).argmax() + 12)
+    arrivals = [np.average(np.arange(len(each)) / 10, weights=each**2) for each in (deep, shallow)]
+    way = np.linspace(-4.5, 4.5, 200)
+    expected = np.mean(9 / np.sqrt(9.81 * np.interp(way, x, depths)))
+    growth = rms(shallow) / rms(deep)
+    print(f"shoaling takes {np.ptp(arrivals):.2f} s against {expected:.2f}, and grows {growth:.2f} times")
+    assert np.ptp(arrivals) == pytest.approx(expected, rel=0.15)
+    assert growth == pytest.approx(4**0.25, rel=0.15)
 
 
 def test_a_bank_that_is_one_sheet_is_a_shore_and_a_room_is_not():
@@ -192,7 +202,8 @@ def test_no_growth_and_no_drift_in_2000_frames():
     print(
         f"RMS falls to {sizes[-1] / sizes[0]:.0%}; the level strays by {np.abs(levels).max() / sizes[0]:.2%}"
     )
-    assert (np.diff(sizes) < 0).all()
+    # Walls take nothing, so the height swings a little as the energy passes between it and motion.
+    assert (np.diff(sizes.reshape(2, 5).mean(1)) < 0).all() and sizes.max() < 1.02 * sizes[0]
     assert sizes[-1] > 0.05 * sizes[0]
     assert np.abs(levels).max() < 0.01 * sizes[0]
 

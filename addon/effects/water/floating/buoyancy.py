@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import bmesh
 import numpy as np
@@ -26,13 +27,13 @@ class Rest:
 
 
 def _planes(points: Array) -> Array:
-    """Those of the convex hull, (F, 4). A point is inside if its product with each, a 1 after it, is negative."""
+    """Those of the convex hull, (F, 4). Each gives a negative product with a point inside, and a 1."""
     mesh = bmesh.new()
     bmesh.ops.convex_hull(mesh, input=[mesh.verts.new(point) for point in points.tolist()])
     mesh.normal_update()
-    found = np.array([(*face.normal, -face.normal.dot(face.verts[0].co)) for face in mesh.faces]).reshape(
-        -1, 4
-    )
+    found = np.array(
+        [(*face.normal.to_tuple(), -face.normal.dot(face.verts[0].co)) for face in mesh.faces]
+    ).reshape(-1, 4)
     mesh.free()
     return found * -np.sign(found @ np.append(points.mean(0), 1))[:, None]
 
@@ -73,7 +74,7 @@ def answer(heights: Array, places: Array, frequency: float, seconds: float) -> A
     )
     steps = max(math.ceil(frequency * seconds / 0.2), 1)
     now, speed, found = wanted[0].copy(), np.zeros(3), [wanted[0]]
-    for before, after in zip(wanted, wanted[1:], strict=False):
+    for before, after in pairwise(wanted):
         for share in np.arange(steps) / steps:
             pull = frequency**2 * (before + (after - before) * share - now)
             speed += (

@@ -39,7 +39,10 @@ def to_uv(record: PetrichorRecord) -> Array:
 class Heights:
     def __init__(self, record: PetrichorRecord, folder: Path, metres: float) -> None:
         self._record, self._folder, self._rows = record, folder, np.vstack([to_uv(record), np.zeros(4)])
-        self._names, self._extent = record.maps.keys(), np.array(record.size) * record.texel * metres
+        self._names, self._extent = (
+            {each.name for each in record.maps},
+            np.array(record.size) * record.texel * metres,
+        )
         self._findings = checkpoint.read_arrays(folder / folders.FINDINGS) or {}
 
     def __call__(self, scene: bpy.types.Scene, points: Array) -> Array:

@@ -1,7 +1,7 @@
 """Makes an object ride on water, by constraints, so that its own keys are never touched.
 
-One holds it at its draught. Two more copy the rise and the tilt of a hidden empty, the record's guide, which is
-keyed in every frame. Those two are off while the scene is read for a bake.
+One holds it at its draught. Two more copy the rise and the tilt of a hidden empty, the record's guide, which
+is keyed in every frame. Those two are off while the scene is read for a bake.
 """
 
 import contextlib
@@ -118,7 +118,7 @@ def _motion(
     frequency: float,
     frames: range,
 ) -> Array | None:
-    """For each frame, how far the origin rises in scene units, and its two slopes. None if nothing moves it."""
+    """For each frame, the origin's rise in scene units, and two slopes. None if there is no bake."""
     folder, metres, obj = links.folder_in_use(water), units.metres(scene), effect.object
     sheet: Any = water.id_data
     if not folder:
@@ -153,17 +153,21 @@ def _bob(effect: Float, motion: Array, frames: range, stretch: float) -> None:
     _constraint(obj, _TILT, "COPY_ROTATION", target=guide, mix_mode="BEFORE")
 
 
+def _drop_constraints(obj: bpy.types.Object, *names: str) -> None:
+    for constraint in [each for each in obj.constraints if each.name in names]:
+        obj.constraints.remove(constraint)
+
+
 def _unbob(effect: Float) -> None:
-    for constraint in filter(None, map(effect.object.constraints.get, (_RISE, _TILT))):
-        effect.object.constraints.remove(constraint)
-    guide, effect.record.guide = effect.record.guide, None
-    records.discard(guide, guide and guide.animation_data and guide.animation_data.action)
+    _drop_constraints(effect.object, _RISE, _TILT)
+    if guide := effect.record.guide:
+        effect.record.guide = None
+        records.discard(guide, getattr(guide.animation_data, "action", None))
 
 
 def leave(effect: Float) -> None:
     _unbob(effect)
-    if constraint := effect.object.constraints.get(_DRAUGHT):
-        effect.object.constraints.remove(constraint)
+    _drop_constraints(effect.object, _DRAUGHT)
 
 
 def renew(context: bpy.types.Context) -> None:

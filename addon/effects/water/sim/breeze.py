@@ -66,7 +66,7 @@ class Breeze:
         share = (1 - first_s) * np.exp(-((counts / 80) ** 6)) if index else first_s
         share = share * np.exp(-k * _SLICK * min(2 / max(speed, 0.1), 2))
         along = (self._numbers * wind[0] + self._numbers[:, None] * wind[1]) / counts / max(speed, 1e-9)
-        spreading = ((1 + along) / 2) ** 4 / (math.tau * 35 / 128)
+        spreading = ((1 + along) / 2).clip(0) ** 3 / (math.tau * 5 / 16)
         deep = np.sqrt(_G * k)
         variance = (
             spectrum(deep, max(speed, _CALM), self._fetch) * _G / (2 * deep * k) * (math.tau / width) ** 2

@@ -5,6 +5,7 @@ to do with each other, until their heights are added up.
 """
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,8 +15,7 @@ import numpy as np
 from ....arrays import Array
 from ....gpu.field import Field
 from ....surface.state import State, nested, part_of
-from . import dispersion
-from .dispersion import Band, Liquid
+from .dispersion import CROSSOVER, Band, Liquid
 from .draught import Draught
 from .level import Level
 from .plane import Plane
@@ -24,14 +24,13 @@ from .shores import Shores
 SPONGE = 36  # nodes of a border that soaks waves up
 
 _LAST_NODES = 14  # across the water, on the level that has its longest waves
+_LAST_CROSSOVER = 0.3
 _ABSORPTION = 6.0  # a stiffer sponge reflects long waves, and a softer one lets them through
-_SHORTEST = (
-    0.35  # of its length: a wave that shallows have shortened further no longer fits its grid, and breaks
-)
+_BREAKING = 1.7  # radians a node. A wave that shallows have shortened beyond this no longer fits its grid
 _SHALLOWEST = 0.004  # m
 
 
-@dataclass(frozen=True)
+@dataclass
 class Basin:
     """What waves run in."""
 
@@ -48,15 +47,23 @@ class Cascade:
         self.draught = Draught(levels[0])
 
     @classmethod
-    def whole(cls, plane: Plane, is_open: bool, has_windows: bool) -> "Cascade":
+    def whole(cls, plane: Plane, is_open: bool, has_windows: bool, shoals: bool) -> "Cascade":
         """Over all the water. If it `has_windows`, it leaves its shortest waves to those."""
-        levels, margin = list[Level](), SPONGE if is_open else 2
-        while not levels or plane.nodes.max() / 2 ** (len(levels) - 1) > _LAST_NODES:
-            by = 2 ** len(levels)
-            band = Band(
-                plane.texel * by, min(len(levels) + 2 * has_windows, 3), plane.nodes.max() / by <= _LAST_NODES
+        count, margin = (
+            max(math.ceil(math.log2(plane.nodes.max() / _LAST_NODES)), 0) + 1,
+            SPONGE if is_open else 2,
+        )
+        # In shallows waves shorten, so there the coarser levels take longer ones, which leaves them room.
+        crossovers = [CROSSOVER] * 2 + [CROSSOVER / (1 + shoals)] * (count - 1)
+        crossovers[-1] = min(crossovers[-1], _LAST_CROSSOVER)
+        levels = [
+            Level(
+                Band(plane.texel * 2**index, min(index + 2 * has_windows, 3), least, 2 * before),
+                np.full(2, -margin),
+                -(-plane.nodes // 2**index) + 2 * margin,
             )
-            levels.append(Level(band, np.full(2, -margin), -(-plane.nodes // by) + 2 * margin))
+            for index, (before, least) in enumerate(pairwise(crossovers))
+        ]
         return cls(levels, is_open)
 
     def fit(self, basin: Basin) -> None:
@@ -68,13 +75,13 @@ class Cascade:
         self, liquid: Liquid, seconds: float, decay: float, push: float, below: Level | None = None
     ) -> None:
         """`push` scales the bodies' waves. Longer waves than its own are handed to the level `below`."""
-        for level, coarser in pairwise([*self.levels, below]):
+        for level, coarser in zip(self.levels, [*self.levels[1:], below], strict=True):
             if coarser:
                 level.hand_down(coarser)
-            level.advance(liquid, seconds, decay, np.array([1, *Draught.shares(level.spacing) * push]))
+            level.advance(liquid, seconds, decay, np.array([1, *Draught.shares(level.band) * push]))
 
     def sum_up(self) -> None:
-        for coarser, level in pairwise([None, *reversed(self.levels)]):
+        for level, coarser in reversed(list(zip(self.levels, [*self.levels[1:], None], strict=True))):
             level.sum_up(coarser)
 
     @property
@@ -93,7 +100,7 @@ class Cascade:
 
 def _cells(level: Level, basin: Basin, is_open: bool) -> Array:
     """As cells.glsl takes them."""
-    grid, liquid, k = (level.low, level.size, level.spacing), basin.liquid, dispersion.MIDDLE / level.spacing
+    grid, liquid, k = (level.low, level.size, level.spacing), basin.liquid, level.band.middle / level.spacing
     cells = np.zeros((*level.size[::-1], 2), np.float32)
     cells[1:-2, 1:-2, 0] = ~basin.shores.closed(*grid, basin.plane.texel)[1:-2, 1:-2]  # See term.glsl.
     if is_open:
@@ -101,11 +108,9 @@ def _cells(level: Level, basin: Basin, is_open: bool) -> Array:
     if basin.has_bed:
         depths = np.nan_to_num(basin.shores.depths(*grid, basin.plane), nan=liquid.depth)
         if depths.min() * k < 3:
-            lengths = liquid.shortening(k, depths.clip(_SHALLOWEST))
-            cells[..., 0] *= lengths.clip(_SHORTEST) ** 2
-            cells[..., 1] += 0.5 * liquid.frequency(k) * (1 - lengths / _SHORTEST).clip(0) + 1.5 * (
-                depths < 0
-            )
+            lengths, shortest = liquid.shortening(k, depths.clip(_SHALLOWEST)), level.band.middle / _BREAKING
+            cells[..., 0] *= lengths.clip(shortest) ** 2
+            cells[..., 1] += 0.5 * liquid.frequency(k) * (1 - lengths / shortest).clip(0) + 1.5 * (depths < 0)
     return cells
 
 

@@ -15,10 +15,8 @@ from numpy.polynomial import chebyshev
 from ....arrays import Array
 
 DENSITY = 998.0  # kg/m³
-MIDDLE = 0.6  # radians a node: the middle of a level's band
-LONGEST = 0.25  # and about its longest wave
+CROSSOVER = 0.45  # radians a node, under which a level usually leaves waves to the next
 
-_CROSSOVER, _LAST_CROSSOVER = 0.45, 0.3  # radians a node, under which waves are left to the next level
 _STIFFEST = 16 / 3  # the Laplacian's greatest eigenvalue
 _DEGREES = (16, 18, 20, 24, 28, 34, 40, 48, 60, 76, 96)
 _SAMPLES = np.cos(np.pi * (np.arange(384) + 0.5) / 384)
@@ -50,7 +48,12 @@ class Liquid:
 class Band:
     spacing: float  # m between nodes
     finer: int  # how many levels its sources have come down through, and its waves will go up through
-    is_last: bool
+    least: float = CROSSOVER  # radians a node, of the waves that it takes
+    most: float = 2 * CROSSOVER  # If no level is finer, it takes those over this too.
+
+    @property
+    def middle(self) -> float:
+        return 0.94 * math.sqrt(self.least * self.most)
 
 
 def _wavenumbers() -> Array:
@@ -84,18 +87,18 @@ def _turning(wanted: Array, matters: Array, degree: int) -> Array:
 def series(liquid: Liquid, band: Band, seconds: float) -> list[tuple[list[float], list[float]]]:
     """One step, as the inputs of term.glsl for each of its passes."""
     per_node = _wavenumbers()
-    k, crossover = per_node / band.spacing, _LAST_CROSSOVER if band.is_last else _CROSSOVER
+    k = per_node / band.spacing
     angle = liquid.frequency(k) * seconds
     # Waves under four nodes long would show the grid.
     wanted = np.exp(-1j * angle - 2 * liquid.viscosity * k**2 * seconds - angle * (per_node / 2.8) ** 8)
-    share = -np.expm1(-((per_node / crossover) ** 4))
+    share = -np.expm1(-((per_node / band.least) ** 4))
     if band.finer:
-        share *= np.exp(-((per_node / 2 / _CROSSOVER) ** 4) + per_node**2 * (1 - 0.25**band.finer) / 3)
+        share *= np.exp(-((per_node / band.most) ** 4) + per_node**2 * (1 - 0.25**band.finer) / 3)
     # The rate of the steps and the jagged outline of a body would both make waves.
-    smooth = np.exp(-((angle / 3) ** 4) - 0.5 * per_node**2 * (not band.finer))
+    smooth = np.exp(-((angle / 3) ** 4) - 0.65 * per_node**2 * (not band.finer))
     matters = np.where(share > 0.015, share.clip(0, 1) * np.exp(-((per_node / 2) ** 4)), 0)
-    tolerance, evenly = 2e-3 * np.clip(np.interp(-MIDDLE, -per_node, angle), 0.15, 2), np.ones(len(k))
-    for degree in _DEGREES[3 * (band.is_last or not seconds) :]:
+    tolerance, evenly = 2e-3 * np.clip(np.interp(-band.middle, -per_node, angle), 0.15, 2), np.ones(len(k))
+    for degree in [each for each in _DEGREES if each * band.least > (7 if seconds else 10)]:
         waves = _turning(wanted, matters, degree)
         if (np.abs(chebyshev.chebval(_SAMPLES, waves) - wanted) * matters).max() < tolerance:
             break

@@ -14,7 +14,7 @@ from . import foam, spots, spray
 from .cascade import Basin
 from .hulls import Hulls
 from .impacts import Impact
-from .waterline import Waterline
+from .waterline import LEAST_BREAKING_SPEED, Waterline
 
 _RINGING = 60  # drops from one source in one frame that ring the water, and each stand for many
 
@@ -43,7 +43,7 @@ class Disturbances:
                 cavities.append(hit.dents())
                 patches.append(foam.of_impact(random, hit))
                 thrown += [spray.crown(random, hit, amount), spray.jet(random, hit, amount)]
-            elif wading.travel(body) > spray.LEAST_SPEED * span[1] and plane.box(body)[1, 2] > 0:
+            elif wading.travel(body) > LEAST_BREAKING_SPEED * span[1]:
                 line = _outer_waterline(body, hulls, basin, span[1])
                 patches.append(foam.of_waterline(random, line, *span))
                 thrown.append(spray.bow(random, line, *span, amount))
@@ -76,7 +76,7 @@ class Disturbances:
             [self._dents, spots.dents(places, radii, 0.3 * STEEPNESS * radii * many**0.25, times)]
         )
         wide = np.clip(radii * many**0.4, 0.03, 0.3)
-        density = np.full(len(places), min(many / 120, 0.3))
+        density = np.full(len(places), min(many / 250, 0.14))
         return foam.patches(
             places, 0.1 * largest["launch"], wide, density, times, random.uniform(0.4, 1, len(places))
         )

@@ -12,13 +12,11 @@ from ....surface.contact import capture
 from ....surface.state import State
 from ....surface.sweep import Motion
 from ...waves.sim.wading import Pose
-from . import dispersion
+from .dispersion import Band
 from .level import NOWHERE, Level, grown, shift, union
 from .plane import Plane
 
 _ADD = Draw("water/draught.glsl")
-
-DEEPEST = 3.0  # m, below which a body makes no waves
 
 _RATES = np.array([1.5, 9.0, 54.0])  # a metre. Any exp(-kz) is near enough a sum of these three
 
@@ -34,9 +32,9 @@ class Draught:
 
     @staticmethod
     @functools.lru_cache(64)
-    def shares(spacing: float) -> Array:
+    def shares(band: Band) -> Array:
         """Of each measure of draught, for a level's band, by least squares."""
-        k = dispersion.MIDDLE / spacing
+        k = band.middle / band.spacing
         return np.linalg.solve(1 / (np.add.outer(_RATES, _RATES) + 1), 1 / (_RATES + k + 1))
 
     def add(
@@ -57,7 +55,10 @@ class Draught:
         rows[:2, 3] -= level.low + low
         rows[:2] *= 2 / size[:, None]
         least, most = (grown(whole[:, 2:], 0.5 * np.ptp(whole[:, 2]) + level.spacing)).ravel().tolist()
-        (bottoms, tops), ranges = self._depths(tuple(size.tolist())), ((least, -least), (most, least - most))
+        (bottoms, tops), ranges = (
+            self._depths(tuple((2 * size).tolist())),
+            ((least, -least), (most, least - most)),
+        )
         for times, weights in poses:
             capture(bodies, rows, list(zip((bottoms, tops), ranges, strict=True)), times, level.spacing / 8)
             with draw_to(level.sources, *self._waiting, add=True):

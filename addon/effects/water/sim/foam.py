@@ -30,7 +30,6 @@ PATCH = np.dtype(
     ]
 )
 
-_LEAST_SPEED = 1.0  # m/s
 _SLOWING = 0.9  # s in which a patch loses its own speed
 _FADING = 0.8  # a second, of the foam of broken waves
 _DRYING = 0.0015  # m of a bank's height in a second
@@ -48,8 +47,8 @@ def patches(place: Array, velocity: Array, radius: Array, density: Array, birth:
 def of_waterline(random: np.random.Generator, line: Waterline, start: float, seconds: float) -> Array:
     """A bow rolls it outwards, and a stern drags it along."""
     pushes, speeds = line.speeds, np.linalg.norm(line.velocities, axis=1)
-    swept = np.abs(pushes) + 0.06 * speeds
-    vigour = ((0.7 * np.abs(pushes) + 0.3 * speeds - _LEAST_SPEED) / 3.5).clip(0, 1) ** 0.6
+    swept = np.abs(np.sum(unit(line.normals * (1, 1, 0)) * line.velocities, 1)) + 0.06 * speeds
+    vigour = (((0.7 * np.abs(pushes) + 0.3 * speeds) / line.breaking_speed - 1) / 2.8).clip(0, 1) ** 0.6
     radius = float(np.clip(0.018 * line.lengths.sum(), 0.035, 0.6))
     expected = 2.5 * (vigour > 0) * line.lengths * swept * seconds / (math.pi * radius**2)
     places, which = line.scatter(random, expected * min(400 / max(expected.sum(), 1), 1))
@@ -62,9 +61,9 @@ def of_waterline(random: np.random.Generator, line: Waterline, start: float, sec
         places - velocity * ((1 - late) * seconds)[:, None],
         drift,
         radius * random.uniform(0.6, 1.4, len(which)),
-        vigour * np.where(is_bow, 0.4, 0.55),
+        vigour * np.where(is_bow, 0.22, 0.6),
         start + late * seconds,
-        (0.6 + vigour * np.where(is_bow, 1.2, 3.2)) * random.uniform(0.6, 1.4, len(which)),
+        (0.6 + vigour * np.where(is_bow, 1.6, 3.6)) * random.uniform(0.6, 1.4, len(which)),
     )
 
 
@@ -77,7 +76,7 @@ def of_impact(random: np.random.Generator, hit: Impact) -> Array:
         hit.place + out * hit.crater,
         out * 0.12 * hit.speed,
         hit.crater * random.uniform(0.15, 0.3, count),
-        np.full(count, 18 * strength / (count + 20)),
+        np.full(count, 11 * strength / (count + 20)),
         hit.time + far * hit.opening,
         random.uniform(0.8, 2.4, count),
     )

@@ -63,9 +63,8 @@ class Hulls:
         ]
 
     def state(self) -> dict[str, Array]:
-        found = {"names": list(self.found), "to_map": [], "inside": []}
-        found |= dict(zip(("to_map", "inside"), zip(*self.found.values(), strict=True), strict=False))
-        return {name: np.array(values) for name, values in found.items()}
+        to_map, inside = (np.array([each[index] for each in self.found.values()]) for index in (0, 1))
+        return {"names": np.array(list(self.found), str), "to_map": to_map, "inside": inside}
 
     def restore(self, state: State) -> None:
         maps = zip(state["to_map"], state["inside"], strict=True)

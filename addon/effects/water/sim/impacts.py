@@ -7,7 +7,6 @@ import numpy as np
 
 from ....arrays import Array, transform
 from ....surface.sweep import Motion
-from ...waves.sim.splashes import STEEPNESS
 from . import spots
 from .plane import Plane
 
@@ -63,5 +62,5 @@ class Impact:
 
     def dents(self) -> Array:
         radius, times = 0.7 * self.crater, self.time + np.arange(_PARTS) / _PARTS * self.opening
-        depth = STEEPNESS * radius * self.hardness / _PARTS
+        depth = self.crater * self.hardness * 0.9 / _PARTS
         return spots.dents(np.tile(self.place, (_PARTS, 1)), radius, depth, times)

@@ -20,7 +20,7 @@ _HAND_DOWN = Draw("water/smooth.glsl", "lib/pass.glsl")
 NOWHERE = np.array([(np.inf, np.inf), (-np.inf, -np.inf)])  # an empty box
 
 _TILE = 8
-_TAIL = 20.0  # nodes round a source that its band reaches at once
+_TAIL = 9.0  # radians of its longest waves, within which a band feels a source at once
 _FARTHEST = 22.0  # nodes that a wave may go in one step
 _FINEST = 0.0007  # m between nodes. Shorter waves die before they have gone anywhere
 
@@ -100,10 +100,10 @@ class Level:
         stirred = self.tiles(self.stirred)
         self._idle = 0.0 if stirred else self._idle + seconds
         if stirred and self.spacing >= _FINEST:
-            self.rough = union(self.rough, grown(self.stirred, _TAIL * self.spacing))
+            self.rough = union(self.rough, grown(self.stirred, _TAIL / self.band.least * self.spacing))
         elif self._idle * decay > 9 and self.tiles(self.rough):
             self.calm()
-        way = _fastest(liquid, self.spacing) * seconds
+        way = _fastest(liquid, self.band) * seconds
         self.rough, count = grown(self.rough, way), max(math.ceil(way / self.spacing / _FARTHEST), 1)
         if within := self.tiles(self.rough):
             terms = dispersion.series(liquid, self.band, seconds / count)
@@ -155,6 +155,6 @@ class Level:
 
 
 @functools.lru_cache(256)
-def _fastest(liquid: Liquid, spacing: float) -> float:
+def _fastest(liquid: Liquid, band: Band) -> float:
     """The greatest group speed in a level's band."""
-    return float(liquid.group_speed(np.array([dispersion.LONGEST, 1.2]) / spacing).max())
+    return float(liquid.group_speed(np.array([0.55 * band.least, 1.2]) / band.spacing).max())

@@ -4,7 +4,8 @@ import numpy as np
 
 from ....arrays import Array, transform, unit
 from ....surface.chart import GUTTER, Chart
-from ....surface.sweep import Motion
+from ....surface.fingers import bvh_tree
+from ....surface.sweep import Motion, Shape
 
 
 class Plane:
@@ -21,6 +22,9 @@ class Plane:
         self.to_surface = np.eye(4)
         self.to_surface[:3] = np.insert(along, 2, unit(triangles.normals.mean((0, 1))), 0).T
         self.from_surface = np.linalg.inv(self.to_surface)
+        self.has_swell = bool(
+            np.ptp(self.place(triangles.points[::every].reshape(-1, 3))[:, 2]) > 0.01 * self.texel
+        )
 
     def place(self, points: Array) -> Array:
         return transform(self.from_surface, points)
@@ -29,6 +33,13 @@ class Plane:
         """The lowest and the highest corner of all that it sweeps."""
         hull = self.place(body.hull)
         return np.array([hull.min(0), hull.max(0)])
+
+    def lowered(self, matrix: Array, shape: Shape) -> Array:
+        """A body's pose, less the height of the mesh under its middle."""
+        middle = transform(self.to_surface, self.place(transform(matrix, shape.middle)) * (1, 1, 0))
+        nearest, moved = np.array(bvh_tree(self.triangles).find_nearest(tuple(middle))[0]), matrix.copy()
+        moved[:3, 3] -= self.to_surface[:3, 2] * self.place(nearest)[2]
+        return moved
 
     def meets(self, box: Array) -> bool:
         """As seen from above."""

@@ -1,6 +1,7 @@
 """Where water ends, at its outline and at whatever stands in it, and how deep it is."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -16,6 +17,7 @@ DEEP = 200.0  # m, below which no bed is looked for
 SWASH = 0.03  # m above the water to which waves can run up a bank
 
 _GENTLE = 0.7  # the least upward part of a bank's normal. Anything steeper is a wall
+_BESIDE = np.array([0.4, 0.8, 1.2, 1.6])  # cells to either side of a barrier
 _SURROUNDS = 0.98  # a body that covers this share of the water is the room it is in, and not a shore
 
 
@@ -67,26 +69,46 @@ class Shores:
         found = float(depths.max(initial=0))
         return found if found > 0.005 else 0.0
 
+    @property
+    def shoals(self) -> bool:
+        """Whether much of the water is far shallower than the rest."""
+        depths = np.nan_to_num(self.bed, nan=DEEP)[resized(self._wet & ~self.dry, self.bed.shape)]
+        return bool(len(depths) and np.mean(depths < 0.5 * depths.max()) > 0.05)
+
     def closed(self, low: Array, size: Array, spacing: float, texel: float) -> Array:
         """Which cells of a grid are in a wall. Its first node is `low` spacings from the origin."""
+        is_coarse, found = spacing > texel, np.ones(size[::-1], bool)
         x, y = ((low[axis] + np.arange(size[axis] + 1)) * spacing / texel + GUTTER for axis in (0, 1))
-        found = np.ones(size[::-1], bool)
-        for rows in (np.floor(y[:-1]), np.ceil(y[1:])):
-            across = self.dry[rows.astype(int).clip(0, len(self.dry) - 1)]
-            for columns in (np.floor(x[:-1]), np.ceil(x[1:])):
-                found &= across[:, columns.astype(int).clip(0, across.shape[1] - 1)]
+        # A coarse cell is closed if its middle is dry, and a fine one if all the texels round it are.
+        for rows, columns in product(
+            *([(at[:-1] + at[1:]) / 2] if is_coarse else [at[:-1], np.ceil(at[1:])] for at in (y, x))
+        ):
+            found &= self._dry_at(columns, rows[:, None])
         # Waves pass round a post that is much thinner than they are long.
         ends = self.barriers[self.barriers[:, 4] > spacing / 2, :4].reshape(-1, 2, 2) / spacing - low
         ends = ends[((ends.max(1) >= 0) & (ends.min(1) < size)).all(1)]
         steps = np.ceil(2 * np.abs(ends[:, 1] - ends[:, 0]).max(1)).astype(int).clip(1)
         which, step = counted(steps)
         start, way = ends[which, 0], (ends[:, 1] - ends[:, 0])[which] / steps[which, None]
+        if is_coarse:  # Land that is wider than a cell needs no barrier, which would shrink the water.
+            middles, across = start + way * (step[:, None] + 0.5) + low, unit(way[:, ::-1] * (1, -1))
+            aside = np.outer((-1, 1), (1.0, *(_BESIDE * spacing / texel).clip(1)))
+            beside = middles * spacing / texel + across * aside[..., None, None] + GUTTER + 0.5
+            is_dry = self._dry_at(beside[..., 0], beside[..., 1])
+            is_thin = ~(is_dry.all(1) & ~is_dry[::-1, 0]).any(0)
+            start, way, step = start[is_thin], way[is_thin], step[is_thin]
         here, there = (np.floor(start + way * (step[:, None] + ahead)).astype(int) for ahead in (0, 1))
-        # With the cell at each turn, no two open cells touch at a corner across the line.
-        cells = np.concatenate([here, there, np.column_stack([there[:, 0], here[:, 1]])])
+        # With both cells at each turn, the line cuts the corner off no open cell.
+        cells = np.concatenate(
+            [here, there, *(np.where(mask, here, there) for mask in np.eye(2, dtype=bool))]
+        )
         cells = cells[((cells >= 0) & (cells < size)).all(1)]
         found[cells[:, 1], cells[:, 0]] = True
         return found
+
+    def _dry_at(self, x: Array, y: Array) -> Array:
+        height, width = self.dry.shape
+        return self.dry[y.astype(int).clip(0, height - 1), x.astype(int).clip(0, width - 1)]
 
     def depths(self, low: Array, size: Array, spacing: float, plane: Plane) -> Array:
         """In the middle of each cell of that grid."""

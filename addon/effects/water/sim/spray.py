@@ -8,10 +8,10 @@ from ....surface.state import State
 from .impacts import GRAVITY, Impact
 from .waterline import Waterline
 
-LEAST_SPEED = 1.0  # m/s at which a body must push the water to throw any
-
+_UP, _LEVEL = np.array([0.0, 0, 1]), np.array([1.0, 1, 0])
+_FINGERS = 56
 _MOST_AT_ONCE = 20_000  # from one source in one frame
-_MOST = 400_000  # in a bake. Beyond that, all are thinned alike
+_MOST = 600_000  # in a bake. Beyond that, all are thinned alike
 
 
 def _drops(random: np.random.Generator, place: Array, launch: Array, birth: Array, size: float) -> Array:
@@ -32,48 +32,54 @@ def _count(random: np.random.Generator, expected: float) -> int:
 
 def crown(random: np.random.Generator, hit: Impact, amount: float) -> Array:
     """A sheet that rises round the body, fastest at first, and tears into fingers."""
-    count = _count(random, amount * hit.hardness * 16_000 * hit.radius**1.5 * hit.speed)
-    fingers = random.uniform(0, 2 * np.pi, 48), random.uniform(0.55, 1, 48), random.normal(0, 0.07, 48)
-    late, finger = random.random(count) ** 0.8, random.integers(0, 48, count)
+    count = _count(random, amount * hit.hardness * 15_000 * hit.radius**1.5 * hit.speed)
+    fingers = (
+        random.uniform(0, 2 * np.pi, _FINGERS),
+        random.uniform(0.35, 1, _FINGERS),
+        random.normal(0, 0.1, _FINGERS),
+    )
+    late, finger = random.random(count) ** 0.7, random.integers(0, _FINGERS, count)
     angle, vigour, lean = (each[finger] for each in fingers)
-    angle = angle + random.normal(0, 1, count) * (0.015 + 0.2 * late**2)
-    speed = hit.speed**0.8 * (0.14 + 0.72 * (1 - late) ** 1.5 * vigour) * random.normal(1, 0.04, count)
-    out, tilt = np.column_stack([np.cos(angle), np.sin(angle), 0 * angle]), (0.3 + 0.2 * late + lean)[:, None]
-    launch = (out * np.sin(tilt) + np.cos(tilt) * (0, 0, 1)) * speed[:, None] + 0.3 * hit.velocity * (1, 1, 0)
-    start = hit.place + out * (0.8 * hit.radius + late * 0.6 * max(hit.crater - hit.radius, 0))[:, None]
-    return _drops(random, start, launch, hit.time + 0.6 * late * hit.opening, 0.014 * hit.radius**0.5)
+    angle = angle + random.normal(0, 1, count) * (0.012 + 0.12 * late**2) + lean * late * 1.5
+    speed = hit.speed**0.8 * (0.24 + 0.68 * (1 - late) ** 1.3 * vigour) * random.normal(1, 0.07, count)
+    out = np.column_stack([np.cos(angle), np.sin(angle), 0 * angle])
+    tilt = (0.36 + lean * (1 - late) + random.normal(0, 0.025, count))[:, None]
+    launch = (out * np.sin(tilt) + np.cos(tilt) * _UP) * speed[:, None] + 0.3 * hit.velocity * _LEVEL
+    start = hit.place + out * (0.8 * hit.radius + late * 0.5 * max(hit.crater - hit.radius, 0))[:, None]
+    return _drops(random, start, launch, hit.time + 0.7 * late * hit.opening, 0.008 * hit.radius**0.5)
 
 
 def jet(random: np.random.Generator, hit: Impact, amount: float) -> Array:
     """A column, thin at the top, from where the cavity has closed."""
     count = _count(random, amount * hit.hardness**2 * 7000 * hit.radius**1.5 * hit.speed)
-    late, aside = random.random(count) ** 0.6, random.normal(0, 1, (count, 3)) * (1, 1, 0)
+    late, aside = random.random(count) ** 0.6, random.normal(0, 1, (count, 3)) * _LEVEL
     speed = np.sqrt(2 * GRAVITY * 2.2 * hit.crater * hit.hardness) * (1 - 0.75 * late)
-    launch = speed[:, None] * ((0, 0, 1) + random.normal(0, 0.03, (count, 3)))
+    launch = speed[:, None] * (_UP + random.normal(0, 0.04, (count, 3)))
     start = hit.place + aside * (hit.radius * (0.03 + 0.2 * late))[:, None]
-    return _drops(random, start, launch, hit.time + (1.5 + 0.9 * late) * hit.opening, 0.018 * hit.radius**0.5)
+    return _drops(random, start, launch, hit.time + (1.5 + 0.9 * late) * hit.opening, 0.012 * hit.radius**0.5)
 
 
 def bow(random: np.random.Generator, line: Waterline, start: float, seconds: float, amount: float) -> Array:
-    """Thrown up and out from wherever the waterline pushes fast, all through the frame."""
+    """Thrown up along the body wherever that pushes fast, and away from it, so that it is not overtaken."""
     speeds = line.speeds
-    expected = amount * 2600 * line.lengths * (speeds - LEAST_SPEED).clip(0, 6) ** 1.2 * seconds
-    places, which = line.scatter(random, expected * min(_MOST_AT_ONCE / 4 / max(expected.sum(), 1), 1))
-    count, speed, velocity = len(which), speeds[which, None], line.velocities[which] * (1, 1, 0)
-    late, out = random.random((count, 1)), unit(line.normals[which] * (1, 1, 0))
+    expected = amount * 9000 * line.lengths * (speeds - line.breaking_speed).clip(0, 6) ** 0.8 * seconds
+    places, which = line.scatter(random, expected * min(_MOST_AT_ONCE / 6 / max(expected.sum(), 1), 1))
+    count, speed, normal, velocity = (
+        len(which),
+        speeds[which, None],
+        line.normals[which],
+        line.velocities[which],
+    )
+    late, along = random.random((count, 1)), unit(_UP - normal * normal[:, 2:])
     # It comes in ragged sheets: drops that leave at one time and place fly alike.
     clump = np.sin(places[:, :1] * 9 + places[:, 1:2] * 7 + late * 5 + random.uniform(0, 7))
-    vigour = (0.25 + 0.75 * random.random((count, 1)) ** 1.5) * (1 + 0.25 * clump)
-    rise = 0.95 * speed / (1 + speed / 14) * vigour
-    launch = (
-        out * speed * (0.3 + 0.6 * vigour)
-        + 0.3 * velocity
-        + rise * ((0, 0, 1) + random.normal(0, 0.1, (count, 3)))
-    )
-    size = 0.004 + 0.003 * min(float(line.lengths.sum()), 16) ** 0.5
-    return _drops(
-        random, places - velocity * (1 - late) * seconds, launch, start + late[:, 0] * seconds, size
-    )
+    vigour = (0.3 + 0.7 * random.random((count, 1)) ** 1.5) * (1 + 0.25 * clump)
+    launch = normal * speed * random.uniform(0.72, 1.0, (count, 1)) + 0.25 * velocity
+    way = along * 0.9 + unit(normal * _LEVEL) * 0.3 + _UP * (0.6 - 1.1 * normal[:, 2:])
+    launch += (way + random.normal(0, 0.1, (count, 3))) * vigour * speed / (1 + speed / 10)
+    size = 0.002 + 0.001 * min(float(line.lengths.sum()), 16) ** 0.5
+    places -= velocity * _LEVEL * (1 - late) * seconds
+    return _drops(random, places, launch, start + late[:, 0] * seconds, size)
 
 
 def landings(drops: Array) -> tuple[Array, Array]:

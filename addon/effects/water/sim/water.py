@@ -4,7 +4,7 @@
 |---|---|
 | `height` | Metres |
 | `foam` | Its density |
-| `shore` | The depth; the share of the weather that arrives; how high waves have lately reached; and 1 on the water's mesh |
+| `shore` | Depth; the share of the weather that arrives; how high waves have lately reached; 1 on the mesh |
 | `waders` | See `wetting` |
 | `near`, `windows` | On wide water. See `windows` |
 | `breeze`, `breeze_fine` | If there can be wind. See `breeze` |
@@ -27,7 +27,7 @@ from ....surface.simulation import StepInput
 from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ...waves.sim import splashes, wading
-from . import draught, shores, spots
+from . import shores, spots
 from .breeze import Breeze
 from .cascade import Basin, Cascade
 from .caustics import Caustics
@@ -83,9 +83,6 @@ class Water:
         self._chart, self._settings, self.plane = chart, settings, Plane(chart)
         self._loop = settings.loop
         self._shores, self._splashes = shores.Shores(chart, settings.absorb), splashes.Splashes(chart)
-        self.waves = Waves(
-            self.plane, settings.absorb, settings.is_wide, self._loop > 0 and not settings.has_rings
-        )
         self.hulls, self.disturbances, self.wetting = Hulls(), Disturbances(), Wetting()
         self._foam = Foam(self.plane, 1024 if settings.is_wide else 512)
         self._rings = Rings(settings.seed) if settings.has_rings else None
@@ -99,20 +96,26 @@ class Water:
         self._caustics: Caustics | None = None
         self._fitted: tuple[float, ...] = ()  # the settings that the basin was made for
         self._frames, self._lap_time, self._time, self._drift = 0, 0.0, 0.0, np.zeros(2)
-        self._started = False
+        self._steps = 0
 
     def step(self, frame: StepInput, settings: WaterSettings) -> None:
         self._settings, seconds = settings, frame.seconds
         on_map = replace(settings, rain=0.0) if self._rings else settings
         landing, taps, others = self._splashes.in_frame(frame, on_map, self._lap_time)
-        standing, moving = self._sorted(frame.bodies)
-        self._fit(frame, self._shores.update(self.hulls.closed(standing, self.plane), self.plane))
-        if not self._started and settings.rain > 0:
+        bodies = self._levelled(frame.bodies)
+        standing, moving = self._sorted(list(bodies.values()))
+        shores_are_new = self._shores.update(self.hulls.closed(standing, self.plane), self.plane)
+        if not self._steps:
+            self._start(self._shores.shoals)
+        self._fit(frame, shores_are_new)
+        if not self._steps and settings.rain > 0:
             self._lead_in()
-        self._started, landing, taps = True, self._in_plane(landing), self._in_plane(taps)
-        wading_now = self.hulls.closed(list(filter(set(others).__contains__, moving)), self.plane)
+        self._steps, landing, taps = self._steps + 1, self._in_plane(landing), self._in_plane(taps)
+        wading_now = self.hulls.closed(
+            list(filter({bodies[each] for each in others}.__contains__, moving)), self.plane
+        )
         if seconds > 0:
-            random = np.random.default_rng([settings.seed % 2**32, round(self._time * 1000)])
+            random = np.random.default_rng([settings.seed % 2**32, self._steps])
             span = self._time, seconds
             cavities, patches = self.disturbances.step(
                 moving, self.hulls, self._basin, random, span, settings.spray
@@ -128,12 +131,33 @@ class Water:
         self.waves.dent(taps, 1 / settings.lifetime)
         self._height = self.waves.height((1 + math.cos(math.pi * self._frames / (self._loop or 1))) / 2)
         self._foam.step(self._height, self._bed, self.plane, self._wind, self._time, seconds)
-        self.wetting.step(frame.bodies, self.plane, seconds)
+        self.wetting.step(list(bodies.values()), self.plane, seconds)
+
+    def _start(self, shoals: bool) -> None:
+        settings, self._shoals = self._settings, shoals
+        loops = self._loop > 0 and not settings.has_rings
+        self.waves = Waves(self.plane, settings.absorb, settings.is_wide, loops, shoals)
+
+    def _levelled(self, bodies: Sequence[Motion]) -> dict[Motion, Motion]:
+        """Each as it would stand if a swell under it were flat. The plane catches up with the chart."""
+        before = self.plane
+        if self._chart.triangles is not before.triangles:
+            self.plane = Plane(self._chart)
+        if not before.has_swell and not self.plane.has_swell:
+            return {body: body for body in bodies}
+        return {
+            body: replace(
+                body,
+                start=before.lowered(body.start, body.earlier),
+                end=self.plane.lowered(body.end, body.later),
+            )
+            if body.moves
+            else body
+            for body in bodies
+        }
 
     def _sorted(self, bodies: Sequence[Motion]) -> tuple[list[Motion], list[Motion]]:
-        """Those that stand in or under the water, and those that move in it. A bed stands even if it moves."""
-        if self._chart.triangles is not self.plane.triangles:
-            self.plane, self._fitted = Plane(self._chart), ()
+        """Those that stand in or under the water, and those that move in it. A bed always stands."""
         plane, groups = self.plane, (list[Motion](), list[Motion]())
         for body in bodies:
             box = plane.box(body)
@@ -141,7 +165,7 @@ class Water:
                 continue
             is_bed = (np.ptp(box, axis=0)[:2] > 0.9 * plane.extent).all()
             if not is_bed and wading.travel(body) > wading.STILL_TRAVEL * min(plane.texel, 0.02):
-                groups[1].extend([body] * bool(box[0, 2] < 0 and box[1, 2] > -draught.DEEPEST))
+                groups[1].extend([body] * bool(box[0, 2] < 0 < box[1, 2]))
             elif body.names[0] in self._settings.floats:
                 self.hulls.of(body, plane)
             else:
@@ -167,6 +191,7 @@ class Water:
             bed = np.nan_to_num(bed, nan=settings.thickness or shores.DEEP)
             # A film on a floor has no shore.
             self._bed = Field.from_array((bed if deepest else bed.clip(0.1))[..., None])
+        self._basin.plane = self.plane
 
     def _in_plane(self, found: Array) -> Array:
         return spots.dents(self.plane.place(found["place"]), found["radius"], found["depth"], found["time"])
@@ -221,15 +246,15 @@ class Water:
         found["foam"] = self._foam.paint(self.plane, self._time, settings.foam, windows, found.get("near"))
         found |= self.breeze.maps(self._wind, self._drift, self._time) if self.breeze else {}
         found |= {"rings": self._rings.slopes()} if self._rings else {}
-        if settings.caustics and settings.light is None:
-            found["caustics"] = Field.from_array(np.ones((1, 1, 1)))
-        elif settings.caustics:
+        if settings.light is not None:
             self._caustics = self._caustics or Caustics(self._chart)
             found["caustics"] = self._caustics.paint(self._height, settings.light, settings.depth)
+        elif settings.caustics:
+            found["caustics"] = Field.from_array(np.ones((1, 1, 1)))
         return found
 
     def findings(self) -> dict[str, Array]:
-        """`marks` are where fine waves have been: places on the map in metres, and the spacing of those waves."""
+        """Each of the `marks` is a place that had fine waves, in the map's metres, and their spacing."""
         windows, visited = self.waves.windows, np.array(sorted(self.waves.visited), float).reshape(-1, 3)
         middles = (visited[:, 1:] + 0.5) * visited_side(self.plane.texel, visited[:, :1])
         on_map = self.plane.uv(middles) * self.plane.size * self.plane.texel
@@ -255,6 +280,8 @@ class Water:
     def state(self) -> dict[str, Array]:
         return {
             "clock": np.array([self._frames, self._lap_time, self._time, *self._drift]),
+            "steps": np.array(self._steps),
+            "shoals": np.array(self._shoals),
             **({"rings": self._rings.waves.now.read()} if self._rings else {}),
         } | nested(
             shores=self._shores.state(),
@@ -263,16 +290,17 @@ class Water:
         )
 
     def restore(self, state: State, frame: StepInput, settings: WaterSettings) -> None:
-        self._settings, self._started, clock = settings, True, state["clock"]
+        self._settings, self._steps, clock = settings, int(state["steps"]), state["clock"]
         self._frames, self._lap_time, self._time, self._drift = (
             int(clock[0]),
             float(clock[1]),
             float(clock[2]),
             clock[3:],
         )
+        self._start(bool(state["shoals"]))
         for name, part in self._parts().items():
             part.restore(part_of(state, name))
-        standing, _ = self._sorted(frame.bodies)
+        standing, _ = self._sorted(list(self._levelled(frame.bodies).values()))
         self._shores.restore(part_of(state, "shores"), self.hulls.closed(standing, self.plane))
         self._fit(frame, True)
         self._height = self.waves.height((1 + math.cos(math.pi * self._frames / (self._loop or 1))) / 2)

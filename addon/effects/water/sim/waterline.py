@@ -8,9 +8,11 @@ from ....arrays import Array, area_vectors, transform, unit
 from ....surface.sweep import Motion
 from .plane import Plane
 
+LEAST_BREAKING_SPEED = 0.6  # m/s
+
 
 def cut(corners: Array, level: float = 0.0) -> tuple[Array, Array]:
-    """Which (T, 3, N) triangles cross a level, and the two ends of each cut. Height is the third of N values."""
+    """Which (T, 3, N) triangles cross a level, and the ends of each cut. Height is the third value."""
     is_over = corners[..., 2] > level
     which = np.flatnonzero(is_over.any(1) & ~is_over.all(1))
     is_over = is_over[which]
@@ -60,6 +62,11 @@ class Waterline:
     def speeds(self) -> Array:
         """At which each piece pushes into the water. It is negative where one draws away."""
         return np.sum(self.normals * self.velocities, 1)
+
+    @property
+    def breaking_speed(self) -> float:
+        """Over which it breaks the water. By the Froude number, a thin thing does that sooner."""
+        return float(np.clip(0.62 * np.sqrt(9.81 * self.lengths.sum() / np.pi), LEAST_BREAKING_SPEED, 1.2))
 
     def scatter(self, random: np.random.Generator, expected: Array) -> tuple[Array, Array]:
         """Random points, so many on each piece on average, and the piece of each."""

@@ -1,4 +1,4 @@
-"""The waves of one sheet of water, from all that disturbs it: a cascade over the whole, and windows near bodies."""
+"""The waves of one sheet of water: a cascade over the whole, and windows near what disturbs it."""
 
 import math
 from collections.abc import Sequence
@@ -20,15 +20,15 @@ from .windows import Focus, Windows
 
 _HEIGHT = Pass("water/height.glsl")
 
-_ACROSS_A_BODY, _ACROSS_A_DENT = 40, 5  # nodes that its width wants, and its radius
+_ACROSS_A_BODY, _ACROSS_A_DENT = 56, 5  # nodes that its width wants, and its radius
 _FOCUSED_DENTS = 32  # in a frame
 
 
 class Waves:
-    def __init__(self, plane: Plane, is_open: bool, is_wide: bool, loops: bool) -> None:
-        self._whole = Cascade.whole(plane, is_open, is_wide)
+    def __init__(self, plane: Plane, is_open: bool, is_wide: bool, loops: bool, shoals: bool) -> None:
+        self._whole = Cascade.whole(plane, is_open, is_wide, shoals)
         # The waves left from a loop's last lap. They fade out as the loop runs, so that its ends meet.
-        self._last_lap = Cascade.whole(plane, is_open, is_wide) if loops else None
+        self._last_lap = Cascade.whole(plane, is_open, is_wide, shoals) if loops else None
         self.windows = Windows(plane) if is_wide else None
         self.visited: set[tuple[int, int, int]] = (
             set()

@@ -2,8 +2,9 @@
 
 A window is a cascade of levels about one centre, the coarsest of which has half the spacing of the whole map.
 In the map `near` it has a row of tiles, with the coarsest first: slopes, height and foam. In `windows` it has
-a row of two texels. The first is its centre's UV, each part as a half float and 1,024 times the rest. The second
-is the width of its first tile over the chart's longer side, its count of tiles, and the columns and rows of `near`.
+a row of two texels. The first is its centre's UV as half floats, and 1,024 times what those leave out.
+The second is its first tile's width over the chart's longer side, its count of tiles, and the columns and
+rows of `near`.
 """
 
 import math
@@ -45,7 +46,7 @@ class Window(Cascade):
         self.centre, self._half, self._step = centre, side // 2 - 1, texel / 2
         self.idle = 0.0  # s since anything was in it
         size = np.full(2, side - 1)
-        bands = (Band(texel / 2 ** (count - index), min(index, 3), False) for index in range(count))
+        bands = (Band(texel / 2 ** (count - index), min(index, 3)) for index in range(count))
         super().__init__([Level(band, self._low(band), size, SPONGE) for band in bands], is_open=True)
 
     def _low(self, band: Band) -> Array:
