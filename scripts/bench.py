@@ -7,7 +7,7 @@ python3 scripts/bench.py bake:water:1024:48    or cases, as HOW:SCENE:RESOLUTION
 HOW is bake, preview, click, read or check for Petrichor, and paint or vertex for Dynamic Paint.
 It may also be cycles or eevee, with the samples in place of the frames. It needs Linux.
 SCENE is water, membrane, sand, snow, mud, dent, rain, wet, shop, window, street, snowfall,
-crowd-BODIES, dense-TRIANGLES, plots-SURFACES, props-OBJECTS or town-BUILDINGS.
+lake-WIDTH, crowd-BODIES, dense-TRIANGLES, plots-SURFACES, props-OBJECTS or town-BUILDINGS.
 """
 
 import functools
@@ -40,6 +40,7 @@ GROUPS = {
         *(f"bake:{scene}:1024:250" for scene in ("street", "town-2000")),
         "cycles:street:1024:32",
     ],
+    "lake": [f"bake:lake-{width}:1024:100" for width in (200, 2000)],
     "wide": ["click:shop:1024:24", "bake:shop:1024:24"],
     "eevee": [
         f"eevee:{scene}:1024:64" for scene in ("rain", "shop", "wet", "water", "membrane", "snow", "street")
@@ -54,7 +55,7 @@ GROUPS = {
 }
 CASE = (
     r"(bake|preview|click|read|check|cycles|eevee|paint|vertex):"
-    r"(water|membrane|sand|snow|mud|dent|rain|wet|shop|window|street|snowfall|(crowd|dense|plots|props|town)-\d+):\d+:\d+"
+    r"(water|membrane|sand|snow|mud|dent|rain|wet|shop|window|street|snowfall|(lake|crowd|dense|plots|props|town)-\d+):\d+:\d+"
 )
 
 _ZIP_VARIABLE = "PETRICHOR_BENCH_ZIP"  # set for the child process that measures one case
@@ -77,6 +78,7 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
     operators, size = stage.ops.petrichor, int(resolution)
     choices: dict[str, tuple[Callable[[], object], Callable[..., object], dict[str, object]]] = {
         "water": (scenes.wake, operators.add_ripples, {"medium": "WATER"}),
+        "lake": (lambda: scenes.lake(int(count)), operators.add_ripples, {"medium": "WATER"}),
         "membrane": (scenes.wake, operators.add_ripples, {"medium": "MEMBRANE"}),
         "sand": (scenes.trails, operators.add_footprints, {"ground": "SAND"}),
         "snow": (scenes.trails, operators.add_footprints, {"ground": "SNOW"}),

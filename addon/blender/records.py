@@ -294,10 +294,14 @@ def discard(*blocks: bpy.types.ID | None) -> None:
     found = list(dict.fromkeys(filter(None, blocks)))
     # With each save, Blender 5.2 counts one more user of whatever a modifier has as an input.
     counted = [block for block in found if block.users and not block.use_fake_user]
-    users = bpy.data.user_map(subset=counted) if counted else {}
-    phantoms = {index for index, block in enumerate(found) if block in users and not users[block]}
-    for index, block in enumerate(found):
-        if index in phantoms or not block.users:
+    users = {
+        block.session_uid: {each.session_uid for each in its}
+        for block, its in (bpy.data.user_map(subset=counted) if counted else {}).items()
+    }
+    gone: set[int] = set()
+    for block in found:
+        if not block.users or users.get(block.session_uid, {-1}) <= gone:
+            gone |= set() if edits.is_theirs(block) else {block.session_uid}
             edits.discard(block)
 
 

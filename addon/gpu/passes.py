@@ -2,14 +2,14 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import gpu
 import numpy as np
 
 from ..arrays import Array
 from .field import Box, Field, PingPong, Size
-from .program import Draw, Geometry, Input, dispatch, draw_to, full_screen_triangle
+from .program import Draw, Geometry, Input, dispatch, dispatch_turns, draw_to, full_screen_triangle
 
 _GROUP = (16, 8)
 _RECTANGLE = [0, 2, 1, 2, 1, 3, 0, 2, 1, 3, 0, 3]  # two triangles, from left, right, bottom and top
@@ -103,14 +103,34 @@ class Pass:
         if not box:
             return
         if prefers_compute():
-            mask = within and within.mask
-            shift = within.side.bit_length() - 1 if within and mask else _ONE_TILE_SHIFT
-            inputs.update(pass_mask=mask or _full_mask(), pass_box=box, pass_shift=shift, pass_target=target)
+            inputs.update(_dispatch_inputs(target, within, box))
             dispatch(self._computed, (box[2] - box[0], box[3] - box[1]), _GROUP, inputs, target.format)
         else:
             scale = within.scale(target.size) if within else (2, 2)
             with draw_to(target):
                 self._draw(within.geometry if within else full_screen_triangle(), pass_scale=scale, **inputs)
+
+    def repeat(
+        self,
+        state: PingPong,
+        within: TileMask,
+        turns: Sequence[Mapping[str, Sequence[float]]],
+        /,
+        **inputs: Input,
+    ) -> None:
+        """Runs once for each turn, which holds the constants that differ."""
+        if not prefers_compute():
+            for constants in turns:
+                self(state, within, **inputs, **constants)
+        elif box := within.box(state.now.size):
+            inputs.update(_dispatch_inputs(state.spare, within, box), previous=state.now, **turns[0])
+            dispatch_turns(self._computed, (box[2] - box[0], box[3] - box[1]), _GROUP, inputs, state, turns)
+
+
+def _dispatch_inputs(target: Field, within: TileMask | None, box: tuple[int, ...]) -> dict[str, Input]:
+    mask = within and within.mask
+    shift = within.side.bit_length() - 1 if within and mask else _ONE_TILE_SHIFT
+    return {"pass_mask": mask or _full_mask(), "pass_box": box, "pass_shift": shift, "pass_target": target}
 
 
 _FILL = Pass("core/tiles/fill.glsl")

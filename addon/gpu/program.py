@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ParamSpec, TypeVar, cast
 
 import gpu
@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import PetrichorError
 from . import mesa, source
-from .field import Depth, Field, Size
+from .field import Depth, Field, PingPong, Size
 
 # What a shader takes: a texture, a switch, or a constant of one or more numbers.
 Input = Field | Depth | float | Sequence[float | np.number] | Array
@@ -129,6 +129,33 @@ def dispatch(
     compute.dispatch(shader, -(-count[0] // group[0]), -(-count[1] // group[1]), 1)
 
 
+def dispatch_turns(
+    files: Sequence[str],
+    count: Size,
+    group: Size,
+    inputs: Mapping[str, Input],
+    state: PingPong,
+    turns: Iterable[Mapping[str, Sequence[float]]],
+) -> None:
+    """Dispatches from `previous` to `pass_target` once for each turn, which changes only some constants.
+
+    It costs Python a fraction of what as many dispatches would.
+    """
+    compute: Any = gpu.compute  # type: ignore[attr-defined,unused-ignore]
+    program = _program(files, inputs, group, state.now.format)
+    shader, across, up = program.bind(inputs), -(-count[0] // group[0]), -(-count[1] // group[1])
+    for constants in turns:
+        state.swap()
+        shader.bind()
+        shader.uniform_sampler("previous", state.spare.texture)
+        shader.image("pass_target", state.now.texture)
+        for name, value in constants.items():
+            shader.uniform_float(name, value)
+        compute.dispatch(shader, across, up, 1)
+    state.now.is_changed = state.spare.is_changed = True
+    program.forget()
+
+
 class _Program:
     """A compiled shader, and the way to give it each input."""
 
@@ -151,6 +178,10 @@ class _Program:
         except ValueError:
             return False
         return True
+
+    def forget(self) -> None:
+        """Call after constants have been set on the shader itself."""
+        self._last_values.clear()
 
     def bind(self, inputs: Mapping[str, Any]) -> gpu.types.GPUShader:
         """Binds the shader and sets its inputs. Each must have the type that the shader declares for it."""
@@ -175,8 +206,12 @@ class _Program:
 def _bind(
     files: Sequence[str], inputs: Mapping[str, Input], group: Size = _GROUP, target: str = ""
 ) -> gpu.types.GPUShader:
+    return _program(files, inputs, group, target).bind(inputs)
+
+
+def _program(files: Sequence[str], inputs: Mapping[str, Input], group: Size, target: str) -> _Program:
     fixed = cast("tuple[int, ...]", tuple([inputs[name] for name in _fixed_names(files)]))
-    return _compiled(files, fixed, group, target).bind(inputs)
+    return _compiled(files, fixed, group, target)
 
 
 @functools.cache

@@ -36,6 +36,14 @@ def wake() -> Scene:
     return _plane(4), [ball]
 
 
+def lake(width: int) -> Scene:
+    """A hull 6 m long runs at 10 m/s."""
+    hull = _ball(1)
+    hull.scale = 3, 1.2, 0.7
+    stage.animate(hull, "location", lambda frame: (frame / 2.4 - 42, 0, 0.3))
+    return _plane(width), [hull]
+
+
 def trails() -> Scene:
     """A ball rolls across 4 m of ground, and a head of 15,744 triangles is dragged beside it."""
     ball = _ball(0.2)

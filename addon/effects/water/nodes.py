@@ -3,10 +3,10 @@
 import bpy
 
 from ...arrays import Array
-from ...nodes import aov
+from ...nodes import aov, chart
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
-from ...nodes.refraction import mirroring
+from ...nodes.refraction import is_cycles, mirroring
 from ..waves.nodes import HEIGHT, NORMAL, RELIEF, SLOPE, UNIT_SCALE, rippled_normal
 
 
@@ -22,6 +22,24 @@ def _foam(t: Tree, density: Out, place: Out) -> Out:
     thick = density * noise.ramp(0.25, 0.75, 0.3, 1.7)
     excess = 1.25 * thick / (thick + 0.9) - (0.06 + 1.1 * large + 1.2 * small + 0.7 * fine)
     return excess.ramp(-0.2, 0.42) * density.ramp(0.02, 0.2)
+
+
+def _seen_through(t: Tree, tint: Out, normal: Out) -> Out:
+    """EEVEE can show only what is in the picture, so there waves bend the view and calm water does not.
+
+    Its shadows have no colour, so the tint of the light on its way down is added here.
+    """
+    geometry = t.add("ShaderNodeNewGeometry")
+    level = chart.to_world(
+        t, t.add("ShaderNodeAttribute", options={"attribute_name": chart.NORMAL})["Vector"], "NORMAL"
+    )
+    x, y, _ = t.math("ABSOLUTE", t.add("ShaderNodeTexCoord")["Window"] - (0.5, 0.5, 0.0)).parts()
+    inside = 1 - t.math("MAXIMUM", x, y).ramp(0.44, 0.5)
+    wobbling, exact = (geometry["Incoming"] + (normal - level) * inside).unit(), is_cycles(geometry)
+    twice = tint * tint * (1 / t.math("MAXIMUM", tint.dot((1 / 3,) * 3), 0.01))
+    return t.add(
+        "ShaderNodeBsdfRefraction", t.mix(exact, twice, tint), 0.0, 1.333, t.mix(exact, wobbling, normal)
+    )
 
 
 @define(
@@ -57,7 +75,7 @@ def water(t: Tree, inputs: Out) -> list[Out]:
             t.math("MAXIMUM", inputs["Depth"], 0.0),
         )
         tint = t.add("ShaderNodeGamma", inputs["Color"], t.math("MINIMUM", depth, 8.0))
-        clear = t.add("ShaderNodeBsdfRefraction", tint, 0.0, 1.333, normal)
+        clear = _seen_through(t, tint, normal)
         # Bubbles under the foam cloud the water, and light it.
         bubbles = inputs["Foam"].between(0.0, 1.6)
         murk = t.add(

@@ -9,7 +9,7 @@ import effects
 import studio
 from bl_ext.user_default.petrichor.addon.bake import batch
 from bl_ext.user_default.petrichor.addon.ui import layers, refresh
-from stage import activate, box, mesh, node, paint, sky, terrain
+from stage import activate, box, mesh, paint, sky, terrain
 from subjects import look_down
 from waves import rms
 
@@ -69,9 +69,7 @@ def test_a_ball_leaves_the_same_wake_on_a_lake_as_in_a_pond(scene):
         sheet = water(side, resolution, breeze=0, edges="ABSORB")
         studio.bake(sheet, 37)
         wakes.append(studio.heights_at(sheet, places, 37))
-    print(
-        f"the lake's wake: RMS {rms(wakes[1]) / rms(wakes[0]) - 1:+.1%}, apart {rms(wakes[1] - wakes[0]) / rms(wakes[0]):.1%}"
-    )
+    print(f"the lake's wake differs by {rms(wakes[1] - wakes[0]) / rms(wakes[0]):.1%}")
     assert rms(wakes[1] - wakes[0]) < 0.08 * rms(wakes[0]) and rms(wakes[0]) > 0.003
 
 
@@ -118,19 +116,18 @@ def test_only_outdoor_water_starts_with_a_breeze_and_that_follows_the_weather(sc
 
 
 def test_rain_on_a_lake_makes_rings_of_true_size(scene):
-    lake = water(200, 32, breeze=0)
-    direction = sky((1, 1, 1)).id_data.nodes.new("ShaderNodeTexCoord")
-    scene.world.node_tree.links.new(
-        direction.outputs["Generated"], scene.world.node_tree.nodes["Background"].inputs[0]
-    )
+    lake = water(200, 32)
+    lake.petrichor.ripples.breeze = 0
     look_down((40, 30, 0), 0.5)
-    node(lake.active_material, "GROUP").inputs["Roughness"].default_value = 0
-    calm = studio.render(size=128, samples=8)[..., 0]
+    tree = lake.active_material.node_tree
+    look = next(each for each in tree.nodes if "Normal" in each.outputs)
+    tree.links.new(look.outputs["Normal"], tree.get_output_node("ALL").inputs["Surface"])
+    calm = studio.render(size=128, samples=1)[..., 0]
     lake.petrichor.ripples.rain = 10
-    rings = studio.render(size=128, samples=8)[..., 0] - calm
+    rings = studio.render(size=128, samples=1)[..., 0]
     power = np.abs(np.fft.fft2(rings - rings.mean())) ** 2
     waves = np.hypot(*np.meshgrid(*[np.fft.fftfreq(128, 0.5 / 128)] * 2))
-    assert rings.std() > 3 * calm.std()
+    assert calm.std() < 1e-4 and rings.std() > 0.01
     assert power[(waves > 1 / 0.08) & (waves < 1 / 0.012)].mean() > 2 * power[waves > 1 / 0.008].mean()
 
 
@@ -141,8 +138,8 @@ def test_shallows_are_clear_and_deeps_take_colour_and_no_bed_is_deep(scene, engi
     sky((1, 1, 1))
     water(4, 64, wet_band=False)
     look_down(side=3.8)
-    picture = studio.render(engine, 20, 32)[..., :3]
-    shallow, deep, bedless = picture[13:, 0].mean(0), picture[13:, -1].mean(0), picture[:7].mean((0, 1))
+    picture = studio.render(engine, 32, 16)[..., :3]
+    shallow, deep, bedless = picture[20:, 0].mean(0), picture[20:, -1].mean(0), picture[:12].mean((0, 1))
     assert shallow.min() > 0.8 and deep.max() < 0.35 and deep[0] < 0.75 * deep[2]
     assert bedless.max() < 0.09
 
@@ -235,4 +232,5 @@ def test_spray_and_foam_render_without_the_extension_and_remove_takes_them(scene
     assert np.abs(effects.on_a_bare_machine(tmp_path / "shot.blend", 8) - here).max() < 0.02
     ops.remove()
     scene.frame_set(1)
+    bpy.data.images.remove(bpy.data.images["Render Result"])
     assert studio.census() == before

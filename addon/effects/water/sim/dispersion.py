@@ -84,7 +84,7 @@ def _turning(wanted: Array, matters: Array, degree: int) -> Array:
 
 
 @functools.lru_cache(256)
-def series(liquid: Liquid, band: Band, seconds: float) -> list[tuple[list[float], list[float]]]:
+def series(liquid: Liquid, band: Band, seconds: float) -> list[dict[str, list[float]]]:
     """One step, as the inputs of term.glsl for each of its passes."""
     per_node = _wavenumbers()
     k = per_node / band.spacing
@@ -104,4 +104,7 @@ def series(liquid: Liquid, band: Band, seconds: float) -> list[tuple[list[float]
             break
     terms = np.column_stack([waves, *(_fit(wanted * share * each, evenly, degree) for each in (1, smooth))])
     recurrence = [(0, 0), *[(2, 1)] * (degree - 1), (1, 1)]
-    return [(row[:4], row[4:]) for row in np.hstack([terms[::-1].copy().view(float), recurrence]).tolist()]
+    return [
+        {"factors": row[:4], "more": row[4:]}
+        for row in np.hstack([terms[::-1].copy().view(float), recurrence]).tolist()
+    ]

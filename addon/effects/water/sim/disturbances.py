@@ -12,8 +12,9 @@ from ...waves.sim import wading
 from ...waves.sim.splashes import STEEPNESS
 from . import foam, spots, spray
 from .cascade import Basin
-from .hulls import Hulls
-from .impacts import Impact
+from .hulls import Hull, Hulls
+from .impacts import GRAVITY, Impact
+from .plane import Plane
 from .waterline import LEAST_BREAKING_SPEED, Waterline
 
 _RINGING = 60  # drops from one source in one frame that ring the water, and each stand for many
@@ -46,7 +47,8 @@ class Disturbances:
             elif wading.travel(body) > LEAST_BREAKING_SPEED * span[1]:
                 line = _outer_waterline(body, hulls, basin, span[1])
                 patches.append(foam.of_waterline(random, line, *span))
-                thrown.append(spray.bow(random, line, *span, amount))
+                drops, hull = spray.bow(random, line, *span, amount), hulls.of(body, plane)
+                thrown.append(drops[~_comes_aboard(drops, body, hull, plane, span)] if hull else drops)
                 self._churn(random, patches[-1], amount)
             patches += [self._throw(random, drops, basin) for drops in thrown]
         found = np.concatenate(cavities)
@@ -102,6 +104,19 @@ def _outer_waterline(body: Motion, hulls: Hulls, basin: Basin, seconds: float) -
     middles = line.ends.mean(1)
     chosen = basin.shores.is_wet(middles, plane)
     if hull := hulls.of(body, plane):
-        beside = middles + line.normals * (1, 1, 0) * 0.06 * wading.width(body)
+        beside = middles + line.normals * 0.015 * wading.width(body)
         chosen &= ~hull.holds(transform(np.linalg.pinv(plane.from_surface @ body.end), beside))
     return line.only(chosen)
+
+
+def _comes_aboard(drops: Array, body: Motion, hull: Hull, plane: Plane, span: tuple[float, float]) -> Array:
+    """Which drops would fly into the boat, if it kept on as it goes. Its flare turns those back."""
+    velocity = plane.from_surface[:3, :3] @ transform(body.end - body.start, body.later.middle) / span[1]
+    to_own, found = np.linalg.pinv(plane.from_surface @ body.end), np.zeros(len(drops), bool)
+    for share in np.linspace(0.1, 0.9, 6):
+        age = share * drops["life"][:, None]
+        places = drops["place"] + age * (drops["launch"] - age * (0, 0, GRAVITY / 2))
+        found |= hull.holds(
+            transform(to_own, places - velocity * (age + drops["birth"][:, None] - sum(span)))
+        )
+    return found

@@ -27,9 +27,10 @@ class Hull:
     shape: Shape  # with a lid
 
     def holds(self, points: Array) -> Array:
-        """Of points in its own space, those that are over its hollow."""
-        x, y = (transform(self.to_map, points)[:, :2] * SIDE).astype(int).clip(0, SIDE - 1).T
-        return self.inside[y, x, 1] > self.inside[y, x, 0]
+        """Of points in its own space, those that are in its hollow."""
+        places = transform(self.to_map, points)
+        x, y = (places[:, :2] * SIDE).astype(int).clip(0, SIDE - 1).T
+        return (places[:, 2] > self.inside[y, x, 0]) & (places[:, 2] < self.inside[y, x, 1])
 
 
 class Hulls:

@@ -118,10 +118,7 @@ class Level:
                     seconds=seconds / count,
                     decay=decay,
                 )
-                for factors, more in terms:
-                    _TERM(
-                        self._waves, within, start=self._scratch, cells=self.cells, factors=factors, more=more
-                    )
+                _TERM.repeat(self._waves, within, terms, start=self._scratch, cells=self.cells)
         if stirred:
             fill(self.sources, 0.0, stirred)
         self.stirred = NOWHERE
