@@ -18,7 +18,7 @@ _ANIMATED = {
     "snow": (range(20, 61, 2), 83),
     "magnifier": (range(8, 48, 2), 83),
 }
-_STILLS = ("street", "snowfall", "windscreen", "puddle", "mud", "glasses")
+_STILLS = ("street", "snowfall", "windscreen", "lake", "puddle", "mud", "glasses")
 
 
 def _render_picture(name: str, scratch: Path, folder: Path) -> None:

@@ -19,7 +19,7 @@ def cover_with_weather(scene: bpy.types.Scene, only_if_new: bool = False) -> Non
     for effect in kinds.editable(scene.objects) if scene.session_uid in _newcomers or not only_if_new else ():
         if effect.spec.on_scene:
             kinds.look_of(effect).sync(scene)
-        elif effect.record.outputs:
+        elif effect.record.outputs or effect.record.static_maps:
             kinds.look_of(effect).drop_strays(scene)
     _newcomers.discard(scene.session_uid)
 

@@ -36,7 +36,7 @@ def make() -> int:
     stage.terrain("Puddle", 1.0, 0.8, 5, lambda x, y: 0)
     ops.petrichor.add_ripples(medium="WATER", resolution=448)
     ripples = context.object.petrichor.ripples
-    ripples.depth, ripples.lifetime, ripples.substeps, ripples.loop = 0.02, 0.5, 2, True
+    ripples.lifetime, ripples.loop = 0.5, True
     ripples.rain = 0.4
     look = stage.node(context.object.active_material, "GROUP")
     stage.set_inputs(look, {"Murk Color": (0.008, 0.007, 0.004, 1)})

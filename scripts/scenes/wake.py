@@ -12,7 +12,7 @@ _SPEED = 0.72  # m/s
 _COURSE_RADIUS = 7.0  # m
 
 
-def _boat() -> Object:
+def toy_boat() -> Object:
     """Its bow points along +X."""
     points, faces = [], []
     for station in range(13):
@@ -59,7 +59,7 @@ def make() -> int:
     context.scene.eevee.use_overscan, context.scene.eevee.overscan_size = True, 12
     _rock((-0.42, 0.33, -0.07), 0.19)
 
-    boat = _boat()
+    boat = toy_boat()
     heading = {frame: (frame - 40) / 12 * _SPEED / _COURSE_RADIUS for frame in range(1, 49)}
     stage.animate(
         boat,
@@ -80,10 +80,10 @@ def make() -> int:
     ops.petrichor.add_ripples(medium="WATER", resolution=400)
     ripples = context.object.petrichor.ripples
     ripples.edges, ripples.depth, ripples.caustics = "ABSORB", 0.35, True
-    ripples.substeps, ripples.body_strength = 1, 1.4
+    ripples.body_strength = 1.4
     look = stage.node(context.object.active_material, "GROUP")
-    stage.set_inputs(look, {"Color": (0.16, 0.6, 0.66, 1)})
-    stage.set_inputs(look, {"Murk": 0.55, "Murk Color": (0.001, 0.008, 0.016, 1)})
+    stage.set_inputs(look, {"Color": (0.01, 0.25, 0.32, 1)})
+    stage.set_inputs(look, {"Murk": 0.9, "Murk Color": (0.001, 0.008, 0.016, 1)})
     ops.petrichor.bake()
 
     tree = stage.get_tree(sand)

@@ -5,7 +5,7 @@
 //@ const vec4 weights  // for each step
 //@ const vec4 rates    // the values of k
 //@ const vec4 heights  // for `bottoms`, then `tops`: the height at depth 0, and the rise to depth 1
-//@ const ivec2 low     // the node at the lower corner of the capture's first pixel
+//@ const ivec2 origin  // the node at the lower corner of the capture's first pixel
 //@ const vec2 scale    // takes a corner to the targets, from 0 to 2
 //@ in vec2 corner
 //@ out first
@@ -21,7 +21,7 @@ void main() {
 #include "lib/fetch.glsl"
 
 void main() {
-  ivec2 pixel = 2 * (ivec2(gl_FragCoord.xy) - low) - 1;  // Pixels are half as wide as cells.
+  ivec2 pixel = 2 * (ivec2(gl_FragCoord.xy) - origin) - 1;  // Pixels are half as wide as cells.
   vec4 from_below = FETCH_FOUR(bottoms, pixel);
   vec4 from_above = FETCH_FOUR(tops, pixel);
   vec4 bottom = min(heights.x + from_below * heights.y, 0.0);

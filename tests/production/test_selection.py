@@ -73,7 +73,11 @@ def test_one_edit_tints_every_pane_until_one_is_made_single(scene):
 
 @pytest.mark.parametrize(
     "spec",
-    [kind.effect.spec for kind in kinds.KINDS.values() if kind.effect.spec.on_mesh],
+    [
+        kind.effect.spec
+        for kind in kinds.KINDS.values()
+        if kind.effect.spec.on_mesh and kind.effect.spec.needs_mesh
+    ],
     ids=lambda spec: spec.id,
 )
 def test_every_effect_takes_a_selection(scene, spec):

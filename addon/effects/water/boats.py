@@ -1,5 +1,7 @@
 """The open boats that a run has met, as materials see them. Inside one there is no water."""
 
+from collections.abc import Container
+
 import bpy
 import numpy as np
 
@@ -7,9 +9,11 @@ from ...arrays import Array
 from ...bake import exr
 from ...blender.effect import Findings
 from ...blender.records import PetrichorRecord
-from ...blender.write import images
-from ...nodes.builder import Out, Tree
+from ...blender.write import curves, images
+from ...nodes.builder import IS_MANAGED, Out, Tree
 from .sim.hulls import SIDE
+
+_THERE = "Shows: "  # before a boat's name, as that of a parameter
 
 # An object, the rows that take its space to its hull's map, and that map's place in the image `hulls`.
 Boat = tuple[bpy.types.Object, list[list[float]], int]
@@ -58,5 +62,18 @@ def inside(t: Tree, record: PetrichorRecord, boats: list[Boat]) -> Out | float:
         least, most, _ = t.add(
             "ShaderNodeTexImage", uv, options={"image": image, "extension": "EXTEND"}
         ).parts()
-        found = t.math("MAXIMUM", found, (height > least) * (height < most))
+        is_there = t.parameter(_THERE + obj.name_full, 1.0)
+        found = t.math("MAXIMUM", found, (height > least) * (height < most) * is_there)
     return found
+
+
+def follow(tree: bpy.types.NodeTree, shown: Container[bpy.types.Object]) -> None:
+    """So that a boat which is hidden or deleted leaves no hole. The tree was built with `inside`."""
+    switches = [node.outputs[0] for node in tree.nodes if str(node.get(IS_MANAGED)).startswith(_THERE)]
+    places = [node for node in tree.nodes if isinstance(node, bpy.types.ShaderNodeTexCoord)]
+    for switch, node in zip(switches, places, strict=False):
+        if node.object not in shown:
+            switch.driver_remove("default_value")
+            switch.default_value, node.object = 0, None  # type: ignore[attr-defined]
+        elif not curves.is_driven(switch, "default_value"):
+            curves.drive(switch, "default_value", "1-hidden", hidden=(node.object, "hide_render"))

@@ -53,6 +53,8 @@ class WaterLook(RipplesLook[WaterRipples]):
             findings["wetted"].tolist() if findings and self.effect.props.wet_band and self.displaces else []
         )
         wet_band.show(record, facts, afloat, wetted, float(findings.get("wet_to", 0)) + 0.5)
+        if afloat:
+            self.drop_strays(surface.scene)
         self._fit_caustics(surface, rows)
         self.sync(surface.scene)
 
@@ -68,7 +70,10 @@ class WaterLook(RipplesLook[WaterRipples]):
                         t.feed(node.inputs[name], maps[name])
 
     def drop_strays(self, scene: bpy.types.Scene) -> None:
-        wet_band.drop(self.effect.record, rendered.objects(scene))
+        record, shown = self.effect.record, rendered.objects(scene)
+        wet_band.drop(record, shown)
+        if record.reader:
+            boats.follow(record.reader, shown)
 
     def retimed(self, context: bpy.types.Context) -> None:
         riding.renew(context)

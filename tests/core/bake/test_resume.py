@@ -176,7 +176,7 @@ def cut_the_checkpoint(obj):
 def take_an_array_out(obj):
     path = stored(obj)
     with np.load(path) as archive:
-        arrays = {name: values for name, values in archive.items() if name != "waves"}
+        arrays = {name: values for name, values in archive.items() if name != "waves/whole/0/waves"}
     with path.open("wb") as file:
         np.savez(file, **arrays)
 

@@ -134,3 +134,16 @@ def test_what_cannot_float_is_refused_and_left_alone(scene, fault, words):
     with pytest.raises(RuntimeError, match=words):
         ops.add_float()
     assert studio.census() == before and not obj.constraints
+
+
+def test_a_selection_floats_and_children_ride_with_their_parent(scene):
+    scene.frame_end = 2
+    pond()
+    crate, raft, mast = (
+        box(name, (x, 0, 1), (0.3, 0.3, 0.3)) for name, x in (("Crate", -1), ("Raft", 1), ("Mast", 0))
+    )
+    mast.parent = raft
+    for obj in scene.objects:
+        obj.select_set(obj in (crate, raft, mast))
+    ops.add_float(selected=True)
+    assert [bool(obj.constraints) for obj in (crate, raft, mast)] == [True, True, False]

@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 
 import effects
+import outdoors
 import studio
 from bl_ext.user_default.petrichor.addon.bake import batch
+from bl_ext.user_default.petrichor.addon.bake.preview import Preview
+from bl_ext.user_default.petrichor.addon.blender.write import images
 from bl_ext.user_default.petrichor.addon.ui import layers, refresh
 from stage import activate, box, mesh, paint, sky, terrain
 from subjects import look_down
@@ -234,3 +237,46 @@ def test_spray_and_foam_render_without_the_extension_and_remove_takes_them(scene
     scene.frame_set(1)
     bpy.data.images.remove(bpy.data.images["Render Result"])
     assert studio.census() == before
+
+
+@pytest.mark.parametrize("how", ["hidden", "deleted"])
+def test_a_boat_that_has_gone_leaves_no_hole(scene, how):
+    boat = open_boat()
+    sky((1, 1, 1))
+    water(6, 32)
+    look_down(side=3)
+    if how == "hidden":
+        boat.hide_render = True
+    else:
+        activate(boat)
+        bpy.ops.object.delete()
+        layers.cover_with_weather(scene)
+    assert studio.render(size=12)[5:7, 4:8].mean() < 0.2
+
+
+def test_a_lake_previews_its_windows_and_a_copy_has_maps_of_its_own(scene):
+    rolling((0, 0, 0), (0.4, 0, 0), 6)
+    lake, places = water(40, breeze=0), grid(np.linspace(-0.4, 0.6, 8), np.linspace(-0.4, 0.4, 8))
+    live = Preview(bpy.context, studio.effect(lake))
+    for frame in range(2, 7):
+        scene.frame_set(frame)
+        live.advance(bpy.context)
+    assert images.values_of(lake.petrichor.effects[0].maps["near"].image)[..., 2].max() > 1e-3
+    live.close()
+    studio.bake(lake, 6)
+    baked = studio.heights_at(lake, places, 6)
+    bpy.ops.object.duplicate()
+    twin = bpy.context.object
+    activate(lake)
+    ops.free_bake()
+    assert np.abs(studio.heights_at(lake, places, 6)).max() < 1e-5 < 0.1 * rms(baked)
+    assert studio.heights_at(twin, places, 6) == pytest.approx(baked, abs=1e-5)
+
+
+def test_foam_has_a_mask(scene):
+    rolling((-1.5, 0, 0), (1, 0, 0), 12, 0.3)
+    studio.bake(water(4, 48, spray=0), 12)
+    scene.frame_set(12)
+    look_down(side=4)
+    mask = outdoors.mask("foam", size=20)
+    assert mask[7:13, 3:12].mean() > 0.15 and not mask[:2].any()

@@ -1,8 +1,8 @@
 """Reads the height of baked water from its files, as its modifiers add it up."""
 
+import functools
 from pathlib import Path
 
-import bpy
 import numpy as np
 
 from ....arrays import Array, transform
@@ -10,7 +10,6 @@ from ....bake import checkpoint, exr
 from ....bake.cache import folders, paths
 from ....blender.read import mesh
 from ....blender.records import PetrichorRecord
-from ....blender.write import playback
 from ....nodes import chart
 from ..sim import breeze, windows
 
@@ -44,14 +43,15 @@ class Heights:
             np.array(record.size) * record.texel * metres,
         )
         self._findings = checkpoint.read_arrays(folder / folders.FINDINGS) or {}
+        self._read = functools.lru_cache(8)(exr.read)
 
-    def __call__(self, scene: bpy.types.Scene, points: Array) -> Array:
-        """In metres, at points of the water's own space, in the scene's present frame."""
+    def __call__(self, frame: int, points: Array) -> Array:
+        """In metres, at points of the water's own space."""
         frames, uv = self._record.frames, transform(self._rows, points)[:, :2]
-        frame = min(max(playback.baked_frame(self._record, scene), frames[0]), frames[-1])
+        frame = min(max(frame, frames[0]), frames[-1])
 
         def read(name: str) -> Array | None:
-            return exr.read(self._folder / paths.file_name(name, frame, frames))
+            return self._read(self._folder / paths.file_name(name, frame, frames))
 
         found = _sampled(read("height"), uv)[:, 0]
         if "breeze" in self._names:

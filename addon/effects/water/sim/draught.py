@@ -70,7 +70,7 @@ class Draught:
                     weights=np.roll(np.append(weights, 0), is_late),
                     rates=np.append(_RATES, 0),
                     heights=(*ranges[0], *ranges[1]),
-                    low=low,
+                    origin=low,
                 )
         level.stirred = level.stirred if is_late else union(level.stirred, box)
         self._boxes = [union(each, box) for each in self._boxes]

@@ -1,6 +1,6 @@
 """Where water ends, at its outline and at whatever stands in it, and how deep it is."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import product
 
 import numpy as np
@@ -34,20 +34,26 @@ class Shores:
         self._wet = chart.places.read()[..., 3] > 0.75
         self._outside = np.zeros_like(self._wet) if is_open else ~self._wet
         self._outline = _outline(self._outside, chart.texel)
-        self._standing: list[tuple[Shape, Array]] = []  # each body and its matrix, when walls were built
+        self._standing: list[
+            tuple[Shape | None, Array]
+        ] = []  # each body and its matrix, when walls were built
         self._low, self._high = chart.low, chart.high
         self.bed, self.dry, self.barriers = np.full((1, 1), np.nan, "f4"), self._outside, self._outline
 
-    def update(self, standing: Sequence[Motion], plane: Plane) -> bool:
-        """Starts again if the bodies that stand in or under the water have changed, and says if so."""
+    def update(self, standing: Sequence[Motion], boats: Container[Motion], plane: Plane) -> bool:
+        """Starts again if the bodies that stand in or under the water have changed, and says if so.
+
+        Those that are `boats` are no bed.
+        """
         if len(standing) == len(self._standing) and all(
-            body.later is shape and np.allclose(body.end, matrix, 0, self._contact_depth)
+            body.later is (shape or body.earlier) and np.allclose(body.end, matrix, 0, self._contact_depth)
             for body, (shape, matrix) in zip(standing, self._standing, strict=True)
         ):
             return False
         self._standing = [(body.later, body.end) for body in standing]
         size = plane.reduced(1024)
-        self.bed = -heights_of(standing, plane.to_pixels(size), size, SWASH, -DEEP)
+        beds = [body for body in standing if body not in boats]
+        self.bed = -heights_of(beds, plane.to_pixels(size), size, SWASH, -DEEP)
         crossing = [
             body for body in standing if plane.box(body)[1, 2] > 0 and not self._surrounds_water(body)
         ]
@@ -132,10 +138,9 @@ class Shores:
         found = {"bed": self.bed, "dry": self.dry, "barriers": self.barriers, "matrices": matrices}
         return found | nested(contact=self._contact.state())
 
-    def restore(self, state: State, standing: Sequence[Motion]) -> None:
-        """`standing` is what `update` was last given."""
+    def restore(self, state: State) -> None:
         self.bed, self.dry, self.barriers = state["bed"], state["dry"], state["barriers"]
-        self._standing = list(zip((body.later for body in standing), state["matrices"], strict=True))
+        self._standing = [(None, matrix) for matrix in state["matrices"]]
         self._contact.restore(part_of(state, "contact"))
 
     def _covered(self, bodies: Sequence[Motion]) -> Array:

@@ -104,7 +104,8 @@ class Water:
         landing, taps, others = self._splashes.in_frame(frame, on_map, self._lap_time)
         bodies = self._levelled(frame.bodies)
         standing, moving = self._sorted(list(bodies.values()))
-        shores_are_new = self._shores.update(self.hulls.closed(standing, self.plane), self.plane)
+        closed = self.hulls.closed(standing, self.plane)
+        shores_are_new = self._shores.update(closed, set(closed) - set(standing), self.plane)
         if not self._steps:
             self._start(self._shores.shoals)
         self._fit(frame, shores_are_new)
@@ -297,11 +298,11 @@ class Water:
             float(clock[2]),
             clock[3:],
         )
+        self.plane = Plane(self._chart)
         self._start(bool(state["shoals"]))
         for name, part in self._parts().items():
             part.restore(part_of(state, name))
-        standing, _ = self._sorted(list(self._levelled(frame.bodies).values()))
-        self._shores.restore(part_of(state, "shores"), self.hulls.closed(standing, self.plane))
+        self._shores.restore(part_of(state, "shores"))
         self._fit(frame, True)
         self._height = self.waves.height((1 + math.cos(math.pi * self._frames / (self._loop or 1))) / 2)
         if self._rings:
