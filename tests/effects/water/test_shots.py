@@ -13,7 +13,7 @@ from bl_ext.user_default.petrichor.addon.bake.preview import Preview
 from bl_ext.user_default.petrichor.addon.blender.write import images
 from bl_ext.user_default.petrichor.addon.ui import layers, refresh
 from stage import activate, box, mesh, paint, sky, terrain
-from subjects import look_down
+from subjects import apart, clean, look_down
 from waves import rms
 
 ops = bpy.ops.petrichor
@@ -280,3 +280,63 @@ def test_foam_has_a_mask(scene):
     look_down(side=4)
     mask = outdoors.mask("foam", size=20)
     assert mask[7:13, 3:12].mean() > 0.15 and not mask[:2].any()
+
+
+def turned_and_stretched():
+    made = studio.plane(2, location=(6, -4, 0), rotation=(0, 0, 0.6))
+    made.scale = 20, 12, 3
+    return made
+
+
+def round_lake():
+    bpy.ops.mesh.primitive_circle_add(radius=20, fill_type="NGON", location=(3, 2, 0))
+    return bpy.context.object
+
+
+def upside_down():
+    return studio.plane(40, rotation=(np.pi, 0, 0))
+
+
+def in_centimetres():
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    return studio.plane(4000)
+
+
+def wake_on(make):
+    lake = activate(make())
+    ops.add_ripples(resolution=160)
+    lake.petrichor.ripples.breeze, metres = 0, bpy.context.scene.unit_settings.scale_length
+    rolling((0, 0, 0), (0.4 / metres, 0, 0), 9, 0.3 / metres)
+    studio.bake(lake, 9)
+    return studio.heights_at(lake, np.array(grid(*[np.linspace(-0.7, 0.9, 14)] * 2)) / metres, 9) * metres
+
+
+plain_wake = clean(lambda: wake_on(lambda: studio.plane(40)))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        turned_and_stretched,
+        round_lake,
+        upside_down,
+        in_centimetres,
+        lambda: box("Slab", (0, 0, -1), (40, 30, 2)),
+    ],
+)
+def test_a_lake_has_the_same_fine_waves_however_it_is_made(make):
+    expected = plain_wake()
+    assert apart(wake_on(make), expected) < 0.15
+
+
+def test_a_thin_wall_stops_a_lake_s_fine_waves(scene):
+    box("Wall", (0.5, 0, 0), (0.02, 50, 1))
+    rolling((-0.3, 0, 0), (0.2, 0, 0), 12)
+    lake = water(40, 160, breeze=0, spray=0)
+    studio.bake(lake, 24)
+    near, far = (
+        rms(studio.heights_at(lake, grid(0.5 + side * np.linspace(0.15, 1, 9), np.linspace(-1, 1, 9)), 24))
+        for side in (-1, 1)
+    )
+    print(f"beyond a wall on a lake: {far / near:.1%}")
+    assert far < 0.05 * near
