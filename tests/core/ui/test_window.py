@@ -44,6 +44,10 @@ def test_snow_is_previewed_and_drawn_in_and_bakes_the_same_headless(tmp_path):
     assert effects.same(effects.files(ground), in_the_window)
 
 
+def test_a_crate_is_floated_by_a_click(tmp_path):
+    perform("water", tmp_path)
+
+
 def test_a_selection_takes_two_effects_and_is_baked_and_cleared_by_clicks(tmp_path):
     perform("several", tmp_path)
 

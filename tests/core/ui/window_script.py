@@ -132,6 +132,21 @@ def weather():
     yield from picture("camera")
 
 
+def water():
+    """A crate is floated on a lake, and that is baked."""
+    yield from begin(3)
+    bpy.ops.mesh.primitive_plane_add(size=12)
+    lake = active()
+    bpy.ops.petrichor.add_ripples(resolution=64)
+    yield from picture("water")
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(0, 0, 2))
+    yield from click("add_float")
+    yield from until(lambda: active().matrix_world.translation.z < 0.3)
+    yield from click("petrichor.bake_all")
+    yield from until(lambda: lake.petrichor.effects[0].baked and len(active().constraints) == 3)
+    yield from picture("float")
+
+
 def lens():
     _, space = yield from begin(3)
     yield from click("add_lens")
