@@ -49,7 +49,7 @@ def _inputs(
     metres, needs = units.metres(scene), effect.dependencies(scene)
     margin = np.array([[-1], [1]]) * (needs.stale_radius + 0.01 / metres)
     margin = margin + _SHELTERING * needs.is_sheltered / metres
-    margin[0, 2] -= needs.stale_depth / metres
+    margin[0, 2] -= needs.stale_depth / metres * (version > 1)  # Water had no bed then.
     box = None if visited is None else np.array(visited) / metres + margin
     digests = yield from fingerprint.read(effect, scene, box, version)
     return {"blender": list(bpy.app.version[:2]), "digest": version, "visited": visited, **digests}

@@ -19,8 +19,10 @@ from ...surface.simulation import Simulation
 from ..waves.effect import Ripples
 from ..waves.settings import PetrichorRipples
 from .floating import riding
+from .sim.plane import unevenness
+from .sim.settings import WaterSettings
 from .sim.shores import DEEP
-from .sim.water import Water, WaterSettings, unevenness
+from .sim.water import Water
 
 _FLAT = 0.01  # the share of its longer side by which water may stray from a plane
 _SHELTER_SIDE = 96
@@ -134,9 +136,7 @@ class WaterRipples(Ripples[WaterSettings]):
 
     def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
         lamps = [self._lamp(scene)] * self.props.caustics
-        return Dependencies(
-            0.0, lamps, bool(self.weather(scene)), stale_depth=DEEP * ("shore" in self.record.maps)
-        )
+        return Dependencies(0.0, lamps, bool(self.weather(scene)), stale_depth=DEEP)
 
     def _lamp(self, scene: bpy.types.Scene) -> bpy.types.Object | None:
         lights = {obj: obj.data for obj in scene.objects if not obj.hide_render}

@@ -24,6 +24,7 @@ from .sim.wetting import MOST
 _PREFIX = "wets "  # of a film's name among the water's outputs
 _WADER = "petrichor_wader"
 _WICKED = 0.022  # m above the waves that water creeps
+_ASIDE = 0.004  # m
 _UNDER = 0.3  # m of depth in which the darkness gives way to the water's own colour
 
 _GEOMETRY = Socket("Geometry", "Geometry", "The surface")
@@ -56,6 +57,9 @@ def film(t: Tree, inputs: Out) -> list[Out]:
     near = t.add(
         "GeometryNodeSetMaterial", store(t, near, "FACE", _WADER, inputs["Row"]), material=inputs["Material"]
     )
+    # A viewport looks from anywhere, so there it stands off the surface too.
+    aside = t.add("GeometryNodeIsViewport") * _ASIDE / inputs["Up"].length()
+    near = t.add("GeometryNodeSetPosition", near, offset=t.add("GeometryNodeInputNormal") * aside)
     return [points.nearer_the_camera(t, near)]
 
 

@@ -8,7 +8,8 @@ import pytest
 
 import effects
 import studio
-from bl_ext.user_default.petrichor.addon.effects.water.sim.water import Water, WaterSettings
+from bl_ext.user_default.petrichor.addon.effects.water.sim.settings import WaterSettings
+from bl_ext.user_default.petrichor.addon.effects.water.sim.water import Water
 from bl_ext.user_default.petrichor.addon.gpu import program, source
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
 from shapes import flat_chart

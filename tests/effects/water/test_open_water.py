@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.petrichor.addon.effects.water.sim import breeze
-from bl_ext.user_default.petrichor.addon.effects.water.sim.water import Water, WaterSettings
+from bl_ext.user_default.petrichor.addon.effects.water.sim.settings import WaterSettings
+from bl_ext.user_default.petrichor.addon.effects.water.sim.water import Water
 from shapes import ball, box, flat_chart, hull, moving
 from waves import frames, last, rms, tap
 

@@ -340,3 +340,12 @@ def test_a_thin_wall_stops_a_lake_s_fine_waves(scene):
     )
     print(f"beyond a wall on a lake: {far / near:.1%}")
     assert far < 0.05 * near
+
+
+def test_a_bake_goes_out_of_date_when_its_bed_moves(scene):
+    bed = box("Bed", (0, 0, -1), (3, 3, 0.2))
+    pond = water(2, 32)
+    studio.bake(pond, 2)
+    assert not studio.status(pond).out_of_date
+    bed.location.z = -0.5
+    assert studio.status(pond).out_of_date

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bl_ext.user_default.petrichor.addon.effects.water.sim.settings import WaterSettings
 from bl_ext.user_default.petrichor.addon.effects.water.sim.shores import SWASH
-from bl_ext.user_default.petrichor.addon.effects.water.sim.water import Water, WaterSettings
+from bl_ext.user_default.petrichor.addon.effects.water.sim.water import Water
 from bl_ext.user_default.petrichor.addon.surface import rainfall
 from bl_ext.user_default.petrichor.addon.surface.sweep import Shape
 from shapes import ball, box, flat_chart, hull, moving

@@ -22,7 +22,7 @@ from ....surface.simulation import StepInput
 from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ...waves.sim import splashes
-from ...waves.sim.wading import Wading, split_still_and_moving
+from ...waves.sim.wading import Wading, moving_near
 
 _STEP = Pass("membrane/step.glsl")
 _PUSH = Pass("membrane/push.glsl")
@@ -67,7 +67,7 @@ class Membrane:
     def step(self, frame: StepInput, settings: MembraneSettings) -> None:
         self._settings = settings
         landing, taps, others = self._splashes.in_frame(frame, settings, self._time)
-        _, moving = split_still_and_moving(others, self._chart)
+        moving = moving_near(others, self._chart)
         if frame.seconds > 0:
             self._time += frame.seconds
             (self._run_classic if self._classic else self._run)(frame.seconds, landing, moving)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....arrays import Array, transform, unit
+from ....arrays import Array, area_vectors, transform, unit
 from ....surface.chart import GUTTER, Chart
 from ....surface.fingers import bvh_tree
 from ....surface.sweep import Motion, Shape
@@ -60,3 +60,10 @@ class Plane:
         """The size of a map over the whole chart that has no more texels than this along a side."""
         width, height = np.ceil(self.size * min(longest / self.size.max(), 1)).astype(int).tolist()
         return width, height
+
+
+def unevenness(triangles: Array) -> float:
+    """How far (T, 3, 3) triangles stray from a plane, as a share of their longest extent."""
+    vectors, points = area_vectors(triangles), triangles.reshape(-1, 3)
+    normal = np.linalg.eigh(vectors.T @ unit(vectors))[1][:, 2]
+    return float(np.ptp(points @ normal) / max(np.ptp(points, axis=0).max(), 1e-30))

@@ -14,11 +14,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from ....arrays import Array, area_vectors, unit
+from ....arrays import Array
 from ....gpu.field import Field
 from ....gpu.passes import Pass
 from ....surface.chart import Chart
@@ -36,6 +36,7 @@ from .disturbances import Disturbances
 from .foam import Foam
 from .hulls import Hulls
 from .plane import Plane
+from .settings import WaterSettings
 from .waves import Waves, visited_side
 from .wetting import Wetting
 
@@ -44,36 +45,6 @@ _SHORE = Pass("water/shore.glsl")
 _LEAD_IN = 1.0  # s of rain before the first frame
 _LEAD_IN_STEPS = 12
 _SHORE_TEXELS = 256
-
-
-@dataclass(frozen=True)
-class WaterSettings(splashes.Sources):
-    depth: float = 2.0  # m, where there is no bed
-    lifetime: float = 4.0  # s in which a wave falls to 1/e of its height, viscosity apart
-    viscosity: float = 1e-6  # m²/s
-    tension: float = 0.0728  # N/m
-    substeps: int = 0  # in a frame; 0 is one
-    frame_seconds: float = 1 / 24
-    caustics: bool = False
-    light: Array | None = None  # the way that light travels; with none, the floor is lit evenly
-    spray: float = 1.0
-    foam: float = 1.0
-    wind: tuple[float, ...] = (0.0, 0.0, 0.0)  # m/s
-    floats: tuple[str, ...] = ()  # the names of owners that ride on the water, and so are no shore
-    # These are fixed for the whole run.
-    absorb: bool = False  # whether waves leave through the outline
-    loop: int = 0  # frames after which rain and wind repeat, or 0
-    is_wide: bool = False  # whether it has windows
-    has_rings: bool = False  # whether rain falls on a tile, and not on the map
-    fetch: float = 0.0  # m over which wind has blown, or 0 if there can be none
-    thickness: float = 0.0  # m, of water that is a solid
-
-
-def unevenness(triangles: Array) -> float:
-    """How far (T, 3, 3) triangles stray from a plane, as a share of their longest extent."""
-    vectors, points = area_vectors(triangles), triangles.reshape(-1, 3)
-    normal = np.linalg.eigh(vectors.T @ unit(vectors))[1][:, 2]
-    return float(np.ptp(points @ normal) / max(np.ptp(points, axis=0).max(), 1e-30))
 
 
 class Water:

@@ -35,13 +35,10 @@ def travel(body: Motion) -> float:
     return float(np.linalg.norm(transform(body.end, after) - transform(body.start, before), axis=1).max())
 
 
-def split_still_and_moving(bodies: Sequence[Motion], chart: Chart) -> tuple[list[Motion], list[Motion]]:
-    """The still bodies and the moving ones, among those whose boxes meet the surface's."""
-    groups: tuple[list[Motion], list[Motion]] = ([], [])
-    for body in bodies:
-        if (body.low <= chart.high).all() and (body.high >= chart.low).all():
-            groups[bool(travel(body) > STILL_TRAVEL * chart.texel)].append(body)
-    return groups
+def moving_near(bodies: Sequence[Motion], chart: Chart) -> list[Motion]:
+    """The moving bodies whose boxes meet the surface's."""
+    near = (body for body in bodies if (body.low <= chart.high).all() and (body.high >= chart.low).all())
+    return [body for body in near if travel(body) > STILL_TRAVEL * chart.texel]
 
 
 def width(body: Motion) -> float:
