@@ -94,8 +94,8 @@ def test_blender_asset_tracer_packs_every_frame(scene, tmp_path):
         return {path.parts[-2:]: path.read_bytes() for path in folder.rglob("*.exr")}
 
     written = frames_in(file.parent) | frames_in(tmp_path / "scratch disk")
-    # Thirteen maps, each with three frames and the untouched surface, and rain's base.
-    assert len(written) == 53 and frames_in(tmp_path / "pack") == written and "MISSING" not in said
+    # Sixteen maps, each with three frames and the untouched surface, and rain's base.
+    assert len(written) == 65 and frames_in(tmp_path / "pack") == written and "MISSING" not in said
     shutil.rmtree(file.parent)
     shutil.rmtree(tmp_path / "scratch disk")
     assert np.abs(on_a_bare_machine(tmp_path / "pack" / "shot.blend", 2) - here).max() < 1e-3

@@ -117,9 +117,9 @@ class WaterRipples(Ripples[WaterSettings]):
 
     def findings(self, surface: Surface, simulation: Simulation[WaterSettings], is_live: bool) -> Findings:
         assert isinstance(simulation, Water)
-        return simulation.findings() | {
-            "to_object": np.linalg.inv(surface.from_object) @ simulation.plane.to_surface
-        }
+        found = simulation.findings()
+        found["spray"]["birth"] -= self.run_up * units.step_seconds(surface.scene)
+        return found | {"to_object": np.linalg.inv(surface.from_object) @ simulation.plane.to_surface}
 
     def _weathered(self, surface: Surface) -> dict[str, Any]:
         sky = self.weather(surface.scene)

@@ -349,3 +349,16 @@ def test_a_bake_goes_out_of_date_when_its_bed_moves(scene):
     assert not studio.status(pond).out_of_date
     bed.location.z = -0.5
     assert studio.status(pond).out_of_date
+
+
+def test_spray_keeps_its_time_after_a_run_up(scene):
+    counts = []
+    for run_up in (0, 5):
+        studio.new_file()
+        studio.key(studio.sphere(0.1), "location", {2: (0, 0, 0.2), 6: (0, 0, -0.8)})
+        pond = water(2, 32)
+        pond.petrichor.run_up = run_up
+        studio.bake(pond, 6)
+        spray = pond.petrichor.effects[0].outputs["Spray"].object
+        counts.append([len(studio.evaluated_points(spray, frame)) for frame in (2, 5)])
+    assert counts[0][0] == counts[1][0] == 0 and counts[1][1] == pytest.approx(counts[0][1], rel=0.15) != 0

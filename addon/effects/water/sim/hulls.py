@@ -17,7 +17,7 @@ MOST = 8  # whose insides are kept clear
 _LEAST_SHARE = 0.4  # of what a boat covers that is hollow. An island with a pond in it has less
 _MOST_SHARE = 0.5  # of the water's length and width. A larger hollow is a tub that holds the water
 _SHORTEST = 0.03  # m
-_TRIED = 64  # shapes in a bake
+_TRIED = 400  # shapes in a bake
 
 
 @dataclass(frozen=True)

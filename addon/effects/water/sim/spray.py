@@ -62,7 +62,7 @@ def jet(random: np.random.Generator, hit: Impact, amount: float) -> Array:
 def bow(random: np.random.Generator, line: Waterline, start: float, seconds: float, amount: float) -> Array:
     """Thrown up along the body wherever that pushes fast, and away from it, so that it is not overtaken."""
     speeds = line.speeds
-    expected = amount * 9000 * line.lengths * (speeds - line.breaking_speed).clip(0, 6) ** 0.8 * seconds
+    expected = amount * 11_000 * line.lengths * (speeds - line.breaking_speed).clip(0, 6) ** 0.6 * seconds
     places, which = line.scatter(random, expected * min(_MOST_AT_ONCE / 6 / max(expected.sum(), 1), 1))
     count, speed, normal, velocity = (
         len(which),
@@ -77,7 +77,9 @@ def bow(random: np.random.Generator, line: Waterline, start: float, seconds: flo
     launch = normal * speed * random.uniform(0.72, 1.0, (count, 1)) + 0.25 * velocity
     way = along * 0.9 + unit(normal * _LEVEL) * 0.3 + _UP * (0.6 - 1.1 * normal[:, 2:])
     launch += (way + random.normal(0, 0.1, (count, 3))) * vigour * speed / (1 + speed / 10)
-    size = 0.002 + 0.001 * min(float(line.lengths.sum()), 16) ** 0.5
+    # Against a leg, water runs up as it does against a post, and even slow drops are flung clear.
+    launch[:, 2] += (0.9 * vigour[:, 0] * random.random(count)) * (normal[:, 2] > -0.5)
+    size = 0.003 + 0.00075 * min(float(line.lengths.sum()), 16) ** 0.5
     places -= velocity * _LEVEL * (1 - late) * seconds
     return _drops(random, places, launch, start + late[:, 0] * seconds, size)
 
