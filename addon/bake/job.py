@@ -21,7 +21,7 @@ from .differences import Differences
 from .map_files import MapFiles
 from .runner import Runner, SceneSnapshot, Step
 from .trace import Trace
-from .writer import Writer
+from .writer import Buffer, Writer
 
 CHECKPOINT_EVERY = 30.0  # s, or longer where writing one would take over a twentieth of the time
 
@@ -155,10 +155,14 @@ class Job:
                 run.surface.layout.grid,
             )
             checkpoint.write_arrays(folder / folders.FINDINGS, self._findings)
+            finals = effect.final_maps(run.simulation)
+            for name, values in finals.items():
+                path = folder / paths.file_name(name, self._frames[-1], self._frames)
+                self._writer.write(path, Buffer(np.ascontiguousarray(values[::-1])), image_files.ZIP)
             facts = {
                 "effect": effect.spec.id,
                 "object": effect.object.name,
-                "maps": list(showing.with_base(effect, run.maps())),
+                "maps": [*showing.with_base(effect, run.maps()), *finals],
                 "size": grid.size,
                 "texel": grid.texel,
                 "inputs": status.inputs(self._context.scene, effect, self._visited.tolist()),

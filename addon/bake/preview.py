@@ -8,6 +8,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from ..arrays import Array
 from ..blender import records
 from ..blender.kinds import Simulated
 from ..blender.read import units
@@ -74,6 +75,7 @@ class Preview:
         scene = context.scene
         self.effect, self.note = effect, ""
         self._shown: dict[str, _Shown] = {}
+        self._finals: dict[str, tuple[Array, Field]] = {}
         every = 1 + (scene.frame_end - scene.frame_start) // _MAX_IN_PREPASS
         self._run = showing.show_still(
             context, effect, live=range(scene.frame_start, scene.frame_end + 1, every)
@@ -89,9 +91,9 @@ class Preview:
         self._steps = Steps(run.effect)
         self._steps.make(run.still(_coarser(self.surface.layout.grid)), None, 0.0)
         self.note = ""
-        if self.surface.layout.grid.cropped:
+        if self.effect.spec.export_map and self.effect.spec.export_map not in run.maps():
             self.note = say(
-                "On large ground, the preview shows marks only near the paths of bodies. A bake shows all"
+                "On large ground, the preview shapes the mesh only near the paths of bodies. A bake does all"
             )
         if self._frame != scene.frame_start:
             self.note = say(
@@ -123,9 +125,14 @@ class Preview:
         self._show()
 
     def _show(self) -> None:
-        for name, field in self._run.maps().items():
+        maps, relief = self._run.maps(), self.effect.spec.export_map
+        for name, values in self.effect.final_maps(self._run.simulation).items():
+            if name not in self._finals or self._finals[name][0] is not values:
+                self._finals[name] = values, Field.from_array(values)
+        for name, field in (maps | {name: field for name, (_, field) in self._finals.items()}).items():
             # Maps that only tint the surface can do with a quarter of the texels.
-            by = 2 if name != self.effect.spec.export_map and min(field.size) > _FINEST_TINT else 1
+            is_tint = name != relief and (not relief or relief in maps)
+            by = 2 if is_tint and min(field.size) > _FINEST_TINT else 1
             image = images.ensure_image(self.effect.record, name)
             if name not in self._shown or self._shown[name].sizes != (field.size, images.size_of(image)):
                 self._shown[name] = _Shown(image, field.size, by)

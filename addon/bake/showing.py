@@ -6,6 +6,7 @@ from collections.abc import Collection
 from itertools import chain
 
 import bpy
+import numpy as np
 
 from ..blender import kinds, records
 from ..blender.effect import Findings
@@ -68,6 +69,8 @@ def show_still(
             runner.still()
             maps = with_base(effect, runner.maps())
             stills = {name: exr.encode(readback.read(field)) for name, field in maps.items()}
+            for name, values in effect.final_maps(runner.simulation).items():
+                stills[name] = exr.encode(np.ascontiguousarray(values[::-1]))
         ownership.make_own(effect.object)
         findings = effect.findings(runner.surface, runner.simulation, bool(live))
         attach(runner, guide, stills, findings, bool(live))

@@ -6,7 +6,7 @@ from ..arrays import Array
 from ..blender import kinds
 from ..blender.kinds import Simulated
 from ..blender.write import images
-from . import differences
+from . import heights
 from .cache import links
 
 _SIDE = 256
@@ -16,16 +16,14 @@ def draw(effect: Simulated, frame: int) -> Array:
     """Square RGBA, bottom row first. It is empty where the map cannot be read."""
     record, picture = effect.record, np.zeros((_SIDE, _SIDE, 4), np.float32)
     entry, folder = record.maps.get(effect.spec.export_map), links.folder_in_use(record)
-    if not entry or not entry.image:
-        return picture
-    if folder:
+    if folder and effect.spec.export_map:
         frames = record.frames
-        values = differences.read(folder, entry.name, min(max(frame, frames.start - 1), frames[-1]), frames)
+        relief = heights.reader(effect, folder, _SIDE)(min(max(frame, frames.start - 1), frames[-1]))
     else:
-        values = images.values_of(entry.image)
-    if values is None:
+        values = images.values_of(entry.image) if entry and entry.image else None
+        relief = None if values is None else kinds.look_of(effect).heights(values)
+    if relief is None:
         return picture
-    relief = kinds.look_of(effect).heights(values)
     scale = _SIDE / max(relief.shape)
     rows, columns = (
         ((np.arange(max(round(side * scale), 2)) + 0.5) / scale).clip(0, side - 1).astype(int)

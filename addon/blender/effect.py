@@ -213,6 +213,10 @@ class SimulatedEffect(Effect[Props], Generic[Props, Settings], abc.ABC):
         """A bake keeps them, so that it can be shown without the simulation."""
         return {}
 
+    def final_maps(self, simulation: Simulation[Settings]) -> dict[str, Array]:
+        """Half floats that serve every frame so far, bottom row first. Names end in `playback.FINAL`."""
+        return {}
+
     @property
     def run_up(self) -> int:
         """Frames before the bake's first. A loop comes round to its own start, so it has none."""

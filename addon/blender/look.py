@@ -1,8 +1,9 @@
 """How an effect shows: its materials, and what depends on the layout of its maps."""
 
 import abc
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import bpy
@@ -72,8 +73,15 @@ class Look(Generic[Shown], abc.ABC):
     def check_export(self) -> None:
         """Refuses maps that cannot be laid out flat."""
 
-    def map_windows(self) -> Array | None:
-        """If the map covers only parts of the surface, each one's offset and two corners in texels."""
+    def height_reader(self, folder: Path, side: int) -> Callable[[int], Array | None] | None:
+        """For a bake that has no `export_map`: gives a frame's heights, about `side` texels long."""
+        return None
+
+    def map_windows(self, size: tuple[int, int]) -> Array | None:
+        """If heights of this size cover only parts of the surface, those parts, (K, 4, 2).
+
+        Each has a scale and an offset from the chart's UVs to texels, and its lower and upper corners.
+        """
         return None
 
     def reload(self, scene: bpy.types.Scene) -> None:

@@ -37,6 +37,13 @@ class Tiling:
         bits = int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
         return Region(self, bits << bottom * self.stride)
 
+    def grown_bits(self, region: "Region", steps: int) -> int:
+        bits = region.bits
+        for _ in range(steps):
+            bits |= bits << self.stride | bits >> self.stride
+            bits = (bits | bits << 1 | bits >> 1) & self.all_bits
+        return bits
+
     def from_indices(self, indices: Array) -> "Region":
         """The region with these `Region.indices`."""
         mask = np.zeros(self.size[::-1], bool)
@@ -67,11 +74,8 @@ class Region:
         return self if bits == self.bits else Region(self.tiles, bits)
 
     def grown(self, texels: float) -> "Region":
-        bits, tiles = self.bits, self.tiles
-        for _ in range(min(math.ceil(texels / tiles.side), max(tiles.size))):
-            bits |= bits << tiles.stride | bits >> tiles.stride
-            bits = (bits | bits << 1 | bits >> 1) & tiles.all_bits
-        return self._with(bits)
+        steps = min(math.ceil(texels / self.tiles.side), max(self.tiles.size))
+        return self._with(self.tiles.grown_bits(self, steps)) if self and steps else self
 
     @functools.cached_property
     def mask(self) -> Array:

@@ -146,6 +146,16 @@ def read_map(
     return [blend(now[index], following[index]) for index in range(outputs)]
 
 
+def read_image(uv: Out, image: bpy.types.Image, **options: str) -> tuple[Out, Out]:
+    """Its colour as a vector, and its alpha, in shader nodes or in Geometry Nodes."""
+    t, options = uv.tree, {"extension": "EXTEND", **options}
+    if t.tree.type == "GEOMETRY":
+        node = t.add("GeometryNodeImageTexture", image, uv, options=options)
+    else:
+        node = t.add("ShaderNodeTexImage", uv, options={"image": image, **options})
+    return node * (1.0, 1.0, 1.0), node["Alpha"]
+
+
 def blend(now: Out, following: Out) -> Out:
     mixed = now.tree.mix(0.0, now, following)
     mixed.node.label, mixed.node[IS_MANAGED] = "Between Frames", True

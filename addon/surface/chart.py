@@ -3,6 +3,7 @@
 Positions are in surface space, which has the object's rotation and place but measures in metres.
 """
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ from ..gpu.passes import Pass
 from ..gpu.program import Draw, Geometry, draw_to
 
 GUTTER = 3  # texels round each island that continue its surface, so that filters can cross the edge
+
+_TRIANGLES_PER_DRAW = 100_000  # so that a large terrain is never on the GPU whole
 
 _RASTERISE = Draw("core/chart/rasterise.glsl")
 _EXTEND = Pass("core/chart/extend_gutter.glsl")
@@ -26,7 +29,6 @@ class Grid:
     size: Size
     texel: float  # metres along a texel's side, on a face that lies square to its island
     islands: Array  # (K, 4): left, bottom, right and top in texels, gutters included
-    cropped: bool = False  # whether the islands are windows on a larger surface
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,20 @@ class Chart:
         """Follows a surface that deforms. Fields from earlier poses keep their values."""
         self.triangles = triangles
         self.low, self.high = triangles.points.min((0, 1)), triangles.points.max((0, 1))
-        self.places, self.normals = self._rasterised(triangles.points)
+        self.__dict__.pop("_fields", None)
+
+    @functools.cached_property
+    def _fields(self) -> tuple[Field, Field]:
+        """Drawn on first use, as a simulation on pages needs neither."""
+        return self._rasterised(self.triangles.points)
+
+    @property
+    def places(self) -> Field:
+        return self._fields[0]
+
+    @property
+    def normals(self) -> Field:
+        return self._fields[1]
 
     def interpolate(self, values: Array) -> Field:
         """Interpolates three values at each triangle corner, (T, 3, 3), over the map and its gutters."""
@@ -69,17 +84,25 @@ class Chart:
 
     def _rasterised(self, values: Array) -> tuple[Field, Field]:
         places, normals = PingPong(self.size, 4), PingPong(self.size, 4)
-        corners = Geometry(
-            uv=self.triangles.uv.reshape(-1, 2),
-            point=values.reshape(-1, 3),
-            facing=self.triangles.normals.reshape(-1, 3),
-        )
-        with draw_to(places.now, normals.now):
-            _RASTERISE(corners)
+        rasterise(places.now, normals.now, self.triangles.uv, values, self.triangles.normals)
         for _ in range(GUTTER):
             _EXTEND(places, extrapolate=1.0)
             _EXTEND(normals, extrapolate=0.0)
         return places.now, normals.now
+
+
+def rasterise(places: Field, normals: Field, uv: Array, points: Array, facing: Array) -> None:
+    """Draws triangles over what the fields hold. The arrays have a row for each, with its three corners."""
+    with draw_to(places, normals):
+        for first in range(0, len(uv), _TRIANGLES_PER_DRAW):
+            part = slice(first, first + _TRIANGLES_PER_DRAW)
+            _RASTERISE(
+                Geometry(
+                    uv=uv[part].reshape(-1, 2),
+                    point=points[part].reshape(-1, 3),
+                    facing=facing[part].reshape(-1, 3),
+                )
+            )
 
 
 def blur_map(target: PingPong, source: Field, places: Field, sigma: float) -> None:

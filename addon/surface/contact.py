@@ -87,7 +87,11 @@ class Contact:
     With a `pane_thickness`, the surface is one face of glass that thick, and bodies touch from behind too.
     """
 
-    def __init__(self, chart: Chart, is_shore: bool = False, pane_thickness: float | None = None) -> None:
+    def __init__(
+        self, chart: Chart, is_shore: bool = False, pane_thickness: float | None = None, side: int = 0
+    ) -> None:
+        """`side` is the most texels that one capture spans, if that is not the whole chart."""
+        self._side = side or max(chart.size)
         self._chart = chart
         self._pane_thickness = pane_thickness
         self._is_shore = is_shore
@@ -117,7 +121,7 @@ class Contact:
         """
         key = (*bodies, max_gap, top, within, behind, self._chart.triangles)
         if key != self._views_key:
-            groups = self._groups(bodies, max_gap, behind)
+            groups = self._groups(bodies, max_gap, behind, within)
             self._views, self._views_key = [self._view(*each, max_gap, top, within) for each in groups], key
         part = within.tile_mask if within else None
         for view in self._views:
@@ -135,7 +139,7 @@ class Contact:
         self._grow_buffers(state["buffer_size"])
 
     def _groups(
-        self, bodies: Sequence[Motion], max_gap: float, behind: bool
+        self, bodies: Sequence[Motion], max_gap: float, behind: bool, within: Region | None
     ) -> Iterator[tuple[Array, list[Motion]]]:
         """Sets of bodies that can share one capture, each with the frame to view it in."""
         chart, lift = self._chart, self._chart.triangles.lift
@@ -148,6 +152,8 @@ class Contact:
             if self._pane_thickness is None
             else margin * (1 + self._pane_thickness / max_gap)
         )
+        seen = box_corners(*within.box) @ frame.T if within else surface
+        first, extent = seen.min(0), np.ptp(seen, axis=0) + 1e-9
         layers: list[tuple[Array, list[Motion]]] = []
         above = []
         for body in bodies:
@@ -164,7 +170,7 @@ class Contact:
                 above.append(body)
             else:
                 # One body below the surface and another over it would read as one that goes through.
-                cells = (np.array([least, most]) - low)[:, :2] / (high - low + 1e-9)[:2] * _CELLS
+                cells = (np.array([least, most]) - first)[:, :2] / extent[:2] * _CELLS
                 (left, bottom), (right, top) = np.clip(cells, 0, _CELLS - 1).astype(int)
                 window = np.s_[left : right + 1, bottom : top + 1]
                 layer = next((layer for layer in layers if not layer[0][window].any()), None)
@@ -195,9 +201,9 @@ class Contact:
         low = np.maximum(hull.min(0), surface.min(0))[:2] - border
         low = origin + np.floor((low - origin) / chart.texel) * chart.texel
         extent = np.maximum(np.minimum(hull.max(0), surface.max(0))[:2] + border - low, border)
-        pixels_per_texel = 1 if top is None or max(chart.size) > _MAX_SUPERSAMPLED else 2
+        pixels_per_texel = 1 if top is None or self._side > _MAX_SUPERSAMPLED else 2
         wanted = np.ceil(extent / chart.texel * pixels_per_texel / 128).astype(int) * 128
-        self._grow_buffers(np.minimum(wanted, max(chart.size) * pixels_per_texel + 128))
+        self._grow_buffers(np.minimum(wanted, self._side * pixels_per_texel + 128))
         pixel = max(chart.texel / pixels_per_texel, (extent / self._buffer_size).max())
 
         rows = np.column_stack([frame, [*-low, 0]]) / np.array([[pixel], [pixel], [1]])

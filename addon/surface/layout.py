@@ -1,6 +1,6 @@
 """Packs a surface's islands into one map with square texels of one size."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from mathutils import geometry
@@ -44,18 +44,6 @@ def lay_out(mesh: Faces, islands: list[Island], resolution: int, up: Array | Non
     return Layout(grid, island_of, to_uv, axes, max(island.thickness for island in islands))
 
 
-def windows(whole: Layout, rects: Array, resolution: int, step: int) -> Layout:
-    """Cuts a map of one island down to rectangles on it, given in metres. Each starts at a whole `step`."""
-    texel, packed = _pack(rects[:, 2:] - rects[:, :2], resolution, step)
-    size = packed[:, 2:].max(0)
-    size[size.argmax()] = resolution
-    to_metres = whole.to_uv[0] * np.array(whole.grid.size)[:, None] * whole.grid.texel
-    to_texels = np.repeat(to_metres[None] / texel, len(rects), 0)
-    to_texels[..., 3] += packed[:, :2] + GUTTER - rects[:, :2] / texel
-    grid = Grid((int(size[0]), int(size[1])), texel, packed, cropped=True)
-    return replace(whole, grid=grid, to_uv=to_texels / size[:, None], axes=whole.axes.repeat(len(rects), 0))
-
-
 def upright_plane(axis: Array, up: Array) -> Array:
     """Across, and uphill. Opposite sides of a thing agree on both."""
     uphill = up - axis * (up @ axis)
@@ -73,12 +61,11 @@ def _plane(points: Array, axis: Array) -> Array:
     return planes[areas.argmin() if areas.min() < 0.9 * areas[0] else 0]
 
 
-def _pack(extents: Array, resolution: int, step: int = 1) -> tuple[float, Array]:
+def _pack(extents: Array, resolution: int) -> tuple[float, Array]:
     """The smallest texel at which the islands fit, and their rectangles."""
     texel = float(max(extents.max(), np.sqrt(extents.prod(1).sum())) / (resolution - 2 * GUTTER))
     for _ in range(40):
         sizes = np.ceil(extents / texel - 1e-6).astype(int).clip(1) + 2 * GUTTER
-        sizes += -sizes % step
         boxes = [[0.0, 0.0, float(width), float(height)] for width, height in sizes]
         longest = max(geometry.box_pack_2d(boxes))
         if longest <= resolution:

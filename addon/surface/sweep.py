@@ -131,10 +131,18 @@ class Motion:
     owner: int = 0  # tells whose body it is, within one run
     swings: bool = False  # whether its middle follows the arc of its turn, and not a straight line
     names: tuple[str, str] = ("", "")  # of its owner, and of the object whose shape it has
+    figure: tuple[int, ...] = ()  # shared by the parts of one character or machine
 
     @functools.cached_property
     def moves(self) -> bool:
         return self.earlier is not self.later or not np.abs(self.start - self.end).max() <= 1e-7
+
+    def points(self, time: float, which: Array | slice = np.s_[:]) -> Array:
+        """Where its vertices are at a time."""
+        own = self.later.points[which]
+        if self.earlier is not self.later and time != 1:
+            own = (1 - time) * self.earlier.points[which] + time * own
+        return transform(self.matrix(time), own)
 
     def geometry(self, start: float, end: float) -> list[Geometry]:
         """What to draw for one of its `steps`."""

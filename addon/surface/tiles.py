@@ -1,7 +1,6 @@
 """Cuts a chart into tiles, so that passes can run only where something happens."""
 
 import functools
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +14,7 @@ from .chart import Chart
 
 _BOUNDS = Pass("core/tiles/bounds.glsl")
 _BLOCK_MAX = Pass("core/tiles/field_value.glsl", "core/tiles/block_max.glsl")
+_BLOCK_SUM = Pass("core/tiles/field_value.glsl", "core/tiles/block_sum.glsl")
 COPY = Pass("core/tiles/copy.glsl")
 
 SIDE = 16
@@ -23,7 +23,7 @@ _BLOCK = 4  # one invocation searches a block of at most this many texels a side
 
 @dataclass(frozen=True)
 class TileMaxima:
-    """Each channel's greatest value in each tile of a region."""
+    """Each channel's greatest value in each tile of a region, or its sum."""
 
     region: Region
     values: Array  # over the region's extent
@@ -47,14 +47,23 @@ class Tiles(Tiling):
     def _blocks(self) -> Field:
         return Field((self.size[0] * self.side // _BLOCK, self.size[1] * self.side // _BLOCK), 4)
 
-    def measure(self) -> None:
-        """Finds each tile's bounding box. Call it again after the chart's pose has changed."""
-        bounds = []
+    def measure(self, region: Region | None = None) -> None:
+        """Finds the tiles' bounding boxes. Call it again after the chart's pose has changed."""
+        bounds, within = [], region.tile_mask.coarser(self.side) if region else None
         for sense in (-1.0, 1.0):
-            _BOUNDS(self._summary, places=self.chart.places, side=self.side, sense=sense)
+            _BOUNDS(self._summary, within, places=self.chart.places, side=self.side, sense=sense)
             bounds.append(-self._summary.read()[..., :3].transpose(2, 0, 1) - np.float32(self.chart.texel))
-        self.bounds = np.ascontiguousarray(np.concatenate(bounds))
+        found = np.concatenate(bounds)
+        self.bounds = np.ascontiguousarray(np.where(region.mask, found, self.bounds) if region else found)
         self._row_bounds = self.bounds.min(2)
+
+    def paging(self, cell: int = 1) -> dict[str, Input]:
+        """For a pass that includes lib/pages.glsl, and whose texels are `cell` times the chart's."""
+        return {"neighbours": self._summary, "PAGE": 0}
+
+    def parts(self, region: Region) -> list[Region]:
+        """Each is compact enough for one capture of the bodies."""
+        return [region]
 
     def overlapping(self, low: Array, high: Array, height: float) -> Region:
         """The tiles whose surface, or the space up to `height` above it, meets a box."""
@@ -69,27 +78,25 @@ class Tiles(Tiling):
 
     def maxima(self, field: Field, region: Region, cell: int = 1) -> TileMaxima:
         """Each tile's maximum of a field whose texels are `cell` times as wide as the chart's."""
+        return self._reduced(_BLOCK_MAX, field, region, cell)
+
+    def sums(self, field: Field, region: Region, cell: int = 1) -> TileMaxima:
+        return self._reduced(_BLOCK_SUM, field, region, cell)
+
+    def _reduced(self, reduce: Pass, field: Field, region: Region, cell: int) -> TileMaxima:
         if not region:
             return TileMaxima(region, np.zeros((0, 0, 4)))
         if self.side // cell > _BLOCK:
-            return self.maxima_of(_BLOCK_MAX, region, cell, map=field)
+            reduce(self._blocks, region.tile_mask.coarser(_BLOCK), SIDE=_BLOCK // cell, map=field)
+            field, cell = self._blocks, _BLOCK
         left, bottom, right, top = region.extent
-        _BLOCK_MAX(self._summary, region.tile_mask.coarser(self.side), map=field, SIDE=self.side // cell)
+        reduce(self._summary, region.tile_mask.coarser(self.side), map=field, SIDE=self.side // cell)
         return TileMaxima(region, self._summary.read_part(left, bottom, right - left, top - bottom))
 
     def maxima_of(self, measure: Pass, region: Region, cell: int = 1, /, **inputs: Input) -> TileMaxima:
         """As `maxima`, for values worked out by a pass that ends with core/tiles/block_max.glsl."""
         measure(self._blocks, region.tile_mask.coarser(_BLOCK), SIDE=_BLOCK // cell, **inputs)
         return self.maxima(self._blocks, region, _BLOCK)
-
-    def islands(self) -> list[Region]:
-        """The tiles that each of the chart's islands lies on."""
-        found = []
-        for left, bottom, right, top in self.chart.grid.islands / self.side:
-            mask = np.zeros(self.size[::-1], bool)
-            mask[int(bottom) : math.ceil(top), int(left) : math.ceil(right)] = True
-            found.append(self.where(mask))
-        return found
 
 
 class TiledPingPong(PingPong):
@@ -105,6 +112,10 @@ class TiledPingPong(PingPong):
             COPY(self.spare, rest.tile_mask, previous=self.now)
         step(self, region.tile_mask, **inputs)
         self._spare_is_stale = region
+
+    def touch(self, region: Region) -> None:
+        """Call after writing straight to `now`."""
+        self._spare_is_stale |= region
 
     def upload(self, values: Array) -> None:
         self.now.upload(values)

@@ -9,6 +9,7 @@
 
 //@ stage vertex
 #include "lib/fetch.glsl"
+#include "lib/pages.glsl"
 #include "lib/table.glsl"
 
 void main() {
@@ -19,8 +20,9 @@ void main() {
   ivec2 size = textureSize(displaced, 0);
   vec4 found = fetch(displaced, at);
   load = found.z;
-  bool goes = load > 0.0 && found.x < 1e5 && is_inside(displaced, at);
-  vec2 corner = (vec2(at) + found.xy + spot) / vec2(size) * 2.0 - 1.0;
+  ivec2 to = beside(at, ivec2(min(found.xy, 1e5)));
+  bool goes = load > 0.0 && found.x < 1e5 && is_inside(displaced, at) && (PAGE == 0 || max(to.x, to.y) >= PAGE);
+  vec2 corner = (vec2(to) + spot) / vec2(size) * 2.0 - 1.0;
   gl_Position = vec4(goes ? corner : vec2(-2.0), 0.0, 1.0);
 }
 

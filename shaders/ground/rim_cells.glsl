@@ -2,6 +2,7 @@
 // from texels to cells and back through the same spline, which keeps the volume exact.
 //@ fixed CELL  // in texels
 #include "lib/fetch.glsl"
+#include "lib/pages.glsl"
 
 // The quadratic B-spline, at distances in cells.
 vec2 spline(vec2 apart) {
@@ -18,11 +19,12 @@ float sample_cells(sampler2D cells, ivec2 at) {
   vec2 spot = (vec2(at) + 0.5) / float(CELL) - 0.5;
   float total = 0.0;
   for (int i = 0; i < 4; i++) {
-    ivec2 low = at / CELL - 1 + 2 * ivec2(i % 2, i / 2);
+    // Pairs start at even cells, so that none lies across two pages.
+    ivec2 low = ((at / CELL - 1) & ~1) + 2 * ivec2(i % 2, i / 2);
     // Only the first row and column of cells lie at the field's edge.
     vec4 taps = vec4(low.xxyy + ivec4(0, 1, 0, 1));
-    vec4 weights = vec4(spline(taps.xy - spot.x), spline(taps.zw - spot.y)) * step(0.0, taps);
-    total += dot(four_weights(weights.xy, weights.zw), FETCH_FOUR(cells, low));
+    vec4 weights = vec4(spline(taps.xy - spot.x), spline(taps.zw - spot.y)) * step(PAGE == 0 ? 0.0 : -9.0, taps);
+    total += dot(four_weights(weights.xy, weights.zw), FETCH_FOUR(cells, beside_in(PAGE / CELL, at / CELL, low - at / CELL)));
   }
   return total;
 }

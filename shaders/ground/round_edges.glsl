@@ -6,6 +6,7 @@
 //@ fixed IS_FIRST      // the first direction is along x, and leaves its total weight in z for the second
 //@ stage fragment
 #include "lib/fetch.glsl"
+#include "lib/pages.glsl"
 
 vec3 weighted_sample(ivec2 tap) {
   vec3 value = fetch(previous, tap).xyz;
@@ -23,7 +24,7 @@ vec4 texel_value(ivec2 at) {
   for (int i = 1; i <= TAPS; i++) {
     weight *= ratio;
     ratio *= shrinking;
-    total += weight * (weighted_sample(at + i * direction) + weighted_sample(at - i * direction));
+    total += weight * (weighted_sample(beside(at, i * direction)) + weighted_sample(beside(at, -i * direction)));
   }
   return vec4(total.xy / total.z, total.z, 0.0);
 }

@@ -13,7 +13,7 @@ vec3 pack_column(vec4 column, float rest_depth) {
 }
 
 float outflow(vec4 here, vec4 own_up, vec3 place, ivec2 at, ivec2 direction) {
-  ivec2 to = at + direction;
+  ivec2 to = beside(at, direction);
   vec4 there = fetch(previous, to);
   vec4 other_up = fetch(up_vector, to);
   vec3 across = place - fetch(places, to).xyz;

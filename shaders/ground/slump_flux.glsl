@@ -4,6 +4,7 @@
 //@ const ivec2 jump   // to the first of four partners. The others are quarter turns from it
 //@ fixed TOPPLES      // whether it is tall heaps that give way, and not steep slopes
 #include "ground/column.glsl"
+#include "lib/pages.glsl"
 
 // A column is given as its height, the material in it, and its headroom. `across` leads from the other's base
 // to this one's, and `rise` is where a metre of height moves a point.

@@ -7,9 +7,10 @@
 #include "ground/slump_flux.glsl"
 
 float outflow(vec4 here, ivec2 at, ivec2 direction) {
-  vec4 there = fetch(previous, at + direction);
+  ivec2 to = beside(at, direction);
+  vec4 there = fetch(previous, to);
   vec3 across = vec3(-texel_sides * vec2(direction), here.w - there.w);
-  return float(is_inside(previous, at + direction)) * slump_flux(here.xyz, there.xyz, across, lift, upward);
+  return float(is_inside(previous, to)) * slump_flux(here.xyz, there.xyz, across, lift, upward);
 }
 
 vec4 texel_value(ivec2 at) {

@@ -8,7 +8,8 @@
 vec2 weights_of(int first, int offset, int size) {
   vec2 offsets = vec2(ivec2(offset, offset + 1));
   vec2 taps = float(first) + offsets;
-  return spline((offsets + 0.5) / float(CELL) - 0.5) * step(0.0, taps) * step(taps, vec2(float(size - 1)));
+  vec2 on_map = PAGE == 0 ? step(0.0, taps) * step(taps, vec2(float(size - 1))) : vec2(1.0);
+  return spline((offsets + 0.5) / float(CELL) - 0.5) * on_map;
 }
 
 vec4 texel_value(ivec2 at) {
@@ -18,7 +19,7 @@ vec4 texel_value(ivec2 at) {
   for (int y = -CELL; CELL > 1 && y < 2 * CELL; y += 2) {
     for (int x = -CELL; x < 2 * CELL; x += 2) {
       vec4 weights = four_weights(weights_of(first.x, x, size.x), weights_of(first.y, y, size.y));
-      total += dot(weights, FETCH_FOUR(rim_weight, first + ivec2(x, y)));
+      total += dot(weights, FETCH_FOUR(rim_weight, beside_in(PAGE * CELL, first, ivec2(x, y))));
     }
   }
   return vec4(total, texelFetch(previous, at, 0).yzw);

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 
 import bpy
 
-from ...blender.write.playback import BASE, BASE_EVERY, first_number
+from ...blender.write.playback import BASE, BASE_EVERY, FINAL, first_number
 
 UNTITLED = "untitled"
 
@@ -105,4 +105,5 @@ def base_frame(frame: int, frames: range) -> int:
 
 def file_name(map_name: str, frame: int, frames: range) -> str:
     frame = base_frame(frame, frames) if map_name.endswith(BASE) else frame
+    frame = frames[-1] if map_name.endswith(FINAL) else frame
     return f"{map_name}_{number(frame, frames):04d}.exr"

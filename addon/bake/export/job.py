@@ -18,7 +18,8 @@ from ...gpu import context as gpu_context
 from ...nodes import chart
 from ...surface.resample import Resampler
 from ...text import say, sentences
-from .. import differences, status
+from .. import heights as baked_heights
+from .. import status
 from ..cache import links, paths
 from . import delivery, mapping, pictures
 
@@ -67,22 +68,23 @@ def name_in(folder: Path, effect: Simulated) -> Path:
 class _Heights:
     """A bake's heights, frame by frame."""
 
-    def __init__(self, effect: Simulated, folder: Path) -> None:
-        self._object, self._effect, self._folder = effect.object, effect, folder
+    def __init__(self, effect: Simulated, folder: Path, side: int) -> None:
+        self._effect, self._folder, self._read = effect, folder, baked_heights.reader(effect, folder, side)
         self._shape: tuple[int, ...] = ()
 
     def __call__(self, frame: int) -> Array:
-        name, frames = self._effect.spec.export_map, self._effect.record.frames
-        path, values = (
-            self._folder / paths.file_name(name, frame, frames),
-            differences.read(self._folder, name, frame, frames),
-        )
+        values, record = self._read(frame), self._effect.record
         if values is None or self._shape not in {(), values.shape}:
+            name = self._effect.spec.export_map
+            path = self._folder / (paths.file_name(name, frame, record.frames) if name in record.maps else "")
             raise PetrichorError(
-                'Frame {} of "{}" cannot be read from "{}". Bake it again', frame, self._object.name, path
+                'Frame {} of "{}" cannot be read from "{}". Bake it again',
+                frame,
+                self._effect.object.name,
+                path,
             )
         self._shape = values.shape
-        return kinds.look_of(self._effect).heights(values)
+        return values
 
 
 def export(
@@ -105,7 +107,7 @@ def export(
     kinds.look_of(effect).check_export()
     description = description_path(effect, options.filepath)
     gpu_context.ensure()
-    heights = _Heights(effect, folder)
+    heights = _Heights(effect, folder, max(options.resolution, effect.resolution))
     rows, columns = heights(frames[0]).shape
     source = columns, rows
     laid = mapping.choose(context, effect, source, options.resolution or max(source), options.uv_map)

@@ -42,7 +42,7 @@ def choose(
 
     obj, chart_uv = effect.object, chart.UV + effect.record.uv_suffix
     faces, fault = unwrapped.read(context, effect.record), ""
-    spots, windows = faces.chart_uv * source, kinds.look_of(effect).map_windows()
+    spots, windows = faces.chart_uv * source, kinds.look_of(effect).map_windows(source)
     if uv_map not in (chart.UV, chart_uv):
         if uv_map and uv_map not in faces.own_uv:
             names = ", ".join(f'"{name}"' for name in (*faces.own_uv, chart_uv))
@@ -53,23 +53,26 @@ def choose(
             uv = uv - np.floor(uv.mean((0, 1)))  # Textures repeat, so any one tile will do.
             fault = _fault(faces.points, uv, name)
             if not fault:
-                coarseness = float(np.sqrt(_areas(spots).sum() / _areas(uv * resolution).sum()))
-                sheets = _windowed(Sheet(faces.points, spots, uv), windows)
+                texels = _areas(
+                    spots if windows is None or not len(windows) else faces.chart_uv * windows[0, 0]
+                )
+                coarseness = float(np.sqrt(texels.sum() / _areas(uv * resolution).sum()))
+                sheets = _windowed(Sheet(faces.points, spots, uv), faces.chart_uv, windows)
                 return Mapping(sheets, (resolution,) * 2, name, "", coarseness)
-    sheets = _windowed(Sheet(faces.points, spots, faces.chart_uv), windows)
+    sheets = _windowed(Sheet(faces.points, spots, faces.chart_uv), faces.chart_uv, windows)
     if windows is not None:
         rest = Sheet(_SQUARE, np.zeros((2, 3, 2)), _SQUARE[..., :2])
         sheets = [rest, *(replace(sheet, uv=sheet.spots / source) for sheet in sheets[1:])]
     return Mapping(sheets, like_source, chart_uv, fault, shrink)
 
 
-def _windowed(whole: Sheet, windows: Array | None) -> list[Sheet]:
+def _windowed(whole: Sheet, chart_uv: Array, windows: Array | None) -> list[Sheet]:
     """All the ground as the map's first texel, which is untouched; and then what reaches each window."""
     if windows is None:
         return [whole]
     sheets = [replace(whole, spots=np.zeros_like(whole.spots))]
-    for way, low, high in windows:
-        spots = whole.spots + way
+    for scale, way, low, high in windows:
+        spots = chart_uv * scale + way
         near = (spots.max(1) > low).all(1) & (spots.min(1) < high).all(1)
         if near.any():
             sheets.append(Sheet(whole.points[near], spots[near], whole.uv[near], (*low, *high)))

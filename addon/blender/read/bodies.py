@@ -113,6 +113,7 @@ def motions(before: Poses, start: Poses, end: Poses, after: Poses) -> list[Motio
                 body.owner_uid,
                 swings,
                 body.names,
+                body.figure,
             )
         )
     return found

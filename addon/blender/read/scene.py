@@ -39,6 +39,17 @@ class Body:
     def names(self) -> tuple[str, str]:
         return self.owner.name_full, self.shape_name
 
+    @functools.cached_property
+    def figure(self) -> tuple[int, ...]:
+        """The same for all that one armature moves, that one parent holds, or that is in one instance."""
+        if self.kind == "INSTANCE":
+            is_part = self.owner.instance_type == "COLLECTION"
+            return (self.owner_uid, *self.key[4:]) if is_part else self.key
+        root = self.owner.find_armature() or self.owner
+        while root.parent and root.type != "ARMATURE":
+            root = root.parent
+        return (root.session_uid,)
+
 
 class Bodies:
     """All of one frame. Their meshes are read only on demand."""

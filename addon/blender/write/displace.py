@@ -13,6 +13,8 @@ from ..read.surface import Surface
 from ..records import PetrichorRecord
 from . import modifiers
 
+NEXT = "Displace Next"  # the role of the modifier that blends in the next frame
+
 _TEXELS_AN_EDGE = 2.0
 _MAX_FACES = {"levels": 150_000, "render_levels": 2_500_000}
 
@@ -40,10 +42,17 @@ def subdivide(record: PetrichorRecord, surface: Surface) -> None:
 def lift(
     record: PetrichorRecord,
     surface: Surface,
-    image: bpy.types.Image,
+    image: bpy.types.Image | None,
     extension: Literal["CLIP", "EXTEND"] = "CLIP",
 ) -> float:
-    """Gives the strength that raises the surface by its true height."""
+    """Gives the strength that raises the surface by its true height.
+
+    With no image, the height is the U of the modifier's UV map, which Geometry Nodes have looked up.
+    """
+    texture = getattr(records.get_modifier(record, "Displace"), "texture", None)
+    if texture and texture.type in {"BLEND", "IMAGE"} and (texture.type == "BLEND") != (image is None):
+        modifiers.drop_modifier(record, NEXT)
+        modifiers.drop_modifier(record, "Displace")
     is_new = not records.get_modifier(record, "Displace")
     ensure(record, "Displace", image, extension)
     scales = np.linalg.norm(surface.at_largest[:3, :3], axis=0)
@@ -57,7 +66,7 @@ def lift(
 
 
 def ensure(
-    record: PetrichorRecord, role: str, image: bpy.types.Image, extension: str
+    record: PetrichorRecord, role: str, image: bpy.types.Image | None, extension: str
 ) -> bpy.types.DisplaceModifier:
     is_new = not records.get_modifier(record, role)
     displace = modifiers.ensure_modifier(record, role, "DISPLACE")
@@ -65,9 +74,10 @@ def ensure(
     if is_new:
         displace.texture_coords, displace.uv_layer, displace.mid_level = "UV", chart.DISPLACE_UV, 0
     if not displace.texture:
-        texture: Any = bpy.data.textures.new("Petrichor Height", "IMAGE")
-        texture.use_clamp = texture.use_alpha = False
-        texture.image, texture.extension, displace.texture = image, extension, texture
+        texture: Any = bpy.data.textures.new("Petrichor Height", "IMAGE" if image else "BLEND")
+        texture.use_clamp, displace.texture = False, texture
+        if image:
+            texture.image, texture.extension, texture.use_alpha = image, extension, False
         edits.name(texture)
     elif isinstance(displace.texture, bpy.types.ImageTexture) and not displace.texture.image:
         displace.texture.image = image

@@ -16,24 +16,29 @@ from . import curves, outputs, playback
 
 @dataclass(frozen=True)
 class Flights:
+    """Drawn as streaks, unless a subclass draws them otherwise."""
+
     name: str
-    opacity: float
-    shutter: float  # seconds of motion that a streak shows
+    opacity: float = 1.0
+    shutter: float = 0.0  # seconds of motion that a streak shows
+
+    def draw(self, t: Tree, births: Out, now: Out, material: Out) -> Out:
+        flying, velocity = points.fly(t, births, now, t.parameter("Share", 1.0))
+        size = points.number(t, "size")
+        return t.group(points.streaks(), flying, velocity, size, self.opacity, self.shutter, material)
+
+    def give_material(self, obj: bpy.types.Object) -> None:
+        outputs.give_material(obj, points.new_material(obj.name))
+        points.only_for_the_camera(obj)
 
     def _recipe(self, record: PetrichorRecord, seconds: float) -> Group:
         def body(t: Tree, inputs: Out) -> list[Out]:
-            """The drops that leave one surface."""
+            """What leaves one surface."""
             now = t.parameter(playback.FRAMES_IN, 0.0) * t.parameter("Seconds", seconds)
-            flying, velocity = points.fly(t, inputs["Geometry"], now, t.parameter("Share", 1.0))
-            size = points.number(t, "size")
-            return [
-                t.group(
-                    points.streaks(), flying, velocity, size, self.opacity, self.shutter, inputs["Material"]
-                )
-            ]
+            return [self.draw(t, inputs["Geometry"], now, inputs["Material"])]
 
         geometry = Socket("Geometry", "Geometry", "The table of points")
-        inputs = [geometry, Socket("Material", "Material", "For the streaks")]
+        inputs = [geometry, Socket("Material", "Material", "For what is drawn")]
         return Group(f"{self.name} {record.uid}", "Geometry", 1, inputs, [geometry], body)
 
     def show(
@@ -43,7 +48,6 @@ class Flights:
         obj = outputs.show(record, self.name, births, self._recipe(record, seconds).rebuilt())
         obj.matrix_parent_inverse = to_object.T.tolist()
         if not mesh_of(obj).materials:
-            outputs.give_material(obj, points.new_material(obj.name))
-            points.only_for_the_camera(obj)
+            self.give_material(obj)
             curves.drive(obj, "hide_render", "hidden", hidden=(owner(record), "hide_render"))
         return obj

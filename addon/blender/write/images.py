@@ -13,6 +13,7 @@ import numpy as np
 from ...arrays import Array
 from ...errors import PetrichorError
 from ...nodes import chart, edits
+from ...nodes.builder import Out
 from ...props import owner
 from .. import records
 from ..records import PetrichorRecord
@@ -174,3 +175,11 @@ def keep_raw(record: PetrichorRecord) -> None:
     for image in (image for entry in (*record.maps, *record.static_maps) for image in entry.images):
         if not image.colorspace_settings.is_data:
             image.colorspace_settings.is_data = True
+
+
+def sample(
+    record: PetrichorRecord, name: str, uv: Out, is_next: bool = False, **options: str
+) -> tuple[Out, Out]:
+    """A map's colour and alpha, in shader nodes or in Geometry Nodes."""
+    image = ensure_map(record, name)[1] if is_next else ensure_image(record, name)
+    return chart.read_image(uv, image, **options)

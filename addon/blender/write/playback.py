@@ -19,11 +19,11 @@ from ..records import PetrichorRecord
 from . import curves, displace, modifiers
 
 BASE, BASE_EVERY = "_base", 12  # follows the name of a map that has a file only every so many frames
+FINAL = "_final"  # and of one that has a single file, which is written at the end
 
 _PARTS = 256  # of a frame. Rounding to these keeps a whole frame from falling just short of itself
 FRAMES_IN = "Frames Played"  # a parameter of a record's own Geometry Nodes, which is driven
 BETWEEN = "Between Frames"  # and one of any of its own groups: the share of the next frame
-_NEXT = "Displace Next"
 _CHANNELS = ("factor_red", "factor_green", "factor_blue")
 
 
@@ -85,12 +85,20 @@ def drive(record: PetrichorRecord) -> None:
     """For everything that shows the bake, the artist's own nodes too."""
     now, following, share = _Clock.read(record).expressions()
     _blend_displacement(record, share)
-    bases = [image for entry in record.maps if entry.name.endswith(BASE) for image in entry.images]
+    bases, finals = (
+        [image for entry in record.maps if entry.name.endswith(end) for image in entry.images]
+        for end in (BASE, FINAL)
+    )
     first = first_number(record.frames) - 1
+
+    def number_of(image: bpy.types.Image | None, is_next: bool) -> str:
+        number = following if is_next else now
+        if image in bases:
+            return f"floor(({number}-{first})/{BASE_EVERY})*{BASE_EVERY}+{first}"
+        return str(first + len(record.frames)) if image in finals else number
+
     for node, is_next in _nodes(record):
-        user, number = _image_user(node), following if is_next else now
-        if getattr(node, "image", None) in bases:
-            number = f"floor(({number}-{first})/{BASE_EVERY})*{BASE_EVERY}+{first}"
+        user, number = _image_user(node), number_of(getattr(node, "image", None), is_next)
         user.frame_start, user.frame_duration, user.use_cyclic, user.use_auto_refresh = 1, 1, True, True
         curves.drive(user, "frame_offset", f"{number}-1")
         if isinstance(node, bpy.types.ImageTexture):
@@ -98,7 +106,7 @@ def drive(record: PetrichorRecord) -> None:
     for socket in _blends(record) + _parameters(record, BETWEEN):
         curves.drive(socket, "default_value", share)
     for socket, is_next in _frame_inputs(record).items():
-        curves.drive(socket, "default_value", following if is_next else now)
+        curves.drive(socket, "default_value", number_of(image_of(socket.node), is_next))  # type: ignore[arg-type]
     for socket in _parameters(record, FRAMES_IN):
         curves.drive(socket, "default_value", f"{now}-{first + 1}")
 
@@ -115,7 +123,7 @@ def stop(record: PetrichorRecord) -> None:
         for name in _CHANNELS:
             if texture.driver_remove(name):
                 setattr(texture, name, 1.0)
-    modifiers.drop_modifier(record, _NEXT)
+    modifiers.drop_modifier(record, displace.NEXT)
 
 
 def _blend_displacement(record: PetrichorRecord, share: str) -> None:
@@ -125,10 +133,10 @@ def _blend_displacement(record: PetrichorRecord, share: str) -> None:
         return
     if getattr(first.texture, "image", None) != height.image:
         return
-    if _NEXT not in (roles := record.modifiers):
-        roles.add().name = _NEXT
+    if displace.NEXT not in (roles := record.modifiers):
+        roles.add().name = displace.NEXT
         roles.move(len(roles) - 1, roles.find("Displace") + 1)
-    second = displace.ensure(record, _NEXT, height.following, first.texture.extension)  # type: ignore[attr-defined]
+    second = displace.ensure(record, displace.NEXT, height.following, first.texture.extension)  # type: ignore[attr-defined]
     stack = owner(first).modifiers
     old, wanted = stack.find(second.name), stack.find(first.name)
     stack.move(old, wanted + (old > wanted))

@@ -5,6 +5,7 @@ import dataclasses
 import bpy
 import numpy as np
 
+from ...arrays import Array
 from ...blender.effect import Dependencies, Findings, Senses, Sky, Spec
 from ...blender.following import Follower
 from ...blender.read.surface import Surface
@@ -12,11 +13,13 @@ from ...surface.chart import Chart
 from ...surface.islands import Unwrap
 from ...surface.rainfall import Exposure
 from ...surface.simulation import Simulation
-from . import prepass, shelter
+from ...surface.tiles import SIDE
+from . import cover, prepass, shelter
 from .settings import PetrichorFootprints
 from .sim import presets
 from .sim.columns import GroundSettings
-from .sim.layer import Ground
+from .sim.ground import Ground
+from .sim.paged import PagedMap
 from .surface import GroundSurface
 
 
@@ -39,10 +42,10 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
     def make_surface(self, depsgraph: bpy.types.Depsgraph) -> GroundSurface:
         return GroundSurface(self.object, depsgraph, self.resolution)
 
-    def make_prepass(self, surface: Surface) -> prepass.ContactPrepass | None:
+    def make_prepass(self, surface: Surface) -> prepass.FootPrepass | None:
         assert isinstance(surface, GroundSurface)
-        is_wanted = self.props.fit_map and prepass.is_big(surface)
-        return prepass.ContactPrepass(surface, self.resolution) if is_wanted else None
+        is_wanted = self.props.fit_map and surface.is_big
+        return prepass.FootPrepass(surface, self.resolution) if is_wanted else None
 
     def fit_defaults(self, surface: Surface) -> None:
         """Ground that faces every way is a planet."""
@@ -50,12 +53,14 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
         self.props.own_gravity = bool((normals.min(0) < -0.5).all() and (normals.max(0) > 0.5).all())
 
     def read_settings(self, surface: Surface) -> GroundSettings:
-        values = {field.name: getattr(self.props, field.name) for field in dataclasses.fields(GroundSettings)}
+        assert isinstance(surface, GroundSurface)
+        names = [field.name for field in dataclasses.fields(GroundSettings) if field.name != "paging"]
+        values = {name: getattr(self.props, name) for name in names}
         lengths = {name: values[name] * surface.metres for name in ("depth", *presets.LENGTHS)}
         if (sky := self.weather(surface.scene)) and sky.snow and not values["fill_time"]:
             values["fill_time"] = sky.burying_seconds(lengths["depth"])
         self._exposure(surface)  # It must be found while the scene is being read.
-        return GroundSettings(**values | lengths)
+        return GroundSettings(**values | lengths, paging=surface.paging)
 
     def _snowy_sky(self, scene: bpy.types.Scene) -> Sky | None:
         """The weather, if this layer is its snow."""
@@ -78,18 +83,43 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
     def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
         return Dependencies(2 * self.props.depth, is_sheltered=bool(self._snowy_sky(scene)))
 
+    def final_maps(self, simulation: Simulation[GroundSettings]) -> dict[str, Array]:
+        assert isinstance(simulation, Ground)
+        return simulation.area.archive.final_maps() if isinstance(simulation.area, PagedMap) else {}
+
     def findings(self, surface: Surface, simulation: Simulation[GroundSettings], is_live: bool) -> Findings:
         assert isinstance(simulation, Ground) and isinstance(surface, GroundSurface)
-        depth = self.props.depth * surface.metres
+        depth, layer = self.props.depth * surface.metres, simulation.area.layer
         feet = [
-            prepass.foot_width(body, surface.triangles, depth) for body in simulation.sample_bodies.values()
+            prepass.foot_width(body, surface.triangles, depth) for body in simulation.visitors.bodies.values()
         ]
-        marked = simulation.marked.tiles.all if is_live else simulation.marked
-        exposure = self._exposure(surface)
-        return {
+        found = {
+            "margin": np.array(layer.maps.margin),
+            "foot_width": np.array(min(filter(None, feet), default=0.0)),
+            "clods": simulation.clods.births(),
+            "gravity": simulation.clods.gravity,
+        }
+        if isinstance(simulation.area, PagedMap):
+            return found | self._paged_findings(surface, simulation, simulation.area, is_live)
+        marked, exposure = layer.marked.tiles.all if is_live else layer.marked, self._exposure(surface)
+        return found | {
             **(shelter.findings(surface, exposure, depth) if exposure else {}),
             "tile_corners": marked.corners,
             "tile_side": np.array(marked.tiles.side),
-            "margin": np.array(simulation.margin),
-            "foot_width": np.array(min(filter(None, feet), default=0.0)),
+        }
+
+    def _paged_findings(
+        self, surface: GroundSurface, simulation: Ground, area: PagedMap, is_live: bool
+    ) -> Findings:
+        assert surface.paging
+        sky, texel, marks = self.weather(surface.scene), surface.paging.texel, area.marked()
+        wind = sky.wind if sky and sky.wind[:2].any() else cover.PREVAILING
+        side = SIDE * texel
+        if is_live and len(surface.visited):
+            marks, side = np.concatenate([marks, surface.visited[:, :2]]), max(side, surface.visited[0, 2])
+        return cover.findings(surface, self._exposure(surface), wind) | {
+            "paging": np.array([texel, *surface.paging.extent]),
+            "marks": marks,
+            "mark_side": np.array(side),
+            "mark_places": simulation.terrain().on_floor(marks),
         }

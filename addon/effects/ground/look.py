@@ -1,20 +1,24 @@
 """Shows tracks: by modifiers that shape the ground, and by a node group that materials can read."""
 
+from pathlib import Path
+
 import bpy
 
 from ... import compat
 from ...arrays import Array
+from ...bake import checkpoint
+from ...bake.cache import folders, links
 from ...blender import records
 from ...blender.effect import Findings
 from ...blender.look import ReplacingLook
 from ...blender.read import units
 from ...blender.read.surface import Surface
-from ...blender.write import images, materials
+from ...blender.write import materials, outputs
 from ...nodes import edits
 from ...text import say, sentences
-from . import modifiers, nodes, track_nodes
+from . import clods, modifiers, nodes, page_files, track_nodes
 from .effect import Footprints
-from .sim import maps
+from .page_nodes import Facts
 
 
 class GroundLook(ReplacingLook[Footprints]):
@@ -22,8 +26,8 @@ class GroundLook(ReplacingLook[Footprints]):
 
     def make_material(self, under: bpy.types.Material | None) -> bpy.types.Material:
         props = self.effect.props
-        # The group is built again once the ground is laid out.
-        return nodes.new_material(props.ground, props.tracks_group or self._build_tracks(1.0, 1.0))
+        props.tracks_group = props.tracks_group or track_nodes.placeholder(self.effect.record)
+        return nodes.new_material(props.ground, props.tracks_group)
 
     def remove(self, context: bpy.types.Context) -> None:
         """The group holds the images, so it has to go before they can."""
@@ -33,10 +37,18 @@ class GroundLook(ReplacingLook[Footprints]):
 
     def fit(self, surface: Surface, findings: Findings, is_live: bool) -> None:
         props, record = self.effect.props, self.effect.record
-        marks = modifiers.Marks(findings["tile_corners"], int(findings["tile_side"]), int(findings["margin"]))
-        self._build_tracks(surface.metres, modifiers.attach(self.effect, surface, marks, is_live))
-        modifiers.show_shelter(record, surface, findings)
-        record.is_unmarked = not len(marks.corners)
+        if "paging" in findings:
+            facts = modifiers.attach_pages(self.effect, surface, findings, is_live)
+            self._build_tracks(surface, facts.lift, facts)
+            record.texel, record.is_unmarked = facts.paging.texel / surface.metres, not len(findings["marks"])
+        else:
+            marks = modifiers.Marks(
+                findings["tile_corners"], int(findings["tile_side"]), int(findings["margin"])
+            )
+            self._build_tracks(surface, modifiers.attach(self.effect, surface, marks, is_live))
+            modifiers.show_shelter(record, surface, findings)
+            record.is_unmarked = not len(marks.corners)
+        clods.show(record, surface, findings, props.ground)
         props.foot_width = float(findings["foot_width"]) / surface.metres
         self.sync(surface.scene)
 
@@ -52,9 +64,27 @@ class GroundLook(ReplacingLook[Footprints]):
                 material, next(each.original for each in self.slot_list if each.ours == material)
             )
             nodes.displace_in_shader(material, is_adaptive)
+        colours = (node.inputs["Color"].default_value[:3] for node in self.group_nodes())  # type: ignore[attr-defined]
+        colour = next(colours, nodes.colour_of(props.ground))
+        for entry in self.effect.record.outputs:
+            if obj := outputs.own(self.effect.record, entry):
+                nodes.tint(obj, colour)
 
-    def map_windows(self) -> Array | None:
-        return modifiers.windows(self.effect.record)
+    def _paged_findings(self) -> Findings | None:
+        folder = links.folder_in_use(self.effect.record)
+        is_paged = folder and "pages" in self.effect.record.maps
+        return checkpoint.read_arrays(folder / folders.FINDINGS) if is_paged else None
+
+    def height_reader(self, folder: Path, side: int) -> page_files.Heights | None:
+        findings, frames = self._paged_findings(), self.effect.record.frames
+        lies_on_mesh = not self.effect.props.mesh_is_top
+        return page_files.Heights(folder, frames, findings, side, lies_on_mesh) if findings else None
+
+    def map_windows(self, size: tuple[int, int]) -> Array | None:
+        findings = self._paged_findings()
+        return (
+            page_files.map_window(findings, size) if findings else modifiers.windows(self.effect.record, size)
+        )
 
     def warning(self) -> str:
         record, width = self.effect.record, self.effect.props.foot_width
@@ -69,13 +99,12 @@ class GroundLook(ReplacingLook[Footprints]):
             return sentences(say("Nothing touched the ground"), remedy)
         return ""
 
-    def _build_tracks(self, metres: float, lift: tuple[float, ...] | float) -> bpy.types.NodeTree:
-        obj, props, record = self.effect.object, self.effect.props, self.effect.record
-        found = {name: images.ensure_map(record, name) for name in maps.NAMES}
+    def _build_tracks(
+        self, surface: Surface, lift: tuple[float, ...] | float, facts: Facts | None = None
+    ) -> None:
+        obj, props, record, metres = self.effect.object, self.effect.props, self.effect.record, surface.metres
         scale = obj.matrix_world.to_scale()[:]
-        group = props.tracks_group = track_nodes.build(
-            record, found, props.depth * metres, metres, scale, lift
-        )
+        shape = track_nodes.Shape(props.depth * metres, metres, scale, lift, not props.mesh_is_top)
+        group = props.tracks_group = track_nodes.build(record, shape, facts)
         if group.name.endswith(record.uid):
             edits.name(group, f"Tracks of {obj.name}")
-        return group

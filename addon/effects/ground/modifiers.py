@@ -4,19 +4,23 @@ from dataclasses import dataclass
 
 import bpy
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ... import compat
-from ...arrays import Array
+from ...arrays import Array, transform
 from ...bake import exr
 from ...blender import records
 from ...blender.effect import Findings
 from ...blender.read import mesh
 from ...blender.read.surface import Surface
 from ...blender.write import displace, images
-from ...blender.write.modifiers import drop_modifier, ensure_modifier, ensure_nodes
+from ...blender.write.modifiers import drop_modifier, ensure_modifier, ensure_nodes, inputs
+from ...nodes import edits
 from ...surface.chart import GUTTER
-from . import refine_nodes, shelter
+from . import detail_nodes, page_files, refine_nodes, shelter
 from .effect import Footprints
+from .page_nodes import Facts
+from .sim.columns import Paging
 
 _ROLES = ("Refine", "Subdivision", "Displace", "Finish", "Adaptive")
 
@@ -30,37 +34,97 @@ class Marks:
     margin: int  # how far beyond them a track can show
 
 
-def attach(effect: Footprints, surface: Surface, marks: Marks, is_live: bool) -> tuple[float, ...] | float:
-    """Gives where a metre of height moves a point in the object's space, or how far along its normal."""
-    record, props, grid = effect.record, effect.props, surface.layout.grid
-    layer = 0.0 if props.mesh_is_top else props.depth * surface.metres
+def _lift(effect: Footprints, surface: Surface, image: bpy.types.Image | None) -> tuple[float, Array]:
+    """Gives Displace's strength, and where a metre of height moves a point of a height field."""
+    record = effect.record
     for role in _ROLES:
         if role not in record.modifiers:
             record.modifiers.add().name = role
-    strength = displace.lift(record, surface, images.ensure_image(record, "height"), "EXTEND")
-    way = np.zeros(3) if surface.lift_axis is None else np.eye(3)[surface.lift_axis] * strength
+    strength = displace.lift(record, surface, image, "EXTEND")
     if surface.lift_axis is None:
         displace.subdivide(record, surface)
         drop_modifier(record, "Finish")
-    else:
-        drop_modifier(record, "Subdivision")
-        ensure_nodes(record, "Finish", refine_nodes.finish())
-        _mark(mesh.mesh_of(record.guide), surface, marks)
-    modifier = ensure_nodes(record, "Refine", refine_nodes.refine())
-    for name, value in {
+        return strength, np.zeros(3)
+    drop_modifier(record, "Subdivision")
+    ensure_nodes(record, "Finish", refine_nodes.finish())
+    return strength, np.eye(3)[surface.lift_axis] * strength
+
+
+def _refine(effect: Footprints, tree: bpy.types.NodeTree, rise: Array, values: dict[str, object]) -> None:
+    """The artist's limits on faces stay, even if the modifier gets another group."""
+    record, props = effect.record, effect.props
+    before = inputs(found) if (found := records.get_modifier(record, "Refine")) else {}
+    modifier = ensure_nodes(record, "Refine", tree)
+    values |= {name: before[name] for name in ("Viewport Faces", "Render Faces") if name in before}
+    values |= {"Guide": record.guide, "Suffix": record.uv_suffix, "Depth Group": props.depth_group}
+    for name, value in (values | {"Layer": (rise * effect.thickness()).tolist()}).items():
+        compat.set_modifier_input(modifier, name, value)
+
+
+def attach(effect: Footprints, surface: Surface, marks: Marks, is_live: bool) -> tuple[float, ...] | float:
+    """Gives where a metre of height moves a point in the object's space, or how far along its normal."""
+    record, grid = effect.record, surface.layout.grid
+    strength, way = _lift(effect, surface, images.ensure_image(record, "height"))
+    if surface.lift_axis is not None:
+        count, size = len(marks.corners), np.array([*grid.size, 0.0])
+        window = (0.0, 0.0, 1.0), (GUTTER / 2, GUTTER / 2, 0.0), size - (GUTTER / 2, GUTTER / 2, 0.0)
+        places = np.column_stack([marks.corners + marks.side / 2, np.zeros(count)])
+        _add_points(record, places, dict(zip(refine_nodes.MARK_ATTRIBUTES, window, strict=True)))
+    values: dict[str, object] = {
         "Live": is_live,
-        "Guide": record.guide,
-        "Suffix": record.uv_suffix,
-        "Depth Group": props.depth_group,
         "Height Field": surface.lift_axis is not None,
-        "Fitted": grid.cropped,
+        "Fitted": False,
         "Size": (float(grid.size[0]), float(grid.size[1]), 1.0),
         "Reach": 0.71 * marks.side + marks.margin,
         "Texel": abs(strength) * grid.texel,
-        "Layer": (way * layer).tolist(),
-    }.items():
-        compat.set_modifier_input(modifier, name, value)
+    }
+    _refine(effect, refine_nodes.refine(), way * surface.metres, values)
+    tree, record.lifter = record.lifter, None
+    records.discard(tree)
+    images.drop_static(record, "cover")
     return strength if surface.lift_axis is None else tuple(way.tolist())
+
+
+def attach_pages(effect: Footprints, surface: Surface, findings: Findings, is_live: bool) -> Facts:
+    record, obj, (texel, *extent) = effect.record, effect.object, findings["paging"].tolist()
+    way, cover = _lift(effect, surface, None)[1], None
+    if "cover" in findings:
+        cover = images.show_static(record, "cover", exr.encode(np.ascontiguousarray(findings["cover"][::-1])))
+    facts = Facts(
+        Paging(texel, tuple(extent)),
+        (surface.layout.to_uv[0] @ surface.from_object)[:, :3] * np.array(extent)[:, None],
+        tuple(way.tolist()),
+        tuple(abs(each) * surface.metres for each in obj.matrix_world.to_scale()[:]),
+        surface.metres,
+        not effect.props.mesh_is_top,
+        cover,
+    )
+    reach = 0.71 * float(findings["mark_side"]) + int(findings["margin"]) * texel
+    tracks, bends = findings["marks"], findings.get("cover_marks", np.zeros((0, 3)))
+    marks = np.concatenate(
+        [np.column_stack([tracks, np.zeros(len(tracks))]), bends * (1, 1, 1.6) + (0, 0, reach)]
+    )
+    places = np.pad(
+        transform(np.linalg.inv(surface.from_object), findings["mark_places"]), ((0, len(bends)), (0, 0))
+    )
+    _add_points(record, places, {detail_nodes.MARK: marks, detail_nodes.IS_MARK: (1.0, 1.0, 1.0)})
+    tree = record.lifter = detail_nodes.refine(record, facts).rebuilt()
+    if tree.name.endswith(record.uid):
+        edits.name(tree, f"Refine of {obj.name}")
+    low, high = page_files.window(findings)
+    values: dict[str, object] = {
+        "Live": is_live,
+        "Reach": reach,
+        "Mark Side": float(findings["mark_side"]),
+        "Window Low": (*low.tolist(), 0.0),
+        "Window Size": (*(high - low).tolist(), 1.0),
+    }
+    if (before := records.get_modifier(record, "Refine")) and "Bare" in inputs(before):
+        show_shelter(record, surface, {})
+    _refine(effect, tree, way * surface.metres, values)
+    if not cover:
+        images.drop_static(record, "cover")
+    return facts
 
 
 def show_shelter(record: records.PetrichorRecord, surface: Surface, findings: Findings) -> None:
@@ -85,39 +149,31 @@ def show_shelter(record: records.PetrichorRecord, surface: Surface, findings: Fi
         compat.set_modifier_input(modifier, name, given)
 
 
-def _mark(guide: bpy.types.Mesh, surface: Surface, marks: Marks) -> None:
-    """Gives the guide a loose point for each marked tile."""
-    layout = surface.layout
-    rects, ways = layout.grid.islands, (layout.to_uv[..., 3] - layout.to_uv[0, :, 3]) * layout.grid.size
-    corners = marks.corners
-    inside = (corners[:, None] >= rects[:, :2]).all(2) & (corners[:, None] < rects[:, 2:]).all(2)
-    window, first = inside.argmax(1), len(guide.vertices)
-    guide.vertices.add(len(corners))
-
-    def fill(attribute: bpy.types.Attribute, values: Array, z: float = 0.0) -> None:
-        every = np.empty((len(guide.vertices), 3), np.float32)
-        mesh.items_of(attribute).foreach_get("vector", every.ravel())
-        every[first:, :2], every[first:, 2] = values, z
+def _add_points(record: records.PetrichorRecord, places: Array, columns: dict[str, ArrayLike]) -> None:
+    """Gives the guide loose points, with vectors that are zero on its other vertices."""
+    guide = mesh.mesh_of(record.guide)
+    if any(name in guide.attributes for name in columns):
+        return
+    first = len(guide.vertices)
+    guide.vertices.add(len(places))
+    for name, values in ({"position": places} | columns).items():
+        attribute = guide.attributes.get(name) or guide.attributes.new(name, "FLOAT_VECTOR", "POINT")
+        every = mesh.vectors_of(attribute).astype(np.float32)
+        every[first:] = values
         mesh.items_of(attribute).foreach_set("vector", every.ravel())
-
-    fill(guide.attributes["position"], corners + marks.side / 2 - ways[window])
-    columns = (ways, 1.0), (rects[:, :2] + GUTTER / 2, 0.0), (rects[:, 2:] - GUTTER / 2, 0.0)
-    for name, (values, z) in zip(refine_nodes.MARK_ATTRIBUTES, columns, strict=True):
-        fill(guide.attributes.new(name, "FLOAT_VECTOR", "POINT"), values[window], z)
     guide.update()
 
 
-def windows(record: records.PetrichorRecord) -> Array | None:
-    """Where a map was fitted to the tracks, the windows that hold any, (K, 3, 2). Otherwise None.
-
-    In texels, each has the way to it from the chart's UVs, and its lower and upper corners.
-    """
-    modifier, guide = records.get_modifier(record, "Refine"), record.guide
-    if not (getattr(modifier, "node_group", None) and guide and compat.modifier_input(modifier, "Fitted")):
+def windows(record: records.PetrichorRecord, size: tuple[int, int]) -> Array | None:
+    """As `Look.map_windows`, for a bake of 0.1.0."""
+    modifier = records.get_modifier(record, "Refine")
+    values = inputs(modifier) if modifier and record.guide else {}
+    if not values.get("Fitted"):
         return None
-    attributes = mesh.mesh_of(guide).attributes
+    attributes = mesh.mesh_of(record.guide).attributes
     marks = np.stack([mesh.vectors_of(attributes[name]) for name in refine_nodes.MARK_ATTRIBUTES], 1)
-    return np.unique(marks[marks[:, 0, 2] > 0, :, :2], axis=0)
+    found = np.unique(marks[marks[:, 0, 2] > 0, :, :2], axis=0)
+    return np.concatenate([np.broadcast_to(size, (len(found), 1, 2)), found], 1)
 
 
 def set_adaptive(record: records.PetrichorRecord, is_on: bool) -> None:

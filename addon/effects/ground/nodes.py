@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...blender.write import material_edits
-from ...nodes import aov, material, overlay
+from ...nodes import aov, edits, material, overlay
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
 from . import refine_nodes
@@ -28,6 +28,8 @@ def _inputs(colour: tuple[float, ...], pressed: tuple[float, ...], *more: Socket
         factor("Grain", "The strength of the fine relief", 1.0),
         *more,
         Socket("Unit Scale", "Float", "Metres in one scene unit", 1.0, (1e-6, 1e6)),
+        Socket("Bare Color", "Color", "The ground where the layer is missing", _BARE),
+        Socket("Bare", "Float", "From the ground's Tracks group"),
     ]
 
 
@@ -55,17 +57,29 @@ class _Layer:
         distance = inputs["Grain"] / inputs["Unit Scale"]
         return self._t.add("ShaderNodeBump", distance=distance, height=relief, normal=self.base)
 
+    def over_bare_ground(self, shader: Out, patches: Out, mask: str = "") -> Out:
+        """Where the layer is thin, the ground shows through in `patches`, from about -0.2 to 0.2."""
+        t, inputs = self._t, self._inputs
+        with t.frame("Bare ground"):
+            missing = t.add("ShaderNodeAttribute", options={"attribute_name": refine_nodes.BARE})[2]
+            is_bare = (t.math("MAXIMUM", missing, inputs["Bare"]) + patches).ramp(0.7, 0.95)
+            if mask:
+                aov.write(t, mask, 1 - is_bare)
+            ground = t.add(
+                "ShaderNodeBsdfDiffuse", inputs["Bare Color"] * (1 - 2 * patches), normal=self.base
+            )
+        return t.mix(is_bare, shader, ground)
+
 
 @define(
     "Snow",
     "Shader",
-    revision=4,
+    revision=5,
     inputs=_inputs(
         (0.9, 0.92, 0.95),
         (0.66, 0.74, 0.86),
         factor("Sparkle", "Glints from ice crystals", 0.7),
         factor("Softness", "How much light spreads under the surface", 0.5),
-        Socket("Bare Color", "Color", "The ground where it is sheltered from snowy weather", _BARE),
     ),
     outputs=_OUTPUTS,
 )
@@ -93,18 +107,13 @@ def snow(t: Tree, inputs: Out) -> list[Out]:
         subsurface_scale=0.035 / inputs["Unit Scale"],
         options={"subsurface_method": "BURLEY"},
     )
-    with t.frame("Under shelter, the ground shows through"):
-        missing = t.add("ShaderNodeAttribute", options={"attribute_name": refine_nodes.BARE})[2]
-        is_bare = (missing + drifts * 14 + powder * 70).ramp(0.7, 0.95)
-        aov.write(t, "snow", 1 - is_bare)
-        ground = t.add("ShaderNodeBsdfDiffuse", inputs["Bare Color"])
-    return [t.mix(is_bare, t.mix(share, body, glints), ground)]
+    return [layer.over_bare_ground(t.mix(share, body, glints), drifts * 14 + powder * 70, "snow")]
 
 
 @define(
     "Sand",
     "Shader",
-    revision=2,
+    revision=3,
     inputs=_inputs(
         (0.6, 0.36, 0.15), (0.49, 0.28, 0.115), factor("Ripples", "Wind ripples, which tracks wipe out", 0.7)
     ),
@@ -124,13 +133,17 @@ def sand(t: Tree, inputs: Out) -> list[Out]:
         normal = layer.normal(ripples * 0.0026 + lumps + grains * 0.0012)
         colour = layer.colour * (1 + grains * 0.8 + ripples * 0.04)
     options: dict[str, Any] = {"base_color": colour, "roughness": 0.8, "ior": 1.25, "diffuse_roughness": 0.5}
-    return [t.add("ShaderNodeBsdfPrincipled", normal=normal, **options)]
+    return [
+        layer.over_bare_ground(
+            t.add("ShaderNodeBsdfPrincipled", normal=normal, **options), bent + grains * 0.4
+        )
+    ]
 
 
 @define(
     "Mud",
     "Shader",
-    revision=2,
+    revision=3,
     inputs=_inputs(
         (0.09, 0.055, 0.03), (0.085, 0.05, 0.026), factor("Wetness", "How much tracks shine", 0.85)
     ),
@@ -154,13 +167,13 @@ def mud(t: Tree, inputs: Out) -> list[Out]:
         colour = layer.colour * ((1 + clods * 1.2 + stones * loose * 0.5) * (1 - 0.5 * damp))
     roughness = t.mix(pool, 0.75 - 0.6 * damp, 0.04)
     options: dict[str, Any] = {"base_color": colour, "roughness": roughness, "ior": 1.25 + 0.15 * damp}
-    return [t.add("ShaderNodeBsdfPrincipled", normal=normal, **options)]
+    return [layer.over_bare_ground(t.add("ShaderNodeBsdfPrincipled", normal=normal, **options), clods * 0.7)]
 
 
 KINDS: dict[str, Group] = {"SNOW": snow, "SAND": sand, "MUD": mud, "CLASSIC": snow}
 
 
-def _colour(kind: str) -> tuple[float, ...]:
+def colour_of(kind: str) -> tuple[float, ...]:
     return next(each.default for each in KINDS[kind].inputs if isinstance(each.default, tuple))
 
 
@@ -168,9 +181,9 @@ def new_material(kind: str, tracks: bpy.types.NodeTree) -> bpy.types.Material:
     def surface(t: Tree) -> Out:
         found = t.group(tracks)
         found.node.name = _TRACKS_NODE
-        return t.group(KINDS[kind](), *(found[name] for name in _FROM_TRACKS))
+        return t.group(KINDS[kind](), *(found[name] for name in _FROM_TRACKS), bare=found["Bare"])
 
-    return material.new(KINDS[kind].name, _colour(kind), surface)
+    return material.new(KINDS[kind].name, colour_of(kind), surface)
 
 
 def fit_material(ours: bpy.types.Material, kind: str, tracks: bpy.types.NodeTree, unit_scale: float) -> None:
@@ -181,22 +194,39 @@ def fit_material(ours: bpy.types.Material, kind: str, tracks: bpy.types.NodeTree
     for node in overlay.find(ours, list(KINDS.values())):
         if not KINDS[kind].made(node.node_tree):
             node.node_tree = KINDS[kind]()  # type: ignore[assignment]
-            ours.diffuse_color = (*_colour(kind), 1.0)  # type: ignore[assignment]
+            ours.diffuse_color = (*colour_of(kind), 1.0)  # type: ignore[assignment]
             for socket in KINDS[kind].inputs:
-                if socket.default is not None:
+                if socket.default is not None and socket.name != "Bare Color":
                     Tree(ours.node_tree).feed(node.inputs[socket.name], socket.default)
         overlay.set_input(node, "Unit Scale", unit_scale)
+        bare: bpy.types.NodeSocket | None = node.inputs.get("Bare")
+        track = node.inputs["Track"]
+        is_read = (
+            reader and track.is_linked and track.links[0].from_node == reader and "Bare" in reader.outputs
+        )
+        if is_read and bare and not bare.is_linked:
+            ours.node_tree.links.new(reader.outputs["Bare"], bare)
+
+
+def tint(obj: bpy.types.Object, colour: tuple[float, ...]) -> None:
+    """Gives the ground's colour to an object of loose material, unless its material is now the artist's."""
+    for slot in obj.material_slots:
+        for node in (
+            slot.material.node_tree.nodes if slot.material and not edits.is_renamed(slot.material) else ()
+        ):
+            if node.type == "BSDF_PRINCIPLED":
+                Tree(slot.material.node_tree).feed(node.inputs["Base Color"], tuple(colour))
 
 
 def show_under(ours: bpy.types.Material, under: bpy.types.Material | None) -> None:
-    """Gives bare ground the colour of the material that the snow has replaced, if that is a plain one."""
+    """Gives bare ground the colour of the material that ours has replaced, if that is a plain one."""
     shaders = (
         (node for node in under.node_tree.nodes if node.type.startswith("BSDF"))
         if under and under.node_tree
         else ()
     )
     theirs: Any = next((node.inputs[0] for node in shaders if node.inputs[0].type == "RGBA"), None)
-    for node in overlay.find(ours, [snow]):
+    for node in overlay.find(ours, list(KINDS.values())):
         socket: Any = node.inputs.get("Bare Color")
         if socket and theirs and not theirs.is_linked and np.allclose(socket.default_value[:3], _BARE):
             socket.default_value = theirs.default_value

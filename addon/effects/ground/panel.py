@@ -21,10 +21,10 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: Footpri
 
     if body := section(layout, effect, "Layer"):
         body.prop_search(props, "depth_group", effect.object, "vertex_groups")
-        body.prop(props, "mesh_is_top")
+        draw_props(body, props, "mesh_is_top", "wading", "drifts", "thin_edge", "steepest")
     if body := section(layout, effect, "Material"):
         draw_props(body, props, "compaction", "rim_width", "clumping", "repose", "cohesion", "slump_time")
-        draw_props(body, props, "own_gravity", "softness", "crumble")
+        draw_props(body, props, "own_gravity", "softness", "crumble", "throw")
     if body := section(layout, effect, "Detail"):
         body.prop(props, "fit_map")
         row = body.row()

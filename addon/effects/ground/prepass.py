@@ -1,119 +1,90 @@
-"""Notes where bodies go on big ground, and lays the map over those places alone."""
+"""Looks at some frames of a big ground's scene, and chooses the texel of its pages to suit the feet."""
 
-import sys
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Array, transform, unit, welded
+from ...arrays import transform, unit, welded
 from ...blender.read.scene import Bodies, SceneReader
-from ...surface.chart import Chart, Grid, SurfaceTriangles
+from ...surface.chart import SurfaceTriangles
 from ...surface.faces import components
-from ...surface.layout import windows
 from ...surface.sweep import Motion
-from ...surface.tiles import SIDE, Tiles
-from .sim.columns import GroundSettings
+from .sim import footfall
+from .sim.atlas import PAGE
+from .sim.bodies import Visitors, key_of
+from .sim.columns import GroundSettings, Paging
+from .sim.paged import MAX_PAGES
+from .sim.terrain import Terrain
 from .surface import GroundSurface
 
-BIG = 5.0  # m along its longer side, beyond which a ground gets a prepass
-
-_ROUGH = 384  # texels
-_MAX_WINDOWS = 16
-_GAIN = 1.25  # the least by which windows must sharpen the map
-_TREMBLE = 0.01  # of the depth in a frame: a foot that moves less, like a swaying tree's, stands still
-
-
-def is_big(surface: GroundSurface) -> bool:
-    points = surface.triangles.uv.reshape(-1, 2) * surface.layout.grid.size * surface.layout.grid.texel
-    return surface.lift_axis is not None and np.ptp(points, axis=0).max() > BIG * 1.001
+_USUAL_RESOLUTION = 1024
+_TEXELS_A_FOOT, _TEXELS_A_DEPTH = 26, 16  # at the usual resolution
+_MOST_TEXELS_A_FOOT, _MOST_TEXELS_A_DEPTH = 64, 40  # where the other asks for more
+_MAX_TEXELS = 2**21  # along the ground, beyond which a UV is too rough to find one
+_MAX_PAGES_IN_ALL = 24_000
+_MAX_VISITED = 100_000
 
 
-class ContactPrepass:
-    """Rectangles are left, bottom, right and top, in metres across the whole ground's map."""
-
-    max_frames = sys.maxsize
+class FootPrepass:
+    max_frames = 24
 
     def __init__(self, surface: GroundSurface, resolution: int) -> None:
-        self._surface, self._resolution, grid = surface, resolution, surface.layout.grid
-        # Only the rough shape of the ground is needed, whatever the resolution.
-        size = tuple(max(side * _ROUGH // max(grid.size), 8) for side in grid.size)
-        rough = Grid((size[0], size[1]), grid.texel * max(grid.size) / _ROUGH, grid.islands)
-        self._tiles = Tiles(Chart(rough, surface.triangles), side=2)
-        self._to_map = surface.layout.to_uv[0] * np.array(grid.size)[:, None] * grid.texel
-        self._trodden = np.zeros((0, 4))
-        self._standing: dict[bytes, Array | None] | None = None  # each body's rectangle, by its last pose
-        self._drift = 0.0
+        self._surface, self._resolution = surface, resolution
+        self._terrain: Terrain | None = None
+        self._visitors, self._still = Visitors(), list[Motion]()
+        self._visited, self._most_at_once = footfall.NONE, 0.0  # keys of squares; m²
+        self._frame: int | None = None
+        self._step = 1  # frames between two that are seen
 
     def note(self, bodies: Sequence[Motion], every: Bodies, settings: GroundSettings) -> None:
-        """Takes in one frame."""
-        surface, tiles, depth = self._surface, self._tiles, settings.depth
-        if surface.triangles is not tiles.chart.triangles:
-            tiles.chart.pose(surface.triangles)
-            tiles.measure()
-            # A ground that bends carries its map along, so the same spot may now lie elsewhere on it.
-            self._drift = float(np.abs((surface.points - surface.faces.points) @ self._to_map[:, :3].T).max())
-        before, standing, trodden = self._standing, {}, []
-        for body in bodies:
-            start = body.start.tobytes()
-            if before is not None and start in before and not body.moves:
-                rect = before[start]
-            else:
-                rect = self._rect(body, depth, settings.rim_extent + self._drift)
-                if before is not None and (start not in before or self._treads(body, depth)):
-                    trodden.append(rect)
-            standing[body.end.tobytes()] = rect
-        starts = {body.start.tobytes() for body in bodies}
-        trodden += [rect for pose, rect in (before or {}).items() if pose not in starts]  # Gone, or cut away.
-        self._standing, self._trodden = standing, _joined(self._trodden, trodden)
-
-    def _rect(self, body: Motion, depth: float, margin: float) -> Array | None:
-        if not self._tiles.overlapping(body.low, body.high, depth):
-            return None
-        flat = body.hull @ self._to_map[:, :3].T + self._to_map[:, 3]
-        return np.concatenate([flat.min(0) - margin, flat.max(0) + margin])
-
-    def _treads(self, body: Motion, depth: float) -> bool:
-        every = 1 + len(body.later.points) // 2000
-        start = transform(body.start, body.earlier.points[::every])
-        end = transform(body.end, body.later.points[::every])
-        heights = end @ self._surface.layout.axes[0]
-        return bool(np.abs(end - start)[heights < heights.min() + depth].max() > _TREMBLE * depth)
+        surface, frame = self._surface, self._surface.scene.frame_current
+        if self._frame is None:
+            self._depth, self._side, self._still = settings.depth, 2 * min(settings.depth, 0.15), list(bodies)
+            self._side = max(self._side, float(surface.extent.max()) / 2**15)
+        else:
+            self._step = max(self._step, frame - self._frame)
+        self._frame = frame
+        if not self._terrain or self._terrain.triangles is not surface.triangles:
+            self._terrain = Terrain(surface.triangles, surface.extent, self._side / 2)
+        still = {key_of(body) for body in bodies if not body.moves}
+        self._still = [body for body in self._still if key_of(body) in still]
+        swept, standing, unlisted = [], [], 0.0
+        for body in [body for body in bodies if body.moves]:
+            found = footfall.find(body, self._terrain, self._side, self._depth)
+            if found.stirs and found.keys is None:
+                unlisted += float(np.prod(np.sort(body.high - body.low)[1:]))
+            elif found.stirs and len(found.keys):
+                swept.append(found.keys)
+                pose = Motion(body.later, body.later, body.end, body.end)
+                standing.append(footfall.find(pose, self._terrain, self._side, self._depth).keys)
+                if self._visitors.wants(body):
+                    self._visitors.add(body)
+        self._visited = footfall.union(self._visited, *swept)
+        squares = footfall.squares_of(footfall.union(*standing))
+        reach = round(settings.rim_extent / self._side + 0.5)
+        around = footfall.in_rectangles((squares - reach).clip(0), squares + reach)
+        # A frame's sweep stays in the atlas for the next frame too.
+        sweep = 4 * len(footfall.union(*swept)) / self._step
+        at_once = (len(squares if around is None else around) + sweep) * self._side**2 + unlisted
+        self._most_at_once = max(self._most_at_once, min(at_once, float(surface.extent.prod())))
 
     def apply(self, reader: SceneReader) -> None:
-        """Crops the surface to what moved, or to what stood on it if nothing did."""
-        surface, resolution = self._surface, self._resolution
-        rects = (
-            self._trodden if len(self._trodden) else _joined(self._trodden, (self._standing or {}).values())
+        surface, depth = self._surface, self._depth
+        widths = (foot_width(body, surface.triangles, depth) for body in self._visitors.bodies.values())
+        foot = min(filter(None, widths), default=min(depth, 0.15) * 1.3)
+        texel = min(foot / _TEXELS_A_FOOT, max(depth / _TEXELS_A_DEPTH, foot / _MOST_TEXELS_A_FOOT))
+        texel = max(texel, min(depth, 0.1) / _MOST_TEXELS_A_DEPTH, depth / 128)
+        texel = max(
+            texel * _USUAL_RESOLUTION / self._resolution,
+            float(surface.extent.max()) / _MAX_TEXELS,
+            math.sqrt(self._most_at_once / (0.7 * MAX_PAGES)) / PAGE,
+            math.sqrt(len(self._visited) / _MAX_PAGES_IN_ALL) * self._side / PAGE,
         )
-        ground = surface.whole.uv.reshape(-1, 2) * surface.layout.grid.size * surface.layout.grid.texel
-        rects = rects.clip(np.tile(ground.min(0), 2), np.tile(ground.max(0), 2))
-        rects = rects[(rects[:, 2:] > rects[:, :2]).all(1)]
-        options, apart = [], surface.layout.grid.texel
-        while len(rects):
-            if len(rects) <= max(min(_MAX_WINDOWS, (resolution // (4 * SIDE)) ** 2), 1):
-                options.append(windows(surface.layout, rects, resolution, SIDE if len(rects) > 1 else 1))
-            rects, apart = _nearer(rects, apart) if len(rects) > 1 else rects[:0], 2 * apart
-        best = min(options, key=lambda layout: layout.grid.texel, default=None)
-        if best and best.grid.texel * _GAIN < surface.layout.grid.texel:
-            surface.crop(best)
-
-
-def _joined(rects: Array, more: Iterable[Array | None]) -> Array:
-    """Adds rectangles to some that do not overlap, each as one with all that it meets."""
-    for new in more:
-        if new is None:
-            continue
-        while (meets := (rects[:, :2] < new[2:]).all(1) & (rects[:, 2:] > new[:2]).all(1)).any():
-            both = np.vstack([rects[meets], new])
-            rects, new = rects[~meets], np.concatenate([both[:, :2].min(0), both[:, 2:].max(0)])
-        rects = np.vstack([rects, new])
-    return rects
-
-
-def _nearer(rects: Array, apart: float) -> Array:
-    """Joins the rectangles that lie within twice this distance of each other."""
-    border = apart * np.array([-1, -1, 1, 1])
-    return _joined(rects[:0], rects + border) - border
+        width, height = surface.extent.tolist()
+        surface.paging, surface.obstacles = Paging(texel, (width, height)), self._still
+        middles = (footfall.squares_of(self._visited[:_MAX_VISITED]) + 0.5) * self._side
+        surface.visited = np.column_stack([middles, np.full(len(middles), self._side)])
 
 
 def foot_width(body: Motion, ground: SurfaceTriangles, depth: float) -> float:

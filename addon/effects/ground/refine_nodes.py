@@ -17,8 +17,8 @@ BARE = "petrichor_bare"  # the share of it that shelter takes away
 TRACKED = "petrichor_tracked"  # 1 at vertices that read their own place on the map
 BEYOND = "petrichor_beyond"  # 1 on faces that are not on the map
 ON_MAP = "petrichor_kept"  # 1 on faces that carry the layer
-_TOP = "petrichor_top"  # 1 at their vertices
-_FLAT, _NEAR = "petrichor_flat", "petrichor_near"
+TOP = "petrichor_top"  # 1 at their vertices
+FLAT, NEAR = "petrichor_flat", "petrichor_near"
 # Marks lie in texels of the first window. Each has the way to its own window, with a 1 after it, and
 # that window's corners.
 MARK_ATTRIBUTES = ("to_window", "window_low", "window_high")
@@ -26,6 +26,16 @@ MARK_ATTRIBUTES = ("to_window", "window_low", "window_high")
 _CULLED = 8.0  # texels: smaller faces are no longer sorted into near and far
 _LIVE_FACES = 20_000.0
 _FINEST = 1.4
+
+
+SHARED_INPUTS = [
+    Socket("Viewport Faces", "Int", "The most faces that tracks get in the viewport", 300_000, (0, 10**8)),
+    Socket("Render Faces", "Int", "The most faces that tracks get in a render", 2_500_000, (0, 10**8)),
+    Socket("Adaptive", "Bool", "Render the viewport's mesh, for Cycles to subdivide", False),
+    Socket("Live", "Bool", "Keep to few faces, as the live preview may mark the whole map", False),
+    Socket("Guide", "Object", "The ground as it was laid out, with points that mark the tracks"),
+    Socket("Depth Group", "String", "The vertex group that scales the layer's depth", ""),
+]
 
 
 def _number(t: Tree, name: str | Out) -> Out:
@@ -39,15 +49,46 @@ def _levels(t: Tree, mesh: Out, times_finer: Out, most: Out) -> Out:
     return t.math("MAXIMUM", t.math("MINIMUM", wanted, allowed), 0.0)
 
 
-def _untwisted(t: Tree, inputs: Out, mesh: Out) -> Out:
-    twisted = 1 - t.add("GeometryNodeInputMeshFaceIsPlanar", inputs["Texel"])
+def untwisted(t: Tree, texel: Out, mesh: Out, chosen: Out | float = 1.0) -> Out:
+    twisted = 1 - t.add("GeometryNodeInputMeshFaceIsPlanar", texel)
     awkward = twisted + (t.add("GeometryNodeInputMeshFaceNeighbors") > 4.5)
-    return t.add("GeometryNodeTriangulate", mesh, awkward, **compat.FIXED_DIAGONAL)
+    return t.add("GeometryNodeTriangulate", mesh, awkward * chosen, **compat.FIXED_DIAGONAL)
+
+
+def most_faces(t: Tree, inputs: Out) -> Out:
+    is_light = t.math("MAXIMUM", t.add("GeometryNodeIsViewport"), inputs["Adaptive"])
+    most = switch(t, "INT", is_light, inputs["Render Faces"], inputs["Viewport Faces"])
+    return switch(t, "INT", inputs["Live"], most, t.math("MINIMUM", most, _LIVE_FACES))
+
+
+def note_layer(t: Tree, inputs: Out, mesh: Out, uv_map: chart.UVMap) -> Out:
+    weight = _number(t, inputs["Depth Group"])
+    is_on_map = (on(t, "FACE", uv_map.read()) - (-1.0, -1.0, 0.0)).length() > 1e-5
+    mesh = store(t, mesh, "FACE", ON_MAP, is_on_map)
+    mesh = store(t, mesh, "POINT", TOP, _number(t, ON_MAP) > 0.0)
+    mesh = store(t, mesh, "POINT", SHARE, switch(t, "FLOAT", weight["Exists"], 1.0, weight))
+    return store(t, mesh, "POINT", REST, t.add("GeometryNodeInputPosition"), "FLOAT_VECTOR")
+
+
+def face_normal(t: Tree) -> Out:
+    return on(t, "FACE", t.add("GeometryNodeInputNormal")["True Normal"])
+
+
+def raise_top(t: Tree, mesh: Out, layer: Out) -> Out:
+    """To the untouched layer, whose normals it notes."""
+    rise = layer * (_number(t, SHARE) * _number(t, TOP) * (1 - _number(t, BARE)))
+    mesh, flat, on_map = (
+        t.add("GeometryNodeSetPosition", mesh, offset=rise),
+        face_normal(t),
+        _number(t, ON_MAP),
+    )
+    smooth = on(t, "POINT", on(t, "FACE", flat * on_map)).unit()
+    return store(t, mesh, "CORNER", chart.NORMAL, switch(t, "VECTOR", on_map, flat, smooth), "FLOAT_VECTOR")
 
 
 def _sheltered(t: Tree, inputs: Out, mesh: Out, most: Out) -> Out:
     """All of it is cut alike. Finer faces then only fill in between these vertices, and open no crack."""
-    mesh, edge = _untwisted(t, inputs, mesh), t.add("GeometryNodeInputMeshEdgeVertices")
+    mesh, edge = untwisted(t, inputs["Texel"], mesh), t.add("GeometryNodeInputMeshEdgeVertices")
     length = (edge["Position 1"] - edge["Position 2"]).length()
     longest = t.add("GeometryNodeAttributeStatistic", mesh, None, length, options={"domain": "EDGE"})["Max"]
     mesh = t.add("GeometryNodeSubdivideMesh", mesh, _levels(t, mesh, longest / inputs["Bare Spacing"], most))
@@ -80,7 +121,7 @@ class _Faces:
     def sorted(self, mesh: Out) -> Out:
         """The faces near a track, with the slab's sides that touch them. Its second output is the rest."""
         t = self._t
-        mesh, near = store(t, mesh, "FACE", _NEAR, self._near), _number(t, _NEAR)
+        mesh, near = store(t, mesh, "FACE", NEAR, self._near), _number(t, NEAR)
         chosen = on(t, "FACE", near) + (1 - on(t, "FACE", self.on_map)) * on(t, "FACE", on(t, "POINT", near))
         return t.add("GeometryNodeSeparateGeometry", mesh, chosen > 0.0, options={"domain": "FACE"})
 
@@ -108,16 +149,9 @@ class _Faces:
     revision=5,
     inputs=[
         Socket("Geometry", "Geometry", "The ground, with its chart"),
-        Socket(
-            "Viewport Faces", "Int", "The most faces that tracks get in the viewport", 300_000, (0, 10**8)
-        ),
-        Socket("Render Faces", "Int", "The most faces that tracks get in a render", 2_500_000, (0, 10**8)),
-        Socket("Adaptive", "Bool", "Render the viewport's mesh, for Cycles to subdivide", False),
-        Socket("Live", "Bool", "Keep to few faces, as the live preview may mark the whole map", False),
-        Socket("Guide", "Object", "The ground as it was laid out, with points that mark the tracks"),
-        Socket("Depth Group", "String", "The vertex group that scales the layer's depth", ""),
+        *SHARED_INPUTS,
         Socket("Height Field", "Bool", "Whether the ground rises along one axis. No other is refined", True),
-        Socket("Fitted", "Bool", "Whether the map covers only the places where bodies go", False),
+        Socket("Fitted", "Bool", "Whether the map is of windows, as in a bake of 0.1.0", False),
         Socket("Size", "Vector", "The map's width and height in texels", (1.0, 1.0, 1.0)),
         Socket("Reach", "Float", "How many texels from a mark a track can show", 16.0),
         Socket("Texel", "Float", "The width of a texel in the object's space", 0.005),
@@ -139,33 +173,20 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
     """Subdivides a ground where it has tracks."""
     with t.frame("Shelter"):
         parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
-        is_light = t.math("MAXIMUM", t.add("GeometryNodeIsViewport"), inputs["Adaptive"])
-        most = switch(t, "INT", is_light, inputs["Render Faces"], inputs["Viewport Faces"])
-        most = switch(t, "INT", inputs["Live"], most, t.math("MINIMUM", most, _LIVE_FACES))
+        most = most_faces(t, inputs)
         sheltered = _sheltered(t, inputs, parts["Mesh"], most / 4)
         mesh = switch(t, "GEOMETRY", inputs["Bare Spacing"] > 0.0, parts["Mesh"], sheltered)
     with t.frame("Note the layer"):
         uv_map = chart.UVMap(t, inputs)
-        weight = _number(t, inputs["Depth Group"])
-        is_on_map = (on(t, "FACE", uv_map.read()) - (-1.0, -1.0, 0.0)).length() > 1e-5
-        mesh = store(t, mesh, "FACE", ON_MAP, is_on_map)
-        mesh = store(t, mesh, "POINT", _TOP, _number(t, ON_MAP) > 0.0)
-        mesh = store(t, mesh, "POINT", SHARE, switch(t, "FLOAT", weight["Exists"], 1.0, weight))
-        mesh = store(t, mesh, "POINT", REST, t.add("GeometryNodeInputPosition"), "FLOAT_VECTOR")
+        mesh = note_layer(t, inputs, mesh, uv_map)
         whole = store(t, mesh, "POINT", TRACKED, 1.0)
     with t.frame("Measure faces"):
         faces = _Faces(t, inputs, uv_map.read())
     with t.frame("The normals of the untouched top"):
-        rise = inputs["Layer"] * (_number(t, SHARE) * _number(t, _TOP) * (1 - _number(t, BARE)))
-        mesh = t.add("GeometryNodeSetPosition", mesh, offset=rise)
-        flat = on(t, "FACE", t.add("GeometryNodeInputNormal")["True Normal"])
-        smooth = on(t, "POINT", on(t, "FACE", flat * faces.on_map)).unit()
-        mesh = store(
-            t, mesh, "CORNER", chart.NORMAL, switch(t, "VECTOR", faces.on_map, flat, smooth), "FLOAT_VECTOR"
-        )
+        mesh = raise_top(t, mesh, inputs["Layer"])
     with t.frame("Cut twisted faces as they are drawn, or they would change shape"):
         first = faces.sorted(mesh)
-        mesh = store(t, _untwisted(t, inputs, first), "FACE", _FLAT, flat, "FLOAT_VECTOR")
+        mesh = store(t, untwisted(t, inputs["Texel"], first), "FACE", FLAT, face_normal(t), "FLOAT_VECTOR")
 
     def halve(near: Out, far: Out, going: Out) -> list[Out]:
         split = faces.sorted(near)
@@ -184,7 +205,7 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
     with t.frame("Put the dense part on the map"):
         spot = on(t, "POINT", named(t, chart.DISPLACE_UV)) * inputs["Size"]
         moved, inside = faces.window(spot)
-        tracked = inside * faces.within(spot, inputs["Reach"]) * (_number(t, _TOP) > 0.99999)
+        tracked = inside * faces.within(spot, inputs["Reach"]) * (_number(t, TOP) > 0.99999)
         near = store(t, near, "POINT", TRACKED, tracked)
         uv = on(t, "POINT", moved / inputs["Size"] * _number(t, TRACKED))
         near = store(t, near, "CORNER", chart.DISPLACE_UV, uv, "FLOAT2")
@@ -212,14 +233,14 @@ def finish(t: Tree, inputs: Out) -> list[Out]:
     parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
     tracked, rest = _number(t, TRACKED), named(t, REST)
     with t.frame("Away from tracks, the layer was raised by its whole depth"):
-        share = t.mix(tracked, _number(t, SHARE) * (_number(t, _TOP) > 0.99999), 1.0) * (1 - _number(t, BARE))
+        share = t.mix(tracked, _number(t, SHARE) * (_number(t, TOP) > 0.99999), 1.0) * (1 - _number(t, BARE))
         place = rest + (t.add("GeometryNodeInputPosition") - rest) * share
         mesh = t.add("GeometryNodeSetPosition", parts["Mesh"], position=place)
     with t.frame("Tilt the smooth normal by as much as a track tilts the face"):
         normal, on_map = t.add("GeometryNodeInputNormal"), _number(t, ON_MAP)
-        tilt = on(t, "POINT", on(t, "FACE", (normal["True Normal"] - named(t, _FLAT)) * on_map) * tracked)
+        tilt = on(t, "POINT", on(t, "FACE", (normal["True Normal"] - named(t, FLAT)) * on_map) * tracked)
         normal = switch(t, "VECTOR", on_map, normal, (named(t, chart.NORMAL) + tilt).unit())
         mesh = t.add("GeometryNodeSetMeshNormal", mesh, normal, options={"mode": "FREE", "domain": "CORNER"})
-        for name in (_TOP, _FLAT, _NEAR):
+        for name in (TOP, FLAT, NEAR):
             mesh = t.add("GeometryNodeRemoveAttribute", mesh, name=name)
     return [joined(t, mesh, *parts.node.outputs[1:])]

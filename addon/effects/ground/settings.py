@@ -38,6 +38,7 @@ _DEEPEST = 0.15  # m: in a deeper layer, crumbs and rounded edges get no larger
 def _apply_preset(settings: "PetrichorFootprints", context: bpy.types.Context) -> None:
     fine = presets.preset(settings.ground, min(settings.depth, _DEEPEST / units.metres(context.scene)))
     values = presets.preset(settings.ground, settings.depth) | {n: fine[n] for n in ("softness", "crumble")}
+    values |= presets.cover(settings.ground, min(settings.depth, _DEEPEST / units.metres(context.scene)))
     with refresh.held():
         for name, value in values.items():
             setattr(settings, name, value)
@@ -59,6 +60,11 @@ def _share(name: str, description: str, default: float) -> float:
 
 def _time(name: str, description: str, default: float, **options: object) -> float:
     return _number(name, description, default, precision=2, unit="TIME_ABSOLUTE", **options)
+
+
+def _angle(name: str, description: str) -> float:
+    limits = {"min": math.radians(5), "max": math.pi / 2}
+    return _number(name, description, math.pi / 2, precision=1, step=100, subtype="ANGLE", **limits)
 
 
 def _flag(name: str, description: str, default: bool = False, update: object = changed) -> bool:
@@ -83,21 +89,20 @@ class PetrichorFootprints(PropertyGroup):
         "Fill Time", "How long snowfall or wind takes to fill a track. At 0, tracks stay", 0.0, soft_max=60
     )
 
+    wading = _flag("Wading", "Swinging feet plough through the layer. Otherwise they only scuff it")
+    drifts = _share("Drifts", "How high the layer banks up against tall things, on ground over 5 m long", 0.0)
+    thin_edge = _length(
+        "Thin Edge", "How far from the mesh's edge the layer thins out, on ground over 5 m long", 0.0, 2
+    )
+    steepest = _angle("Steepest", "Ground that is steeper stays bare, if it is over 5 m long")
+
+    throw = _share("Throw", "How much fast bodies fling", 0.0)
     compaction = _share(
         "Compaction", "The share of pressed material that packs down. The rest makes a rim", 1
     )
     rim_width = _length("Rim Width", "How far from a body its rim is heaped, before it slumps", 0.05, 0.3)
     clumping = _share("Clumping", "From an even rim to one of clods", 0.0)
-    repose = _number(
-        "Angle of Repose",
-        "The steepest slope that lasts. At 90° nothing slumps",
-        math.pi / 2,
-        min=math.radians(5),
-        max=math.pi / 2,
-        precision=1,
-        step=100,
-        subtype="ANGLE",
-    )
+    repose = _angle("Angle of Repose", "The steepest slope that lasts. At 90° nothing slumps")
     cohesion = _length("Cohesion", "The tallest upright step that lasts, such as a tread's", 0.0, 0.1)
     slump_time = _time(
         "Slump Time", "About how long a steep wall takes to give way", 0.25, min=0.02, soft_max=10
@@ -106,7 +111,11 @@ class PetrichorFootprints(PropertyGroup):
     softness = _length("Softness", "How far the edge of a print is rounded off", 0.003, 0.05)
     crumble = _length("Crumble", "How far the wall of a print strays from the body's outline", 0.0, 0.05)
 
-    fit_map = _flag("Fit to Tracks", "On ground over 5 m long, lay the map only where bodies go", True)
+    fit_map = _flag(
+        "Fit to Tracks",
+        "On ground over 5 m long, lay fine pages where bodies go, and not one map over all",
+        True,
+    )
     adaptive = _flag(
         "Adaptive Subdivision",
         "Let Cycles subdivide the ground by its distance from the camera. Needs Blender 5",

@@ -1,5 +1,6 @@
-"""Where snowy weather leaves a ground bare, as a map that the modifiers read by place."""
+"""Where snowy weather leaves a ground bare. On small ground it is a map that the modifiers read by place."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -28,19 +29,32 @@ def findings(surface: GroundSurface, exposure: Exposure, depth: float) -> Findin
     texels = size / _SIDE * np.linalg.norm(axes @ surface.from_object[:3, :3].T, axis=1)
     grid = Grid((_SIDE, _SIDE), float(texels.max()), np.array([(0, 0, _SIDE, _SIDE)]))
     places = Chart(grid, replace(whole, uv=((flat - low) / size).reshape(-1, 3, 2))).places.read()
-    on_ground, bare = places[..., 3] > 0, np.zeros((_SIDE, _SIDE))
-    tops = places[on_ground][:, :3] + whole.lift * depth
-    # Eddies carry snow into the lee of things, so half the sky gives nearly all the depth.
-    bare[on_ground] = (1 - exposure(tops, np.broadcast_to(surface.up, tops.shape))) ** 2
-    if bare.max() < 0.1:
+    bare = bare_share(surface, exposure, places[..., :3], places[..., 3] > 0, depth, texels.tolist())
+    if not bare.any():
         return {}
-    across, up = map(_blur, texels)
-    bare = (up @ bare @ across) / np.maximum(up @ on_ground @ across, 1e-9)
     return {
         "bare": bare[..., None].astype(np.float16),
         "to_bare": np.column_stack([axes, -low]) / size[:, None],
     }
 
 
-def _blur(texel: float) -> Array:
-    return np.exp(-0.5 * (np.subtract.outer(*[np.arange(_SIDE)] * 2) * texel / _SOFTNESS) ** 2)
+def bare_share(
+    surface: GroundSurface,
+    exposure: Exposure,
+    places: Array,
+    on_ground: Array,
+    depth: float,
+    texel_sides: Sequence[float],
+) -> Array:
+    """For a map of places. It is 0 all over if there is no shelter to speak of."""
+    bare, tops = np.zeros(on_ground.shape), places[on_ground] + surface.whole.lift * depth
+    # Eddies carry snow into the lee of things, so half the sky gives nearly all the depth.
+    bare[on_ground] = (1 - exposure(tops, np.broadcast_to(surface.up, tops.shape))) ** 2
+    if bare.max() < 0.1:
+        return 0 * bare
+    across, up = map(_blur, texel_sides, bare.shape[::-1])
+    return (up @ bare @ across) / np.maximum(up @ on_ground @ across, 1e-9)
+
+
+def _blur(texel: float, side: int) -> Array:
+    return np.exp(-0.5 * (np.subtract.outer(*[np.arange(side)] * 2) * texel / _SOFTNESS) ** 2)

@@ -1,14 +1,16 @@
 """The node group through which a material reads one ground's maps."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 
 import bpy
 
 from ...blender.records import PetrichorRecord
+from ...blender.write import images, playback
 from ...nodes import aov, chart
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket
 from . import refine_nodes
+from .page_nodes import SPOT, Facts, Pages
 
 _OUTPUTS = [
     Socket("Track", "Float", "1 in prints and on their rims, and 0 on untouched ground"),
@@ -19,60 +21,135 @@ _OUTPUTS = [
     Socket("Normal", "Vector", "The ground's normal, with the detail that is finer than the mesh"),
     Socket("Place", "Vector", "Metres along the ground's own axes, for textures that stay on it"),
     Socket("Displacement", "Vector", "What the mesh lacks of the map, for Cycles' adaptive subdivision"),
+    Socket("Bare", "Float", "The share of the layer that is missing, from 0 to 1"),
 ]
 
 
-def build(
-    record: PetrichorRecord,
-    images: Mapping[str, chart.Map],
-    depth: float,
-    unit_scale: float,
-    scale: tuple[float, ...],
-    lift: tuple[float, ...] | float,
-) -> bpy.types.NodeTree:
-    """Builds or rebuilds a ground's own group. `scale` is the object's.
+@dataclass(frozen=True)
+class Shape:
+    """How one ground's layer lies."""
 
-    `lift` is where a metre of height moves a point in the object's space, or how far along its normal.
-    """
+    depth: float  # m
+    unit_scale: float
+    scale: tuple[float, ...]  # the object's
+    lift: (
+        tuple[float, ...] | float
+    )  # where a metre of height moves a point in its space, or how far along its normal
+    lies_on_mesh: bool
+
+
+@dataclass(frozen=True)
+class _Found:
+    height: Out
+    offset: Out
+    compaction: Out
+    age: Out
+    normal: Out
+    lying: Out  # the share of the layer
+
+
+def _attribute(t: Tree, name: str, output: int | str = 2) -> Out:
+    """Its number, unless another output is named. Versions differ in what they call that one."""
+    return t.add("ShaderNodeAttribute", options={"attribute_name": name})[output]
+
+
+def _from_maps(t: Tree, record: PetrichorRecord, along_normal: Out, unit_scale: Out) -> _Found:
+    def read(name: str, interpolation: str) -> Out:
+        return chart.read_map(uv, images.ensure_map(record, name), interpolation, "EXTEND")[0].parts()[0]
+
+    with t.frame("The maps"):
+        uv, share = chart.read_uv(t, record.uv_suffix), _attribute(t, refine_nodes.SHARE)
+        height = read("height", "Cubic") * t.mix(_attribute(t, refine_nodes.BEYOND), 1.0, share)
+        compaction, age = read("compaction", "Linear"), read("age", "Linear")
+    with t.frame("The first texel holds the untouched layer"):
+        untouched = images.sample(record, "height", t.vector(0.0, 0.0), interpolation="Closest")[0].parts()[0]
+        lying = 1 - _attribute(t, refine_nodes.BARE)
+        height, offset = height * lying, (height - untouched * share) * lying
+        # A height field's stored normal already has the slope of its vertex group.
+        normal = chart.displaced_normal(t, t.mix(along_normal > 0.0, offset, height), unit_scale)
+    return _Found(height, offset, compaction, age, normal, lying * share)
+
+
+def _from_pages(t: Tree, record: PetrichorRecord, facts: Facts, lift: Out) -> _Found:
+    with t.frame("The pages"):
+        pages, share = (
+            Pages(t, record, facts, _attribute(t, SPOT, "Vector")),
+            _attribute(t, refine_nodes.SHARE),
+        )
+        now, following, between = (
+            pages.read(False, True),
+            pages.read(True, True),
+            t.parameter(playback.BETWEEN, 0.0),
+        )
+        assert now.slope and following.slope
+        on_map = _attribute(t, refine_nodes.ON_MAP)
+        offset, compaction, age = (t.mix(between, now.tracks, following.tracks) * on_map).parts()
+        top = t.mix(between, now.depth, following.depth) * share * float(facts.lies_on_mesh)
+    with t.frame("Their slopes tilt the normal"):
+        cover, cover_slope = pages.cover(True)
+        across, up, _ = (
+            t.mix(between, now.slope, following.slope) * cover + cover_slope * (top + offset)
+        ).parts()
+        x, y = (
+            t.parameter(f"Along {name}", tuple(row))
+            for name, row in zip("XY", facts.to_spot.tolist(), strict=True)
+        )
+        base = _attribute(t, chart.NORMAL, "Vector")
+        normal = chart.to_world(t, base - (x * across + y * up) * (base.dot(lift) * on_map), "NORMAL")
+    return _Found((top + offset) * cover, offset * cover, compaction, age, normal, cover * share)
+
+
+def build(record: PetrichorRecord, shape: Shape, facts: Facts | None = None) -> bpy.types.NodeTree:
+    """Builds or rebuilds a ground's own group. It reads pages if it is given their facts."""
+    lift = shape.lift
 
     def body(t: Tree, _: Out) -> list[Out]:
         """The tracks on one ground."""
-
-        def attribute(name: str, output: int | str = 2) -> Out:
-            """Its number, unless another output is named. Versions differ in what they call that one."""
-            return t.add("ShaderNodeAttribute", options={"attribute_name": name})[output]
-
-        def read(name: str, interpolation: str) -> Out:
-            return chart.read_map(uv, images[name], interpolation, "EXTEND")[0].parts()[0]
-
-        with t.frame("The maps"):
-            uv, share = chart.read_uv(t, record.uv_suffix), attribute(refine_nodes.SHARE)
-            height = read("height", "Cubic") * t.mix(attribute(refine_nodes.BEYOND), 1.0, share)
-            compaction, age = read("compaction", "Linear"), read("age", "Linear")
-        with t.frame("The first texel holds the untouched layer"):
-            options = {"image": images["height"][0], "extension": "EXTEND", "interpolation": "Closest"}
-            untouched = t.add("ShaderNodeTexImage", t.vector(0.0, 0.0), options=options).parts()[0]
-            lying = 1 - attribute(refine_nodes.BARE)
-            height, offset = height * lying, (height - untouched * share) * lying
-            track = t.math(
-                "MAXIMUM", t.math("ABSOLUTE", offset) / t.parameter("Depth", depth), compaction
-            ).ramp(0.01, 0.1)
-            aov.write(t, "track", track)
+        along_normal = t.parameter("Lift along Normal", 0.0 if isinstance(lift, tuple) else lift)
+        way = t.parameter("Lift", lift if isinstance(lift, tuple) else (0.0, 0.0, 0.0))
+        if facts:
+            found = _from_pages(t, record, facts, way)
+        else:
+            found = _from_maps(t, record, along_normal, t.parameter("Unit Scale", shape.unit_scale))
         with t.frame("Detail"):
-            # A height field's stored normal already has the slope of its vertex group.
-            along_normal = t.parameter("Lift along Normal", 0.0 if isinstance(lift, tuple) else lift)
-            relief = t.mix(along_normal > 0.0, offset, height)
-            normal = chart.displaced_normal(t, relief, t.parameter("Unit Scale", unit_scale))
-            way = t.parameter("Lift", lift if isinstance(lift, tuple) else (0.0, 0.0, 0.0))
-            way += attribute(chart.NORMAL, "Vector").unit() * along_normal
+            pressed = t.math("ABSOLUTE", found.offset) / t.parameter("Depth", shape.depth)
+            track = t.math("MAXIMUM", pressed, found.compaction).ramp(0.01, 0.1)
+            aov.write(t, "track", track)
+            way += _attribute(t, chart.NORMAL, "Vector").unit() * along_normal
             # Bump goes wrong on Object coordinates in EEVEE on software GL, so the place comes from the mesh.
-            raised = attribute(refine_nodes.REST, "Vector") + way * height
-            place = raised * t.parameter("Scale", tuple(abs(each) * unit_scale for each in scale))
+            raised = _attribute(t, refine_nodes.REST, "Vector") + way * found.height
+            place = raised * t.parameter("Scale", tuple(abs(each) * shape.unit_scale for each in shape.scale))
             lacking = raised - t.add("ShaderNodeTexCoord")["Object"]
-            lacking *= (attribute(refine_nodes.TRACKED) > 0.0) * attribute(refine_nodes.ON_MAP)
+            on_map = _attribute(t, refine_nodes.ON_MAP)
+            lacking *= (_attribute(t, refine_nodes.TRACKED) > 0.0) * on_map
             displacement = t.add(
                 "ShaderNodeVectorDisplacement", lacking, 0.0, 1.0, options={"space": "OBJECT"}
             )
-        return [track, compaction, age, height, offset, normal, place, displacement]
+            bare = (
+                (1 - found.lying).between(0, 1)
+                * on_map
+                * t.parameter("Lies on Mesh", float(shape.lies_on_mesh))
+            )
+        return [
+            track,
+            found.compaction,
+            found.age,
+            found.height,
+            found.offset,
+            found.normal,
+            place,
+            displacement,
+            bare,
+        ]
+
+    return Group(f"Tracks {record.uid}", "Shader", 1, [], _OUTPUTS, body).rebuilt()
+
+
+def placeholder(record: PetrichorRecord) -> bpy.types.NodeTree:
+    """For a material that is made before the ground is laid out."""
+
+    def body(t: Tree, _: Out) -> list[None]:
+        """The tracks on one ground."""
+        return [None] * len(_OUTPUTS)
 
     return Group(f"Tracks {record.uid}", "Shader", 1, [], _OUTPUTS, body).rebuilt()

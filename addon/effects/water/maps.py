@@ -53,15 +53,7 @@ class Maps:
         return name in self._record.maps
 
     def texel(self, name: str, uv: Out, is_next: bool = False, **options: str) -> Texel:
-        image = (
-            images.ensure_map(self._record, name)[1] if is_next else images.ensure_image(self._record, name)
-        )
-        options = {"extension": "EXTEND", **options}
-        if self._t.tree.type == "GEOMETRY":
-            node = self._t.add("GeometryNodeImageTexture", image, uv, options=options)
-        else:
-            node = self._t.add("ShaderNodeTexImage", uv, options={"image": image, **options})
-        return node * (1.0, 1.0, 1.0), node["Alpha"]
+        return images.sample(self._record, name, uv, is_next, **options)
 
     def _blended(self, read: Callable[[bool], Texel]) -> Texel:
         (colour, alpha), (next_colour, next_alpha) = read(False), read(True)

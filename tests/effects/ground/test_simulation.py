@@ -10,7 +10,7 @@ import pytest
 
 from bl_ext.user_default.petrichor.addon.effects.ground.sim import slump
 from bl_ext.user_default.petrichor.addon.effects.ground.sim.columns import GroundSettings
-from bl_ext.user_default.petrichor.addon.effects.ground.sim.layer import Ground
+from bl_ext.user_default.petrichor.addon.effects.ground.sim.ground import Ground
 from bl_ext.user_default.petrichor.addon.effects.ground.sim.presets import preset
 from bl_ext.user_default.petrichor.addon.surface.simulation import StepInput
 from shapes import DOWN, ball, box, flat_chart, hilly_chart, moving

@@ -8,10 +8,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....arrays import Array
 from ....gpu.field import Field, PingPong
 from ....gpu.program import Input
-from ....surface.chart import Chart
 from ....surface.tiles import TiledPingPong, Tiles
+
+
+@dataclass(frozen=True)
+class Paging:
+    texel: float  # m
+    extent: tuple[float, float]  # m: the width and height of the whole chart
+
+    @property
+    def size(self) -> Array:
+        """In texels."""
+        return np.array(self.extent) / self.texel
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,9 @@ class GroundSettings:
     fill_time: float = 0.0  # s until a track is gone; 0 for never
     softness: float = 0.0  # m: how far the edge of a print is rounded off
     crumble: float = 0.0  # m: how far its wall strays from the body's outline
+    throw: float = 0.0  # from 0 to 1: how much fast bodies fling
+    wading: bool = False  # whether a swinging foot ploughs
+    paging: Paging | None = None  # if the map is laid in pages
 
     @property
     def contact_distance(self) -> float:
@@ -38,8 +52,8 @@ class GroundSettings:
 
     @property
     def rim_extent(self) -> float:
-        """How far from a body its rim can come to lie."""
-        return 5 * self.depth + self.rim_width
+        """How far from a body its rim can come to lie in one frame."""
+        return self.rim_width + self.depth * (0.5 if self.compaction > 0.9 and not self.slides else 2.0)
 
     @property
     def slides(self) -> bool:
@@ -47,17 +61,12 @@ class GroundSettings:
 
 
 class Columns:
-    def __init__(self, chart: Chart, settings: GroundSettings) -> None:
-        self.chart, self.settings = chart, settings
-        self.tiles = Tiles(chart)
-        self.layer = TiledPingPong(self.tiles, 4)
-        self.scratch = PingPong(chart.size, 4)  # zero between uses
-        self.rest_places = chart.places  # the first pose, so that noise stays fixed to a ground that bends
-        weights = chart.triangles.weights
-        depth_weights = np.ones((1, 1, 1))
-        if weights is not None:
-            depth_weights = chart.interpolate(np.repeat(weights[..., None], 3, 2)).read()[..., :1].clip(0, 1)
-        self._depth_weights = Field.from_array(depth_weights)
+    def __init__(self, tiles: Tiles, settings: GroundSettings, depth_weights: Field | None) -> None:
+        self.tiles, self.chart, self.settings = tiles, tiles.chart, settings
+        self.layer = TiledPingPong(tiles, 4)
+        self.scratch = PingPong(self.chart.size, 4)  # zero between uses
+        self.rest_places = self.chart.places  # the first pose, so that noise stays on a ground that bends
+        self._depth_weights = depth_weights or Field((1, 1))
 
     @property
     def inputs(self) -> dict[str, Input]:

@@ -4,7 +4,7 @@ import math
 
 from ....arrays import Array
 from ....gpu.field import Field
-from ....gpu.passes import Pass
+from ....gpu.passes import Pass, fill
 from ....gpu.program import Input
 from ....gpu.regions import Region
 from ....surface.state import State
@@ -26,6 +26,7 @@ class Maps:
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
         self._last_drawn = Field(columns.chart.size, 2)
+        self.undrawn = columns.tiles.none  # where the maps lag behind the layer
         self.fields = {name: DirtyTrackedField(columns.tiles) for name in NAMES}
 
     @property
@@ -34,7 +35,7 @@ class Maps:
         return min(max(self._columns.settings.softness / self._columns.chart.texel, 0.6), 16.0)
 
     @property
-    def _taps(self) -> int:
+    def taps(self) -> int:
         """How many texels the blur reaches on each side."""
         return math.ceil(2 * self._blur_sigma)
 
@@ -42,15 +43,16 @@ class Maps:
     def margin(self) -> int:
         """How many texels from a column its change can show."""
         displacement = self._columns.settings.crumble / self._columns.chart.texel
-        return self._taps + math.ceil(displacement) + 1
+        return self.taps + math.ceil(displacement) + 1
 
     def state(self) -> dict[str, Array]:
-        return {"last_drawn": self._last_drawn.read()} | {
+        return {"last_drawn": self._last_drawn.read(), "undrawn": self.undrawn.indices} | {
             name: field.read() for name, field in self.fields.items()
         }
 
     def restore(self, state: State) -> None:
         self._last_drawn.upload(state["last_drawn"])
+        self.undrawn = self._columns.tiles.from_indices(state["undrawn"])
         for name, field in self.fields.items():
             field.upload(state[name])
             field.stale = self._columns.tiles.all
@@ -63,17 +65,35 @@ class Maps:
         found = tiles.maxima_of(_MEASURE_CHANGE, region, layer=columns.layer.now, last_drawn=self._last_drawn)
         return found.over(_MIN_VISIBLE * depth), found.over(depth, 1)
 
-    def draw(self, changed: Region) -> None:
+    def note(self, changed: Region) -> None:
+        COPY(self._last_drawn, changed.tile_mask, previous=self._columns.layer.now)
+        self.undrawn |= changed.grown(self.margin)
+
+    def reset(self, replaced: Region, not_blank: Region) -> None:
+        """For tiles that now stand for another part of the ground."""
+        COPY(self._last_drawn, replaced.tile_mask, previous=self._columns.layer.now)
+        for name in NAMES[:2]:
+            fill(self.fields[name], 0.0, replaced.tile_mask)
+        self.undrawn = self.undrawn & ~replaced | not_blank
+
+    def draw(self, wanted: Region) -> None:
+        region, self.undrawn = self.undrawn & wanted, self.undrawn & ~wanted
+        if not region:
+            return
         columns, chart, crumble = self._columns, self._columns.chart, self._columns.settings.crumble
         layer, scratch, places = columns.layer.now, columns.scratch, columns.rest_places
-        COPY(self._last_drawn, changed.tile_mask, previous=layer)
-        region = changed.grown(self.margin)
-        blur: dict[str, Input] = {"places": places, "sigma": self._blur_sigma, "TAPS": self._taps}
+        blur: dict[str, Input] = {"places": places, "sigma": self._blur_sigma, "TAPS": self.taps}
+        blur |= columns.tiles.paging()
         with region.grown(self.margin).tile_mask.clearing_after(scratch.now, scratch.spare) as within:
             _ROUND_EDGES(scratch.now, within, previous=layer, IS_FIRST=True, **blur)
             _ROUND_EDGES(scratch, within, IS_FIRST=False, **blur)
             if crumble:
-                inputs = {"crumble": crumble, "texel": chart.texel, **columns.inputs}
+                inputs = {
+                    "crumble": crumble,
+                    "texel": chart.texel,
+                    **columns.inputs,
+                    **columns.tiles.paging(),
+                }
                 _CRUMBLE(scratch, region.tile_mask, places=places, **inputs)
             self._draw("height", region)
             self._draw("compaction", region)
@@ -83,11 +103,18 @@ class Maps:
 
     def _draw(self, name: str, region: Region) -> None:
         columns, field = self._columns, self.fields[name]
-        inputs = {"from_top": columns.settings.mesh_is_top, "is_compaction": name == "compaction"}
+        from_top = columns.settings.mesh_is_top or bool(columns.settings.paging)
+        inputs = {"from_top": from_top, "is_compaction": name == "compaction"}
         _HEIGHT(field, region.tile_mask, rounded=columns.scratch.now, **inputs, **columns.inputs)
         field.stale |= region
 
     def draw_age(self, marked: Region) -> None:
         field, region = self.fields["age"], marked.grown(self.margin)
-        _AGE(field, region.tile_mask, layer=self._columns.layer.now, reach=self._taps)
+        _AGE(
+            field,
+            region.tile_mask,
+            layer=self._columns.layer.now,
+            reach=self.taps,
+            **self._columns.tiles.paging(),
+        )
         field.stale |= region

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ....arrays import Array
 from ....gpu.field import Field, Size, Table
 from ....gpu.passes import Pass
 from ....gpu.program import Draw, draw_to
@@ -28,6 +29,7 @@ _ADD_RIM = Pass("ground/add_rim.glsl")
 _AXES = (0, 1), (1, 0)
 _MAX_WIDTH = 160.0  # texels
 _MIN_CELLS = 4  # the fewest across a rim
+_MAX_JUMP_ON_PAGES = 256  # texels
 _MAX_CELL = 8  # texels
 _SHOULDER = 0.7  # of the width: how far from a body the rim comes to its full height
 
@@ -35,6 +37,13 @@ _SHOULDER = 0.7  # of the width: how far from a body the rim comes to its full h
 class Rims:
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
+        self._shares = self._no_shares = Field((1, 1))
+        self.thrown = np.zeros(columns.tiles.size[::-1])  # m³ from each tile
+
+    def throw(self, shares: Array | None) -> None:
+        """This share of what is pressed in each tile is counted in `thrown`, and makes no rim."""
+        self._shares = self._no_shares if shares is None else Field.from_array(shares[..., None])
+        self.thrown[:] = 0
 
     # A plain dent needs neither of these.
     @functools.cached_property
@@ -71,22 +80,27 @@ class Rims:
                 after=columns.layer.now,
                 places=columns.chart.places,
                 compaction=columns.settings.compaction,
+                thrown_shares=self._shares,
                 CELL=cell,
                 **columns.inputs,
             )
-            found = tiles.maxima(scratch.now, pressed, cell)
+            found, (left, bottom, right, top) = tiles.sums(scratch.now, pressed, cell), pressed.extent
+            thrown = np.where(pressed.mask[bottom:top, left:right], found.values[..., 3], 0)
+            self.thrown[bottom:top, left:right] += thrown * columns.chart.texel**2
             has_load = found.over(1e-5 * columns.settings.depth, 2)
-            covered = found.over(0, 3) | has_load
+            covered = found.over(0) | has_load
             if not has_load:
                 return has_load
             COPY(scratch.spare, cells, previous=scratch.now)
+            paging = tiles.paging(cell)
             for jump in _jumps(covered, has_load, side):
-                _JUMP_FLOOD(scratch, covered.tile_mask.coarser(cell), jump=jump)
+                if not paging["PAGE"] or jump * cell <= _MAX_JUMP_ON_PAGES:
+                    _JUMP_FLOOD(scratch, covered.tile_mask.coarser(cell), jump=jump, **paging)
             with draw_to(self._landed, add=True):
                 corners = Table.from_array(np.tile(has_load.corners // cell, 2))
                 count = len(has_load.corners) * side**2
                 _CARRY.numbered(
-                    count, corners=corners, side_bits=side.bit_length() - 1, displaced=scratch.now
+                    count, corners=corners, side_bits=side.bit_length() - 1, displaced=scratch.now, **paging
                 )
         return tiles.maxima(self._landed, covered.grown(1), cell).over(0)
 
@@ -99,11 +113,11 @@ class Rims:
         blur_radius = math.sqrt((width / cell) ** 2 - 2.0 * (cell > 1))
         weights = (1 - (np.arange(-_MAX_WIDTH, _MAX_WIDTH) / shoulder) ** 2).clip(0) ** 2
         region, scratch, rim_weight = landed.grown(width + cell), columns.scratch, self._rim_weight
-        cells = region.tile_mask.coarser(cell)
+        cells, paging = region.tile_mask.coarser(cell), columns.tiles.paging(cell)
 
         def blur(axes: Sequence[Size], width: float, divides: bool = False) -> None:
-            _RIM_BLUR(scratch, cells, direction=axes[0], width=width, divides=False)
-            _RIM_BLUR(scratch, cells, direction=axes[1], width=width, divides=divides)
+            _RIM_BLUR(scratch, cells, direction=axes[0], width=width, divides=False, **paging)
+            _RIM_BLUR(scratch, cells, direction=axes[1], width=width, divides=divides, **paging)
 
         inputs = {"layer": columns.layer.now, "CELL": cell, **columns.inputs}
         with (
@@ -122,16 +136,23 @@ class Rims:
                 places=columns.rest_places,
                 clumping=settings.clumping,
                 clod_width=0.7 * width * chart.texel,
+                **columns.tiles.paging(),
                 **inputs,
             )
             # What landed in a cell is shared among the texels round it, in proportion to their weights:
             # divide it by the blurred weights, and blur again. Reversing the axes keeps the volume exact.
-            _SUM_WEIGHTS(scratch, cells, rim_weight=rim_weight, CELL=cell)
+            _SUM_WEIGHTS(scratch, cells, rim_weight=rim_weight, CELL=cell, **paging)
             blur(_AXES, blur_radius, divides=True)
             blur(_AXES[::-1], blur_radius)
             sizes = settings.depth, ceiling
             columns.layer.step(
-                _ADD_RIM, region, rim=scratch.now, rim_weight=rim_weight, CELL=cell, sizes=sizes
+                _ADD_RIM,
+                region,
+                rim=scratch.now,
+                rim_weight=rim_weight,
+                CELL=cell,
+                sizes=sizes,
+                **columns.tiles.paging(),
             )
         return region
 
@@ -142,7 +163,7 @@ def _jumps(covered: Region, has_load: Region, side: int) -> list[int]:
     They halve each time, and are just enough to reach free ground from anywhere under the bodies.
     """
     out, free = 0, ~covered
-    while free and has_load & ~free:
+    while free and has_load & ~free and out < max(covered.tiles.size):
         out, free = out + 1, free.grown(1)
     furthest = side * (out + 1 if free else max(covered.tiles.size))
     return [1 << power for power in reversed(range((furthest - 1).bit_length()))]

@@ -82,6 +82,7 @@ class Slump:
             ),
             "rate": _RATE * min(wanted / rounds, 1),
             "TOPPLES": topples,
+            **columns.tiles.paging(),
             **columns.inputs,
         }
         projection = self._projection if chart.triangles is self._rest else None

@@ -1,0 +1,137 @@
+"""How deep the untouched layer lies on a big ground, as a share of its depth: a map in the chart's UVs.
+
+It drifts against obstacles, thins towards the mesh's edge, and leaves steep or sheltered ground bare.
+"""
+
+import math
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+
+from ...arrays import Array, lengths, transform, unit
+from ...blender import records
+from ...blender.effect import Findings
+from ...blender.read import rendered
+from ...surface.chart import Chart, Grid
+from ...surface.contact import heights_of
+from ...surface.rainfall import Exposure
+from ...surface.sweep import Motion
+from . import shelter
+from .settings import ground_props
+from .surface import GroundSurface
+
+PREVAILING = np.array([0.9, 0.44, 0.0])  # the way that wind blows, in the world, if there is no weather
+
+_MAX_SIDE = 1024  # texels
+_MAX_OBSTACLES = 400
+_MAX_MARKS = 30_000
+_STEEP_RANGE = math.radians(6)  # either side of the limit, in which the layer thins
+
+
+def findings(surface: GroundSurface, exposure: Exposure | None, wind: Array) -> Findings:
+    """`cover`, and `cover_marks` where the mesh must be fine to show it. None if the layer is even."""
+    props = ground_props(surface.object)
+    depth, extent = props.depth * surface.metres, surface.extent
+    if props.mesh_is_top or not (props.drifts or props.thin_edge or props.steepest < math.pi / 2 or exposure):
+        return {}
+    texel = max(0.6 * depth, float(extent.max()) / _MAX_SIDE)
+    width, height = np.maximum(np.round(extent / texel), 2).astype(int).tolist()
+    chart = Chart(Grid((width, height), texel, np.array([(0, 0, width, height)])), surface.whole)
+    places = chart.places.read()
+    on_mesh, is_known, places = places[..., 3] > 0.75, places[..., 3] > 0, places[..., :3]
+    cover, noise = np.ones((height, width), np.float32), _noise(on_mesh.shape, 3 * depth / texel)
+    if props.steepest < math.pi / 2 and not props.own_gravity:
+        slope = np.arccos(np.abs(unit(chart.normals.read()[..., :3]) @ surface.up).clip(0, 1))
+        lies = _smooth((props.steepest - slope) / (2 * _STEEP_RANGE) + 0.5 + 0.15 * noise)
+        cover *= np.where(is_known, lies, 1)
+    if exposure:
+        cover *= 1 - shelter.bare_share(surface, exposure, places, is_known, depth, (texel, texel))
+    if props.drifts and (tall := _tall(surface.obstacles, surface.up, depth)):
+        along = unit(surface.layout.to_uv[0, :, :3] @ surface.from_world[:3, :3] @ wind * extent)
+        standing = _standing(surface, tall, places, depth) * on_mesh
+        cover *= 1 + props.drifts * _drifts(standing, along, depth / texel) * (1 + 0.25 * noise)
+    if edge := props.thin_edge * surface.metres:
+        inside = _blurred(on_mesh, max(0.45 * edge / texel, 0.8))
+        thinning = 1 - _smooth((inside - 0.55) / 0.44 + 0.2 * noise * (1 - inside))
+        cover *= 1 - thinning * ~_meets_other_ground(surface, places, 2 * edge + 3 * texel, thinning > 0)
+    if np.abs(cover - 1)[is_known].max(initial=0) < 0.01:
+        return {}
+    return {"cover": cover[..., None].astype(np.float16), "cover_marks": _marks(cover, on_mesh, extent)}
+
+
+def _smooth(values: Array) -> Array:
+    values = values.clip(0, 1)
+    return values * values * (3 - 2 * values)
+
+
+def _blurred(values: Array, sigma: float, shift: Array | tuple[float, float] = (0.0, 0.0)) -> Array:
+    """By a Gaussian, with zero beyond the map. Both are in texels."""
+    margin = math.ceil(3 * sigma + max(map(abs, shift)))
+    rows, columns = (-(-(side + margin) // 64) * 64 for side in values.shape)
+    up, across = (
+        np.exp(-2 * (np.pi * sigma * waves) ** 2 - 2j * np.pi * waves * moved)
+        for waves, moved in ((np.fft.fftfreq(rows), shift[1]), (np.fft.rfftfreq(columns), shift[0]))
+    )
+    spectrum = np.fft.rfft2(values, (rows, columns)) * up[:, None] * across
+    return np.fft.irfft2(spectrum, (rows, columns))[: len(values), : values.shape[1]].astype(np.float32)
+
+
+def _noise(shape: tuple[int, ...], sigma: float) -> Array:
+    """With a deviation of 1."""
+    noise = _blurred(np.random.default_rng(0).standard_normal(shape, np.float32), max(sigma, 0.8))
+    return (noise / noise.std()).clip(-2.5, 2.5)
+
+
+def _tall(bodies: Sequence[Motion], up: Array, depth: float) -> list[Motion]:
+    tall = [body for body in bodies if np.ptp(body.hull @ up) > 3 * depth]
+    return sorted(tall, key=lambda body: -lengths(body.high - body.low))[:_MAX_OBSTACLES]
+
+
+def _standing(surface: GroundSurface, bodies: list[Motion], places: Array, depth: float) -> Array:
+    """Up to 1 where something stands in the layer, the more the taller it is."""
+    axis, size = surface.layout.axes[0], (places.shape[1], places.shape[0])
+    to_pixels = np.vstack([surface.layout.to_uv[0] * np.array(size)[:, None], np.append(axis, 0)])
+    floor, heights = places @ axis, np.concatenate([body.hull for body in bodies]) @ axis
+    low, high = float(heights.min()) - depth, float(heights.max()) + depth
+    bottom, top = (heights_of(bodies, to_pixels, size, *way) - floor for way in ((low, high), (high, low)))
+    return np.nan_to_num((bottom < 1.5 * depth) * ((top / depth - 3) / 6).clip(0, 1))
+
+
+def _drifts(standing: Array, along: Array, depth: float) -> Array:
+    """A bank all round each obstacle, and a longer one in its lee. `depth` is in texels."""
+    near, lee = (
+        _blurred(standing, max(3 * depth, 0.7)),
+        _blurred(standing, max(6 * depth, 1), 7 * depth * along),
+    )
+    return (3.2 * near + 2.2 * lee).clip(0) * (1 - near).clip(0) * (near + lee > 0.004)
+
+
+def _meets_other_ground(surface: GroundSurface, places: Array, reach: float, asked: Array) -> Array:
+    """Where this ground is near another with Footprints, which its layer runs on into."""
+    meets = np.zeros(asked.shape, bool)
+    for other in rendered.objects(surface.scene) - {surface.object}:
+        if "FOOTPRINTS" in records.get_records(other):
+            meets[asked] |= _distance(other, surface.from_world, places[asked]) < reach
+    return meets
+
+
+def _distance(obj: bpy.types.Object, from_world: Array, places: Array) -> Array:
+    """To its box."""
+    matrix, box = from_world @ np.array(obj.matrix_world), np.array(obj.bound_box)
+    nearest = transform(np.linalg.pinv(matrix), places).clip(box.min(0), box.max(0))
+    return lengths(transform(matrix, nearest) - places)
+
+
+def _marks(cover: Array, on_mesh: Array, extent: Array) -> Array:
+    """Metres across the chart, and the spacing that the mesh needs there."""
+    padded = np.pad(cover, 1, "edge")
+    bends = np.maximum(
+        *(np.abs(np.diff(padded, 2, axis)[np.s_[:, 1:-1] if axis == 0 else np.s_[1:-1]]) for axis in (0, 1))
+    )
+    texels, every = np.argwhere((bends > 0.002) & on_mesh)[:, ::-1], 1
+    while len(squares := np.unique(texels // every @ (1, 1j))) > _MAX_MARKS:
+        every *= 2
+    side = every * extent / cover.shape[::-1]
+    middles = (np.column_stack([squares.real, squares.imag]) + 0.5) * side
+    return np.column_stack([middles, np.full(len(middles), side.max())])

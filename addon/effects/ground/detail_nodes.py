@@ -1,0 +1,169 @@
+"""The Geometry Nodes group that makes a big ground's mesh fine where it has tracks and the camera is near.
+
+Faces are halved again and again. A new vertex starts on the face that it was cut from, and goes over to its
+own height as the camera comes nearer, so nothing pops. One that borders on an uncut face stays on that face,
+so no crack opens. Displace then raises each vertex by the height that was found for it.
+"""
+
+from ...blender.records import PetrichorRecord
+from ...blender.write import playback
+from ...nodes import chart, points
+from ...nodes.builder import Out, Tree
+from ...nodes.chart import joined, named, on, store, switch
+from ...nodes.group import Group, Socket
+from ...nodes.points import number
+from . import refine_nodes
+from .page_nodes import SPOT, Facts, Pages
+from .refine_nodes import FLAT, NEAR, ON_MAP, REST, SHARE, TOP, TRACKED
+
+# On the guide's loose points: a spot, and for a mark of the cover, how far it is lifted from the chart so
+# that it asks for less.
+MARK, IS_MARK = "mark", "is_mark"
+
+_HEIGHT, _PARENT, _RIM = "petrichor_height", "petrichor_parent_size", "petrichor_rim"
+_GEOMETRY = Socket("Geometry", "Geometry", "The ground")
+_INPUTS = [
+    _GEOMETRY,
+    *refine_nodes.SHARED_INPUTS,
+    Socket("Face Pixels", "Float", "The width of a face, in a picture 1920 pixels wide", 3.0, (0.5, 100)),
+    Socket("Reach", "Float", "Metres from a mark within which a track can show", 0.1),
+    Socket("Mark Side", "Float", "Metres between neighbouring marks", 0.1),
+    Socket("Layer", "Vector", "From the mesh to the top of the untouched layer", (0.0, 0.0, 0.0)),
+    Socket(
+        "Window Low", "Vector", "The lower corner of the part of the chart that has tracks", (0.0, 0.0, 0.0)
+    ),
+    Socket("Window Size", "Vector", "Its width and height, in metres", (1.0, 1.0, 1.0)),
+    chart.SUFFIX,
+]
+_FINEST = 1.6  # texels
+_OUT_OF_VIEW = 6.0  # A metre outside the picture counts as so many from the camera.
+_MORPH = 1.4  # A vertex has its own height once its parent face is this many times too large.
+
+
+def _wanted_size(t: Tree, facts: Facts, pixels: Out, scale: Out) -> Out:
+    """Of a face, in metres. Without a camera it is the finest everywhere."""
+    eye, lens = points.camera(t), t.add("GeometryNodeCameraInfo", t.add("GeometryNodeInputActiveCamera"))
+    ahead = (t.add("FunctionNodeRotateVector", (0.0, 0.0, -1.0), eye["Rotation"]) * scale).unit()
+    away = (t.add("GeometryNodeInputPosition") - eye["Location"]) * scale
+    depth, is_flat = away.dot(ahead), lens["Is Orthographic"]
+    spread = lens["Sensor"].parts()[0] / lens["Focal Length"]
+    flat_width = lens["Orthographic Scale"] * t.parameter("Unit Scale", facts.unit_scale)
+    outside = (away - ahead * depth).length() - 0.8 * t.mix(is_flat, spread * depth, flat_width)
+    width = t.mix(is_flat, spread * away.length(), flat_width) + _OUT_OF_VIEW * spread * t.math(
+        "MAXIMUM", outside, 0.0
+    )
+    size = width * pixels / 1920 * (eye["Scale"].length() > 0.0)
+    return t.math("MAXIMUM", size, t.parameter("Finest", _FINEST * facts.paging.texel))
+
+
+def _height(t: Tree, record: PetrichorRecord, facts: Facts) -> Out:
+    pages, share = Pages(t, record, facts, named(t, SPOT)), number(t, SHARE)
+
+    def read(is_next: bool) -> Out:
+        found = pages.read(is_next, False)
+        lying = found.depth * share
+        return t.math("MAXIMUM", found.tracks.parts()[0], -lying) + lying * float(facts.lies_on_mesh)
+
+    now, between = read(False), t.parameter(playback.BETWEEN, 0.0)
+    return switch(t, "FLOAT", between > 0.0, now, t.mix(between, now, read(True))) * pages.cover(False)[0]
+
+
+def _size(t: Tree, geometry: Out, kind: str) -> Out:
+    return t.add("GeometryNodeAttributeDomainSize", geometry)[f"{kind} Count"]
+
+
+def refine(record: PetrichorRecord, facts: Facts) -> Group:
+    def body(t: Tree, inputs: Out) -> list[Out]:
+        """Subdivides one big ground where it has tracks, by their distance from the camera."""
+        with t.frame("Note the layer"):
+            parts, uv_map = (
+                t.add("GeometryNodeSeparateComponents", inputs["Geometry"]),
+                chart.UVMap(t, inputs),
+            )
+            mesh = refine_nodes.note_layer(t, inputs, parts["Mesh"], uv_map)
+            extent, spot = t.parameter("Extent", (*facts.paging.extent, 1.0)), named(t, SPOT)
+            mesh = store(t, mesh, "POINT", SPOT, named(t, chart.DISPLACE_UV) * extent, "FLOAT_VECTOR")
+            mesh = refine_nodes.raise_top(t, mesh, inputs["Layer"])
+        with t.frame("How large a face may be"):
+            scale, most = t.parameter("Scale", facts.scale), refine_nodes.most_faces(t, inputs)
+            guide = t.add("GeometryNodeObjectInfo", inputs["Guide"])["Geometry"]
+            marks, mark = t.add("GeometryNodeSeparateGeometry", guide, number(t, IS_MARK)), named(t, MARK)
+            wanted = _wanted_size(t, facts, inputs["Face Pixels"], scale)
+            each = (2.2 * inputs["Mark Side"] / wanted) ** 2.0
+            total = t.add("GeometryNodeAttributeStatistic", marks, mark.parts()[2] < 1e-9, each)["Sum"]
+            wanted *= t.math("SQRT", t.math("MAXIMUM", total / most, 1.0))
+        with t.frame("Which faces are near a mark"):
+            marks, middle = t.add("GeometryNodeSetPosition", marks, position=mark), on(t, "FACE", spot)
+            radius = 1.6 * on(t, "FACE", on(t, "CORNER", (spot - middle).length()))
+            nearest = t.add(
+                "GeometryNodeProximity", marks, sample_position=middle, options={"target_element": "POINTS"}
+            )
+            is_near = (
+                (nearest["Distance"] < radius + inputs["Reach"]) * nearest["Is Valid"] * number(t, ON_MAP)
+            )
+            edge = t.add("GeometryNodeInputMeshEdgeVertices")
+            size = on(t, "FACE", on(t, "EDGE", ((edge["Position 1"] - edge["Position 2"]) * scale).length()))
+        with t.frame("Cut twisted faces as they are drawn, or they would change shape"):
+            mesh = refine_nodes.untwisted(
+                t, t.parameter("Twist", facts.paging.texel / max(facts.scale)), mesh, is_near
+            )
+            is_border = t.add("GeometryNodeInputMeshEdgeNeighbors") < 1.5
+            mesh = store(t, mesh, "FACE", FLAT, refine_nodes.face_normal(t), "FLOAT_VECTOR")
+            mesh = store(t, store(t, mesh, "EDGE", _RIM, is_border), "POINT", _PARENT, 1e9)
+        with t.frame("Height"):
+            height, old = _height(t, record, facts), number(t, _HEIGHT)
+            is_seam = on(t, "POINT", on(t, "EDGE", is_border * (1 - number(t, _RIM)))) > 0.0
+            own = (number(t, _PARENT) / wanted).ramp(1.0, _MORPH) * (1 - is_seam) * (number(t, TOP) > 0.99999)
+
+        def halve(near: Out, far: Out, going: Out, kept: Out) -> list[Out]:
+            is_new = (t.add("GeometryNodeInputIndex") > kept - 0.5) * (own > 0.0)
+            options = {"data_type": "FLOAT", "domain": "POINT"}
+            shaped = t.add(
+                "GeometryNodeStoreNamedAttribute",
+                near,
+                is_new,
+                _HEIGHT,
+                t.mix(own, old, height),
+                options=options,
+            )
+            shaped, is_large = store(t, shaped, "FACE", NEAR, is_near * (size > wanted)), number(t, NEAR)
+            # A slab's sides are cut along with its top.
+            chosen = on(t, "FACE", is_large) + (1 - on(t, "FACE", number(t, ON_MAP))) * on(
+                t, "FACE", on(t, "POINT", is_large)
+            )
+            split = t.add("GeometryNodeSeparateGeometry", shaped, chosen > 0.0, options={"domain": "FACE"})
+            large = _size(t, split, "Face")
+            added = _size(t, near, "Face") + _size(t, far, "Face") + 3 * large - _size(t, mesh, "Face")
+            again = switch(t, "BOOLEAN", going, False, (large > 0.5) * (added < most))
+            finer = t.add("GeometryNodeSubdivideMesh", store(t, split, "POINT", _PARENT, size))
+            return [
+                switch(t, "GEOMETRY", again, switch(t, "GEOMETRY", going, near, shaped), finer),
+                switch(t, "GEOMETRY", again, far, joined(t, far, split[1])),
+                again,
+                switch(t, "FLOAT", again, 0.0, _size(t, split, "Point")),
+            ]
+
+        with t.frame("Halve the faces that are too large, again and again"):
+            near, far, _, _ = t.repeat(
+                24,
+                halve,
+                Near=("GEOMETRY", mesh),
+                Far=("GEOMETRY", None),
+                Going=("BOOLEAN", True),
+                Kept=("FLOAT", 0.0),
+            )
+        with t.frame("Hand the heights to Displace"):
+            done = t.add("GeometryNodeSetPosition", joined(t, near, far), position=named(t, REST))
+            done = store(t, done, "CORNER", chart.DISPLACE_UV, t.vector(old, 0.0), "FLOAT2")
+            done = store(t, done, "POINT", TRACKED, 1.0)
+        with t.frame("An export's UVs span the tracks"):
+            uv = (spot - inputs["Window Low"]) / inputs["Window Size"]
+            is_out = (
+                t.math("MINIMUM", t.math("MAXIMUM", uv, (0.0, 0.0, 0.0)), (1.0, 1.0, 1.0)) - uv
+            ).length() > 0.0
+            done = uv_map.store(done, uv * (1 - (on(t, "FACE", on(t, "POINT", is_out)) > 0.0)))
+            for name in (_HEIGHT, _PARENT, _RIM):
+                done = t.add("GeometryNodeRemoveAttribute", done, name=name)
+        return [joined(t, done, *parts.node.outputs[1:])]
+
+    return Group(f"Refine {record.uid}", "Geometry", 1, _INPUTS, [_GEOMETRY], body)

@@ -1,0 +1,110 @@
+"""The ground's simulation: a layer on one map or on pages, the bodies that press it, and what they throw."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....arrays import Array
+from ....gpu.field import Field
+from ....surface.chart import Chart
+from ....surface.simulation import StepInput
+from ....surface.state import State, nested, part_of
+from ....surface.sweep import Motion, Shape
+from . import gait, throwing
+from .bodies import Visitors
+from .columns import GroundSettings
+from .layer import Disturbance
+from .paged import PagedMap
+from .terrain import Terrain
+from .whole import WholeMap
+
+_GRAVITY_CHANGE = 0.05  # m/s²: a change of gravity that sets old tracks sliding again
+
+
+class _Terrains:
+    """Gives the Terrain of a chart's present pose."""
+
+    def __init__(self, chart: Chart, settings: GroundSettings) -> None:
+        self._chart, self._spacing = chart, settings.depth / 4
+        paging = settings.paging
+        self._extent = np.array(paging.extent) if paging else np.array(chart.size) * chart.texel
+        self._spacing = max(self._spacing, 4 * (paging.texel if paging else chart.texel))
+        self._last: Terrain | None = None
+
+    def __call__(self) -> Terrain:
+        if not self._last or self._last.triangles is not self._chart.triangles:
+            self._last = Terrain(self._chart.triangles, self._extent, self._spacing)
+        return self._last
+
+
+class Ground:
+    def __init__(self, chart: Chart, settings: GroundSettings) -> None:
+        self._chart, self._posed_triangles, self._gravity = chart, chart.triangles, np.zeros(3)
+        self.terrain, paging = _Terrains(chart, settings), settings.paging
+        self.area = PagedMap(chart, settings, paging, self.terrain) if paging else WholeMap(chart, settings)
+        self.visitors, self.clods = Visitors(), throwing.Clods()
+        self._pressed: set[tuple[Shape, bytes]] = set()  # the poses that the last step ended in
+
+    def step(self, frame: StepInput, settings: GroundSettings) -> None:
+        area, before = self.area, self.area.layer.columns.settings
+        area.layer.columns.settings = settings
+        if is_bent := self._chart.triangles is not self._posed_triangles:
+            self._posed_triangles = self._chart.triangles
+            area.follow_pose()
+        # Snowfall changes the fill time in every frame, which is no reason to press everything again.
+        is_renewed = is_bent or (settings.depth, settings.repose) != (before.depth, before.repose)
+        if settings != before or is_bent or np.linalg.norm(frame.gravity - self._gravity) > _GRAVITY_CHANGE:
+            area.layer.quiet_time[area.layer.marked.mask], self._gravity = 0, frame.gravity
+
+        bodies = self._as_they_press(frame.bodies, settings)
+        texels, thickness = self.clods.advance(frame.seconds, area.layer.columns.chart.texel)
+        stir = area.prepare(bodies, texels, is_renewed)
+        texels, is_there = area.locate(texels)
+        if is_there.any():
+            area.layer.land(texels[is_there], thickness[is_there])
+        pressed = set() if is_renewed else self._pressed
+        self._press(frame, stir, {body for body in bodies if (body.earlier, body.start.tobytes()) in pressed})
+        self._pressed = {(body.later, body.end.tobytes()) for body in bodies}
+        for body in filter(self.visitors.wants, frame.bodies):
+            if area.layer.columns.tiles.overlapping(body.low, body.high, settings.depth):
+                self.visitors.add(body)
+        area.finish(frame.seconds, settings != before)
+
+    def _as_they_press(self, bodies: Sequence[Motion], settings: GroundSettings) -> Sequence[Motion]:
+        lift = self._chart.triangles.lift
+        return bodies if settings.wading or lift is None else gait.lifted(bodies, lift, settings.depth)
+
+    def _press(self, frame: StepInput, stir: Disturbance, skip_start: set[Motion]) -> None:
+        layer, lift = self.area.layer, self._chart.triangles.lift
+        settings, tiles = layer.columns.settings, layer.columns.tiles
+        can_throw = (
+            settings.throw and frame.seconds and stir.tiles and lift is not None and not settings.own_gravity
+        )
+        throwers = []
+        if can_throw and frame.gravity @ lift < 0:
+            throwers = throwing.throwers(frame, stir.bodies, self.terrain(), settings)
+        thrower_of = np.zeros(tiles.size[::-1], int)
+        for number, thrower in enumerate(throwers, 1):
+            thrower_of[tiles.overlapping(thrower.low, thrower.high, settings.depth).mask] = number
+        layer.rims.throw(np.array([0, *(each.share for each in throwers)])[thrower_of] if throwers else None)
+        layer.step(frame, stir, skip_start)
+        if throwers:
+            volumes = np.bincount(thrower_of.ravel(), layer.rims.thrown.ravel(), len(throwers) + 1)[1:]
+            for thrower, volume in zip(throwers, volumes.tolist(), strict=True):
+                if volume > 1e-5 * settings.depth**3:
+                    self.clods.throw(thrower, volume, frame, self.terrain(), settings)
+
+    def maps(self) -> dict[str, Field]:
+        return self.area.maps()
+
+    def state(self) -> dict[str, Array]:
+        parts = nested(area=self.area.state(), visitors=self.visitors.state(), clods=self.clods.state())
+        return {"gravity": self._gravity.copy()} | parts
+
+    def restore(self, state: State, frame: StepInput, settings: GroundSettings) -> None:
+        self.area.layer.columns.settings, self._posed_triangles = settings, self._chart.triangles
+        self._gravity, bodies = state["gravity"].copy(), self._as_they_press(frame.bodies, settings)
+        self.area.restore(part_of(state, "area"), bodies)
+        self._pressed = {(body.later, body.end.tobytes()) for body in bodies}
+        self.visitors.restore(part_of(state, "visitors"))
+        self.clods.restore(part_of(state, "clods"))
