@@ -179,6 +179,11 @@ class Motion:
         axis = np.array([quaternion.x, quaternion.y, quaternion.z]) * math.copysign(1, quaternion.w)
         return axis, 2 * math.atan2(np.linalg.norm(axis), abs(quaternion.w))
 
+    @property
+    def turn(self) -> float:
+        """In radians."""
+        return self._rotation[1]
+
     @functools.cached_property
     def _radius(self) -> float:
         """An upper bound on any vertex's distance from the body's middle."""

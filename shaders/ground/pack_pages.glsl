@@ -3,6 +3,7 @@
 //@ field offsets
 //@ field compactions
 //@ const float fill_time
+//@ const float least  // a power of two, to which offsets are rounded so that files are small
 //@ stage fragment
 #include "ground/age.glsl"
 
@@ -14,5 +15,7 @@ vec4 texel_value(ivec2 at) {
   float age = age_at(from);
   float pace = fill_time > 0.0 ? 1.0 / max(1.0 - age / fill_time, 0.02) : 1.0;
   bool is_held = column.y > 0.0 && column.z == 0.0;
-  return vec4(texelFetch(offsets, from, 0).x, texelFetch(compactions, from, 0).x, age, is_held ? 0.0 : pace);
+  vec2 steps = vec2(least, 1.0 / 64.0);
+  vec2 shown = floor(vec2(texelFetch(offsets, from, 0).x, texelFetch(compactions, from, 0).x) / steps + 0.5) * steps;
+  return vec4(shown, age, is_held ? 0.0 : pace);
 }

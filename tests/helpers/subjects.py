@@ -124,9 +124,11 @@ class Screen(Subject):
 
 # Drops are few and large, and the fog that a body wipes does not come back.
 _FOG = {"classic": False, "fog": 1, "fog_time": 1e5, "rate": 0, "wetness": 1e-6, "drop_scale": 100}
-SNOW = Ground("footprints", "footprints", "add_footprints", {"replace_material": True}, {"crumble": 0})
+# Clods and spray fall at random, so no two bodies would leave quite the same marks.
+SNOW = Ground(
+    "footprints", "footprints", "add_footprints", {"replace_material": True}, {"crumble": 0, "throw": 0}
+)
 RAIN = Rain("rain", "rain", "add_rain_glass", {"preset": "CLASSIC"}, _FOG | {"touch_distance": 0.01})
-# Spray falls at random, so no two bodies would leave quite the same rings.
 WATER = Subject("water", "ripples", "add_ripples", {"medium": "WATER"}, {"depth": 1, "spray": 0})
 MEMBRANE = Subject("membrane", "ripples", "add_ripples", {"medium": "MEMBRANE"}, {"speed": 0.5})
 SCREEN = Screen("screen", "screen", "add_screen_ripple", {}, {})

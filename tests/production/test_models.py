@@ -48,6 +48,7 @@ def test_a_scaled_quadruped_prints_its_paws_on_big_ground(scene, load):
     bpy.data.objects["Root"].scale = (0.01,) * 3
     ground = studio.plane(200)
     bpy.ops.petrichor.add_footprints(resolution=384, depth=0.03)
+    ground.petrichor.footprints.thin_edge = 0
     studio.bake(ground, 17)
     x, y, z = studio.evaluated_points(ground, 17).T
     assert 0.02 < ground.petrichor.footprints.foot_width < 0.1

@@ -42,10 +42,15 @@ class Flights:
         return Group(f"{self.name} {record.uid}", "Geometry", 1, inputs, [geometry], body)
 
     def show(
-        self, record: PetrichorRecord, births: Array, to_object: Array, seconds: float
+        self,
+        record: PetrichorRecord,
+        births: Array,
+        to_object: Array,
+        seconds: float,
+        triangles: Array | None = None,
     ) -> bpy.types.Object:
         """`births` are in an upright space of metres. The bake's frames are so many `seconds` apart."""
-        obj = outputs.show(record, self.name, births, self._recipe(record, seconds).rebuilt())
+        obj = outputs.show(record, self.name, births, self._recipe(record, seconds).rebuilt(), triangles)
         obj.matrix_parent_inverse = to_object.T.tolist()
         if not mesh_of(obj).materials:
             self.give_material(obj)

@@ -11,7 +11,6 @@ import numpy as np
 
 from ...arrays import Array, lengths, transform, unit
 from ...blender import records
-from ...blender.effect import Findings
 from ...blender.read import rendered
 from ...surface.chart import Chart, Grid
 from ...surface.contact import heights_of
@@ -21,7 +20,7 @@ from . import shelter
 from .settings import ground_props
 from .surface import GroundSurface
 
-PREVAILING = np.array([0.9, 0.44, 0.0])  # the way that wind blows, in the world, if there is no weather
+_PREVAILING = np.array([0.9, 0.44, 0.0])  # the way that wind blows, in the world, if there is no weather
 
 _MAX_SIDE = 1024  # texels
 _MAX_OBSTACLES = 400
@@ -29,12 +28,14 @@ _MAX_MARKS = 30_000
 _STEEP_RANGE = math.radians(6)  # either side of the limit, in which the layer thins
 
 
-def findings(surface: GroundSurface, exposure: Exposure | None, wind: Array) -> Findings:
-    """`cover`, and `cover_marks` where the mesh must be fine to show it. None if the layer is even."""
+def find(
+    surface: GroundSurface, obstacles: Sequence[Motion], exposure: Exposure | None, wind: Array
+) -> Array | None:
+    """None if the layer is even. `wind` is in the world, and need not blow."""
     props = ground_props(surface.object)
     depth, extent = props.depth * surface.metres, surface.extent
     if props.mesh_is_top or not (props.drifts or props.thin_edge or props.steepest < math.pi / 2 or exposure):
-        return {}
+        return None
     texel = max(0.6 * depth, float(extent.max()) / _MAX_SIDE)
     width, height = np.maximum(np.round(extent / texel), 2).astype(int).tolist()
     chart = Chart(Grid((width, height), texel, np.array([(0, 0, width, height)])), surface.whole)
@@ -47,17 +48,18 @@ def findings(surface: GroundSurface, exposure: Exposure | None, wind: Array) -> 
         cover *= np.where(is_known, lies, 1)
     if exposure:
         cover *= 1 - shelter.bare_share(surface, exposure, places, is_known, depth, (texel, texel))
-    if props.drifts and (tall := _tall(surface.obstacles, surface.up, depth)):
+    if props.drifts and (tall := _tall(obstacles, surface.up, depth)):
+        wind = wind if wind[:2].any() else _PREVAILING
         along = unit(surface.layout.to_uv[0, :, :3] @ surface.from_world[:3, :3] @ wind * extent)
         standing = _standing(surface, tall, places, depth) * on_mesh
         cover *= 1 + props.drifts * _drifts(standing, along, depth / texel) * (1 + 0.25 * noise)
     if edge := props.thin_edge * surface.metres:
         inside = _blurred(on_mesh, max(0.45 * edge / texel, 0.8))
-        thinning = 1 - _smooth((inside - 0.55) / 0.44 + 0.2 * noise * (1 - inside))
+        inward = ((inside - 0.55) / 0.44).clip(0, 1)
+        ragged = np.exp(0.5 + 0.7 * _noise(on_mesh.shape, 0.3 * edge / texel))
+        thinning = 1 - _smooth(inward**ragged)
         cover *= 1 - thinning * ~_meets_other_ground(surface, places, 2 * edge + 3 * texel, thinning > 0)
-    if np.abs(cover - 1)[is_known].max(initial=0) < 0.01:
-        return {}
-    return {"cover": cover[..., None].astype(np.float16), "cover_marks": _marks(cover, on_mesh, extent)}
+    return cover if np.abs(cover - 1)[is_known].max(initial=0) > 0.01 else None
 
 
 def _smooth(values: Array) -> Array:
@@ -123,13 +125,10 @@ def _distance(obj: bpy.types.Object, from_world: Array, places: Array) -> Array:
     return lengths(transform(matrix, nearest) - places)
 
 
-def _marks(cover: Array, on_mesh: Array, extent: Array) -> Array:
-    """Metres across the chart, and the spacing that the mesh needs there."""
-    padded = np.pad(cover, 1, "edge")
-    bends = np.maximum(
-        *(np.abs(np.diff(padded, 2, axis)[np.s_[:, 1:-1] if axis == 0 else np.s_[1:-1]]) for axis in (0, 1))
-    )
-    texels, every = np.argwhere((bends > 0.002) & on_mesh)[:, ::-1], 1
+def marks(cover: Array, extent: Array) -> Array:
+    """Where the mesh must be fine to show it: metres across the chart, and the spacing there."""
+    bends = (np.abs(np.gradient(np.gradient(cover, axis=axis), axis=axis)) > 0.002 for axis in (0, 1))
+    texels, every = np.argwhere(np.logical_or(*bends))[:, ::-1], 1
     while len(squares := np.unique(texels // every @ (1, 1j))) > _MAX_MARKS:
         every *= 2
     side = every * extent / cover.shape[::-1]

@@ -1,6 +1,7 @@
 """Feeds the simulation of a layer of snow, sand or mud."""
 
 import dataclasses
+from collections.abc import Sequence
 
 import bpy
 import numpy as np
@@ -8,11 +9,13 @@ import numpy as np
 from ...arrays import Array
 from ...blender.effect import Dependencies, Findings, Senses, Sky, Spec
 from ...blender.following import Follower
+from ...blender.read import units
 from ...blender.read.surface import Surface
 from ...surface.chart import Chart
 from ...surface.islands import Unwrap
 from ...surface.rainfall import Exposure
 from ...surface.simulation import Simulation
+from ...surface.sweep import Motion
 from ...surface.tiles import SIDE
 from . import cover, prepass, shelter
 from .settings import PetrichorFootprints
@@ -44,8 +47,13 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
 
     def make_prepass(self, surface: Surface) -> prepass.FootPrepass | None:
         assert isinstance(surface, GroundSurface)
+
+        def find_cover(obstacles: Sequence[Motion]) -> Array | None:
+            sky = self.weather(surface.scene)
+            return cover.find(surface, obstacles, self._exposure(surface), sky.wind if sky else np.zeros(3))
+
         is_wanted = self.props.fit_map and surface.is_big
-        return prepass.FootPrepass(surface, self.resolution) if is_wanted else None
+        return prepass.FootPrepass(surface, self.resolution, find_cover) if is_wanted else None
 
     def fit_defaults(self, surface: Surface) -> None:
         """Ground that faces every way is a planet."""
@@ -54,13 +62,17 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
 
     def read_settings(self, surface: Surface) -> GroundSettings:
         assert isinstance(surface, GroundSurface)
-        names = [field.name for field in dataclasses.fields(GroundSettings) if field.name != "paging"]
+        names = [
+            field.name
+            for field in dataclasses.fields(GroundSettings)
+            if field.name not in {"paging", "cover"}
+        ]
         values = {name: getattr(self.props, name) for name in names}
         lengths = {name: values[name] * surface.metres for name in ("depth", *presets.LENGTHS)}
         if (sky := self.weather(surface.scene)) and sky.snow and not values["fill_time"]:
             values["fill_time"] = sky.burying_seconds(lengths["depth"])
         self._exposure(surface)  # It must be found while the scene is being read.
-        return GroundSettings(**values | lengths, paging=surface.paging)
+        return GroundSettings(**values | lengths, paging=surface.paging, cover=surface.get_cover)
 
     def _snowy_sky(self, scene: bpy.types.Scene) -> Sky | None:
         """The weather, if this layer is its snow."""
@@ -78,7 +90,10 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
         return Ground(chart, settings)
 
     def senses(self, settings: GroundSettings) -> Senses:
-        return Senses(contact_distance=settings.contact_distance, finger_height=settings.depth)
+        return Senses(
+            contact_distance=max(settings.contact_distance, 0.7 * settings.carry_distance),
+            finger_height=settings.depth,
+        )
 
     def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
         return Dependencies(2 * self.props.depth, is_sheltered=bool(self._snowy_sky(scene)))
@@ -98,7 +113,10 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
             "foot_width": np.array(min(filter(None, feet), default=0.0)),
             "clods": simulation.clods.births(),
             "gravity": simulation.clods.gravity,
+            "stains": simulation.stains.corners(),
         }
+        for name in ("clods", "stains"):
+            found[name]["birth"] -= self.run_up * units.step_seconds(surface.scene)
         if isinstance(simulation.area, PagedMap):
             return found | self._paged_findings(surface, simulation, simulation.area, is_live)
         marked, exposure = layer.marked.tiles.all if is_live else layer.marked, self._exposure(surface)
@@ -112,12 +130,14 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
         self, surface: GroundSurface, simulation: Ground, area: PagedMap, is_live: bool
     ) -> Findings:
         assert surface.paging
-        sky, texel, marks = self.weather(surface.scene), surface.paging.texel, area.marked()
-        wind = sky.wind if sky and sky.wind[:2].any() else cover.PREVAILING
+        texel, marks, found = surface.paging.texel, area.marked(), {}
+        if surface.cover is not None:
+            found["cover"] = surface.cover[..., None].astype(np.float16)
+            found["cover_marks"] = cover.marks(surface.cover, surface.extent)
         side = SIDE * texel
         if is_live and len(surface.visited):
             marks, side = np.concatenate([marks, surface.visited[:, :2]]), max(side, surface.visited[0, 2])
-        return cover.findings(surface, self._exposure(surface), wind) | {
+        return found | {
             "paging": np.array([texel, *surface.paging.extent]),
             "marks": marks,
             "mark_side": np.array(side),

@@ -16,7 +16,7 @@ from ...blender.read.surface import Surface
 from ...blender.write import materials, outputs
 from ...nodes import edits
 from ...text import say, sentences
-from . import clods, modifiers, nodes, page_files, track_nodes
+from . import clods, modifiers, nodes, page_files, stains, track_nodes
 from .effect import Footprints
 from .page_nodes import Facts
 
@@ -49,6 +49,7 @@ class GroundLook(ReplacingLook[Footprints]):
             modifiers.show_shelter(record, surface, findings)
             record.is_unmarked = not len(marks.corners)
         clods.show(record, surface, findings, props.ground)
+        stains.show(record, surface, findings)
         props.foot_width = float(findings["foot_width"]) / surface.metres
         self.sync(surface.scene)
 

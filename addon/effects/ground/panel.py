@@ -24,7 +24,7 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: Footpri
         draw_props(body, props, "mesh_is_top", "wading", "drifts", "thin_edge", "steepest")
     if body := section(layout, effect, "Material"):
         draw_props(body, props, "compaction", "rim_width", "clumping", "repose", "cohesion", "slump_time")
-        draw_props(body, props, "own_gravity", "softness", "crumble", "throw")
+        draw_props(body, props, "own_gravity", "softness", "crumble", "throw", "pick_up")
     if body := section(layout, effect, "Detail"):
         body.prop(props, "fit_map")
         row = body.row()

@@ -1,11 +1,11 @@
 """Looks at some frames of a big ground's scene, and chooses the texel of its pages to suit the feet."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...arrays import transform, unit, welded
+from ...arrays import Array, transform, unit, welded
 from ...blender.read.scene import Bodies, SceneReader
 from ...surface.chart import SurfaceTriangles
 from ...surface.faces import components
@@ -29,8 +29,11 @@ _MAX_VISITED = 100_000
 class FootPrepass:
     max_frames = 24
 
-    def __init__(self, surface: GroundSurface, resolution: int) -> None:
-        self._surface, self._resolution = surface, resolution
+    def __init__(
+        self, surface: GroundSurface, resolution: int, find_cover: Callable[[Sequence[Motion]], Array | None]
+    ) -> None:
+        """`find_cover` is given the bodies that never move."""
+        self._surface, self._resolution, self._find_cover = surface, resolution, find_cover
         self._terrain: Terrain | None = None
         self._visitors, self._still = Visitors(), list[Motion]()
         self._visited, self._most_at_once = footfall.NONE, 0.0  # keys of squares; m²
@@ -82,7 +85,7 @@ class FootPrepass:
             math.sqrt(len(self._visited) / _MAX_PAGES_IN_ALL) * self._side / PAGE,
         )
         width, height = surface.extent.tolist()
-        surface.paging, surface.obstacles = Paging(texel, (width, height)), self._still
+        surface.paging, surface.cover = Paging(texel, (width, height)), self._find_cover(self._still)
         middles = (footfall.squares_of(self._visited[:_MAX_VISITED]) + 0.5) * self._side
         surface.visited = np.column_stack([middles, np.full(len(middles), self._side)])
 

@@ -97,6 +97,7 @@ class PetrichorFootprints(PropertyGroup):
     steepest = _angle("Steepest", "Ground that is steeper stays bare, if it is over 5 m long")
 
     throw = _share("Throw", "How much fast bodies fling", 0.0)
+    pick_up = _share("Pick Up", "How far soles and tyres carry it, to print on clean ground", 0.0)
     compaction = _share(
         "Compaction", "The share of pressed material that packs down. The rest makes a rim", 1
     )

@@ -1,6 +1,5 @@
 """A surface under a layer of some depth."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import bpy
@@ -10,7 +9,6 @@ from ...arrays import Array
 from ...blender.read import units
 from ...blender.read.surface import Surface
 from ...surface.islands import Unwrap
-from ...surface.sweep import Motion
 from .settings import ground_props
 from .sim.columns import Paging
 
@@ -22,7 +20,7 @@ class GroundSurface(Surface):
 
     # A prepass sets these.
     paging: Paging | None = None
-    obstacles: Sequence[Motion] = ()  # the bodies that never move
+    cover: Array | None = None  # as `cover.find` gives it
     visited: Array = np.zeros((0, 3))  # squares that bodies pass over: metres across the chart, and the side
 
     def __init__(self, obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph, resolution: int) -> None:
@@ -42,6 +40,9 @@ class GroundSurface(Surface):
     def is_big(self) -> bool:
         longest = np.ptp(self.triangles.uv.reshape(-1, 2), axis=0) * self.extent
         return self.lift_axis is not None and longest.max() > BIG * 1.001
+
+    def get_cover(self) -> Array | None:
+        return self.cover
 
     def _sinking(self, scene: bpy.types.Scene) -> float:
         props = ground_props(self.object)

@@ -1,6 +1,7 @@
 """Exports, read back with Pillow and set against the displaced mesh, the bake and Blender's own shading."""
 
 import json
+import math
 import re
 import sys
 import threading
@@ -220,7 +221,7 @@ def test_faces_without_the_effect_may_share_its_uvs(scene, tmp_path):
     assert done.heights()[[row, 60], [column, 4]] == pytest.approx([0.03, 0.1], abs=0.006)
 
 
-def test_tracks_on_big_ground_come_from_each_window_of_its_map(scene, tmp_path):
+def test_tracks_on_big_ground_come_from_its_pages(scene, tmp_path):
     posts = {(-12, 7): 0.02, (9, -14): 0.06}
     for place, floor in posts.items():
         box("Post", (*place, floor + 0.5), (1, 1, 1))
@@ -233,7 +234,12 @@ def test_tracks_on_big_ground_come_from_each_window_of_its_map(scene, tmp_path):
         assert heights[(y + 20) * 5, (x + 20) * 5] == pytest.approx(floor, abs=1e-3)
     assert 2 * 4**2 <= np.count_nonzero(np.abs(heights - 0.1) > 1e-3) <= 2 * 8**2
     own = Export(tmp_path, uv_map="petrichor_uv").heights()
-    assert own == pytest.approx(studio.baked(ground, "height", 1), abs=1e-3)
+    mesh = studio.shown(ground).evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    for (x, y), floor in posts.items():
+        corner = min(mesh.loops, key=lambda loop: math.dist(mesh.vertices[loop.vertex_index].co.xy, (x, y)))
+        u, v = mesh.uv_layers["petrichor_uv"].uv[corner.index].vector
+        assert own[int(v * len(own)), int(u * own.shape[1])] == pytest.approx(floor, abs=1e-3)
+    assert own[0, 0] == pytest.approx(0.1, abs=1e-3)
 
 
 @pytest.mark.parametrize("add", ["add_rain_glass", "add_wet_surface"])

@@ -60,7 +60,7 @@ def test_under_a_mesh_that_is_the_top_only_what_sinks_in_prints(scene):
 
 def test_a_keyed_depth_lifts_ground_that_is_off_the_map(scene):
     box("Post", (0, 0, 0), (0.2, 0.2, 1))
-    ground = added(studio.plane(50))
+    ground = added(studio.plane(50), drifts=0)
     studio.key(ground.petrichor.footprints, "depth", {1: 0.1, 3: 0.2})
     studio.bake(ground, 3)
     assert studio.heights_at(ground, [(0, 0), (0.4, 0), (20, 20)], 3) == pytest.approx(
@@ -96,7 +96,7 @@ def test_a_boot_prints_its_tread(scene):
 def test_a_rolling_wheel_does_not_smear_its_tread(scene, metres_a_frame):
     scene.frame_end = 1 + round(1.5 / metres_a_frame)
     tyre.roll(tyre.make(), lambda frame: Vector((0, (frame - 1) * metres_a_frame - 0.75, 0)))
-    ground = added(terrain("Mud", 0.6, 1.6, 1, lambda x, y: 0), "MUD", 256, 0.05)
+    ground = added(terrain("Mud", 0.6, 1.6, 1, lambda x, y: 0), "MUD", 256, 0.05, throw=0)
     studio.bake(ground)
     pitch = math.tau * tyre.RADIUS / tyre.LUGS
     along = np.linspace(-4, 4, 256, endpoint=False) * pitch

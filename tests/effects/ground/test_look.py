@@ -110,6 +110,7 @@ def test_the_map_and_the_dense_mesh_leave_no_outline_on_big_ground(scene, normal
 
     activate(ground)
     bpy.ops.petrichor.add_footprints(resolution=128)
+    ground.petrichor.footprints.drifts = 0
     if normal_of == "tracks":
         source = tree.nodes.new("ShaderNodeGroup")
         source.node_tree = ground.petrichor.footprints.tracks_group

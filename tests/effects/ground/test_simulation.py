@@ -20,11 +20,11 @@ BALL = ball(0.12)
 
 
 class Bed:
-    """A level bed of one material, centred on the origin."""
+    """A level bed of one material, centred on the origin. It throws nothing unless it is told to."""
 
     def __init__(self, kind, size=(1.0, 1.0), resolution=128, fps=24, gravity=DOWN, chart=None, **changes):
         self.chart = chart or flat_chart(*size, resolution)
-        self.settings = GroundSettings(DEPTH, **preset(kind, DEPTH) | changes)
+        self.settings = GroundSettings(DEPTH, **preset(kind, DEPTH) | {"throw": 0} | changes)
         self.ground = Ground(self.chart, self.settings)
         self.fps, self.gravity, self.texel = fps, gravity, self.chart.texel
         self.x, self.y, _ = self.chart.places.read()[3:-3, 3:-3, :3].transpose(2, 0, 1).astype(float)

@@ -4,6 +4,7 @@ The layer is one column of material a texel. shaders/ground/column.glsl describe
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,8 +43,15 @@ class GroundSettings:
     softness: float = 0.0  # m: how far the edge of a print is rounded off
     crumble: float = 0.0  # m: how far its wall strays from the body's outline
     throw: float = 0.0  # from 0 to 1: how much fast bodies fling
+    pick_up: float = 0.0  # from 0 to 1: how far soles and tyres carry material onto clean ground
     wading: bool = False  # whether a swinging foot ploughs
     paging: Paging | None = None  # if the map is laid in pages
+    cover: Callable[[], Array | None] | None = None  # gives the share of the layer that lies, over the chart
+
+    @property
+    def carry_distance(self) -> float:
+        """Over which what a body has picked up is used up."""
+        return self.pick_up * min(max(100 * self.depth, 1.0), 8.0)
 
     @property
     def contact_distance(self) -> float:

@@ -15,6 +15,7 @@ from .bodies import Visitors
 from .columns import GroundSettings
 from .layer import Disturbance
 from .paged import PagedMap
+from .stains import Stains
 from .terrain import Terrain
 from .whole import WholeMap
 
@@ -25,15 +26,15 @@ class _Terrains:
     """Gives the Terrain of a chart's present pose."""
 
     def __init__(self, chart: Chart, settings: GroundSettings) -> None:
-        self._chart, self._spacing = chart, settings.depth / 4
-        paging = settings.paging
+        self._chart, paging = chart, settings.paging
         self._extent = np.array(paging.extent) if paging else np.array(chart.size) * chart.texel
-        self._spacing = max(self._spacing, 4 * (paging.texel if paging else chart.texel))
+        self._spacing = max(settings.depth / 4, 4 * (paging.texel if paging else chart.texel))
+        self._cover = settings.cover() if settings.cover else None
         self._last: Terrain | None = None
 
     def __call__(self) -> Terrain:
         if not self._last or self._last.triangles is not self._chart.triangles:
-            self._last = Terrain(self._chart.triangles, self._extent, self._spacing)
+            self._last = Terrain(self._chart.triangles, self._extent, self._spacing, self._cover)
         return self._last
 
 
@@ -42,7 +43,7 @@ class Ground:
         self._chart, self._posed_triangles, self._gravity = chart, chart.triangles, np.zeros(3)
         self.terrain, paging = _Terrains(chart, settings), settings.paging
         self.area = PagedMap(chart, settings, paging, self.terrain) if paging else WholeMap(chart, settings)
-        self.visitors, self.clods = Visitors(), throwing.Clods()
+        self.visitors, self.clods, self.stains = Visitors(), throwing.Clods(), Stains()
         self._pressed: set[tuple[Shape, bytes]] = set()  # the poses that the last step ended in
 
     def step(self, frame: StepInput, settings: GroundSettings) -> None:
@@ -68,6 +69,12 @@ class Ground:
         for body in filter(self.visitors.wants, frame.bodies):
             if area.layer.columns.tiles.overlapping(body.low, body.high, settings.depth):
                 self.visitors.add(body)
+        if (
+            settings.pick_up
+            and self._chart.triangles.lift is not None
+            and any(body.moves for body in frame.bodies)
+        ):
+            self.stains.step(frame.bodies, self.terrain(), settings, self.clods.seconds)
         area.finish(frame.seconds, settings != before)
 
     def _as_they_press(self, bodies: Sequence[Motion], settings: GroundSettings) -> Sequence[Motion]:
@@ -98,7 +105,12 @@ class Ground:
         return self.area.maps()
 
     def state(self) -> dict[str, Array]:
-        parts = nested(area=self.area.state(), visitors=self.visitors.state(), clods=self.clods.state())
+        parts = nested(
+            area=self.area.state(),
+            visitors=self.visitors.state(),
+            clods=self.clods.state(),
+            stains=self.stains.state(),
+        )
         return {"gravity": self._gravity.copy()} | parts
 
     def restore(self, state: State, frame: StepInput, settings: GroundSettings) -> None:
@@ -108,3 +120,4 @@ class Ground:
         self._pressed = {(body.later, body.end.tobytes()) for body in bodies}
         self.visitors.restore(part_of(state, "visitors"))
         self.clods.restore(part_of(state, "clods"))
+        self.stains.restore(part_of(state, "stains"))

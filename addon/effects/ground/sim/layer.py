@@ -159,10 +159,12 @@ class Layer:
             self._gap(parts, span, skip_later if span[0] else skip_at_first)
             for span in pairwise(np.linspace(0, 1, steps + 1).tolist())
         )
+        # On big ground, what stands there from the start may be a shed, and was there before the layer.
+        has_rims = (settings.compaction < 1 or settings.throw) and (frame.seconds or not settings.paging)
         gap = next(gaps)
         for _ in range(steps):
             columns.layer.step(_PRESS, region, gap=gap, **columns.inputs)
-            if settings.compaction < 1 or settings.throw:
+            if has_rims:
                 changed |= self.rims.raise_around(region)
             heights = columns.tiles.maxima(columns.layer.now, changed | self.tall_heaps & region)
             # Asking for the next gap now lets the GPU draw it while Python sends the passes below.

@@ -229,6 +229,7 @@ class PagedMap:
             offsets=layer.maps.fields["height"],
             compactions=layer.maps.fields["compaction"],
             reach=layer.maps.taps,
+            least=2 ** math.floor(math.log2(layer.columns.settings.depth / 1000)),
             fill_time=layer.columns.settings.fill_time,
             **self._tiles.paging(),
         )

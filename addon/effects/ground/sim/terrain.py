@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from mathutils.bvhtree import BVHTree
 
 from ....arrays import Array, lengths, unit
 from ....gpu.field import Field
@@ -34,10 +35,16 @@ class Window:
 class Terrain:
     """In one pose. A *spot* is metres across and up the chart, and a height in the layer's direction."""
 
-    def __init__(self, triangles: SurfaceTriangles, extent: Array, spacing: float) -> None:
-        """`extent` is the chart's size in metres, and `spacing` that of the finest samples."""
+    def __init__(
+        self, triangles: SurfaceTriangles, extent: Array, spacing: float, cover: Array | None = None
+    ) -> None:
+        """`extent` is the chart's size in metres, and `spacing` that of the finest samples.
+
+        `cover` is a map over the chart, (rows, columns), that scales the layer's share.
+        """
         assert triangles.lift is not None
         self.triangles, self.extent, self._spacing = triangles, extent, spacing
+        self._cover, self.up = cover, unit(triangles.lift)
         self._top_level = max(math.ceil(math.log2(extent.max() / (_BLOCK * spacing))), 0)
         self._indices: dict[_BlockKey, Array] = {}
         self._blocks: dict[_BlockKey, Array] = {}
@@ -49,7 +56,7 @@ class Terrain:
             triangles.points[::stride].reshape(-1, 3),
             triangles.uv[::stride].reshape(-1, 2) * extent,
         )
-        middle, up = points.mean(0), unit(triangles.lift)
+        middle, up = points.mean(0), self.up
         across = np.linalg.lstsq(points - middle, flat - flat.mean(0), rcond=1e-4)[0]
         if np.abs(up @ across).max() > 2:  # It has bent, and is too flat to tell which way it is seen.
             across = np.linalg.lstsq(points - middle, flat - flat.mean(0), rcond=0.1)[0]
@@ -97,6 +104,18 @@ class Terrain:
         usual = np.nan_to_num(np.fmin.reduce(floor))
         return self.places(np.column_stack([flat, np.where(np.isnan(floor), usual, floor)]))
 
+    def hit(self, start: Array, end: Array) -> tuple[Array, Array] | None:
+        """The place and normal at which a short line down through the layer meets the floor."""
+        spot = self.locate(start)[:2]
+        corners = self.triangles.points[self.triangles_in(spot - self._error, spot + self._error)]
+        tree = BVHTree.FromPolygons(
+            corners.reshape(-1, 3).tolist(), np.arange(corners.size // 3).reshape(-1, 3).tolist()
+        )
+        place, normal, _, _ = tree.ray_cast(
+            start.tolist(), unit(end - start).tolist(), float(lengths(end - start))
+        )
+        return None if place is None else (np.array(place), np.array(normal))
+
     def triangles_in(self, low: Array, high: Array) -> Array:
         """The indices of those whose rectangles meet this one."""
         level, first, last = self._blocks_over(low, high)
@@ -143,5 +162,14 @@ class Terrain:
                     values[..., 1] = triangles.weights[part]
                 rasterise(drawn, spare, uv, values, values)
             found = drawn.read()
+            if self._cover is not None:
+                middles = (
+                    (np.arange(_BLOCK)[:, None] + 0.5 + np.array(key[1:]) * _BLOCK)
+                    * self._spacing
+                    * 2 ** key[0]
+                )
+                size = np.array(self._cover.shape[::-1])
+                columns, rows = (middles / self.extent * size).astype(int).clip(max=size - 1).T
+                found[..., 1] *= self._cover[np.ix_(rows, columns)]
             self._blocks[key] = np.where(found[..., 3:] > 0, found[..., :2], np.float32("nan"))
         return self._blocks[key]

@@ -14,9 +14,9 @@ from .columns import GroundSettings
 from .terrain import Terrain
 
 # Speeds are for a layer 10 cm deep under Earth's gravity, and scale as a fall through the layer does.
-_SLOWEST, _FULL_SPEED, _FASTEST = 0.7, 4.0, 4.5  # m/s: a body's that throws, that throws most; and a clod's
+_SLOWEST, _FULL_SPEED, _FASTEST = 0.5, 2.0, 4.5  # m/s: a body's that throws, that throws most; and a clod's
 _MOST_SIDEWAYS = 0.7  # m/s, except from an impact
-_MOST_SHARE = 0.4
+_MOST_SHARE = 0.6
 _SIZES = 0.025, 0.13  # of the depth: the radii of the smallest and the largest clod
 _MAX_CLODS = 400  # from one body in a frame
 _MAX_BIRTHS = 200_000  # that are shown
@@ -54,9 +54,10 @@ def throwers(
             continue
         some = np.s_[:: 1 + len(body.later.points) // _SAMPLES]
         start, end = body.points(0, some), body.points(1, some)
-        over = [spots[:, 2] - window.at(spots)[:, 0] for spots in map(terrain.locate, (start, end))]
+        spots = terrain.locate(np.stack([start, end]))
+        floor, lying = window.at(spots).transpose(2, 0, 1)
         speeds = lengths(end - start) / frame.seconds / pace
-        is_fast = (np.fmin(*over) < depth) & (speeds > _SLOWEST)
+        is_fast = ((spots[..., 2] < floor + depth * lying) & (lying > 0.3)).any(0) & (speeds > _SLOWEST)
         if is_fast.any():
             start, end, weights = start[is_fast], end[is_fast], (speeds[is_fast] - _SLOWEST)
             share = (
@@ -73,7 +74,7 @@ def throwers(
 
 class Clods:
     def __init__(self) -> None:
-        self._random, self._seconds = np.random.default_rng(0), 0.0
+        self._random, self.seconds = np.random.default_rng(0), 0.0
         self._flying, self._births = np.zeros(0, _CLOD), [np.zeros(0, BIRTH)]
         self.gravity = np.zeros(3)  # at the last throw
 
@@ -100,7 +101,7 @@ class Clods:
         life = _flight_time(places, launch, frame.gravity, terrain, depth)
         clods, births = np.zeros(count, _CLOD), np.zeros(count, BIRTH)
         births["place"], births["launch"], births["life"] = places, launch, life
-        births["birth"] = birth = self._seconds - (1 - late[:, 0]) * frame.seconds
+        births["birth"] = birth = self.seconds - (1 - late[:, 0]) * frame.seconds
         births["size"], births["rank"] = 2 * np.cbrt(volumes / 4.19), random.random(count)
         landing = places + (launch + frame.gravity * life[:, None] / 2) * life[:, None]
         clods["spot"], clods["volume"], clods["time"] = terrain.locate(landing)[:, :2], volumes, birth + life
@@ -122,8 +123,8 @@ class Clods:
 
     def advance(self, seconds: float, texel: float) -> tuple[Array, Array]:
         """Gives the texels that clods fall on in this time, (N, 2), and the thickness that each gains."""
-        self._seconds += seconds
-        has_landed = self._flying["time"] <= self._seconds
+        self.seconds += seconds
+        has_landed = self._flying["time"] <= self.seconds
         clods, self._flying = self._flying[has_landed], self._flying[~has_landed]
         middles = clods["spot"] / texel
         radii = np.maximum(_SPREAD * np.cbrt(clods["volume"] / 4.19) / texel, 1.5)
@@ -143,7 +144,7 @@ class Clods:
     def state(self) -> dict[str, Array]:
         return {
             "random": random_state(self._random),
-            "seconds": np.array(self._seconds),
+            "seconds": np.array(self.seconds),
             "flying": self._flying,
             "births": np.concatenate(self._births),
             "gravity": self.gravity,
@@ -151,7 +152,7 @@ class Clods:
 
     def restore(self, state: State) -> None:
         restore_random(self._random, state["random"])
-        self._seconds, self.gravity = float(state["seconds"]), state["gravity"]
+        self.seconds, self.gravity = float(state["seconds"]), state["gravity"]
         self._flying, self._births = state["flying"], [state["births"]]
 
 
