@@ -1,12 +1,14 @@
 """Vector helpers on NumPy arrays whose last axis holds the components."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 
+_PART = 32_768  # rows
 _IS_HIGH = np.indices((2, 2, 2)).reshape(3, 8).T > 0
 
 
@@ -34,6 +36,16 @@ def transform(matrix: Array, points: Array) -> Array:
 def area_vectors(triangles: Array) -> Array:
     """The normal of each (3, 3) triangle, as long as its area."""
     return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+
+
+def in_parts(work: Callable[[slice], Array], count: int, dtype: DTypeLike = float) -> Array:
+    """The rows that `work` gives for each slice of so many. A large mesh then needs no large temporaries."""
+    first = work(slice(0, _PART))
+    rows = np.empty((count, *first.shape[1:]), dtype)
+    rows[:_PART] = first
+    for start in range(_PART, count, _PART):
+        rows[start : start + _PART] = work(slice(start, start + _PART))
+    return rows
 
 
 def basis(normal: Array) -> Array:

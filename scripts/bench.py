@@ -7,7 +7,8 @@ python3 scripts/bench.py bake:water:1024:48    or cases, as HOW:SCENE:RESOLUTION
 HOW is bake, preview, click, read or check for Petrichor, and paint or vertex for Dynamic Paint.
 It may also be cycles or eevee, with the samples in place of the frames. It needs Linux.
 SCENE is water, membrane, sand, snow, mud, dent, rain, wet, shop, window, street, snowfall,
-lake-WIDTH, crowd-BODIES, dense-TRIANGLES, plots-SURFACES, props-OBJECTS or town-BUILDINGS.
+lake-WIDTH, journey-METRES, terrain-FACES, crowd-BODIES, dense-TRIANGLES,
+plots-SURFACES, props-OBJECTS or town-BUILDINGS.
 """
 
 import functools
@@ -41,6 +42,10 @@ GROUPS = {
         "cycles:street:1024:32",
     ],
     "lake": [f"bake:lake-{width}:1024:100" for width in (200, 2000)],
+    "journey": [
+        *(f"bake:journey-{metres}:1024:{2 * metres}" for metres in (100, 1000)),
+        "bake:terrain-1000000:1024:24",
+    ],
     "wide": ["click:shop:1024:24", "bake:shop:1024:24"],
     "eevee": [
         f"eevee:{scene}:1024:64" for scene in ("rain", "shop", "wet", "water", "membrane", "snow", "street")
@@ -55,7 +60,8 @@ GROUPS = {
 }
 CASE = (
     r"(bake|preview|click|read|check|cycles|eevee|paint|vertex):"
-    r"(water|membrane|sand|snow|mud|dent|rain|wet|shop|window|street|snowfall|(lake|crowd|dense|plots|props|town)-\d+):\d+:\d+"
+    r"(water|membrane|sand|snow|mud|dent|rain|wet|shop|window|street|snowfall|"
+    r"(lake|journey|terrain|crowd|dense|plots|props|town)-\d+):\d+:\d+"
 )
 
 _ZIP_VARIABLE = "PETRICHOR_BENCH_ZIP"  # set for the child process that measures one case
@@ -84,6 +90,8 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
         "snow": (scenes.trails, operators.add_footprints, {"ground": "SNOW"}),
         "mud": (scenes.trails, operators.add_footprints, {"ground": "MUD"}),
         "dent": (scenes.trails, operators.add_footprints, {"ground": "CLASSIC"}),
+        "journey": (lambda: scenes.journey(int(count)), operators.add_footprints, {}),
+        "terrain": (lambda: scenes.terrain(int(count)), operators.add_footprints, {}),
         "crowd": (lambda: scenes.crowd(int(count)), operators.add_footprints, {}),
         "dense": (lambda: scenes.dense(int(count)), operators.add_footprints, {}),
         "plots": (lambda: scenes.plots(int(count)), operators.add_footprints, {"selected": True}),

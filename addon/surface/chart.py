@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, area_vectors
+from ..arrays import Array, area_vectors, in_parts, lengths
 from ..gpu.field import Field, PingPong, Size
 from ..gpu.passes import Pass
 from ..gpu.program import Draw, Geometry, draw_to
 
 GUTTER = 3  # texels round each island that continue its surface, so that filters can cross the edge
 
-_TRIANGLES_PER_DRAW = 100_000  # so that a large terrain is never on the GPU whole
+_TRIANGLES_PER_DRAW = 50_000  # so that a large terrain is never on the GPU whole
 
 _RASTERISE = Draw("core/chart/rasterise.glsl")
 _EXTEND = Pass("core/chart/extend_gutter.glsl")
@@ -44,7 +44,7 @@ class SurfaceTriangles:
 
     @property
     def areas(self) -> Array:
-        return np.linalg.norm(area_vectors(self.points), axis=1)
+        return in_parts(lambda part: lengths(area_vectors(self.points[part])), len(self.points))
 
 
 class Chart:
@@ -62,7 +62,10 @@ class Chart:
     def pose(self, triangles: SurfaceTriangles) -> None:
         """Follows a surface that deforms. Fields from earlier poses keep their values."""
         self.triangles = triangles
-        self.low, self.high = triangles.points.min((0, 1)), triangles.points.max((0, 1))
+        self.low, self.high = (
+            np.array([each(triangles.points[..., axis]) for axis in range(3)], float)
+            for each in (np.min, np.max)
+        )
         self.__dict__.pop("_fields", None)
 
     @functools.cached_property

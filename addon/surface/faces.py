@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, area_vectors, in_parts
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,10 @@ class Faces:
     triangles: Array  # (T, 3) indices of points
     face_of: Array  # (T,) the face that each triangle is part of
     count: int
+
+    def area_vectors(self) -> Array:
+        """For each triangle."""
+        return in_parts(lambda part: area_vectors(self.points[self.triangles[part]]), len(self.triangles))
 
     def total(self, values: Array) -> Array:
         """Sums a vector over each face's triangles."""

@@ -1,17 +1,20 @@
 """Cuts a surface into islands, each of which can be projected flat along one axis."""
 
 import enum
+import functools
 from dataclasses import dataclass
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ..arrays import Array, area_vectors, unit, welded
+from ..arrays import Array, basis, in_parts, lengths, unit, welded
 from ..errors import PetrichorError
 from .faces import Faces, components
 
 MAX_ISLANDS = 2000
 
+_SAMPLED = 2000  # faces that are asked first whether anything lies over them
+_MANY_TRIANGLES, _CELLS = 50_000, 1024  # With so many, those rays get a tree of their own, chosen on a grid.
 _AXES = np.concatenate([np.eye(3), -np.eye(3)])
 _WALL_COSINE = 0.05  # a face that is turned further from the axis is the rim of a slab, and is left out
 _STEEP_COSINE = 0.35  # a face that is turned further is too stretched in projection
@@ -35,11 +38,11 @@ def cut(mesh: Faces, chosen: Array, up: Array, unwrap: Unwrap) -> list[Island]:
     cutter = _Cutter(mesh, chosen, up, unwrap)
     if not len(cutter.faces):
         raise PetrichorError("The mesh has no faces with any area. Fill it, or choose another object")
+    if unwrap is Unwrap.HEIGHT_FIELD and (whole := cutter.project_flat(cutter.faces)):
+        return [whole]
     pieces = cutter.connected_pieces(cutter.faces)
-    if unwrap is Unwrap.HEIGHT_FIELD or len(pieces) > MAX_ISLANDS:
-        whole = cutter.project_flat(cutter.faces)
-        if whole is not None:
-            return [whole]
+    if len(pieces) > MAX_ISLANDS and (whole := cutter.project_flat(cutter.faces)):
+        return [whole]
     islands: list[Island] = []
     for index, piece in enumerate(pieces):
         if len(islands) + len(pieces) - index > MAX_ISLANDS:
@@ -59,19 +62,46 @@ def cut(mesh: Faces, chosen: Array, up: Array, unwrap: Unwrap) -> list[Island]:
 class _Cutter:
     def __init__(self, mesh: Faces, chosen: Array, up: Array, unwrap: Unwrap) -> None:
         self._mesh, self._up, self._unwrap = mesh, up, unwrap
-        corners = mesh.points[mesh.triangles]
-        vectors = area_vectors(corners)
+        vectors = mesh.area_vectors()
         total = mesh.total(vectors)
-        self._areas, self._normals = np.linalg.norm(total, axis=1), unit(total)
-        # A point on each face. The mean of a concave face's corners may not be.
-        by_size = np.argsort(np.linalg.norm(vectors, axis=1))
-        self._middles = np.zeros((mesh.count, 3))
-        self._middles[mesh.face_of[by_size]] = corners[by_size].mean(1)
+        self._areas, self._normals = lengths(total), unit(total)
+        by_size = np.argsort(lengths(vectors))
+        self._largest = np.zeros(mesh.count, np.int32)  # triangle of each face
+        self._largest[mesh.face_of[by_size]] = by_size
         self._size = float(np.linalg.norm(np.ptp(mesh.points, axis=0)))
         self.faces = np.flatnonzero(chosen & (self._areas > (1e-7 * self._size) ** 2))
-        self._welded = welded(mesh.points)[mesh.triangles]
-        self._in_tree = self._triangles(self.faces)
-        self._tree = BVHTree.FromPolygons(mesh.points.tolist(), mesh.triangles[self._in_tree].tolist())
+        self._chosen = self._triangles(self.faces)
+
+    def _middles(self, faces: Array) -> Array:
+        """A point on each. The mean of a concave face's corners may not be."""
+        return self._mesh.points[self._mesh.triangles[self._largest[faces]]].mean(1)
+
+    @functools.cached_property
+    def _welded(self) -> Array:
+        return welded(self._mesh.points)[self._mesh.triangles]
+
+    @functools.cached_property
+    def _tree(self) -> BVHTree:
+        return BVHTree.FromPolygons(self._mesh.points.tolist(), self._mesh.triangles[self._chosen].tolist())
+
+    def _tree_over(self, starts: Array, axis: Array) -> tuple[BVHTree, Array]:
+        """One that serves rays along the axis from these places, and its triangles."""
+        if len(self._chosen) < _MANY_TRIANGLES or len(starts) > _SAMPLED or "_tree" in self.__dict__:
+            return self._tree, self._chosen
+        mesh, across = self._mesh, basis(axis)[:2].T * (_CELLS - 1) / self._size
+        flat = mesh.points @ across
+        cells, crossed = (flat - flat.min(0)).astype(np.int16), np.zeros((_CELLS + 1,) * 2, np.int32)
+        crossed[tuple((starts @ across - flat.min(0)).astype(int).T + 1)] = 1
+        crossed = crossed.cumsum(0).cumsum(1)
+
+        def is_crossed(part: slice) -> Array:
+            corners = cells[mesh.triangles[self._chosen[part]]]
+            (x0, y0), (x1, y1) = corners.min(1).T, corners.max(1).T + 1
+            return crossed[x1, y1] - crossed[x0, y1] - crossed[x1, y0] + crossed[x0, y0] > 0
+
+        near = self._chosen[in_parts(is_crossed, len(self._chosen), bool)]
+        points = mesh.points[mesh.triangles[near]].reshape(-1, 3)
+        return BVHTree.FromPolygons(points.tolist(), np.arange(len(points)).reshape(-1, 3).tolist()), near
 
     def _triangles(self, faces: Array) -> Array:
         wanted = np.zeros(self._mesh.count, bool)
@@ -131,20 +161,23 @@ class _Cutter:
     def _occluders(self, faces: Array, axis: Array) -> tuple[Array, Array]:
         """For each face, how far along the axis the next chosen face lies, and which; or inf and -1."""
         distance, occluder = np.full(len(faces), np.inf), np.full(len(faces), -1)
-        starts, direction = self._middles[faces] + axis * 2e-6 * self._size, axis.tolist()
-        sample = np.random.default_rng(0).permutation(len(faces))[:2000]
-        for indices in (sample, np.setdiff1d(np.arange(len(faces)), sample)):
-            for index, start in zip(indices, starts[indices].tolist(), strict=True):
-                _, _, hit, hit_distance = self._tree.ray_cast(start, direction)
+        order, direction = np.random.default_rng(0).permutation(len(faces)), axis.tolist()
+        for indices in (order[:_SAMPLED], order[_SAMPLED:]):
+            starts = self._middles(faces[indices]) + axis * 2e-6 * self._size
+            tree, triangles = (
+                self._tree_over(starts, axis) if faces is self.faces else (self._tree, self._chosen)
+            )
+            for index, start in zip(indices, starts.tolist(), strict=True):
+                _, _, hit, hit_distance = tree.ray_cast(start, direction)
                 if hit is not None:
-                    distance[index], occluder[index] = hit_distance, self._mesh.face_of[self._in_tree[hit]]
+                    distance[index], occluder[index] = hit_distance, self._mesh.face_of[triangles[hit]]
             if (occluder < 0).all():
                 break  # Most surfaces hide none of their own faces, and a sample is enough to show that.
         return distance, occluder
 
     def project_on_box(self, faces: Array) -> list[Island]:
         """Islands for a closed or much curved piece, seen from six sides."""
-        normals, middles = self._normals[faces], self._middles[faces]
+        normals, middles = self._normals[faces], self._middles(faces)
         if self._areas[faces] @ np.sum(normals * (middles - middles.mean(0)), 1) < 0:
             normals = -normals
         side = np.argmax(normals @ _AXES.T, 1)

@@ -29,7 +29,9 @@ def lay_out(mesh: Faces, islands: list[Island], resolution: int, up: Array | Non
     of_triangle = island_of[mesh.face_of]
     planes, lows, extents = (np.zeros((len(islands), *shape)) for shape in ((2, 3), (2,), (2,)))
     for index, island in enumerate(islands):
-        points = mesh.points[np.unique(mesh.triangles[of_triangle == index])]
+        is_used = np.zeros(len(mesh.points), bool)
+        is_used[mesh.triangles[of_triangle == index]] = True
+        points = mesh.points[is_used]
         planes[index] = _plane(points, island.axis) if up is None else upright_plane(island.axis, up)
         flat = points @ planes[index].T
         lows[index], extents[index] = flat.min(0), np.ptp(flat, axis=0)

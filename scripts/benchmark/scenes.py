@@ -58,6 +58,24 @@ def trails() -> Scene:
     return _plane(4), [ball, head]
 
 
+def journey(metres: int) -> Scene:
+    """A boot 10 cm wide is dragged across a field 1 km square, at 0.5 m a frame."""
+    boot = stage.box("Boot", (0, 0, 0), (0.3, 0.1, 0.3))
+    context.scene.frame_end = 2 * metres
+    boot.rotation_euler.z = math.atan2(0.6, 0.8)
+    stage.animate(boot, "location", lambda frame: (0.4 * frame - 400, 0.3 * frame - 300, 0.15))
+    return _plane(1000), [boot]
+
+
+def terrain(faces: int) -> Scene:
+    """The trails' bodies on 200 m of ground with so many faces."""
+    ground, bodies = trails()
+    bpy.data.objects.remove(ground)
+    cuts = math.isqrt(faces)
+    ops.mesh.primitive_grid_add(size=200, x_subdivisions=cuts, y_subdivisions=cuts, calc_uvs=False)
+    return context.object, bodies
+
+
 def pane(side: float) -> Scene:
     """An upright square of glass."""
     glass = _plane(side)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import bpy
 import numpy as np
 
-from ...arrays import Array, area_vectors, transform, unit
+from ...arrays import Array, area_vectors, in_parts, transform, unit
 from ...errors import PetrichorError
 from ...surface.chart import SurfaceTriangles
 from ...surface.faces import Faces, components
@@ -18,6 +18,7 @@ from .scene import scene_of
 
 _SHARP = 0.8  # the cosine between a face and its vertex's normal under which the edge stays sharp
 _NO_VOLUME = 1e-24
+_MANY_TRIANGLES = 200_000  # More are held in single precision.
 
 
 def _volume_scale(matrix: Array) -> float:
@@ -70,13 +71,19 @@ class Surface:
 
         # 1 where a face's winding looks out of the effect's side, -1 where it looks away, else 0.
         island_of = self.layout.island_of
-        windings = self.faces.total(area_vectors(self.points[self.faces.triangles]))
+        windings = self.faces.total(self.faces.area_vectors())
         self.sides = np.sign(np.sum(windings * self.layout.axes[island_of], 1)) * (island_of >= 0)
         on_map = island_of[face_of] >= 0
-        self._triangles, self._flips = self.faces.triangles[on_map], self.sides[face_of[on_map]]
-        self._on_map = on_map
-        to_uv = self.layout.to_uv[island_of[face_of[on_map]]]
-        self._uv = self.points[self._triangles] @ to_uv[..., :3].transpose(0, 2, 1) + to_uv[:, None, :, 3]
+        self._triangles, self._flips = (
+            self.faces.triangles[on_map],
+            self.sides.astype(np.int8)[face_of[on_map]],
+        )
+        self._on_map, self._is_used = (
+            on_map,
+            np.bincount(self._triangles.ravel(), minlength=len(self.points)) > 0,
+        )
+        self._kind = np.float32 if len(self._triangles) > _MANY_TRIANGLES else np.float64
+        self._uv = self._chart_uv(island_of[face_of[on_map]])
         self.lift_axis, self._lift = self._choose_lift()
         self.triangles = self._posed_triangles()
         if self._is_too_narrow():
@@ -84,6 +91,15 @@ class Surface:
                 '"{}" is narrower than a texel of its map. Raise the resolution, or use a shorter piece',
                 obj.name,
             )
+
+    def _chart_uv(self, islands: Array) -> Array:
+        def uv(part: slice) -> Array:
+            to_uv = self.layout.to_uv[islands[part]]
+            return (
+                self.points[self._triangles[part]] @ to_uv[..., :3].transpose(0, 2, 1) + to_uv[:, None, :, 3]
+            )
+
+        return in_parts(uv, len(islands), self._kind)
 
     def _lay_out(self, islands: list[Island], resolution: int) -> Layout:
         return lay_out(self.faces, islands, resolution)
@@ -124,7 +140,7 @@ class Surface:
             self.from_object, self.points = from_object, points
         self.at_largest = max(self.at_largest, self.from_object, key=_volume_scale)
         if self.points.shape == self.faces.points.shape and not self.is_rigid:
-            moved = np.abs(self.points[self._triangles] - self.triangles.points).max()
+            moved = np.abs(self.points - self._posed_points).max(where=self._is_used[:, None], initial=0)
             if moved > 0.01 * self.layout.grid.texel:
                 self.triangles = self._posed_triangles()
 
@@ -166,12 +182,21 @@ class Surface:
 
     def _posed_triangles(self) -> SurfaceTriangles:
         """Normals come from the shape alone, so that flipped and custom ones change nothing."""
-        points = self.points[self._triangles]
-        vectors = area_vectors(points) * self._flips[:, None]
-        at_vertex = np.column_stack(
-            [np.bincount(self._triangles.ravel(), np.repeat(column, 3)) for column in vectors.T]
+        count, triangles = len(self._triangles), self._triangles
+        self._posed_points = self.points
+        vectors = in_parts(
+            lambda part: area_vectors(self.points[triangles[part]]) * self._flips[part, None], count
         )
-        smooth, flat = unit(at_vertex)[self._triangles], unit(vectors)[:, None]
-        normals = np.where(np.sum(smooth * flat, 2, keepdims=True) > _SHARP, smooth, flat)
+        at_vertex = np.zeros_like(self.points)
+        for corners in triangles.T:
+            for axis in range(3):
+                at_vertex[:, axis] += np.bincount(corners, vectors[:, axis], len(at_vertex))
+        at_vertex = unit(at_vertex)
+
+        def normals_of(part: slice) -> Array:
+            smooth, flat = at_vertex[triangles[part]], unit(vectors[part])[:, None]
+            return np.where(np.sum(smooth * flat, 2, keepdims=True) > _SHARP, smooth, flat)
+
+        points, normals = self.points.astype(self._kind)[triangles], in_parts(normals_of, count, self._kind)
         to_object = np.linalg.pinv(self.from_object[:3, :3])
         return SurfaceTriangles(points, normals, self._uv, to_object / np.abs(to_object).max(), self._lift)

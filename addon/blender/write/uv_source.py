@@ -30,9 +30,9 @@ def build(surface: Surface, depsgraph: bpy.types.Depsgraph) -> bpy.types.Object:
     mesh.polygons.foreach_set("loop_start", read(source.polygons, "loop_start"))
     mesh.update(calc_edges=True)
 
-    rows = (surface.layout.to_uv @ surface.from_object)[surface.layout.island_of]
+    rows = (surface.layout.to_uv @ surface.from_object).astype(np.float32)[surface.layout.island_of]
     sides = surface.sides * np.sign(np.linalg.det(surface.from_object))
-    columns = rows[:, 0, :3], rows[:, 1, :3], np.column_stack([rows[:, :, 3], sides])
+    columns = rows[:, 0, :3], rows[:, 1, :3], np.column_stack([rows[:, :, 3], sides.astype(np.float32)])
     for name, values in zip(chart.GUIDE_ATTRIBUTES, columns, strict=True):
         attribute = mesh.attributes.new(name, "FLOAT_VECTOR", "FACE")
         items_of(attribute).foreach_set("vector", values.astype(np.float32).ravel())

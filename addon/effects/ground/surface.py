@@ -38,7 +38,7 @@ class GroundSurface(Surface):
 
     @property
     def is_big(self) -> bool:
-        longest = np.ptp(self.triangles.uv.reshape(-1, 2), axis=0) * self.extent
+        longest = np.array([np.ptp(self.triangles.uv[..., axis]) for axis in (0, 1)]) * self.extent
         return self.lift_axis is not None and longest.max() > BIG * 1.001
 
     def get_cover(self) -> Array | None:

@@ -27,6 +27,8 @@ _PRESS = Pass("ground/press.glsl")
 _AGE_AND_REFILL = Pass("ground/age_and_refill.glsl")
 _LAND = Draw("ground/land.glsl")
 
+_MIN_VISIBLE = 2e-4  # of the depth: less than a half float can show
+_MIN_SLIDING = 0.015  # of the depth in a slump time: what moves less has come to rest
 # A fast body's move is pressed in several steps. A stride is this share of the rim's width.
 _STRIDE_LENGTH = 0.65
 _STRIDES_PER_FAST_STEP = 1.3  # where little is heaped, or the heap slides away at once
@@ -79,8 +81,10 @@ class Layer:
         if settings.slides:
             moving = columns.tiles.where(self.quiet_time < settings.slump_time / 2)
             changed |= self._slump.slide(changed | disturbed & self.marked | moving, frame)
-        self.changed, self.tall_heaps = self.maps.compare(changed)
-        self.quiet_time = np.where(self.changed.mask, 0, self.quiet_time + frame.seconds)
+        found, least = self.maps.compare(changed), _MIN_VISIBLE * settings.depth
+        self.changed, self.tall_heaps = found.over(least), found.over(settings.depth, 1)
+        moving = found.over(max(least, _MIN_SLIDING * settings.depth * frame.seconds / settings.slump_time))
+        self.quiet_time = np.where(moving.mask, 0, self.quiet_time + frame.seconds)
         self.marked |= self.changed
         if self.marked:
             inputs = {"seconds": frame.seconds, "fill_time": settings.fill_time, **columns.inputs}
@@ -174,7 +178,9 @@ class Layer:
                 changed |= self.rims.spread(too_tall, scatter_radius, _MAX_HEAP * settings.depth)
             changed |= self._slump.topple(heights.over(settings.depth), substep)
         # Sliding is slow, so it pays to narrow the region to the tiles that really changed.
-        return changed | (self.maps.compare(region)[0] if settings.slides else region)
+        return changed | (
+            self.maps.compare(region).over(_MIN_VISIBLE * settings.depth) if settings.slides else region
+        )
 
     def _count_strides(self, bodies: Sequence[Motion]) -> float:
         """How many strides the fastest body in the layer takes in this frame.

@@ -2,13 +2,15 @@
 
 import math
 
+import numpy as np
+
 from ....arrays import Array
 from ....gpu.field import Field
 from ....gpu.passes import Pass, fill
 from ....gpu.program import Input
 from ....gpu.regions import Region
 from ....surface.state import State
-from ....surface.tiles import COPY, DirtyTrackedField
+from ....surface.tiles import COPY, DirtyTrackedField, TileMaxima
 from .columns import Columns
 
 _MEASURE_CHANGE = Pass("ground/measure_change.glsl", "core/tiles/block_max.glsl")
@@ -18,8 +20,6 @@ _HEIGHT = Pass("ground/height_map.glsl")
 _AGE = Pass("ground/age_map.glsl")
 
 NAMES = ("height", "compaction", "age")
-
-_MIN_VISIBLE = 2e-4  # of the depth: less than a half float can show
 
 
 class Maps:
@@ -57,13 +57,14 @@ class Maps:
             field.upload(state[name])
             field.stale = self._columns.tiles.all
 
-    def compare(self, region: Region) -> tuple[Region, Region]:
-        """Where the layer differs from the maps, and where it is heaped higher than it is deep."""
+    def compare(self, region: Region) -> TileMaxima:
+        """How far the layer differs from the maps, and how high it is heaped."""
+        tiles = self._columns.tiles
         if not region:
-            return region, region
-        columns, tiles, depth = self._columns, self._columns.tiles, self._columns.settings.depth
-        found = tiles.maxima_of(_MEASURE_CHANGE, region, layer=columns.layer.now, last_drawn=self._last_drawn)
-        return found.over(_MIN_VISIBLE * depth), found.over(depth, 1)
+            return TileMaxima(region, np.zeros((0, 0, 4)))
+        return tiles.maxima_of(
+            _MEASURE_CHANGE, region, layer=self._columns.layer.now, last_drawn=self._last_drawn
+        )
 
     def note(self, changed: Region) -> None:
         COPY(self._last_drawn, changed.tile_mask, previous=self._columns.layer.now)

@@ -29,19 +29,17 @@ class Projection:
             return None
         stride = 1 + len(triangles.points) // _MAX_SAMPLED
         points, texels = (
-            triangles.points[::stride].reshape(-1, 3),
+            triangles.points[::stride].reshape(-1, 3).astype(float),
             triangles.uv[::stride].reshape(-1, 2) * grid.size,
         )
         linear = np.linalg.lstsq(points - points.mean(0), texels - texels.mean(0), rcond=1e-7)[0].T
         x, y = unit(linear)
-        fit_errors = (
-            np.ptp(triangles.points @ linear[i] - triangles.uv[..., i] * grid.size[i]) for i in (0, 1)
-        )
-        if max(fit_errors) > 0.05 or abs(x @ y) > 1e-3:
+        fit_error = np.ptp(points @ linear.T - texels, axis=0).max()
+        if fit_error > 0.05 or abs(x @ y) > 1e-3:
             return None
         axis = unit(np.cross(x, y))
         axis *= np.sign(axis @ triangles.lift)
-        tilt = math.acos(np.clip((triangles.normals @ axis).min(), -1, 1))
+        tilt = math.acos(np.clip((triangles.normals @ axis.astype(triangles.normals.dtype)).min(), -1, 1))
         return cls(np.array([x, y, axis]), 1 / lengths(linear), triangles.lift, tilt)
 
     def steepest(self, up: Array) -> float:

@@ -1,5 +1,6 @@
 """Tells how high a height field is anywhere, from blocks that are drawn when they are first needed."""
 
+import functools
 import math
 from dataclasses import dataclass
 from itertools import product
@@ -49,11 +50,12 @@ class Terrain:
         self._indices: dict[_BlockKey, Array] = {}
         self._blocks: dict[_BlockKey, Array] = {}
         self._low, self._high = (
-            (each(triangles.uv, 1) * extent).astype(np.float32) for each in (np.min, np.max)
+            (functools.reduce(each, triangles.uv.swapaxes(0, 1)) * extent).astype(np.float32)
+            for each in (np.minimum, np.maximum)
         )
         stride = 1 + len(triangles.points) // _MAX_SAMPLED
         points, flat = (
-            triangles.points[::stride].reshape(-1, 3),
+            triangles.points[::stride].reshape(-1, 3).astype(float),
             triangles.uv[::stride].reshape(-1, 2) * extent,
         )
         middle, up = points.mean(0), self.up
