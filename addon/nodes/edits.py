@@ -46,12 +46,13 @@ def outline(tree: bpy.types.NodeTree) -> str:
 
 
 def _detail(tree: bpy.types.NodeTree) -> int:
+    """Playback drives the Frame of each Image Texture in Geometry Nodes, which is no edit."""
     nodes = [
         (
             node.name,
             node.mute,
             getattr(node, "operation", ""),
-            [] if node.get(IS_MANAGED) else values(node.inputs),
+            [] if node.get(IS_MANAGED) or node.type == "IMAGE_TEXTURE" else values(node.inputs),
         )
         for node in tree.nodes
         if node.type != "FRAME"

@@ -55,8 +55,8 @@ def find(
         cover *= 1 + props.drifts * _drifts(standing, along, depth / texel) * (1 + 0.25 * noise)
     if edge := props.thin_edge * surface.metres:
         inside = _blurred(on_mesh, max(0.45 * edge / texel, 0.8))
-        inward = ((inside - 0.55) / 0.44).clip(0, 1)
-        ragged = np.exp(0.5 + 0.7 * _noise(on_mesh.shape, 0.3 * edge / texel))
+        inward = ((inside - 0.58) / 0.41).clip(0, 1)
+        ragged = 1 + np.exp(_noise(on_mesh.shape, 0.3 * edge / texel) - 0.3)
         thinning = 1 - _smooth(inward**ragged)
         cover *= 1 - thinning * ~_meets_other_ground(surface, places, 2 * edge + 3 * texel, thinning > 0)
     return cover if np.abs(cover - 1)[is_known].max(initial=0) > 0.01 else None

@@ -21,6 +21,7 @@ from .surface import GroundSurface
 _USUAL_RESOLUTION = 1024
 _TEXELS_A_FOOT, _TEXELS_A_DEPTH = 26, 16  # at the usual resolution
 _MOST_TEXELS_A_FOOT, _MOST_TEXELS_A_DEPTH = 64, 40  # where the other asks for more
+_WIDEST = 0.5  # m: a wider foot gets no larger texels
 _MAX_TEXELS = 2**21  # along the ground, beyond which a UV is too rough to find one
 _MAX_PAGES_IN_ALL = 24_000
 _MAX_VISITED = 100_000
@@ -76,7 +77,9 @@ class FootPrepass:
         surface, depth = self._surface, self._depth
         widths = (foot_width(body, surface.triangles, depth) for body in self._visitors.bodies.values())
         foot = min(filter(None, widths), default=min(depth, 0.15) * 1.3)
-        texel = min(foot / _TEXELS_A_FOOT, max(depth / _TEXELS_A_DEPTH, foot / _MOST_TEXELS_A_FOOT))
+        texel = min(
+            foot / _TEXELS_A_FOOT, max(depth / _TEXELS_A_DEPTH, min(foot, _WIDEST) / _MOST_TEXELS_A_FOOT)
+        )
         texel = max(texel, min(depth, 0.1) / _MOST_TEXELS_A_DEPTH, depth / 128)
         texel = max(
             texel * _USUAL_RESOLUTION / self._resolution,

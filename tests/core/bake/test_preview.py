@@ -78,7 +78,10 @@ def test_on_large_ground_the_preview_follows_a_body_and_says_where_it_shows(scen
     bpy.ops.petrichor.add_footprints(resolution=128)
     play(1, 2, 3)
     assert "On large ground" in live.previews[studio.effect(ground).key].note
-    assert ground.petrichor.effects[-1].texel < 0.08 and (shown(ground)[1][..., 0] < 0.05).sum() > 8
+    play(*range(4, 60))
+    assert studio.heights_at(ground, [(0.1, 0), (1.7, 0), (3, 0)]) == pytest.approx([0, 0, 0.1], abs=0.02)
+    live.end()
+    assert studio.heights_at(ground, [(1.7, 0)]) == pytest.approx(0.1, abs=0.002)
 
 
 def test_settings_answer_and_a_jump_starts_afresh(scene):

@@ -99,10 +99,14 @@ def busy(name, group, keys, **settings):
 
 
 def big_ground():
-    """Two tracks far apart, so that the map is cut into windows."""
+    """Two tracks far apart, on pages. One is put away before the bake stops, and then trodden again."""
     for x in (-20, 20):
         block = box("Block", (0, 0, 0), (0.3, 0.3, 1.5))
         studio.key(block, "location", {1: (x, x, 0), 8: (x + 1.5, x, 0)})
+    studio.key(
+        box("Plough", (0, 0, 0), (1, 1, 0.3)), "location", {1: (0, 0, 0.1), 3: (16, 0, 0.1), 8: (-3, 0, 0.1)}
+    )
+    box("Crate", (5, 0.6, 0.1), (0.5, 0.5, 0.3))
     bpy.context.scene.frame_end = 8
     ground = activate(terrain("Land", 60, 60, 8, lambda x, y: 0.005 * x))
     bpy.ops.petrichor.add_footprints(resolution=128, ground="SAND")

@@ -1,4 +1,4 @@
-"""On big ground, the map and the dense mesh go where the bodies do."""
+"""On big ground, pages go where the bodies do, and the dense mesh where the camera is too."""
 
 import math
 
@@ -8,7 +8,7 @@ import pytest
 from mathutils import Matrix
 
 import studio
-from stage import activate, box, terrain
+from stage import activate, box, camera, terrain
 
 ACROSS = np.linspace(-0.2, 0.2, 81)
 
@@ -23,7 +23,7 @@ def dragged(x, y, z=0.0, width=0.1, length=3.0):
     studio.key(block, "location", {1: (x - length / 2, y, z), 4: (x + length / 2, y, z)})
 
 
-def snowed(ground, **options):
+def snowed(ground, /, **options):
     activate(ground)
     bpy.ops.petrichor.add_footprints(**{"resolution": 384} | options)
     studio.bake(ground, 4)
@@ -58,7 +58,7 @@ def test_the_refined_ground_has_no_cracks_and_keeps_its_shape(scene):
     assert studio.heights_at(snowed(ground, resolution=192), places, 4) - bare == pytest.approx(0.1, abs=2e-3)
 
 
-def test_walks_far_apart_each_get_a_window_and_scenery_gets_none(scene):
+def test_walks_far_apart_are_both_sharp_among_swaying_trees(scene):
     for x, y in ((-80, 70), (75, -60)):
         dragged(x, y, length=1)
     for x in (-50, 0, 50):
@@ -105,3 +105,91 @@ def test_a_map_coarser_than_the_feet_gets_a_warning(scene):
     ground.petrichor.footprints.fit_map = False
     studio.bake(ground, 4)
     assert "0.1 texels wide" in studio.warning(ground)
+
+
+def test_a_10_cm_block_leaves_10_cm_from_end_to_end_of_141_m(scene):
+    block = box("Block", (0, 0, 0), (0.1, 0.1, 0.3))
+    block.rotation_euler.z = math.pi / 4
+    studio.key(block, "location", {1: (-50, -50, 0.15), 24: (50, 50, 0.15)})
+    ground = studio.plane(200)
+    bpy.ops.petrichor.add_footprints(resolution=512)
+    studio.bake(ground, 24)
+    scene.frame_set(24)
+    for along in np.linspace(-49, 49, 5):
+        heights = studio.heights_at(
+            ground, [(along + each / 2**0.5, along - each / 2**0.5) for each in ACROSS]
+        )
+        assert (heights < 0.05).sum() * (ACROSS[1] - ACROSS[0]) == pytest.approx(0.1, abs=0.02)
+
+
+def test_parked_things_sink_in_wherever_they_stand_and_a_house_costs_nothing(scene):
+    dragged(0, 0, length=1)
+    places = [(-80, 60), (33, -71), (90, 90)]
+    for place in places:
+        box("Crate", (*place, 0.12), (0.3, 0.3, 0.2))
+    box("House", (-40, -40, 3), (20, 15, 6))
+    ground = snowed(studio.plane(200))
+    assert studio.heights_at(ground, places, 4) == pytest.approx(0.02, abs=0.003)
+    assert studio.heights_at(ground, np.add(places, 0.5)) == pytest.approx(0.1, abs=0.003)
+    assert studio.baked(ground, "settled_final", 4).size + studio.baked(ground, "live", 1).size < 4e6
+
+
+def test_settled_tracks_fill_and_blend_between_frames(scene):
+    block = box("Block", (0, 0, 0), (0.3, 0.3, 0.2))
+    studio.key(block, "location", {1: (5, 5, 0.1), 2: (5, 5, 1)})
+    ground = studio.plane(30)
+    bpy.ops.petrichor.add_footprints(ground="CLASSIC", resolution=128)
+    ground.petrichor.footprints.fill_time = 1
+    studio.bake(ground, 28)
+    assert studio.baked(ground, "live", 14).size == 4
+    found = [studio.heights_at(ground, [(5, 5)], frame)[0] for frame in (1, 7, 13, 19, 28)]
+    assert found == pytest.approx([0, 0.025, 0.05, 0.075, 0.1], abs=0.001)
+    scene.frame_set(14, subframe=0.5)
+    assert studio.heights_at(ground, [(5, 5)]) == pytest.approx(0.1 * 13.5 / 24, abs=5e-4)
+
+
+def test_detail_follows_the_camera_and_never_pops(scene):
+    dragged(0, 0, length=0.4)
+    ground = snowed(studio.plane(16), ground="CLASSIC")
+    eye, counts, profiles = camera((0, -1, 1), (0, 0, 0), lens=35), [], []
+    places = [(x, y) for x in (-0.1, 0.07) for y in ACROSS[26:55]]
+    for distance in np.geomspace(4, 64, 49):
+        eye.location = 0, -distance, distance
+        profiles.append(studio.heights_at(ground, places, 4))
+        counts.append(len(studio.evaluated_points(ground)))
+    assert counts[0] > 6 * counts[-1] and profiles[0].min() < 0.002
+    # A step of 6% goes at most a third of the way from one level to the next, so no wall jumps by its height.
+    assert np.abs(np.diff(profiles, axis=0)).max() < 0.03
+    eye.location, eye.rotation_euler.z = (0, -4, 4), math.pi
+    assert len(studio.evaluated_points(ground, 4)) < counts[0] / 3
+
+
+def test_the_displace_modifier_does_the_displacing(scene):
+    dragged(0, 0, length=0.4)
+    ground = snowed(studio.plane(16), ground="CLASSIC", resolution=192)
+    studio.shown(ground).modifiers["Petrichor Displace"].strength *= 2
+    assert studio.heights_at(ground, [(0, 0), (0, 1)], 4) == pytest.approx([0, 0.2], abs=0.002)
+    for fit_map in (False, True):
+        ground.petrichor.footprints.fit_map = fit_map
+        studio.bake(ground, 4)
+        assert studio.heights_at(ground, [(0, 1)], 4) == pytest.approx(0.1, abs=0.002)
+    before = len(bpy.data.images)
+    bpy.ops.petrichor.remove()
+    assert before and not bpy.data.images and not bpy.data.textures
+
+
+def test_tracks_stay_on_a_big_ground_that_bends(scene):
+    dragged(3, 2, length=1)
+    ground = terrain("Land", 20, 20, 4, lambda x, y: 0)
+    ground.shape_key_add()
+    moved = ground.shape_key_add()
+    for point in moved.data:
+        point.co.y += 2
+        point.co.z += 0.02 * point.co.x
+    studio.key(moved, "value", {1: 0, 4: 0, 6: 1})
+    studio.key(bpy.data.objects["Block"], "location", {4: (3.5, 2, 0), 5: (3.5, 2, 9)})
+    scene.frame_set(1)
+    activate(ground)
+    bpy.ops.petrichor.add_footprints(ground="CLASSIC", resolution=256)
+    studio.bake(ground, 6)
+    assert studio.heights_at(ground, [(3, 4), (3, 2)], 6) == pytest.approx([0.06, 0.16], abs=0.003)

@@ -17,7 +17,7 @@ def look_down(width):
     view.type, view.ortho_scale = "ORTHO", width
 
 
-def stamped(kind="SNOW", size=2.0, material=None):
+def stamped(kind="SNOW", size=2.0, material=None, last=4):
     """Two prints under a view 2 m wide. In frame 4 the left is three frames old, and the right one."""
     for x, frame in ((-0.5, 1), (0.5, 3)):
         block = box("Block", (0, 0, 0), (0.4, 0.4, 0.2))
@@ -27,7 +27,7 @@ def stamped(kind="SNOW", size=2.0, material=None):
     if material:
         ground.data.materials.append(material)
     bpy.ops.petrichor.add_footprints(ground=kind, resolution=128)
-    studio.bake(ground, 4)
+    studio.bake(ground, last)
     look_down(2)
     bpy.context.scene.frame_set(4)
     return ground
@@ -62,6 +62,17 @@ def test_an_artists_material_reads_the_tracks(scene, size):
         assert parts(studio.render(size=SIZE, samples=1)) - 1 == pytest.approx(np.array(expected), abs=0.004)
 
 
+@pytest.mark.parametrize("engine", ["CYCLES", pytest.param(studio.EEVEE, marks=pytest.mark.eevee)])
+def test_settled_pages_age_and_shade_with_no_mesh_to_show_them(scene, engine):
+    ground = stamped("CLASSIC", 100, paint("Own", (1, 0, 0)), 24)
+    set_faces(ground, 0, 0)
+    scene.frame_set(24)
+    showing(ground, "Compaction", "Age", "Offset")
+    expected = [(1, 23 / 24, -0.1), (1, 21 / 24, -0.1), (0, 0, 0)]
+    assert studio.baked(ground, "live", 24).size == 4 and len(studio.evaluated_points(ground)) == 4
+    assert parts(studio.render(engine, SIZE, 1)) - 1 == pytest.approx(np.array(expected), abs=0.005)
+
+
 def test_packed_snow_is_bluer(scene):
     stamped()
     sun(90, 0, 2)
@@ -78,8 +89,9 @@ def test_a_look_with_nothing_linked_shades_a_plain_mesh(scene):
 
 
 @pytest.mark.eevee
-def test_eevee_shades_the_relief_as_cycles_does(scene):
-    stamped()
+@pytest.mark.parametrize("size", [2, 100])
+def test_eevee_shades_the_relief_as_cycles_does(scene, size):
+    stamped(size=size)
     sun(25, 90, 4)
     scene.eevee.use_shadows, scene.camera.data.ortho_scale = False, 0.5
     in_cycles, in_eevee = (studio.render(engine, SIZE)[..., 0] for engine in ("CYCLES", studio.EEVEE))

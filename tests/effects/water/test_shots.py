@@ -11,6 +11,7 @@ import studio
 from bl_ext.user_default.petrichor.addon.bake import batch
 from bl_ext.user_default.petrichor.addon.bake.preview import Preview
 from bl_ext.user_default.petrichor.addon.blender.write import images
+from bl_ext.user_default.petrichor.addon.nodes import edits
 from bl_ext.user_default.petrichor.addon.ui import layers, refresh
 from stage import activate, box, mesh, paint, sky, terrain
 from subjects import apart, clean, look_down
@@ -362,3 +363,10 @@ def test_spray_keeps_its_time_after_a_run_up(scene):
         spray = pond.petrichor.effects[0].outputs["Spray"].object
         counts.append([len(studio.evaluated_points(spray, frame)) for frame in (2, 5)])
     assert counts[0][0] == counts[1][0] == 0 and counts[1][1] == pytest.approx(counts[0][1], rel=0.15) != 0
+
+
+def test_playback_is_no_edit_of_the_group_that_lifts_a_lake(scene):
+    lake = water(20, 32)
+    studio.bake(lake, 3)
+    scene.frame_set(3)
+    assert not edits.is_theirs(lake.petrichor.effects[0].lifter)

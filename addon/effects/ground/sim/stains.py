@@ -63,9 +63,7 @@ class Stains:
         now: float,
     ) -> None:
         up, end = terrain.up, body.points(1)
-        spot = terrain.locate(end[(end @ up).argmin()])
-        floor, share = terrain.under(spot[None])[0]
-        if share > _CLEAN and spot[2] < floor + settings.depth * share:
+        if _is_in_layer(end[(end @ up).argmin()], terrain, settings.depth):
             self._carriers[key] = _Carrier(1.0, np.zeros(0, int))
             return
         if not (carrier := self._carriers.get(key)):
@@ -78,10 +76,11 @@ class Stains:
         if carrier.load <= 0:
             del self._carriers[key]
             return
-        scale = min(max(settings.depth / 0.1, _LEAST_SCALE), 1.0)
         count = min(math.ceil(body.turn / 0.08) or 1, _MAX_POSES)
         for time in np.linspace(0, 1, count + 1)[1:].tolist():
-            self._print(carrier, body.points(time), body.later.triangles, floors, terrain, scale, now)
+            self._print(
+                carrier, body.points(time), body.later.triangles, floors, terrain, settings.depth, now
+            )
 
     def _print(
         self,
@@ -90,12 +89,12 @@ class Stains:
         triangles: Array,
         floors: list[Motion],
         terrain: Terrain,
-        scale: float,
+        depth: float,
         now: float,
     ) -> None:
-        up = terrain.up
+        up, scale = terrain.up, min(max(depth / 0.1, _LEAST_SCALE), 1.0)
         support = self._support(points[(points @ up).argmin()], up, floors, terrain, scale)
-        if not support:
+        if not support or _is_in_layer(support[0], terrain, depth):
             carrier.touching = np.zeros(0, int)
             return
         place, normal = support
@@ -132,7 +131,7 @@ class Stains:
                     found.append(
                         (transform(body.end, np.array(hit)), unit(np.array(normal) @ inverse[:3, :3]))
                     )
-        if own := terrain.hit(start, end):
+        if terrain.under(terrain.locate(point[None]))[0, 1] <= _CLEAN and (own := terrain.hit(start, end)):
             found.append(own)
         if not found:
             return None
@@ -153,3 +152,9 @@ class Stains:
             key: _Carrier(float(each[0]), each[1:].astype(int))
             for key, each in part_of(state, "carriers").items()
         }
+
+
+def _is_in_layer(point: Array, terrain: Terrain, depth: float) -> bool:
+    spot = terrain.locate(point)
+    floor, share = terrain.under(spot[None])[0]
+    return bool(share > _CLEAN and spot[2] < floor + depth * share)
