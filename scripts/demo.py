@@ -21,14 +21,16 @@ SCENES = [module.name for module in pkgutil.iter_modules([str(Path(__file__).par
 
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Makes, bakes and renders Petrichor's demo scenes.")
-    parser.add_argument("scenes", nargs="*", metavar="SCENE", help=f"of {', '.join(SCENES)}; all by default")
+    parser.add_argument(
+        "scenes", nargs="*", default=["window"], metavar="SCENE", help=f"of {', '.join(SCENES)}; or all"
+    )
     parser.add_argument("--engine", choices=["CYCLES", "EEVEE"], default="CYCLES")
     parser.add_argument("--frames", type=int, nargs="+", help="frames to render, if not each scene's own")
     parser.add_argument("--width", type=int, default=640, help="in pixels")
     parser.add_argument("--samples", type=int, default=12)
     parser.add_argument("--out", type=Path, default=environment.ROOT / "out")
     options = parser.parse_args(environment.arguments())
-    for name in set(options.scenes) - set(SCENES):
+    for name in set(options.scenes) - {*SCENES, "all"}:
         parser.error(f"there is no scene {name}; choose from {', '.join(SCENES)}")
     return options
 
@@ -39,6 +41,7 @@ def _run(name: str, options: argparse.Namespace) -> None:
     out = options.out.resolve()
     stage.begin(out / f"{name}.blend")
     frame = importlib.import_module(f"scenes.{name}").make()
+    stage.bake()
     stage.finish(frame, options.engine, options.width, options.samples)
     for each in options.frames or [frame]:
         stage.render(each, out / (f"{name}_{each:04d}.png" if options.frames else f"{name}.png"))
@@ -48,7 +51,7 @@ def main() -> None:
     options = _options()
     environment.enter()
     build.install(build.build(Path(tempfile.mkdtemp())))
-    names = options.scenes or SCENES
+    names = SCENES if "all" in options.scenes else options.scenes
     for index, name in enumerate(names, 1):
         print(f"[{index}/{len(names)}] {name}", flush=True)
         began = time.monotonic()

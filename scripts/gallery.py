@@ -28,6 +28,7 @@ def _render_picture(name: str, scratch: Path, folder: Path) -> None:
 
     stage.begin(scratch / f"{name}.blend")
     still_frame = importlib.import_module(f"scenes.{name}").make()
+    stage.bake()
     frames, duration = _ANIMATED.get(name, ([still_frame], 0))
     stage.finish(still_frame, "CYCLES", *((480, 16) if duration else (960, 32)))
     stage.context.scene.render.use_persistent_data = True

@@ -25,6 +25,11 @@ def begin(blend: Path) -> None:
     ops.wm.save_as_mainfile(filepath=str(blend))
 
 
+def bake() -> None:
+    if ops.petrichor.bake_all.poll():  # A lens needs none.
+        ops.petrichor.bake_all()
+
+
 def finish(frame: int, engine: str, width: int, samples: int) -> None:
     """Sets up the render, and saves the file at this frame."""
     scene = context.scene
@@ -153,6 +158,20 @@ def paint(
     shader = node(material, "BSDF_PRINCIPLED")
     set_inputs(shader, {"Base Color": rgba, "Roughness": roughness, "Metallic": metallic})
     set_inputs(shader, {"Emission Color": rgba, "Emission Strength": glow})
+    return material
+
+
+def mottled(name: str, colour: Point, roughness: float, scale: float) -> Material:
+    material = paint(name, colour, roughness)
+    tree = get_tree(material)
+    place, noise = tree.nodes.new("ShaderNodeNewGeometry"), tree.nodes.new("ShaderNodeTexNoise")
+    tint = tree.nodes.new("ShaderNodeVectorMath")
+    tint.operation = "SCALE"  # type: ignore[attr-defined]
+    set_inputs(noise, {"Scale": scale, "Detail": 3, "Roughness": 0.9})
+    tint.inputs[0].default_value = [2 * part for part in colour]  # type: ignore[attr-defined]
+    tree.links.new(place.outputs["Position"], noise.inputs["Vector"])
+    tree.links.new(noise.outputs[0], tint.inputs["Scale"])
+    tree.links.new(tint.outputs[0], node(material, "BSDF_PRINCIPLED").inputs["Base Color"])
     return material
 
 

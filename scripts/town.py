@@ -22,20 +22,6 @@ _HOUSES = [
 _PARTS = "House", "Roof", "Frame", "Sill", "Window"
 
 
-def _mottled(name: str, colour: stage.Point, roughness: float, scale: float) -> Material:
-    material = stage.paint(name, colour, roughness)
-    tree = stage.get_tree(material)
-    place, noise = tree.nodes.new("ShaderNodeNewGeometry"), tree.nodes.new("ShaderNodeTexNoise")
-    tint = tree.nodes.new("ShaderNodeVectorMath")
-    tint.operation = "SCALE"  # type: ignore[attr-defined]
-    stage.set_inputs(noise, {"Scale": scale, "Detail": 3, "Roughness": 0.9})
-    tint.inputs[0].default_value = [2 * part for part in colour]  # type: ignore[attr-defined]
-    tree.links.new(place.outputs["Position"], noise.inputs["Vector"])
-    tree.links.new(noise.outputs[0], tint.inputs["Scale"])
-    tree.links.new(tint.outputs[0], stage.node(material, "BSDF_PRINCIPLED").inputs["Base Color"])
-    return material
-
-
 def road() -> Object:
     """With a camber, and as uneven as an old road is."""
 
@@ -43,7 +29,7 @@ def road() -> Object:
         return 0.01 * math.sin(1.3 * x + math.sin(y)) * math.cos(1.7 * y) - 0.02 * min(abs(y) / KERB, 1) ** 2
 
     made = stage.terrain("Road", 60, 24, 200, height)
-    stage.get_mesh(made).materials.append(_mottled("Asphalt", (0.11, 0.11, 0.11), 0.9, 25))
+    stage.get_mesh(made).materials.append(stage.mottled("Asphalt", (0.11, 0.11, 0.11), 0.9, 25))
     return made
 
 
@@ -53,7 +39,7 @@ def _house(x: float, width: float, height: float, colour: stage.Point, trim: lis
     corners = [(x + side * width / 2, FRONT + y, z) for side in (-1, 1) for y, z in outline]
     walls = [(index, index + 5, index + 6, index + 1) for index in range(4)]
     house = stage.mesh("House", corners, [*walls, (0, 1, 2, 3, 4), (9, 8, 7, 6, 5)])
-    stage.get_mesh(house).materials.append(_mottled("Render", colour, 0.9, 6))
+    stage.get_mesh(house).materials.append(stage.mottled("Render", colour, 0.9, 6))
     for side in (-1, 1):
         roof = stage.box("Roof", (x, FRONT + 4 + side * 2.2, height + 1.05), (width, 5.1, 0.14), slate)
         roof.rotation_euler.x = -side * 0.48
@@ -68,7 +54,7 @@ def _house(x: float, width: float, height: float, colour: stage.Point, trim: lis
 
 
 def houses() -> None:
-    paving, iron = _mottled("Paving", (0.3, 0.29, 0.27), 0.85, 14), stage.paint("Iron", (0.02,) * 3, 0.4)
+    paving, iron = stage.mottled("Paving", (0.3, 0.29, 0.27), 0.85, 14), stage.paint("Iron", (0.02,) * 3, 0.4)
     trim = [
         stage.paint("White", (0.75, 0.74, 0.7), 0.6),
         stage.paint("Dark Window", (0.01, 0.012, 0.016), 0.05),

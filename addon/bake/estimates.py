@@ -9,8 +9,9 @@ from ..blender.effect import Spec
 from ..blender.kinds import Simulated
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
+from ..text import say
 from . import disk as disk_errors
-from .cache import links
+from .cache import folders, links
 
 
 def figure(count: float) -> str:
@@ -24,6 +25,35 @@ def texels(effects: Sequence[Simulated]) -> float:
 
 def disk(effect: Simulated, frames: int) -> float:
     return effect.texels() * effect.spec.disk_bytes * (frames + 1)
+
+
+def note(effects: Sequence[Simulated], seconds: float, frames: int) -> None:
+    """Takes the cost of their new bakes as a guide to the next. The time is shared as it was guessed."""
+    guesses = [_usual_seconds(effect) for effect in effects]
+    for effect, guess in zip(effects, guesses, strict=True):
+        folder, size = links.folder_in_use(effect.record), frames * max(effect.texels(), 1)
+        effect.record.cost = (
+            seconds * guess / sum(guesses) / size,
+            folders.size(folder) / size if folder else 0.0,
+        )
+
+
+def _usual_seconds(effect: Simulated) -> float:
+    return 1e-9 * effect.spec.nanoseconds[gpu_context.is_known_software()]
+
+
+def cost(effect: Simulated, frames: int) -> tuple[float, float]:
+    """About the seconds and the bytes of its next bake: by its last one, if it has had any."""
+    seconds, size = effect.record.cost
+    count = effect.texels() * frames
+    return count * (seconds or _usual_seconds(effect)), count * (size or effect.spec.disk_bytes)
+
+
+def duration(seconds: float) -> str:
+    """For people."""
+    if seconds < 90:
+        return say("{} s", math.ceil(seconds if seconds < 10 else round(seconds / 5) * 5))
+    return say("{} min", round(seconds / 60)) if seconds < 5400 else say("{:.1f} h", seconds / 3600)
 
 
 def memory(effect: Simulated) -> float:

@@ -1,20 +1,22 @@
-"""Reads an effect's heights from its bake, however they are stored."""
+"""Reads an effect's heights and its other maps of one channel from its bake, however they are stored."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from ..arrays import Array
 from ..blender import kinds
 from ..blender.kinds import Simulated
+from ..blender.look import MapReader
 from . import differences
 
+HEIGHT = "height"  # in metres, whatever the bake calls that map
 
-def reader(effect: Simulated, folder: Path, side: int) -> Callable[[int], Array | None]:
-    """It gives a frame's heights in metres, or None if a file is missing or damaged."""
+
+def reader(effect: Simulated, folder: Path, side: int) -> MapReader:
     look = kinds.look_of(effect)
 
-    def read(frame: int) -> Array | None:
-        values = differences.read(folder, effect.spec.export_map, frame, effect.record.frames)
-        return None if values is None else look.heights(values)
+    def read(frame: int, name: str) -> Array | None:
+        stored = effect.spec.export_map if name == HEIGHT else name
+        values = differences.read(folder, stored, frame, effect.record.frames)
+        return None if values is None else look.heights(values) if name == HEIGHT else values[..., 0]
 
-    return look.height_reader(folder, side) or read
+    return look.map_reader(folder, side) or read

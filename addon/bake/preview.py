@@ -26,14 +26,15 @@ from .runner import Steps
 _PIXELS = Pass("core/tiles/pixels.glsl")
 
 _FINEST = {False: 1024, True: 384}  # texels along the longer side, on a GPU and in software
-_FINEST_TINT = 512
+_FINEST_TINT, _COARSEST = 512, 96
+_PATIENCE = 5  # late frames in a row, after which detail is dropped
 _MAX_IN_PREPASS = 40  # frames that are looked at to fit the map to large ground
 _MAX_SKIPPED = 12  # frames that playback may drop before it counts as a jump
 
 
-def _coarser(grid: Grid) -> Grid:
+def _coarser(grid: Grid, finest: int) -> Grid:
     """The same layout with larger texels. Its gutters narrow too, which sets how far that can go."""
-    wanted = math.ceil(max(grid.size) / _FINEST[gpu_context.is_software()])
+    wanted = math.ceil(max(grid.size) / finest)
     by = min(wanted, 4 if len(grid.islands) == 1 else 2)
     size = max(round(grid.size[0] / by), 1), max(round(grid.size[1] / by), 1)
     islands = np.round(grid.islands * np.tile(np.divide(size, grid.size), 2)).astype(int)
@@ -74,6 +75,7 @@ class Preview:
     def __init__(self, context: bpy.types.Context, effect: Simulated) -> None:
         scene = context.scene
         self.effect, self.note = effect, ""
+        self._finest, self._late_frames = _FINEST[gpu_context.is_software()], 0
         self._shown: dict[str, _Shown] = {}
         self._finals: dict[str, tuple[Array, Field]] = {}
         every = 1 + (scene.frame_end - scene.frame_start) // _MAX_IN_PREPASS
@@ -89,9 +91,9 @@ class Preview:
         self._frame, self._objects = scene.frame_current, len(scene.objects)
         run.read_from(SceneReader(scene, context.evaluated_depsgraph_get()))
         self._steps = Steps(run.effect)
-        self._steps.make(run.still(_coarser(self.surface.layout.grid)), None, 0.0)
+        self._steps.make(run.still(_coarser(self.surface.layout.grid, self._finest)), None, 0.0)
         self.note = ""
-        if self.effect.spec.export_map and self.effect.spec.export_map not in run.maps():
+        if self._is_paged:
             self.note = say(
                 "On large ground, the preview shapes the mesh only near the paths of bodies. A bake does all"
             )
@@ -100,6 +102,25 @@ class Preview:
                 "The preview started afresh at frame {}. Earlier marks show only in a bake", self._frame
             )
         self._show()
+
+    def keep_up(self, context: bpy.types.Context, own_seconds: float, whole_seconds: float) -> None:
+        """Is told how long a frame of playback took, and how much of that was its own. It may drop detail."""
+        is_late = (
+            whole_seconds > 1.2 * units.frame_seconds(context.scene) and own_seconds > 0.25 * whole_seconds
+        )
+        self._late_frames = self._late_frames + 1 if is_late else 0
+        grid, finest = self.surface.layout.grid, max(self._run.chart.size) // 2
+        can_drop = _coarser(grid, finest).size != self._run.chart.size and not self._is_paged
+        if self._late_frames >= _PATIENCE and finest >= _COARSEST and can_drop:
+            self._finest, self._late_frames = finest, 0
+            self._restart(context)
+            self.note = say("The preview has dropped detail, to keep up. A bake has it all")
+
+    @property
+    def _is_paged(self) -> bool:
+        return (
+            bool(self.effect.spec.export_map) and self.effect.spec.export_map not in self.effect.record.maps
+        )
 
     def is_behind(self, scene: bpy.types.Scene) -> bool:
         return bool(scene.frame_current != self._frame)
@@ -131,7 +152,7 @@ class Preview:
                 self._finals[name] = values, Field.from_array(values)
         for name, field in (maps | {name: field for name, (_, field) in self._finals.items()}).items():
             # Maps that only tint the surface can do with a quarter of the texels.
-            is_tint = name != relief and (not relief or relief in maps)
+            is_tint = name != relief and not self._is_paged
             by = 2 if is_tint and min(field.size) > _FINEST_TINT else 1
             image = images.ensure_image(self.effect.record, name)
             if name not in self._shown or self._shown[name].sizes != (field.size, images.size_of(image)):

@@ -18,7 +18,9 @@ def draw(effect: Simulated, frame: int) -> Array:
     entry, folder = record.maps.get(effect.spec.export_map), links.folder_in_use(record)
     if folder and effect.spec.export_map:
         frames = record.frames
-        relief = heights.reader(effect, folder, _SIDE)(min(max(frame, frames.start - 1), frames[-1]))
+        relief = heights.reader(effect, folder, _SIDE)(
+            min(max(frame, frames.start - 1), frames[-1]), heights.HEIGHT
+        )
     else:
         values = images.values_of(entry.image) if entry and entry.image else None
         relief = None if values is None else kinds.look_of(effect).heights(values)

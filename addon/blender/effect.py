@@ -53,10 +53,13 @@ class Spec:
     marks_at_rest: bool = True  # whether a body that does not move changes the maps
     uses_halo_particles: bool = False  # as bodies
 
+    resolution: int = 1024  # of Final quality
     export_map: str = "height"  # empty if it has none
+    other_maps: tuple[str, ...] = ()  # of one channel, that lie on the surface as that one does
     steady_map: str = ""  # one in which few texels change, so that a bake can hold differences
     memory_bytes: float = 0.0  # for each texel: on the GPU, at the most
     disk_bytes: float = 0.0  # and in the files of a typical frame
+    nanoseconds: tuple[float, float] = 5.0, 200.0  # and in which to bake one, on a GPU and in software
 
     @property
     def has_bodies(self) -> bool:

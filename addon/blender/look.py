@@ -19,6 +19,7 @@ from .read import units
 from .read.surface import Surface
 from .write import displace, images, material_edits, materials, shared_look
 
+MapReader = Callable[[int, str], Array | None]  # by frame and name. None if a file is missing or damaged
 Shown = TypeVar("Shown", bound=Effect[Any])
 
 
@@ -73,9 +74,13 @@ class Look(Generic[Shown], abc.ABC):
     def check_export(self) -> None:
         """Refuses maps that cannot be laid out flat."""
 
-    def height_reader(self, folder: Path, side: int) -> Callable[[int], Array | None] | None:
-        """For a bake that has no `export_map`: gives a frame's heights, about `side` texels long."""
+    def map_reader(self, folder: Path, side: int) -> MapReader | None:
+        """For a bake whose files are not plain maps. What it gives is about `side` texels long."""
         return None
+
+    def other_maps(self) -> list[str]:
+        """Those that an export has besides heights."""
+        return [name for name in self.effect.spec.other_maps if name in self.effect.record.maps]
 
     def map_windows(self, size: tuple[int, int]) -> Array | None:
         """If heights of this size cover only parts of the surface, those parts, (K, 4, 2).

@@ -112,6 +112,7 @@ class PetrichorRecord(PropertyGroup):
     stretch = FloatProperty(default=1.0)  # `units.stretch`, as it was for the bake
     cache_folder = StringProperty()  # the setting, as it was for the bake
     size = IntVectorProperty(size=2)
+    cost = FloatVectorProperty(size=2)  # of its last bake, for each texel of a frame: seconds, and bytes
     frame_start = IntProperty()
     frame_end = IntProperty()
 

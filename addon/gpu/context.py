@@ -88,6 +88,11 @@ def is_software() -> bool:
     return gpu.platform.device_type_get() == "SOFTWARE"
 
 
+def is_known_software() -> bool:
+    """For a panel, which must not start the GPU."""
+    return bool(ensure.cache_info().currsize) and is_software()
+
+
 def memory_limit() -> tuple[float, str]:
     """In bytes, and what sets it. Blender does not tell how much memory a card has."""
     limits = [(MAX_MEMORY, say("the limit"))]

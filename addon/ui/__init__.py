@@ -70,7 +70,7 @@ def unregister() -> None:
     atexit.unregister(unregister)
     if not _registered:
         return  # On exit, the 5.2 wheel asks again after atexit has.
-    operators.baking.stop()
+    operators.modal.stop()
     timer.stop()
     live.end()
     refresh.cancel()

@@ -170,14 +170,14 @@ def _bake(options: argparse.Namespace) -> None:
 
     with contextlib.ExitStack() as stack:
         under_way = stack.enter_context(baking())
-        under_way.simulate()
+        under_way.run_through()
         stack.enter_context(_alone())
         if saving.is_behind():
             # This leaves a finished bake on disk, which the newer file takes up.
             under_way.close()
             _reopen()
             under_way = stack.enter_context(baking())
-            under_way.simulate()
+            under_way.run_through()
         report = under_way.finish()
         _save()
     print(report)

@@ -62,7 +62,7 @@ def _after_append(*_: object) -> None:
 
 @persistent
 def _before_data_is_replaced(*_: object) -> None:
-    operators.baking.stop()
+    operators.modal.stop()
     live.end()
     refresh.cancel()
     faults.cancel()

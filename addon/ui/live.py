@@ -97,7 +97,10 @@ def tick(context: bpy.types.Context, is_playing: bool) -> bool:
                 start(context, effect)
             if key in previews and (is_due or previews[key].is_behind(scene)):
                 made = _touches.pop(key, [_held[key]] if key in _held else [])
+                began = time.monotonic()
                 previews[key].advance(context, round(min(idle, 0.1), 2), made)
+                if is_playing and not bpy.app.background:
+                    previews[key].keep_up(context, time.monotonic() - began, idle)
                 _clock["stepped"] = now
         except PetrichorError as error:
             end(key)

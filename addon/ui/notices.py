@@ -1,7 +1,10 @@
-"""Warnings that arise outside any operator."""
+"""Messages that outlast an operator, or arise outside any."""
 
 import bpy
 
+from ..blender.effect import Key
+
+after_add: dict[Key, str] = {}  # what Add had to say, which the panel shows until the next operator
 _waiting: list[str] = []
 
 

@@ -1,12 +1,14 @@
-"""A bake under way, as the panel, the status bar and a terminal show it."""
+"""A bake or an export under way, as the panel, the status bar and a terminal show it."""
 
+import abc
 import sys
 import time
 from collections.abc import Sequence
 
 import bpy
 
-from ..bake import batch
+from ..bake import batch, estimates
+from ..bake.export import job
 from ..blender import kinds
 from ..text import say, sentences
 
@@ -19,7 +21,73 @@ def quoted_names(effects: Sequence[kinds.AnyEffect]) -> str:
     return ", ".join(names) if len(names) <= _MAX_NAMED else say("{} objects", len(names))
 
 
-class Baking:
+class Task(abc.ABC):
+    share = 0.0  # that is done
+
+    @abc.abstractmethod
+    def advance(self, seconds: float) -> bool:
+        """Works for about that long. Gives whether there is more to do."""
+
+    @abc.abstractmethod
+    def finish(self) -> str:
+        """Gives the report."""
+
+    @abc.abstractmethod
+    def close(self) -> None: ...
+
+    @property
+    @abc.abstractmethod
+    def title(self) -> str: ...
+
+    @property
+    @abc.abstractmethod
+    def stopped(self) -> str:
+        """The report if Esc is pressed."""
+
+    @property
+    def progress(self) -> str:
+        return f"{self.share:.0%}"
+
+    def run_through(self) -> None:
+        """Does all but `finish`, with a progress line."""
+        at_terminal = sys.stdout.isatty()
+        while self.advance(0.2 if at_terminal else 3.0):
+            print(f"{self.title}: {self.progress}   ", end="\r" if at_terminal else "\n", flush=True)
+
+
+class Exporting(Task):
+    def __init__(self, effect: kinds.Simulated, options: job.Options) -> None:
+        self._names, self._steps, self._report = (
+            quoted_names([effect]),
+            job.export(bpy.context, effect, options),
+            "",
+        )
+
+    def advance(self, seconds: float) -> bool:
+        until = time.monotonic() + seconds
+        try:
+            while time.monotonic() < until:
+                self.share = next(self._steps)
+        except StopIteration as end:
+            self._report = end.value
+        return not self._report
+
+    def finish(self) -> str:
+        return self._report
+
+    def close(self) -> None:
+        self._steps.close()
+
+    @property
+    def title(self) -> str:
+        return say("Exporting {}", self._names)
+
+    @property
+    def stopped(self) -> str:
+        return say("The export was stopped, and wrote nothing")
+
+
+class Baking(Task):
     def __init__(self, effects: Sequence[kinds.Simulated], frames: range, is_undo_step: bool = False) -> None:
         batch.check_frames(frames)
         self._effects, self._names = effects, quoted_names(effects)
@@ -29,26 +97,21 @@ class Baking:
         self._pace = self._began, 0  # when the first frame was done, and which that was
 
     def advance(self, seconds: float) -> bool:
-        """Bakes for about that long. Gives whether there is more to simulate."""
         until = time.monotonic() + seconds
         while progress := next(self.steps):
             if not self.done:
                 self._pace = time.monotonic(), progress.done
-            self.done, self._state = progress.done, progress
+            self.done, self.share, self._state = progress.done, progress.done / self.total, progress
             if time.monotonic() >= until:
                 return True
         return False
-
-    def simulate(self) -> None:
-        """Does all but show the new bake, with a progress line."""
-        at_terminal = sys.stdout.isatty()
-        while self.advance(0.2 if at_terminal else 3.0):
-            print(f"{self.title}: {self.progress}   ", end="\r" if at_terminal else "\n", flush=True)
 
     def finish(self) -> str:
         """Shows the new bake, and gives the report."""
         next(self.steps, None)
         seconds = time.monotonic() - self._began
+        if not self._state.resumed:
+            estimates.note(self._effects, seconds, self.total)
         many = say("Baked {} frames of {} in {:.1f} s", self.total, self._names, seconds)
         notes = [many if self.total > 1 else say("Baked one frame of {}", self._names)]
         if self._state.is_recovered:
@@ -65,6 +128,10 @@ class Baking:
     @property
     def title(self) -> str:
         return say("Baking {}", self._names)
+
+    @property
+    def stopped(self) -> str:
+        return say("The bake was stopped. Bake again to go on from there")
 
     @property
     def progress(self) -> str:

@@ -1,1 +1,1 @@
-"""One module for each demo scene. Its `make` builds and bakes it, and returns the frame to render."""
+"""One module for each demo scene. Its `make` builds it, and returns the frame to render."""

@@ -37,5 +37,4 @@ def make() -> int:
     ops.petrichor.add_footprints(ground="SAND", depth=0.05, resolution=512)
     context.scene.rigidbody_world.point_cache.frame_end = context.scene.frame_end
     ops.ptcache.bake_all()  # Unbaked rigid bodies stand still in a frame that is jumped to.
-    ops.petrichor.bake()
     return 46

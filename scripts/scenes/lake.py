@@ -21,5 +21,4 @@ def make() -> int:
     ops.petrichor.add_ripples()
     stage.activate(buoy)
     ops.petrichor.add_float()
-    ops.petrichor.bake_all()
     return 96

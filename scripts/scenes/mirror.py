@@ -32,5 +32,4 @@ def make() -> int:
     ops.mesh.primitive_circle_add(vertices=96, radius=0.42, fill_type="TRIFAN", rotation=upright)
     context.object.name = "Mirror"
     ops.petrichor.add_ripples(medium="MEMBRANE", resolution=384)
-    ops.petrichor.bake()
     return 40

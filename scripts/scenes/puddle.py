@@ -40,5 +40,4 @@ def make() -> int:
     ripples.rain = 0.4
     look = stage.node(context.object.active_material, "GROUP")
     stage.set_inputs(look, {"Murk Color": (0.008, 0.007, 0.004, 1)})
-    ops.petrichor.bake()
     return 12

@@ -44,5 +44,4 @@ def make() -> int:
     context.object.petrichor.screen.wobble = 6
     ops.petrichor.add_touch(frame=8, object=ball.name, size=0.045)
     ops.petrichor.add_touch(frame=15, location=(0.8, 0.45, 0), size=0.045)
-    ops.petrichor.bake()
     return 26

@@ -17,5 +17,4 @@ def make() -> int:
     town.road()
     ops.petrichor.add_footprints(ground="SNOW", replace_material=True)
     ops.petrichor.add_weather(kind="SNOW")
-    ops.petrichor.bake_all()
     return 36

@@ -15,5 +15,4 @@ def make() -> int:
     town.camera()
 
     ops.petrichor.add_weather(kind="RAIN")
-    ops.petrichor.bake_all()
     return 36

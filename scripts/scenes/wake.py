@@ -84,7 +84,6 @@ def make() -> int:
     look = stage.node(context.object.active_material, "GROUP")
     stage.set_inputs(look, {"Color": (0.01, 0.25, 0.32, 1)})
     stage.set_inputs(look, {"Murk": 0.9, "Murk Color": (0.001, 0.008, 0.016, 1)})
-    ops.petrichor.bake()
 
     tree = stage.get_tree(sand)
     light = tree.nodes.new("ShaderNodeGroup")

@@ -51,5 +51,4 @@ def make() -> int:
     ops.petrichor.add_rain_glass()
     rain = context.object.petrichor.rain
     rain.rate, rain.droplets = 80, 0.15
-    ops.petrichor.bake()
     return 20

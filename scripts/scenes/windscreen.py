@@ -34,5 +34,4 @@ def make() -> int:
     ops.petrichor.add_rain_glass(preset="DOWNPOUR")
     rain = context.object.petrichor.rain
     rain.wind, rain.touch_distance = (0, -6, 0), 0.008
-    ops.petrichor.bake()
     return 13

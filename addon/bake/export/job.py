@@ -1,8 +1,9 @@
 """Reads a bake from its files, and writes it out again."""
 
+import contextlib
 import itertools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,11 +19,12 @@ from ...gpu import context as gpu_context
 from ...nodes import chart
 from ...surface.resample import Resampler
 from ...text import say, sentences
-from .. import heights as baked_heights
-from .. import status
+from .. import heights, status
 from ..cache import links, paths
+from ..heights import HEIGHT
 from . import delivery, mapping, pictures
 
+_SCANNING = 0.2  # about the share of the time in which the ranges are found
 _NOTICEABLE = 2.5  # texels to a pixel at which detail is plainly lost
 
 
@@ -65,32 +67,34 @@ def name_in(folder: Path, effect: Simulated) -> Path:
     return next(path for name in names if delivery.maker(path := folder / f"{name}.json") in ours)
 
 
-class _Heights:
-    """A bake's heights, frame by frame."""
+class _Maps:
+    """A bake's maps, frame by frame, all at the size of its heights."""
 
     def __init__(self, effect: Simulated, folder: Path, side: int) -> None:
-        self._effect, self._folder, self._read = effect, folder, baked_heights.reader(effect, folder, side)
-        self._shape: tuple[int, ...] = ()
+        self._effect, self._folder, self._read = effect, folder, heights.reader(effect, folder, side)
+        self._shapes: dict[str, tuple[int, ...]] = {}
 
-    def __call__(self, frame: int) -> Array:
-        values, record = self._read(frame), self._effect.record
-        if values is None or self._shape not in {(), values.shape}:
-            name = self._effect.spec.export_map
-            path = self._folder / (paths.file_name(name, frame, record.frames) if name in record.maps else "")
+    def __call__(self, frame: int, name: str = HEIGHT) -> Array:
+        values, record = self._read(frame, name), self._effect.record
+        if values is None or self._shapes.setdefault(name, values.shape) != values.shape:
+            stored = self._effect.spec.export_map if name == HEIGHT else name
+            path = self._folder / (
+                paths.file_name(stored, frame, record.frames) if stored in record.maps else ""
+            )
             raise PetrichorError(
                 'Frame {} of "{}" cannot be read from "{}". Bake it again',
                 frame,
                 self._effect.object.name,
                 path,
             )
-        self._shape = values.shape
-        return values
+        if values.shape == self._shapes[HEIGHT]:
+            return values
+        sides = zip(self._shapes[HEIGHT], values.shape, strict=True)
+        return values[np.ix_(*((2 * np.arange(new) + 1) * old // (2 * new) for new, old in sides))]
 
 
-def export(
-    context: bpy.types.Context, effect: Simulated, options: Options, progress: Callable[[float], None]
-) -> str:
-    """Returns the report. `progress` is told the share that is done."""
+def export(context: bpy.types.Context, effect: Simulated, options: Options) -> Generator[float, None, str]:
+    """Yields the share that is done, and returns the report. Closing it early leaves the folder as it was."""
     obj, record = effect.object, effect.record
     links.check_format(record)
     folder, frames, baked = links.folder_in_use(record), options.frames, record.frames
@@ -107,13 +111,13 @@ def export(
     kinds.look_of(effect).check_export()
     description = description_path(effect, options.filepath)
     gpu_context.ensure()
-    heights = _Heights(effect, folder, max(options.resolution, effect.resolution))
-    rows, columns = heights(frames[0]).shape
+    maps = _Maps(effect, folder, max(options.resolution, effect.resolution))
+    greys, (rows, columns) = [HEIGHT, *kinds.look_of(effect).other_maps()], maps(frames[0]).shape
     source = columns, rows
     laid = mapping.choose(context, effect, source, options.resolution or max(source), options.uv_map)
     stem, count = description.stem, len(frames)
-    packing = (
-        pictures.Atlas(stem, count, laid.size) if options.atlas else pictures.Series(stem, count, laid.size)
+    packing = (pictures.Atlas if options.atlas else pictures.Series)(
+        stem, [*greys, "normal"], count, laid.size
     )
     facts = {
         "blend_file": _blend_name(),
@@ -131,17 +135,26 @@ def export(
         "files": packing.names,
     }
 
-    def encoded(low: float, high: float) -> Iterator[pictures.Pictures]:
+    ranges = dict.fromkeys(greys, (0.0, 0.0))
+
+    def encoded() -> Iterator[pictures.Pictures]:
         resampler = Resampler(laid.sheets, source, laid.size)
-        for index, frame in enumerate(frames):
-            progress(index / count)
-            yield pictures.encode(*resampler(heights(frame)), low, high, options.directx)
+        for frame in frames:
+            found = {name: resampler(maps(frame, name)) for name in greys}
+            normal = pictures.coloured(found[HEIGHT][1], options.directx)
+            yield {name: pictures.grey(found[name][0], *ranges[name]) for name in greys} | {"normal": normal}
 
     names = [name for names in packing.names.values() for name in names]
     with delivery.delivering(description, names, facts) as staging:
-        extremes = np.array([(each.min(), each.max()) for each in map(heights, frames)])
-        low, high = facts["height_range"] = min(float(extremes.min()), 0.0), max(float(extremes.max()), 0.0)
-        packing.write(staging, encoded(low, high))
+        for done, frame in enumerate(frames):
+            for name, (low, high) in ranges.items():
+                values = maps(frame, name)
+                ranges[name] = min(low, float(values.min())), max(high, float(values.max()))
+            yield _SCANNING * done / count
+        facts |= {f"{name}_range": each for name, each in ranges.items()}
+        with contextlib.closing(packing.write(staging, encoded())) as writing:
+            for done, _ in enumerate(writing):
+                yield _SCANNING + (1 - _SCANNING) * done / count
 
     notes = [say('Exported {} frames of "{}" beside "{}"', count, obj.name, description)]
     if laid.fault:

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,27 +20,31 @@ LARGEST_ATLAS = 16384  # pixels along a side: the most that engines and graphics
 
 # A frame's pictures by the name of the map: whole numbers, (height, width, channels), top row first.
 Pictures = dict[str, Array]
-MAPS = ("height", "normal")
 _EXR_TEXELS_A_PIXEL = 8  # that take as long to write
 
 
-def encode(heights: Array, normals: Array, low: float, high: float, directx: bool) -> Pictures:
-    shares = np.clip((heights[::-1, :, None] - low) / ((high - low) or 1.0), 0, 1)
+def grey(values: Array, low: float, high: float) -> Array:
+    shares = np.clip((values[::-1, :, None] - low) / ((high - low) or 1.0), 0, 1)
+    return np.round(shares * 65535).astype(np.uint16)
+
+
+def coloured(normals: Array, directx: bool) -> Array:
     colours = normals[::-1] * np.array([127.5, -127.5 if directx else 127.5, 127.5], np.float32) + 128
-    return {"height": np.round(shares * 65535).astype(np.uint16), "normal": colours.astype(np.uint8)}
+    return colours.astype(np.uint8)
 
 
 class Series:
     """A file for each map of each frame."""
 
-    def __init__(self, stem: str, count: int, size: Size) -> None:
+    def __init__(self, stem: str, maps: Sequence[str], count: int, size: Size) -> None:
         self._texels = count * size[0] * size[1] * _EXR_TEXELS_A_PIXEL
         digits = max(len(str(count - 1)), 4)
-        self.names = {name: [f"{stem}_{name}_{i:0{digits}d}.png" for i in range(count)] for name in MAPS}
+        self.names = {name: [f"{stem}_{name}_{i:0{digits}d}.png" for i in range(count)] for name in maps}
         self.facts: dict[str, Any] = {"packing": "SEQUENCE"}
 
-    def write(self, folder: Path, frames: Iterator[Pictures]) -> None:
-        sent: dict[str, deque[tuple[Ticket, Buffer]]] = {name: deque() for name in MAPS}
+    def write(self, folder: Path, frames: Iterator[Pictures]) -> Generator[None, None, None]:
+        """Yields after each frame."""
+        sent: dict[str, deque[tuple[Ticket, Buffer]]] = {name: deque() for name in self.names}
         with contextlib.closing(Writer(self._texels)) as writer:
             for index, pictures in enumerate(frames):
                 for name, pixels in pictures.items():
@@ -49,13 +53,14 @@ class Series:
                     buffer.values[:] = pixels
                     path = folder / self.names[name][index]
                     sent[name].append((writer.write(path, buffer, image_files.PNG), buffer))
+                yield
             writer.wait()
 
 
 class Atlas:
     """A file for each map, with the frames in reading order. One row of them is in memory at a time."""
 
-    def __init__(self, stem: str, count: int, size: Size) -> None:
+    def __init__(self, stem: str, maps: Sequence[str], count: int, size: Size) -> None:
         columns = np.arange(1, count + 1)
         rows = -(-count // columns)
         longest = np.maximum(columns * size[0], rows * size[1])
@@ -73,7 +78,7 @@ class Atlas:
                 LARGEST_ATLAS,
                 fitting,
             )
-        self.names = {name: [f"{stem}_{name}.png"] for name in MAPS}
+        self.names = {name: [f"{stem}_{name}.png"] for name in maps}
         self.facts: dict[str, Any] = {
             "packing": "ATLAS",
             "columns": self._columns,
@@ -81,13 +86,17 @@ class Atlas:
             "atlas_size": [width, height],
         }
 
-    def write(self, folder: Path, frames: Iterator[Pictures]) -> None:
+    def write(self, folder: Path, frames: Iterator[Pictures]) -> Generator[None, None, None]:
+        """Yields after each frame."""
         oiio, outputs = exr.library(), {}
         with contextlib.ExitStack() as files:
             for row in range(self._rows):
-                cells = list(itertools.islice(frames, self._columns))
+                cells = []
+                for cell in itertools.islice(frames, self._columns):
+                    cells.append(cell)
+                    yield
                 cells += cells[-1:] * (self._columns - len(cells))
-                for name in MAPS:
+                for name in self.names:
                     strip = np.concatenate([cell[name] for cell in cells], 1)
                     if not row:
                         path = folder / self.names[name][0]

@@ -40,6 +40,8 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
         displaces=True,
         memory_bytes=178,
         disk_bytes=0.3,
+        nanoseconds=(20, 100),
+        other_maps=("compaction", "age"),
     )
 
     def make_surface(self, depsgraph: bpy.types.Depsgraph) -> GroundSurface:

@@ -76,10 +76,13 @@ class GroundLook(ReplacingLook[Footprints]):
         is_paged = folder and "pages" in self.effect.record.maps
         return checkpoint.read_arrays(folder / folders.FINDINGS) if is_paged else None
 
-    def height_reader(self, folder: Path, side: int) -> page_files.Heights | None:
+    def other_maps(self) -> list[str]:
+        return list(self.effect.spec.other_maps)
+
+    def map_reader(self, folder: Path, side: int) -> page_files.Reader | None:
         findings, frames = self._paged_findings(), self.effect.record.frames
         lies_on_mesh = not self.effect.props.mesh_is_top
-        return page_files.Heights(folder, frames, findings, side, lies_on_mesh) if findings else None
+        return page_files.Reader(folder, frames, findings, side, lies_on_mesh) if findings else None
 
     def map_windows(self, size: tuple[int, int]) -> Array | None:
         findings = self._paged_findings()

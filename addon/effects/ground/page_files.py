@@ -1,4 +1,4 @@
-"""Reads the pages of a bake back into one map of heights, over the part of the ground that has tracks."""
+"""Reads the pages of a bake back into plain maps, over the part of the ground that has tracks."""
 
 import math
 from pathlib import Path
@@ -12,6 +12,7 @@ from ...blender.effect import Findings
 from .sim import archive
 from .sim.archive import BLOCK, CELL, INDEX_WIDTH, numbers_of
 from .sim.atlas import PAGE
+from .sim.maps import NAMES
 
 
 def window(findings: Findings) -> tuple[Array, Array]:
@@ -30,8 +31,8 @@ def map_window(findings: Findings, size: tuple[int, int]) -> Array:
     return np.array([[findings["paging"][1:] * to_texels, -low * to_texels, (0, 0), size]])
 
 
-class Heights:
-    """Gives a frame's heights above the mesh, or None if a file is missing or damaged."""
+class Reader:
+    """A MapReader of `height`, `compaction` and `age`."""
 
     def __init__(
         self, folder: Path, frames: range, findings: Findings, side: int, lies_on_mesh: bool
@@ -48,7 +49,7 @@ class Heights:
     def _read(self, name: str, frame: int) -> Array | None:
         return exr.read(self._folder / paths.file_name(name, frame, self._frames))
 
-    def __call__(self, frame: int) -> Array | None:
+    def __call__(self, frame: int, name: str) -> Array | None:
         table, live = self._read("pages", frame), self._read("live", frame)
         if table is None or live is None or self._settled is None or self._index is None:
             return None
@@ -61,7 +62,8 @@ class Heights:
             np.divmod(in_block, BLOCK), 1
         )
         stamps = index.reshape(-1, 2)[int(self._index[0, 0, 1]) * INDEX_WIDTH :]
-        heights = np.zeros((self._pages[1], kept, self._pages[0], kept), np.float32)
+        channel = NAMES.index(name)
+        found = np.zeros((self._pages[1], kept, self._pages[0], kept), np.float32)
         for (row, column), number, first in zip(pages - self._first[::-1], numbers, first_cells, strict=True):
             state, cell = (
                 (table[number, 0], int(numbers_of(table[number])[1])) if number < len(table) else (0, 0)
@@ -69,15 +71,16 @@ class Heights:
             if not state or not (0 <= row < self._pages[1] and 0 <= column < self._pages[0]):
                 continue
             if state == archive.LIVE:
-                offsets = _cell(live, cell)[..., 0]
+                values = _cell(live, cell)[..., channel]
             else:
-                old, filled = (
+                old, (seconds, filled) = (
                     _cell(self._settled, first + cell),
-                    numbers_of(table[0])[1] - stamps[first + cell, 1],
+                    numbers_of(table[0]) - stamps[first + cell],
                 )
-                offsets = old[..., 0] * (1 - filled * old[..., 3]).clip(0, 1)
-            heights[row, :, column] = offsets.reshape(kept, PAGE // kept, kept, -1).mean((1, 3))
-        return heights.reshape(self._pages[1] * kept, -1) + table[1, 0] * self._lies_on_mesh
+                values, left = old[..., channel], (1 - filled * old[..., 3]).clip(0, 1)
+                values = (values + seconds) * (values * left > 0) if name == "age" else values * left
+            found[row, :, column] = values.reshape(kept, PAGE // kept, kept, -1).mean((1, 3))
+        return found.reshape(self._pages[1] * kept, -1) + table[1, 0] * (self._lies_on_mesh and not channel)
 
 
 def _cell(image: Array, number: int) -> Array:

@@ -78,6 +78,7 @@ class ScreenRipple(SimulatedEffect[PetrichorScreen, MembraneSettings]):
         settings_name="screen",
         settings_type=PetrichorScreen,
         on_mesh=False,
+        resolution=512,
         export_map="ripple",
         memory_bytes=220,
         disk_bytes=4.0,

@@ -62,9 +62,11 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         needs_raytracing=True,
         marks_at_rest=False,
         export_map="drops",
+        other_maps=("fog", "droplets", "film"),
         steady_map="drops",
         memory_bytes=210,
         disk_bytes=1.3,
+        nanoseconds=(6, 300),
     )
     own_scale = "glass_scale"  # the setting
     is_glass = True

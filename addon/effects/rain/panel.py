@@ -8,8 +8,9 @@ from ...ui.panels.widgets import draw_following, draw_props, paragraph, section
 from .effect import RainGlass
 
 _CLASSIC = ("coverage", "drop_size", "lifetime", "irregularity", "seed")
-_FIRST = ("rate", "wetness", "fog", "droplets", "loop", "drop_scale")
+_FIRST = ("rate", "wetness", "fog")
 _SECTIONS = {
+    "Drops": ("droplets", "drop_scale", "drips", "loop"),
     "Wind": ("wind", "slipstream", "gusts"),
     "Glass": ("advancing_angle", "receding_angle", "wander", "seed", "whole_maps"),
     "Timing": ("drying_time", "fog_time", "droplet_time"),
@@ -29,7 +30,7 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: RainGla
     )
     if not props.classic and (is_shared or getattr(props, effect.own_scale) != 1):
         layout.prop(props, effect.own_scale)
-    draw_props(layout, props, *["solid", "backdrop"] * effect.is_glass, *["drips"] * (not props.classic))
+    draw_props(layout, props, *["solid", "backdrop"] * effect.is_glass)
     paragraph(layout, context, effect.advice(context.scene))
     if not props.classic:
         for label, names in _SECTIONS.items():

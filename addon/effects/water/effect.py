@@ -57,6 +57,8 @@ class WaterRipples(Ripples[WaterSettings]):
         uses_halo_particles=True,
         memory_bytes=270,
         disk_bytes=2.0,
+        nanoseconds=(30, 400),
+        other_maps=("foam", "caustics"),
     )
 
     def make_surface(self, depsgraph: bpy.types.Depsgraph) -> Surface:

@@ -13,12 +13,14 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: WaterRi
     props = effect.props
     follows = draw_following(layout, context, effect)
     draw_props(layout, props, "breeze", *["breeze_direction"] * bool(props.breeze and not follows))
-    draw_props(layout, props, "spray", "foam", "wet_band", "depth", "lifetime", "edges", "caustics")
-    if props.caustics:
-        layout.prop(props, "light")
-        if props.caustics_group:
+    draw_props(layout, props, "spray", "foam")
+    if body := section(layout, effect, "Water"):
+        draw_props(
+            body, props, "wet_band", "depth", "lifetime", "edges", "caustics", *["light"] * props.caustics
+        )
+        if props.caustics and props.caustics_group:
             hint = say('Pass the floor\'s colour through the node group "{}"', props.caustics_group.name)
-            paragraph(layout, context, hint)
+            paragraph(body, context, hint)
     draw_sources(layout, effect, props, follows, "loop")
     draw_props(section(layout, effect, "Advanced"), props, "viscosity", "surface_tension", "substeps")
 

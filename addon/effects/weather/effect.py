@@ -39,6 +39,7 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
         export_map="",
         memory_bytes=40,
         disk_bytes=0.6,
+        nanoseconds=(30, 150),
     )
 
     @property

@@ -10,7 +10,7 @@ from ...errors import PetrichorError
 from ...nodes import aov
 from ...props import EnumProperty, FloatProperty, IntProperty, declarations
 from ...text import say, sentences
-from ...ui import refresh
+from ...ui import notices, refresh
 from ...ui.operators.adding import show_material
 from ...ui.operators.base import Operator
 from . import settings
@@ -55,12 +55,9 @@ class PETRICHOR_OT_add_weather(Operator):
             raise
         refresh.renew(_followers(effect))
         warning = kinds.look_of(effect).warning()
-        return sentences(
-            say("Added {}", say("Snow" if effect.is_snow else "Rain")),
-            changes,
-            warning,
-            show_material(context),
-        )
+        shown = show_material(context)
+        notices.after_add[effect.key] = sentences(changes, shown)
+        return sentences(say("Added {}", say("Snow" if effect.is_snow else "Rain")), changes, warning, shown)
 
 
 class PETRICHOR_OT_remove_weather(Operator):

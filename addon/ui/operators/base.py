@@ -10,8 +10,8 @@ from ...blender.records import active
 from ...errors import PetrichorError
 from ...props import BoolProperty, HasProperties, Options, StringProperty
 from ...text import say
-from .. import live, refresh, status_cache
-from ..progress import Baking
+from .. import live, notices, refresh, status_cache
+from ..progress import Task
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 
@@ -21,7 +21,7 @@ SELECTED: Options = {
     "options": {"SKIP_SAVE", "HIDDEN"},
 }
 
-running: list[Baking] = []  # the bake that is under way in a window, if any
+running: list[Task] = []  # the bake or the export that is under way in a window, if any
 
 
 def active_effects(context: bpy.types.Context) -> list[Simulated]:
@@ -49,7 +49,7 @@ class Operator(HasProperties, bpy.types.Operator):
     def obstacle(cls, context: bpy.types.Context) -> str:
         """Why the operator cannot run now, or nothing."""
         if running:
-            return say("A bake is under way. Wait for it, or press Esc")
+            return say("A bake or an export is under way. Wait for it, or press Esc")
         return "" if context.mode == "OBJECT" else say("Switch to Object Mode first")
 
     @classmethod
@@ -66,6 +66,7 @@ class Operator(HasProperties, bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> Result:
         live.end()
         status_cache.forget()
+        notices.after_add.clear()
         try:
             with refresh.held():
                 self.report({"INFO"}, self.run(context))

@@ -10,7 +10,9 @@ from ...blender.records import active
 from ...nodes import chart
 from ...props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from ...text import say
+from ..progress import Exporting
 from .base import HasEffectArgument, OnEffects, Result, active_effects, newest
+from .modal import LongOperator
 
 
 def _baked(context: bpy.types.Context) -> list[kinds.Simulated]:
@@ -21,10 +23,12 @@ def _uv_maps(_: bpy.types.OperatorProperties, context: bpy.types.Context, text: 
     return [*(layer.name for layer in getattr(active(context).data, "uv_layers", ())), chart.UV]
 
 
-class PETRICHOR_OT_export(OnEffects, HasEffectArgument):
+class PETRICHOR_OT_export(OnEffects, LongOperator, HasEffectArgument):
     bl_idname = "petrichor.export"
     bl_label = "Export Maps"
-    bl_description = "Write the bake as height and normal maps in PNG, with a JSON file, for a game engine"
+    bl_description = (
+        "Write the bake as height, normal and other maps in PNG, with a JSON file, for a game engine"
+    )
     bl_options = set()
 
     filepath = StringProperty(
@@ -122,17 +126,20 @@ class PETRICHOR_OT_export(OnEffects, HasEffectArgument):
         for name in ("frame_start", "frame_end", "frame_step"):
             column.prop(self, name)
 
-    def run(self, context: bpy.types.Context) -> str:
-        effect, manager = self._effect(context), context.window_manager
-        atlas, directx = self.packing == "ATLAS", self.green == "DIRECTX"
-        options = job.Options(
-            self.filepath, self._frames(effect), atlas, directx, self.resolution, self.uv_map
+    def execute(self, context: bpy.types.Context) -> Result:
+        """The file browser calls it too."""
+        return (
+            self.begin(context)
+            if self.options.is_invoke and not bpy.app.background
+            else super().execute(context)
         )
-        manager.progress_begin(0, 1)
-        try:
-            return job.export(context, effect, options, manager.progress_update)
-        finally:
-            manager.progress_end()
+
+    def make_task(self, context: bpy.types.Context, is_clicked: bool) -> Exporting:
+        effect, atlas, directx = self._effect(context), self.packing == "ATLAS", self.green == "DIRECTX"
+        frames = self._frames(effect)
+        return Exporting(
+            effect, job.Options(self.filepath, frames, atlas, directx, self.resolution, self.uv_map)
+        )
 
 
 CLASSES = (PETRICHOR_OT_export,)

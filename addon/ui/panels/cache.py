@@ -29,9 +29,8 @@ class PETRICHOR_PT_cache(_OfBakes):
     bl_label = "Cache"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, scene, effects = self.layout, context.scene, kinds.simulated_on(active(context))
+        layout, effects = self.layout, kinds.simulated_on(active(context))
         layout.prop(effects[0].object_props, "cache_folder", text="")
-        disk = sum(estimates.disk(effect, scene.frame_end - scene.frame_start + 1) for effect in effects)
-        figures = map(estimates.figure, (disk, sum(map(estimates.memory, effects))))
-        paragraph(layout, context, say("A bake takes about {} of disk and {} of GPU memory", *figures))
+        memory = estimates.figure(sum(map(estimates.memory, effects)))
+        paragraph(layout, context, say("A bake takes about {} of GPU memory", memory))
         button(layout, "clean_cache", icon="BRUSH_DATA")

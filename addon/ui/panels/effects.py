@@ -42,13 +42,11 @@ class _EffectPanel(Panel):
         if isinstance(effect, SimulatedEffect):
             baking.draw_bake(self.layout, context, effect)
         column = settings_column(self.layout)
-        if isinstance(effect, SimulatedEffect):
-            column.prop(effect.resolution_holder, "resolution")
         self.kind.draw(column, context, effect)
         if effect.record.shared_look:
             _draw_shared_look(column, context, effect)
         if isinstance(effect, SimulatedEffect):
-            baking.draw_map(column, effect)
+            baking.draw_map(column, context, effect)
 
 
 def _draw_shared_look(layout: bpy.types.UILayout, context: bpy.types.Context, effect: AnyEffect) -> None:

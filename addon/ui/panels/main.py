@@ -18,8 +18,8 @@ class PETRICHOR_PT_main(Panel):
         if running:
             row = layout.row()
             row.scale_y = 1.4
-            row.progress(factor=running[0].done / max(running[0].total, 1), text=running[0].progress)
-            paragraph(layout, context, say("Esc stops the bake"))
+            row.progress(factor=running[0].share, text=running[0].progress)
+            paragraph(layout, context, say("Esc stops it"))
             return
         own = kinds.simulated_on(obj)
         if kinds.effects_on(obj):
@@ -61,8 +61,10 @@ def _draw_preview(
     tool = row.operator("wm.tool_set_by_id", text="Touch", icon="VIEW_PAN")
     setattr(tool, "name", "petrichor.touch_tool")  # noqa: B010 (Its arguments have no types.)
     notes = (live.previews[effect.key].note for effect in effects if effect.key in live.previews)
-    if props.live_preview:
+    if props.live_preview and any(effect.spec.displaces for effect in effects):
         hint = say("Press play, and touch it or move something through it. Bake to render it")
+    elif props.live_preview:
+        hint = say("Press play to see it move. Bake to render it")
     else:
         hint = say("Bake to see it move")
     paragraph(layout, context, next(filter(None, notes), hint))

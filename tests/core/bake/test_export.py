@@ -1,5 +1,6 @@
 """Exports, read back with Pillow and set against the displaced mesh, the bake and Blender's own shading."""
 
+import contextlib
 import json
 import math
 import re
@@ -13,7 +14,7 @@ from PIL import Image
 
 import studio
 from bl_ext.user_default.petrichor.addon.bake import disk
-from bl_ext.user_default.petrichor.addon.bake.export import delivery
+from bl_ext.user_default.petrichor.addon.bake.export import delivery, job
 from grounds import scaled, with_uv
 from stage import activate, box, camera, paint, terrain
 
@@ -396,3 +397,24 @@ def test_a_map_that_another_program_holds_is_waited_for_and_then_named(scene, tm
         threading.Timer(0.2, held.close).start()
         disk.retry((tmp_path / "maps_normal_0001.png").unlink)
     assert len(contents(tmp_path)) == len(before) - 1
+
+
+@pytest.mark.parametrize("size", [2, 40])
+def test_the_other_maps_are_exported_with_their_ranges(scene, tmp_path, size):
+    studio.key(box("Post", (0, 0, 0), (size / 4, size / 4, 1)), "location", {1: (0, 0, 0.55), 2: (0, 0, 90)})
+    ground = studio.plane(size)
+    ops.add_footprints(ground="CLASSIC", resolution=32)
+    studio.bake(ground, 13)
+    facts = Export(tmp_path, frame_start=13, resolution=32).facts
+    for name, middle in (("compaction", 0.5), ("age", 0.5)):
+        values = studio.read(tmp_path / facts["files"][name][0])[..., 0] * facts[f"{name}_range"][1]
+        assert (values[16, 16], values[2, 2]) == pytest.approx((middle, 0), abs=0.02)
+
+
+def test_an_export_that_is_stopped_writes_nothing(scene, tmp_path):
+    ops.add_footprints(resolution=32)
+    studio.bake(bpy.context.object, 6)
+    options = job.Options(str(tmp_path / "a.json"), range(1, 7), False, False, 0, "")
+    with contextlib.closing(job.export(bpy.context, studio.effect(bpy.context.object), options)) as steps:
+        assert next(share for share in steps if share > 0.5) < 1 and list(tmp_path.rglob("*.png"))
+    assert not list(tmp_path.iterdir())

@@ -165,3 +165,20 @@ def test_lighter_pressure_makes_a_lighter_mark(scene, name):
         studio.bake(obj, 2)
         marks.append((studio.baked(obj, "height", 1) - studio.baked(obj, "height", 2)).max())
     assert 0 < marks[1] < 0.6 * marks[0]
+
+
+def test_a_preview_that_holds_playback_up_drops_detail(scene):
+    obj = effects.make("snow", 384)
+    play(1, 2)
+    running = live.previews[studio.effect(obj).key]
+    for own, whole, side in (
+        (0.02, 1 / 24, 384),
+        (0.01, 0.2, 384),
+        (0.1, 0.12, 192),
+        (0.1, 0.12, 96),
+        (0.1, 0.12, 96),
+    ):
+        for _ in range(5):
+            running.keep_up(bpy.context, own, whole)
+        assert len(shown(obj)[1]) == side
+    assert "dropped detail" in running.note

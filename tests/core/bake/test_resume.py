@@ -16,7 +16,7 @@ import outdoors
 import studio
 from bl_ext.user_default.petrichor.addon.bake import batch, checkpoint
 from bl_ext.user_default.petrichor.addon.bake.cache import folders
-from bl_ext.user_default.petrichor.addon.ui.operators import baking
+from bl_ext.user_default.petrichor.addon.ui.operators import modal
 from bl_ext.user_default.petrichor.addon.ui.operators.base import running
 from bl_ext.user_default.petrichor.addon.ui.progress import Baking
 from stage import activate, box, camera, terrain
@@ -295,7 +295,7 @@ def delete_it(obj):
     bpy.data.objects.remove(obj)
     with pytest.raises(ReferenceError):
         running[0].advance(60)
-    baking.stop()
+    modal.stop()
 
 
 def disable(obj):

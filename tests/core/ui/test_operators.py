@@ -8,6 +8,8 @@ import pytest
 
 import build
 import studio
+from bl_ext.user_default.petrichor.addon.bake import estimates
+from bl_ext.user_default.petrichor.addon.ui import notices
 from stage import box, mesh, paint
 
 pytestmark = pytest.mark.blank_file
@@ -211,3 +213,23 @@ def test_a_script_that_bakes_exits_by_itself():
     )
     assert "Baked 2 frames" in done.stdout and done.returncode == 0
     assert "Traceback" not in done.stdout + done.stderr
+
+
+def test_draft_halves_the_detail_and_the_panel_s_estimate_follows_the_last_bake(scene):
+    bpy.ops.petrichor.add_screen_ripple()
+    effect = studio.effect(bpy.context.object)
+    bpy.ops.petrichor.set_quality(quality="DRAFT")
+    assert max(effect.record.size) == 256
+    bpy.ops.petrichor.add_touch(frame=1)
+    studio.bake(effect.object, 4)
+    seconds, size = estimates.cost(effect, 4)
+    assert seconds > 0 and size == pytest.approx(studio.status(effect.object).bytes, rel=0.1)
+    bpy.ops.petrichor.set_quality(quality="FINAL")
+    assert estimates.cost(effect, 8) == pytest.approx((8 * seconds, 8 * size))
+
+
+def test_add_s_advice_stays_until_the_next_operator(scene):
+    bpy.ops.petrichor.add_footprints(resolution=32)
+    assert notices.after_add == {studio.effect(bpy.context.object).key: "Bake to make tracks"}
+    studio.bake(bpy.context.object, 1)
+    assert not notices.after_add

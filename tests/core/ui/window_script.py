@@ -116,11 +116,13 @@ def weather():
     yield from click("add_weather")
     yield from until(lambda: "Weather Rain" in scene.objects)
     yield from picture("weather")
+    yield from click("petrichor.set_quality", across=0.3)
+    assert scene.petrichor.weather.resolution == 512
     yield from click("petrichor.bake_all")
     yield from until(lambda: scene.objects["Weather"].petrichor.effects[0].baked)
     bpy.ops.mesh.primitive_plane_add()
     yield from until(lambda: active().active_material)
-    for _ in range(3):
+    for _ in range(4):
         yield from move_in_view()
         yield from press("ctrl+z")
     yield from until(lambda: "Weather" not in bpy.context.scene.objects)
@@ -280,6 +282,19 @@ def export():
     yield 0.3
     yield from press("Return")
     yield from until(lambda: (OUT / "Mirror.json").exists(), 20)
+
+    # Esc stops a long one.
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.petrichor.bake(frame_end=200)
+        bpy.ops.petrichor.export("INVOKE_DEFAULT", filepath=str(OUT / "Long.json"), resolution=1024)
+    yield from until(lambda: any(each.type == "FILE_BROWSER" for each in window().screen.areas))
+    yield 1.0
+    yield from press("Return")
+    yield from until(lambda: ui.operators.base.running and ui.operators.base.running[0].share > 0.2)
+    yield from picture("exporting")
+    yield from press("Escape")
+    yield from until(lambda: not ui.operators.base.running)
+    assert not [*OUT.glob("Long*"), *OUT.glob(".petrichor-*")]
 
 
 def clean():

@@ -22,7 +22,7 @@ DEPTH = 0.06
 BALL, BLOCK = ball(0.1), box(0.1, 0.1, 0.3)
 
 
-class Unwritten(page_files.Heights):
+class Unwritten(page_files.Reader):
     """Reads a simulation's maps as it would their files."""
 
     def __init__(self, ground, paging):
@@ -60,7 +60,9 @@ def heights(chart, settings, steps):
     ground = run(chart, settings, steps)
     if not settings.paging:
         return ground.maps()["height"].read()[4:-4, 4:-4, 0]
-    return Unwritten(ground, settings.paging)(0)[128:, 128:][4 : chart.size[1] - 4, 4 : chart.size[0] - 4]
+    return Unwritten(ground, settings.paging)(0, "height")[128:, 128:][
+        4 : chart.size[1] - 4, 4 : chart.size[0] - 4
+    ]
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,7 @@ class CameraRain(Follower[PetrichorCameraRain, LensSettings]):
         settings_type=PetrichorCameraRain,
         on_mesh=False,
         takes_touches=False,
+        resolution=256,
         export_map="",
         memory_bytes=170,
         disk_bytes=2.5,
