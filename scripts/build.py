@@ -1,4 +1,4 @@
-"""Writes dist/petrichor-VERSION.zip with Blender's own builder, and validates it."""
+"""Writes dist/petrichor-VERSION.zip with Blender's own builder, and makes dist/ an extension repository."""
 
 import shutil
 import subprocess
@@ -15,14 +15,23 @@ MODULE = "bl_ext.user_default.petrichor"
 _ENTRY = 'from .addon import register, unregister\n\n__all__ = ["register", "unregister"]\n'
 
 
+def _in_blender(path: str) -> str:
+    import bpy
+
+    return str(Path(bpy.utils.system_resource("SCRIPTS"), path))  # type: ignore[attr-defined]
+
+
+def _run_tool(*arguments: str) -> None:
+    command = [sys.executable, _in_blender("addons_core/bl_pkg/cli/blender_ext.py"), *arguments]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode:
+        sys.exit(result.stdout + result.stderr)
+
+
 def build(folder: Path) -> Path:
     import tomllib
 
-    import bpy
-
-    scripts = Path(bpy.utils.system_resource("SCRIPTS"))  # type: ignore[attr-defined]
-    tool = [sys.executable, str(scripts / "addons_core/bl_pkg/cli/blender_ext.py")]
-    tags = ["--valid-tags", str(scripts / "modules/_bpy_internal/extensions/tags.py")]
+    tags = ["--valid-tags", _in_blender("modules/_bpy_internal/extensions/tags.py")]
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
     archive = folder / f"{manifest['id']}-{manifest['version']}.zip"
     folder.mkdir(parents=True, exist_ok=True)
@@ -32,14 +41,14 @@ def build(folder: Path) -> Path:
         for name in ("blender_manifest.toml", "LICENSE"):
             shutil.copy(ROOT / name, staging)
         Path(staging, "__init__.py").write_text(_ENTRY)
-        for command in (
-            ["build", "--source-dir", staging, "--output-filepath", str(archive)],
-            ["validate", str(archive)],
-        ):
-            result = subprocess.run([*tool, *command, *tags], capture_output=True, text=True, check=False)
-            if result.returncode:
-                sys.exit(result.stdout + result.stderr)
+        _run_tool("build", "--source-dir", staging, "--output-filepath", str(archive), *tags)
+    _run_tool("validate", str(archive), *tags)
     return archive
+
+
+def write_index(folder: Path) -> None:
+    """Lists the folder's zips in index.json, from which Blender installs and updates, and in index.html."""
+    _run_tool("server-generate", "--repo-dir", str(folder), "--html")
 
 
 def install(archive: Path) -> None:
@@ -56,4 +65,5 @@ def install(archive: Path) -> None:
 if __name__ == "__main__":
     environment.enter()
     print(build(ROOT / "dist").relative_to(ROOT))
+    write_index(ROOT / "dist")
     environment.leave(0)

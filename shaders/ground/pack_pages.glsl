@@ -1,4 +1,4 @@
-// Lays pages out for a file, each in a cell with a gutter of two texels. docs/ground.md describes the channels.
+// Lays pages out for a file, each in a cell with a gutter of two texels. docs/maps.md describes the channels.
 //@ field cells  // for each, where its page is
 //@ field offsets
 //@ field compactions

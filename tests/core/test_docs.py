@@ -5,6 +5,7 @@ import re
 import bpy
 import pytest
 
+from bl_ext.user_default.petrichor.addon import ui
 from environment import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -27,8 +28,23 @@ def test_an_example_gives_an_effect(scene, tmp_path, monkeypatch, code):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
-    assert [link for link in re.findall(r"\]\(([^)#]+)", text) if not (page.parent / link).exists()] == []
+    for link, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)", text):
+        target = page.parent / (link or page.name)
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [each.lower().replace(" ", "-") for each in headings], anchor
     assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_settings_go_by_their_labels_on_screen(page):
+    groups = [cls.bl_rna for cls in ui.registered_classes() if issubclass(cls, bpy.types.PropertyGroup)]
+    groups.append(bpy.ops.petrichor.export.get_rna_type())
+    labels = {prop.name.partition(" (")[0] for group in groups for prop in group.properties}
+    for table in re.findall(r"^\| Setting \|.*\n.*\n((?:\|.*\n)+)", page.read_text(encoding="utf-8"), re.M):
+        for row in table.splitlines():
+            assert set(row.split("|")[1].strip(" ◆").split(", ")) <= labels
 
 
 def test_the_gallery_is_under_6_megabytes():

@@ -1,6 +1,6 @@
 """Keeps the pages that have come to rest, and makes the tables by which nodes find any page.
 
-docs/ground.md describes the files.
+docs/maps.md describes the files.
 """
 
 import math
