@@ -95,6 +95,7 @@ def ground(kind, sunlight):
 
     def add():
         ops.add_footprints(resolution=64, ground=kind, depth=0.02)
+        bpy.context.object.petrichor.footprints.throw = 0  # Clods would hide the track.
         if kind == "SNOW":  # At so few samples, the noise of subsurface scattering would hide the track.
             nodes = bpy.context.object.active_material.node_tree.nodes
             next(each for each in nodes if "Softness" in each.inputs).inputs["Softness"].default_value = 0
@@ -115,6 +116,7 @@ def ripples(medium, board_height, square):
         bpy.context.object.petrichor.ripples.substeps = 1
         if medium == "WATER":
             bpy.context.object.petrichor.ripples.body_strength = 3
+            bpy.context.object.petrichor.ripples.spray = 0  # Its rings would hide the wake.
             node(bpy.context.object.active_material, "GROUP").inputs["Murk"].default_value = 0.1
 
     return add
