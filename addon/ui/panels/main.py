@@ -26,6 +26,7 @@ class PETRICHOR_PT_main(Panel):
             others = len(context.selected_objects) - obj.select_get()
             name = say("{} and {} more", obj.name, others) if others else obj.name
             layout.label(text=name, icon="OBJECT_DATA", translate=False)
+        if kinds.effects_on(obj) or kinds.weather(context.scene):  # Their panels need the room.
             layout.menu("PETRICHOR_MT_add", text="Add Effect", icon="ADD")
         else:
             _draw_adds(layout, context)

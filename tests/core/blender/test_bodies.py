@@ -16,6 +16,7 @@ FLOOR = 0.01  # under a ball of radius 0.15 whose centre is at 0.16
 def snow_after(frames=4, resolution=192, **options):
     ground = studio.plane()
     bpy.ops.petrichor.add_footprints(resolution=resolution)
+    ground.petrichor.footprints.throw = 0  # Clods would land in the groove.
     studio.bake(ground, frames, **options)
     return ground
 

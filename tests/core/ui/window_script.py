@@ -175,7 +175,7 @@ def snow():
     space.region_3d.view_location = 0, 0, 0
     yield from until(lambda: tuple(ground.petrichor.effects[-1].size) == (192, 192))
 
-    for scale in (2, 1):
+    for scale in (0.5, 1):
         ground.scale = (scale,) * 3
         yield from until(lambda scale=scale: abs(ground.petrichor.effects[-1].texel - scale * 5 / 186) < 1e-4)
 

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 import studio
 from outdoors import add, at, mask, picture, points, roof, yard
@@ -181,19 +182,22 @@ def test_snow_fills_old_tracks(scene):
     assert fresh < 0.02 and old > 0.08 and mask("snow").min() > 0.95
 
 
-def test_the_snow_of_footprints_thins_under_a_roof_until_the_weather_goes(scene):
+@pytest.mark.parametrize("width", [4.9, 10], ids=["one map", "pages"])
+def test_the_snow_of_footprints_thins_under_a_roof_until_the_weather_goes(scene, width):
     ground = yard()
+    ground.data.transform(Matrix.Scale(width / ground.dimensions.x, 4))
     roof()
     activate(ground), bpy.ops.petrichor.add_footprints(resolution=64, depth=0.1, replace_material=True)
+    own_maps = studio.effect(ground).record.static_maps.keys()
     add("SNOW")
     line = [(x, 0.3) for x in np.linspace(-2, 2, 21)]
     heights, cover = np.array(studio.heights_at(ground, line, 1)), mask("snow")
     assert heights[0] < 0.002 and heights[-1] == pytest.approx(0.1, abs=0.002)
     assert (np.diff(heights) > -1e-4).all() and ((heights > 0.01) & (heights < 0.09)).sum() >= 2
-    assert at(cover, -2) < 0.05 and at(cover, 3) > 0.95
+    assert at(cover[8:-8], -2) < 0.05 and at(cover[8:-8], 2) > 0.95
     bpy.ops.petrichor.remove_weather()
     assert studio.heights_at(ground, line, 1) == pytest.approx(0.1, abs=0.002)
-    assert not studio.effect(ground).record.static_maps
+    assert studio.effect(ground).record.static_maps.keys() == own_maps
 
 
 def test_a_keyed_wind_moves_the_dry_patch(scene):
