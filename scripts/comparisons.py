@@ -29,7 +29,7 @@ def _street(kind: str, setting: str, value: object) -> int:
     context.scene.view_settings.look = "AgX - Medium High Contrast"
     town.road()
     town.houses()
-    town.camera()
+    stage.camera((7, -3, 1.6), (1, 2.5, 0.1), 30)
     ops.petrichor.add_weather(kind=kind, resolution=512)
     setattr(context.scene.petrichor.weather, setting, value)
     return 1
@@ -91,9 +91,9 @@ def _named(*labels: str) -> dict[str, Any]:
 # By the picture's name: what makes its scene from a value, and the values by their captions.
 SETTINGS: dict[str, tuple[Callable[[Any], int], dict[str, Any]]] = {
     "rain_preset": (partial(_pane, "preset"), _named("Drizzle", "Shower", "Downpour")),
-    "rain_wetness": (partial(_pane, "wetness"), _numbered("Wetness {}", 0.1, 0.5, 1)),
+    "rain_wetness": (partial(_pane, "wetness"), _numbered("Wetness {}", 0, 0.15, 1)),
     "rain_fog": (partial(_pane, "fog"), _numbered("Fog {}", 0, 0.5, 1)),
-    "weather_preset": (partial(_street, "RAIN", "preset"), _named("Drizzle", "Storm", "Snowfall")),
+    "weather_preset": (partial(_street, "RAIN", "preset"), _named("Drizzle", "Storm") | {"Snowfall": "SNOW"}),
     "weather_puddles": (partial(_street, "RAIN", "puddles"), _numbered("Puddles {}", 0, 0.5, 1)),
     "ground_kind": (lambda ground: _steps(ground, "fill_time", 0), _named("Snow", "Sand", "Mud")),
     "ground_depth": (partial(_steps, "SNOW", "depth"), _numbered("Depth {} m", 0.03, 0.1, 0.25)),

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _WIDTH = 960
 _ANIMATED = {
     "street": range(18, 37, 2),
-    "walk": range(642, 669, 2),
+    "walk": range(632, 658, 2),
     "lake": range(74, 97, 2),
     "shop_window": range(2, 25, 2),
 }
@@ -71,14 +71,14 @@ def _render_setting(name: str, scratch: Path, path: Path) -> None:
 
 if __name__ == "__main__":
     environment.enter()
+    temporary = Path(tempfile.mkdtemp())
+    build.install(build.build(temporary))
     import comparisons
 
     known = [*_ANIMATED, *_STILLS, *comparisons.SETTINGS]
     names = environment.arguments() or known
     if set(names) - set(known):
         sys.exit(f"Choose from {', '.join(known)}")
-    temporary = Path(tempfile.mkdtemp())
-    build.install(build.build(temporary))
     for each in names:
         render = _render_setting if each in comparisons.SETTINGS else _render_shot
         render(each, temporary, environment.ROOT / "docs" / "pictures" / f"{each}.webp")

@@ -12,7 +12,7 @@ import numpy as np
 from ..blender.kinds import Simulated
 from ..blender.read import units, unmarked
 from ..blender.read.scene import SceneReader
-from ..blender.write import playback, uv_source
+from ..blender.write import uv_source
 from . import checkpoint, image_files, showing, status
 from .cache import folders, links, manifest, paths
 from .cache.draft import Draft
@@ -112,8 +112,8 @@ class Job:
             maps = self._differences.split(maps, frame)
         for name, field in maps.items():
             if name not in self._files:
-                # On a whole map of drops, RLE takes half ZIP's time, for a fifth more bytes.
-                is_dense = steady and name == steady + ("" if self._origin["whole"] else playback.BASE)
+                # For a whole map of drops in every frame, RLE takes half ZIP's time, for a fifth more bytes.
+                is_dense = name == steady and self._origin["whole"]
                 self._files[name] = MapFiles(self._writer, image_files.RLE if is_dense else image_files.ZIP)
             self._files[name].write(field, self.draft.folder / paths.file_name(name, frame, self._frames))
 

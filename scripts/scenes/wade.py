@@ -17,7 +17,7 @@ def make() -> int:
     context.scene.frame_end = 104
     stage.surroundings("forest", turn=40, strength=1.3)
     stage.sun(35, 150, 2.5, (1, 0.92, 0.8))
-    stage.camera((3.0, -4.4, 1.5), (-0.6, -1.7, 0.25), 28)
+    stage.camera((2.4, -4.0, 1.5), (-0.6, -2.1, 0), 32)
     walker.walk(lambda walked: Vector((0, 1.6 - walked, _height(0, 1.6 - walked))))
     boulder = stage.ball("Boulder", (0, 0, 0), 0.25, stage.paint("Stone", (0.12, 0.11, 0.1), 0.8))
     stage.animate(

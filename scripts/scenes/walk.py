@@ -21,13 +21,13 @@ def _path(walked: float) -> Vector:
 
 
 def make() -> int:
-    context.scene.frame_end = 680
+    context.scene.frame_end = 660
     context.scene.view_settings.look = "AgX - Medium High Contrast"
     stage.sky((0.26, 0.45, 0.95), 0.7)
     stage.sun(17, -60, 10, (1, 0.8, 0.56))
-    stage.camera((1.55, 1.9, _height(1.55, 1.9) + 0.95), (-0.25, -1.2, _height(0, -1) + 0.12), 30)
+    stage.camera((1.15, 0.15, _height(1.15, 0) + 0.85), (-0.3, -0.85, _height(0, -0.8)), 30)
     walker.walk(_path)
 
     stage.terrain("Field", 60, 60, 120, _height)
     ops.petrichor.add_footprints()
-    return 664
+    return 656

@@ -58,9 +58,7 @@ def _made_by_nodes(scene: bpy.types.Scene) -> set[Material]:
 def cover(effect: SceneWeather, tree: bpy.types.NodeTree) -> None:
     """It is safe to repeat."""
     left_out = effect.left_out
-    linked.swap_in(
-        [obj for obj in _objects(effect.scene) if obj not in left_out] if bpy.data.libraries else ()
-    )
+    linked.swap_in(_objects(effect.scene) if bpy.data.libraries else (), left_out)
     shown = _made_by_nodes(effect.scene)
     stand_ins = {
         each.get(_STANDS_FOR): each for each in bpy.data.materials if _is_stand_in(each) and each.is_editable
@@ -136,13 +134,14 @@ def number_movers(effect: SceneWeather, rows: Mapping[str, int]) -> None:
 
 
 def out_of_reach(effect: SceneWeather) -> list[str]:
-    """Linked objects that particles instance, which can take neither a stand-in nor a film."""
+    """Linked objects that are still instanced by particles: with Use Count, or by linked settings."""
     if not bpy.data.libraries:
         return []
+    left_out = effect.left_out
     systems = (
         each.settings
         for obj in _objects(effect.scene)
-        if obj not in effect.left_out
+        if obj not in left_out
         for each in obj.particle_systems
     )
     found = (
@@ -150,7 +149,9 @@ def out_of_reach(effect: SceneWeather) -> list[str]:
         for each in systems
         if each.render_type == "OBJECT" or (each.render_type == "COLLECTION" and each.instance_collection)
     )
-    return sorted(obj.name for objects in found for obj in objects if obj and obj.library)
+    return sorted(
+        obj.name for objects in found for obj in objects if obj and obj.library and obj not in left_out
+    )
 
 
 def uncover(effect: SceneWeather) -> None:

@@ -1,4 +1,4 @@
-"""Local stand-ins for instanced collections that hold linked objects, whose material slots cannot be changed.
+"""Local stand-ins for instanced linked objects, whose material slots cannot be changed.
 
 The copies share the linked meshes, and go on following their linked parents, rigs and actions.
 """
@@ -6,19 +6,29 @@ The copies share the linked meshes, and go on following their linked parents, ri
 from collections.abc import Iterable, Iterator
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import Collection, Object, ParticleSettings
 
 from ...nodes import edits
 
 _STANDS_FOR = "petrichor_weather_for"
+# On particle settings. They do not count as a user of their object, which would then not be saved.
+_HOLDS = "petrichor_weather_holds"
 
 
-def _instanced(obj: Object) -> Collection | None:
-    return obj.instance_collection if obj.instance_type == "COLLECTION" else None
+def _instancers(obj: Object) -> Iterator[tuple[Object | ParticleSettings, str]]:
+    """Each owner of a pointer to what the object instances, with that pointer's name."""
+    if obj.instance_type == "COLLECTION" and obj.is_editable:
+        yield obj, "instance_collection"
+    for settings in (each.settings for each in obj.particle_systems if each.settings.is_editable):
+        if settings.render_type == "OBJECT":
+            yield settings, "instance_object"
+        # Blender forgets the counts when it is given another collection.
+        elif settings.render_type == "COLLECTION" and not settings.use_collection_count:
+            yield settings, "instance_collection"
 
 
-def _is_stand_in(collection: Collection | None) -> bool:
-    return bool(collection) and collection.is_editable and _STANDS_FOR in collection.keys()  # noqa: SIM118
+def _is_stand_in(found: Collection | Object | None) -> bool:
+    return bool(found) and found.is_editable and _STANDS_FOR in found.keys()  # noqa: SIM118
 
 
 def _rendered(collection: Collection) -> Iterator[Object]:
@@ -27,40 +37,57 @@ def _rendered(collection: Collection) -> Iterator[Object]:
         yield from () if child.hide_render else _rendered(child)
 
 
-def _stand_in(theirs: Collection, made: dict[Collection, Collection]) -> Collection:
-    if theirs not in made:
-        ours = made[theirs] = bpy.data.collections.new(f"{theirs.name} Weathered")
-        ours[_STANDS_FOR], ours.instance_offset, ours.hide_render = (
-            theirs,
-            theirs.instance_offset,
-            theirs.hide_render,
-        )
-        edits.name(ours)
-        for obj in dict.fromkeys(_rendered(theirs)):
-            member = obj if obj.is_editable else obj.copy()
-            if member != obj:
-                member[_STANDS_FOR] = obj
-            ours.objects.link(member)
-            _swap(member, made)
-    return made[theirs]
+class _Swap:
+    def __init__(self, left_out: set[Object]) -> None:
+        self._left_out = left_out
+        self._collections = {each[_STANDS_FOR]: each for each in bpy.data.collections if _is_stand_in(each)}
+
+    def _object(self, theirs: Object) -> Object:
+        if theirs.is_editable:
+            self.within(theirs)
+        if theirs.is_editable or theirs in self._left_out:
+            return theirs
+        ours = theirs.copy()
+        ours[_STANDS_FOR] = theirs
+        self.within(ours)
+        return ours
+
+    def _collection(self, theirs: Collection) -> Collection:
+        if theirs not in self._collections:
+            ours = self._collections[theirs] = bpy.data.collections.new(f"{theirs.name} Weathered")
+            ours[_STANDS_FOR] = theirs
+            ours.instance_offset, ours.hide_render = theirs.instance_offset, theirs.hide_render
+            edits.name(ours)
+            for obj in dict.fromkeys(_rendered(theirs)):
+                ours.objects.link(self._object(obj))
+        return self._collections[theirs]
+
+    def within(self, obj: Object) -> None:
+        for owner, name in _instancers(obj):
+            theirs = getattr(owner, name)
+            members = theirs.all_objects if isinstance(theirs, Collection) else filter(None, [theirs])
+            if _is_stand_in(theirs) or all(not each.library or each in self._left_out for each in members):
+                continue
+            if isinstance(theirs, Collection):
+                setattr(owner, name, self._collection(theirs))
+            else:
+                owner[_HOLDS] = self._object(theirs)
+                setattr(owner, name, owner[_HOLDS])
 
 
-def _swap(obj: Object, made: dict[Collection, Collection]) -> None:
-    theirs = _instanced(obj)
-    if theirs and obj.is_editable and not all(each.is_editable for each in theirs.all_objects):
-        obj.instance_collection = _stand_in(theirs, made)
-
-
-def swap_in(objects: Iterable[Object]) -> None:
-    made = {each[_STANDS_FOR]: each for each in bpy.data.collections if _is_stand_in(each)}
-    for obj in objects:
-        _swap(obj, made)
+def swap_in(objects: Iterable[Object], left_out: set[Object]) -> None:
+    swap = _Swap(left_out)
+    for obj in [obj for obj in objects if obj not in left_out]:
+        swap.within(obj)
 
 
 def swap_out(objects: Iterable[Object]) -> None:
     for obj in objects:
-        if obj.is_editable and _is_stand_in(ours := _instanced(obj)) and ours[_STANDS_FOR]:
-            obj.instance_collection = ours[_STANDS_FOR]
-    for ours in [each for each in bpy.data.collections if _is_stand_in(each) and not each.users]:
-        copies = [obj for obj in ours.objects if obj.get(_STANDS_FOR) and obj.users == 1]
-        bpy.data.batch_remove([ours, *copies])
+        settings = (each.settings for each in obj.particle_systems)
+        for owner in [each for each in (obj, *settings) if each.is_editable]:
+            for name in ("instance_collection", "instance_object"):
+                if _is_stand_in(ours := getattr(owner, name, None)) and ours[_STANDS_FOR]:
+                    setattr(owner, name, ours[_STANDS_FOR])
+            owner.pop(_HOLDS, None)
+    bpy.data.batch_remove([each for each in bpy.data.collections if _is_stand_in(each) and not each.users])
+    bpy.data.batch_remove([each for each in bpy.data.objects if _is_stand_in(each) and not each.users])

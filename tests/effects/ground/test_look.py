@@ -17,7 +17,7 @@ def look_down(width):
     view.type, view.ortho_scale = "ORTHO", width
 
 
-def stamped(kind="SNOW", size=2.0, material=None, last=4):
+def stamped(kind="SNOW", size=2.0, material=None, last=4, resolution=128):
     """Two prints under a view 2 m wide. In frame 4 the left is three frames old, and the right one."""
     for x, frame in ((-0.5, 1), (0.5, 3)):
         block = box("Block", (0, 0, 0), (0.4, 0.4, 0.2))
@@ -26,7 +26,7 @@ def stamped(kind="SNOW", size=2.0, material=None, last=4):
     ground = studio.plane(size)
     if material:
         ground.data.materials.append(material)
-    bpy.ops.petrichor.add_footprints(ground=kind, resolution=128)
+    bpy.ops.petrichor.add_footprints(ground=kind, resolution=resolution)
     studio.bake(ground, last)
     look_down(2)
     bpy.context.scene.frame_set(4)
@@ -64,7 +64,7 @@ def test_an_artists_material_reads_the_tracks(scene, size):
 
 @pytest.mark.parametrize("engine", ["CYCLES", pytest.param(studio.EEVEE, marks=pytest.mark.eevee)])
 def test_settled_pages_age_and_shade_with_no_mesh_to_show_them(scene, engine):
-    ground = stamped("CLASSIC", 100, paint("Own", (1, 0, 0)), 24)
+    ground = stamped("CLASSIC", 100, paint("Own", (1, 0, 0)), 24, 256)
     set_faces(ground, 0, 0)
     scene.frame_set(24)
     showing(ground, "Compaction", "Age", "Offset")

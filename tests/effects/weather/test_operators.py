@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import effects
+import stage
 import studio
 from bl_ext.user_default.petrichor.addon.bake import preview
 from bl_ext.user_default.petrichor.addon.effects.weather import statics
@@ -67,6 +68,39 @@ def test_linked_instanced_bare_and_later_things_get_wet_and_those_left_out_do_no
     ops.remove_weather()
     assert instance.instance_collection.library and mask().max() == 0
     assert not [each for each in (*bpy.data.collections, *bpy.data.materials) if "Weathered" in each.name]
+
+
+@pytest.mark.parametrize("kind", ["OBJECT", "COLLECTION"])
+def test_linked_things_that_particles_scatter_get_wet_and_come_back(scene, tmp_path, kind):
+    def scattered():
+        found = bpy.context.evaluated_depsgraph_get().object_instances
+        return [(each.object.data.name, each.matrix_world.copy()) for each in found if each.particle_system]
+
+    def own_data():
+        return [[each.name for each in items] for items in (bpy.data.objects, bpy.data.collections)]
+
+    library, kit = str(tmp_path / "kit.blend"), bpy.data.collections.new("Kit")
+    for name in ("Slab", "Flag"):
+        kit.objects.link(box(name, (0, 0, 0), (2, 10, 0.1), paint(name, (1, 1, 1), 0.9)))
+    bpy.data.libraries.write(library, {kit})
+    studio.new_file(), yard()
+    with bpy.data.libraries.load(library, link=True) as (_, wanted):
+        wanted.collections = ["Kit"]
+    emitter = stage.mesh("Emitter", [(-2, 0, 0.1), (0.5, 0, 0.1), (3, 0, 0.1)], [])
+    settings = emitter.modifiers.new("Scatter", "PARTICLE_SYSTEM").particle_system.settings
+    settings.count, settings.frame_end, settings.emit_from, settings.use_emit_random = 3, 1, "VERT", False
+    settings.physics_type, settings.particle_size, settings.use_rotations = "NO", 1, True
+    settings.rotation_mode, settings.normal_factor, settings.render_type = "GLOB_X", 0, kind
+    settings.instance_collection, settings.instance_object = wanted.collections[0], bpy.data.objects["Slab"]
+    before, had = scattered(), own_data()
+    add()
+    for _ in range(2):
+        assert scattered() == before and len(before) == 3
+        assert [at(mask(), x) for x in (-2, 0.5, 3)] == pytest.approx([1, 1, 1], abs=0.1)
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    ops.remove_weather()
+    assert scattered() == before and own_data() == had
 
 
 def test_another_scene_that_shares_the_materials_stays_dry(scene):
