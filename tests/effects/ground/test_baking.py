@@ -58,6 +58,7 @@ def test_under_a_mesh_that_is_the_top_only_what_sinks_in_prints(scene):
     )
 
 
+@pytest.mark.slow
 def test_a_keyed_depth_lifts_ground_that_is_off_the_map(scene):
     box("Post", (0, 0, 0), (0.2, 0.2, 1))
     ground = added(studio.plane(50), drifts=0)

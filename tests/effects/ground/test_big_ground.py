@@ -71,6 +71,7 @@ def test_walks_far_apart_are_both_sharp_among_swaying_trees(scene):
     assert [track_width(ground, -80, 70), track_width(ground, 75, -60)] == pytest.approx([0.1] * 2, abs=0.03)
 
 
+@pytest.mark.slow
 def test_a_second_bake_follows_the_bodies_and_leaves_one_guide(scene):
     dragged(10, 10, length=1)
     ground = snowed(studio.plane(100), resolution=192)
@@ -107,6 +108,7 @@ def test_a_map_coarser_than_the_feet_gets_a_warning(scene):
     assert "0.1 texels wide" in studio.warning(ground)
 
 
+@pytest.mark.slow
 def test_a_10_cm_block_leaves_10_cm_from_end_to_end_of_141_m(scene):
     block = box("Block", (0, 0, 0), (0.1, 0.1, 0.3))
     block.rotation_euler.z = math.pi / 4
@@ -122,6 +124,7 @@ def test_a_10_cm_block_leaves_10_cm_from_end_to_end_of_141_m(scene):
         assert (heights < 0.05).sum() * (ACROSS[1] - ACROSS[0]) == pytest.approx(0.1, abs=0.02)
 
 
+@pytest.mark.slow
 def test_parked_things_sink_in_wherever_they_stand_and_a_house_costs_nothing(scene):
     dragged(0, 0, length=1)
     places = [(-80, 60), (33, -71), (90, 90)]

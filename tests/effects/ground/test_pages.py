@@ -92,6 +92,7 @@ def test_the_atlas_grows_for_a_crowd_and_every_print_is_alike():
     assert prints[0].min() < 0.002 and np.ptp(prints, axis=0).max() < 0.002
 
 
+@pytest.mark.slow
 def test_a_frame_holds_as_few_pages_after_a_long_trail_as_after_a_short_one():
     chart = flat_chart(400, 400, 64)
     settings, counts = paged_settings(chart, "CLASSIC", 0.01), []

@@ -113,6 +113,7 @@ def test_a_puddle_lies_in_the_dip_and_the_control_takes_it_away(scene):
     assert mask("puddle").max() == 0
 
 
+@pytest.mark.slow
 def test_ruts_fill_as_time_passes(scene):
     ground = yard(6)
     studio.key(box("Block", (0, 0, 0), (1, 9, 1)), "location", {1: (2, 0, 0.5), 2: (2, 0, 40), 6: (2, 0, 40)})
@@ -172,6 +173,7 @@ def test_snow_has_thickness_and_grows_by_its_rate(scene):
     assert at(cover, 3) > 0.95 and at(cover, -2) < 0.05
 
 
+@pytest.mark.slow
 def test_snow_fills_old_tracks(scene):
     ground = yard(5)
     studio.key(box("Block", (0, 0, 0), (1, 1, 1)), "location", {1: (0, 0, 0.5), 2: (0, 0, 40), 5: (0, 0, 40)})
