@@ -30,9 +30,11 @@ SHOTS = {
     "glasses": "Glasses",
 }
 MATERIALS = ("Snow", "Sand", "Mud", "Water", "Rippling Mirror", "Curvature Lens")
+# Their ids are the same in every release, so that a new library can replace the old.
 _CATALOGS = {
-    name: uuid.uuid5(uuid.NAMESPACE_OID, f"Petrichor/{name}") for name in ("Shots", "Materials")
-}  # The same in every release, so that a new library can replace the old.
+    path: uuid.uuid5(uuid.NAMESPACE_OID, path)
+    for path in ("Petrichor", "Petrichor/Shots", "Petrichor/Materials")
+}
 _PREVIEW = 256  # pixels
 
 
@@ -42,7 +44,10 @@ def _mark(asset: "ID", catalog: str, description: str, picture: Path) -> None:
 
     asset.asset_mark()
     assert asset.asset_data
-    asset.asset_data.catalog_id, asset.asset_data.description = str(_CATALOGS[catalog]), description
+    asset.asset_data.catalog_id, asset.asset_data.description = (
+        str(_CATALOGS[f"Petrichor/{catalog}"]),
+        description,
+    )
     asset.asset_data.author = "Petrichor"
     with Image.open(picture) as frames:
         frames.seek(getattr(frames, "n_frames", 1) - 1)
@@ -73,7 +78,7 @@ def _make_shot(name: str, folder: Path) -> None:
     stage.finish(frame, "CYCLES", 1920, 64)
 
 
-def _material(name: str) -> "tuple[Material, str]":
+def material_of(name: str) -> "tuple[Material, str]":
     """One that needs no maps, and so suits any mesh; and what it is."""
     import stage
 
@@ -93,7 +98,7 @@ def _make_material(name: str, folder: Path, scratch: Path) -> None:
     import stage
 
     stage.begin(folder / f"{name}.blend")
-    material, description = _material(name)
+    material, description = material_of(name)
     stage.surroundings("courtyard", turn=60, strength=0.7)
     stage.sun(30, -60, 3)
     stage.camera((0, -0.9, 0.3), (0, 0, 0), 50)
@@ -107,7 +112,7 @@ def _make_material(name: str, folder: Path, scratch: Path) -> None:
 
 def make(names: list[str], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    lines = [f"{key}:Petrichor/{name}:Petrichor-{name}" for name, key in _CATALOGS.items()]
+    lines = [f"{key}:{path}:{path.replace('/', '-')}" for path, key in _CATALOGS.items()]
     (folder / "blender_assets.cats.txt").write_text("\n".join(["VERSION 1", *lines, ""]))
     with tempfile.TemporaryDirectory() as scratch:
         for name in names:

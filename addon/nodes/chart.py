@@ -167,7 +167,12 @@ def to_world(t: Tree, vector: Out, kind: str = "VECTOR") -> Out:
     return t.add("ShaderNodeVectorTransform", vector, options=options).unit()
 
 
+def undisplaced_normal(t: Tree) -> Out:
+    """In world space. On a mesh that has no effect, it is the mesh's own."""
+    noted = t.add("ShaderNodeAttribute", options={"attribute_name": NORMAL})["Vector"]
+    return to_world(t, t.mix(noted.length() > 0.0, t.add("ShaderNodeTexCoord")["Normal"], noted), "NORMAL")
+
+
 def displaced_normal(t: Tree, height: Out, unit_scale: Out) -> Out:
     """The normal of a displaced surface, taken from its map, which is finer than its mesh."""
-    base = t.add("ShaderNodeAttribute", options={"attribute_name": NORMAL})["Vector"]
-    return t.add("ShaderNodeBump", distance=1 / unit_scale, height=height, normal=to_world(t, base, "NORMAL"))
+    return t.add("ShaderNodeBump", distance=1 / unit_scale, height=height, normal=undisplaced_normal(t))

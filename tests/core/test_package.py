@@ -14,6 +14,7 @@ import pytest
 import assets
 import build
 import effects
+import stage
 import studio
 
 # What the extension platform's reviewers look for: threads, the network, and code that is made or fetched.
@@ -119,3 +120,16 @@ def test_assets_have_previews_and_work_in_another_file(tmp_path):
     bpy.context.scene.collection.children.link(bpy.data.collections["Lake"])
     bpy.ops.petrichor.bake_all(frame_end=2)
     assert bpy.data.objects["Lake"].petrichor.effects["WATER"].baked
+
+
+@pytest.mark.parametrize("name", assets.MATERIALS)
+def test_a_material_needs_no_effect_on_its_mesh(scene, name):
+    stage.sky((1, 1, 1))
+    stage.camera((0, 0, 1), (0, 1e-4, 0), 150)
+    material, _ = assets.material_of(name)
+    stage.ball("Ball", (0, 0, 0), 0.2, material)
+    assert studio.render(size=16, samples=16).mean() > 0.015
+    if normal := stage.node(material, "GROUP").outputs.get("Normal"):
+        material.node_tree.links.new(normal, stage.node(material, "OUTPUT_MATERIAL").inputs["Surface"])
+        seen = studio.render(size=16, samples=1)
+        assert seen[7:9, 7:9, 2].min() > 0.95 and seen[8, 15, 0] > 0.3 and seen[15, 8, 1] > 0.3

@@ -8,7 +8,7 @@ from ..waves.nodes import HEIGHT, NORMAL, RELIEF, UNIT_SCALE, rippled_normal
 @define(
     "Rippling Mirror",
     "Shader",
-    revision=1,
+    revision=2,
     inputs=[
         HEIGHT,
         Socket("Color", "Color", "Tints the reflection", (0.9, 0.92, 0.93)),

@@ -30,9 +30,7 @@ def _seen_through(t: Tree, tint: Out, normal: Out) -> Out:
     Its shadows have no colour, so the tint of the light on its way down is added here.
     """
     geometry = t.add("ShaderNodeNewGeometry")
-    level = chart.to_world(
-        t, t.add("ShaderNodeAttribute", options={"attribute_name": chart.NORMAL})["Vector"], "NORMAL"
-    )
+    level = chart.undisplaced_normal(t)
     x, y, _ = t.math("ABSOLUTE", t.add("ShaderNodeTexCoord")["Window"] - (0.5, 0.5, 0.0)).parts()
     inside = 1 - t.math("MAXIMUM", x, y).ramp(0.44, 0.5)
     wobbling, exact = (geometry["Incoming"] + (normal - level) * inside).unit(), is_cycles(geometry)
@@ -45,7 +43,7 @@ def _seen_through(t: Tree, tint: Out, normal: Out) -> Out:
 @define(
     "Water",
     "Shader",
-    revision=2,
+    revision=3,
     inputs=[
         HEIGHT,
         Socket("Color", "Color", "Tints what is seen through a metre of the water", (0.72, 0.92, 0.92)),
