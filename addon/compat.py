@@ -16,6 +16,8 @@ import bpy
 
 V5 = bpy.app.version >= (5, 0, 0)
 IS_WHEEL = not bpy.app.binary_path
+# In 5.3.1 on OpenGL, giving a shader a texture also writes the texture's slot over its first integer.
+TEXTURES_SPOIL_INTEGERS = bpy.app.version >= (5, 3, 0)
 
 
 def start_headless_gpu(gpu: ModuleType) -> None:

@@ -13,7 +13,7 @@ import gpu
 from .. import compat
 from ..errors import PetrichorError
 from ..text import say
-from . import field, probe, recycling
+from . import field, probe, program, recycling
 
 MAX_MEMORY = 12e9  # bytes
 
@@ -34,6 +34,7 @@ def ensure() -> None:
         _starts_in_a_child()
         compat.start_headless_gpu(gpu)
     field.read_listeners.append(recycling.note_read)
+    program.textures_spoil_integers = compat.TEXTURES_SPOIL_INTEGERS
 
 
 def _starts_in_a_child() -> None:

@@ -24,6 +24,8 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 _cache_clears: list[Callable[[], None]] = []
 
+textures_spoil_integers = False  # `context.ensure` sets it from compat.py, which this file may not import.
+
 
 def cached_on_gpu(make: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
     """Caches a function that makes GPU resources. `release` empties the cache."""
@@ -149,6 +151,7 @@ def dispatch_turns(
         shader.bind()
         shader.uniform_sampler("previous", state.spare.texture)
         shader.image("pass_target", state.now.texture)
+        program.mend()
         for name, value in constants.items():
             shader.uniform_float(name, value)
         compute.dispatch(shader, across, up, 1)
@@ -170,6 +173,7 @@ class _Program:
             if kind not in {"fixed", "field", "image"} and self._uses(name)
         ]
         self._last_values: dict[str, object] = {}
+        self._spoilt = [n for n, _ in self._constants if textures_spoil_integers and kinds[n][0] == "i"]
 
     def _uses(self, constant: str) -> bool:
         """False for a constant that the driver has dropped, as the `fixed` values leave it unused."""
@@ -178,6 +182,12 @@ class _Program:
         except ValueError:
             return False
         return True
+
+    def mend(self) -> None:
+        """Call after textures have been given to the shader."""
+        for name in self._spoilt:
+            if name in self._last_values:
+                self._shader.uniform_int(name, cast(Sequence[int], self._last_values[name]))
 
     def forget(self) -> None:
         """Call after constants have been set on the shader itself."""
@@ -194,6 +204,7 @@ class _Program:
         for name in self._images:
             shader.image(name, inputs[name].texture)
             inputs[name].is_changed = True
+        self.mend()
         for name, set_uniform in self._constants:
             value = inputs[name]
             value = value.tolist() if isinstance(value, _NUMPY) else value
