@@ -53,6 +53,7 @@ GROUPS = {
     "software": [
         *(f"{how}:{scene}:1024:24" for scene in ("water", "snow") for how in ("paint", "bake")),
         "bake:dent:1024:24",
+        "bake:mud:1024:24",
         "bake:sand:1024:24",
         "click:window:1024:1",
         "click:street:1024:250",
