@@ -61,6 +61,11 @@ def keep_up(objects: Iterable[bpy.types.Object], view_layer: bpy.types.ViewLayer
                 layer.follow(record)
             else:  # The artist has deleted it. The next bake makes another.
                 layer.remove(record)
+        for record in records.get_records(obj).values():
+            for entry in record.outputs:
+                # A script that appends or links an object puts only that one in a collection.
+                if (child := outputs.own(record, entry)) and not child.users_collection:
+                    layer.link_beside(obj, child)
         shown = records.get_layer(obj)
         is_here = (
             view_layer and shown and all(view_layer.objects.get(each.name) == each for each in (obj, shown))

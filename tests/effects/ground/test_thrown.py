@@ -133,3 +133,20 @@ def test_boots_print_their_tread_where_the_layer_s_group_ends(scene):
     x, y, z = studio.evaluated_points(output(ground, "Stains"), 50).T
     assert y.min() > -0.45 and (x < -0.03).any() and (x > 0.03).any() and z.max() < 0.003
     assert 0.2 < np.ptp(y[(x < 0) & (y < y[x < 0].min() + 0.5)]) < 0.33  # One sole, and no smear.
+
+
+@pytest.mark.parametrize("link", [False, True], ids=["appended", "linked"])
+def test_clods_come_with_a_ground_that_a_script_brings_in(scene, tmp_path, link):
+    studio.key(studio.sphere(0.15), "location", {1: (-0.5, 0, 0.15), 4: (0.5, 0, 0.15)})
+    ground = studio.plane()
+    bpy.ops.petrichor.add_footprints(resolution=64)
+    studio.bake(ground, 4)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "asset.blend"))
+    scene = studio.new_file()
+    with bpy.data.libraries.load(str(tmp_path / "asset.blend"), link=link) as (_, wanted):
+        wanted.objects = ["Plane"]
+    scene.collection.objects.link(wanted.objects[0])
+    bpy.context.view_layer.update()
+    scene.frame_set(4)
+    shown = bpy.context.evaluated_depsgraph_get().object_instances
+    assert sum(each.is_instance and each.parent.name == "Plane Clods" for each in shown) > 10
