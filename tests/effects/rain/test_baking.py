@@ -144,6 +144,7 @@ def test_a_mask_that_cannot_be_read_is_named(scene):
         studio.bake(pane, 1)
 
 
+@pytest.mark.slow
 def test_unit_scale_changes_nothing(scene):
     metric = add(studio.pane(0.1), preset="TRAIN")
     studio.bake(metric, 2)
@@ -154,6 +155,7 @@ def test_unit_scale_changes_nothing(scene):
     assert (wet(other, 2) != expected).mean() < 0.01
 
 
+@pytest.mark.slow
 def test_a_wet_surface_leaves_the_artists_materials_alone(scene):
     car = box("Car", (0, 0, 0), (0.1, 0.1, 0.1), paint("Paint", (1, 0, 0)))
     car.data.materials.append(paint("Trim", (0, 0, 0)))

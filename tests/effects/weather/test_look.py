@@ -77,6 +77,7 @@ def test_wind_drives_rain_in_under_a_roof_and_the_edge_is_soft(scene):
     assert ((calm > 0.1) & (calm < 0.9)).any(1).mean() > 0.8
 
 
+@pytest.mark.slow
 def test_things_wet_when_rain_begins_and_dry_when_it_ends(scene):
     yard(9)
     weather = add(pace=20_000)
@@ -185,6 +186,7 @@ def test_snow_fills_old_tracks(scene):
 
 
 @pytest.mark.parametrize("width", [4.9, 10], ids=["one map", "pages"])
+@pytest.mark.slow
 def test_the_snow_of_footprints_thins_under_a_roof_until_the_weather_goes(scene, width):
     ground = yard()
     ground.data.transform(Matrix.Scale(width / ground.dimensions.x, 4))

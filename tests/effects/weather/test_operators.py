@@ -138,6 +138,7 @@ def test_units_and_place_do_not_matter(scene, metres, away):
     assert at(wet, 1.2) > 0.9 and at(wet, -1.2) < 0.05
 
 
+@pytest.mark.slow
 def test_glass_and_water_follow_the_weather_and_its_shelter(scene):
     yard(), roof()
     covered, exposed, own_way = (
