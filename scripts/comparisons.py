@@ -10,7 +10,7 @@ from mathutils import Vector
 import stage
 import town
 import walker
-from scenes import glasses, mirror
+from scenes import glasses, lake, mirror
 from scenes.wake import toy_boat
 from stage import context, ops
 
@@ -51,8 +51,7 @@ def _steps(ground: str, setting: str, value: object) -> int:
 
 def _boat(setting: str, value: object) -> int:
     context.scene.frame_end = 30
-    stage.surroundings("sunset", turn=-200, strength=1.6)
-    stage.sun(30, 150, 2.5, (1, 0.9, 0.78))
+    lake.evening()
     stage.camera((5, -7.5, 3), (-2.5, 0, 0), 35)
     boat = toy_boat()
     boat.scale = (8,) * 3
@@ -65,7 +64,8 @@ def _boat(setting: str, value: object) -> int:
 
 
 def _mirror(wobble: float) -> int:
-    frame = context.scene.frame_end = min(mirror.make(), 28)
+    mirror.make()
+    frame = context.scene.frame_end = 28
     context.object.petrichor.ripples.wobble = wobble
     stage.bake()
     return frame

@@ -109,9 +109,11 @@ class Preview:
             whole_seconds > 1.2 * units.frame_seconds(context.scene) and own_seconds > 0.25 * whole_seconds
         )
         self._late_frames = self._late_frames + 1 if is_late else 0
-        grid, finest = self.surface.layout.grid, max(self._run.chart.size) // 2
-        can_drop = _coarser(grid, finest).size != self._run.chart.size and not self._is_paged
-        if self._late_frames >= _PATIENCE and finest >= _COARSEST and can_drop:
+        size = self._run.chart.size
+        finest = max(size) // 2
+        if self._late_frames < _PATIENCE or finest < _COARSEST or self._is_paged:
+            return
+        if _coarser(self.surface.layout.grid, finest).size != size:
             self._finest, self._late_frames = finest, 0
             self._restart(context)
             self.note = say("The preview has dropped detail, to keep up. A bake has it all")

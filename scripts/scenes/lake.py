@@ -8,10 +8,14 @@ from .wake import toy_boat
 _SPEED = 8.0  # m/s
 
 
-def make() -> int:
-    context.scene.frame_end = 96
+def evening() -> None:
     stage.surroundings("sunset", turn=-200, strength=1.6)
     stage.sun(30, 150, 2.5, (1, 0.9, 0.78))
+
+
+def make() -> int:
+    context.scene.frame_end = 96
+    evening()
     stage.camera((13, -11, 5), (-4, 0, 0), 35)
     boat = toy_boat()
     boat.scale = (12,) * 3

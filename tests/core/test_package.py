@@ -1,7 +1,6 @@
 """What users download: the zip, the extension repository and the asset library."""
 
 import ast
-import os
 import sys
 import tomllib
 import zipfile
@@ -32,9 +31,9 @@ REFUSED_MODULES = {
 }
 REFUSED_NAMES = {"exec", "eval", "__import__", "sys.path", "sys.modules", "bl_info"}
 
-# In a Blender that has never seen Petrichor. Arguments: the repository, and the version to expect.
+# In a Blender that has never seen Petrichor. Arguments: the index's URL, a later repository, and the first.
 INSTALL = """
-import os, sys, tomllib, pathlib, bpy
+import os, shutil, sys, tomllib, pathlib, bpy
 repos = bpy.context.preferences.extensions.repos
 bpy.context.preferences.system.use_online_access = True
 repo = repos.new(name="Ours", module="ours", remote_url=sys.argv[1])
@@ -50,7 +49,7 @@ bpy.ops.petrichor.add_footprints(resolution=64)
 bpy.ops.petrichor.bake(frame_end=2)
 assert bpy.context.object.petrichor.effects[0].baked and files() == before
 
-os.replace(sys.argv[2], sys.argv[3])
+shutil.copytree(sys.argv[2], sys.argv[3], dirs_exist_ok=True)
 bpy.ops.extensions.repo_sync(repo_directory=repo.directory)
 bpy.ops.extensions.package_upgrade_all()
 assert tomllib.loads((folder / "blender_manifest.toml").read_text())["version"] == "99.0.0"
@@ -82,28 +81,23 @@ def test_the_zip_holds_only_source_that_a_reviewer_can_read(archive):
 
 @pytest.mark.skipif(bool(bpy.app.binary_path), reason="it starts the wheel's Python")
 def test_it_installs_and_updates_from_the_static_repository(archive, tmp_path, monkeypatch):
-    folder, later = archive.parent, archive.with_name("petrichor-99.0.0.zip")
+    folder, later = archive.parent, tmp_path / "later" / "petrichor-99.0.0.zip"
+    later.parent.mkdir()
     with zipfile.ZipFile(archive) as old, zipfile.ZipFile(later, "w") as new:
         version = tomllib.loads(old.read("blender_manifest.toml").decode())["version"]
         for name in old.namelist():
             line = f'\nversion = "{version}"'.encode()
             new.writestr(name, old.read(name).replace(line, b'\nversion = "99.0.0"'))
-    archive.rename(tmp_path / archive.name)
     build.write_index(folder)
-    (folder / "index.json").rename(tmp_path / "later.json")
-    later.rename(tmp_path / later.name)
-    (tmp_path / archive.name).rename(archive)
-    build.write_index(folder)
-    (tmp_path / later.name).rename(later)
+    build.write_index(later.parent)
+    assert archive.name in (folder / "index.html").read_text()
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(os.environ, "BLENDER_USER_RESOURCES", str(tmp_path))
-    index = folder / "index.json"
+    monkeypatch.setenv("BLENDER_USER_RESOURCES", str(tmp_path))
     done = effects.run(
-        [sys.executable, "-c", INSTALL, index.as_uri(), str(tmp_path / "later.json"), str(index)]
+        [sys.executable, "-c", INSTALL, (folder / "index.json").as_uri(), later.parent, folder]
     )
     assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
-    assert archive.name in (folder / "index.html").read_text()
 
 
 @pytest.mark.slow

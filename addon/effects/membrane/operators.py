@@ -17,7 +17,7 @@ class PETRICHOR_OT_add_screen_ripple(Operator):
     bl_label = "Add Screen Ripple"
     bl_description = "Ripple the finished picture, by a node group at the end of the scene's compositor"
 
-    resolution = IntProperty(**records.RESOLUTION | {"default": 512})
+    resolution = IntProperty(**records.RESOLUTION | {"default": ScreenRipple.spec.resolution})
     bend = EnumProperty(
         name="Bend",
         description="How the ripples move the picture",

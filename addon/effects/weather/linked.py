@@ -43,12 +43,9 @@ class _Swap:
         self._collections = {each[_STANDS_FOR]: each for each in bpy.data.collections if _is_stand_in(each)}
 
     def _object(self, theirs: Object) -> Object:
-        if theirs.is_editable:
-            self.within(theirs)
-        if theirs.is_editable or theirs in self._left_out:
-            return theirs
-        ours = theirs.copy()
-        ours[_STANDS_FOR] = theirs
+        ours = theirs if theirs.is_editable or theirs in self._left_out else theirs.copy()
+        if ours != theirs:
+            ours[_STANDS_FOR] = theirs
         self.within(ours)
         return ours
 

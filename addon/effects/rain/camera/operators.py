@@ -16,7 +16,7 @@ class PETRICHOR_OT_add_camera_rain(Operator):
     bl_label = "Add Camera Rain"
     bl_description = "Put drops on the camera's lens, by a node group at the end of the scene's compositor"
 
-    resolution = IntProperty(**records.RESOLUTION | {"default": 256})
+    resolution = IntProperty(**records.RESOLUTION | {"default": CameraRain.spec.resolution})
 
     def run(self, context: bpy.types.Context) -> str:
         shown = add_to_picture(context, CameraRain, self.resolution, LookState())
