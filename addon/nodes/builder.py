@@ -83,6 +83,10 @@ class Out:
     __radd__ = __add__
     __rmul__ = __mul__
 
+    def times_plus(self, factor: Operand, term: Operand) -> "Out":
+        """As one node. Cycles takes about as long over each, whatever it does."""
+        return self.tree.math("MULTIPLY_ADD", self, factor, term)
+
     def dot(self, other: Operand) -> "Out":
         return self.tree.math("DOT_PRODUCT", self, other)
 

@@ -3,7 +3,8 @@
 An overlay's first input and first output are the shader that it lies on and the result.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, cast
 
 import bpy
@@ -98,6 +99,11 @@ def mark(node: bpy.types.Node, effect_id: str, order: int) -> None:
     node[_EFFECT], node[_ORDER] = effect_id, order
 
 
+def is_bypassed(node: bpy.types.Node) -> bool:
+    """Whether it is an overlay, and the artist has plugged something else in where it led."""
+    return bool(node.get(_EFFECT)) and not node.outputs[0].is_linked
+
+
 def take_out(owner: Material, effect_id: str) -> None:
     """Also takes the nodes that brought the overlay its maps and its shared look."""
     tree = owner.node_tree
@@ -109,16 +115,21 @@ def take_out(owner: Material, effect_id: str) -> None:
         for source in [link.from_socket for link in node.inputs[0].links]:
             for target in [link.to_socket for link in node.outputs[0].links]:
                 tree.links.new(source, target)
-        feeders = _feeders(node)
-        behind = _upstream(each for each in _upstream(feeders) if _is_our_image(each))
-        behind |= {each for each in _upstream(feeders) if each.get(IS_MANAGED)} | {
-            each for each in feeders if _is_ours(each)
-        }
-        tree.nodes.remove(node)
-        while idle := [each for each in behind if not any(output.is_linked for output in each.outputs)]:
-            behind.difference_update(idle)
-            for each in idle:
-                tree.nodes.remove(each)
+        with dropping_idle(node):
+            tree.nodes.remove(node)
+
+
+@contextlib.contextmanager
+def dropping_idle(node: bpy.types.Node) -> Iterator[None]:
+    """Afterwards, removes those of our nodes that fed this one and now feed nothing."""
+    tree, feeders = cast(bpy.types.NodeTree, node.id_data), _feeders(node)
+    behind = _upstream(each for each in _upstream(feeders) if _is_our_image(each))
+    behind |= {each for each in _upstream(feeders) if each.get(IS_MANAGED)} | set(filter(_is_ours, feeders))
+    yield
+    while idle := [each for each in behind if not any(output.is_linked for output in each.outputs)]:
+        behind.difference_update(idle)
+        for each in idle:
+            tree.nodes.remove(each)
 
 
 def _is_our_image(node: bpy.types.Node) -> bool:

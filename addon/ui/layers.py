@@ -6,22 +6,28 @@ import bpy
 
 from ..blender import kinds, records
 from ..blender.write import layer, outputs, playback
+from ..nodes import overlay, traits
 
 inspected: set[int] = set()  # the `session_uid` of a layer that the artist has asked to see
 
 
 _counts: dict[int, tuple[int, ...]] = {}  # of objects and materials, when each scene last changed
 _newcomers: set[int] = set()  # the scenes in which those have changed since
+_edited: set[int] = set()  # and the materials
 
 
 def cover_with_weather(scene: bpy.types.Scene, only_if_new: bool = False) -> None:
-    """Objects and materials that have come or gone since an effect was added. Call it between edits."""
+    """Catches up with objects and materials that have come, gone or changed. Call it between edits."""
     for effect in kinds.editable(scene.objects) if scene.session_uid in _newcomers or not only_if_new else ():
         if effect.spec.on_scene:
             kinds.look_of(effect).sync(scene)
         elif effect.record.outputs or effect.record.static_maps:
             kinds.look_of(effect).drop_strays(scene)
     _newcomers.discard(scene.session_uid)
+    for material in bpy.data.materials if _edited or not only_if_new else ():
+        if material.is_editable and (material.session_uid in _edited or not only_if_new):
+            traits.follow(material)
+    _edited.clear()
 
 
 def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
@@ -37,6 +43,9 @@ def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
     for block in updated:
         tree = getattr(block, "node_tree", block)
         if isinstance(tree, bpy.types.ShaderNodeTree) and tree.is_editable:
+            _edited.add(block.session_uid)
+            if any(map(overlay.is_bypassed, tree.nodes)):
+                _newcomers.add(depsgraph.scene.session_uid)
             for record in playback.not_driving(tree):
                 playback.drive(record)
 

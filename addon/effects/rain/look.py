@@ -11,7 +11,7 @@ from ...blender.read import units
 from ...blender.read.surface import Surface
 from ...blender.write import materials
 from ...errors import PetrichorError
-from ...nodes import material, overlay, wetting
+from ...nodes import material, overlay, traits
 from ...nodes.builder import Out, Tree, Value
 from ...nodes.group import Group
 from ...nodes.refraction import prepare_material, use_thickness
@@ -128,10 +128,10 @@ class WetLook(_RainLook):
         made, spec = self.material_to_lay_on(under, "Wet"), self.effect.spec
 
         def build(t: Tree, dry: Out) -> Out:
-            traits = wetting.traits_of(t, dry.socket)
-            # Importers give a roughness of exactly 1 where a file says nothing, as for most paint.
-            roughness = None if traits["Roughness"] == 1 else traits["Roughness"]
-            return self.wet(t, nodes.wet_surface, dry, dry_roughness=roughness, soaks=traits["Soaks"])
+            shader = self.wet(t, nodes.wet_surface, dry)
+            traits.give(t, shader.node, {"Roughness": "Dry Roughness", "Soaks": "Soaks"}, doubts=True)
+            t.move_last(shader.node)
+            return shader
 
         overlay.lay(made, spec.id, spec.order, build)
         return made

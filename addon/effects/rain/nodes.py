@@ -199,7 +199,7 @@ def wet_lens(t: Tree, inputs: Out) -> list[Out]:
 @define(
     "Wet Surface",
     "Shader",
-    revision=3,
+    revision=4,
     inputs=[
         Socket("Shader", "Shader", "The dry material"),
         *_WATER_INPUTS,

@@ -12,7 +12,7 @@ from ...blender import records
 from ...blender.read.mesh import mesh_of
 from ...blender.records import PetrichorRecord
 from ...blender.write import outputs
-from ...nodes import material, points, wetting
+from ...nodes import material, points, traits, wetting
 from ...nodes.builder import Out, Tree
 from ...nodes.chart import on, store
 from ...nodes.group import Group, Socket, define, factor, key_of, made_to_order
@@ -124,7 +124,7 @@ def _can_be_wet(obj: bpy.types.Object) -> bool:
     return (
         obj.visible_camera
         and not obj.is_holdout
-        and not any(wetting.is_see_through(node) for tree in trees for node in tree.nodes)
+        and not any(traits.is_see_through(node) for tree in trees for node in tree.nodes)
     )
 
 

@@ -50,7 +50,7 @@ def _ahead(t: Tree, box: Out) -> Out:
 
 def _clearance(t: Tree, maps: Maps, place: Out) -> Out:
     """Along the direction that this point comes from."""
-    level, which = maps.shelter_level(place), t.math("FRACT", number(t, "rank") * 64)
+    level, which = maps.level(maps.shelter_reach(place)), t.math("FRACT", number(t, "rank") * 64)
     clearance = maps.clearance(place, 0, level)
     for index, share in enumerate(accumulate(maps.falling_shares()[:3]), 1):
         clearance = t.mix(which > share, clearance, maps.clearance(place, index, level))

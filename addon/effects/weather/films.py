@@ -13,7 +13,7 @@ from bpy.types import Material, Object
 from ... import compat
 from ...blender import records
 from ...blender.write import outputs
-from ...nodes import edits, overlay, points
+from ...nodes import edits, overlay, points, traits
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket
 from . import materials
@@ -57,6 +57,7 @@ def _clear_material(theirs: Material | None, tree: bpy.types.NodeTree, is_snow: 
     clear = t.add("ShaderNodeBsdfTransparent")
     for output in overlay.outputs(made):
         top = output.inputs["Surface"].links[0].from_node
+        traits.freeze(top)
         t.feed(top.inputs[0] if getattr(top, "node_tree", None) == tree else output.inputs["Surface"], clear)
         for link in output.inputs["Volume"].links:
             t.tree.links.remove(link)

@@ -66,16 +66,14 @@ class Maps:
     def level(self, reach: Out) -> tuple[Out, Out]:
         """The width of the finest level that reaches so far, and its own middle in the atlas."""
         t = self._t
-        exact = t.math(
-            "LOGARITHM", t.math("MAXIMUM", reach / (self["Width"] * shelter.USED), 1.0), shelter.RATIO
-        )
-        level = t.math("MINIMUM", t.math("CEIL", exact), shelter.LEVELS - 1)
-        middle = t.vector(t.math("MODULO", level, 2.0), t.math("FLOOR", level * 0.5)) * 0.5 + (
-            0.25,
-            0.25,
-            0.0,
-        )
-        return self["Width"] * t.math("POWER", shelter.RATIO, level), middle
+        each = [
+            t.vector(0.25 + level % 2 / 2, 0.25 + level // 2 / 2, self["Width"] * shelter.RATIO**level)
+            for level in range(shelter.LEVELS)
+        ]
+        found = each[0]
+        for finer, coarser in enumerate(each[1:]):
+            found = t.mix(reach > self["Width"] * (shelter.USED * shelter.RATIO**finer), found, coarser)
+        return found.parts()[2], found
 
     def in_atlas(self, place: Out, width: Out, middle: Out) -> Out:
         t = self._t
@@ -87,11 +85,11 @@ class Maps:
         x, y, _ = self._t.math("ABSOLUTE", place).parts()
         return self._t.math("MAXIMUM", x, y)
 
-    def shelter_level(self, place: Out) -> tuple[Out, Out]:
+    def shelter_reach(self, place: Out) -> Out:
+        """The farthest that any of the four directions takes it."""
         height = place.parts()[2]
-        return self.level(
-            self.reach(place - self["Lean"] * height) + self._t.math("ABSOLUTE", height) * self["Spread"]
-        )
+        leaning = self.reach(place - self["Lean"] * height)
+        return self._t.math("ABSOLUTE", height).times_plus(self["Spread"], leaning)
 
     def clearance(self, place: Out, index: int, level: tuple[Out, Out]) -> Out:
         """How far a place is above all that would shelter it, along one of the four directions."""

@@ -3,11 +3,12 @@
 import bpy
 
 from ... import compat
-from ...nodes import group, overlay, wetting
+from ...nodes import group, overlay, traits
 from ...nodes.builder import Out, Tree
 
 ID, ORDER = "WEATHER", 55
 
+_TRAITS = "Roughness", "Soaks", "Alpha", "Normal", "Glows"
 _HAVE_THEIR_OWN = {"Rain Glass", "Wet Lens", "Water", "Lens", "Curvature Lens"}  # groups of other effects
 
 
@@ -32,6 +33,8 @@ def is_volume(material: bpy.types.Material | None) -> bool:
 
 def wet(material: bpy.types.Material, tree: bpy.types.NodeTree, is_snow: bool) -> None:
     """It is safe to repeat. Water, rain glass and lights are left as they are."""
+    if (node := node_of(material)) and overlay.is_bypassed(node) and overlay.outputs(material):
+        dry(material)
     keys = {group.key_of(node.node_tree) for node in overlay.group_nodes(material)}
     if node_of(material) or keys & _HAVE_THEIR_OWN or (is_snow and "Snow" in keys):
         return
@@ -43,12 +46,15 @@ def wet(material: bpy.types.Material, tree: bpy.types.NodeTree, is_snow: bool) -
     )
 
     def build(t: Tree, dry: Out) -> Out:
-        traits = wetting.traits_of(t, dry.socket)
+        shader = t.group(tree, dry)
+        traits.give(t, shader.node, {name: name for name in _TRAITS})
         if tracks:
-            traits |= {"Hollow": Out(t, tracks.outputs["Compaction"]), "Age": Out(t, tracks.outputs["Age"])}
-        return t.group(tree, dry, **traits)
+            for ours, theirs in (("Hollow", "Compaction"), ("Age", "Age")):
+                t.feed(shader.node.inputs[ours], Out(t, tracks.outputs[theirs]))
+        t.move_last(shader.node)
+        return shader
 
-    if any(wetting.is_solid(output.inputs["Surface"]) for output in overlay.outputs(material)):
+    if any(traits.is_solid(output.inputs["Surface"]) for output in overlay.outputs(material)):
         overlay.lay(material, ID, ORDER, build)
 
 

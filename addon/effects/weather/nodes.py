@@ -29,10 +29,12 @@ INPUTS = [
     factor("Lumps", "1 for soil, whose clods break up the film and stand out of puddles", 0.0),
     factor("Hollow", "How deep a track is. Water gathers there", 0.0),
     Socket("Age", "Float", "Seconds since the track was made", 0.0, (0, 1e6)),
+    factor("Glows", "1 for a light, which water does not dim at all", 0.0),
 ]
 _OUTPUTS = [Socket("Shader", "Shader", "The material in the weather")]
 _UP = 0.0, 0.0, 1.0
 _BEAD_SPACING = 0.007  # m
+_ROOM = 1.04  # so that a scattered look stays on its own level of the atlas
 _SPOT = 0.004  # m, the mark of one drop at the edge of shelter
 
 
@@ -83,25 +85,32 @@ class _Place:
     def _exposure(self) -> Out:
         """Two scattered looks along each direction. Both must be open, so no rain gets indoors."""
         t, maps = self._t, self._maps
-        level = maps.shelter_level(self.position)
-        texel = level[0] / maps["Resolution"]
+        reach = maps.shelter_reach(self.position) * _ROOM
+        width, middle = maps.level(reach)
+        texel, to_uv = width / maps["Resolution"], 0.5 / width
         # Water runs down from a ledge, into the dry part of the wall under it.
-        runs = self.is_wall * self.blotch.ramp(0.4, 0.8) * (self.up > -0.3) * 0.45
-        clear = self.position + self.normal * (texel * shelter.CLEARANCE + runs + 0.004)
+        runs = self.blotch.ramp(0.4, 0.8, 0.0, self.is_wall * (self.up > -0.3) * 0.45)
+        clear = self.normal.times_plus(texel.times_plus(shelter.CLEARANCE, runs + 0.004), self.position)
         spot = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", self.position * (1 / _SPOT)))["Color"]
-        scatter = (spot - 0.5) * (self.level * 0.7) + (self.blotch["Color"] - 0.5) * (2.2 - 1.6 * self.level)
+        scatter = (spot - 0.5).times_plus(
+            self.level * 0.7, (self.blotch["Color"] - 0.5) * self.level.times_plus(-1.6, 2.2)
+        )
         along = scatter - self.normal * scatter.dot(self.normal)
-        opposite, reached, faced = along * (0.7, 0.7, 0.0) * self.is_wall, [], []
+        height, rise = clear.parts()[2], along.parts()[2]
+        centre, drop = clear.times_plus(to_uv, middle), height * -to_uv
+        far, near = along * to_uv, along * (to_uv * self.is_wall * 0.7)
+        height = (reach > maps["Width"] * shelter.FARTHEST).times_plus(-2 * shelter.EMPTY, height)
+        ceiling, loose_ceiling = self.level.times_plus(0.03, texel.times_plus(0.5, height)), height + 0.8
+        total = reached = t.math("ADD", 0.0, 0.0)
         for index, share in enumerate(maps.wet_shares()):
-            faced.append(t.math("MAXIMUM", self.normal.dot(maps[f"Shear {index}"] + _UP), 0.0))
-            scattered = clear + along * (-1.0) ** index
-            is_open = (
-                maps.clearance(clear - opposite * (-1.0) ** index, index, level)
-                > texel * -0.5 - self.level * 0.03
+            out, back = ("SUBTRACT", "ADD") if index % 2 else ("ADD", "SUBTRACT")
+            uv = maps[f"Shear {index}"].times_plus(drop, centre)
+            is_open = (maps.sample("shelter", t.math(back, uv, near))[index] < ceiling) * (
+                maps.sample("shelter", t.math(out, uv, far))[index] < t.math(out, loose_ceiling, rise)
             )
-            reached.append(faced[-1] * share * is_open * (maps.clearance(scattered, index, level) > -0.8))
-        total = faced[0] + faced[1] + faced[2] + faced[3]
-        of_still = (reached[0] + reached[1] + reached[2] + reached[3]) / t.math("MAXIMUM", total, 0.1)
+            faced = t.math("MAXIMUM", self.normal.dot(maps[f"Shear {index}"] + _UP), 0.0)
+            total, reached = total + faced, (faced * share).times_plus(is_open, reached)
+        of_still = reached / t.math("MAXIMUM", total, 0.1)
         of_still = t.math("MINIMUM", of_still * 4, 1.0)
         # What moves carries its wetness along, and shelters only itself.
         step = maps["Width"] * (2 * MOVERS_WIDTH) / maps["Resolution"]
@@ -121,6 +130,16 @@ def _beads(t: Tree, place: _Place) -> tuple[Out, Out]:
         cell["Distance"] / radius
     )
     return cell["Distance"] < radius, inwards - place.normal * inwards.dot(place.normal)
+
+
+def _over(t: Tree, inputs: Out, lost: Out, layer: Out, is_needed: Out) -> Out:
+    """The dry shader less the share that is `lost`, and a layer.
+
+    Cycles skips what only the layer needs. But it works out all that the share depends on, at every bounce
+    and for every sample of a light. So keep that simple; for a light it is a constant.
+    """
+    under = t.mix(lost * (1 - inputs["Glows"]), inputs["Shader"], None)
+    return t.add("ShaderNodeAddShader", under, t.mix(is_needed, None, layer))
 
 
 def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
@@ -183,34 +202,29 @@ def _rain(t: Tree, maps: Maps, inputs: Out) -> Out:
         roughness = t.mix(
             puddle, t.mix(shine, 0.45, 0.05 + porous * (0.15 - 0.09 * drowned)) * (1 - bead * 0.7), 0.015
         )
-    with t.frame("Darken what soaks, and lay the water over it"):
+    with t.frame("Darken what soaks"):
         soaked = (
             t.math("MAXIMUM", dark, margin)
             * inputs["Soaks"]
             * (wetting.darkening(porous, holds) + 0.08 * porous * margin)
         )
         rim = bead * bead_slope.length().ramp(0.45, 1.0) * 0.5
-        under = t.mix(t.math("MINIMUM", soaked + rim + puddle * 0.08, 0.9), inputs["Shader"], None)
         sheen = t.math(
             "MAXIMUM",
             shine * t.mix(place.level, 0.6, 0.9 - 0.3 * inputs["Lumps"]),
             t.math("MAXIMUM", puddle, bead),
         )
-        wet = wetting.filmed(t, under, normal, sheen, roughness)
         aov.write(t, "wet", t.math("MAXIMUM", dark, puddle))
         aov.write(t, "puddle", puddle)
-    with t.frame("Bounced light needs only the darkening"):
+    with t.frame("Lay the water over it, unless the light has been scattered"):
         ray = t.add("ShaderNodeLightPath")
-        roughly = (
-            place.is_on * damp * place.level * inputs["Soaks"] * wetting.porosity(inputs["Roughness"]) * 0.5
-        )
         # A ray that asks only what a surface emits is of no kind at all.
-        is_sharp = ray["Is Camera Ray"] + ray["Is Singular Ray"] + ray["Is Transmission Ray"] > 0.5
-        return t.mix(
-            ray["Is Shadow Ray"] + ray["Diffuse Depth"] + (1 - is_sharp) > 0.5,
-            wet,
-            t.mix(roughly, inputs["Shader"], None),
-        )
+        kinds = ray["Is Camera Ray"] + ray["Is Singular Ray"] + ray["Is Transmission Ray"]
+        is_sharp = (kinds > 0.5) * (ray["Is Shadow Ray"] + ray["Diffuse Depth"] < 0.5)
+        reflected = wetting.reflectance(t, relief) * sheen * is_sharp
+        lost = t.mix(reflected, t.math("MINIMUM", puddle.times_plus(0.08, soaked + rim), 0.9), 1.0)
+        mirrored = t.mix(wetting.reflectance(t, normal) * sheen, None, wetting.mirror(t, normal, roughness))
+        return _over(t, inputs, lost, mirrored, is_sharp)
 
 
 def _snow(t: Tree, maps: Maps, inputs: Out) -> Out:
@@ -227,9 +241,10 @@ def _snow(t: Tree, maps: Maps, inputs: Out) -> Out:
         aov.write(t, "snow", cover)
     with t.frame("Snow"):
         normal = (place.normal + (grain["Color"] - 0.5) * 0.4).unit()
-        return t.mix(
-            cover, inputs["Shader"], t.add("ShaderNodeBsdfDiffuse", (0.88, 0.9, 0.93), normal=normal)
-        )
+        snow = t.mix(cover, None, t.add("ShaderNodeBsdfDiffuse", (0.88, 0.9, 0.93), normal=normal))
+        ray = t.add("ShaderNodeLightPath")
+        kinds = ray["Is Camera Ray"] + ray["Is Reflection Ray"] + ray["Is Transmission Ray"]
+        return _over(t, inputs, cover, snow, kinds - inputs["Glows"] > -0.5)
 
 
 def recipe(uid: str, is_snow: bool, images: Mapping[str, bpy.types.Image], parameters: Parameters) -> Group:

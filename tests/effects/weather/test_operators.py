@@ -256,3 +256,38 @@ def test_remove_keeps_snow_whose_bare_colour_the_artist_chose(scene, is_edited):
         colour.default_value = 1, 0, 0, 1
     ops.remove()
     assert (name in bpy.data.materials) == is_edited
+
+
+def make_metal(tree, shader):
+    shader.inputs["Metallic"].default_value, shader.inputs["Roughness"].default_value = 1, 0.3
+
+
+def cut_holes(tree, shader):
+    tree.links.new(tree.nodes.new("ShaderNodeTexChecker").outputs[1], shader.inputs["Alpha"])
+    tree.links.new(tree.nodes.new("ShaderNodeTexChecker").outputs[1], shader.inputs["Metallic"])
+
+
+def replace_shader(tree, shader):
+    tree.nodes.remove(shader)
+    tree.links.new(tree.nodes.new("ShaderNodeBsdfDiffuse").outputs[0], tree.get_output_node("ALL").inputs[0])
+
+
+@pytest.mark.parametrize("edit", [make_metal, cut_holes, replace_shader])
+def test_a_material_that_is_edited_in_the_rain_looks_as_if_edited_before(scene, edit):
+    material = yard().active_material
+    add(puddles=0)
+    edit(material.node_tree, node(material, "BSDF_PRINCIPLED"))
+    after, count = picture(samples=32), len(material.node_tree.nodes)
+    ops.remove_weather(), add(puddles=0)
+    assert after.mean() == pytest.approx(picture(samples=32).mean(), rel=0.01)
+    assert len(material.node_tree.nodes) == count
+
+
+def test_what_the_artist_sets_on_the_weather_s_node_outlasts_edits(scene):
+    material = yard().active_material
+    add()
+    ours = node(material, "GROUP")
+    ours.inputs["Soaks"].default_value = 0.25
+    make_metal(material.node_tree, node(material, "BSDF_PRINCIPLED"))
+    picture(samples=1)
+    assert [ours.inputs[name].default_value for name in ("Soaks", "Roughness")] == pytest.approx([0.25, 0.3])

@@ -20,6 +20,7 @@ LEVELS, RATIO = 4, 4
 EMPTY = -4096.0  # the height where there is nothing
 LIMIT = 2000.0  # m above or below the middle, beyond which nothing shelters
 USED = 0.49  # of a map's width, either side of its middle
+FARTHEST = USED * RATIO ** (LEVELS - 1)  # in widths of the finest level
 CLEARANCE = 1.5  # texels by which a place is moved off its surface before it is looked up
 
 
