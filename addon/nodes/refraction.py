@@ -57,16 +57,19 @@ def is_light(t: Tree) -> Out:
     return ray["Is Shadow Ray"] + ray["Diffuse Depth"] + is_blurred > 0.5
 
 
-def reflectance(t: Tree, normal: Out, square_on: Out | float) -> Out:
-    """The share that a face reflects, alike from either side.
+def incidence(t: Tree, normal: Out, in_eevee_shadows: float) -> Out:
+    """The cosine of the angle at which a ray meets a face, alike from either side.
 
-    EEVEE's shadows take it square on. There Blender 4.5 gives an Incoming that is not the lamp's, and
-    that may lie along the face, which would then reflect all the light.
+    For EEVEE's shadows Blender 4.5 gives an Incoming that is not the lamp's, and that may lie along the face.
     """
     geometry = t.add("ShaderNodeNewGeometry")
     is_blind = t.add("ShaderNodeLightPath")["Is Shadow Ray"] * (1 - is_cycles(geometry))
-    cosine = t.math("MAXIMUM", t.math("ABSOLUTE", normal.dot(geometry["Incoming"])), is_blind)
-    return t.mix(t.math("MAXIMUM", 1 - cosine, 0.0) ** 5, square_on, 1.0)
+    return t.mix(is_blind, t.math("ABSOLUTE", normal.dot(geometry["Incoming"])), in_eevee_shadows)
+
+
+def reflectance(t: Tree, normal: Out, square_on: Out | float) -> Out:
+    """The share that a face reflects."""
+    return t.mix(t.math("MAXIMUM", 1 - incidence(t, normal, 1.0), 0.0) ** 5, square_on, 1.0)
 
 
 def mirroring(t: Tree, normal: Out) -> Out:

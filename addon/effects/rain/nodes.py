@@ -3,7 +3,15 @@
 from ...nodes import aov, chart, wetting
 from ...nodes.builder import Operand, Out, Tree
 from ...nodes.group import Socket, define, factor
-from ...nodes.refraction import clear_roughness, is_cycles, is_light, mirroring, reflectance, refraction
+from ...nodes.refraction import (
+    clear_roughness,
+    incidence,
+    is_cycles,
+    is_light,
+    mirroring,
+    reflectance,
+    refraction,
+)
 
 _DROPLET_SPACING = 0.0016  # m between fine droplets
 _SOFT = 0.38
@@ -122,7 +130,7 @@ def _haze(t: Tree) -> Out:
 @define(
     "Rain Glass",
     "Shader",
-    revision=4,
+    revision=5,
     inputs=[
         *_WATER_INPUTS,
         _FOG,
@@ -153,7 +161,7 @@ def rain_glass(t: Tree, inputs: Out) -> list[Out]:
     with t.frame("Reflection"):
         roughness = clear_roughness(t, inputs["Roughness"] + 0.6 * blur)
         glass = _add_reflection(t, through, water["Normal"], inputs["Reflection"], roughness)
-    with t.frame("Solid glass, whose surface the water shapes. Light passes straight, as through a pane"):
+    with t.frame("Solid glass, whose surface the water shapes"):
         tint = inputs["Color"] * _rim_shade(water, inputs["Rim"])
         solid = t.add(
             "ShaderNodeBsdfGlass",
@@ -162,7 +170,11 @@ def rain_glass(t: Tree, inputs: Out) -> list[Out]:
             _GLASS,
             water["Normal"],
         )
-        solid = t.mix(is_light(t), t.mix(0.18 * inputs["Fog"] * (1 - water["Wet"]), solid, _haze(t)), clear)
+        solid = t.mix(0.18 * inputs["Fog"] * (1 - water["Wet"]), solid, _haze(t))
+    with t.frame("Light passes straight, less what a slanting face would bend aside. So it casts a shadow"):
+        passed = incidence(t, t.add("ShaderNodeNewGeometry")["Normal"], 0.45).ramp(0.15, 0.75, 0.2, 0.92)
+        shade = t.add("ShaderNodeBsdfTransparent", inputs["Color"] * (passed * (1 - 0.15 * inputs["Fog"])))
+        solid = t.mix(is_light(t), solid, shade)
         glass = t.mix(inputs["Solid"], glass, solid)
         # EEVEE would bend the view back as it leaves, by the same drop.
         thickness = inputs["Solid"] * inputs["Depth"] * (1 - water["Wet"])

@@ -8,7 +8,7 @@ from mathutils import Matrix
 import outdoors
 import studio
 from optics import ENGINES, direction_world
-from stage import activate, ball, box, camera, paint, sky, surroundings
+from stage import activate, ball, box, camera, paint, sky, sun, surroundings
 from subjects import look_down
 
 ops = bpy.ops.petrichor
@@ -54,6 +54,16 @@ def test_a_scene_with_a_world_of_its_own_gets_a_backdrop_only_if_asked(scene):
     assert len(scene.objects) == 4
     bpy.ops.object.delete()
     assert len(scene.objects) == 1
+
+
+def test_solid_glass_casts_a_shadow_that_is_darkest_at_its_edge(scene):
+    studio.plane(1).data.materials.append(paint("Floor", (0.8, 0.8, 0.8), 1))
+    sun(90, 0, 3)
+    look_down(side=0.1).location.z = 0.1  # Under the ball.
+    bare = studio.render(size=16).mean()
+    add(ball("Ball", (0, 0, 0.3), 0.05), wetness=0, rate=0)
+    row = studio.render(size=16, samples=32)[8, :, 1] / bare
+    assert 0.7 < row[8] < 0.95 and row[0] < 0.4
 
 
 def test_solid_glass_bends_the_view_and_a_pane_does_not(scene):
