@@ -42,6 +42,12 @@ def store(t: Tree, mesh: Out, domain: str, name: str | Out, value: Out | float, 
     return t.add("GeometryNodeStoreNamedAttribute", mesh, name=name, value=value, options=options)
 
 
+def removed(t: Tree, mesh: Out, *names: str | Out) -> Out:
+    for name in names:
+        mesh = t.add("GeometryNodeRemoveAttribute", mesh, name=name)
+    return mesh
+
+
 def joined(t: Tree, first: Out, *others: Out | bpy.types.NodeSocket) -> Out:
     made = t.add("GeometryNodeJoinGeometry", first)
     for other in others:
@@ -67,8 +73,14 @@ class UVMap:
         return named(self._t, self._name)
 
     def store(self, mesh: Out, uv: Out | float) -> Out:
-        mesh = _store(self._t, mesh, self._name, "FLOAT2", uv)
-        return _store(self._t, mesh, self._spare, "FLOAT_VECTOR", self.read())
+        return _store(self._t, self.store_alone(mesh, uv), self._spare, "FLOAT_VECTOR", self.read())
+
+    def store_alone(self, mesh: Out, uv: Out | float) -> Out:
+        """Without the spare, where none of our shaders reads it."""
+        return _store(self._t, mesh, self._name, "FLOAT2", uv)
+
+    def remove(self, mesh: Out) -> Out:
+        return removed(self._t, mesh, self._name, self._spare)
 
 
 @define(

@@ -9,7 +9,7 @@ from ...blender.records import PetrichorRecord
 from ...blender.write import playback
 from ...nodes import chart, points
 from ...nodes.builder import Out, Tree
-from ...nodes.chart import joined, named, on, store, switch
+from ...nodes.chart import joined, named, on, removed, store, switch
 from ...nodes.group import Group, Socket
 from ...nodes.points import number
 from . import refine_nodes
@@ -83,6 +83,7 @@ def refine(record: PetrichorRecord, facts: Facts) -> Group:
             mesh = refine_nodes.note_layer(t, inputs, parts["Mesh"], uv_map)
             extent, spot = t.parameter("Extent", (*facts.paging.extent, 1.0)), named(t, SPOT)
             mesh = store(t, mesh, "POINT", SPOT, named(t, chart.DISPLACE_UV) * extent, "FLOAT_VECTOR")
+            mesh = uv_map.remove(removed(t, mesh, chart.DISPLACE_UV, chart.NORMAL))
             mesh = refine_nodes.raise_top(t, mesh, inputs["Layer"])
         with t.frame("How large a face may be"):
             scale, most = t.parameter("Scale", facts.scale), refine_nodes.most_faces(t, inputs)
@@ -115,7 +116,8 @@ def refine(record: PetrichorRecord, facts: Facts) -> Group:
             is_seam = on(t, "POINT", on(t, "EDGE", is_border * (1 - number(t, _RIM)))) > 0.0
             own = (number(t, _PARENT) / wanted).ramp(1.0, _MORPH) * (1 - is_seam) * (number(t, TOP) > 0.99999)
 
-        def halve(near: Out, far: Out, going: Out, kept: Out) -> list[Out]:
+        def sort(near: Out, kept: Out | float) -> tuple[Out, Out]:
+            """With the heights of its new vertices; and that split into the faces to halve and the rest."""
             is_new = (t.add("GeometryNodeInputIndex") > kept - 0.5) * (own > 0.0)
             options = {"data_type": "FLOAT", "domain": "POINT"}
             shaped = t.add(
@@ -131,9 +133,16 @@ def refine(record: PetrichorRecord, facts: Facts) -> Group:
             chosen = on(t, "FACE", is_large) + (1 - on(t, "FACE", number(t, ON_MAP))) * on(
                 t, "FACE", on(t, "POINT", is_large)
             )
-            split = t.add("GeometryNodeSeparateGeometry", shaped, chosen > 0.0, options={"domain": "FACE"})
+            options = {"domain": "FACE"}
+            return shaped, t.add("GeometryNodeSeparateGeometry", shaped, chosen > 0.0, options=options)
+
+        with t.frame("Set aside the faces that stay whole, as each round would copy them"):
+            first = sort(mesh, 0.0)[1]
+
+        def halve(near: Out, far: Out, going: Out, kept: Out) -> list[Out]:
+            shaped, split = sort(near, kept)
             large = _size(t, split, "Face")
-            added = _size(t, near, "Face") + _size(t, far, "Face") + 3 * large - _size(t, mesh, "Face")
+            added = _size(t, near, "Face") + _size(t, far, "Face") + 3 * large - _size(t, first, "Face")
             again = switch(t, "BOOLEAN", going, False, (large > 0.5) * (added < most))
             finer = t.add("GeometryNodeSubdivideMesh", store(t, split, "POINT", _PARENT, size))
             return [
@@ -147,23 +156,25 @@ def refine(record: PetrichorRecord, facts: Facts) -> Group:
             near, far, _, _ = t.repeat(
                 24,
                 halve,
-                Near=("GEOMETRY", mesh),
+                Near=("GEOMETRY", first),
                 Far=("GEOMETRY", None),
                 Going=("BOOLEAN", True),
-                Kept=("FLOAT", 0.0),
+                Kept=("FLOAT", _size(t, first, "Point")),
             )
+
+        def finished(part: Out) -> Out:
+            part = t.add("GeometryNodeSetPosition", part, position=named(t, REST))
+            part = store(t, part, "CORNER", chart.DISPLACE_UV, t.vector(old, 0.0), "FLOAT2")
+            return removed(t, store(t, part, "POINT", TRACKED, 1.0), _HEIGHT, _PARENT, _RIM)
+
         with t.frame("Hand the heights to Displace"):
-            done = t.add("GeometryNodeSetPosition", joined(t, near, far), position=named(t, REST))
-            done = store(t, done, "CORNER", chart.DISPLACE_UV, t.vector(old, 0.0), "FLOAT2")
-            done = store(t, done, "POINT", TRACKED, 1.0)
+            done = joined(t, finished(joined(t, near, far)), finished(first[1]))
         with t.frame("An export's UVs span the tracks"):
             uv = (spot - inputs["Window Low"]) / inputs["Window Size"]
             is_out = (
                 t.math("MINIMUM", t.math("MAXIMUM", uv, (0.0, 0.0, 0.0)), (1.0, 1.0, 1.0)) - uv
             ).length() > 0.0
-            done = uv_map.store(done, uv * (1 - (on(t, "FACE", on(t, "POINT", is_out)) > 0.0)))
-            for name in (_HEIGHT, _PARENT, _RIM):
-                done = t.add("GeometryNodeRemoveAttribute", done, name=name)
+            done = uv_map.store_alone(done, uv * (1 - (on(t, "FACE", on(t, "POINT", is_out)) > 0.0)))
         return [joined(t, done, *parts.node.outputs[1:])]
 
     return Group(f"Refine {record.uid}", "Geometry", 1, _INPUTS, [_GEOMETRY], body)

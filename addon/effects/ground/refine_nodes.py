@@ -8,7 +8,7 @@ coarse face and its finer neighbours rise alike and no crack opens between them.
 from ... import compat
 from ...nodes import chart
 from ...nodes.builder import Out, Tree
-from ...nodes.chart import joined, named, on, sample, store, switch
+from ...nodes.chart import joined, named, on, removed, sample, store, switch
 from ...nodes.group import Socket, define
 
 REST = "petrichor_rest"  # a vertex's place before it is displaced
@@ -241,6 +241,5 @@ def finish(t: Tree, inputs: Out) -> list[Out]:
         tilt = on(t, "POINT", on(t, "FACE", (normal["True Normal"] - named(t, FLAT)) * on_map) * tracked)
         normal = switch(t, "VECTOR", on_map, normal, (named(t, chart.NORMAL) + tilt).unit())
         mesh = t.add("GeometryNodeSetMeshNormal", mesh, normal, options={"mode": "FREE", "domain": "CORNER"})
-        for name in (TOP, FLAT, NEAR):
-            mesh = t.add("GeometryNodeRemoveAttribute", mesh, name=name)
+        mesh = removed(t, mesh, TOP, FLAT, NEAR)
     return [joined(t, mesh, *parts.node.outputs[1:])]

@@ -7,7 +7,7 @@ waves that the height map lacks.
 from ...blender.records import PetrichorRecord
 from ...nodes import chart
 from ...nodes.builder import Out, Tree
-from ...nodes.chart import joined, named, on, sample, store, switch
+from ...nodes.chart import joined, named, on, removed, sample, store, switch
 from ...nodes.group import Group, Socket, define
 from .maps import Facts, Maps
 
@@ -100,8 +100,7 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
             named(t, _UV),
             "FLOAT2",
         )
-        for name in (_UV, _RIM):
-            mesh = t.add("GeometryNodeRemoveAttribute", mesh, name=name)
+        mesh = removed(t, mesh, _UV, _RIM)
     return [joined(t, mesh, top[1], *parts.node.outputs[1:])]
 
 
