@@ -158,14 +158,45 @@ def read_map(
     return [blend(now[index], following[index]) for index in range(outputs)]
 
 
-def read_image(uv: Out, image: bpy.types.Image, **options: str) -> tuple[Out, Out]:
-    """Its colour as a vector, and its alpha, in shader nodes or in Geometry Nodes."""
+def _image_node(uv: Out, image: bpy.types.Image, **options: str) -> Out:
     t, options = uv.tree, {"extension": "EXTEND", **options}
     if t.tree.type == "GEOMETRY":
-        node = t.add("GeometryNodeImageTexture", image, uv, options=options)
-    else:
-        node = t.add("ShaderNodeTexImage", uv, options={"image": image, **options})
+        return t.add("GeometryNodeImageTexture", image, uv, options=options)
+    return t.add("ShaderNodeTexImage", uv, options={"image": image, **options})
+
+
+def read_image(uv: Out, image: bpy.types.Image, **options: str) -> tuple[Out, Out]:
+    """Its colour as a vector, and its alpha, in shader nodes or in Geometry Nodes."""
+    node = _image_node(uv, image, **options)
     return node * (1.0, 1.0, 1.0), node["Alpha"]
+
+
+def read_spline(place: Out, size: Out, image: bpy.types.Image) -> tuple[Out, Out, Out]:
+    """An atlas's colour, the nearest alpha, and the slope of red. The place and the size are in texels.
+
+    It is a quadratic B-spline through nine texels. Where the place jumps, Linear would show mipmaps in EEVEE,
+    and Cubic would make Mesa's software driver visit every texel that the jump spans.
+    """
+    t, corner = place.tree, place.tree.math("FLOOR", place)
+    step = t.math("DIVIDE", (1.0, 1.0, 0.0), size)
+    middle, (x, y, _) = (corner + 0.5) * step, (place - corner).parts()
+    (left, right), (down, up) = ((each.times_plus(0.5, 0.5), each * 0.5) for each in (x, y))
+    lefts, rights = [], []
+    for row in (-1.0, 0.0, 1.0):
+        a, b, c = (
+            _image_node(step.times_plus((column, row, 0.0), middle), image, interpolation="Closest")
+            for column in (-1.0, 0.0, 1.0)
+        )
+        lefts.append(t.mix(left, a, b))
+        rights.append(t.mix(right, b, c))
+        if not row:
+            alpha = b["Alpha"]
+    low_left, low_right = (t.mix(down, each[0], each[1]) for each in (lefts, rights))
+    high_left, high_right = (t.mix(up, each[1], each[2]) for each in (lefts, rights))
+    low, high = t.mix(x, low_left, low_right), t.mix(x, high_left, high_right)
+    across = t.mix(y, low_right, high_right) - t.mix(y, low_left, high_left)
+    slope = t.vector(across.parts()[0], (high - low).parts()[0]) * 2.0
+    return t.mix(y, low, high) * (1.0, 1.0, 1.0), alpha, slope
 
 
 def blend(now: Out, following: Out) -> Out:

@@ -1,4 +1,4 @@
-"""Records this version for later ones to be tested against: a file with every effect, and the public names.
+"""Records this version for later ones to be tested against: files with every effect, and the public names.
 
 python3 tests/released/record.py    (with the oldest Blender that is supported)
 """
@@ -45,7 +45,6 @@ def make_file(folder):
 
     import effects
     import stage
-    import studio
 
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.context.preferences.filepaths.save_version = 0
@@ -62,21 +61,59 @@ def make_file(folder):
     stage.sky((0.5, 0.7, 1), 0.5)
     stage.sun(20, 60, 3)
     stage.camera((0, -0.4, 0.5), (0, 0, 0), 36)
+    store(folder / "shot.blend", folder / "frame_3.exr")
+
+
+def make_outdoors(folder, kind):
+    """What only large surfaces store: pages, a lake's windows, an atlas of drops, and the weather."""
+    import bpy
+
+    import stage
+    import studio
+
+    ops = bpy.ops.petrichor
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.scene.frame_end = 3
+    stage.sky((0.5, 0.7, 1), 0.5)
+    stage.sun(20, 60, 3)
+    stage.camera((0, -1.6, 1.2), (0, 0, 0), 30)
+    for x in (-0.5, 0.5):
+        ball = studio.sphere(0.15, segments=12, ring_count=6)
+        studio.key(ball, "location", {1: (x, -0.4, 0.1), 3: (x, 0.2, 0.1)})
+    studio.plane(6, location=(-3, 0, 0)).name = "Ground"
+    ops.add_footprints(resolution=256, ground="SNOW" if kind == "SNOW" else "MUD", replace_material=True)
+    if kind == "RAIN":
+        studio.plane(10, location=(5, 0, 0)).name = "Lake"
+        ops.add_ripples(resolution=64, medium="WATER")
+        stage.activate(stage.box("Crate", (0.7, 0.7, 0), (0.3, 0.3, 0.2)))
+        ops.add_float()
+        ops.add_wet_surface(resolution=32)
+        stage.activate(stage.box("Pane", (-0.9, 0.8, 0.8), (1.5, 0.006, 1.5)))
+        ops.add_rain_glass(resolution=64)
+        ops.add_camera_rain(resolution=32)
+    ops.add_weather(kind=kind, rate=0.5, resolution=64)
+    store(folder / f"{kind.lower()}.blend", folder / f"{kind.lower()}.exr")
+
+
+def store(file, picture):
+    import bpy
+
+    import studio
+
     bpy.ops.petrichor.bake_all()
     bpy.context.scene.frame_set(3)
     studio.render(size=48, samples=32)
-    bpy.data.images["Render Result"].save_render(str(folder / "frame_3.exr"))
-    bpy.context.scene.render.filepath = (
-        "//" + "frame" * 30
-    )  # Blender stores what a shorter one leaves behind.
+    bpy.data.images["Render Result"].save_render(str(picture))
+    # Blender stores what a shorter path leaves behind.
+    bpy.context.scene.render.filepath = "//" + "frame" * 30
     for space in (space for screen in bpy.data.screens for area in screen.areas for space in area.spaces):
         if space.type == "FILE_BROWSER" and space.params:
             space.params.directory = b"//petrichor_cache/shot/"
-    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "shot.blend"), compress=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(file), compress=True)
 
 
 if __name__ == "__main__":
-    sys.path[:0] = [str(HERE.parents[1] / "scripts"), str(HERE.parent)]
+    sys.path[:0] = [str(HERE.parents[1] / "scripts"), str(HERE.parent / "helpers")]
     import build
     import environment
 
@@ -89,6 +126,9 @@ if __name__ == "__main__":
     build.install(build.build(Path(tempfile.mkdtemp())))
     made = Path(tempfile.mkdtemp())
     make_file(made)
+    for kind in ("RAIN", "SNOW"):
+        (made / kind.lower()).mkdir()
+        make_outdoors(made / kind.lower(), kind)
     (made / "names.json").write_text(json.dumps(sorted(public_names()), indent=0), encoding="utf-8")
     shutil.copytree(made, HERE / version)
     environment.leave(0)

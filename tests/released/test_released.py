@@ -12,7 +12,7 @@ import build
 import effects
 import stage
 import studio
-from bl_ext.user_default.petrichor.addon.blender import records
+from bl_ext.user_default.petrichor.addon.blender import kinds, records
 from released.record import public_names
 
 RELEASES = pytest.mark.parametrize(
@@ -93,7 +93,10 @@ def test_stored_objects_render_in_another_file(release, tmp_path, link):
     scene.world, scene.camera = wanted.worlds[-1], next(obj for obj in scene.objects if obj.type == "CAMERA")
     scene.frame_set(3)
     sand = scene.objects["sand"]
-    assert sand.petrichor.version == (1 if link else records.VERSION) and studio.status(sand).baked
+    assert (
+        sand.petrichor.version == (1 if link and release.name == "0.1.0" else records.VERSION)
+        and studio.status(sand).baked
+    )
     assert np.abs(studio.render(size=48, samples=32) - expected).mean() < 0.01 * expected.mean()
 
 
@@ -140,3 +143,26 @@ def test_stored_objects_take_further_effects(release, tmp_path):
     bpy.ops.petrichor.remove()
     then = studio.read(release / "frame_3.exr")[..., :3]
     assert np.abs(studio.render(size=48, samples=32) - then).mean() < 0.03 * then.mean()
+
+
+@pytest.mark.parametrize(
+    "file",
+    sorted(Path(__file__).parent.glob("*/*/*.blend")),
+    ids=lambda path: f"{path.parts[-3]} {path.stem}",
+)
+def test_a_stored_outdoor_shot_renders_as_it_did_and_can_be_worked_on(file, tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(shutil.copytree(file.parent, tmp_path / "project") / file.name))
+    found = kinds.simulated_on(*bpy.data.objects)
+    assert len(found) == len(list(file.parent.rglob("manifest.json")))
+    for effect in found:
+        status = studio.status(effect.object, effect.spec.id)
+        assert (status.frames, status.missing_frames, status.out_of_date) == ([1, 3], [], [])
+    then = studio.read(file.with_suffix(".exr"))[..., :3]
+    assert np.abs(studio.render(size=48, samples=32) - then).mean() < 0.03 * then.mean()
+
+    bpy.ops.petrichor.remove_weather()
+    for name in [obj.name for obj in bpy.data.objects if obj.petrichor.effects]:
+        while (obj := bpy.data.objects.get(name)) and obj.petrichor.effects:
+            stage.activate(obj)
+            bpy.ops.petrichor.remove(effect=obj.petrichor.effects[-1].name)
+    assert not [image.name for image in bpy.data.images if image.type == "IMAGE"]

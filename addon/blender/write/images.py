@@ -181,5 +181,8 @@ def sample(
     record: PetrichorRecord, name: str, uv: Out, is_next: bool = False, **options: str
 ) -> tuple[Out, Out]:
     """A map's colour and alpha, in shader nodes or in Geometry Nodes."""
-    image = ensure_map(record, name)[1] if is_next else ensure_image(record, name)
-    return chart.read_image(uv, image, **options)
+    return chart.read_image(uv, of_frame(record, name, is_next), **options)
+
+
+def of_frame(record: PetrichorRecord, name: str, is_next: bool) -> bpy.types.Image:
+    return ensure_map(record, name)[1] if is_next else ensure_image(record, name)

@@ -19,7 +19,6 @@ SPOT = "petrichor_spot"  # metres across the chart
 
 _SETTLED, _INDEX = archive.FINAL_NAMES
 _MIDDLE = 0.5, 0.5, 0.0  # of a texel
-_STEP = 0.45  # texels between the samples that give a slope. Cubic ones then stay within the gutter
 
 
 @dataclass(frozen=True)
@@ -100,21 +99,13 @@ class Pages:
     def _cell(
         self, name: str, cell: Out, columns: Out, rows: Out, is_next: bool, has_slope: bool
     ) -> tuple[Out, Out, Out | None]:
-        """Shaders read it as Cubic, which EEVEE does without mipmaps. Those would mix the pages."""
-        t, kind = self._t, "Cubic" if has_slope else "Linear"
         texel = self._wrapped(cell, columns) * float(CELL) + self._in_page + (2.0, 2.0, 0.0)
-        size = t.vector(columns, rows, 1.0) * float(CELL)
-        colour, alpha = images.sample(self._record, name, texel / size, is_next, interpolation=kind)
+        size = self._t.vector(columns, rows, 1.0) * float(CELL)
+        image = images.of_frame(self._record, name, is_next)
         if not has_slope:
-            return colour, alpha, None
-        across, up = (
-            (
-                images.sample(self._record, name, (texel + way) / size, is_next, interpolation=kind)[0]
-                - colour
-            ).parts()[0]
-            for way in ((_STEP, 0.0, 0.0), (0.0, _STEP, 0.0))
-        )
-        return colour, alpha, t.vector(across, up) * (1 / (_STEP * self._texel))
+            return *chart.read_image(texel / size, image, interpolation="Linear"), None
+        colour, alpha, slope = chart.read_spline(texel, size, image)
+        return colour, alpha, slope * (1 / self._texel)
 
     def cover(self, has_slope: bool) -> tuple[Out, Out]:
         """The share of the layer that lies here, and its slope."""

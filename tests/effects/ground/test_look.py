@@ -73,6 +73,13 @@ def test_settled_pages_age_and_shade_with_no_mesh_to_show_them(scene, engine):
     assert parts(studio.render(engine, SIZE, 1)) - 1 == pytest.approx(np.array(expected), abs=0.005)
 
 
+def test_shaders_read_pages_texel_by_texel(scene):
+    """A filtered read across the jump between two pages takes EEVEE minutes on Mesa's software driver."""
+    nodes = stamped(size=100).petrichor.footprints.tracks_group.nodes
+    atlases = [each for each in nodes if each.type == "TEX_IMAGE" and each.image.source == "SEQUENCE"]
+    assert {each.interpolation for each in atlases} == {"Closest"}
+
+
 def test_packed_snow_is_bluer(scene):
     stamped()
     sun(90, 0, 2)
