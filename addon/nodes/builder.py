@@ -83,6 +83,13 @@ class Out:
     __radd__ = __add__
     __rmul__ = __mul__
 
+    def after(self, other: "Out") -> "Out":
+        """The same value, which Cycles cannot have until it has worked out the other.
+
+        Blender 4.5 begins every branch at once, and renders black if their values overflow its SVM stack.
+        """
+        return other.times_plus(1e-30, self)
+
     def times_plus(self, factor: Operand, term: Operand) -> "Out":
         """As one node. Cycles takes about as long over each, whatever it does."""
         return self.tree.math("MULTIPLY_ADD", self, factor, term)

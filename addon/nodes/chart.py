@@ -191,6 +191,8 @@ def read_spline(place: Out, size: Out, image: bpy.types.Image) -> tuple[Out, Out
         rights.append(t.mix(right, b, c))
         if not row:
             alpha = b["Alpha"]
+        if row < 1:
+            middle = middle.after(rights[-1])
     low_left, low_right = (t.mix(down, each[0], each[1]) for each in (lefts, rights))
     high_left, high_right = (t.mix(up, each[1], each[2]) for each in (lefts, rights))
     low, high = t.mix(x, low_left, low_right), t.mix(x, high_left, high_right)

@@ -44,6 +44,7 @@ class Sample:
 class Pages:
     def __init__(self, t: Tree, record: PetrichorRecord, facts: Facts, spot: Out) -> None:
         self._t, self._record, self._facts, self._spot = t, record, facts, spot
+        self._last: Out | None = None  # what the spline before gave
         self._texel = t.parameter("Texel", facts.paging.texel)
         self._extent = t.parameter("Extent", (*facts.paging.extent, 1.0))
         place = t.math("MINIMUM", t.math("MAXIMUM", spot, (0.0, 0.0, 0.0)), self._extent) * (
@@ -104,7 +105,10 @@ class Pages:
         image = images.of_frame(self._record, name, is_next)
         if not has_slope:
             return *chart.read_image(texel / size, image, interpolation="Linear"), None
-        colour, alpha, slope = chart.read_spline(texel, size, image)
+        colour, alpha, slope = chart.read_spline(
+            texel.after(self._last) if self._last else texel, size, image
+        )
+        self._last = colour
         return colour, alpha, slope * (1 / self._texel)
 
     def cover(self, has_slope: bool) -> tuple[Out, Out]:

@@ -129,6 +129,22 @@ def test_ruts_fill_as_time_passes(scene):
     assert at(puddle, 2) > 0.6 > 2 * at(puddle, -2) and at(mask("track"), 2) > 0.9
 
 
+@pytest.mark.slow
+def test_the_largest_shader_fits_the_svm_stack(scene):
+    """It would be black if it did not."""
+    studio.key(
+        studio.sphere(0.15, segments=12, ring_count=6), "location", {1: (0, -0.4, 0.1), 3: (0, 0.2, 0.1)}
+    )
+    ground = activate(yard(6))
+    bpy.ops.petrichor.add_footprints(ground="MUD", resolution=256, replace_material=True)
+    assert "pages" in ground.petrichor.effects["FOOTPRINTS"].maps
+    dry = np.median(picture())
+    bpy.ops.petrichor.add_wet_surface(resolution=32)
+    add()
+    bpy.ops.petrichor.add_masks()
+    assert np.median(picture()) > 0.2 * dry > 0
+
+
 def test_rain_falls_at_its_speed_follows_the_camera_and_stops_at_roofs(scene):
     yard(), roof()
     scene.camera.location, scene.camera.rotation_euler = (-2, -3, 1), (np.pi / 2, 0, 0)
