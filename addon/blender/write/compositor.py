@@ -1,5 +1,7 @@
 """Puts a node group last in a scene's compositor, and takes it out again."""
 
+from collections.abc import Iterable
+
 import bpy
 
 from ... import compat
@@ -10,6 +12,8 @@ from ...nodes.group import Group
 from .. import kinds, records
 
 _PLAIN = {"R_LAYERS", "COMPOSITE", "GROUP_OUTPUT", "VIEWER", "REROUTE"}
+# Blender 5 puts the first two round each Mix node of a 4.5 file.
+_ON_THE_WAY = {"SEPARATE_COLOR", "SETALPHA", "REROUTE"}
 
 
 def _is_plain(tree: bpy.types.NodeTree) -> bool:
@@ -63,10 +67,23 @@ def insert(
 def nodes_of(scene: bpy.types.Scene, image: bpy.types.Image) -> list[bpy.types.CompositorNodeGroup]:
     """The group nodes that `image` feeds. They are found by it, as the artist may move and rename them."""
     tree = compat.compositor_of(scene)
-    links = tree.links if tree else ()
-    fed = [link.to_node for link in links if getattr(link.from_node, "image", 0) == image]
-    fed += [link.to_node for link in links if link.from_node in fed and link.from_node.get(IS_MANAGED)]
-    return [node for node in fed if isinstance(node, bpy.types.CompositorNodeGroup)]
+    nodes = tree.nodes if tree else ()
+    return [
+        node
+        for node in nodes
+        if isinstance(node, bpy.types.CompositorNodeGroup)
+        and any(getattr(each, "image", 0) == image for each in _feeders(node.inputs))
+    ]
+
+
+def _feeders(sockets: Iterable[bpy.types.NodeSocket]) -> list[bpy.types.Node]:
+    """The nodes that bring a map to these inputs. Each comes before those that feed it."""
+    found = []
+    for node in (link.from_node for socket in sockets for link in socket.links if link.is_valid):
+        found.append(node)
+        if node.get(IS_MANAGED) or node.type in _ON_THE_WAY:
+            found += _feeders(node.inputs)
+    return list(dict.fromkeys(found[::-1]))[::-1]
 
 
 def take_out(
@@ -76,14 +93,7 @@ def take_out(
     for node in [node for node in nodes_of(scene, image) if group.made(node.node_tree)]:
         sources = [link.from_socket for link in node.inputs[0].links]
         targets = [link.to_socket for link in node.outputs[0].links]
-        maps = [link.from_node for link in node.inputs[1].links]
-        maps += [
-            link.from_node
-            for each in maps
-            if each.get(IS_MANAGED)
-            for socket in each.inputs
-            for link in socket.links
-        ]
+        maps = _feeders([node.inputs[1]])
         tree.nodes.remove(node)
         for source in sources:
             for target in targets:
