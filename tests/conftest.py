@@ -31,6 +31,12 @@ def gpu_context():
     context.ensure()
 
 
+@pytest.fixture(autouse=True)
+def backups():
+    """Blender's default, which the demo's scenes turn off."""
+    bpy.context.preferences.filepaths.save_version = 1
+
+
 @pytest.fixture
 def scene(request):
     """A new, empty, unsaved file."""

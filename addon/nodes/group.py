@@ -4,6 +4,8 @@ A group is identified by a custom property, not by its name. One that the artist
 alone. Sockets are public: a new revision may add some, and never drops or renames one.
 """
 
+import hashlib
+import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, cast
@@ -16,10 +18,12 @@ from .. import compat
 from . import edits
 from .builder import IS_MANAGED, Out, Tree, Value
 
-_KEY, _REVISION = "petrichor_group", "petrichor_revision"
+_KEY, _REVISION, _SOURCE = "petrichor_group", "petrichor_revision", "petrichor_source"
+_RUN = uuid.uuid4().hex  # Another release may build other nodes from the same source.
 
 # Takes the Group Input node, adds the nodes, and returns a value for each output in order.
 Body: TypeAlias = Callable[[Tree, Out], Sequence[Value]]
+Parameters: TypeAlias = Mapping[str, float | tuple[float, ...]]
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,17 @@ class Group:
         bpy.data.node_groups.remove(fresh)
         return tree
 
+    def updated(self, parameters: Parameters, source: object) -> NodeTree:
+        """For a large one, which is slow to build. `repr(source)` tells all else that the body reads."""
+        tree, digest = self.find(), hashlib.sha256(repr((_RUN, source)).encode()).hexdigest()
+        if not tree or tree.get(_SOURCE) != digest:
+            tree = self.rebuilt()
+            tree[_SOURCE] = "" if edits.is_theirs(tree) else digest
+        set_parameters(tree, parameters)
+        return tree
+
     def build(self, tree: NodeTree) -> None:
+        tree.pop(_SOURCE, None)
         tree.description = self.description
         assert tree.interface
         old_inputs = {item.name for item in _sockets(tree.interface, "INPUT")}
@@ -121,12 +135,14 @@ class Group:
         edits.seal(tree)
 
 
-def set_parameters(tree: NodeTree, values: Mapping[str, float | tuple[float, ...]]) -> None:
+def set_parameters(tree: NodeTree, values: Parameters) -> None:
     """Those that `Tree.parameter` has made. It is far quicker than to build the tree again."""
     for node in tree.nodes:
         if (value := values.get(node.get(IS_MANAGED))) is not None:
             for socket, part in zip(node.inputs or node.outputs, np.ravel(value).tolist(), strict=True):
-                socket.default_value = part  # type: ignore[attr-defined]
+                held: Any = socket
+                if held.default_value != np.float32(part):  # Each write updates the whole tree.
+                    held.default_value = part
 
 
 def _apply_defaults(tree: NodeTree, added: list[Socket]) -> None:

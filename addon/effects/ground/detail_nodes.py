@@ -5,6 +5,8 @@ own height as the camera comes nearer, so nothing pops. One that borders on an u
 so no crack opens. Displace then raises each vertex by the height that was found for it.
 """
 
+import bpy
+
 from ...blender.records import PetrichorRecord
 from ...blender.write import playback
 from ...nodes import chart, points
@@ -47,13 +49,13 @@ def _wanted_size(t: Tree, facts: Facts, pixels: Out, scale: Out) -> Out:
     away = (t.add("GeometryNodeInputPosition") - eye["Location"]) * scale
     depth, is_flat = away.dot(ahead), lens["Is Orthographic"]
     spread = lens["Sensor"].parts()[0] / lens["Focal Length"]
-    flat_width = lens["Orthographic Scale"] * t.parameter("Unit Scale", facts.unit_scale)
+    flat_width = lens["Orthographic Scale"] * facts.parameter(t, "Unit Scale")
     outside = (away - ahead * depth).length() - 0.8 * t.mix(is_flat, spread * depth, flat_width)
     width = t.mix(is_flat, spread * away.length(), flat_width) + _OUT_OF_VIEW * spread * t.math(
         "MAXIMUM", outside, 0.0
     )
     size = width * pixels / 1920 * (eye["Scale"].length() > 0.0)
-    return t.math("MAXIMUM", size, t.parameter("Finest", _FINEST * facts.paging.texel))
+    return t.math("MAXIMUM", size, _FINEST * facts.parameter(t, "Texel"))
 
 
 def _height(t: Tree, record: PetrichorRecord, facts: Facts) -> Out:
@@ -72,7 +74,9 @@ def _size(t: Tree, geometry: Out, kind: str) -> Out:
     return t.add("GeometryNodeAttributeDomainSize", geometry)[f"{kind} Count"]
 
 
-def refine(record: PetrichorRecord, facts: Facts) -> Group:
+def refine(record: PetrichorRecord, facts: Facts) -> bpy.types.NodeTree:
+    twist = facts.paging.texel / max(facts.scale)
+
     def body(t: Tree, inputs: Out) -> list[Out]:
         """Subdivides one big ground where it has tracks, by their distance from the camera."""
         with t.frame("Note the layer"):
@@ -81,12 +85,12 @@ def refine(record: PetrichorRecord, facts: Facts) -> Group:
                 chart.UVMap(t, inputs),
             )
             mesh = refine_nodes.note_layer(t, inputs, parts["Mesh"], uv_map)
-            extent, spot = t.parameter("Extent", (*facts.paging.extent, 1.0)), named(t, SPOT)
+            extent, spot = facts.parameter(t, "Extent"), named(t, SPOT)
             mesh = store(t, mesh, "POINT", SPOT, named(t, chart.DISPLACE_UV) * extent, "FLOAT_VECTOR")
             mesh = uv_map.remove(removed(t, mesh, chart.DISPLACE_UV, chart.NORMAL))
             mesh = refine_nodes.raise_top(t, mesh, inputs["Layer"])
         with t.frame("How large a face may be"):
-            scale, most = t.parameter("Scale", facts.scale), refine_nodes.most_faces(t, inputs)
+            scale, most = facts.parameter(t, "Scale"), refine_nodes.most_faces(t, inputs)
             guide = t.add("GeometryNodeObjectInfo", inputs["Guide"])["Geometry"]
             marks, mark = t.add("GeometryNodeSeparateGeometry", guide, number(t, IS_MARK)), named(t, MARK)
             wanted = _wanted_size(t, facts, inputs["Face Pixels"], scale)
@@ -105,9 +109,7 @@ def refine(record: PetrichorRecord, facts: Facts) -> Group:
             edge = t.add("GeometryNodeInputMeshEdgeVertices")
             size = on(t, "FACE", on(t, "EDGE", ((edge["Position 1"] - edge["Position 2"]) * scale).length()))
         with t.frame("Cut twisted faces as they are drawn, or they would change shape"):
-            mesh = refine_nodes.untwisted(
-                t, t.parameter("Twist", facts.paging.texel / max(facts.scale)), mesh, is_near
-            )
+            mesh = refine_nodes.untwisted(t, t.parameter("Twist", twist), mesh, is_near)
             is_border = t.add("GeometryNodeInputMeshEdgeNeighbors") < 1.5
             mesh = store(t, mesh, "FACE", FLAT, refine_nodes.face_normal(t), "FLOAT_VECTOR")
             mesh = store(t, store(t, mesh, "EDGE", _RIM, is_border), "POINT", _PARENT, 1e9)
@@ -177,4 +179,5 @@ def refine(record: PetrichorRecord, facts: Facts) -> Group:
             done = uv_map.store_alone(done, uv * (1 - (on(t, "FACE", on(t, "POINT", is_out)) > 0.0)))
         return [joined(t, done, *parts.node.outputs[1:])]
 
-    return Group(f"Refine {record.uid}", "Geometry", 1, _INPUTS, [_GEOMETRY], body)
+    recipe = Group(f"Refine {record.uid}", "Geometry", 1, _INPUTS, [_GEOMETRY], body)
+    return recipe.updated({**facts.parameters, "Twist": twist}, facts.source(record))

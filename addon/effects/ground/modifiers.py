@@ -108,7 +108,7 @@ def attach_pages(effect: Footprints, surface: Surface, findings: Findings, is_li
         transform(np.linalg.inv(surface.from_object), findings["mark_places"]), ((0, len(bends)), (0, 0))
     )
     _add_points(record, places, {detail_nodes.MARK: marks, detail_nodes.IS_MARK: (1.0, 1.0, 1.0)})
-    tree = record.lifter = detail_nodes.refine(record, facts).rebuilt()
+    tree = record.lifter = detail_nodes.refine(record, facts)
     if tree.name.endswith(record.uid):
         edits.name(tree, f"Refine of {obj.name}")
     low, high = page_files.window(findings)

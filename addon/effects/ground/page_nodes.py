@@ -1,15 +1,16 @@
 """Reads a ground's pages, in shader nodes and in Geometry Nodes. `sim/archive.py` makes their tables."""
 
+import functools
 from dataclasses import dataclass
 
 import bpy
-import numpy as np
 
 from ...arrays import Array
 from ...blender.records import PetrichorRecord
 from ...blender.write import images
 from ...nodes import chart
 from ...nodes.builder import Out, Tree
+from ...nodes.group import Parameters
 from .sim import archive
 from .sim.archive import BLOCK, CELL, INDEX_WIDTH, TABLE_WIDTH
 from .sim.atlas import PAGE
@@ -33,6 +34,29 @@ class Facts:
     lies_on_mesh: bool
     cover: bpy.types.Image | None
 
+    @functools.cached_property
+    def parameters(self) -> Parameters:
+        paging = self.paging
+        return {
+            "Texel": paging.texel,
+            "Extent": (*paging.extent, 1.0),
+            "Blocks": float(archive.blocks_across(paging.size)[0]),
+            "Cover Step": 0.4 * max(paging.extent) / max(images.size_of(self.cover)) if self.cover else 0.0,
+            "Along X": tuple(self.to_spot[0].tolist()),
+            "Along Y": tuple(self.to_spot[1].tolist()),
+            "Scale": self.scale,
+            "Unit Scale": self.unit_scale,
+        }
+
+    def parameter(self, t: Tree, name: str) -> Out:
+        return t.parameter(name, self.parameters[name])
+
+    def source(self, record: PetrichorRecord) -> object:
+        """For `Group.updated`."""
+        read = [image for name in ("pages", "live") for image in images.ensure_map(record, name)]
+        read += [images.ensure_image(record, name) for name in archive.FINAL_NAMES]
+        return self.lies_on_mesh, [image and image.session_uid for image in (*read, self.cover)]
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -45,8 +69,8 @@ class Pages:
     def __init__(self, t: Tree, record: PetrichorRecord, facts: Facts, spot: Out) -> None:
         self._t, self._record, self._facts, self._spot = t, record, facts, spot
         self._last: Out | None = None  # what the spline before gave
-        self._texel = t.parameter("Texel", facts.paging.texel)
-        self._extent = t.parameter("Extent", (*facts.paging.extent, 1.0))
+        self._texel = facts.parameter(t, "Texel")
+        self._extent = facts.parameter(t, "Extent")
         place = t.math("MINIMUM", t.math("MAXIMUM", spot, (0.0, 0.0, 0.0)), self._extent) * (
             1 / (PAGE * self._texel)
         )
@@ -55,7 +79,7 @@ class Pages:
         self._in_page = (place - page) * float(PAGE)
         header, self._settled_rows = self._texel_of(_INDEX, t.vector(0.0, 0.0))
         self._index_rows, self._first_stamp, self._settled_columns = header.parts()
-        across = t.parameter("Blocks", float(archive.blocks_across(facts.paging.size)[0]))
+        across = facts.parameter(t, "Blocks")
         row, _ = self._index(1 + block.dot(t.vector(1.0, across)))
         number, self._first_cell = self._index((page - block * float(BLOCK)).dot((1.0, BLOCK, 0.0)), row)
         self._number = number * (row > 0.5)
@@ -116,7 +140,7 @@ class Pages:
         t, image = self._t, self._facts.cover
         if not image:
             return t.math("ADD", 1.0, 0.0), t.vector(0.0, 0.0)
-        step = t.parameter("Cover Step", 0.4 * max(self._facts.paging.extent) / max(np.array(image.size)))
+        step = self._facts.parameter(t, "Cover Step")
         ways = [t.vector(0.0, 0.0), *([t.vector(step, 0.0), t.vector(0.0, step)] if has_slope else ())]
         here, *beside = (
             chart.read_image((self._spot + way) / self._extent, image, interpolation="Cubic")[0].parts()[0]

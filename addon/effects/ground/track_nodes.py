@@ -8,7 +8,7 @@ from ...blender.records import PetrichorRecord
 from ...blender.write import images, playback
 from ...nodes import aov, chart
 from ...nodes.builder import Out, Tree
-from ...nodes.group import Group, Socket
+from ...nodes.group import Group, Parameters, Socket
 from . import refine_nodes
 from .page_nodes import SPOT, Facts, Pages
 
@@ -90,10 +90,7 @@ def _from_pages(t: Tree, record: PetrichorRecord, facts: Facts, lift: Out) -> _F
         across, up, _ = (
             t.mix(between, now.slope, following.slope) * cover + cover_slope * (top + offset)
         ).parts()
-        x, y = (
-            t.parameter(f"Along {name}", tuple(row))
-            for name, row in zip("XY", facts.to_spot.tolist(), strict=True)
-        )
+        x, y = (facts.parameter(t, f"Along {name}") for name in "XY")
         base = _attribute(t, chart.NORMAL, "Vector")
         normal = chart.to_world(t, base - (x * across + y * up) * (base.dot(lift) * on_map), "NORMAL")
     return _Found((top + offset) * cover, offset * cover, compaction, age, normal, cover * share)
@@ -102,34 +99,42 @@ def _from_pages(t: Tree, record: PetrichorRecord, facts: Facts, lift: Out) -> _F
 def build(record: PetrichorRecord, shape: Shape, facts: Facts | None = None) -> bpy.types.NodeTree:
     """Builds or rebuilds a ground's own group. It reads pages if it is given their facts."""
     lift = shape.lift
+    values: Parameters = {
+        **(facts.parameters if facts else {}),
+        "Lift along Normal": 0.0 if isinstance(lift, tuple) else lift,
+        "Lift": lift if isinstance(lift, tuple) else (0.0, 0.0, 0.0),
+        "Unit Scale": shape.unit_scale,
+        "Depth": shape.depth,
+        "Scale": tuple(abs(each) * shape.unit_scale for each in shape.scale),
+        "Lies on Mesh": float(shape.lies_on_mesh),
+    }
 
     def body(t: Tree, _: Out) -> list[Out]:
         """The tracks on one ground."""
-        along_normal = t.parameter("Lift along Normal", 0.0 if isinstance(lift, tuple) else lift)
-        way = t.parameter("Lift", lift if isinstance(lift, tuple) else (0.0, 0.0, 0.0))
+
+        def parameter(name: str) -> Out:
+            return t.parameter(name, values[name])
+
+        along_normal, way = parameter("Lift along Normal"), parameter("Lift")
         if facts:
             found = _from_pages(t, record, facts, way)
         else:
-            found = _from_maps(t, record, along_normal, t.parameter("Unit Scale", shape.unit_scale))
+            found = _from_maps(t, record, along_normal, parameter("Unit Scale"))
         with t.frame("Detail"):
-            pressed = t.math("ABSOLUTE", found.offset) / t.parameter("Depth", shape.depth)
+            pressed = t.math("ABSOLUTE", found.offset) / parameter("Depth")
             track = t.math("MAXIMUM", pressed, found.compaction).ramp(0.01, 0.1)
             aov.write(t, "track", track)
             way += _attribute(t, chart.NORMAL, "Vector").unit() * along_normal
             # Bump goes wrong on Object coordinates in EEVEE on software GL, so the place comes from the mesh.
             raised = _attribute(t, refine_nodes.REST, "Vector") + way * found.height
-            place = raised * t.parameter("Scale", tuple(abs(each) * shape.unit_scale for each in shape.scale))
+            place = raised * parameter("Scale")
             lacking = raised - t.add("ShaderNodeTexCoord")["Object"]
             on_map = _attribute(t, refine_nodes.ON_MAP)
             lacking *= (_attribute(t, refine_nodes.TRACKED) > 0.0) * on_map
             displacement = t.add(
                 "ShaderNodeVectorDisplacement", lacking, 0.0, 1.0, options={"space": "OBJECT"}
             )
-            bare = (
-                (1 - found.lying).between(0, 1)
-                * on_map
-                * t.parameter("Lies on Mesh", float(shape.lies_on_mesh))
-            )
+            bare = (1 - found.lying).between(0, 1) * on_map * parameter("Lies on Mesh")
         return [
             track,
             found.compaction,
@@ -142,7 +147,8 @@ def build(record: PetrichorRecord, shape: Shape, facts: Facts | None = None) -> 
             bare,
         ]
 
-    return Group(f"Tracks {record.uid}", "Shader", 1, [], _OUTPUTS, body).rebuilt()
+    recipe = Group(f"Tracks {record.uid}", "Shader", 1, [], _OUTPUTS, body)
+    return recipe.updated(values, facts.source(record)) if facts else recipe.rebuilt()
 
 
 def placeholder(record: PetrichorRecord) -> bpy.types.NodeTree:

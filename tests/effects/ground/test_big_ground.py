@@ -8,6 +8,7 @@ import pytest
 from mathutils import Matrix
 
 import studio
+from bl_ext.user_default.petrichor.addon.nodes import edits
 from stage import activate, box, camera, terrain
 
 ACROSS = np.linspace(-0.2, 0.2, 81)
@@ -135,6 +136,27 @@ def test_parked_things_sink_in_wherever_they_stand_and_a_house_costs_nothing(sce
     assert studio.heights_at(ground, places, 4) == pytest.approx(0.02, abs=0.003)
     assert studio.heights_at(ground, np.add(places, 0.5)) == pytest.approx(0.1, abs=0.003)
     assert studio.baked(ground, "settled_final", 4).size + studio.baked(ground, "live", 1).size < 4e6
+
+
+def test_groups_that_a_bake_only_updates_are_those_that_it_would_build(scene):
+    def constants():
+        trees = ground.petrichor.footprints.tracks_group, ground.petrichor.effects["FOOTPRINTS"].lifter
+        return [[edits.values((*node.inputs, *node.outputs)) for node in tree.nodes] for tree in trees], trees
+
+    dragged(0, 0, length=1)
+    ground = studio.plane(20)
+    bpy.ops.petrichor.add_footprints(resolution=64)
+    added, trees = constants()
+    trees[0].nodes[0].label = "Not built again"
+    ground.scale, ground.rotation_euler.z = (1.5, 0.8, 1), 0.4
+    studio.set_all(ground.petrichor.footprints, {"depth": 0.2})
+    studio.bake(ground, 1)
+    updated = constants()[0]
+    assert updated != added and trees[0].nodes[0].label
+    for tree in trees:
+        del tree["petrichor_source"]
+    studio.bake(ground, 1)
+    assert constants()[0] == updated and not trees[0].nodes[0].label
 
 
 def test_settled_tracks_fill_and_blend_between_frames(scene):
