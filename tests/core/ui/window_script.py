@@ -116,6 +116,9 @@ def weather():
     yield from click("add_weather")
     yield from until(lambda: "Weather Rain" in scene.objects)
     yield from picture("weather")
+    nodes = bpy.data.materials["Material"].node_tree.nodes
+    nodes["Principled BSDF"].inputs["Metallic"].default_value = 1
+    yield from until(lambda: [n.inputs["Soaks"].default_value for n in nodes if "Soaks" in n.inputs] == [0])
     yield from click("petrichor.set_quality", across=0.3)
     assert scene.petrichor.weather.resolution == 512
     yield from click("petrichor.bake_all")
