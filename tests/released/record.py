@@ -1,6 +1,6 @@
 """Records this version for later ones to be tested against: files with every effect, and the public names.
 
-python3 tests/released/record.py    (with the oldest Blender that is supported)
+python3 tests/released/record.py    (with the oldest Blender that is supported, and then with the newest)
 """
 
 import json
@@ -92,18 +92,55 @@ def make_outdoors(folder, kind):
         ops.add_rain_glass(resolution=64)
         ops.add_camera_rain(resolution=32)
     ops.add_weather(kind=kind, rate=0.5, resolution=64)
-    store(folder / f"{kind.lower()}.blend", folder / f"{kind.lower()}.exr")
+    store(folder / f"{kind.lower()}.blend", picture_in(folder))
+
+
+def picture_in(folder):
+    """Each series of Blender has its own, as 5.0 changed the Voronoi Texture, and with it foam's lace."""
+    import bpy
+
+    return folder / f"blender_{bpy.app.version[0]}.exr"
+
+
+def render(picture):
+    import bpy
+
+    import studio
+
+    bpy.context.scene.render.use_stamp_filename = False
+    assert studio.render(size=48, samples=32).min() > 0, "A shader that Cycles cannot compile is black"
+    bpy.data.images["Render Result"].save_render(str(picture))
+
+
+def add_pictures(release):
+    import bpy
+
+    for file in release.glob("*/*.blend"):
+        if picture_in(file.parent).exists():
+            sys.exit(f"{release.name} is recorded already. Raise the version in blender_manifest.toml first")
+        copy = shutil.copytree(file.parent, Path(tempfile.mkdtemp()) / "project")
+        bpy.ops.wm.open_mainfile(filepath=str(copy / file.name))
+        render(picture_in(file.parent))
+
+
+def record(release):
+    made = Path(tempfile.mkdtemp())
+    make_file(made)
+    for kind in ("RAIN", "SNOW"):
+        (made / kind.lower()).mkdir()
+        make_outdoors(made / kind.lower(), kind)
+    (made / "names.json").write_text(json.dumps(sorted(public_names()), indent=0), encoding="utf-8")
+    for index in made.rglob(".petrichor-index.json"):  # A claim names this machine, and ends with this run.
+        index.write_text(json.dumps(json.loads(index.read_bytes()) | {"claims": {}}), encoding="utf-8")
+    shutil.copytree(made, release)
 
 
 def store(file, picture):
     import bpy
 
-    import studio
-
     bpy.ops.petrichor.bake_all()
     bpy.context.scene.frame_set(3)
-    studio.render(size=48, samples=32)
-    bpy.data.images["Render Result"].save_render(str(picture))
+    render(picture)
     # Blender stores what a shorter path leaves behind.
     bpy.context.scene.render.filepath = "//" + "frame" * 30
     for space in (space for screen in bpy.data.screens for area in screen.areas for space in area.spaces):
@@ -121,14 +158,6 @@ if __name__ == "__main__":
     version = tomllib.loads((environment.ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))[
         "version"
     ]
-    if (HERE / version).exists():
-        sys.exit(f"{version} is recorded already. Raise the version in blender_manifest.toml first")
     build.install(build.build(Path(tempfile.mkdtemp())))
-    made = Path(tempfile.mkdtemp())
-    make_file(made)
-    for kind in ("RAIN", "SNOW"):
-        (made / kind.lower()).mkdir()
-        make_outdoors(made / kind.lower(), kind)
-    (made / "names.json").write_text(json.dumps(sorted(public_names()), indent=0), encoding="utf-8")
-    shutil.copytree(made, HERE / version)
+    (add_pictures if (HERE / version).exists() else record)(HERE / version)
     environment.leave(0)

@@ -13,7 +13,7 @@ import effects
 import stage
 import studio
 from bl_ext.user_default.petrichor.addon.blender import kinds, records
-from released.record import public_names
+from released.record import picture_in, public_names
 
 RELEASES = pytest.mark.parametrize(
     "release",
@@ -29,8 +29,8 @@ def test_public_names_are_kept(release):
 
 @RELEASES
 def test_a_stored_file_renders_as_it_did_and_can_be_worked_on(release, tmp_path):
-    shutil.copytree(release, tmp_path / "project")
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "project" / "shot.blend"))
+    cache = shutil.copytree(release, tmp_path / "project") / "petrichor_cache"
+    bpy.ops.wm.open_mainfile(filepath=str(cache.with_name("shot.blend")))
     objects = [bpy.data.objects[name] for name in ("rain", "sand", "water", "membrane", "screen")]
     for obj in objects:
         status = studio.status(obj)
@@ -43,9 +43,9 @@ def test_a_stored_file_renders_as_it_did_and_can_be_worked_on(release, tmp_path)
         bpy.ops.petrichor.free_bake()
         bpy.ops.petrichor.remove()
     assert not [image.name for image in bpy.data.images if image.type == "IMAGE"]
-    assert len(list(tmp_path.rglob("manifest.json"))) >= len(objects)
+    assert len(list(cache.rglob("manifest.json"))) >= len(objects)
     bpy.ops.wm.save_mainfile()
-    assert not {path.parent.name for path in tmp_path.rglob("petrichor_cache/**/*.exr")}
+    assert not {path.parent.name for path in cache.rglob("*.exr")}
 
 
 @RELEASES
@@ -157,7 +157,7 @@ def test_a_stored_outdoor_shot_renders_as_it_did_and_can_be_worked_on(file, tmp_
     for effect in found:
         status = studio.status(effect.object, effect.spec.id)
         assert (status.frames, status.missing_frames, status.out_of_date) == ([1, 3], [], [])
-    then = studio.read(file.with_suffix(".exr"))[..., :3]
+    then = studio.read(picture_in(file.parent))[..., :3]
     assert np.abs(studio.render(size=48, samples=32) - then).mean() < 0.03 * then.mean()
 
     bpy.ops.petrichor.remove_weather()
