@@ -44,7 +44,7 @@ def _explain(error: OSError, folder: Path, otherwise: str) -> str:
     if code == _ACCESS_DENIED:
         remedy = say("Close any program that has it open, and check that you may write there")
     elif error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        remedy = say("Make room there")
+        remedy = say("Make room there, as with Clean Cache")
     else:
         remedy = say("Check that you may write there")
     return say('Cannot write to "{}": {}. {}. {}', path, error.strerror or error, remedy, otherwise)

@@ -111,6 +111,7 @@ class PetrichorRecord(PropertyGroup):
     unmarked_reason = StringProperty()
     stretch = FloatProperty(default=1.0)  # `units.stretch`, as it was for the bake
     cache_folder = StringProperty()  # the setting, as it was for the bake
+    last_folder = StringProperty()  # the bake's whole path, by which a file that has moved alone finds it
     size = IntVectorProperty(size=2)
     cost = FloatVectorProperty(size=2)  # of its last bake, for each texel of a frame: seconds, and bytes
     frame_start = IntProperty()

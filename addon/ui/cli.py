@@ -198,6 +198,8 @@ def _clean(options: argparse.Namespace) -> None:
     found = [each for each in cleaning.unused(homes) if options.history or not each.is_history]
     for each in found:
         print(f"{estimates.figure(each.bytes):>10}  {each.folder}")
+    if found:
+        print("Copies of a .blend file elsewhere may still need these")
     if not options.dry_run:
         found = cleaning.clean(homes, options.history)
     size = estimates.figure(sum(each.bytes for each in found))

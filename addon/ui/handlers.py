@@ -129,6 +129,7 @@ def add() -> None:
     # It stays when the extension is turned off, since the undo steps and their bakes do.
     atexit.unregister(saving.at_exit)
     atexit.register(saving.at_exit)
+    saving.catch_up()
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)
 

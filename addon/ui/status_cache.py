@@ -8,6 +8,7 @@ import bpy
 import bpy.utils.previews
 
 from ..bake import status, thumbnail
+from ..bake.cache import cleaning, links
 from ..blender import kinds, records
 from ..blender.effect import Key
 from ..blender.kinds import Simulated
@@ -23,6 +24,7 @@ _EVERY = 5.0  # s between looks while the panel is drawn, since files can go mis
 class _State:
     known: dict[Key, status.Status] = field(default_factory=dict)
     icons: bpy.utils.previews.ImagePreviewCollection | None = None  # by the effect's id
+    superseded: list[int] = field(default_factory=list)  # the bytes of each such bake
     due: float | None = None  # when to look again
     task: Task[None] | None = None  # the look that is under way
     is_edited: bool = True
@@ -43,6 +45,11 @@ def last_status(context: bpy.types.Context, effect: Simulated) -> status.Status 
     if _state.due is None and not _state.task and (is_other or time.monotonic() > _state.looked + _EVERY):
         _state.due = 0.0
     return _state.known.get(effect.key)
+
+
+def superseded() -> list[int]:
+    """Returns the bytes of each of the file's bakes that it no longer shows."""
+    return _state.superseded
 
 
 def icon(effect: Simulated) -> int:
@@ -77,6 +84,7 @@ def _look(scene: bpy.types.Scene, effects: list[Simulated]) -> Sliced[None]:
     earlier, found = {} if _state.is_edited else _state.known, {}
     for effect in effects:
         found[effect.key] = yield from status.reading(scene, effect, earlier.get(effect.key))
+    _state.superseded = cleaning.superseded(links.homes(bpy.data.filepath))
     if _state.icons is None:
         _state.icons = bpy.utils.previews.new()
     for effect in effects:

@@ -49,11 +49,13 @@ def test_a_stored_file_renders_as_it_did_and_can_be_worked_on(release, tmp_path)
 
 
 @RELEASES
-def test_a_stored_bake_goes_once_nothing_names_it(release, tmp_path):
+def test_a_stored_bake_stays_until_clean_cache(release, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(shutil.copytree(release, tmp_path / "project") / "shot.blend"))
     stored = studio.folder_of(bpy.data.objects["sand"])
     studio.bake(bpy.data.objects["sand"], 1)
-    assert [(bpy.ops.wm.save_mainfile(), stored.exists())[1] for _ in range(2)] == [True, False]
+    assert [(bpy.ops.wm.save_mainfile(), stored.exists())[1] for _ in range(2)] == [True, True]
+    bpy.ops.petrichor.clean_cache()
+    assert not stored.exists()
 
 
 @RELEASES

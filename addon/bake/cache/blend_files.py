@@ -1,60 +1,56 @@
-"""Finds the .blend files that may use a cache, and reads which bakes they name.
+"""Reads which bakes the .blend files of one folder name, before the artist deletes any.
 
-That covers what no save of ours has told the index: a copy made in a file manager, or a file saved by
-release 0.1.0 or without the extension. The bytes are searched, as loading a damaged file can crash Blender.
+The bytes are searched, as loading a damaged file can crash Blender.
 """
 
 import contextlib
+import functools
 import glob
 import gzip
-import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ... import compat
+from ...errors import PetrichorError
 from . import paths
 
-_BLEND = re.compile(r".+\.blend(\d*)", re.IGNORECASE)
+_BLEND = re.compile(r".+\.blend\d*", re.IGNORECASE)
 _LONGEST_PATH = 1024  # bytes, in Blender
 _BLOCK = 2**22
 
 
 def stamp(path: Path) -> str:
-    """Changes when the file does, but not when it is renamed, as to .blend1."""
-    facts = path.stat()
-    return f"{facts.st_ino}-{facts.st_size}-{facts.st_mtime_ns}"
+    """Returns a text that changes when the file does. It is empty if there is no file."""
+    facts = path.stat() if path.is_file() else None
+    return f"{facts.st_ino}-{facts.st_size}-{facts.st_mtime_ns}" if facts else ""
 
 
 def is_backup(path: Path) -> bool:
     return path.suffix[-1:].isdigit()
 
 
-def near(root: Path, known: Iterable[Path]) -> set[Path]:
-    """Those beside the cache, beside a known file or one folder down, and in a copy of its project."""
-    found, projects = set(_listed(root.parent)), set()
-    for file in known:
-        projects.add(file.parent)
-        if not root.is_relative_to(file.parent):
-            with contextlib.suppress(OSError):
-                found.update(file.parent.parent.glob(f"*/{glob.escape(file.name)}"))
-    for project in projects:
-        for path in _listed(project):
-            found.update([path, *_listed(path)])
-    return {path for path in found if _BLEND.fullmatch(path.name) and os.path.isfile(path)}  # noqa: PTH113
+def beside(blend: Path, bakes: Iterable[Path]) -> set[Path]:
+    """Returns the .blend files in this one's folder, and those that the bakes' homes are named after."""
+    found = set(blend.parent.glob("*"))
+    for home in {folder.parent for folder in bakes}:
+        found.update(path for above in home.parents for path in above.glob(f"{glob.escape(home.name)}.*"))
+    return {path for path in found if _BLEND.fullmatch(path.name) and path.is_file()}
 
 
-def _listed(folder: Path) -> list[Path]:
+def named_in(path: Path) -> frozenset[str]:
+    """Returns the keys of the bakes that its images read. A damaged file is read up to the damage."""
     try:
-        with os.scandir(folder) as entries:
-            return [Path(each) for each in entries if _BLEND.fullmatch(each.name) or each.is_dir()]
-    except OSError:
-        return []
+        return _named_in(path, stamp(path))
+    except OSError as error:
+        raise PetrichorError(
+            'Cannot tell which bakes "{}" uses: {}. Make it readable, or move it away', path, error.strerror
+        ) from error
 
 
-def named_in(path: Path) -> list[str]:
-    """The keys of the bakes that its images read. Of a damaged file, those before the damage."""
+@functools.lru_cache(1024)
+def _named_in(path: Path, _stamp: str) -> frozenset[str]:
     found, before = set(), b""
     for block in _blocks(path):
         data, end = before + block, 0
@@ -63,7 +59,7 @@ def named_in(path: Path) -> list[str]:
             if folder := paths.folder_named(text):
                 found.add(paths.key(folder))
         before = data[-2 * _LONGEST_PATH :]
-    return sorted(found)
+    return frozenset(found)
 
 
 def _blocks(path: Path) -> Iterator[bytes]:

@@ -1,8 +1,6 @@
-"""Deletes bakes: unasked when nothing needs them, and on Clean Cache when no file or undo step does."""
+"""Deletes bakes: unasked if no file has ever named them, and otherwise only on Free Bake or Clean Cache."""
 
 import contextlib
-import math
-import time
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +8,8 @@ from pathlib import Path
 from ...errors import PetrichorError
 from ...text import say
 from .. import disk
-from . import folders, index, manifest, paths, session, usage
+from . import blend_files, folders, index, manifest, paths, session, usage
 from .usage import Need
-
-_READING = 2.0  # s that a sweep may spend on .blend files that it does not know. The next one goes on.
 
 
 @dataclass(frozen=True)
@@ -24,14 +20,14 @@ class Unused:
 
 
 @contextlib.contextmanager
-def _surveyed(root: Path, seconds: float, freed: Collection[str] = ()) -> Iterator[dict[Path, Need]]:
+def _surveyed(root: Path) -> Iterator[dict[Path, Need]]:
     with index.editing(root) as found:
         session.write_claim(found)
-        yield usage.survey(found, session.ID, session.current.blend, time.monotonic() + seconds, freed)
+        yield usage.survey(found, session.ID, session.current.blend)
 
 
 def _delete(unwanted: Iterable[Path]) -> list[str]:
-    """Gives what went wrong."""
+    """Returns what went wrong."""
     faults = []
     for folder in unwanted:
         try:
@@ -42,44 +38,57 @@ def _delete(unwanted: Iterable[Path]) -> list[str]:
     return faults
 
 
+def _unused(needs: dict[Path, Need]) -> list[Unused]:
+    """Returns the bakes that are not in use, and that no .blend file in the project's folder names."""
+    spare = {folder: need for folder, need in sorted(needs.items()) if need < Need.IN_USE}
+    finished = [folder for folder in spare if (folder / manifest.NAME).exists()]
+    for file in blend_files.beside(session.current.blend, finished) if finished else ():
+        named = blend_files.named_in(file)
+        need = Need.HISTORY if blend_files.is_backup(file) else Need.IN_USE
+        spare |= {folder: max(spare[folder], need) for folder in finished if paths.key(folder) in named}
+    return [
+        Unused(folder, folders.size(folder), need is Need.HISTORY)
+        for folder, need in spare.items()
+        if need < Need.IN_USE
+    ]
+
+
 def sweep(freed: Collection[str] = ()) -> list[str]:
-    """Tidies each cache that the session has used. Gives the reasons why `freed` bakes could not go."""
+    """Tidies each cache that the session has used. Returns the reasons why `freed` bakes could not go."""
     faults = []
     for root in filter(index.exists, session.current.roots):
         try:
-            with _surveyed(root, math.inf if freed else _READING, freed) as needs:
-                faults += _delete(folder for folder, need in needs.items() if need is Need.NONE)
+            with _surveyed(root) as needs:
+                asked = _unused({folder: needs[folder] for folder in needs if paths.key(folder) in freed})
+                unsaved = {folder for folder, need in needs.items() if need is Need.NONE}
+                faults += _delete(unsaved.union(each.folder for each in asked))
         except PetrichorError as error:
             faults.append(str(error))
     return faults if freed else []
 
 
 def _roots(homes: Iterable[Path]) -> list[Path]:
+    """Returns the caches of these homes, and those that the session has used."""
     own = {home.parent for home in homes if home.parent.is_dir()}
     return sorted(own | set(filter(index.exists, session.current.roots)))
 
 
-def _unused(needs: dict[Path, Need]) -> list[Unused]:
-    found = [(folder, need) for folder, need in sorted(needs.items()) if need < Need.IN_USE]
-    return [Unused(folder, folders.size(folder), need is Need.HISTORY) for folder, need in found]
-
-
 def unused(homes: Iterable[Path]) -> list[Unused]:
-    """What Clean Cache would find in the caches of these homes, and in those that the session has used."""
+    """Returns what Clean Cache would find."""
     session.note()
     found = []
     for root in _roots(homes):
-        with _surveyed(root, math.inf) as needs:
+        with _surveyed(root) as needs:
             found += _unused(needs)
     return found
 
 
 def clean(homes: Iterable[Path], include_history: bool) -> list[Unused]:
-    """Gives what it deleted."""
+    """Returns what it deleted."""
     session.note()
     gone, faults = [], []
     for root in _roots(homes):
-        with _surveyed(root, math.inf) as needs:
+        with _surveyed(root) as needs:
             chosen = [each for each in _unused(needs) if include_history or not each.is_history]
             faults += _delete(each.folder for each in chosen)
         gone += chosen
@@ -87,6 +96,16 @@ def clean(homes: Iterable[Path], include_history: bool) -> list[Unused]:
     if faults:
         raise PetrichorError("{}", faults[0])
     return gone
+
+
+def superseded(homes: Iterable[Path]) -> list[int]:
+    """Returns the bytes of each finished bake in these homes that the open file does not show."""
+    shown, sizes = set(map(paths.key, session.named_now())), []
+    for folder in (folder for home in homes for folder in home.glob("*")):
+        with contextlib.suppress(manifest.LaterFormatError):
+            if paths.key(folder) not in {"", *shown} and (found := manifest.read(folder)):
+                sizes.append(sum(found.sizes.values()))
+    return sizes
 
 
 def free(shown: Path | None, home: Path, uid: str) -> None:
@@ -97,6 +116,9 @@ def free(shown: Path | None, home: Path, uid: str) -> None:
     if shown:
         state.freed[paths.key(shown)] = set(map(paths.key, {shown, *own}))
     state.roots.add(home.parent)
+    if home.is_dir():
+        with index.editing(home.parent):  # A cache of 0.1.0 gets its index, without which nothing is swept.
+            pass
     session.note()
     if faults := sweep(stopped):
         raise PetrichorError("{}", faults[0])

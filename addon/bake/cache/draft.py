@@ -39,7 +39,7 @@ class Draft:
         self._claim()
 
     def _claim(self) -> None:
-        session.claim(self.folder, index.Bake(self._target.object_name, self._target.effect, time.time()))
+        session.claim(self.folder, index.Unsaved(self._target.object_name, self._target.effect, time.time()))
 
     def finish(self) -> None:
         """Call once the manifest is written. Earlier work that was never saved is then superseded,
@@ -49,9 +49,9 @@ class Draft:
             disk.retry(lambda: self.checkpoint.unlink(missing_ok=True))
         beside = {paths.key(folder) for folder in self.home.glob("*") if folder != self.folder}
         with index.editing(self.home.parent) as found:
-            for key in beside & found.bakes.keys() - session.current.held.keys():
-                if found.bakes[key].is_of(self._target):
-                    found.bakes[key].unsaved_since = 0.0
+            for key in beside & found.unsaved.keys() - session.current.held.keys():
+                if found.unsaved[key].is_of(self._target):
+                    found.unsaved[key].since = 0.0
 
     def let_go(self) -> None:
         """Leaves it to be taken up later, unless it is shown. What cannot be taken up is deleted."""

@@ -1,43 +1,42 @@
-"""The file in a cache's root that tells which bakes it has, and which files and sessions use them.
+"""The file in a cache's root that lists its unsaved bakes, and what each running Blender has open.
 
-To lose it costs no bake: only those that it lists are deleted unasked, and .blend files can be read again.
+To lose it costs no bake, as only those that it lists are deleted unasked.
 """
 
 import contextlib
 import dataclasses
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ...errors import PetrichorError
 from ...text import say
 from .. import disk
-from . import locks
+from . import json_shapes, locks
 from .paths import Target
 
-FORMAT = 1
+FORMAT = 2
 NAME = ".petrichor-index.json"
 
 _LONGEST_WAIT = 20.0  # s
+_UNSAVED = {"object": str, "effect": str, "since": float}
+_CLAIM = {"host": str, "lock": str, "time": float, "autosaves": bool, "shown": [str], "undo": [str]}
 
 
 @dataclass
-class Bake:
+class Unsaved:
+    """A bake that no saved file has ever named."""
+
     object: str = ""
     effect: str = ""
-    unsaved_since: float = 0.0  # when it was begun, if its session has neither saved it nor let it go
+    since: float = 0.0  # when it was begun, or 0 once its session has let it go
 
     def is_of(self, target: Target) -> bool:
         """By name, since an effect that is added again after a crash has another uid."""
         return (self.object, self.effect) == (target.object_name, target.effect)
-
-
-@dataclass
-class BlendFile:
-    stamp: str = ""
-    missing_since: float = 0.0
 
 
 @dataclass
@@ -57,25 +56,8 @@ class Index:
     """Bakes are given by `paths.key`."""
 
     root: Path
-    bakes: dict[str, Bake] = field(default_factory=dict)
-    files: dict[str, BlendFile] = field(default_factory=dict)  # by their path from the root
-    named: dict[str, list[str]] = field(default_factory=dict)  # the bakes in a .blend file, by its stamp
+    unsaved: dict[str, Unsaved] = field(default_factory=dict)
     claims: dict[str, Claim] = field(default_factory=dict)  # by session
-
-    def file(self, path: Path) -> BlendFile:
-        """Its entry, made if need be."""
-        return self.files.setdefault(self._name(path), BlendFile())
-
-    def knows(self, path: Path) -> bool:
-        return self._name(path) in self.files
-
-    def _name(self, path: Path) -> str:
-        """A file moves with the cache only if that lies in its folder."""
-        is_inside = self.root.is_relative_to(path.parent)
-        return Path(os.path.relpath(path, self.root) if is_inside else path).as_posix()
-
-    def path(self, name: str) -> Path:
-        return Path(os.path.normpath(self.root / name))
 
 
 def exists(root: Path) -> bool:
@@ -83,20 +65,30 @@ def exists(root: Path) -> bool:
 
 
 def read(root: Path) -> Index:
-    """Empty if it is missing or damaged."""
-    try:
-        found = json.loads((root / NAME).read_text(encoding="utf-8"))
-        if found["format"] > FORMAT:
-            raise PetrichorError('The cache in "{}" is kept by a later Petrichor. Update the extension', root)
-        return Index(
-            root,
-            {key: Bake(**entry) for key, entry in found["bakes"].items()},
-            {name: BlendFile(**entry) for name, entry in found["files"].items()},
-            dict(found["named"]),
-            {session: Claim(**entry) for session, entry in found["claims"].items()},
-        )
-    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError, AttributeError):
+    """Returns an empty index if the file is missing, and leaves out any entry that is damaged."""
+    found = json_shapes.load(root / NAME)
+    if not json_shapes.fits(found, {"format": int}):
         return Index(root)
+    if found["format"] > FORMAT:
+        raise PetrichorError('The cache in "{}" is kept by a later Petrichor. Update the extension', root)
+    unsaved = _entries(found.get("unsaved"), _UNSAVED)
+    # Format 1 listed every bake, with a time on those that were still unsaved.
+    for key, old in _entries(found.get("bakes"), {"object": str, "effect": str, "unsaved_since": float}).items():
+        if since := old.pop("unsaved_since"):
+            unsaved[key] = old | {"since": since}
+    return Index(
+        root,
+        {key: Unsaved(**entry) for key, entry in unsaved.items()},
+        {session: Claim(**entry) for session, entry in _entries(found.get("claims"), _CLAIM).items()},
+    )
+
+
+def _entries(table: object, shape: Mapping[str, object]) -> dict[str, dict[str, Any]]:
+    return {
+        key: {name: entry[name] for name in shape}
+        for key, entry in (table.items() if isinstance(table, dict) else ())
+        if json_shapes.fits(entry, shape)
+    }
 
 
 @contextlib.contextmanager
@@ -110,7 +102,7 @@ def editing(root: Path) -> Iterator[Index]:
         index = read(root)
         before = _text(index)
         yield index
-        if (text := _text(index)) != before:
+        if (text := _text(index)) != before or not path.exists():
             fresh = path.with_suffix(".new")
             fresh.write_text(text, encoding="utf-8")
             disk.retry(lambda: fresh.replace(path))

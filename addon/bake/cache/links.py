@@ -77,6 +77,7 @@ def show(record: PetrichorRecord, folder: Path, blend: str) -> None:
     """Shows the record's frames, from a bake that is new to the object."""
     frames, place = record.frames, spelling(record, folder, blend)
     images.name_folder(record, place)
+    record.last_folder = str(folder)
     for entry in record.maps:
         for image in images.ensure_map(record, entry.name):
             images.show_sequence(image, f"{place}{os.sep}{paths.file_name(entry.name, frames.start, frames)}")
@@ -94,6 +95,7 @@ def repoint(record: PetrichorRecord, place: str) -> None:
 
 def _point_afresh(record: PetrichorRecord, folder: Path) -> None:
     repoint(record, spelling(record, folder, bpy.data.filepath))
+    record.last_folder = str(folder)
     for entry in record.maps:
         for image in entry.images:
             image.reload()
@@ -110,11 +112,14 @@ def after_undo() -> None:
 
 
 def after_load() -> None:
-    """Looks in the file's own cache for a bake that is not where its path says."""
+    """Looks for a bake that is not where its path says: in the file's own cache, and where it last was."""
     for record in baked():
         lost = folder_in_use(record)
         if lost and not os.path.isdir(lost):  # noqa: PTH112 (never raises)
             root = paths.home(record.cache_folder, bpy.data.filepath).parent
-            same = (folder for folder in root.glob("*/*") if paths.key(folder) == paths.key(lost) != "")
-            if found := next(same, None):
+            places = *root.glob("*/*"), Path(record.last_folder)
+            same = (folder for folder in places if paths.key(folder) == paths.key(lost) != "")
+            if found := next(filter(os.path.isdir, same), None):
                 _point_afresh(record, found)
+        elif lost and record.last_folder != str(lost):
+            record.last_folder = str(lost)

@@ -4,15 +4,17 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from ...errors import PetrichorError
-from . import paths
+from . import json_shapes, paths
 
 FORMAT = 2
 NAME = "manifest.json"
+RUN = {"origin": {"inputs": dict, "frames": (int, int)}, "steps": int, "trace": int, "done": int}
+
+_CORNER = float, float, float
 
 
 class LaterFormatError(PetrichorError):
@@ -29,16 +31,27 @@ class Manifest:
 
 
 def read(folder: Path) -> Manifest | None:
-    """None if it is missing or damaged. A file's name that leads out of the folder is left out."""
+    """Returns None if it is missing or damaged. A file's name that leads out of the folder is left out."""
     try:
-        found = json.loads((folder / NAME).read_text(encoding="utf-8"))
-        if found["format"] > FORMAT:
-            raise LaterFormatError(folder)
-        pairs = zip_longest(found["files"], found["bytes"])
-        sizes = {name: size for name, size in pairs if re.fullmatch(r"\w+\.exr", name or "")}
-        return Manifest(sizes, list(found["maps"]), dict(found["inputs"]), dict(found.get("run", {})))
-    except (OSError, ValueError, KeyError, TypeError):
+        found = json_shapes.load(folder / NAME)
+    except OSError:
         return None
+    if json_shapes.fits(found, {"format": int}) and found["format"] > FORMAT:
+        raise LaterFormatError(folder)
+    if not json_shapes.fits(found, {"format": int, "files": [str], "bytes": [int], "maps": [str]}):
+        return None
+    pairs = zip(found["files"], found["bytes"], strict=False)
+    sizes = {name: size for name, size in pairs if re.fullmatch(r"\w{1,200}\.exr", name)}
+    inputs, run = found.get("inputs"), found.get("run")
+    return Manifest(
+        sizes, found["maps"], inputs if _can_compare(inputs) else {}, run if json_shapes.fits(run, RUN) else {}
+    )
+
+
+def _can_compare(inputs: object) -> bool:
+    if not isinstance(inputs, dict) or not json_shapes.fits(inputs.get("digest", 1), int):
+        return False
+    return inputs.get("visited") is None or json_shapes.fits(inputs["visited"], (_CORNER, _CORNER))
 
 
 def write(folder: Path, frames: range, facts: Mapping[str, object]) -> None:

@@ -10,7 +10,7 @@ import bpy
 
 from ...errors import PetrichorError
 from .. import checkpoint
-from . import folders, index, manifest, paths, session
+from . import folders, index, json_shapes, manifest, paths, session
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def leftovers(target: paths.Target) -> Iterator[Leftover]:
                 yield Leftover(folder, found.run, True)
     for folder in stopped(target.home, target.uid):
         facts = checkpoint.facts_of(folder / folders.CHECKPOINT)
-        if facts and not manifest.damaged(folder, facts["files"]):
+        if json_shapes.fits(facts, manifest.RUN | {"files": {str: int}}) and not manifest.damaged(folder, facts["files"]):
             yield Leftover(folder, facts, False)
 
 
@@ -45,11 +45,11 @@ def _unsaved(target: paths.Target) -> Iterator[Path]:
         homes += [other / home.relative_to(temporary) for other in temporary.parent.glob("blender_*")]
     for each in dict.fromkeys(homes):
         try:
-            bakes = index.read(each.parent).bakes
+            bakes = index.read(each.parent).unsaved
         except (OSError, PetrichorError):
             continue
         for folder in each.glob("*"):
             entry = bakes.get(paths.key(folder))
-            is_lost = entry and entry.unsaved_since and paths.key(folder) not in session.current.held
+            is_lost = entry and entry.since and paths.key(folder) not in session.current.held
             if entry and is_lost and (entry.is_of(target) or paths.uid_of(folder) == target.uid):
                 yield folder

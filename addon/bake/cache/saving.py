@@ -1,4 +1,4 @@
-"""Gives each saved file bakes of its own, and tells the caches what saved and opened files name."""
+"""Gives each saved file bakes of its own, and tells the caches which bakes a file has named."""
 
 import contextlib
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ class _Move:
     old_path: str  # as the file spelt it
     old: Path
     new: Path
+    is_fresh: bool  # whether this save made the copy
 
 
 @dataclass
@@ -43,12 +44,15 @@ def before_save(target: str) -> list[str]:
         if not folder or not _must_move(folder, home, target):
             continue
         try:
-            _state.moves.append(_Move(record, links.path_in_use(record), folder, _copy(folder, home)))
+            _state.moves.append(_Move(record, links.path_in_use(record), folder, *_copy(folder, home)))
         except PetrichorError as error:
             faults.append(say('The bake of "{}" stays in "{}". {}', owner(record).name, folder, error))
     for move in _state.moves:
         # Blender rebases relative paths from the old file to the new.
         links.repoint(move.record, links.spelling(move.record, move.new, bpy.data.filepath or target))
+        move.record.last_folder = str(move.new)
+    # It is done before the file is written, so that a crash in between costs no bake.
+    session.mark_saved(session.stored_now(bpy.data.filepath or target))
     return faults
 
 
@@ -60,14 +64,16 @@ def _must_move(folder: Path, home: Path, target: str) -> bool:
     return is_bake and folder.parent != home and (is_temporary or not is_packed)
 
 
-def _copy(folder: Path, home: Path) -> Path:
+def _copy(folder: Path, home: Path) -> tuple[Path, bool]:
+    """Returns the copy, and whether it is new."""
     manifest.read(folder)
     with disk.reporting(home):
         new = paths.copy_of(folder, home, (folder / manifest.NAME).read_bytes())
         home.mkdir(parents=True, exist_ok=True)
-        session.claim(new)
+        is_fresh = not new.exists()
+        session.claim(new, index.Unsaved())
         folders.copy(folder, new)
-    return new
+    return new, is_fresh
 
 
 def after_save(target: str, is_written: bool) -> list[str]:
@@ -77,13 +83,15 @@ def after_save(target: str, is_written: bool) -> list[str]:
     moves, _state.moves = _state.moves, []
     is_open = is_written and bpy.data.filepath == target
     faults = _settle_paths(moves, target) if is_open else []
-    if is_written:
-        _note_file(Path(target), session.stored_now(bpy.data.filepath or target))
     for move in moves:
         if is_open:
             session.current.move(move.old, move.new)
         else:  # After Save Copy, or a failure, the open file goes back to its own bakes.
             links.repoint(move.record, move.old_path)
+            move.record.last_folder = str(move.old)
+        if move.is_fresh and not is_written:
+            with contextlib.suppress(OSError):
+                folders.delete(move.new)
     session.note()
     state, freed = session.current, set[str]()
     if is_open:
@@ -118,37 +126,17 @@ def _settle_paths(moves: list[_Move], target: str) -> list[str]:
     return []
 
 
-def _note_file(file: Path, named: set[Path], stamp: str = "") -> None:
-    """Enters the file in the caches that it uses or has used. With a `stamp`, it has only been opened."""
-    state, file = session.current, file.resolve()
-    homes = links.homes(str(file))
-    # Only these are known to have had no other file before the index had them.
-    own = {folder for folder in (*named, *state.folders()) if folder.parent in homes and folder.exists()}
-    state.roots.update(map(paths.root_of, named), (home.parent for home in homes))
-    keys = set(map(paths.key, named))
-    for root in state.roots:
-        own_keys = {paths.key(folder) for folder in own if paths.root_of(folder) == root}
-        # Merely to open a file starts no index.
-        editing = index.editing(root) if own_keys and not stamp else session.editing_if_possible(root)
-        with contextlib.suppress(PetrichorError, OSError), editing as found:
-            found.bakes = {key: index.Bake() for key in own_keys} | found.bakes
-            if root in map(paths.root_of, named) or own_keys or found.knows(file):
-                now = found.file(file).stamp = stamp or blend_files.stamp(file)
-                found.named[now] = sorted(keys.union(found.named.get(now, ())))
-
-
 def before_load(file: str) -> None:
-    _state.stamp = blend_files.stamp(Path(file)) if Path(file).is_file() else ""
+    _state.stamp = blend_files.stamp(Path(file))
 
 
 def after_load() -> None:
     earlier = set(session.current.roots)
     session.close()
-    session.current.roots = set()
+    session.current.roots = {home.parent for home in links.homes(bpy.data.filepath)}
     links.after_load()
+    session.mark_saved(session.named_now())  # It may be an autosave, which no handler saw being written.
     session.note()
-    if bpy.data.filepath and _state.stamp:
-        _note_file(Path(bpy.data.filepath), session.stored_now(bpy.data.filepath), _state.stamp)
     in_use = set(session.current.roots)
     session.current.roots |= earlier
     cleaning.sweep()
@@ -156,11 +144,18 @@ def after_load() -> None:
 
 
 def is_behind() -> bool:
-    """Whether another process has saved the open file since this one read it."""
-    return _state.stamp != blend_files.stamp(Path(bpy.data.filepath))
+    """Tells whether the open file has been saved by another process, or while the extension was off."""
+    return _state.stamp != blend_files.stamp(session.current.blend)
+
+
+def catch_up() -> None:
+    """While the extension was off, any bake that the session holds may have been saved."""
+    session.mark_saved(session.current.folders())
 
 
 def at_exit() -> None:
+    if is_behind():
+        catch_up()
     session.close()
     cleaning.sweep()
     session.end()

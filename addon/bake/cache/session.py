@@ -133,23 +133,25 @@ def mark_settled(keys: Collection[str]) -> None:
     """Bake will no longer offer these as work that was lost."""
     for root in {paths.root_of(current.held[key].folder) for key in keys if key in current.held}:
         with editing_if_possible(root) as found:
-            for key in found.bakes.keys() & set(keys):
-                found.bakes[key].unsaved_since = 0.0
+            for key in found.unsaved.keys() & set(keys):
+                found.unsaved[key].since = 0.0
 
 
-def claim(folder: Path, draft: index.Bake | None = None) -> None:
-    """Makes the folder if need be, and keeps other processes from deleting it.
+def mark_saved(bakes: Collection[Path]) -> None:
+    """From now on only Free Bake and Clean Cache delete these."""
+    for root in set(map(paths.root_of, bakes)):
+        with editing_if_possible(root) as found:
+            for folder in bakes:
+                found.unsaved.pop(paths.key(folder), None)
 
-    A `draft` is in the open file's own home, so the file and its earlier bakes there are entered too.
-    """
+
+def claim(folder: Path, entry: index.Unsaved) -> None:
+    """Keeps other processes from deleting the folder. If it has to be made, it is listed as unsaved."""
     with index.editing(paths.root_of(folder)) as found:
-        folder.mkdir(parents=True, exist_ok=True)
+        if not folder.exists():
+            folder.mkdir(parents=True)
+            found.unsaved[paths.key(folder)] = entry
         current.hold(folder)
-        found.bakes.setdefault(paths.key(folder), draft or index.Bake())
-        if draft and current.blend.is_file():
-            found.file(current.blend)
-            earlier = (key for key, held in current.held.items() if held.folder.parent == folder.parent)
-            found.bakes = {key: index.Bake() for key in earlier} | found.bakes
         write_claim(found)
 
 

@@ -19,7 +19,7 @@ def _size(bakes: list[cleaning.Unused]) -> str:
 class PETRICHOR_OT_clean_cache(Operator):
     bl_idname = "petrichor.clean_cache"
     bl_label = "Clean Cache"
-    bl_description = "Show the bakes that no .blend file or undo step uses, and delete them"
+    bl_description = "Show the bakes that no .blend file in this folder uses, and delete them"
     bl_options = set()
 
     history = BoolProperty(
@@ -57,6 +57,9 @@ class PETRICHOR_OT_clean_cache(Operator):
         if history := [each for each in self._found if each.is_history]:
             text = say("Also those kept for Undo and backups: {}, of {}", len(history), _size(history))
             self.layout.prop(self, "history", text=text)
+        column = self.layout.column(align=True)
+        column.label(text=say("Copies of a .blend file elsewhere may still need these"), icon="ERROR", translate=False)
+        column.label(text=say("Think of backups, version control and other people's folders"), icon="BLANK1", translate=False)
 
     def run(self, context: bpy.types.Context) -> str:
         gone = cleaning.clean(links.homes(bpy.data.filepath), self.history)

@@ -1,4 +1,4 @@
-"""The cache stays small with no chore, keeps what is in doubt, and gives back work that was never saved."""
+"""What was saved stays until the artist deletes it. What never was goes by itself, or is given back."""
 
 import contextlib
 import json
@@ -12,7 +12,7 @@ import effects
 import studio
 import takes
 from bl_ext.user_default.petrichor.addon.bake import batch, runner
-from bl_ext.user_default.petrichor.addon.bake.cache import blend_files, index, paths, usage
+from bl_ext.user_default.petrichor.addon.bake.cache import blend_files, cleaning, index, links, paths, usage
 from bl_ext.user_default.petrichor.addon.ui import cli
 from takes import bake, free, on_disk, ops, push, reopen, save, shown
 
@@ -32,25 +32,30 @@ def count(shot):
 def wait_a_month(shot):
     """Moves the times in the index back."""
     with index.editing(shot.parent / "petrichor_cache") as found:
-        for entry in found.files.values():
-            entry.missing_since -= usage.GRACE * bool(entry.missing_since)
-        for entry in found.bakes.values():
-            entry.unsaved_since -= usage.GRACE * bool(entry.unsaved_since)
+        for entry in found.unsaved.values():
+            entry.since -= usage.GRACE * bool(entry.since)
 
 
-def test_only_the_saved_bake_and_the_one_before_stay(shot):
+def test_every_saved_bake_stays_until_clean_cache(shot):
     first = takes.ground().petrichor.effects[-1].uid
-    for take in range(1, 4):
-        bake(take), save()
+    for take in range(1, 3):
+        bake(6), bake(take), save()
         ops.remove(), takes.add()
         bake(take + 3), save()
-        assert count(shot) == 2
-    assert not list(Path(bpy.app.tempdir).rglob(f"*{first}*"))
+    wait_a_month(shot), reopen(shot), save()
+    assert count(shot) == 5 and not list(Path(bpy.app.tempdir).rglob(f"*{first}*"))
+    older = on_disk(shot.parent) - {studio.folder_of(takes.ground())}
+    assert sorted(cleaning.superseded(links.homes(str(shot)))) == sorted(
+        sum(path.stat().st_size for path in folder.glob("*.exr")) for folder in older
+    )
+    ops.clean_cache()
+    assert count(shot) == 1 and shown() == 5 and cleaning.superseded(links.homes(str(shot))) == []
 
 
-def test_bakes_that_undo_needs_go_when_the_file_is_closed(shot):
+def test_unsaved_bakes_that_undo_needs_go_when_the_file_is_closed(shot):
     for take in range(1, 5):
-        push(), bake(take), save()
+        push(), bake(take)
+    save()
     assert count(shot) == 5
     takes.close()
     assert count(shot) == 2
@@ -96,25 +101,22 @@ def test_a_free_bake_that_was_undone_frees_nothing(shot):
 
 def test_a_copy_of_a_freed_file_holds_no_bake_by_stale_bytes(shot):
     bpy.ops.wm.save_mainfile(compress=False)
-    assert blend_files.named_in(shot) == [paths.key(studio.folder_of(takes.ground()))]
+    assert blend_files.named_in(shot) == {paths.key(studio.folder_of(takes.ground()))}
     free(), save()
-    assert blend_files.named_in(shot) == []
+    assert blend_files.named_in(shot) == set()
 
 
-@pytest.mark.parametrize("ending", ["returned", "cleaned", "forgotten"])
-def test_the_bake_of_a_file_that_has_gone_waits_a_month(shot, tmp_path, ending):
+@pytest.mark.parametrize("ending", ["returned", "cleaned"])
+def test_the_bake_of_a_file_that_has_gone_waits_for_clean_cache(shot, tmp_path, ending):
     bake(1)
     other = save(shot.with_name("v002.blend"))
     away = shot.rename(tmp_path / "in the bin")
-    save(), reopen(other)
+    save(), wait_a_month(shot), reopen(other)
     if ending == "returned":
         assert reopen(away.rename(shot)) == 0
         return
     assert count(shot) == 2
-    if ending == "cleaned":
-        ops.clean_cache()
-    else:
-        wait_a_month(shot), save()
+    ops.clean_cache()
     assert count(shot) == 1 and shown() == 1
 
 
@@ -146,7 +148,7 @@ def test_clean_lists_what_is_unused_and_then_deletes_that_alone(shot, capsys):
         return capsys.readouterr().out
 
     before = bake(1)
-    save()
+    save(), ops.clean_cache(history=True)
     saved = bake(2)
     save()
     unsaved = bake(3)
@@ -154,7 +156,8 @@ def test_clean_lists_what_is_unused_and_then_deletes_that_alone(shot, capsys):
     theirs = saved.with_name("renders-20261230")
     theirs.mkdir()
     (theirs / "frame_0001.exr").write_text("mine")
-    assert clean("--dry-run").split() == ["1", "MB", *f"{unsaved} Unused bakes: 1, of 1 MB".split()]
+    warning = "Copies of a .blend file elsewhere may still need these"
+    assert clean("--dry-run").split() == f"1 MB {unsaved} {warning} Unused bakes: 1, of 1 MB".split()
     assert unsaved.exists() and "deleted: 1" in clean()
     assert on_disk(shot.parent) == {before, saved, theirs}
     assert "deleted: 1" in clean("--history") and on_disk(shot.parent) == {saved, theirs}
@@ -248,7 +251,7 @@ def test_work_that_is_never_saved_does_not_pile_up(shot):
 
 def test_an_index_of_a_later_format_is_refused_and_left_alone(shot):
     path = shot.parent / "petrichor_cache" / index.NAME
-    path.write_text(text := json.dumps({"format": 2}))
+    path.write_text(text := json.dumps({"format": index.FORMAT + 1}))
     for operator in (ops.bake, ops.clean_cache):
         with pytest.raises(RuntimeError, match="later Petrichor"):
             operator()
