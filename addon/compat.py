@@ -3,30 +3,37 @@
 The GPU probe runs this file alone in a child process, so it imports nothing of the add-on.
 """
 
-import contextlib
-import ctypes
 import importlib
 import sys
 import typing
-from collections.abc import Iterator
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 import bpy
 
 V5 = bpy.app.version >= (5, 0, 0)
+HAS_COMPOSITOR_STACK = bpy.app.version >= (5, 3, 0)
 IS_WHEEL = not bpy.app.binary_path
 # In 5.3.1 on OpenGL, giving a shader a texture also writes the texture's slot over its first integer.
 TEXTURES_SPOIL_INTEGERS = bpy.app.version >= (5, 3, 0)
 
 
-def start_headless_gpu(gpu: ModuleType) -> None:
+def _render(scene: bpy.types.Scene) -> None:
+    bpy.ops.render.render(scene=scene.name)
+
+
+def start_headless_gpu(gpu: ModuleType, render: Callable[[bpy.types.Scene], None] = _render) -> None:
     """Gives the `gpu` module a context in background mode. Blender crashes if there is no driver."""
     if hasattr(gpu, "init"):
         gpu.init()
-        return
+    else:
+        take_context_from_an_engine(render)
 
-    # Before 5.2, only a render engine can ask for a context. It outlives the render.
+
+def take_context_from_an_engine(render: Callable[[bpy.types.Scene], None]) -> None:
+    """Before 5.2, only a render engine can ask for a context. It outlives the render."""
+
     class Starter(bpy.types.RenderEngine):
         bl_idname = "PETRICHOR_STARTER"
         bl_label = "Petrichor"
@@ -35,7 +42,6 @@ def start_headless_gpu(gpu: ModuleType) -> None:
         def render(self, depsgraph: bpy.types.Depsgraph) -> None:  # type: ignore[override]
             pass
 
-    images = set(bpy.data.images)
     bpy.utils.register_class(Starter)
     scene = bpy.data.scenes.new("Petrichor")
     camera = bpy.data.cameras.new("Petrichor")
@@ -43,9 +49,9 @@ def start_headless_gpu(gpu: ModuleType) -> None:
     try:
         scene.render.engine = Starter.bl_idname  # type: ignore[assignment]
         scene.render.resolution_x = scene.render.resolution_y = 4
-        bpy.ops.render.render(scene=scene.name)
+        render(scene)
     finally:
-        bpy.data.batch_remove([scene.camera, camera, scene, *set(bpy.data.images) - images])
+        bpy.data.batch_remove([scene.camera, camera, scene])
         bpy.utils.unregister_class(Starter)
 
 
@@ -117,58 +123,67 @@ DISPLACE_IN_PIXELS: dict[str, Any] = (
 )
 
 
-def compositor_of(scene: bpy.types.Scene) -> bpy.types.NodeTree | None:
-    """The scene's compositing tree, or None."""
-    return scene.compositing_node_group if V5 else getattr(scene, "node_tree", None)
+def compositors_of(scene: bpy.types.Scene, only_rendered: bool = False) -> list[bpy.types.NodeTree]:
+    """Returns the scene's compositing trees, in the order that they run. Before 5.3 it has one at most."""
+    untyped: Any = scene
+    if HAS_COMPOSITOR_STACK:
+        entries = (each for each in untyped.compositor_effects if each.enable_for_render or not only_rendered)
+        return [each.node_group for each in entries if each.node_group]
+    return list(filter(None, [scene.compositing_node_group if V5 else untyped.node_tree]))
 
 
 def compositor_is_on(scene: bpy.types.Scene) -> bool:
     return V5 or scene.use_nodes
 
 
-def start_compositor(scene: bpy.types.Scene) -> bpy.types.NodeTree:
-    """The scene's compositing tree, in use. An empty or new one is made to pass the render through."""
-    if not V5:
+def start_compositor(scene: bpy.types.Scene, name: str = "Compositor") -> bpy.types.NodeTree:
+    """Returns the tree that runs last, in use. A stack gets a new entry. An empty tree passes the picture on."""
+    untyped: Any = scene
+    if HAS_COMPOSITOR_STACK:
+        entry = untyped.compositor_effects.new(name)
+        entry.node_group = bpy.data.node_groups.new(name, "CompositorNodeTree")
+        entry.node_group.interface.new_socket("Image", in_out="INPUT", socket_type="NodeSocketColor")
+    elif not V5:
         scene.use_nodes = True
     elif not scene.compositing_node_group:
         scene.compositing_node_group = bpy.data.node_groups.new("Compositor", "CompositorNodeTree")
-    tree = compositor_of(scene)
+    tree = compositors_of(scene)[-1]
     if not tree.nodes:
         if V5 and not any(getattr(item, "in_out", "") == "OUTPUT" for item in tree.interface.items_tree):
             tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")  # type: ignore[arg-type]
-        layers = tree.nodes.new("CompositorNodeRLayers")
+        source = tree.nodes.new("NodeGroupInput" if HAS_COMPOSITOR_STACK else "CompositorNodeRLayers")
         output = tree.nodes.new("NodeGroupOutput" if V5 else "CompositorNodeComposite")
-        layers.scene, layers.location.x, output.location.x = scene, -400, 300  # type: ignore[attr-defined]
-        tree.links.new(layers.outputs[0], output.inputs[0])
+        source.location.x, output.location.x = -400, 300
+        if isinstance(source, bpy.types.CompositorNodeRLayers):
+            source.scene = scene
+        tree.links.new(source.outputs[0], output.inputs[0])
     return tree
 
 
-def stop_compositor(scene: bpy.types.Scene) -> None:
-    if not V5:
+def stop_compositor(scene: bpy.types.Scene, tree: bpy.types.NodeTree) -> None:
+    untyped: Any = scene
+    if HAS_COMPOSITOR_STACK:
+        for entry in [each for each in untyped.compositor_effects if each.node_group == tree]:
+            entry.node_group = None
+            untyped.compositor_effects.remove(entry)
+    elif V5:
+        scene.compositing_node_group = None
+    else:
         scene.use_nodes = False
-        return
-    tree, scene.compositing_node_group = scene.compositing_node_group, None
-    if not tree.users:
+    if V5 and not tree.users:
         bpy.data.node_groups.remove(tree)
+
+
+def working_space() -> str:
+    """Returns the name of the file's colour space, or nothing if that is linear Rec. 709."""
+    untyped: Any = bpy.data
+    return str(untyped.colorspace.working_space).replace("Linear Rec.709", "") if V5 else ""
 
 
 def drop_copied_settings(obj: bpy.types.Object) -> None:
     """Blender 5 leaves a copy of a 4.5 file's settings as a custom property, which holds on to our images."""
     if V5 and obj.is_editable and obj.is_property_set("petrichor") and obj.get("petrichor") is not None:
         del obj["petrichor"]
-
-
-@contextlib.contextmanager
-def temp_data() -> Iterator[bpy.types.BlendData]:
-    """Use it for `bpy.data.temp_data`, which corrupts Python's heap in 4.5.18 and 5.2.3.
-
-    There, Blender gives out the data without counting a reference, and so frees it twice. The missing
-    one is added here. Where Blender is mended, that keeps about 100 bytes.
-    """
-    data: bpy.types.BlendData
-    with bpy.data.temp_data() as data:
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(data))
-        yield data
 
 
 def zstd() -> ModuleType:

@@ -66,11 +66,16 @@ def bake(
         gpu_context.ensure()  # The workers start meanwhile.
         jobs = {each.key: stack.enter_context(_job(context, each, frames, writer)) for each in effects}
         turns = [[jobs[each.key] for each in turn] for turn in estimates.in_turns(effects)]
-        physics.free(context)
+        locks = stack.enter_context(contextlib.ExitStack())
         baked_physics: list[str] = []
         objects = [effect.object for effect in effects]
         try:
             for turn in turns:
+                locks.close()
+                for job in turn:
+                    locks.enter_context(draft.locked(job.draft.target))
+                if turn is turns[0]:
+                    physics.free(context)
                 # The timeline goes back first, or the last bake's dense mesh would be built once more.
                 with (
                     render_depsgraph.opened(context, effects) as reader,

@@ -9,9 +9,12 @@ from ..blender.effect import Spec
 from ..blender.kinds import Simulated
 from ..errors import PetrichorError
 from ..gpu import context as gpu_context
+from ..gpu import memory as gpu_memory
 from ..text import say
 from . import disk as disk_errors
 from .cache import folders, links
+
+MAX_IN_TURN = 100  # Each holds a lock file open, and macOS lets a process have 256 open files.
 
 
 def figure(count: float) -> str:
@@ -62,9 +65,9 @@ def memory(effect: Simulated) -> float:
 
 def in_turns(effects: Sequence[Simulated]) -> list[list[Simulated]]:
     """Groups whose memory, added up, fits the GPU. One too big even alone comes first, to be refused."""
-    limit, turns = gpu_context.memory_limit()[0], list[list[Simulated]]()
+    limit, turns = gpu_memory.limit()[0], list[list[Simulated]]()
     for effect in sorted(effects, key=memory, reverse=True):
-        fitting = (turn for turn in turns if sum(map(memory, [*turn, effect])) <= limit)
+        fitting = (turn for turn in turns if len(turn) < MAX_IN_TURN and sum(map(memory, [*turn, effect])) <= limit)
         if turn := next(fitting, None):
             turn.append(effect)
         else:
@@ -73,7 +76,7 @@ def in_turns(effects: Sequence[Simulated]) -> list[list[Simulated]]:
 
 
 def check_memory(spec: Spec, size: tuple[int, int]) -> None:
-    wanted, (limit, holder) = size[0] * size[1] * spec.memory_bytes, gpu_context.memory_limit()
+    wanted, (limit, holder) = size[0] * size[1] * spec.memory_bytes, gpu_memory.limit()
     if wanted > limit:
         raise PetrichorError(
             "A map of {} by {} texels needs about {} of GPU memory, and {} is {}. Lower the resolution",

@@ -6,6 +6,7 @@ Until a worker has started, and where there is little to write, files are writte
 import errno
 import json
 import shutil
+import weakref
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from .workers import SharedArray, Worker
 
 WORTH_WORKERS = 2e7  # texels in all, which take one core about half a second
 _MAX_PENDING = 9  # files that are held in memory
+_MAX_SHARED = 24  # buffers that maps may keep. Each holds up to two open files, of which macOS allows 256.
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,16 @@ class Ticket:
     path: Path
     worker: Worker | None = None
     number: int = 0  # among the worker's tasks, from 1
-    buffer: Buffer | None = None  # which must last until then
 
     @property
     def is_done(self) -> bool:
         return not self.worker or self.worker.done >= self.number
+
+
+def _shared_copy(values: Array) -> SharedArray:
+    shared = SharedArray(values.shape, values.dtype)
+    shared.values[:] = values
+    return shared
 
 
 class Writer:
@@ -48,24 +55,27 @@ class Writer:
         """`texels` is about how many will be written."""
         self._oiio = exr.library()
         self._workers = workers.take() if texels >= WORTH_WORKERS else []
-        self._pending: deque[Ticket] = deque()
+        self._pending: deque[tuple[Ticket, SharedArray | None]] = deque()  # each with the pixels that it needs
+        self._shared: weakref.WeakSet[SharedArray] = weakref.WeakSet()
 
     def ready(self) -> list[Worker]:
         return [worker for worker in self._workers if worker.done >= 0]
 
     def buffer(self, shape: tuple[int, ...], dtype: DTypeLike) -> Buffer:
-        if not self._workers:
+        if not self._workers or len(self._shared) >= _MAX_SHARED:
             return Buffer(np.empty(shape, dtype))
         shared = SharedArray(shape, dtype)
+        self._shared.add(shared)
         return Buffer(shared.values, shared)
 
     def write(self, path: Path, buffer: Buffer, kind: str) -> Ticket:
         """The buffer must be left alone until the ticket is done."""
-        while sum(bool(ticket.buffer) for ticket in self._pending) > _MAX_PENDING:
+        while sum(bool(pixels) for _, pixels in self._pending) > _MAX_PENDING:
             self.wait(len(self._pending) - 1)
         worker = min(self.ready(), key=lambda each: each.sent - each.done, default=None)
-        if worker and buffer.shared:
-            return self._send(worker, path, {"kind": kind, "pixels": buffer.shared.address}, buffer)
+        if worker:
+            shared = buffer.shared or _shared_copy(buffer.values)
+            return self._send(worker, path, {"kind": kind, "pixels": shared.address}, shared)
         with exr.refusing_overflow():
             image_files.write(self._oiio, path, buffer.values, kind)
         return Ticket(path)
@@ -78,15 +88,15 @@ class Writer:
             shutil.copyfile(source.path, path)
 
     def _send(
-        self, worker: Worker, path: Path, task: dict[str, object], buffer: Buffer | None = None
+        self, worker: Worker, path: Path, task: dict[str, object], pixels: SharedArray | None = None
     ) -> Ticket:
         worker.send(task | {"path": str(path)})
-        self._pending.append(Ticket(path, worker, worker.sent, buffer))
-        return self._pending[-1]
+        self._pending.append((Ticket(path, worker, worker.sent), pixels))
+        return self._pending[-1][0]
 
     def wait(self, leaving: int = 0) -> None:
         while len(self._pending) > leaving:
-            ticket = self._pending[0]
+            ticket = self._pending[0][0]
             assert ticket.worker
             answer = ticket.worker.answer()
             self._pending.popleft()
@@ -98,7 +108,7 @@ class Writer:
 
     def close(self) -> None:
         """No more files appear after this."""
-        busy = {ticket.worker for ticket in self._pending if ticket.worker}
+        busy = {ticket.worker for ticket, _ in self._pending if ticket.worker}
         for worker in busy:
             worker.stop()
         workers.give_back([worker for worker in self._workers if worker not in busy])

@@ -10,12 +10,10 @@ from typing import Any
 import bpy
 import gpu
 
-from .. import compat
+from .. import compat, hidden_render
 from ..errors import PetrichorError
 from ..text import say
 from . import field, probe, program, recycling
-
-MAX_MEMORY = 12e9  # bytes
 
 _TRIAL_SECONDS = 120  # Blender itself may have to load from a slow network drive.
 _ALIVE = "petrichor-gpu-ok"
@@ -27,14 +25,30 @@ os._exit(0)
 """
 
 
-@functools.cache
 def ensure() -> None:
-    """Starts the GPU once, or raises PetrichorError on a machine that has no usable driver."""
+    """Call before work on the GPU. Raises PetrichorError on a machine that has no usable driver."""
+    _start()
+    # Without a window, any render that holds a Grease Pencil object takes the context away.
+    if bpy.app.background and not _has_context():
+        compat.take_context_from_an_engine(hidden_render.render)
+
+
+@functools.cache
+def _start() -> None:
     if bpy.app.background:
         _starts_in_a_child()
-        compat.start_headless_gpu(gpu)
+        compat.start_headless_gpu(gpu, hidden_render.render)
     field.read_listeners.append(recycling.note_read)
+    field.upload_listeners.append(recycling.note_upload)
     program.textures_spoil_integers = compat.TEXTURES_SPOIL_INTEGERS
+
+
+def _has_context() -> bool:
+    try:
+        gpu.types.GPUTexture((1, 1))
+    except RuntimeError:
+        return False
+    return True
 
 
 def _starts_in_a_child() -> None:
@@ -85,23 +99,13 @@ def _backend() -> str:
 
 
 def is_software() -> bool:
-    ensure()
+    _start()
     return gpu.platform.device_type_get() == "SOFTWARE"
 
 
 def is_known_software() -> bool:
     """For a panel, which must not start the GPU."""
-    return bool(ensure.cache_info().currsize) and is_software()
-
-
-def memory_limit() -> tuple[float, str]:
-    """In bytes, and what sets it. Blender does not tell how much memory a card has."""
-    limits = [(MAX_MEMORY, say("the limit"))]
-    if is_software() and sys.platform == "linux":
-        limits.append(
-            (os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), say("this machine's memory"))
-        )
-    return min(limits)
+    return bool(_start.cache_info().currsize) and is_software()
 
 
 def describe() -> str:

@@ -17,10 +17,15 @@ Format = Literal["R32F", "RG32F", "RGBA32F", "RGBA8", "DEPTH_COMPONENT32F"]
 _FORMATS: dict[int, Format] = {1: "R32F", 2: "RG32F", 4: "RGBA32F"}
 
 read_listeners: list[Callable[[int], None]] = []  # Each is called with the size of every read-back.
+upload_listeners: list[Callable[[int], None]] = []  # Each is called with the size of every upload.
 
 
 def _texture(size: Size, texel_format: Format, values: Array | None = None) -> gpu.types.GPUTexture:
-    options: dict[str, Any] = {} if values is None else {"data": _buffer(values)}
+    options: dict[str, Any] = {}
+    if values is not None:
+        options["data"] = _buffer(values)
+        for listener in upload_listeners:
+            listener(values.nbytes)
     try:
         return gpu.types.GPUTexture(size, format=texel_format, **options)
     except RuntimeError as error:

@@ -1,7 +1,7 @@
-"""Makes Metal reuse the buffers of read-backs, which it otherwise keeps until a window is redrawn.
+"""Makes Metal reuse the buffers of transfers, which it otherwise keeps until a window is redrawn.
 
-Blender's Metal backend takes a buffer for each read-back, and then puts it on a list. Only a *render step*
-closes that list, if it holds more than 120 buffers, and only a later step hands them back. A script's bake
+Blender's Metal backend takes a buffer for each read-back and upload, and then puts it on a list. Only a
+*render step* closes that list, if it holds over 120 buffers, and only a later step hands them back. A bake
 redraws nothing, and a render engine written in Python takes no step. Drawing a Solid view off screen does,
 and unlike a render it calls no render handler and changes no frame.
 """
@@ -13,15 +13,20 @@ import bpy
 import gpu
 from mathutils import Matrix
 
-from .. import compat
-
 BACKENDS = {"METAL"}
-MAX_BYTES = 256e6  # that are read back before their buffers are recycled
+MAX_BYTES = 256e6  # that are read back or uploaded before their buffers are recycled
 
 _FULL_LIST = 121
 _SIDE = 4
+_IS_OURS = "petrichor_recycler"  # on the empty scene
 
 _held = 0
+
+
+def note_upload(size: int) -> None:
+    """An upload may come while a framebuffer is bound, so its buffer waits for the next read-back."""
+    global _held
+    _held += size
 
 
 def note_read(size: int) -> None:
@@ -35,12 +40,13 @@ def note_read(size: int) -> None:
 
 
 def recycle() -> bool:
-    """Leaves the file and its depsgraphs alone. False if the file has no 3D Viewport to draw with."""
+    """Leaves the file's depsgraphs alone. Returns False if the file has no 3D Viewport to draw with."""
     found = list(_views())
     if not found:
         return False
     view, region = max(found, key=lambda each: each[0].shading.type == "SOLID")
-    with _empty_scene() as scene, _solid(view):
+    scene = _empty_scene()
+    with _solid(view):
         for reads in (_FULL_LIST, 1):  # The second read waits until the GPU has let go of the closed list.
             canvas = gpu.types.GPUOffScreen(_SIDE, _SIDE)
             try:
@@ -60,18 +66,22 @@ def _views() -> Iterator[tuple[bpy.types.SpaceView3D, bpy.types.Region]]:
             yield from ((view, region) for region in area.regions if region.type == "WINDOW")
 
 
-@contextlib.contextmanager
-def _empty_scene() -> Iterator[bpy.types.Scene]:
-    """Evaluated, unknown to handlers, and outside the file, where removing it would rebuild depsgraphs."""
-    events = "depsgraph_update_pre", "depsgraph_update_post"
-    with compat.temp_data() as data:
-        with contextlib.ExitStack() as undo:
-            for listed in (getattr(bpy.app.handlers, event) for event in events):
-                undo.callback(listed.extend, listed[:])
-                listed.clear()
-            scene: bpy.types.Scene = data.scenes.new("Petrichor")
-            scene.view_layers[0].update()
-        yield scene
+def _empty_scenes() -> list[bpy.types.Scene]:
+    return [scene for scene in bpy.data.scenes if scene.get(_IS_OURS) and scene.is_editable]
+
+
+def _empty_scene() -> bpy.types.Scene:
+    """It stays until `release`, since removing a scene rebuilds the depsgraphs that a bake is reading."""
+    scene = next(iter(_empty_scenes()), None) or bpy.data.scenes.new(".Petrichor Empty")
+    scene[_IS_OURS] = True
+    scene.view_layers[0].update()
+    return scene
+
+
+def release() -> None:
+    """Call when the work is over."""
+    for scene in _empty_scenes():
+        bpy.data.scenes.remove(scene)
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, cast
 import bpy
 from bpy.types import Node, NodeSocket, NodeTree
 
+from ..colours import in_working_space
 from .arrange import arrange
 
 Operand: TypeAlias = "Out | float | tuple[float, ...]"  # a socket, a number, or a vector or colour
@@ -147,14 +148,17 @@ class Tree:
         return node
 
     def feed(self, socket: NodeSocket, value: Value) -> None:
-        """Links an Out to the socket, or else sets its value. A number fills a vector, and alpha is 1."""
+        """Links an Out to the socket, or else sets its value. A number fills a vector.
+
+        A colour is in linear Rec. 709, and its alpha is 1.
+        """
         untyped: Any = socket  # The stubs have `default_value` only on each subclass.
         if isinstance(value, Out):
             self.tree.links.new(value.socket, socket)
         elif socket.type == "VECTOR" and not isinstance(value, tuple):
             untyped.default_value = (value,) * len(untyped.default_value)
         elif socket.type == "RGBA":
-            untyped.default_value = (*cast(Iterable[float], value), 1.0)[:4]
+            untyped.default_value = (*in_working_space(cast(tuple[float, ...], value)), 1.0)[:4]
         else:
             untyped.default_value = value
 

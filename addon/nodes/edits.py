@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from .. import compat
 from .builder import IS_MANAGED
 
 _NAME, _SEAL = "petrichor_name", "petrichor_seal"
@@ -64,9 +65,14 @@ def _detail(tree: bpy.types.NodeTree) -> int:
     return zlib.crc32(repr((sorted(nodes), sorted(links))).encode())
 
 
+def dialect() -> str:
+    """Names what a digest of nodes depends on besides the nodes. Blender converts colours with the space."""
+    return f"{bpy.app.version[:2]}{compat.working_space()}"
+
+
 def seal(tree: bpy.types.NodeTree, is_free: bool = False) -> None:
     """Notes its nodes as ours."""
-    tree[_SEAL] = _FREE if is_free else f"{outline(tree)}/{bpy.app.version[:2]}/{_detail(tree)}"
+    tree[_SEAL] = _FREE if is_free else f"{outline(tree)}/{dialect()}/{_detail(tree)}"
 
 
 def is_sealed(tree: bpy.types.NodeTree) -> bool:
@@ -81,7 +87,7 @@ def is_edited(block: bpy.types.ID) -> bool:
     if not isinstance(block, bpy.types.NodeTree) or block.get(_SEAL) == _FREE:
         return False
     was, version, detail = block.get(_SEAL, "//").split("/")
-    return was != outline(block) or (version == str(bpy.app.version[:2]) and detail != str(_detail(block)))
+    return was != outline(block) or (version == dialect() and detail != str(_detail(block)))
 
 
 def discard(block: bpy.types.ID) -> None:

@@ -15,6 +15,7 @@ import numpy as np
 from bpy.types import NodeTree, NodeTreeInterface
 
 from .. import compat
+from ..colours import in_working_space
 from . import edits
 from .builder import IS_MANAGED, Out, Tree, Value
 
@@ -34,6 +35,12 @@ class Socket:
     default: float | tuple[float, ...] | str | None = None  # None hides the value of a socket meant for links
     limits: tuple[float, float] | None = None
     subtype: str | None = None
+
+    @property
+    def in_file(self) -> float | tuple[float, ...] | str | None:
+        """The default, with a colour in the file's working space."""
+        is_colour = self.kind == "Color" and isinstance(self.default, tuple)
+        return in_working_space(cast(tuple, self.default)) if is_colour else self.default
 
 
 def factor(name: str, tooltip: str, default: float) -> Socket:
@@ -173,7 +180,7 @@ def _declare(interface: NodeTreeInterface, direction: str, socket: Socket) -> No
     item.description = socket.tooltip
     item.hide_value = socket.default is None and socket.kind not in {"Object", "Material", "Image"}
     if socket.default is not None:
-        item.default_value = (*cast(tuple, socket.default), 1.0) if socket.kind == "Color" else socket.default
+        item.default_value = (*cast(tuple, socket.in_file), 1.0) if socket.kind == "Color" else socket.default
     if socket.limits:
         item.min_value, item.max_value = socket.limits
     if socket.subtype:

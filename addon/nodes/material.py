@@ -5,13 +5,14 @@ from collections.abc import Callable
 import bpy
 
 from .. import compat
+from ..colours import in_working_space
 from .builder import Out, Tree
 
 
 def new(name: str, colour: tuple[float, ...], surface: Callable[[Tree], Out]) -> bpy.types.Material:
     """A material whose surface is what the function builds. `colour` is for Solid shading."""
     material = bpy.data.materials.new(name)
-    material.diffuse_color = (*colour, 1.0)[:4]  # type: ignore[assignment]
+    material.diffuse_color = (*in_working_space(colour), 1.0)[:4]  # type: ignore[assignment]
     tree = Tree(compat.node_tree_of(material))
     tree.tree.nodes.clear()
     tree.place("ShaderNodeOutputMaterial", surface(tree))

@@ -8,7 +8,6 @@ import bpy
 from .. import compat, props
 from ..bake import workers
 from ..blender import kinds, records, touch_settings
-from ..blender.write import playback
 from ..gpu import passes, program
 from . import (
     cli,
@@ -54,7 +53,7 @@ def register(wanted: Iterable[kinds.Kind]) -> None:
     kinds.attach_settings(scene_settings.PetrichorScene)
     scene_settings.attach()
     props.listeners.append(refresh.changed)
-    records.retime_listeners.append(playback.retime)
+    records.retime_listeners.append(refresh.retime)
     handlers.add()
     operators.node_menu.add()
     menus.add()

@@ -5,10 +5,12 @@ import atexit
 import bpy
 from bpy.app.handlers import persistent
 
+from .. import hidden_render
 from ..bake.cache import links, saving, session
 from ..blender import kinds
 from ..blender.read import render_depsgraph
 from ..blender.write import images, migrations
+from ..gpu import recycling
 from ..nodes import group
 from . import cli, faults, layers, live, notices, operators, refresh, status_cache
 from .operators.base import running
@@ -17,6 +19,7 @@ from .operators.base import running
 @persistent
 def _before_save(target: str, _: None = None) -> None:
     live.end()
+    recycling.release()
     layers.keep_up(bpy.data.objects, None)
     layers.cover_with_weather(bpy.context.scene)
     for fault in saving.before_save(target):
@@ -92,7 +95,7 @@ def _after_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
 @persistent
 def _before_render(scene: bpy.types.Scene, _: None = None) -> None:
     live.end()
-    render_depsgraph.note_render()
+    hidden_render.note_render()
     if bpy.app.background:
         layers.cover_with_weather(scene)
     faults.warn_of_render(scene)
@@ -102,6 +105,7 @@ def _before_render(scene: bpy.types.Scene, _: None = None) -> None:
 def _after_load(*_: object) -> None:
     cli.note_loaded()
     render_depsgraph.discard_copies()
+    recycling.release()
     _bring_up_to_date()
     for scene in bpy.data.scenes if bpy.data.libraries else ():
         for effect in kinds.scene_effects(scene) if scene.is_editable else ():

@@ -12,7 +12,9 @@ from ..bake import showing
 from ..blender import kinds, records
 from ..blender.effect import Key, SimulatedEffect
 from ..blender.kinds import AnyEffect, Simulated
+from ..blender.write import curves, playback
 from ..errors import PetrichorError
+from ..gpu import recycling
 from . import live, status_cache
 from .scene_settings import PetrichorScene
 
@@ -65,8 +67,26 @@ def renew(effects: Iterable[AnyEffect]) -> None:
 
 def sync_looks(group: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
     """The `update` of a setting that needs no new maps."""
-    for effect in readers(group):
-        kinds.look_of(effect).sync(context.scene)
+    with sparing_edits(context):
+        for effect in readers(group):
+            kinds.look_of(effect).sync(context.scene)
+
+
+def retime(obj: bpy.types.Object) -> None:
+    with sparing_edits(bpy.context):
+        playback.retime(obj)
+
+
+@contextlib.contextmanager
+def sparing_edits(context: bpy.types.Context) -> Iterator[None]:
+    """A script sets a value and then keys it. To read the scene in between would reset it to its old keys."""
+    if _holds:  # An operator has had the scene evaluated already.
+        yield
+        return
+    with held(), curves.keeping_unkeyed_values() as put_back:
+        context.view_layer.update()
+        put_back()
+        yield
 
 
 def rescaled(obj: bpy.types.Object) -> None:
@@ -89,10 +109,12 @@ def tick(context: bpy.types.Context) -> None:
 
 def _refresh(context: bpy.types.Context, effect: Simulated) -> None:
     try:
-        showing.show_still(context, effect)
+        with sparing_edits(context):
+            showing.show_still(context, effect)
     except PetrichorError as error:
         live.faults[effect.key] = str(error)
         print(f"Petrichor: {error}")
+    recycling.release()
     status_cache.forget()
 
 

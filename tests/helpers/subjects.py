@@ -117,7 +117,7 @@ class Screen(Subject):
         for other in bpy.context.scene.objects:
             other.visible_camera = False
         stage.sky((1, 1, 1))
-        for node in compat.compositor_of(bpy.context.scene).nodes:
+        for node in compat.compositors_of(bpy.context.scene)[-1].nodes:
             if node.type == "GROUP":
                 node.inputs["Shading"].default_value = 0.5
 

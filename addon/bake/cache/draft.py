@@ -12,7 +12,7 @@ from . import folders, index, locks, manifest, paths, recovery, session
 
 class Draft:
     def __init__(self, target: paths.Target) -> None:
-        self.home, self._target = target.home, target
+        self.home, self.target = target.home, target
         self.folder = paths.new_folder(target)
 
     @property
@@ -20,26 +20,26 @@ class Draft:
         return self.folder / folders.CHECKPOINT
 
     def leftovers(self) -> Iterator[recovery.Leftover]:
-        return recovery.leftovers(self._target)
+        return recovery.leftovers(self.target)
 
     def take_up(self, leftover: recovery.Leftover) -> None:
         self.folder = leftover.folder
         if leftover.folder.parent != self.home:
-            self.folder = paths.new_folder(self._target)
+            self.folder = paths.new_folder(self.target)
         self._claim()
         folders.copy(leftover.folder, self.folder)
 
     def start_afresh(self) -> None:
         """Stopped bakes of this effect are of no more use."""
-        for folder in recovery.stopped(self.home, self._target.uid):
+        for folder in recovery.stopped(self.home, self.target.uid):
             with contextlib.suppress(OSError):  # A later sweep deletes what another program has open.
                 folders.delete(folder)
         self.let_go()
-        self.folder = paths.new_folder(self._target)
+        self.folder = paths.new_folder(self.target)
         self._claim()
 
     def _claim(self) -> None:
-        session.claim(self.folder, index.Unsaved(self._target.object_name, self._target.effect, time.time()))
+        session.claim(self.folder, index.Unsaved(self.target.object_name, self.target.effect, time.time()))
 
     def finish(self) -> None:
         """Call once the manifest is written. Earlier work that was never saved is then superseded,
@@ -50,7 +50,7 @@ class Draft:
         beside = {paths.key(folder) for folder in self.home.glob("*") if folder != self.folder}
         with index.editing(self.home.parent) as found:
             for key in beside & found.unsaved.keys() - session.current.held.keys():
-                if found.unsaved[key].is_of(self._target):
+                if found.unsaved[key].is_of(self.target):
                     found.unsaved[key].since = 0.0
 
     def let_go(self) -> None:
@@ -65,19 +65,26 @@ class Draft:
 
 @contextlib.contextmanager
 def opened(target: paths.Target) -> Iterator[Draft]:
-    """Keeps other processes from baking the same effect of the same file."""
-    home, object_name = target.home, target.object_name
-    lock, draft = paths.lock_of(home, target.uid), Draft(target)
-    busy = say('Another process is baking "{}" into "{}". Wait for it, or stop it', object_name, home)
+    home, draft = target.home, Draft(target)
     with disk.reporting(home):
+        try:
+            yield draft
+        finally:
+            draft.let_go()
+            folders.prune(home)
+
+
+@contextlib.contextmanager
+def locked(target: paths.Target) -> Iterator[None]:
+    """Keeps other processes from baking the same effect of the same file."""
+    home, lock = target.home, paths.lock_of(target.home, target.uid)
+    busy = say('Another process is baking "{}" into "{}". Wait for it, or stop it', target.object_name, home)
+    with disk.reporting(home), contextlib.ExitStack() as stack:
         home.mkdir(parents=True, exist_ok=True)
-        with contextlib.ExitStack() as stack:
-            stack.enter_context(locks.held(lock, 1.0, busy))  # A sweep tries the lock for a moment.
-            try:
-                yield draft
-            finally:
-                draft.let_go()
-                stack.close()
-                with contextlib.suppress(OSError):
-                    lock.unlink()
-                folders.prune(home)
+        stack.enter_context(locks.held(lock, 1.0, busy))  # A sweep tries the lock for a moment.
+        try:
+            yield
+        finally:
+            stack.close()
+            with contextlib.suppress(OSError):
+                lock.unlink()

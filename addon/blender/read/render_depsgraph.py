@@ -2,7 +2,8 @@
 
 Blender gives one only to a render engine, and lets the engine keep it if Persistent Data is on. So a hidden
 copy of the scene is rendered once, by an engine that draws nothing. The artist's scene is the copy's
-background, which brings in its own animation and its rigid-body cache.
+background, which brings in its own animation and its rigid-body cache. As in any render, frame-change
+handlers run for this depsgraph too.
 """
 
 import contextlib
@@ -10,14 +11,11 @@ from collections.abc import Iterator, Sequence
 
 import bpy
 
+from ... import hidden_render
 from .. import records
 from ..kinds import Simulated
 from . import rendered
 from .scene import IS_COPY, SceneReader
-
-_EVENTS = ("render_", "frame_change_", "depsgraph_update_")  # whose handlers must not run a second time
-
-_last_slot = [0]  # of the Render Result, that the artist last rendered into
 
 
 class _Engine(bpy.types.RenderEngine):
@@ -37,8 +35,7 @@ class _RenderReader(SceneReader):
     def go_to(self, frame: int) -> None:
         """The viewport goes first: only it runs rigid bodies, and gives keyed settings their values."""
         super().go_to(frame)
-        with _without_handlers():
-            self._engine.frame_set(frame, 0.0)
+        self._engine.frame_set(frame, 0.0)
 
 
 @contextlib.contextmanager
@@ -63,7 +60,7 @@ def opened(context: bpy.types.Context, effects: Sequence[Simulated]) -> Iterator
         bpy.utils.register_class(_Engine)
         undo.callback(bpy.utils.unregister_class, _Engine)
         undo.callback(discard_copies)
-        _render_unnoticed(_copy_of(scene, surfaces, followed))
+        hidden_render.render(_copy_of(scene, surfaces, followed))
         yield _RenderReader(scene)
 
 
@@ -86,6 +83,7 @@ def _copy_of(
     first = next((layer for layer in copy.view_layers if layer.use), copy.view_layers[0])
     for layer in copy.view_layers:
         layer.use = layer == first
+        layer.use_grease_pencil = False  # To draw it would take the GPU's context away.
     for obj in {anchor, *rendered.objects(scene)}.difference(scene.view_layers[first.name].objects):
         if obj == anchor or scene.objects.get(obj.name) == obj:
             copy.collection.objects.link(obj)
@@ -96,37 +94,6 @@ def _copy_of(
     render.use_persistent_data = True
     render.engine = _Engine.bl_idname  # type: ignore[assignment]
     return copy
-
-
-@contextlib.contextmanager
-def _without_handlers() -> Iterator[None]:
-    with contextlib.ExitStack() as undo:
-        for handlers in (
-            getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers) if name.startswith(_EVENTS)
-        ):
-            undo.callback(handlers.extend, handlers[:])
-            handlers.clear()
-        yield
-
-
-def note_render() -> None:
-    """Call as any real render starts."""
-    _last_slot[:] = [result.render_slots.active_index for result in _render_results()] or [0]
-
-
-def _render_results() -> list[bpy.types.Image]:
-    return [image for image in bpy.data.images if image.type == "RENDER_RESULT"]
-
-
-def _render_unnoticed(copy: bpy.types.Scene) -> None:
-    """No add-on hears of it, and the artist's renders stay in their slots."""
-    before = _render_results()
-    with rendered.temporarily() as set_to, _without_handlers():
-        for result in before:
-            set_to(result.render_slots, "active_index", _last_slot[0])
-        bpy.ops.render.render(scene=copy.name)
-    if not before:
-        bpy.data.batch_remove(_render_results())
 
 
 def discard_copies() -> None:

@@ -1,6 +1,7 @@
 """Puts a node group last in a scene's compositor, and takes it out again."""
 
 from collections.abc import Iterable
+from typing import cast
 
 import bpy
 
@@ -9,15 +10,16 @@ from ...errors import PetrichorError
 from ...nodes import chart
 from ...nodes.builder import IS_MANAGED, Tree
 from ...nodes.group import Group
+from ...props import owner
 from .. import kinds, records
 
-_PLAIN = {"R_LAYERS", "COMPOSITE", "GROUP_OUTPUT", "VIEWER", "REROUTE"}
+_PLAIN = {"R_LAYERS", "COMPOSITE", "GROUP_INPUT", "GROUP_OUTPUT", "VIEWER", "REROUTE"}
 # Blender 5 puts the first two round each Mix node of a 4.5 file.
 _ON_THE_WAY = {"SEPARATE_COLOR", "SETALPHA", "REROUTE"}
 
 
 def _is_plain(tree: bpy.types.NodeTree) -> bool:
-    return not tree or all(node.type in _PLAIN for node in tree.nodes)
+    return all(node.type in _PLAIN for node in tree.nodes)
 
 
 def _output(tree: bpy.types.NodeTree) -> bpy.types.Node | None:
@@ -28,16 +30,17 @@ def _output(tree: bpy.types.NodeTree) -> bpy.types.Node | None:
 
 
 def check(scene: bpy.types.Scene) -> None:
-    tree = compat.compositor_of(scene)
-    if tree and not tree.is_editable:
-        raise PetrichorError("The scene's compositor is linked from another file. Make it local first")
-    if not _is_plain(tree) and not (scene.render.use_compositing and compat.compositor_is_on(scene)):
+    trees = compat.compositors_of(scene, only_rendered=True)
+    if not all(map(_is_plain, trees)) and not (scene.render.use_compositing and compat.compositor_is_on(scene)):
         raise PetrichorError(
             "The scene's compositor has nodes but is turned off, and turning it on would change the picture. "
             "Turn it on (Output > Post Processing > Compositing, and Use Nodes), or clear it"
         )
-    if tree and tree.nodes and not (_output(tree) and _output(tree).inputs[0].is_linked):
-        raise PetrichorError("Nothing reaches the compositor's output. Connect the picture to it first")
+    for tree in trees:
+        if not tree.is_editable and not compat.HAS_COMPOSITOR_STACK:
+            raise PetrichorError("The scene's compositor is linked from another file. Make it local first")
+        if tree.nodes and not (_output(tree) and _output(tree).inputs[0].is_linked):
+            raise PetrichorError("Nothing reaches the compositor's output. Connect the picture to it first")
 
 
 def insert(
@@ -48,13 +51,14 @@ def insert(
     **values: float,
 ) -> None:
     """The group's first input is the picture, and its second is the map."""
-    record.began_compositor = not (compat.compositor_of(scene) and compat.compositor_is_on(scene))
+    record.began_compositor = not (compat.compositors_of(scene) and compat.compositor_is_on(scene))
+    record.began_compositor |= compat.HAS_COMPOSITOR_STACK
     record.began_compositing = not scene.render.use_compositing
     for other in kinds.scene_effects(scene):  # Whichever is taken out last turns it off again.
         record.began_compositor |= other.record.began_compositor
         record.began_compositing |= other.record.began_compositing
     scene.render.use_compositing = True
-    tree = compat.start_compositor(scene)
+    tree = compat.start_compositor(scene, owner(record).name)
     output, builder = _output(tree), Tree(tree)
     source = output.inputs[0].links[0].from_socket
     frames = (builder.add("CompositorNodeImage", options={"image": image}) for image in images)
@@ -66,11 +70,10 @@ def insert(
 
 def nodes_of(scene: bpy.types.Scene, image: bpy.types.Image) -> list[bpy.types.CompositorNodeGroup]:
     """The group nodes that `image` feeds. They are found by it, as the artist may move and rename them."""
-    tree = compat.compositor_of(scene)
-    nodes = tree.nodes if tree else ()
     return [
         node
-        for node in nodes
+        for tree in compat.compositors_of(scene)
+        for node in tree.nodes
         if isinstance(node, bpy.types.CompositorNodeGroup)
         and any(getattr(each, "image", 0) == image for each in _feeders(node.inputs))
     ]
@@ -89,8 +92,9 @@ def _feeders(sockets: Iterable[bpy.types.NodeSocket]) -> list[bpy.types.Node]:
 def take_out(
     record: records.PetrichorRecord, scene: bpy.types.Scene, group: Group, image: bpy.types.Image
 ) -> None:
-    tree = compat.compositor_of(scene)
-    for node in [node for node in nodes_of(scene, image) if group.made(node.node_tree)]:
+    nodes = [node for node in nodes_of(scene, image) if group.made(node.node_tree)]
+    trees = [cast(bpy.types.NodeTree, node.id_data) for node in nodes]
+    for node, tree in zip(nodes, trees, strict=True):
         sources = [link.from_socket for link in node.inputs[0].links]
         targets = [link.to_socket for link in node.outputs[0].links]
         maps = _feeders([node.inputs[1]])
@@ -101,8 +105,7 @@ def take_out(
         for each in maps:
             if not any(output.is_linked for output in each.outputs):
                 tree.nodes.remove(each)
-    if tree and _is_plain(tree):
-        if record.began_compositor:
-            compat.stop_compositor(scene)
-        if record.began_compositing:
-            scene.render.use_compositing = False
+    for tree in set(filter(_is_plain, trees)) if record.began_compositor else ():
+        compat.stop_compositor(scene, tree)
+    if record.began_compositing and all(map(_is_plain, compat.compositors_of(scene, only_rendered=True))):
+        scene.render.use_compositing = False

@@ -1,5 +1,9 @@
 """Drivers that Petrichor sets, and keys that it carries from one object to another."""
 
+import contextlib
+import re
+from collections.abc import Callable, Iterator
+
 import bpy
 import numpy as np
 from bpy_extras import anim_utils
@@ -86,3 +90,39 @@ def key_all(obj: bpy.types.Object, path: str, index: int, frames: Array, values:
     curve.keyframe_points.add(len(frames))
     curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).astype(np.float32).ravel())
     curve.update()
+
+
+@contextlib.contextmanager
+def keeping_unkeyed_values() -> Iterator[Callable[[], None]]:
+    """Puts back what evaluating the scene has reset: animated values that a script is about to key.
+
+    It does so at the end, and whenever the function that it gives is called.
+    """
+    actions = [action for action in bpy.data.actions if action.users]
+    held = []
+    for block in {user for action in actions for slot in action.slots for user in slot.users()}:
+        data = block.animation_data
+        bag = data and anim_utils.action_get_channelbag_for_slot(data.action, data.action_slot)
+        for path in {curve.data_path for curve in bag.fcurves} if bag and block.is_editable else ():
+            with contextlib.suppress(ValueError):  # A curve can outlive its property.
+                held.append((block, path, np.array(block.path_resolve(path))))
+
+    def put_back() -> None:
+        for block, path, value in held:
+            with contextlib.suppress(ValueError, ReferenceError):
+                if not np.array_equal(block.path_resolve(path), value):
+                    _assign(block, path, value.tolist())
+
+    try:
+        yield put_back
+    finally:
+        put_back()
+
+
+def _assign(block: bpy.types.ID, path: str, value: object) -> None:
+    if found := re.fullmatch(r'(.*)\["((?:[^"\\]|\\.)*)"\]', path):
+        holder = block.path_resolve(found[1]) if found[1] else block
+        holder[bpy.utils.unescape_identifier(found[2])] = value
+    else:
+        start, _, name = path.rpartition(".")
+        setattr(block.path_resolve(start) if start else block, name, value)

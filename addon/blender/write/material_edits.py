@@ -53,7 +53,7 @@ def is_edited(
             ]:
                 for value in edits.values([node.inputs[socket.name]]) if socket.default is not None else ():
                     if not np.allclose(
-                        np.ravel(value)[:3], node.get(_GIVEN + socket.name, socket.default), atol=1e-5
+                        np.ravel(value)[:3], node.get(_GIVEN + socket.name, socket.in_file), atol=1e-4
                     ):
                         return True
     return False

@@ -35,10 +35,11 @@ def new(node: GroupNode, key: str, name: str) -> bpy.types.NodeTree:
 
     def body(t: Tree, _: Out) -> list[Any]:
         """The look of several objects, set on the output node inside."""
-        found = (node.inputs[each.name].default_value for each in sockets)  # type: ignore[attr-defined]
-        return [value if isinstance(value, float) else tuple(value) for value in found]
+        return [None] * len(sockets)
 
     tree = group.Group(f"Look {key}", "Shader", 1, [], sockets, body)()
+    for socket in values(tree):
+        socket.default_value = node.inputs[socket.name].default_value  # type: ignore[attr-defined]
     edits.name(tree, name)
     edits.seal(tree, is_free=True)
     return tree

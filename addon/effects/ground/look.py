@@ -14,6 +14,7 @@ from ...blender.look import ReplacingLook
 from ...blender.read import units
 from ...blender.read.surface import Surface
 from ...blender.write import materials, outputs
+from ...colours import in_working_space
 from ...nodes import edits
 from ...text import say, sentences
 from . import clods, modifiers, nodes, page_files, stains, track_nodes
@@ -66,7 +67,7 @@ class GroundLook(ReplacingLook[Footprints]):
             )
             nodes.displace_in_shader(material, is_adaptive)
         colours = (node.inputs["Color"].default_value[:3] for node in self.group_nodes())  # type: ignore[attr-defined]
-        colour = next(colours, nodes.colour_of(props.ground))
+        colour = next(colours, in_working_space(nodes.colour_of(props.ground)))
         for entry in self.effect.record.outputs:
             if obj := outputs.own(self.effect.record, entry):
                 nodes.tint(obj, colour)

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ...blender.write import material_edits
+from ...colours import in_working_space
 from ...nodes import aov, edits, material, overlay
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
@@ -194,7 +195,7 @@ def fit_material(ours: bpy.types.Material, kind: str, tracks: bpy.types.NodeTree
     for node in overlay.find(ours, list(KINDS.values())):
         if not KINDS[kind].made(node.node_tree):
             node.node_tree = KINDS[kind]()  # type: ignore[assignment]
-            ours.diffuse_color = (*colour_of(kind), 1.0)  # type: ignore[assignment]
+            ours.diffuse_color = (*in_working_space(colour_of(kind)), 1.0)  # type: ignore[assignment]
             for socket in KINDS[kind].inputs:
                 if socket.default is not None and socket.name != "Bare Color":
                     Tree(ours.node_tree).feed(node.inputs[socket.name], socket.default)
@@ -215,7 +216,7 @@ def tint(obj: bpy.types.Object, colour: tuple[float, ...]) -> None:
             slot.material.node_tree.nodes if slot.material and not edits.is_renamed(slot.material) else ()
         ):
             if node.type == "BSDF_PRINCIPLED":
-                Tree(slot.material.node_tree).feed(node.inputs["Base Color"], tuple(colour))
+                node.inputs["Base Color"].default_value = (*colour, 1.0)  # type: ignore[attr-defined]
 
 
 def show_under(ours: bpy.types.Material, under: bpy.types.Material | None) -> None:

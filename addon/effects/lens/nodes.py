@@ -15,7 +15,7 @@ EYES = ("Right", "Left")
 
 _COATED = 0.014  # the share that one layer of coating still reflects, square on
 # Two rays carry the colours between them. Green goes half with each, so it stays where it was.
-_WARM, _COOL = (2.0, 1.0, 0.0), (0.0, 1.0, 2.0)
+_WARM, _COOL = (2.0, 1.0, 0.0), (0.0, 1.0, 2.0)  # shares of each channel, in any colour space
 
 _COLOR = Socket("Color", "Color", "The tint of the lens", (1, 1, 1))
 _ABBE = Socket(
@@ -49,7 +49,7 @@ def _through(t: Tree, inputs: Out, shape: Shape, bend: Out) -> tuple[Out, list[O
         bend, tint = bend * shape.is_first, t.mix(shape.is_first, (1, 1, 1), inputs["Color"])
         has_fringes = inputs["Abbe Number"] > 0.0
         fringe = has_fringes * 0.5 / t.math("MAXIMUM", inputs["Abbe Number"], 1.0)
-        warm = t.group(refraction(), bend * (1 - fringe), tint * t.mix(has_fringes, (1, 1, 1), _WARM))
+        warm = t.group(refraction(), bend * (1 - fringe), tint * t.mix(has_fringes, (1, 1, 1), t.vector(*_WARM)))
         cool = t.group(refraction(), bend * (1 + fringe), tint * _COOL)
         bent = t.mix(has_fringes * 0.5, warm, cool)
         return t.mix(shape.is_first, t.add("ShaderNodeBsdfTransparent"), bent), [bend, tint]

@@ -13,7 +13,7 @@ from ...props import (
     PropertyGroup,
     owner,
 )
-from ...ui import notices
+from ...ui import notices, refresh
 from . import fitting
 
 HIDE_FRAME: Options = {
@@ -33,7 +33,8 @@ def _flipped(props: "PetrichorLens", _: bpy.types.Context) -> None:
 def _refit(props: "PetrichorLens", context: bpy.types.Context) -> None:
     if props.slots and records.is_editable(owner(props)):
         try:
-            fitting.fit(context, props)
+            with refresh.sparing_edits(context):
+                fitting.fit(context, props)
         except PetrichorError as error:
             notices.warn(str(error))
 

@@ -8,6 +8,7 @@ from ...blender import kinds, records
 from ...blender.kinds import Simulated
 from ...blender.records import active
 from ...errors import PetrichorError
+from ...gpu import recycling
 from ...props import BoolProperty, HasProperties, Options, StringProperty
 from ...text import say
 from .. import live, notices, refresh, status_cache
@@ -73,6 +74,8 @@ class Operator(HasProperties, bpy.types.Operator):
         except PetrichorError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
+        finally:
+            recycling.release()
         live.faults.clear()
         return {"FINISHED"}
 

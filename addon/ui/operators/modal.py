@@ -6,6 +6,7 @@ from typing import Literal
 import bpy
 
 from ...errors import PetrichorError
+from ...gpu import recycling
 from ...text import say
 from .. import live, notices, status_cache
 from ..progress import Task
@@ -79,6 +80,7 @@ class LongOperator(Operator):
         if not hasattr(self, "_timer"):
             return
         stop()
+        recycling.release()
         status_cache.forget()
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:

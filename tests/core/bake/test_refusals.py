@@ -9,7 +9,7 @@ import pytest
 import effects
 import studio
 from bl_ext.user_default.petrichor.addon.bake import batch, estimates
-from bl_ext.user_default.petrichor.addon.gpu import context as gpu_context
+from bl_ext.user_default.petrichor.addon.gpu import memory
 from bl_ext.user_default.petrichor.addon.gpu import program, source
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
 
@@ -40,11 +40,12 @@ def test_two_bakes_of_one_object_do_not_mix(scene):
     assert not studio.status(obj).missing_frames
 
 
-def test_what_cannot_fit_is_refused_at_once_with_the_figure(scene):
+def test_what_cannot_fit_is_refused_at_once_with_the_figure(scene, monkeypatch):
+    monkeypatch.setattr(memory, "limit", lambda: (6.4e9, "what the card can spare"))
     obj = effects.make("water")
     studio.bake(obj)
     obj.petrichor.resolution = 8192
-    with pytest.raises(RuntimeError, match=r"needs about 1\d,\d+\.\d GB, and the disk"):
+    with pytest.raises(RuntimeError, match=r"needs about 1\d,\d+\.\d GB, and the disk .* Clean Cache"):
         bpy.ops.petrichor.bake(frame_end=100_000)
     with pytest.raises(RuntimeError, match=r"8192 texels needs about \d+\.\d GB of GPU memory"):
         bpy.ops.petrichor.bake(frame_end=1)
@@ -59,9 +60,10 @@ def test_bake_all_gives_the_same_frames_in_one_pass(scene):
         studio.bake(obj)
         alone.append(effects.files(obj))
         bpy.ops.petrichor.free_bake()
-    bpy.app.handlers.frame_change_post.append(lambda scene: visits.append(scene.frame_current))
+    bpy.app.handlers.frame_change_post.append(lambda at, graph: visits.append((at == scene or graph.mode, at.frame_current)))
     bpy.ops.petrichor.bake_all()
-    assert visits == [*range(1, 9), 1]
+    assert [frame for mode, frame in visits if mode is True] == [*range(1, 9), 1]
+    assert [frame for mode, frame in visits if mode == "RENDER"][-8:] == [*range(1, 9)]
     assert all(effects.same(effects.files(obj), each) for obj, each in zip(objects, alone, strict=True))
 
 
@@ -74,13 +76,15 @@ def test_surfaces_that_do_not_fit_together_take_turns(scene, monkeypatch):
     bpy.ops.petrichor.bake_all()
     together, visits = [effects.files(obj) for obj in objects], []
     limit = 1.2 * max(estimates.memory(studio.effect(obj)) for obj in objects)
-    monkeypatch.setattr(gpu_context, "MAX_MEMORY", limit)
+    monkeypatch.setattr(memory, "limit", lambda: (limit, "the limit"))
     gc.collect()
     idle = taken()
-    bpy.app.handlers.frame_change_post.append(lambda scene: visits.append((scene.frame_current, taken())))
+    bpy.app.handlers.frame_change_post.append(
+        lambda at: visits.append((at.frame_current, taken())) if at == scene else None
+    )
     bpy.ops.petrichor.bake_all()
     assert [frame for frame, _ in visits] == [1, 2, 3, 1] * 3
-    assert limit / 3 < max(memory for _, memory in visits) - idle <= limit
+    assert limit / 3 < max(held for _, held in visits) - idle <= limit
     assert all(effects.same(effects.files(obj), each) for obj, each in zip(objects, together, strict=True))
 
 

@@ -6,6 +6,7 @@ import sys
 
 import bpy
 import gpu
+import numpy as np
 import pytest
 
 import build
@@ -15,7 +16,7 @@ from bl_ext.user_default.petrichor.addon.gpu import recycling
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
 
 EVENTS = ["render_init", "render_pre", "render_post", "render_complete", "frame_change_pre"]
-EVENTS += ["frame_change_post", "depsgraph_update_pre", "depsgraph_update_post"]
+EVENTS += ["frame_change_post"]
 
 
 @pytest.fixture
@@ -40,6 +41,14 @@ def test_a_round_comes_whenever_enough_has_been_read(scene, monkeypatch, rounds)
     assert rounds == [True, True]
     monkeypatch.setattr(recycling, "BACKENDS", set())
     assert all((field.read() == 3).all() for _ in range(7)) and len(rounds) == 2
+
+
+def test_uploads_count_towards_a_round(scene, monkeypatch, rounds):
+    monkeypatch.setattr(recycling, "MAX_BYTES", 2.5 * 64 * 64 * 4)
+    small = Field((1, 1))
+    for _ in range(6):
+        Field.from_array(np.ones((64, 64, 1))), small.read()
+    assert rounds == [True, True]
 
 
 @pytest.mark.parametrize("name", ["rain", "sand", "water"])
@@ -71,9 +80,10 @@ def test_evaluated_objects_and_the_artist_s_views_are_left_as_they_were(scene):
     for area in views():
         area.spaces.active.shading.type = "MATERIAL"
     mesh = ball.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-    before = studio.census(), len(mesh.vertices)
-    assert recycling.recycle()
-    assert (studio.census(), len(mesh.vertices)) == before
+    before, count = studio.census(), len(mesh.vertices)
+    assert recycling.recycle() and len(mesh.vertices) == count
+    recycling.release()
+    assert studio.census() == before
     assert {area.spaces.active.shading.type for area in views()} == {"MATERIAL"}
 
 

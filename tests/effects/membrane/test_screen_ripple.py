@@ -21,7 +21,7 @@ def show(scene, pixels):
     image.pixels.foreach_set(np.dstack([pixels, np.ones((height, width))]).astype("f4").ravel())
     image.pack()
     tree = compat.start_compositor(scene)
-    layers = next(node for node in tree.nodes if node.type == "R_LAYERS")
+    layers = next(node for node in tree.nodes if node.type in {"R_LAYERS", "GROUP_INPUT"})
     footage = tree.nodes.new("CompositorNodeImage")
     footage.image = image
     for target in [link.to_socket for link in layers.outputs[0].links]:
@@ -96,7 +96,7 @@ def test_shading_shows_a_dent_on_a_plain_picture(scene):
     ops.add_touch(frame=1, location=(0.5, 0.5, 0), size=0.3, strength=0.2)
     ops.bake(frame_end=1)
     assert picture(scene, 1) == pytest.approx(0.5, abs=1e-4)
-    group = next(node for node in compat.compositor_of(scene).nodes if node.type == "GROUP")
+    group = next(node for node in compat.compositors_of(scene)[-1].nodes if node.type == "GROUP")
     group.inputs["Shading"].default_value = 0.5
     shaded = picture(scene, 1)[..., 0]
     # Light from the top left falls on a dent's far wall.
@@ -104,7 +104,7 @@ def test_shading_shows_a_dent_on_a_plain_picture(scene):
 
 
 def links(scene):
-    tree = compat.compositor_of(scene)
+    (tree,) = compat.compositors_of(scene)
     return sorted((link.from_node.name, link.to_node.name) for link in tree.links), len(tree.nodes)
 
 
@@ -130,4 +130,25 @@ def test_a_scene_with_no_compositor_gets_one_until_remove(scene):
     ops.add_screen_ripple(resolution=32)
     assert picture(scene, 1) == pytest.approx(np.broadcast_to((0.2, 0.4, 0.6), (8, 8, 3)), abs=0.01)
     ops.remove()
-    assert not (compat.compositor_of(scene) and compat.compositor_is_on(scene))
+    assert not (compat.compositors_of(scene) and compat.compositor_is_on(scene))
+
+
+@pytest.mark.skipif(not compat.HAS_COMPOSITOR_STACK, reason="the compositor is a stack from Blender 5.3")
+@pytest.mark.parametrize("operator", ["add_screen_ripple", "add_camera_rain"])
+def test_it_takes_its_own_place_in_a_stack_whichever_entry_is_active(scene, operator):
+    def stack():
+        return [(each.name, each.enable_for_render, len(each.node_group.nodes)) for each in entries]
+
+    entries, footage = scene.compositor_effects, show(scene, np.random.default_rng(0).random((48, 48, 3)))
+    compat.start_compositor(scene, "Old Grade")
+    entries[1].enable_for_render, entries.active = False, entries[1]
+    before = stack(), studio.census()
+    getattr(ops, operator)(resolution=64)
+    if operator == "add_screen_ripple":
+        ops.add_touch(frame=1, location=(0.5, 0.5, 0), size=0.3)
+    ops.bake(frame_end=2)
+    assert stack()[:2] == before[0] and np.abs(picture(scene, 2) - footage).max() > 0.05
+    entries.active = entries[0]
+    ops.remove()
+    assert picture(scene, 2) == pytest.approx(footage, abs=1e-3)
+    assert stack() == before[0] and studio.census()[0]["node_groups"] == before[1][0]["node_groups"]
