@@ -2,8 +2,9 @@
 
 from . import effects, ui
 from .ui import unregister
+from .ui.exporters import glTF2ExportUserExtension
 
-__all__ = ["register", "unregister"]
+__all__ = ["glTF2ExportUserExtension", "register", "unregister"]
 
 
 def register() -> None:

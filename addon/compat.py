@@ -137,7 +137,7 @@ def compositor_is_on(scene: bpy.types.Scene) -> bool:
 
 
 def start_compositor(scene: bpy.types.Scene, name: str = "Compositor") -> bpy.types.NodeTree:
-    """Returns the tree that runs last, in use. A stack gets a new entry. An empty tree passes the picture on."""
+    """Returns the tree that runs last, in use. A stack gets a new entry, which passes the picture on."""
     untyped: Any = scene
     if HAS_COMPOSITOR_STACK:
         entry = untyped.compositor_effects.new(name)

@@ -9,7 +9,7 @@ _last_slot = [0]  # of the Render Result, that the artist last rendered into
 
 def note_render() -> None:
     """Call as any real render starts."""
-    _last_slot[:] = [result.render_slots.active_index for result in _render_results()] or [0]
+    _last_slot[:] = [result.render_slots.active_index or 0 for result in _render_results()] or [0]
 
 
 def _render_results() -> list[bpy.types.Image]:

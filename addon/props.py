@@ -98,6 +98,11 @@ def owner(group: bpy.types.bpy_struct) -> bpy.types.Object:
     return group.id_data
 
 
+def has_custom(block: bpy.types.ID, name: str) -> bool:
+    """Tells whether a data-block has a custom property, even one that is None."""
+    return name in block  # type: ignore[operator]
+
+
 listeners: list[Callable[[bpy.types.PropertyGroup], None]] = []
 
 

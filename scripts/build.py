@@ -12,7 +12,10 @@ from environment import ROOT
 MODULE = "bl_ext.user_default.petrichor"
 
 # The zip's __init__.py. It is not in the repository, where pytest and mypy would take the root for a package.
-_ENTRY = 'from .addon import register, unregister\n\n__all__ = ["register", "unregister"]\n'
+_ENTRY = """from .addon import glTF2ExportUserExtension, register, unregister
+
+__all__ = ["glTF2ExportUserExtension", "register", "unregister"]
+"""
 
 
 def _in_blender(path: str) -> str:

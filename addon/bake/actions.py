@@ -132,6 +132,7 @@ def remove(context: bpy.types.Context, effect: AnyEffect) -> None:
     _free_physics(context)
     if not effect.spec.on_mesh and not obj.children:
         bpy.data.objects.remove(obj)
+        kinds.KINDS[effect.spec.id].look.tidy()
 
 
 def _free_physics(context: bpy.types.Context) -> None:
@@ -148,8 +149,7 @@ def _strip(context: bpy.types.Context, effect: AnyEffect) -> None:
         record = effect.record
         maps = (*record.maps, *record.static_maps)
         guide, made = record.guide, [record.folder, *(image for entry in maps for image in entry.images)]
-        for name in [entry.name for entry in record.outputs]:
-            outputs.drop(record, name)
+        outputs.drop(record, *(entry.name for entry in record.outputs))
         layer.remove(record)
         modifiers.drop_all(record)
         if effect.spec.on_scene:

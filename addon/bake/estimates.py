@@ -67,7 +67,9 @@ def in_turns(effects: Sequence[Simulated]) -> list[list[Simulated]]:
     """Groups whose memory, added up, fits the GPU. One too big even alone comes first, to be refused."""
     limit, turns = gpu_memory.limit()[0], list[list[Simulated]]()
     for effect in sorted(effects, key=memory, reverse=True):
-        fitting = (turn for turn in turns if len(turn) < MAX_IN_TURN and sum(map(memory, [*turn, effect])) <= limit)
+        fitting = (
+            turn for turn in turns if len(turn) < MAX_IN_TURN and sum(map(memory, [*turn, effect])) <= limit
+        )
         if turn := next(fitting, None):
             turn.append(effect)
         else:

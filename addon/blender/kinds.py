@@ -89,7 +89,9 @@ def screen_effect(scene: bpy.types.Scene) -> Simulated | None:
 
 
 def weather(scene: bpy.types.Scene) -> Simulated | None:
-    return next((effect for effect in scene_effects(scene) if effect.spec.on_scene), None)
+    """An empty that is linked from a rainy file is not the weather of the scene that it is linked into."""
+    own = (effect for effect in scene_effects(scene) if effect.object.library == scene.library)
+    return next((effect for effect in own if effect.spec.on_scene), None)
 
 
 def look_of(effect: AnyEffect) -> Look[Any]:

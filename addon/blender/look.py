@@ -89,8 +89,13 @@ class Look(Generic[Shown], abc.ABC):
         """
         return None
 
-    def reload(self, scene: bpy.types.Scene) -> None:
-        """Catches up with the files that this one links to. Only a scene's own effects are asked."""
+    @classmethod
+    def tidy(cls) -> None:
+        """Takes away what effects of this kind have left in the file, where the artist has deleted them."""
+
+    @classmethod
+    def reload(cls) -> None:
+        """Catches up with the files that a newly opened one links to."""
 
     def retimed(self, context: bpy.types.Context) -> None:
         """Called once a bake has come, gone or been shifted in time."""
@@ -144,6 +149,7 @@ class MaterialLook(Look[Shown]):
         obj = self.effect.object
         if under and under in materials.all_ours(obj) and not materials.is_shared(under, obj):
             return under
+        overlay.check_can_copy(under)
         return overlay.copy_to_lay_on(under, suffix, self.effect.spec.label)
 
     def sync(self, scene: bpy.types.Scene) -> None:
@@ -204,7 +210,7 @@ class MaterialLook(Look[Shown]):
             if material not in in_use and not material.users and material_edits.is_edited(material, groups):
                 material.use_fake_user = True
             if material in in_use or material.use_fake_user:
-                overlay.take_out(material, self.effect.record.name)
+                overlay.take_out(overlay.overlays(material.node_tree, self.effect.record.name))
         records.discard(*unwanted)
 
 

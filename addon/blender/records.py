@@ -23,6 +23,7 @@ from ..props import (
     PropertyGroup,
     StringProperty,
     changed,
+    has_custom,
     owner,
 )
 from .touch_settings import ACTIVE, PetrichorTouch
@@ -30,6 +31,7 @@ from .touch_settings import ACTIVE, PetrichorTouch
 VERSION = 2  # of everything under `object.petrichor`
 SOURCE = "petrichor_source"  # the custom property of a layer
 IS_OUTPUT = "petrichor_output"  # that of an object which holds a bake's points or mesh
+IS_SHARED = "petrichor_shared"  # that of a material of ours that must be parted from most users if edited
 FOLLOWS_BAKE = (
     "Petrichor Float"  # starts the name of a constraint that comes from a bake, and so cannot go into one
 )
@@ -296,15 +298,13 @@ def discard(*blocks: bpy.types.ID | None) -> None:
     found = list(dict.fromkeys(filter(None, blocks)))
     # With each save, Blender 5.2 counts one more user of whatever a modifier has as an input.
     counted = [block for block in found if block.users and not block.use_fake_user]
-    users = {
-        block.session_uid: {each.session_uid for each in its}
-        for block, its in (bpy.data.user_map(subset=counted) if counted else {}).items()
-    }
-    gone: set[int] = set()
+    users = bpy.data.user_map(subset=counted) if counted else {}
+    unused, gone = [], set[bpy.types.ID]()
     for block in found:
-        if not block.users or users.get(block.session_uid, {-1}) <= gone:
-            gone |= set() if edits.is_theirs(block) else {block.session_uid}
-            edits.discard(block)
+        if not block.users or (block in users and users[block] <= gone):
+            unused.append(block)
+            gone.update(() if edits.is_theirs(block) else [block])
+    edits.discard(*unused)
 
 
 def host(record: PetrichorRecord, role: str = "") -> bpy.types.Object:
@@ -348,7 +348,7 @@ def active(context: bpy.types.Context) -> bpy.types.Object | None:
 
 def is_layer(obj: bpy.types.Object) -> bool:
     """Even if its source has gone."""
-    return SOURCE in obj.keys()  # noqa: SIM118
+    return has_custom(obj, SOURCE)
 
 
 def is_ours(obj: bpy.types.Object) -> bool:

@@ -90,9 +90,10 @@ def is_edited(block: bpy.types.ID) -> bool:
     return was != outline(block) or (version == dialect() and detail != str(_detail(block)))
 
 
-def discard(block: bpy.types.ID) -> None:
-    """For one that has no users."""
-    if is_theirs(block):
+def discard(*blocks: bpy.types.ID) -> None:
+    """Call it for blocks that have no users. They go together, as each removal searches the whole file."""
+    kept = set(filter(is_theirs, blocks))
+    for block in kept:
         block.use_fake_user = True
-    else:
-        bpy.data.batch_remove([block])
+    if unwanted := set(blocks) - kept:
+        bpy.data.batch_remove(unwanted)

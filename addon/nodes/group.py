@@ -213,6 +213,12 @@ def define(
     return register
 
 
+def images_of(tree: NodeTree) -> set[bpy.types.Image]:
+    held = (getattr(each, "default_value", None) for node in tree.nodes for each in node.inputs[:1])
+    found = (*held, *(getattr(node, "image", None) for node in tree.nodes))
+    return {each for each in found if isinstance(each, bpy.types.Image)}
+
+
 def disown(tree: NodeTree) -> None:
     """Leaves it in the file, for the artist."""
     tree.pop(_KEY, None)
@@ -225,6 +231,10 @@ def is_ours(block: bpy.types.ID) -> bool:
 
 def key_of(tree: bpy.types.ID) -> str:
     return str(tree.get(_KEY, ""))
+
+
+def is_like(first: NodeTree, second: NodeTree) -> bool:
+    return key_of(first) == key_of(second)
 
 
 def made_to_order() -> list[NodeTree]:
@@ -242,5 +252,4 @@ def upgrade_all() -> None:
 
 def discard_unused() -> None:
     while unused := [tree for tree in bpy.data.node_groups if tree.get(_KEY) and not tree.users]:
-        for tree in unused:
-            edits.discard(tree)
+        edits.discard(*unused)

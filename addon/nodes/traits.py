@@ -160,11 +160,13 @@ def give(t: Tree, node: bpy.types.Node, inputs: Mapping[str, str], doubts: bool 
     }
 
 
-def follow(material: bpy.types.Material) -> None:
+def follow(tree: bpy.types.NodeTree) -> None:
     """After an edit. An input that the artist has set by hand stays as it is from then on."""
-    for node in overlay.group_nodes(material):
+    for node in [node for node in tree.nodes if node.type == "GROUP"]:
         given = node[_GIVEN].to_dict() if node.get(_GIVEN) else None
-        if not given or not node.inputs[0].is_linked or given["digest"] == _digest(node):
+        if not given or given.get("is_frozen") or not node.inputs[0].is_linked:
+            continue
+        if given["digest"] == _digest(node):
             continue
         # A link also goes when the artist deletes its node.
         inputs = {
@@ -173,7 +175,7 @@ def follow(material: bpy.types.Material) -> None:
             if (was := given["states"][name]) == _state(node.inputs[name])
             or (" " in was and not node.inputs[name].is_linked)
         }
-        t = Tree(material.node_tree)
+        t = Tree(tree)
         with overlay.dropping_idle(node):
             give(t, node, inputs, given["doubts"])
         t.finish((node.location_absolute.x - 400, node.location_absolute.y - 300))
@@ -181,4 +183,16 @@ def follow(material: bpy.types.Material) -> None:
 
 def freeze(node: bpy.types.Node) -> None:
     """It keeps what it was given, whatever becomes of the shader."""
-    node.pop(_GIVEN, None)
+    node[_GIVEN]["is_frozen"] = True
+
+
+def is_set_by_hand(node: bpy.types.ShaderNodeGroup) -> bool:
+    """Tells whether the artist has muted the node, or changed an input from what it was given."""
+    states = node[_GIVEN]["states"].to_dict() if node.get(_GIVEN) else {}
+    items: Any = node.node_tree.interface.items_tree
+    usual = {
+        each.name: f"{items[each.name].default_value:.5f}"
+        for each in node.inputs
+        if each.type == "VALUE" and not each.is_linked
+    }
+    return node.mute or any(_state(node.inputs[name]) != state for name, state in (usual | states).items())

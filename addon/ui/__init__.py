@@ -10,7 +10,9 @@ from ..bake import workers
 from ..blender import kinds, records, touch_settings
 from ..gpu import passes, program
 from . import (
+    catching_up,
     cli,
+    exporters,
     handlers,
     language,
     live,
@@ -41,6 +43,7 @@ def register(wanted: Iterable[kinds.Kind]) -> None:
         *operators.CLASSES,
         *presets.make_classes(),
         *menus.CLASSES,
+        exporters.PetrichorUSDHook,
         main.PETRICHOR_PT_main,
         *effects.make_classes(),
         *touches.CLASSES,
@@ -54,6 +57,7 @@ def register(wanted: Iterable[kinds.Kind]) -> None:
     scene_settings.attach()
     props.listeners.append(refresh.changed)
     records.retime_listeners.append(refresh.retime)
+    catching_up.forget()
     handlers.add()
     operators.node_menu.add()
     menus.add()

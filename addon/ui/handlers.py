@@ -12,7 +12,7 @@ from ..blender.read import render_depsgraph
 from ..blender.write import images, migrations
 from ..gpu import recycling
 from ..nodes import group
-from . import cli, faults, layers, live, notices, operators, refresh, status_cache
+from . import catching_up, cli, faults, layers, live, notices, operators, refresh, status_cache
 from .operators.base import running
 
 
@@ -20,8 +20,10 @@ from .operators.base import running
 def _before_save(target: str, _: None = None) -> None:
     live.end()
     recycling.release()
-    layers.keep_up(bpy.data.objects, None)
-    layers.cover_with_weather(bpy.context.scene)
+    if catching_up.is_in_use():
+        layers.keep_up(bpy.data.objects, None)
+        for scene in [scene for scene in bpy.data.scenes if scene.is_editable]:
+            catching_up.catch_up(scene)
     for fault in saving.before_save(target):
         notices.warn(fault)
 
@@ -44,17 +46,24 @@ def _after_failed_save(target: str, _: None = None) -> None:
 
 @persistent
 def _after_undo(*_: object) -> None:
-    links.after_undo()
-    session.note()
+    catching_up.forget()
+    if catching_up.is_in_use() or session.current.held:
+        links.after_undo()
+        session.note()
 
 
 def _bring_up_to_date() -> None:
+    catching_up.forget()
+    if not catching_up.is_in_use():
+        return
     migrations.seal_old_groups()
+    migrations.upgrade_overlays()
     group.upgrade_all()
     with refresh.held():
         migrations.migrate(bpy.data.objects)
     for effect in kinds.simulated_on(*bpy.data.objects):
         images.keep_raw(effect.record)
+    catching_up.tidy()
 
 
 @persistent
@@ -80,7 +89,7 @@ def _before_load(file: str, _: None = None) -> None:
 
 @persistent
 def _after_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if running:
+    if running or not catching_up.is_in_use():
         return
     status_cache.forget()
     if live.previews and any(update.is_updated_transform for update in depsgraph.updates):
@@ -89,7 +98,7 @@ def _after_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         obj = update.id.original
         if update.is_updated_transform and isinstance(obj, bpy.types.Object):
             refresh.rescaled(obj)
-    layers.after_edit(depsgraph)
+    catching_up.after_edit(depsgraph)
 
 
 @persistent
@@ -97,7 +106,7 @@ def _before_render(scene: bpy.types.Scene, _: None = None) -> None:
     live.end()
     hidden_render.note_render()
     if bpy.app.background:
-        layers.cover_with_weather(scene)
+        catching_up.catch_up(scene)
     faults.warn_of_render(scene)
 
 
@@ -107,9 +116,8 @@ def _after_load(*_: object) -> None:
     render_depsgraph.discard_copies()
     recycling.release()
     _bring_up_to_date()
-    for scene in bpy.data.scenes if bpy.data.libraries else ():
-        for effect in kinds.scene_effects(scene) if scene.is_editable else ():
-            kinds.look_of(effect).reload(scene)
+    for kind in kinds.KINDS.values() if catching_up.is_in_use() else ():
+        kind.look.reload()
     saving.after_load()
 
 

@@ -15,7 +15,7 @@ from ..blender.kinds import AnyEffect, Simulated
 from ..blender.write import curves, playback
 from ..errors import PetrichorError
 from ..gpu import recycling
-from . import live, status_cache
+from . import catching_up, live, status_cache
 from .scene_settings import PetrichorScene
 
 _DELAY = 0.15  # s after the last change, so that dragging a slider stays smooth
@@ -51,6 +51,8 @@ def changed(group: bpy.types.PropertyGroup) -> None:
     status_cache.forget()
     if isinstance(group, PetrichorScene):
         live.end()
+    if isinstance(group.id_data, bpy.types.Scene) and not _holds:
+        catching_up.tidy()  # A copy of a scene may still share its original's weather.
     renew([] if _holds else readers(group))
 
 

@@ -4,7 +4,7 @@ import traceback
 
 import bpy
 
-from . import faults, layers, live, notices, refresh, status_cache
+from . import catching_up, faults, layers, live, notices, refresh, status_cache
 from .operators.base import running
 
 _IDLE, _BUSY = 0.05, 0.002  # s between looks
@@ -34,6 +34,8 @@ def _work(context: bpy.types.Context, is_playing: bool) -> float:
     if context.mode not in {"OBJECT", "POSE"}:
         live.end()
         return _IDLE
+    if not catching_up.is_in_use():
+        return _IDLE
     layers.select_sources(context)
     if context.screen.is_scrubbing:
         return _IDLE  # A preview would start afresh at every step.
@@ -41,7 +43,7 @@ def _work(context: bpy.types.Context, is_playing: bool) -> float:
     is_dragging = any(each.bl_idname.startswith("TRANSFORM_OT") for each in context.window.modal_operators)
     if not is_playing and not is_dragging:
         refresh.tick(context)
-        layers.cover_with_weather(context.scene, only_if_new=True)
+        catching_up.catch_up(context.scene, only_if_new=True)
         if not is_live and status_cache.tick(context):
             for region in status_cache.sidebars(context):
                 region.tag_redraw()

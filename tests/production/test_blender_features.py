@@ -79,15 +79,23 @@ def test_a_script_can_key_every_setting_twice_and_move_things_meanwhile(scene, s
     stage.camera((0, -5, 0), (0, 0, 0)), studio.plane(0.2)
     operator = getattr(ops, spec.add_operator)
     operator(**spec.add_arguments, **{"resolution": 32} if "resolution" in repr(operator) else {})
-    props = kinds.KINDS[spec.id].effect(kinds.weather(scene).object if spec.on_scene else bpy.context.object).props
+    props = (
+        kinds.KINDS[spec.id]
+        .effect(kinds.weather(scene).object if spec.on_scene else bpy.context.object)
+        .props
+    )
     numbers = [prop for prop in props.bl_rna.properties if prop.type in {"FLOAT", "INT", "BOOLEAN"}]
     for prop in [prop for prop in numbers if prop.is_runtime and prop.is_animatable]:
         name, usual = prop.identifier, np.array(getattr(props, prop.identifier))
         if prop.type == "BOOLEAN":
             other = ~usual
         else:
-            other = np.where(usual > prop.hard_min, usual * 0.9, usual + (0.01 if prop.type == "FLOAT" else 1))
-            other = np.where(other == usual, 0.01, other).clip(prop.hard_min, prop.hard_max).astype(usual.dtype)
+            other = np.where(
+                usual > prop.hard_min, usual * 0.9, usual + (0.01 if prop.type == "FLOAT" else 1)
+            )
+            other = (
+                np.where(other == usual, 0.01, other).clip(prop.hard_min, prop.hard_max).astype(usual.dtype)
+            )
         props.keyframe_insert(name, frame=1)
         ball.location.z = 7
         setattr(props, name, other.tolist())

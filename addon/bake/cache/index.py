@@ -73,7 +73,9 @@ def read(root: Path) -> Index:
         raise PetrichorError('The cache in "{}" is kept by a later Petrichor. Update the extension', root)
     unsaved = _entries(found.get("unsaved"), _UNSAVED)
     # Format 1 listed every bake, with a time on those that were still unsaved.
-    for key, old in _entries(found.get("bakes"), {"object": str, "effect": str, "unsaved_since": float}).items():
+    for key, old in _entries(
+        found.get("bakes"), {"object": str, "effect": str, "unsaved_since": float}
+    ).items():
         if since := old.pop("unsaved_since"):
             unsaved[key] = old | {"since": since}
     return Index(

@@ -44,7 +44,10 @@ def read(folder: Path) -> Manifest | None:
     sizes = {name: size for name, size in pairs if re.fullmatch(r"\w{1,200}\.exr", name)}
     inputs, run = found.get("inputs"), found.get("run")
     return Manifest(
-        sizes, found["maps"], inputs if _can_compare(inputs) else {}, run if json_shapes.fits(run, RUN) else {}
+        sizes,
+        found["maps"],
+        inputs if _can_compare(inputs) else {},
+        run if json_shapes.fits(run, RUN) else {},
     )
 
 

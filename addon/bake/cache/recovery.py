@@ -34,7 +34,9 @@ def leftovers(target: paths.Target) -> Iterator[Leftover]:
                 yield Leftover(folder, found.run, True)
     for folder in stopped(target.home, target.uid):
         facts = checkpoint.facts_of(folder / folders.CHECKPOINT)
-        if json_shapes.fits(facts, manifest.RUN | {"files": {str: int}}) and not manifest.damaged(folder, facts["files"]):
+        if json_shapes.fits(facts, manifest.RUN | {"files": {str: int}}) and not manifest.damaged(
+            folder, facts["files"]
+        ):
             yield Leftover(folder, facts, False)
 
 

@@ -26,7 +26,7 @@ class Need(enum.IntEnum):
 
 
 def survey(index: Index, session: str, blend: Path) -> dict[Path, Need]:
-    """Brings the index up to date, and gives each bake's need. `blend` is the file that the session has open."""
+    """Brings the index up to date, and gives each bake's need. `blend` is the session's open file."""
     bakes = {folder: paths.key(folder) for folder in index.root.glob("*/*") if _is_bake(index, folder)}
     index.unsaved = {key: entry for key, entry in index.unsaved.items() if key in bakes.values()}
     claimed: dict[str, Need] = {}

@@ -6,7 +6,7 @@ A value that is keyed or driven counts by its curve.
 import os
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +70,7 @@ _IRRELEVANT = _names(
 )
 _OF_THE_INTERFACE = ("show_", "select", "active", "is_", "open_", "bl_")
 _OF_THE_LOOK = ("color", "hide_viewport", "hide_select", "pass_index", "visible_", "material_slots")
+_NOT_OF_A_MATERIAL = ("node_tree", "texture_paint", "paint_", "preview_", "use_preview", "library_")
 VERSION = 2
 _FILE_SAMPLES, _SAMPLE_BYTES = 32, 65536
 _MAX_WEIGHTS = 2000  # vertices that are sampled, since weights can be read only one by one
@@ -103,7 +104,7 @@ def motion_curves(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:
     ]
 
 
-def _keyed(block: bpy.types.ID) -> Keyed:
+def _keyed(block: bpy.types.ID | None) -> Keyed:
     found: Keyed = defaultdict(set)
     for curve in _curves(block):
         found[curve.data_path].add(curve.array_index)
@@ -146,6 +147,11 @@ def _matters(struct: bpy.types.bpy_struct, prop: bpy.types.Property) -> bool:
         return False
     is_stored = prop.type in {"POINTER", "COLLECTION"} or not prop.is_readonly
     return is_stored and not (isinstance(struct, bpy.types.Node) and name in _OF_NODES)
+
+
+def _settings_of(struct: bpy.types.bpy_struct) -> list[str]:
+    names = (prop.identifier for prop in struct.bl_rna.properties if _matters(struct, prop))
+    return [name for name in names if name != "internal_links"]
 
 
 def _switches(block: bpy.types.ID) -> list[object]:
@@ -204,6 +210,27 @@ class Reader:
         ignored = {f"petrichor.{spec.settings_name}.{name}" for name in spec.ignores}
         curves = (each for each in _curves(obj) if each.data_path.startswith(paths))
         return found + [self._curve(each) for each in curves if each.data_path not in ignored]
+
+    def material(self, material: bpy.types.Material, nodes: Sequence[bpy.types.Node]) -> list[object]:
+        tree, names = material.node_tree, {node.name for node in nodes}
+        settings = [name for name in _settings_of(material) if not name.startswith(_NOT_OF_A_MATERIAL)]
+        found, keyed = [*self.values(material, _keyed(material), settings)], _keyed(tree)
+        found += sorted(
+            (name, np.array(each).tolist()) for name, each in material.items() if _is_custom(name, each)
+        )
+        for node in sorted(nodes, key=lambda node: node.name):
+            is_output = node.type == "OUTPUT_MATERIAL"  # Overlays change its target.
+            found += [
+                node.name,
+                node.label,
+                *self.values(node, keyed, () if is_output else _settings_of(node)),
+            ]
+        links = (
+            [each for each in tree.links if names >= {each.from_node.name, each.to_node.name}] if tree else []
+        )
+        found += sorted(repr((*self._value(each, {}), each.is_muted)) for each in links)
+        found += [self._curve(curve) for block in (material, tree) for curve in _curves(block)]
+        return [*found, *(block.name_full for block in self._waiting)]
 
     def blocks(self, blocks: Iterable[bpy.types.ID]) -> Sliced[tuple[int, int]]:
         """Digests of their geometry and of their motion, with all that `settings` has pointed to."""
@@ -337,11 +364,17 @@ class Reader:
 
 def of_node(node: bpy.types.Node) -> int:
     """Its kind, its settings and which of its inputs are linked."""
-    names = [
-        prop.identifier
-        for prop in node.bl_rna.properties
-        if _matters(node, prop) and prop.identifier != "internal_links"
-    ]
-    values = Reader(bpy.context.scene, 1).values(node, {}, names)
+    values = Reader(bpy.context.scene, 1).values(node, {}, _settings_of(node))
     images = [getattr(getattr(node, name, None), "name", "") for name in ("image", "node_tree")]
     return crc([node.bl_idname, *values, *images, [socket.is_linked for socket in node.inputs]])
+
+
+def of_material(material: bpy.types.Material, nodes: Sequence[bpy.types.Node]) -> int:
+    """Digests all that the artist can edit: its settings and keys, and these nodes with their links."""
+    return crc(Reader(bpy.context.scene, 1).material(material, nodes))
+
+
+def _is_custom(name: str, value: object) -> bool:
+    return not name.startswith("petrichor") and (
+        isinstance(value, int | float | str) or hasattr(value, "typecode")
+    )

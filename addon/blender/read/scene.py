@@ -29,7 +29,8 @@ class Body:
     kind: str  # "SELF", "INSTANCE", "HAIR" or "HALO"
     data: object  # the same for bodies of one shape
     read: Callable[[Shape | None], Shape | None]  # given its last shape, and only in its own frame
-    shape_name: str = ""  # of the object whose shape it has
+    source: bpy.types.Object | None = None  # the object whose shape it has
+    data_name: str = ""
 
     @functools.cached_property
     def owner_uid(self) -> int:
@@ -37,7 +38,7 @@ class Body:
 
     @functools.cached_property
     def names(self) -> tuple[str, str]:
-        return self.owner.name_full, self.shape_name
+        return self.owner.name_full, self.source.name_full if self.source else ""
 
     @functools.cached_property
     def figure(self) -> tuple[int, ...]:
@@ -142,7 +143,8 @@ class SceneReader:
                             "INSTANCE" if is_instance else "SELF",
                             address,
                             read,
-                            original.name_full,
+                            original,
+                            data.name,
                         ),
                         matrix,
                         boxes[address],

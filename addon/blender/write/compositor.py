@@ -31,7 +31,9 @@ def _output(tree: bpy.types.NodeTree) -> bpy.types.Node | None:
 
 def check(scene: bpy.types.Scene) -> None:
     trees = compat.compositors_of(scene, only_rendered=True)
-    if not all(map(_is_plain, trees)) and not (scene.render.use_compositing and compat.compositor_is_on(scene)):
+    if not all(map(_is_plain, trees)) and not (
+        scene.render.use_compositing and compat.compositor_is_on(scene)
+    ):
         raise PetrichorError(
             "The scene's compositor has nodes but is turned off, and turning it on would change the picture. "
             "Turn it on (Output > Post Processing > Compositing, and Use Nodes), or clear it"

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import bpy
 import numpy as np
@@ -15,10 +16,15 @@ _WAIT = "petrichor_wait"
 
 
 def drive(
-    struct: bpy.types.bpy_struct, name: str, expression: str, **variables: tuple[bpy.types.ID, str]
+    struct: bpy.types.bpy_struct,
+    name: str,
+    expression: str,
+    index: int = -1,
+    /,
+    **variables: tuple[bpy.types.ID, str],
 ) -> None:
     """Blender must be able to run the expression without Python. A variable is a data-block and a path."""
-    curve = struct.driver_add(name)
+    curve = struct.driver_add(name, index)
     assert isinstance(curve, bpy.types.FCurve)
     curve.keyframe_points.clear()  # With none, the driver's value is taken as it is.
     driver = curve.driver
@@ -53,8 +59,17 @@ def stop_users_waiting(texture: bpy.types.ImageTexture) -> None:
 
 
 def is_driven(struct: bpy.types.bpy_struct, name: str) -> bool:
-    data = getattr(struct.id_data, "animation_data", None)
-    return bool(data and data.drivers.find(struct.path_from_id(name)))
+    return is_path_driven(struct.id_data, struct.path_from_id(name))
+
+
+def is_path_driven(block: bpy.types.ID, path: str) -> bool:
+    data = getattr(block, "animation_data", None)
+    return bool(data and data.drivers.find(path))
+
+
+def undrive(block: bpy.types.ID, path: str) -> None:
+    if is_path_driven(block, path):
+        block.driver_remove(path)
 
 
 def copy(source: bpy.types.Object, old: str, target: bpy.types.Object, new: str) -> None:
@@ -101,7 +116,7 @@ def keeping_unkeyed_values() -> Iterator[Callable[[], None]]:
     actions = [action for action in bpy.data.actions if action.users]
     held = []
     for block in {user for action in actions for slot in action.slots for user in slot.users()}:
-        data = block.animation_data
+        data = getattr(block, "animation_data", None)
         bag = data and anim_utils.action_get_channelbag_for_slot(data.action, data.action_slot)
         for path in {curve.data_path for curve in bag.fcurves} if bag and block.is_editable else ():
             with contextlib.suppress(ValueError):  # A curve can outlive its property.
@@ -110,7 +125,7 @@ def keeping_unkeyed_values() -> Iterator[Callable[[], None]]:
     def put_back() -> None:
         for block, path, value in held:
             with contextlib.suppress(ValueError, ReferenceError):
-                if not np.array_equal(block.path_resolve(path), value):
+                if not np.array_equal(np.array(block.path_resolve(path)), value):
                     _assign(block, path, value.tolist())
 
     try:
@@ -121,7 +136,7 @@ def keeping_unkeyed_values() -> Iterator[Callable[[], None]]:
 
 def _assign(block: bpy.types.ID, path: str, value: object) -> None:
     if found := re.fullmatch(r'(.*)\["((?:[^"\\]|\\.)*)"\]', path):
-        holder = block.path_resolve(found[1]) if found[1] else block
+        holder: Any = block.path_resolve(found[1]) if found[1] else block
         holder[bpy.utils.unescape_identifier(found[2])] = value
     else:
         start, _, name = path.rpartition(".")

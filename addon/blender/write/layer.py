@@ -13,17 +13,13 @@ from ...props import owner
 from .. import records
 from ..read.mesh import mesh_of
 from ..records import PetrichorRecord
-from . import modifiers, outputs
+from . import inheriting, modifiers, outputs
 
 Object = bpy.types.Object
 
-_RAYS = [
-    f"visible_{ray}" for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
-]
-_PROBES = [f"hide_probe_{kind}" for kind in ("volume", "sphere", "plane")]
 _UNSEEN: dict[str, object] = {
-    **dict.fromkeys(_RAYS, False),
-    **dict.fromkeys(_PROBES, True),
+    **dict.fromkeys(inheriting.RAYS, False),
+    **dict.fromkeys(inheriting.PROBES, True),
     "display_type": "BOUNDS",
 }
 # Particles would be hidden with their emitter, but Blender can hide an emitter alone.
@@ -31,7 +27,6 @@ _UNSEEN_EMITTER: dict[str, object] = {
     "show_instancer_for_render": False,
     "show_instancer_for_viewport": False,
 }
-_COPIED = ("is_holdout", "is_shadow_catcher", "pass_index", "lightgroup", "show_in_front")
 
 
 def ensure(record: PetrichorRecord) -> Object:
@@ -64,7 +59,7 @@ def _new(obj: Object) -> Object:
     mesh = bpy.data.meshes.new("Layer")
     mesh.uv_layers.new(name=chart.DISPLACE_UV)  # A Displace modifier accepts only a name that it finds here.
     layer = bpy.data.objects.new("Layer", mesh)
-    for name in (*_RAYS, *_PROBES, "display_type"):
+    for name in inheriting.VISIBILITY:
         setattr(layer, name, getattr(obj, name))
     layer.lock_location = layer.lock_rotation = layer.lock_scale = (True,) * 3  # type: ignore[assignment]
     return layer
@@ -88,11 +83,8 @@ def follow(record: PetrichorRecord) -> None:
         layer.parent = obj
         layer.matrix_parent_inverse.identity()
         layer.matrix_basis.identity()
-    for name in _COPIED:
-        if getattr(layer, name) != getattr(obj, name):
-            setattr(layer, name, getattr(obj, name))
-    if tuple(layer.color) != tuple(obj.color):  # type: ignore[arg-type]
-        layer.color = obj.color
+    inheriting.follow(obj, layer)
+    _copy_texture_space(mesh_of(obj), mesh_of(layer))
     is_emitter = bool(obj.particle_systems) or obj.instance_type != "NONE"
     unseen = _UNSEEN_EMITTER if is_emitter else _UNSEEN
     if json.loads(record.hidden_by or "{}").keys() != unseen.keys():
@@ -103,7 +95,16 @@ def follow(record: PetrichorRecord) -> None:
         if layer.modifiers and layer.modifiers[0].type == "NODES":
             compat.set_modifier_input(layer.modifiers[0], "Instances", not is_emitter)
     copy_slots(obj)
-    link_beside(obj, layer)
+    outputs.link_beside(obj, layer)
+
+
+def _copy_texture_space(source: bpy.types.Mesh, target: bpy.types.Mesh) -> None:
+    """Generated coordinates are measured in it."""
+    source = source.texture_mesh or source
+    wanted = source.texspace_location[:], source.texspace_size[:]
+    if target.use_auto_texspace or (target.texspace_location[:], target.texspace_size[:]) != wanted:
+        target.use_auto_texspace = False
+        target.texspace_location, target.texspace_size = wanted
 
 
 def show_source(record: PetrichorRecord) -> None:
@@ -129,16 +130,6 @@ def copy_slots(obj: Object) -> None:
         if (ours.link, ours.material) != (theirs.link, wanted):
             ours.link = "OBJECT"
             ours.material, ours.link = wanted, theirs.link
-
-
-def link_beside(obj: Object, layer: Object) -> None:
-    """Into the object's collections, less any that would make a rigid body of it."""
-    worlds = {scene.rigidbody_world.collection for scene in bpy.data.scenes if scene.rigidbody_world}
-    wanted, now = set(obj.users_collection) - worlds, set(layer.users_collection)
-    wanted |= {scene.collection for scene in obj.users_scene if not wanted}
-    for collection in wanted ^ now:
-        if collection.is_editable and not collection.override_library:
-            collection.objects.link(layer) if collection in wanted else collection.objects.unlink(layer)
 
 
 def remove(record: PetrichorRecord) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...nodes import edits, overlay
 from ...nodes.group import Group
+from ...props import has_custom
 from ..read import digest
 
 ORIGINAL = (
@@ -25,7 +26,7 @@ def note_default(node: bpy.types.Node, name: str, value: Sequence[float]) -> Non
 
 def note_original(material: bpy.types.Material, under: bpy.types.Material | None) -> None:
     """Where `under` is another effect's, it is the original of that which counts."""
-    material[ORIGINAL] = under[ORIGINAL] if under and ORIGINAL in under.keys() else under  # noqa: SIM118
+    material[ORIGINAL] = under[ORIGINAL] if under and has_custom(under, ORIGINAL) else under
 
 
 def is_edited(

@@ -51,6 +51,11 @@ def seal_old_groups() -> None:
                 edits.seal(tree)
 
 
+def upgrade_overlays() -> None:
+    for material in [each for each in bpy.data.materials if each.is_editable and each.node_tree]:
+        overlay.upgrade(material.node_tree)
+
+
 def migrate(objects: Iterable[bpy.types.Object]) -> None:
     for obj in [obj for obj in objects if obj.is_property_set("petrichor")]:
         if records.is_editable(obj):

@@ -34,7 +34,7 @@ def ensure_modifier(record: PetrichorRecord, role: str, kind: str) -> bpy.types.
 def ensure_nodes(record: PetrichorRecord, role: str, tree: bpy.types.NodeTree) -> bpy.types.NodesModifier:
     modifier = ensure_modifier(record, role, "NODES")
     assert isinstance(modifier, bpy.types.NodesModifier)
-    if not modifier.node_group or group.key_of(modifier.node_group) != group.key_of(tree):
+    if not modifier.node_group or not group.is_like(modifier.node_group, tree):
         modifier.node_group = tree
     return modifier
 

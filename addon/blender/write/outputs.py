@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import compat
 from ...arrays import Array
-from ...nodes import edits
+from ...nodes import edits, group
 from ...props import owner
 from .. import records
 from ..read.mesh import items_of, mesh_of
@@ -41,7 +41,10 @@ def show(
     if tree:
         modifier = obj.modifiers[0] if obj.modifiers else obj.modifiers.new(tree.name, "NODES")
         assert isinstance(modifier, bpy.types.NodesModifier)
-        modifier.node_group = modifier.node_group or tree
+        if not modifier.node_group or (
+            group.is_ours(modifier.node_group) and not group.is_like(modifier.node_group, tree)
+        ):
+            modifier.node_group = tree  # That of a duplicate starts out as its original's.
     return obj
 
 
@@ -90,17 +93,32 @@ def ensure(
     return entry.object
 
 
-def drop(record: PetrichorRecord, name: str) -> None:
-    if entry := record.outputs.get(name):
-        obj, entry.object = own(record, entry), None
-        record.outputs.remove(record.outputs.find(name))
-        if obj:
-            delete(obj)
+def link_beside(obj: bpy.types.Object, ours: bpy.types.Object) -> None:
+    """Puts ours in the object's collections, less any that would make a rigid body of it."""
+    worlds = {scene.rigidbody_world.collection for scene in bpy.data.scenes if scene.rigidbody_world}
+    wanted, now = set(obj.users_collection) - worlds, set(ours.users_collection)
+    wanted |= {scene.collection for scene in obj.users_scene} if not wanted else set()
+    for collection in wanted ^ now:
+        if collection.is_editable and not collection.override_library:
+            collection.objects.link(ours) if collection in wanted else collection.objects.unlink(ours)
 
 
-def delete(obj: bpy.types.Object) -> None:
-    data, materials = obj.data, list(getattr(obj.data, "materials", ()))
-    for modifier in obj.modifiers:
+def drop(record: PetrichorRecord, *names: str) -> None:
+    unwanted, objects = set(names), []
+    for index, entry in reversed(list(enumerate(record.outputs))):
+        if entry.name in unwanted:
+            objects.append(own(record, entry))
+            entry.object = None
+            record.outputs.remove(index)
+    delete(*filter(None, objects))
+
+
+def delete(*objects: bpy.types.Object) -> None:
+    if not objects:
+        return
+    data = [obj.data for obj in objects]
+    materials = [material for each in data for material in getattr(each, "materials", ())]
+    for modifier in (modifier for obj in objects for modifier in obj.modifiers):
         modifiers.let_go(modifier)
-    bpy.data.objects.remove(obj)
-    records.discard(data, *materials)
+    bpy.data.batch_remove(objects)
+    records.discard(*data, *materials)

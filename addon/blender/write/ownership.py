@@ -23,7 +23,10 @@ def make_own(obj: bpy.types.Object) -> None:
     for each in filter(records.is_editable, [obj, *twins]):
         for record in [record for record in records.get_records(each).values() if record.layer]:
             layer.ensure(record)
-    is_original = all(twin.is_editable and twin.session_uid > obj.session_uid for twin in twins)
+    # Another scene's materials hold the group of a weather, so there it is always the one that changes.
+    is_original = not any(effect.spec.on_scene for effect in kinds.effects_on(obj)) and all(
+        twin.is_editable and twin.session_uid > obj.session_uid for twin in twins
+    )
     _give_copies(twins if is_original else [obj])
     for record in records.get_records(obj).values():
         shared, record.uid = record.uid, records.new_uid()

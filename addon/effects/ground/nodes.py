@@ -249,3 +249,4 @@ def displace_in_shader(ours: bpy.types.Material, is_on: bool) -> None:
     elif not is_on and socket.is_linked and socket.links[0].from_node == tracks:
         tree.links.remove(socket.links[0])
         ours.displacement_method = "BUMP"
+    overlay.follow(tree)

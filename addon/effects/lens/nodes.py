@@ -49,7 +49,9 @@ def _through(t: Tree, inputs: Out, shape: Shape, bend: Out) -> tuple[Out, list[O
         bend, tint = bend * shape.is_first, t.mix(shape.is_first, (1, 1, 1), inputs["Color"])
         has_fringes = inputs["Abbe Number"] > 0.0
         fringe = has_fringes * 0.5 / t.math("MAXIMUM", inputs["Abbe Number"], 1.0)
-        warm = t.group(refraction(), bend * (1 - fringe), tint * t.mix(has_fringes, (1, 1, 1), t.vector(*_WARM)))
+        warm = t.group(
+            refraction(), bend * (1 - fringe), tint * t.mix(has_fringes, (1, 1, 1), t.vector(*_WARM))
+        )
         cool = t.group(refraction(), bend * (1 + fringe), tint * _COOL)
         bent = t.mix(has_fringes * 0.5, warm, cool)
         return t.mix(shape.is_first, t.add("ShaderNodeBsdfTransparent"), bent), [bend, tint]

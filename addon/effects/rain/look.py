@@ -11,7 +11,7 @@ from ...blender.read import units
 from ...blender.read.surface import Surface
 from ...blender.write import materials
 from ...errors import PetrichorError
-from ...nodes import material, overlay, traits
+from ...nodes import material, material_outputs, overlay, traits
 from ...nodes.builder import Out, Tree, Value
 from ...nodes.group import Group
 from ...nodes.refraction import prepare_material, use_thickness
@@ -133,14 +133,16 @@ class WetLook(_RainLook):
             t.move_last(shader.node)
             return shader
 
-        overlay.lay(made, spec.id, spec.order, build)
+        overlay.lay(made.node_tree, spec.id, spec.order, build)
         return made
 
 
 def _holes(owner: Material) -> bpy.types.NodeSocket | None:
     """The socket that feeds the material's Alpha."""
     shaders = (
-        [n for n in owner.node_tree.nodes if n.type == "BSDF_PRINCIPLED"] if overlay.outputs(owner) else []
+        [n for n in owner.node_tree.nodes if n.type == "BSDF_PRINCIPLED"]
+        if material_outputs.with_surface(owner)
+        else []
     )
     return next((link.from_socket for shader in shaders for link in shader.inputs["Alpha"].links), None)
 
@@ -155,3 +157,4 @@ def _replace_surface(t: Tree, shader: Out) -> None:
     while idle := [n for n in t.tree.nodes if n.outputs and not any(out.is_linked for out in n.outputs)]:
         for node in idle:
             t.tree.nodes.remove(node)
+    overlay.follow(t.tree)

@@ -1,23 +1,23 @@
-"""Brings the weather to every material that renders, and takes it away again.
+"""Brings the weather to every material that renders.
 
 A local material gets the weather's group itself. One that is linked, or missing, gets a local stand-in.
 An object that can take no stand-in gets a film.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 import bpy
-from bpy.types import Material, Object
+from bpy.types import Material, NodeTree, Object
 
 from ...blender import records
 from ...blender.read import rendered
-from ...nodes import edits, group, overlay
-from . import films, linked, materials, nodes
+from ...nodes import group
+from ...props import has_custom
+from . import films, linked, materials, nodes, scenes, stand_ins
 from .effect import SceneWeather
+from .statics import LeftOut
 
-_STANDS_FOR = "petrichor_weather_for"  # on a stand-in: the linked material, or None
-# On an object: each slot that has a stand-in, with its link before, or ADDED if the slot is ours.
-_SLOTS = "petrichor_weather_slots"
 _WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
 
 
@@ -25,8 +25,13 @@ def _objects(scene: bpy.types.Scene) -> Iterator[Object]:
     return _with_instances(rendered.objects(scene))
 
 
+def reached_in(scene: bpy.types.Scene) -> Iterator[Object]:
+    """Yields all that the scene's weather covers, or would once it is no longer hidden."""
+    return _with_instances({*scene.objects, *rendered.objects(scene)})
+
+
 def _with_instances(objects: Iterable[Object]) -> Iterator[Object]:
-    seen, waiting = set[Object](), list(objects)
+    seen, waiting = set[Object | bpy.types.Collection](), list(objects)
     while waiting:
         if (obj := waiting.pop()) and obj not in seen and not records.is_ours(obj):
             seen.add(obj)
@@ -35,109 +40,119 @@ def _with_instances(objects: Iterable[Object]) -> Iterator[Object]:
             for system in obj.particle_systems:
                 waiting.append(system.settings.instance_object)
                 collections.append(system.settings.instance_collection)
-            waiting += [member for each in collections if each for member in each.all_objects]
+            waiting += [member for each in set(collections) - seen if each for member in each.all_objects]
+            seen.update(filter(None, collections))
 
 
-def _made_by_nodes(scene: bpy.types.Scene) -> set[Material]:
-    """The materials of what Geometry Nodes make, or instance."""
-    if not any(
-        isinstance(each, bpy.types.NodesModifier) and not group.is_ours(each.node_group or obj)
+def _in_slots(objects: Iterable[Object]) -> set[Material]:
+    return {slot.material for obj in objects for slot in obj.material_slots if slot.material}
+
+
+def _made_by_nodes(scene: bpy.types.Scene, left_out: LeftOut) -> dict[Object, set[Material]]:
+    """Returns the materials of what each object's Geometry Nodes make, or instance."""
+    makers = {
+        obj
         for obj in scene.objects
         for each in obj.modifiers
-    ):
-        return set()
-    found, seen = set[Material](), set[int]()
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        owner, data = (instance.parent or instance.object).original, instance.object.data
-        if data and data.as_pointer() not in seen and not records.is_ours(owner):
-            seen.add(data.as_pointer())
-            found.update(slot.material.original for slot in instance.object.material_slots if slot.material)
+        if isinstance(each, bpy.types.NodesModifier) and not group.is_ours(each.node_group or obj)
+    }
+    if not makers:
+        return {}
+    view_layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    view_layer.update()
+    found, seen = defaultdict[Object, set[Material]](set), set[tuple[Object, int]]()
+    for instance in view_layer.depsgraph.object_instances:
+        obj = instance.object
+        owner, data = (instance.parent or obj).original, obj.data
+        if data and (owner, data.as_pointer()) not in seen and not records.is_ours(owner):
+            seen.add((owner, data.as_pointer()))
+            if not left_out.has(owner, obj.original, data.name):
+                found[owner].update(slot.material.original for slot in obj.material_slots if slot.material)
     return found
 
 
-def cover(effect: SceneWeather, tree: bpy.types.NodeTree) -> None:
+def cover(effect: SceneWeather, tree: NodeTree) -> None:
     """It is safe to repeat."""
-    left_out = effect.left_out
-    linked.swap_in(_objects(effect.scene) if bpy.data.libraries else (), left_out)
-    shown = _made_by_nodes(effect.scene)
-    stand_ins = {
-        each.get(_STANDS_FOR): each for each in bpy.data.materials if _is_stand_in(each) and each.is_editable
-    }
-    for obj in _objects(effect.scene):
-        if obj.is_editable and (obj in left_out) != (obj.get(nodes.ROW) == -1):
-            _set_row(obj, -1 if obj in left_out else 0)
-        if obj.type in _WITH_FACES and obj not in left_out:
-            if records.is_editable(obj) or obj.override_library:
-                _fill_slots(obj, stand_ins)
-            shown.update(slot.material for slot in obj.material_slots if slot.material)
+    scene, left_out, row = effect.scene, effect.left_out, nodes.row_name(tree)
+    linked.swap_in(_objects(scene) if bpy.data.libraries else (), left_out.objects)
+    objects = list(_objects(scene))
+    for obj in [
+        obj for obj in {*objects, *left_out.objects} if (obj in left_out.objects) != (obj.get(row) == -1)
+    ]:
+        _set_row(obj, row, -1 if obj in left_out.objects else 0)
+    objects = [obj for obj in objects if obj.type in _WITH_FACES and obj not in left_out.objects]
+    stand_ins.fill(obj for obj in objects if records.is_editable(obj) or obj.override_library)
+    by_nodes = _made_by_nodes(scene, left_out)
+    shown = _in_slots(objects).union(*by_nodes.values())
     for material in shown:
         if material.is_editable and not material.override_library:
             materials.wet(material, tree, effect.is_snow)
-    for material in stand_ins.values():
-        if not edits.is_sealed(material.node_tree):
-            edits.seal(material.node_tree)
+    others = [each for each in scenes.weathers() if each.key != effect.key]
+    if left_out.objects or others:
+        _dry_strangers(tree, _in_slots(left_out.objects) - shown, shown, others)
     fixed = _linked_straight_in(effect)
-    theirs = {slot.material for obj in _with_instances(fixed) for slot in obj.material_slots if slot.material}
-    films.cover(effect, tree, fixed, theirs | {each for each in shown if fixed and each.library})
+    films.cover(
+        effect, tree, {obj: _in_slots(_with_instances([obj])) | by_nodes.get(obj, set()) for obj in fixed}
+    )
+
+
+def _dry_strangers(
+    tree: NodeTree, idle: set[Material], shown: set[Material], others: list[SceneWeather]
+) -> None:
+    """Materials that only left-out things have lose this weather. A Full Copy's lose its original's."""
+    reached = defaultdict[NodeTree, set[Material]](set)
+    for other in others:
+        reached[scenes.shader_of(other)] |= _in_slots(reached_in(other.scene))
+        reached[scenes.shader_of(other)].update(*_made_by_nodes(other.scene, other.left_out).values())
+    for material in idle | (shown if others else set()):
+        spared = {each for each in reached if material in reached[each]}
+        materials.dry(material, spared | ({tree} if material in shown else set()))
 
 
 def _linked_straight_in(effect: SceneWeather) -> set[Object]:
-    """Those that the camera sees. One that has effects is seen as its layer."""
-    found = rendered.objects(effect.scene) - effect.left_out if bpy.data.libraries else set()
+    """Returns those that the camera sees. One that has effects is seen as its layer."""
+    found = rendered.objects(effect.scene) - effect.left_out.objects if bpy.data.libraries else set()
     return {
         shown
         for obj in found
-        if obj.library and not records.is_ours(obj) and (obj.type in _WITH_FACES or obj.instance_collection)
+        if obj.library and not records.is_ours(obj)
+        if obj.type in _WITH_FACES or obj.instance_type == "COLLECTION"
         if (shown := records.get_layer(obj) or obj).visible_camera
         if not (obj.is_holdout or obj.is_shadow_catcher)
     }
 
 
-def _is_stand_in(material: Material | None) -> bool:
-    return bool(material) and _STANDS_FOR in material.keys()  # noqa: SIM118
-
-
-def _fill_slots(obj: Object, stand_ins: dict[Material | None, Material]) -> None:
-    is_added = not obj.material_slots and obj.data.is_editable and not records.get_records(obj)
-    if is_added:
-        obj.data.materials.append(None)  # type: ignore[union-attr]
-    for index, slot in enumerate(obj.material_slots):
-        theirs = slot.material
-        if theirs and theirs.is_editable and not theirs.override_library and overlay.outputs(theirs):
-            continue
-        if materials.is_volume(theirs):
-            continue
-        if theirs not in stand_ins:
-            made = stand_ins[theirs] = overlay.copy_to_lay_on(theirs, "Weathered", "Weathered")
-            made[_STANDS_FOR] = theirs
-            edits.name(made)
-        obj[_SLOTS] = {**obj.get(_SLOTS, {}), str(index): "ADDED" if is_added else slot.link}
-        slot.link = "OBJECT"
-        slot.material = stand_ins[theirs]
-
-
-def _set_row(obj: Object, row: int) -> None:
+def _set_row(obj: Object, name: str, row: int) -> None:
     for each in filter(None, (obj, records.get_layer(obj))):
-        if each.is_editable and each.get(nodes.ROW, 0) != row:
-            each.pop(nodes.ROW, None)
+        if each.is_editable and each.get(name, 0) != row:
+            each.pop(name, None)
             if row:
-                each[nodes.ROW] = row
+                each[name] = row
             each.update_tag()
 
 
-def number_movers(effect: SceneWeather, rows: Mapping[str, int]) -> None:
+def number_movers(effect: SceneWeather, tree: NodeTree, rows: Mapping[str, int]) -> None:
+    name = nodes.row_name(tree)
     for obj in rendered.objects(effect.scene):
-        if obj.get(nodes.ROW) != -1 and not records.is_ours(obj):
-            _set_row(obj, rows.get(obj.name_full, 0))
-    for name, obj in films.sources(effect).items():
-        _set_row(effect.record.outputs[name].object, rows.get(records.subject(obj).name_full, 0))
+        if obj.get(name) != -1 and not records.is_ours(obj):
+            _set_row(obj, name, rows.get(obj.name_full, 0))
+    for film, obj in films.sources(effect).items():
+        _set_row(effect.record.outputs[film].object, name, rows.get(records.subject(obj).name_full, 0))
+
+
+def rename_rows(effect: SceneWeather, tree: NodeTree, name: str) -> None:
+    """Another scene's weather may number the same objects otherwise."""
+    old = nodes.row_name(tree)
+    for obj in [obj for obj in effect.scene.objects if has_custom(obj, old)]:
+        _set_row(obj, name, obj[old])
+    nodes.set_row_name(tree, name)
 
 
 def out_of_reach(effect: SceneWeather) -> list[str]:
-    """Linked objects that are still instanced by particles: with Use Count, or by linked settings."""
+    """Returns the linked objects that particles still instance: with Use Count, or by linked settings."""
     if not bpy.data.libraries:
         return []
-    left_out = effect.left_out
+    left_out = effect.left_out.objects
     systems = (
         each.settings
         for obj in _objects(effect.scene)
@@ -152,41 +167,3 @@ def out_of_reach(effect: SceneWeather) -> list[str]:
     return sorted(
         obj.name for objects in found for obj in objects if obj and obj.library and obj not in left_out
     )
-
-
-def uncover(effect: SceneWeather) -> None:
-    """What the artist has done to their materials meanwhile stays."""
-    scene, uid = effect.scene, effect.record.uid
-    films.uncover(effect)
-    drop_stand_ins(scene)
-    for material in [each for each in bpy.data.materials if each.is_editable]:
-        if (node := materials.node_of(material)) and group.key_of(node.node_tree).endswith(uid):
-            materials.dry(material)
-            material.pop(_STANDS_FOR, None)
-    for obj in _objects(scene):
-        _set_row(obj, 0)
-    scene.pop(nodes.NUMBER, None)
-
-
-def drop_stand_ins(scene: bpy.types.Scene) -> None:
-    """Less those that the artist has edited."""
-    ours = {each for each in bpy.data.materials if _is_stand_in(each) and each.is_editable}
-    ours = {each for each in ours if not (edits.is_renamed(each) or edits.is_edited(each.node_tree))}
-    own, emptied = set(_objects(scene)), []
-    for obj in [obj for obj in bpy.data.objects if obj.is_editable and (obj in own or not obj.users_scene)]:
-        links = dict(obj.get(_SLOTS, {}))
-        obj.pop(_SLOTS, None)
-        for index, slot in enumerate(obj.material_slots):
-            if slot.material in ours:
-                link = links.get(str(index), "DATA")
-                slot.material = (
-                    slot.material[_STANDS_FOR] if link == "OBJECT" or slot.link == "DATA" else None
-                )
-                slot.link = "OBJECT" if link == "OBJECT" else "DATA"
-                emptied += [obj] * (link == "ADDED")
-    for obj in emptied:
-        sharing = (other for other in bpy.data.objects if other.data == obj.data)
-        if len(obj.material_slots) == 1 and not any(other.material_slots[0].material for other in sharing):
-            obj.data.materials.clear()  # type: ignore[union-attr]
-    linked.swap_out(own)
-    records.discard(*ours)

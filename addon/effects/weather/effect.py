@@ -9,17 +9,21 @@ import numpy as np
 from ...blender.effect import Findings, Senses, SimulatedEffect, Sky, Spec
 from ...blender.read import units
 from ...blender.read.surface import Surface
+from ...errors import PetrichorError
 from ...surface.chart import Chart
 from ...surface.simulation import Simulation
 from ...surface.state import nested
+from ...text import say
 from . import exposure
 from .region import Region, Survey
 from .settings import PetrichorWeather
 from .sim import air, puddles, shelter, snow, wetting
 from .sim.simulation import Weather, WeatherSettings
+from .statics import LeftOut
 
 SCENE = "petrichor_scene"  # a custom property of the empty
 _UNEVENNESS = 0.007  # m
+_LARGEST = 1e6  # of any setting
 
 
 class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
@@ -59,14 +63,24 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
         return self.props.kind == "SNOW"
 
     @property
-    def left_out(self) -> set[bpy.types.Object]:
-        return set(self.props.leave_out.all_objects if self.props.leave_out else ())
+    def left_out(self) -> LeftOut:
+        return LeftOut(self.props.leave_out)
+
+    def _checked_props(self) -> PetrichorWeather:
+        props = self.props
+        for name in ("rate", "wind", "gusts", "pace", "snow_depth", "puddles"):
+            if not (np.abs(getattr(props, name)) < _LARGEST).all():
+                raise PetrichorError(
+                    "The weather's {} is not a number, or is far too large. Set it again, or mend its driver",
+                    say(props.bl_rna.properties[name].name),
+                )
+        return props
 
     def outside_settings(self, scene: bpy.types.Scene) -> list[bpy.types.PropertyGroup]:
         return [self.props]
 
     def sky(self) -> Sky:
-        props, metres = self.props, units.metres(self.scene)
+        props, metres = self._checked_props(), units.metres(self.scene)
         wind, gusts = np.array([*props.wind[:2], 0]) * metres, props.gusts * metres
         shears = shelter.shears(shelter.lean(wind[:2], self.is_snow), shelter.spread(gusts, self.is_snow))
         return Sky(
@@ -89,7 +103,7 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
 
     def read_settings(self, surface: Surface) -> WeatherSettings:
         assert isinstance(surface, Region)
-        props, metres, camera = self.props, surface.metres, surface.scene.camera
+        props, metres, camera = self._checked_props(), surface.metres, surface.scene.camera
         return WeatherSettings(
             site=lambda: surface.site,
             is_snow=self.is_snow,

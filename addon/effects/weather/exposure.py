@@ -14,7 +14,7 @@ from .sim.shelter import Shelter
 _TEXEL = 0.03  # m, as long as the map has from 256 to 1,024 of them on a side
 
 
-def of_surface(surface: Surface, shears: Array, left_out: set[bpy.types.Object]) -> Exposure:
+def of_surface(surface: Surface, shears: Array, left_out: statics.LeftOut) -> Exposure:
     """One that is keyed to move is in the open."""
     if _moves(surface.object):
         return lambda points, _: np.ones(len(points))
@@ -40,7 +40,7 @@ def of_surface(surface: Surface, shears: Array, left_out: set[bpy.types.Object])
     return exposure
 
 
-def at(depsgraph: bpy.types.Depsgraph, place: Array, shears: Array, left_out: set[bpy.types.Object]) -> float:
+def at(depsgraph: bpy.types.Depsgraph, place: Array, shears: Array, left_out: statics.LeftOut) -> float:
     """What moves shelters too, as a car's roof does a camera in it."""
     scene = scene_of(depsgraph)
     reader, metres = SceneReader(scene, depsgraph), units.metres(scene)

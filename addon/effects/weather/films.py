@@ -4,23 +4,25 @@ Each gets a film: a local object that shows its geometry a little nearer the cam
 add only the weather. Those are made from copies of its own, so they know its roughness and its holes.
 """
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Mapping
+from itertools import zip_longest
 
 import bpy
 from bpy.types import Material, Object
 
 from ... import compat
 from ...blender import records
-from ...blender.write import outputs
-from ...nodes import edits, overlay, points, traits
+from ...blender.write import modifiers, outputs
+from ...nodes import material_outputs, overlay, points, traits
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket
-from . import materials
+from ...props import has_custom
+from . import copies, materials
 from .effect import SceneWeather
 
 _PREFIX = "on "  # of a film's name among the weather's outputs
-_IS_CLEAR = "petrichor_film"  # on a material
+_IS_CLEAR = "petrichor_film"  # on a material: the group of the weather that it shows
+_CLEARS = "petrichor_film_of"  # and the artist's material, or None
 
 _GEOMETRY = Socket("Geometry", "Geometry", "The surface")
 
@@ -29,88 +31,115 @@ def sources(effect: SceneWeather) -> dict[str, Object | None]:
     return outputs.sources(effect.record, _PREFIX)
 
 
-def _recipe(uid: str, clear: Mapping[Material | None, Material | None]) -> Group:
+def _recipe(count: int) -> Group:
+    """Returns the recipe for an object with up to so many materials."""
+
     def body(t: Tree, inputs: Out) -> list[Out]:
-        """Part of a scene's weather."""
+        """Shows a linked object again, in clear materials."""
         with t.frame("Clear materials"):
             options = {"transform_space": "RELATIVE"}
             geometry = t.add("GeometryNodeObjectInfo", inputs["Source"], True, options=options)["Geometry"]
             is_known: Out | float = 0.0
-            for theirs, ours in clear.items():
-                geometry = t.add("GeometryNodeReplaceMaterial", geometry, theirs, ours)
+            for index in range(count):
+                ours = inputs[f"New {index}"]
+                geometry = t.add("GeometryNodeReplaceMaterial", geometry, inputs[f"Old {index}"], ours)
                 is_known = t.add("GeometryNodeMaterialSelection", ours) + is_known
-            geometry = t.add(
-                "GeometryNodeSetMaterial", geometry, t.math("LESS_THAN", is_known, 0.5), clear.get(None)
-            )
+            is_bare = t.math("LESS_THAN", is_known, 0.5)
+            geometry = t.add("GeometryNodeSetMaterial", geometry, is_bare, inputs["Bare"])
         with t.frame("Towards the camera, so that it covers the same pixels"):
             return [points.nearer_the_camera(t, geometry)]
 
     inputs = [_GEOMETRY, Socket("Source", "Object", "The object that this layer shows")]
-    return Group(f"Weather film {uid}", "Geometry", 1, inputs, [_GEOMETRY], body)
+    inputs.append(Socket("Bare", "Material", "For faces that have none"))
+    for index in range(count):
+        inputs.append(Socket(f"Old {index}", "Material", "One of the object's"))
+        inputs.append(Socket(f"New {index}", "Material", "The clear one for it"))
+    return Group(f"Weather Film {count}", "Geometry", 1, inputs, [_GEOMETRY], body)
 
 
 def _clear_material(theirs: Material | None, tree: bpy.types.NodeTree, is_snow: bool) -> Material:
-    made = overlay.copy_to_lay_on(theirs, "Film", "Film")
-    if not materials.is_volume(theirs):
+    is_copied = (
+        theirs and materials.can_be_wet(theirs) and material_outputs.tree_of(theirs) == theirs.node_tree
+    )
+    made = copies.new(theirs if is_copied else None, "Film")
+    if not theirs or not compat.uses_nodes(theirs) or material_outputs.with_surface(theirs):
         materials.wet(made, tree, is_snow)
+    for node in materials.nodes_of(made):
+        traits.freeze(node)
     t = Tree(made.node_tree)
     clear = t.add("ShaderNodeBsdfTransparent")
-    for output in overlay.outputs(made):
-        top = output.inputs["Surface"].links[0].from_node
-        traits.freeze(top)
-        t.feed(top.inputs[0] if getattr(top, "node_tree", None) == tree else output.inputs["Surface"], clear)
+    for output in material_outputs.theirs(t.tree).values():
+        t.feed(output.inputs["Surface"], clear)
         for link in output.inputs["Volume"].links:
             t.tree.links.remove(link)
-    made[_IS_CLEAR], made.surface_render_method, made.use_raytrace_refraction = True, "DITHERED", False
-    made.use_fake_user = False
-    edits.name(made)
+    overlay.follow(t.tree)
+    made.surface_render_method, made.use_raytrace_refraction = "DITHERED", False
+    made[_IS_CLEAR], made[_CLEARS] = tree, theirs
+    copies.stamp(made, theirs)
     return made
 
 
-def _replacements(group: bpy.types.NodeTree) -> dict[Material | None, Material]:
-    nodes: list[Any] = [node for node in group.nodes if node.type == "REPLACE_MATERIAL"]
-    return {node.inputs["Old"].default_value: node.inputs["New"].default_value for node in nodes}
+def _clear_ones() -> list[Material]:
+    return [each for each in bpy.data.materials if each.is_editable and has_custom(each, _IS_CLEAR)]
 
 
-def cover(effect: SceneWeather, tree: bpy.types.NodeTree, objects: set[Object], shown: set[Material]) -> None:
-    """Gives these objects films, and takes those of others. `shown` holds their materials."""
+def cover(
+    effect: SceneWeather, tree: bpy.types.NodeTree, shown: Mapping[Object, Collection[Material]]
+) -> None:
+    """Gives these objects films for these materials, and takes the films of all others."""
     record, had = effect.record, sources(effect)
-    for name in [name for name, obj in had.items() if obj not in objects]:
-        outputs.drop(record, name)
-    if not objects:
-        return
-    group = _recipe(record.uid, {}).find()
-    known = _replacements(group) if group else {}
-    if not group or not known.keys() >= {None, *shown}:
-        clear = {
-            theirs: known.get(theirs) or _clear_material(theirs, tree, effect.is_snow)
-            for theirs in (None, *shown)
-        }
-        group = _recipe(record.uid, clear).rebuilt()
-        _discard_unused()
-    for obj in objects.difference(had.values()):
-        film = outputs.ensure(record, _PREFIX + obj.name_full)
-        modifier = film.modifiers.new("Petrichor Film", "NODES")
-        assert isinstance(modifier, bpy.types.NodesModifier)
-        modifier.node_group = group
-        compat.set_modifier_input(modifier, "Source", obj)
-        film.visible_diffuse = film.visible_shadow = film.visible_volume_scatter = False
-        outputs.hide_with(film, obj)
+    outputs.drop(record, *(name for name, obj in had.items() if obj not in shown))
+    names = {obj: name for name, obj in had.items()}
+    clear = {each.get(_CLEARS): each for each in _clear_ones() if each[_IS_CLEAR] == tree}
+    groups, is_changed = dict[int, bpy.types.NodeTree](), not shown.keys() >= set(had.values())
+    for obj, own in shown.items():
+        for theirs in {None, *own} - clear.keys():
+            clear[theirs] = _clear_material(theirs, tree, effect.is_snow)
+        count = 1 << max(len(own) - 1, 0).bit_length()
+        groups[count] = groups.get(count) or _recipe(count)()
+        inputs: dict[str, object] = {"Source": obj, "Bare": clear[None]}
+        for index, theirs in zip_longest(range(count), sorted(own, key=lambda each: each.name_full)):
+            inputs |= {f"Old {index}": theirs, f"New {index}": clear[theirs]}
+        film = outputs.own(record, record.outputs[names[obj]]) if obj in names else None
+        is_changed |= _fit(film or _new(record, obj), groups[count], inputs)
+    if is_changed:
+        discard_unused()
 
 
-def uncover(effect: SceneWeather) -> None:
-    for name in sources(effect):
-        outputs.drop(effect.record, name)
-    renew(effect)
+def _new(record: records.PetrichorRecord, obj: Object) -> Object:
+    film = outputs.ensure(record, _PREFIX + obj.name_full)
+    film.modifiers.new("Petrichor Film", "NODES")
+    film.visible_diffuse = film.visible_shadow = film.visible_volume_scatter = False
+    outputs.hide_with(film, obj)
+    return film
 
 
-def renew(effect: SceneWeather) -> None:
-    """Drops the clear materials, so that the next `cover` makes them from the library's as they are now."""
-    if group := _recipe(effect.record.uid, {}).find():
-        _recipe(effect.record.uid, {}).rebuilt()
-        records.discard(group)
-        _discard_unused()
+def _fit(film: Object, tree: bpy.types.NodeTree, inputs: dict[str, object]) -> bool:
+    """Returns whether anything had to change."""
+    modifier = film.modifiers[0]
+    assert isinstance(modifier, bpy.types.NodesModifier)
+    if modifier.node_group != tree:
+        modifiers.let_go(modifier)
+        modifier.node_group = tree
+    now = modifiers.inputs(modifier)
+    for name in [name for name in inputs if now.get(name) != inputs[name]]:
+        compat.set_modifier_input(modifier, name, inputs[name])
+    return now != inputs
 
 
-def _discard_unused() -> None:
-    records.discard(*(each for each in bpy.data.materials if each.is_editable and each.get(_IS_CLEAR)))
+def renew() -> None:
+    """Lets the next `cover` make clear materials anew where the library's have changed."""
+    for made in _clear_ones():
+        if copies.is_stale(made, made.get(_CLEARS)):
+            made[_IS_CLEAR] = None
+
+
+def discard_unused() -> None:
+    every = _clear_ones()
+    users = bpy.data.user_map(subset=every) if every else {}
+    unused = {each for each in every if not users[each]}
+    for made in set(filter(copies.is_edited, unused)):
+        copies.hand_over(made, _IS_CLEAR, _CLEARS)
+        made.use_fake_user = True
+        unused.remove(made)
+    records.discard(*unused)

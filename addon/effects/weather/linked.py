@@ -8,7 +8,10 @@ from collections.abc import Iterable, Iterator
 import bpy
 from bpy.types import Collection, Object, ParticleSettings
 
+from ...blender import records
+from ...blender.write import proxies
 from ...nodes import edits
+from ...props import has_custom
 
 _STANDS_FOR = "petrichor_weather_for"
 # On particle settings. They do not count as a user of their object, which would then not be saved.
@@ -28,7 +31,7 @@ def _instancers(obj: Object) -> Iterator[tuple[Object | ParticleSettings, str]]:
 
 
 def _is_stand_in(found: Collection | Object | None) -> bool:
-    return bool(found) and found.is_editable and _STANDS_FOR in found.keys()  # noqa: SIM118
+    return bool(found) and found.is_editable and has_custom(found, _STANDS_FOR)
 
 
 def _rendered(collection: Collection) -> Iterator[Object]:
@@ -46,6 +49,8 @@ class _Swap:
         ours = theirs if theirs.is_editable or theirs in self._left_out else theirs.copy()
         if ours != theirs:
             ours[_STANDS_FOR] = theirs
+            ours.name, ours.use_fake_user = f"{theirs.name} Weathered", False  # An override wants its name.
+            proxies.remove(ours)
         self.within(ours)
         return ours
 
@@ -55,17 +60,22 @@ class _Swap:
             ours[_STANDS_FOR] = theirs
             ours.instance_offset, ours.hide_render = theirs.instance_offset, theirs.hide_render
             edits.name(ours)
-            for obj in dict.fromkeys(_rendered(theirs)):
+            # A rainy library has proxies, and the copy of each empty instances for itself again.
+            for obj in [obj for obj in dict.fromkeys(_rendered(theirs)) if not proxies.is_proxy(obj)]:
                 ours.objects.link(self._object(obj))
         return self._collections[theirs]
 
     def within(self, obj: Object) -> None:
         for owner, name in _instancers(obj):
             theirs = getattr(owner, name)
-            members = theirs.all_objects if isinstance(theirs, Collection) else filter(None, [theirs])
-            if _is_stand_in(theirs) or all(not each.library or each in self._left_out for each in members):
+            if _is_stand_in(theirs):
                 continue
-            if isinstance(theirs, Collection):
+            members = theirs.all_objects if isinstance(theirs, Collection) else filter(None, [theirs])
+            if all(not each.library or each in self._left_out for each in members):
+                continue
+            if owner == obj and theirs.library and records.is_editable(obj) and not _is_stand_in(obj):
+                proxies.add(obj, self._collection(theirs))
+            elif isinstance(theirs, Collection):
                 setattr(owner, name, self._collection(theirs))
             else:
                 owner[_HOLDS] = self._object(theirs)
@@ -73,18 +83,27 @@ class _Swap:
 
 
 def swap_in(objects: Iterable[Object], left_out: set[Object]) -> None:
-    swap = _Swap(left_out)
-    for obj in [obj for obj in objects if obj not in left_out]:
+    wanted, swap = [obj for obj in objects if obj not in left_out], _Swap(left_out)
+    for obj in wanted:
         swap.within(obj)
+    proxies.remove(*(obj for obj in left_out if obj.is_editable))
+    _discard_unused()
 
 
 def swap_out(objects: Iterable[Object]) -> None:
-    for obj in objects:
+    for obj in [obj for obj in objects if not proxies.is_proxy(obj)]:
         settings = (each.settings for each in obj.particle_systems)
         for owner in [each for each in (obj, *settings) if each.is_editable]:
             for name in ("instance_collection", "instance_object"):
                 if _is_stand_in(ours := getattr(owner, name, None)) and ours[_STANDS_FOR]:
                     setattr(owner, name, ours[_STANDS_FOR])
             owner.pop(_HOLDS, None)
-    bpy.data.batch_remove([each for each in bpy.data.collections if _is_stand_in(each) and not each.users])
-    bpy.data.batch_remove([each for each in bpy.data.objects if _is_stand_in(each) and not each.users])
+    _discard_unused()
+
+
+def _discard_unused() -> None:
+    """A stand-in may instance others."""
+    while unused := [
+        each for each in (*bpy.data.collections, *bpy.data.objects) if not each.users and _is_stand_in(each)
+    ]:
+        bpy.data.batch_remove(unused)

@@ -14,12 +14,12 @@ from ...blender.look import Look, LookState
 from ...blender.read import rendered, units
 from ...blender.read.mesh import mesh_of
 from ...blender.read.surface import Surface
-from ...blender.write import images, outputs
+from ...blender.write import images, outputs, proxies
 from ...nodes import edits, group, material, points
 from ...nodes.builder import Out, Tree
 from ...surface.state import part_of
 from ...text import say
-from . import air_nodes, coverage, films, nodes
+from . import air_nodes, clearing, coverage, films, linked, nodes, scenes, stand_ins
 from .effect import SceneWeather
 from .maps import Maps, Parameters
 
@@ -44,12 +44,18 @@ class WeatherLook(Look[SceneWeather]):
         record.size = (effect.resolution,) * 2
         self._parameters = self._read_parameters(findings, surface.scene)
         self._images = {entry.name: entry.image for entry in (*record.maps, *record.static_maps)}
-        self._ensure(nodes.recipe(record.uid, effect.is_snow, self._images, self._parameters), "Weather")
-        surface.scene[nodes.NUMBER] = self._parameters["Number"]
+        row = nodes.row_name(record.reader) if scenes.shader_of(effect) else nodes.ROW
+        recipe = nodes.recipe(record.uid, effect.is_snow, self._images, self._parameters)
+        tree = record.reader = self._ensure(recipe, "Weather")
+        nodes.set_row_name(tree, row)
         rows = dict(zip(findings["movers"].tolist(), findings["rows"].tolist(), strict=True))
         self._show_outputs(findings, rows)
         self.sync(surface.scene)
-        coverage.number_movers(effect, rows)
+        coverage.number_movers(effect, tree, rows)
+
+    @property
+    def _number(self) -> float:
+        return float(int(self.effect.record.uid[:4], 16) + 1)
 
     def _read_parameters(self, findings: Findings, scene: bpy.types.Scene) -> Parameters:
         props, metres, shears = self.effect.props, units.metres(scene), findings["shears"]
@@ -58,7 +64,7 @@ class WeatherLook(Look[SceneWeather]):
             "Metres": metres,
             "Width": float(findings["width"]),
             "Resolution": float(self.effect.resolution),
-            "Number": float(int(self.effect.record.uid[:4], 16) + 1),
+            "Number": self._number,
             "Lean": (*shears.mean(0).tolist(), 0.0),
             "Spread": float(np.abs(shears - shears.mean(0)).max()),
             **{f"Shear {index}": (*shear, 0.0) for index, shear in enumerate(shears.tolist())},
@@ -121,15 +127,13 @@ class WeatherLook(Look[SceneWeather]):
                     compat.set_modifier_input(obj.modifiers[0], key, value)
 
     def _drop_riding(self, spared: Container[bpy.types.Object | None] = ()) -> None:
-        for name, source in outputs.sources(self.effect.record, _RIDING).items():
-            if source not in spared:
-                outputs.drop(self.effect.record, name)
+        riding = outputs.sources(self.effect.record, _RIDING)
+        outputs.drop(self.effect.record, *(name for name, source in riding.items() if source not in spared))
 
     def _show_outputs(self, findings: Findings, rows: dict[str, int]) -> None:
         record, is_snow = self.effect.record, self.effect.is_snow
         self._drop_riding()
-        for name in ("Rain", "Splashes", "Drips") if is_snow else ("Flakes", "Snow"):
-            outputs.drop(record, name)
+        outputs.drop(record, *(("Rain", "Splashes", "Drips") if is_snow else ("Flakes", "Snow")))
         if is_snow:
             self._show_in_air("Flakes", air_nodes.falling, findings["falling"], Opacity=0.85, Shutter=0.008)
             self._show_snow(findings, rows)
@@ -142,17 +146,34 @@ class WeatherLook(Look[SceneWeather]):
 
     def sync(self, scene: bpy.types.Scene) -> None:
         self._drop_riding(spared=rendered.objects(scene))
-        if tree := nodes.recipe(self.effect.record.uid, False, {}, {}).find():
+        if tree := scenes.shader_of(self.effect):
+            if scene.get(nodes.NUMBER) != self._number:  # It is new, or has just been parted from its twin.
+                scene[nodes.NUMBER] = self._number
+                group.set_parameters(tree, {"Number": self._number})
+                coverage.rename_rows(self.effect, tree, f"{nodes.ROW}_{self.effect.record.uid}")
             coverage.cover(self.effect, tree)
 
-    def reload(self, scene: bpy.types.Scene) -> None:
-        coverage.drop_stand_ins(scene)
-        films.renew(self.effect)
-        self.sync(scene)
+    @classmethod
+    def tidy(cls) -> None:
+        clearing.tidy()
+
+    @classmethod
+    def reload(cls) -> None:
+        weathers = [each for each in scenes.weathers() if each.scene.is_editable]
+        for effect in weathers:
+            scenes.gather_if_loose(effect)
+        if weathers and bpy.data.libraries:
+            proxies.remove(*(obj for obj in bpy.data.objects if obj.is_editable))
+            linked.swap_out(bpy.data.objects)
+            stand_ins.renew()
+            films.renew()
+            for effect in weathers:
+                cls(effect, ()).sync(effect.scene)
 
     def remove(self, context: bpy.types.Context) -> None:
         self._drop_riding()  # They hold the material that goes with the lying snow.
-        coverage.uncover(self.effect)
+        outputs.drop(self.effect.record, *films.sources(self.effect))
+        clearing.clear(leaving=self.effect)
 
     def warning(self) -> str:
         names = coverage.out_of_reach(self.effect)

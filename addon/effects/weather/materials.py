@@ -1,9 +1,12 @@
-"""Lays the weather's group over the scene's own materials, and takes it out again."""
+"""Lays a weather's group over the scene's own materials, and takes it out again."""
+
+from collections.abc import Container
 
 import bpy
+from bpy.types import Material, NodeTree, ShaderNodeGroup
 
 from ... import compat
-from ...nodes import group, overlay, traits
+from ...nodes import group, material_outputs, overlay, traits
 from ...nodes.builder import Out, Tree
 
 ID, ORDER = "WEATHER", 55
@@ -12,38 +15,30 @@ _TRAITS = "Roughness", "Soaks", "Alpha", "Normal", "Glows"
 _HAVE_THEIR_OWN = {"Rain Glass", "Wet Lens", "Water", "Lens", "Curvature Lens"}  # groups of other effects
 
 
-def node_of(material: bpy.types.Material) -> bpy.types.ShaderNodeGroup | None:
-    return next(
-        (
-            node
-            for node in overlay.group_nodes(material)
-            if group.key_of(node.node_tree).startswith("Weather ")
-        ),
-        None,
-    )
+def nodes_of(material: Material) -> list[ShaderNodeGroup]:
+    """Returns one node for each weather that lies on it, or two where the engines have different surfaces."""
+    return overlay.overlays(material_outputs.tree_of(material), ID)
 
 
-def is_volume(material: bpy.types.Material | None) -> bool:
-    """With no surface."""
-    nodes = (
-        material.node_tree.nodes if material and material.node_tree and not overlay.outputs(material) else ()
-    )
-    return any(node.type == "OUTPUT_MATERIAL" and node.inputs["Volume"].is_linked for node in nodes)
+def can_be_wet(material: Material | None) -> bool:
+    """A volume has no surface, and nothing can be added to a linked group that holds the output."""
+    if not material or not compat.uses_nodes(material):
+        return True
+    tree = material_outputs.tree_of(material)
+    return bool(material_outputs.with_surface(material)) and (tree == material.node_tree or tree.is_editable)
 
 
-def wet(material: bpy.types.Material, tree: bpy.types.NodeTree, is_snow: bool) -> None:
+def wet(material: Material, tree: NodeTree, is_snow: bool) -> None:
     """It is safe to repeat. Water, rain glass and lights are left as they are."""
-    if (node := node_of(material)) and overlay.is_bypassed(node) and overlay.outputs(material):
-        dry(material)
-    keys = {group.key_of(node.node_tree) for node in overlay.group_nodes(material)}
-    if node_of(material) or keys & _HAVE_THEIR_OWN or (is_snow and "Snow" in keys):
+    groups = overlay.group_nodes(material)
+    keys = {group.key_of(node.node_tree) for node in groups}
+    if (
+        any(node.node_tree == tree for node in groups)
+        or keys & _HAVE_THEIR_OWN
+        or (is_snow and "Snow" in keys)
+    ):
         return
-    if not compat.uses_nodes(material):
-        return
-    tracks = next(
-        (node for node in overlay.group_nodes(material) if group.key_of(node.node_tree).startswith("Tracks")),
-        None,
-    )
+    tracks = next((node for node in groups if group.key_of(node.node_tree).startswith("Tracks")), None)
 
     def build(t: Tree, dry: Out) -> Out:
         shader = t.group(tree, dry)
@@ -54,9 +49,13 @@ def wet(material: bpy.types.Material, tree: bpy.types.NodeTree, is_snow: bool) -
         t.move_last(shader.node)
         return shader
 
-    if any(traits.is_solid(output.inputs["Surface"]) for output in overlay.outputs(material)):
-        overlay.lay(material, ID, ORDER, build)
+    surfaces = (output.inputs["Surface"] for output in material_outputs.with_surface(material))
+    if any(map(traits.is_solid, surfaces)) and can_be_wet(material):
+        overlay.lay(material_outputs.tree_of(material), ID, ORDER, build)
 
 
-def dry(material: bpy.types.Material) -> None:
-    overlay.take_out(material, ID)
+def dry(material: Material, spared: Container[bpy.types.NodeTree] = ()) -> None:
+    """Takes out every weather but those with these groups."""
+    nodes = [node for node in nodes_of(material) if node.node_tree not in spared]
+    if nodes and nodes[0].id_data.is_editable:
+        overlay.take_out(nodes)

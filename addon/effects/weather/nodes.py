@@ -12,7 +12,7 @@ from .maps import Maps, Parameters
 from .sim import shelter
 from .sim.site import MOVERS_WIDTH
 
-# A custom property of an object: its row of amounts if it moves, or -1 to stay dry.
+# Starts the name of a custom property of an object: its row of amounts if it moves, or -1 to stay dry.
 ROW = "petrichor_weather_row"
 NUMBER = "petrichor_weather"  # one of the scene, so that a material which other scenes share stays dry there
 
@@ -245,6 +245,21 @@ def _snow(t: Tree, maps: Maps, inputs: Out) -> Out:
         ray = t.add("ShaderNodeLightPath")
         kinds = ray["Is Camera Ray"] + ray["Is Reflection Ray"] + ray["Is Transmission Ray"]
         return _over(t, inputs, cover, snow, kinds - inputs["Glows"] > -0.5)
+
+
+def _row_nodes(tree: bpy.types.NodeTree) -> list[bpy.types.ShaderNodeAttribute]:
+    found = (node for node in tree.nodes if isinstance(node, bpy.types.ShaderNodeAttribute))
+    return [node for node in found if node.attribute_name.startswith(ROW)]
+
+
+def row_name(tree: bpy.types.NodeTree) -> str:
+    """Returns the name of the objects' property that this weather's group reads."""
+    return next((node.attribute_name for node in _row_nodes(tree)), ROW)
+
+
+def set_row_name(tree: bpy.types.NodeTree, name: str) -> None:
+    for node in _row_nodes(tree):
+        node.attribute_name = name
 
 
 def recipe(uid: str, is_snow: bool, images: Mapping[str, bpy.types.Image], parameters: Parameters) -> Group:

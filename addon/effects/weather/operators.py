@@ -13,7 +13,7 @@ from ...text import say, sentences
 from ...ui import notices, refresh
 from ...ui.operators.adding import show_material
 from ...ui.operators.base import Operator
-from . import settings
+from . import scenes, settings
 from .effect import SCENE, SceneWeather
 
 
@@ -37,12 +37,14 @@ class PETRICHOR_OT_add_weather(Operator):
         holder = bpy.data.objects.new("Weather", None)
         holder[SCENE], holder.empty_display_size = scene, 0.01
         holder.lock_location = holder.lock_rotation = holder.lock_scale = (True,) * 3  # type: ignore[assignment]
-        scene.collection.objects.link(holder)
+        scenes.gather(scene, holder)
         effect = SceneWeather(holder)
+        props, left_out = effect.props, effect.props.leave_out
 
         def configure() -> None:
-            props = effect.props
-            for name in declarations(type(props)):  # An earlier weather may have left its own.
+            for name in set(declarations(type(props))) - {
+                "leave_out"
+            }:  # An earlier weather may have left its own.
                 props.property_unset(name)
             props.preset, props.rate, props.resolution = self.kind, self.rate, self.resolution
             props.snow_depth = settings.DEFAULT_SNOW_DEPTH / metres
@@ -52,6 +54,9 @@ class PETRICHOR_OT_add_weather(Operator):
             changes = actions.add(context, effect, configure, LookState())
         except BaseException:
             bpy.data.objects.remove(holder)
+            scenes.discard_collections()
+            with refresh.held():
+                props.leave_out = left_out
             raise
         refresh.renew(_followers(effect))
         warning = kinds.look_of(effect).warning()

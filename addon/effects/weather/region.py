@@ -66,7 +66,7 @@ class Survey:
 
     max_frames = 12
 
-    def __init__(self, region: Region, left_out: set[bpy.types.Object], resolution: int) -> None:
+    def __init__(self, region: Region, left_out: statics.LeftOut, resolution: int) -> None:
         self._region, self._left_out, self._resolution = region, left_out, resolution
         self._seen: list[Bodies] = []  # the last frame's
         self._movers: dict[bpy.types.Object, bool] = {}  # each with whether it is at rest as the shot begins
@@ -95,7 +95,11 @@ class Survey:
         solid = {every.items[index].owner for index in indices}
         known = {body.owner for body in every.items}
         movers = sorted(
-            (obj for obj in self._movers if obj in solid or (obj not in known and obj not in self._left_out)),
+            (
+                obj
+                for obj in self._movers
+                if obj in solid or (obj not in known and obj not in self._left_out.objects)
+            ),
             key=lambda obj: obj.name_full,
         )
         region.only, region.rows = (

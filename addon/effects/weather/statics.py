@@ -25,6 +25,19 @@ class Statics:
     snowy: Array  # the triangles that snow can lie on
 
 
+class LeftOut:
+    """The objects in Leave Out, and whatever is scattered from them."""
+
+    def __init__(self, collection: bpy.types.Collection | None) -> None:
+        self.objects = set(collection.all_objects if collection else ())
+        self._data = {obj.data.name for obj in self.objects if obj.data}
+
+    def has(self, owner: bpy.types.Object, source: bpy.types.Object, data: str) -> bool:
+        """Where nodes instance an object's bare geometry, only the name of the data tells whose it is."""
+        is_scattered = data in self._data and owner == source and data != getattr(owner.data, "name", "")
+        return is_scattered or owner in self.objects or source in self.objects
+
+
 def space_about(origin: Array, metres: float) -> Array:
     """The matrix from the world to metres from `origin`, which is in metres itself."""
     matrix = np.diag([metres] * 3 + [1.0])
@@ -32,7 +45,7 @@ def space_about(origin: Array, metres: float) -> Array:
     return matrix
 
 
-def solid_bodies(reader: SceneReader, metres: float, left_out: set[bpy.types.Object]) -> list[int]:
+def solid_bodies(reader: SceneReader, metres: float, left_out: LeftOut) -> list[int]:
     """The indices of the bodies that rain lands on: no sky dome, light blocker or mesh light."""
     every, verdicts = reader.bodies, dict[bpy.types.Object, bool]()
     sizes = (every.high - every.low) * metres
@@ -49,12 +62,13 @@ def solid_bodies(reader: SceneReader, metres: float, left_out: set[bpy.types.Obj
         )
     for owner in {body.owner for body in every.items}:
         is_seen = owner.visible_camera or bool(records.get_layer(owner))
-        verdicts[owner] = is_seen and owner not in left_out and not _only_glows(owner)
+        verdicts[owner] = is_seen and not _only_glows(owner)
     is_fit = np.isfinite(sizes).all(1) & ~is_dome
     return [
         index
         for index, body in enumerate(every.items)
         if is_fit[index] and verdicts[body.owner] and body.kind in {"SELF", "INSTANCE"}
+        if not left_out.has(body.owner, body.source, body.data_name)
     ]
 
 

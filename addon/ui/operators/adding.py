@@ -16,7 +16,7 @@ from ...blender.write import compositor
 from ...errors import PetrichorError
 from ...props import BoolProperty, IntProperty
 from ...text import say, sentences
-from .. import layers, notices
+from .. import catching_up, notices
 from ..progress import quoted_names
 from .base import SELECTED, Operator, Result, selection
 
@@ -99,7 +99,7 @@ class Add(Operator):
             self.report({"WARNING"}, sentences(left_out, *map(str, faults[:_MAX_FAULTS])))
             report = sentences(report, left_out, str(faults[0]))
         notices.after_add.update({effect.key: sentences(*notes, *map(str, faults[:1])) for effect in added})
-        layers.cover_with_weather(context.scene)
+        catching_up.catch_up(context.scene)
         return report
 
     def _add(self, context: bpy.types.Context, effect: AnyEffect) -> str:

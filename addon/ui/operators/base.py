@@ -11,7 +11,7 @@ from ...errors import PetrichorError
 from ...gpu import recycling
 from ...props import BoolProperty, HasProperties, Options, StringProperty
 from ...text import say
-from .. import live, notices, refresh, status_cache
+from .. import catching_up, live, notices, refresh, status_cache
 from ..progress import Task
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
@@ -70,12 +70,15 @@ class Operator(HasProperties, bpy.types.Operator):
         notices.after_add.clear()
         try:
             with refresh.held():
+                catching_up.tidy()
+                context.view_layer.update()
                 self.report({"INFO"}, self.run(context))
         except PetrichorError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         finally:
             recycling.release()
+            catching_up.forget()
         live.faults.clear()
         return {"FINISHED"}
 

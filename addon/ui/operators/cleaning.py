@@ -58,8 +58,14 @@ class PETRICHOR_OT_clean_cache(Operator):
             text = say("Also those kept for Undo and backups: {}, of {}", len(history), _size(history))
             self.layout.prop(self, "history", text=text)
         column = self.layout.column(align=True)
-        column.label(text=say("Copies of a .blend file elsewhere may still need these"), icon="ERROR", translate=False)
-        column.label(text=say("Think of backups, version control and other people's folders"), icon="BLANK1", translate=False)
+        column.label(
+            text=say("Copies of a .blend file elsewhere may still need these"), icon="ERROR", translate=False
+        )
+        column.label(
+            text=say("Think of backups, version control and other people's folders"),
+            icon="BLANK1",
+            translate=False,
+        )
 
     def run(self, context: bpy.types.Context) -> str:
         gone = cleaning.clean(links.homes(bpy.data.filepath), self.history)

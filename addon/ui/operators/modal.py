@@ -8,7 +8,7 @@ import bpy
 from ...errors import PetrichorError
 from ...gpu import recycling
 from ...text import say
-from .. import live, notices, status_cache
+from .. import catching_up, live, notices, status_cache
 from ..progress import Task
 from .base import Operator, Result, running
 
@@ -37,6 +37,8 @@ class LongOperator(Operator):
             bpy.ops.screen.animation_cancel(restore_frame=False)
         live.end()
         notices.after_add.clear()
+        catching_up.tidy()
+        context.view_layer.update()
         try:
             running.append(self.make_task(context, True))
         except PetrichorError as error:

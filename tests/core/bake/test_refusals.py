@@ -9,8 +9,7 @@ import pytest
 import effects
 import studio
 from bl_ext.user_default.petrichor.addon.bake import batch, estimates
-from bl_ext.user_default.petrichor.addon.gpu import memory
-from bl_ext.user_default.petrichor.addon.gpu import program, source
+from bl_ext.user_default.petrichor.addon.gpu import memory, program, source
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
 
 
@@ -60,7 +59,9 @@ def test_bake_all_gives_the_same_frames_in_one_pass(scene):
         studio.bake(obj)
         alone.append(effects.files(obj))
         bpy.ops.petrichor.free_bake()
-    bpy.app.handlers.frame_change_post.append(lambda at, graph: visits.append((at == scene or graph.mode, at.frame_current)))
+    bpy.app.handlers.frame_change_post.append(
+        lambda at, graph: visits.append((at == scene or graph.mode, at.frame_current))
+    )
     bpy.ops.petrichor.bake_all()
     assert [frame for mode, frame in visits if mode is True] == [*range(1, 9), 1]
     assert [frame for mode, frame in visits if mode == "RENDER"][-8:] == [*range(1, 9)]

@@ -12,7 +12,7 @@ from bl_ext.user_default.petrichor.addon.bake import batch
 from bl_ext.user_default.petrichor.addon.bake.preview import Preview
 from bl_ext.user_default.petrichor.addon.blender.write import images
 from bl_ext.user_default.petrichor.addon.nodes import edits
-from bl_ext.user_default.petrichor.addon.ui import layers, refresh
+from bl_ext.user_default.petrichor.addon.ui import catching_up, refresh
 from stage import activate, box, mesh, paint, sky, terrain
 from subjects import apart, clean, look_down
 from waves import rms
@@ -216,7 +216,7 @@ def test_what_has_waded_is_wet_to_where_the_water_came_and_its_band_goes_with_it
     assert column[1:5].mean() < 0.6 * column[8:18].mean() and np.ptp(column[7:18]) < 0.3 * column[12]
     activate(post)
     bpy.ops.object.delete()
-    layers.cover_with_weather(scene)
+    catching_up.catch_up(scene)
     assert not [each for each in pond.petrichor.effects[0].outputs if "Post" in each.name]
 
 
@@ -251,7 +251,7 @@ def test_a_boat_that_has_gone_leaves_no_hole(scene, how):
     else:
         activate(boat)
         bpy.ops.object.delete()
-        layers.cover_with_weather(scene)
+        catching_up.catch_up(scene)
     assert studio.render(size=12)[5:7, 4:8].mean() < 0.2
 
 

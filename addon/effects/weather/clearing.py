@@ -1,0 +1,59 @@
+"""Takes the weather off all that no scene's weather covers any longer.
+
+That is the work of Remove. It is also what is left when the empty is deleted, or when something is appended
+from a rainy file.
+"""
+
+import bpy
+
+from ...blender import records
+from ...blender.write import proxies
+from ...nodes import group
+from . import coverage, films, linked, materials, nodes, scenes, stand_ins
+from .effect import SceneWeather
+
+
+def _shaders() -> set[bpy.types.NodeTree]:
+    own = (tree for tree in bpy.data.node_groups if tree.type == "SHADER" and tree.is_editable)
+    return {tree for tree in own if group.key_of(tree).startswith("Weather ")}
+
+
+def tidy() -> None:
+    """It costs little unless there is a weather's group that no scene has."""
+    if shaders := _shaders():
+        scenes.separate()
+        if strays := shaders - set(map(scenes.shader_of, scenes.weathers())):
+            clear()
+            _discard(strays)
+    scenes.discard_collections()
+
+
+def _discard(strays: set[bpy.types.NodeTree]) -> None:
+    trees = strays | {tree for tree in group.made_to_order() if not tree.users}
+    images = {image for tree in trees for image in group.images_of(tree)}
+    uids = {tree.session_uid for tree in strays}
+    records.discard(*strays)
+    group.discard_unused()
+    records.discard(*images)
+    for tree in [tree for tree in _shaders() if tree.session_uid in uids]:
+        group.disown(tree)  # The artist has edited it, or uses it themselves.
+
+
+def clear(leaving: SceneWeather | None = None) -> None:
+    """What the artist has done to their materials meanwhile stays."""
+    weathers = [each for each in scenes.weathers() if not leaving or each.key != leaving.key]
+    shaders = set(filter(None, map(scenes.shader_of, weathers)))
+    covered = {obj for each in weathers for obj in coverage.reached_in(each.scene)}
+    proxies.remove(*(obj for obj in bpy.data.objects if obj.is_editable and obj not in covered))
+    linked.swap_out(obj for obj in bpy.data.objects if obj not in covered)
+    stand_ins.remove([obj for obj in bpy.data.objects if obj not in covered], is_last=not weathers)
+    films.discard_unused()
+    for material in [each for each in bpy.data.materials if each.is_editable]:
+        materials.dry(material, spared=shaders)
+    rows = set(map(nodes.row_name, shaders))
+    for obj in [obj for obj in bpy.data.objects if obj.is_editable]:
+        for name in [name for name in obj.keys() if name.startswith(nodes.ROW) and name not in rows]:  # noqa: SIM118
+            del obj[name]
+    for scene in set(bpy.data.scenes) - {each.scene for each in weathers}:
+        if scene.is_editable:
+            scene.pop(nodes.NUMBER, None)

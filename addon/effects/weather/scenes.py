@@ -1,0 +1,113 @@
+"""Gives each scene a weather of its own, in a collection of its own."""
+
+import bpy
+from bpy.types import Collection, NodeTree, Object, Scene
+
+from ...blender import records
+from ...blender.write import outputs
+from ...nodes import edits
+from ...props import declarations, has_custom
+from . import nodes
+from .effect import SCENE, SceneWeather
+
+_IS_OURS = "petrichor_weather"  # on the collection, and on an empty that has been given one
+
+
+def holds(scene: Scene | None, obj: Object) -> bool:
+    return bool(scene) and scene.objects.get(obj.name) == obj
+
+
+def empties() -> list[Object]:
+    """Returns those that carry a weather, in a scene or not."""
+    return [
+        obj
+        for obj in bpy.data.objects
+        if has_custom(obj, SCENE) and SceneWeather.spec.id in records.get_records(obj)
+    ]
+
+
+def weathers() -> list[SceneWeather]:
+    """Returns those that a scene has."""
+    return [SceneWeather(obj) for obj in empties() if holds(obj[SCENE], obj)]
+
+
+def shader_of(effect: SceneWeather) -> NodeTree | None:
+    """Returns the group that it lays on materials. Release 0.2.0 did not record it."""
+    record = effect.record
+    if not record.reader and effect.object.is_editable:
+        record.reader = nodes.recipe(record.uid, False, {}, {}).find()
+    return record.reader
+
+
+def gather(scene: Scene, holder: Object) -> None:
+    """Puts the empty and its children in a new collection of the scene, and in no other."""
+    collection = bpy.data.collections.new("Weather")
+    collection[_IS_OURS] = holder[_IS_OURS] = True
+    edits.name(collection)
+    scene.collection.children.link(collection)
+    for obj in _family(holder):
+        before = obj.users_collection
+        collection.objects.link(obj)
+        for other in before:
+            other.objects.unlink(obj)
+
+
+def gather_if_loose(effect: SceneWeather) -> None:
+    """Release 0.2.0 gave the weather no collection. One that the artist has moved since stays where it is."""
+    if not has_custom(effect.object, _IS_OURS) and effect.object.users_collection == (
+        effect.scene.collection,
+    ):
+        gather(effect.scene, effect.object)
+
+
+def _family(holder: Object) -> list[Object]:
+    own = records.get_records(holder).values()
+    return [holder, *filter(None, (outputs.own(record, entry) for record in own for entry in record.outputs))]
+
+
+def discard_collections() -> None:
+    ours = [each for each in bpy.data.collections if each.get(_IS_OURS) and each.is_editable]
+    if unused := [each for each in ours if not (each.objects or each.children or edits.is_renamed(each))]:
+        bpy.data.batch_remove(unused)
+
+
+def separate() -> None:
+    """Linked Copy, and appending an empty, put one weather in two scenes. The second then gets a duplicate.
+
+    That shows the same maps until it is changed, when `ownership.make_own` gives it its own.
+    """
+    for holder in filter(records.is_editable, empties()):
+        scenes = [scene for scene in bpy.data.scenes if scene.is_editable and holds(scene, holder)]
+        if scenes and holder[SCENE] not in scenes:
+            _adopt(scenes[0], holder)
+        for scene in [scene for scene in scenes if scene != holder[SCENE]]:
+            _leave(scene, holder)
+            if not any(each.scene == scene for each in weathers()):
+                _duplicate(scene, holder)
+
+
+def _adopt(scene: Scene, holder: Object) -> None:
+    before, holder[SCENE] = holder[SCENE], scene
+    if before and scene.get(nodes.NUMBER) != before.get(nodes.NUMBER):
+        scene[nodes.NUMBER] = before.get(nodes.NUMBER, 0.0)
+        theirs, ours = before.path_resolve("petrichor.weather"), SceneWeather(holder).props
+        for name in set(declarations(type(ours))) & set(theirs.keys()):
+            ours[name] = theirs[name]  # It is stored as it is, with no new still.
+
+
+def _leave(scene: Scene, holder: Object) -> None:
+    own: list[Collection] = [each for each in holder.users_collection if each.get(_IS_OURS)]
+    for collection in [each for each in own if each in scene.collection.children.values()]:
+        scene.collection.children.unlink(collection)
+    if holds(scene, holder):
+        gather(holder[SCENE], holder)
+
+
+def _duplicate(scene: Scene, holder: Object) -> None:
+    copy = holder.copy()
+    for entry in SceneWeather(copy).record.outputs:
+        if entry.object and entry.object.parent == holder:
+            child = entry.object = entry.object.copy()
+            child.parent, child.data = copy, child.data.copy()
+    _adopt(scene, copy)
+    gather(scene, copy)

@@ -1,0 +1,75 @@
+"""Brings effects up to date with the objects and materials that the artist adds, deletes and edits."""
+
+import bpy
+
+from ..blender import kinds, records
+from ..blender.write import playback
+from ..nodes import group, overlay, traits
+from . import layers
+
+_in_use: dict[int, bool] = {}  # whether the file has any group of ours, by its count of node groups
+_counts: dict[int, tuple[int, ...]] = {}  # of objects and materials, when each scene last changed
+_newcomers: set[int] = set()  # the scenes in which those have changed since
+_edited: set[int] = set()  # and the materials and groups
+
+
+def is_in_use() -> bool:
+    """Tells whether the file has anything of ours. In one that has not, an edit must cost next to nothing."""
+    count = len(bpy.data.node_groups)
+    if count not in _in_use:
+        _in_use.clear()
+        _in_use[count] = any(map(group.is_ours, bpy.data.node_groups))
+    return _in_use[count]
+
+
+def forget() -> None:
+    """Call when data has come or gone other than by an edit."""
+    _in_use.clear()
+
+
+def tidy() -> None:
+    """Takes away what deleted effects have left, and what has come from another file without its effect."""
+    for kind in kinds.KINDS.values() if is_in_use() else ():
+        kind.look.tidy()
+
+
+def catch_up(scene: bpy.types.Scene, only_if_new: bool = False) -> None:
+    """Call it between edits."""
+    if not is_in_use():
+        return
+    if scene.session_uid in _newcomers or not only_if_new:
+        tidy()
+        for effect in kinds.editable(scene.objects):
+            if effect.spec.on_scene:
+                kinds.look_of(effect).sync(scene)
+            elif effect.record.outputs or effect.record.static_maps:
+                kinds.look_of(effect).drop_strays(scene)
+    _newcomers.discard(scene.session_uid)
+    for block in (*bpy.data.materials, *bpy.data.node_groups) if _edited or not only_if_new else ():
+        tree = getattr(block, "node_tree", block)
+        is_due = block.is_editable and (block.session_uid in _edited or not only_if_new)
+        if is_due and isinstance(tree, bpy.types.ShaderNodeTree) and not group.is_ours(block):
+            overlay.follow(tree)
+            traits.follow(tree)
+    _edited.clear()
+
+
+def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
+    updated, scene = [update.id.original for update in depsgraph.updates], depsgraph.scene
+    for block in updated:
+        tree = getattr(block, "node_tree", block)
+        if isinstance(tree, bpy.types.ShaderNodeTree) and tree.is_editable:
+            _edited.add(block.session_uid)
+            if block.get(records.IS_SHARED):
+                _newcomers.add(scene.session_uid)
+            for record in playback.not_driving(tree):
+                playback.drive(record)
+    if any(isinstance(block, bpy.types.Collection | bpy.types.Scene) for block in updated):
+        layers.keep_up(bpy.data.objects, depsgraph.view_layer)
+    else:
+        objects = (records.subject(block) for block in updated if isinstance(block, bpy.types.Object))
+        layers.keep_up(objects, None)
+    counts = len(bpy.data.objects), len(depsgraph.view_layer.objects), len(bpy.data.materials)
+    if counts != _counts.get(scene.session_uid):
+        _counts[scene.session_uid] = counts
+        _newcomers.add(scene.session_uid)
