@@ -225,6 +225,13 @@ def disown(tree: NodeTree) -> None:
     tree.use_fake_user = True
 
 
+def replace(tree: NodeTree, recipe: Group) -> None:
+    """Builds a group of the artist's anew. Their version stays in the file as a copy."""
+    disown(tree.copy())
+    edits.name(tree)
+    recipe.build(tree)
+
+
 def is_ours(block: bpy.types.ID) -> bool:
     return bool(block.get(_KEY))
 

@@ -64,7 +64,9 @@ def _target(node: Any) -> str:  # noqa: ANN401 (The stubs' nodes have no `target
 def with_surface(owner: Material) -> list[Node]:
     """Returns the artist's outputs that an engine uses, and that have a surface."""
     found = theirs(tree_of(owner)).values() if compat.uses_nodes(owner) else ()
-    return [node for node in dict.fromkeys(found) if (link := link_into(node.inputs[0])) and not link.is_muted]
+    return [
+        node for node in dict.fromkeys(found) if (link := link_into(node.inputs[0])) and not link.is_muted
+    ]
 
 
 def link_into(socket: NodeSocket) -> NodeLink | None:

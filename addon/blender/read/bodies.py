@@ -53,7 +53,7 @@ class NearBodies:
         surface, every = self._surface, self._reader.bodies
         low, high = surface.points.min(0) - distance, surface.points.max(0) + distance
         poses = Poses({}, every, surface.from_world)
-        for body in filter(self._counts, map(every.items.__getitem__, self._candidates(low, high))):
+        for body in filter(self.counts, map(every.items.__getitem__, self._candidates(low, high))):
             if not (pose := poses.get(body.key)):
                 continue
             last = self._last.get(body.key) or pose
@@ -73,11 +73,17 @@ class NearBodies:
         both, self._last_box = np.concatenate([box, self._last_box]), box
         least, most = self._reader.swept_boxes(self._last.every)
         margin = 2 * (most - least).max(1, keepdims=True)
-        return np.flatnonzero(
-            ((least - margin < both.max(0)) & (most + margin > both.min(0))).all(1)
-        ).tolist()
+        is_near = ((least - margin < both.max(0)) & (most + margin > both.min(0))).all(1)
+        return np.flatnonzero(is_near & ~self._surface.passes_over(self._reader.bodies)).tolist()
 
-    def _counts(self, body: Body) -> bool:
+    def at_rest(self, index: int) -> Motion | None:
+        """Returns one of this frame's bodies as if it stood still, or None if it has no faces."""
+        every = self._reader.bodies
+        body, matrix = every.items[index], self._surface.from_world @ every.matrices[index]
+        shape = self._reader.shape(body, None)
+        return Motion(shape, shape, matrix, matrix, names=body.names) if shape else None
+
+    def counts(self, body: Body) -> bool:
         if self._surface.only is not None:
             return body.owner in self._surface.only
         if self._chosen is not None and body.owner not in self._chosen:

@@ -70,7 +70,15 @@ _IRRELEVANT = _names(
 )
 _OF_THE_INTERFACE = ("show_", "select", "active", "is_", "open_", "bl_")
 _OF_THE_LOOK = ("color", "hide_viewport", "hide_select", "pass_index", "visible_", "material_slots")
-_NOT_OF_A_MATERIAL = ("node_tree", "texture_paint", "paint_", "preview_", "use_preview", "library_")
+_NOT_OF_A_MATERIAL = (
+    "node_tree",
+    "use_nodes",
+    "texture_paint",
+    "paint_",
+    "preview_",
+    "use_preview",
+    "library_",
+)
 VERSION = 2
 _FILE_SAMPLES, _SAMPLE_BYTES = 32, 65536
 _MAX_WEIGHTS = 2000  # vertices that are sampled, since weights can be read only one by one

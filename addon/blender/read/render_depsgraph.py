@@ -15,6 +15,7 @@ from ... import hidden_render
 from .. import records
 from ..kinds import Simulated
 from . import rendered
+from .changes import ChangeReader
 from .scene import IS_COPY, SceneReader
 
 
@@ -27,7 +28,7 @@ class _Engine(bpy.types.RenderEngine):
         self.held.append((self, depsgraph))
 
 
-class _RenderReader(SceneReader):
+class _RenderReader(ChangeReader):
     def __init__(self, scene: bpy.types.Scene) -> None:
         self._engine, depsgraph = _Engine.held.pop()
         super().__init__(scene, depsgraph)

@@ -1,8 +1,9 @@
 """Lists what a depsgraph shows, once a frame for all the surfaces."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import bpy
 import numpy as np
@@ -52,24 +53,53 @@ class Body:
         return (root.session_uid,)
 
 
+Found = tuple[Body, Array, Array]  # with its world matrix, and the 8 corners of its own box
+
+
+def _body(obj: bpy.types.Object, key: BodyKey, owner: bpy.types.Object, kind: str) -> Body:
+    data, original = obj.data, obj.original
+    read = functools.partial(shapes.read, data, original)
+    return Body(key, owner, kind, data.as_pointer(), read, original, data.name)
+
+
+def own_body(obj: bpy.types.Object) -> Body:
+    """Takes an evaluated object that is no instance."""
+    return _body(obj, (obj.original.session_uid, 0), obj.original, "SELF")
+
+
 class Bodies:
     """All of one frame. Their meshes are read only on demand."""
 
-    def __init__(self, found: list[tuple[Body, Array, Array]]) -> None:
-        """Each comes with its world matrix, and the 8 corners of its own box."""
-        self.items = [body for body, _, _ in found]
-        self.index = {body.key: index for index, body in enumerate(self.items)}
+    def __init__(self, found: list[Found], base: "Bodies | None" = None) -> None:
+        """`base` holds further bodies, which come first. Frames in which they do not change share it."""
+        self.base, first = base, len(base.items) if base else 0
+        self.items: list[Body] = [body for body, _, _ in found]
+        self.index = {body.key: index for index, body in enumerate(self.items, first)}
         self.matrices = np.array([matrix for _, matrix, _ in found], float).reshape(-1, 4, 4)
         self.boxes = np.array([box for _, _, box in found], float).reshape(-1, 8, 3)
         corners = self.boxes @ self.matrices[:, :3, :3].transpose(0, 2, 1) + self.matrices[:, None, :3, 3]
         self.low, self.high = corners.min(1), corners.max(1)
+        if base:
+            self.items, self.index = base.items + self.items, base.index | self.index
+            for name in ("matrices", "boxes", "low", "high"):
+                setattr(self, name, np.concatenate([getattr(base, name), getattr(self, name)]))
+
+    def only(self, indices: list[int]) -> "Bodies":
+        return Bodies([(self.items[index], self.matrices[index], self.boxes[index]) for index in indices])
+
+    def indices_in(self, other: "Bodies", start: int = 0) -> Array:
+        """Returns where the other has each body from `start` on, or -1."""
+        shared = max(len(self.base.items), start) if self.base and self.base is other.base else start
+        rest = [other.index.get(body.key, -1) for body in self.items[shared:]]
+        return np.concatenate([np.arange(start, shared), np.array(rest, int)])
 
     def with_last(self, last: "Bodies") -> tuple[Array, Array]:
         """World boxes that hold each body both then and now."""
         low, high = self.low.copy(), self.high.copy()
-        then = np.array([last.index.get(body.key, -1) for body in self.items], int)
-        now = np.flatnonzero(then >= 0)
-        low[now], high[now] = np.fmin(low[now], last.low[then[now]]), np.fmax(high[now], last.high[then[now]])
+        start = len(self.base.items) if self.base and self.base is last.base else 0
+        then = self.indices_in(last, start)
+        now, then = start + np.flatnonzero(then >= 0), then[then >= 0]
+        low[now], high[now] = np.fmin(low[now], last.low[then]), np.fmax(high[now], last.high[then])
         return low, high
 
 
@@ -99,7 +129,7 @@ class SceneReader:
     @property
     def bodies(self) -> Bodies:
         if self._bodies is None:
-            self._bodies = Bodies(self._walk())
+            self._bodies = self._list()
         return self._bodies
 
     def swept_boxes(self, last: Bodies) -> tuple[Array, Array]:
@@ -113,50 +143,42 @@ class SceneReader:
         self.met.add(body.owner)
         return self._shapes[body.data]
 
-    def _walk(self) -> list[tuple[Body, Array, Array]]:
+    def _list(self) -> Bodies:
+        return Bodies(self._walk())
+
+    def _walk(self, skipped: Container[bpy.types.Object] = ()) -> list[Found]:
+        """Leaves out the bodies of the `skipped` owners."""
         found, boxes, is_render = [], dict[int, Array](), self.depsgraph.mode == "RENDER"
         for instance in self.depsgraph.object_instances:
-            obj, is_instance = instance.object, instance.is_instance
-            if obj.type not in shapes.TYPES:
+            obj, parent = instance.object, instance.parent
+            owner = (parent or obj).original
+            if owner in skipped or obj.type not in shapes.TYPES:
                 continue
             original = obj.original
-            owner = instance.parent.original if is_instance else original
             if owner not in self._objects or records.is_ours(owner) or records.is_ours(original):
                 continue
             if not is_render and (
                 owner.hide_render or (owner.instance_type == "COLLECTION" and original.hide_render)
             ):
                 continue
-            key: BodyKey = (original.session_uid, 0)
-            if is_instance:
-                key += (owner.session_uid, *np.array(instance.persistent_id).tolist())
-            data, matrix = obj.data, np.array(instance.matrix_world)
-            if (address := data.as_pointer()) not in boxes:
+            if (address := obj.data.as_pointer()) not in boxes:
                 boxes[address] = shapes.box_of(obj)
-            if is_instance or instance.show_self or records.get_layer(original):
-                read = functools.partial(shapes.read, data, original)
-                found.append(
-                    (
-                        Body(
-                            key,
-                            owner,
-                            "INSTANCE" if is_instance else "SELF",
-                            address,
-                            read,
-                            original,
-                            data.name,
-                        ),
-                        matrix,
-                        boxes[address],
-                    )
+            matrix = np.array(instance.matrix_world)
+            if parent:
+                key = (
+                    original.session_uid,
+                    0,
+                    owner.session_uid,
+                    *cast(Sequence[int], instance.persistent_id)[:],
                 )
-            if not is_instance and original.particle_systems:
+                found.append((_body(obj, key, owner, "INSTANCE"), matrix, boxes[address]))
+            elif instance.show_self or records.get_layer(original):
+                found.append((own_body(obj), matrix, boxes[address]))
+            if not parent and original.particle_systems:
                 found += self._particles(original, matrix, boxes[address])
         return found
 
-    def _particles(
-        self, emitter: bpy.types.Object, matrix: Array, box: Array
-    ) -> list[tuple[Body, Array, Array]]:
+    def _particles(self, emitter: bpy.types.Object, matrix: Array, box: Array) -> list[Found]:
         found = []
         for key, length, read in particles.hair(emitter, self.depsgraph):
             grown = box_corners(box.min(0) - length, box.max(0) + length)

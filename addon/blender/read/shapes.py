@@ -57,14 +57,24 @@ def _is_fog(data: bpy.types.Mesh, obj: bpy.types.Object) -> bool:
     )
 
 
-def _of_mesh(data: bpy.types.Mesh, last: Shape | None) -> Shape:
+def _of_mesh(data: bpy.types.Mesh, last: Shape | None) -> Shape | None:
     points = mesh.points_of(data)
     if last and len(last.triangles) == len(data.loop_triangles) and np.array_equal(points, last.points):
         return last
     edges = mesh.read(mesh.items_of(data.attributes[".edge_verts"]), "value", 2)
     on_faces = np.zeros(len(edges), bool)
     on_faces[mesh.read(mesh.items_of(data.attributes[".corner_edge"]), "value")] = True
-    return Shape(points, mesh.triangles_of(data), edges[on_faces])
+    shape = Shape(points, mesh.triangles_of(data), edges[on_faces])
+    return shape if np.isfinite(points).all() else reusing(last, _finite_part(shape))
+
+
+def _finite_part(shape: Shape) -> Shape | None:
+    """No engine draws a face with a vertex that is not a number."""
+    is_finite: Array = np.asarray(np.isfinite(shape.points).all(1))
+    triangles, edges = (each[is_finite[each].all(1)] for each in (shape.triangles, shape.edges))
+    if not len(triangles):
+        return None
+    return Shape(np.where(is_finite[:, None], shape.points, shape.points[triangles[0, 0]]), triangles, edges)
 
 
 def _points_and_radii(data: bpy.types.PointCloud | bpy.types.Curves) -> tuple[Array, Array]:

@@ -14,7 +14,7 @@ from ...surface.layout import Layout, lay_out
 from ...surface.rainfall import Exposure
 from . import units
 from .mesh import mesh_of, points_of, read, triangles_of
-from .scene import scene_of
+from .scene import Bodies, scene_of
 
 _SHARP = 0.8  # the cosine between a face and its vertex's normal under which the edge stays sharp
 _NO_VOLUME = 1e-24
@@ -124,6 +124,10 @@ class Surface:
         self.gravity = self.from_world[:3, :3] @ units.gravity(scene) / units.metres(scene)
         if not self.is_rigid:
             self.points = transform(self.from_object, points_of(mesh_of(evaluated)).astype(float))
+
+    def passes_over(self, every: Bodies) -> Array:
+        """Tells for each of a frame's bodies whether it is accounted for, and needs no reading."""
+        return np.zeros(len(every.items), bool)
 
     def follow(self, depsgraph: bpy.types.Depsgraph) -> None:
         """Catches up with a new frame. `triangles` is replaced only if the surface has changed shape.

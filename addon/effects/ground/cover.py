@@ -1,6 +1,7 @@
 """How deep the untouched layer lies on a big ground, as a share of its depth: a map in the chart's UVs.
 
 It drifts against obstacles, thins towards the mesh's edge, and leaves steep or sheltered ground bare.
+Still things that have no pages are pressed into it.
 """
 
 import math
@@ -12,34 +13,67 @@ import numpy as np
 from ...arrays import Array, lengths, transform, unit
 from ...blender import records
 from ...blender.read import rendered
-from ...surface.chart import Chart, Grid
+from ...surface.chart import Chart, Grid, SurfaceTriangles
 from ...surface.contact import heights_of
 from ...surface.rainfall import Exposure
 from ...surface.sweep import Motion
 from . import shelter
+from .scenery import Standing, Sunk
 from .settings import ground_props
 from .surface import GroundSurface
 
 _PREVAILING = np.array([0.9, 0.44, 0.0])  # the way that wind blows, in the world, if there is no weather
 
-_MAX_SIDE = 1024  # texels
-_MAX_OBSTACLES = 400
+_MAX_SIDE, _MAX_PRESSED_SIDE = 1024, 2048  # texels
 _MAX_MARKS = 30_000
 _STEEP_RANGE = math.radians(6)  # either side of the limit, in which the layer thins
 
 
-def find(
+def find(surface: GroundSurface, standing: Standing, exposure: Exposure | None, wind: Array) -> Array | None:
+    """Returns None if the layer is even. `wind` is in the world, and need not blow."""
+    props = ground_props(surface.object)
+    is_shaped = props.drifts or props.thin_edge or props.steepest < math.pi / 2 or exposure
+    shaped = (
+        _shaped(surface, standing.obstacles, exposure, wind) if is_shaped and not props.mesh_is_top else None
+    )
+    pressed = _pressed(surface, standing.sunk)
+    if shaped is None or pressed is None:
+        return pressed if shaped is None else shaped
+    return pressed * _resized(_resized(shaped, len(pressed)).T, pressed.shape[1]).T
+
+
+def _resized(values: Array, rows: int) -> Array:
+    place = ((np.arange(rows) + 0.5) * len(values) / rows - 0.5).clip(0, len(values) - 1)
+    below, share = place.astype(int), (place % 1).astype(np.float32)[:, None]
+    return values[below] * (1 - share) + values[np.minimum(below + 1, len(values) - 1)] * share
+
+
+def _chart(surface: GroundSurface, depth: float, longest: int, triangles: SurfaceTriangles) -> Chart:
+    texel = max(0.6 * depth, float(surface.extent.max()) / longest)
+    width, height = np.maximum(np.round(surface.extent / texel), 2).astype(int).tolist()
+    return Chart(Grid((width, height), texel, np.array([(0, 0, width, height)])), triangles)
+
+
+def _pressed(surface: GroundSurface, sunk: Sunk) -> Array | None:
+    """Returns the share of the layer that is left under what stands in it. What it buries presses nothing."""
+    if not len(sunk.indices):
+        return None
+    depth = ground_props(surface.object).depth * surface.metres
+    chart = _chart(surface, depth, _MAX_PRESSED_SIDE, surface.triangles)
+    places, left = chart.places.read()[..., :3], np.ones(chart.size[::-1], np.float32)
+    for bodies in sunk.groups(chart.texel):
+        bottom, top = _bottom_and_top(surface, bodies, places, depth)
+        left = np.fmin(left, np.where(top > depth / 2, (bottom / depth).clip(0, 1), 1), dtype=np.float32)
+    return left if left.min() < 0.99 else None
+
+
+def _shaped(
     surface: GroundSurface, obstacles: Sequence[Motion], exposure: Exposure | None, wind: Array
 ) -> Array | None:
-    """None if the layer is even. `wind` is in the world, and need not blow."""
     props = ground_props(surface.object)
     depth, extent = props.depth * surface.metres, surface.extent
-    if props.mesh_is_top or not (props.drifts or props.thin_edge or props.steepest < math.pi / 2 or exposure):
-        return None
-    texel = max(0.6 * depth, float(extent.max()) / _MAX_SIDE)
-    width, height = np.maximum(np.round(extent / texel), 2).astype(int).tolist()
-    chart = Chart(Grid((width, height), texel, np.array([(0, 0, width, height)])), surface.whole)
-    places = chart.places.read()
+    chart = _chart(surface, depth, _MAX_SIDE, surface.whole)
+    (width, height), texel, places = chart.size, chart.texel, chart.places.read()
     on_mesh, is_known, places = places[..., 3] > 0.75, places[..., 3] > 0, places[..., :3]
     cover, noise = np.ones((height, width), np.float32), _noise(on_mesh.shape, 3 * depth / texel)
     if props.steepest < math.pi / 2 and not props.own_gravity:
@@ -86,17 +120,21 @@ def _noise(shape: tuple[int, ...], sigma: float) -> Array:
 
 
 def _tall(bodies: Sequence[Motion], up: Array, depth: float) -> list[Motion]:
-    tall = [body for body in bodies if np.ptp(body.hull @ up) > 3 * depth]
-    return sorted(tall, key=lambda body: -lengths(body.high - body.low))[:_MAX_OBSTACLES]
+    return [body for body in bodies if np.ptp(body.hull @ up) > 3 * depth]
 
 
-def _standing(surface: GroundSurface, bodies: list[Motion], places: Array, depth: float) -> Array:
-    """Up to 1 where something stands in the layer, the more the taller it is."""
+def _bottom_and_top(surface: GroundSurface, bodies: list[Motion], places: Array, depth: float) -> list[Array]:
+    """Returns their heights over the floor, which are NaN where there is no body."""
     axis, size = surface.layout.axes[0], (places.shape[1], places.shape[0])
     to_pixels = np.vstack([surface.layout.to_uv[0] * np.array(size)[:, None], np.append(axis, 0)])
     floor, heights = places @ axis, np.concatenate([body.hull for body in bodies]) @ axis
     low, high = float(heights.min()) - depth, float(heights.max()) + depth
-    bottom, top = (heights_of(bodies, to_pixels, size, *way) - floor for way in ((low, high), (high, low)))
+    return [heights_of(bodies, to_pixels, size, *way) - floor for way in ((low, high), (high, low))]
+
+
+def _standing(surface: GroundSurface, bodies: list[Motion], places: Array, depth: float) -> Array:
+    """Up to 1 where something stands in the layer, the more the taller it is."""
+    bottom, top = _bottom_and_top(surface, bodies, places, depth)
     return np.nan_to_num((bottom < 1.5 * depth) * ((top / depth - 3) / 6).clip(0, 1))
 
 

@@ -9,13 +9,13 @@ import bpy
 
 from ...blender.records import PetrichorRecord
 from ...blender.write import playback
-from ...nodes import chart, points
+from ...nodes import chart, points, simplify
 from ...nodes.builder import Out, Tree
 from ...nodes.chart import joined, named, on, removed, store, switch
 from ...nodes.group import Group, Socket
 from ...nodes.points import number
 from . import refine_nodes
-from .page_nodes import SPOT, Facts, Pages
+from .page_nodes import DEPTH, SPOT, TRACKS, Facts, Pages
 from .refine_nodes import FLAT, NEAR, ON_MAP, REST, SHARE, TOP, TRACKED
 
 # On the guide's loose points: a spot, and for a mark of the cover, how far it is lifted from the chart so
@@ -58,16 +58,25 @@ def _wanted_size(t: Tree, facts: Facts, pixels: Out, scale: Out) -> Out:
     return t.math("MAXIMUM", size, _FINEST * facts.parameter(t, "Texel"))
 
 
-def _height(t: Tree, record: PetrichorRecord, facts: Facts) -> Out:
+def _read_pages(t: Tree, record: PetrichorRecord, facts: Facts) -> tuple[Out, Out, Out]:
+    """Returns a vertex's height, its tracks as `Sample` has them, and the layer's depth."""
     pages, share = Pages(t, record, facts, named(t, SPOT)), number(t, SHARE)
+    now, following, between = (
+        pages.read(False, False),
+        pages.read(True, False),
+        t.parameter(playback.BETWEEN, 0.0),
+    )
 
-    def read(is_next: bool) -> Out:
-        found = pages.read(is_next, False)
-        lying = found.depth * share
-        return t.math("MAXIMUM", found.tracks.parts()[0], -lying) + lying * float(facts.lies_on_mesh)
+    def blended(kind: str, first: Out, second: Out) -> Out:
+        return switch(t, kind, between > 0.0, first, t.mix(between, first, second))
 
-    now, between = read(False), t.parameter(playback.BETWEEN, 0.0)
-    return switch(t, "FLOAT", between > 0.0, now, t.mix(between, now, read(True))) * pages.cover(False)[0]
+    tracks, depth = (
+        blended("VECTOR", now.tracks, following.tracks),
+        blended("FLOAT", now.depth, following.depth),
+    )
+    lying = depth * share
+    height = t.math("MAXIMUM", tracks.parts()[0] + lying, 0.0) * pages.cover(False)[0]
+    return height if facts.lies_on_mesh else height - lying, tracks, depth
 
 
 def _size(t: Tree, geometry: Out, kind: str) -> Out:
@@ -114,7 +123,7 @@ def refine(record: PetrichorRecord, facts: Facts) -> bpy.types.NodeTree:
             mesh = store(t, mesh, "FACE", FLAT, refine_nodes.face_normal(t), "FLOAT_VECTOR")
             mesh = store(t, store(t, mesh, "EDGE", _RIM, is_border), "POINT", _PARENT, 1e9)
         with t.frame("Height"):
-            height, old = _height(t, record, facts), number(t, _HEIGHT)
+            (height, tracks, depth), old = _read_pages(t, record, facts), number(t, _HEIGHT)
             is_seam = on(t, "POINT", on(t, "EDGE", is_border * (1 - number(t, _RIM)))) > 0.0
             own = (number(t, _PARENT) / wanted).ramp(1.0, _MORPH) * (1 - is_seam) * (number(t, TOP) > 0.99999)
 
@@ -171,6 +180,13 @@ def refine(record: PetrichorRecord, facts: Facts) -> bpy.types.NodeTree:
 
         with t.frame("Hand the heights to Displace"):
             done = joined(t, finished(joined(t, near, far)), finished(first[1]))
+        with t.frame("Where Cycles scales the pages down, the mesh carries the tracks"):
+            limits = (simplify.texture_limit(t, in_viewport) for in_viewport in (False, True))
+            is_scaled = t.mix(t.add("GeometryNodeIsViewport"), *limits) < facts.parameter(t, "Longest Side")
+            carrying = store(
+                t, store(t, done, "POINT", TRACKS, tracks, "FLOAT_VECTOR"), "POINT", DEPTH, depth
+            )
+            done = switch(t, "GEOMETRY", is_scaled, done, carrying)
         with t.frame("An export's UVs span the tracks"):
             uv = (spot - inputs["Window Low"]) / inputs["Window Size"]
             is_out = (

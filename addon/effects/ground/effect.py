@@ -1,7 +1,6 @@
 """Feeds the simulation of a layer of snow, sand or mud."""
 
 import dataclasses
-from collections.abc import Sequence
 
 import bpy
 import numpy as np
@@ -10,14 +9,16 @@ from ...arrays import Array
 from ...blender.effect import Dependencies, Findings, Senses, Sky, Spec
 from ...blender.following import Follower
 from ...blender.read import units
+from ...blender.read.bodies import NearBodies
+from ...blender.read.scene import SceneReader
 from ...blender.read.surface import Surface
 from ...surface.chart import Chart
 from ...surface.islands import Unwrap
 from ...surface.rainfall import Exposure
 from ...surface.simulation import Simulation
-from ...surface.sweep import Motion
 from ...surface.tiles import SIDE
 from . import cover, prepass, shelter
+from .scenery import Standing
 from .settings import PetrichorFootprints
 from .sim import presets
 from .sim.columns import GroundSettings
@@ -50,12 +51,15 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
     def make_prepass(self, surface: Surface) -> prepass.FootPrepass | None:
         assert isinstance(surface, GroundSurface)
 
-        def find_cover(obstacles: Sequence[Motion]) -> Array | None:
+        def near_bodies(reader: SceneReader) -> NearBodies:
+            return NearBodies(reader, surface, self.spec, self.object_props.bodies)
+
+        def find_cover(standing: Standing) -> Array | None:
             sky = self.weather(surface.scene)
-            return cover.find(surface, obstacles, self._exposure(surface), sky.wind if sky else np.zeros(3))
+            return cover.find(surface, standing, self._exposure(surface), sky.wind if sky else np.zeros(3))
 
         is_wanted = self.props.fit_map and surface.is_big
-        return prepass.FootPrepass(surface, self.resolution, find_cover) if is_wanted else None
+        return prepass.FootPrepass(surface, self.resolution, near_bodies, find_cover) if is_wanted else None
 
     def fit_defaults(self, surface: Surface) -> None:
         """Ground that faces every way is a planet."""
@@ -141,6 +145,7 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
             marks, side = np.concatenate([marks, surface.visited[:, :2]]), max(side, surface.visited[0, 2])
         return found | {
             "paging": np.array([texel, *surface.paging.extent]),
+            "longest_side": np.array(area.longest_side()),
             "marks": marks,
             "mark_side": np.array(side),
             "mark_places": simulation.terrain().on_floor(marks),

@@ -20,6 +20,7 @@ from ...surface.chart import GUTTER
 from . import detail_nodes, page_files, refine_nodes, shelter
 from .effect import Footprints
 from .page_nodes import Facts
+from .sim import archive
 from .sim.columns import Paging
 
 _ROLES = ("Refine", "Subdivision", "Displace", "Finish", "Adaptive")
@@ -98,6 +99,7 @@ def attach_pages(effect: Footprints, surface: Surface, findings: Findings, is_li
         surface.metres,
         not effect.props.mesh_is_top,
         cover,
+        int(findings.get("longest_side", archive.INDEX_WIDTH)),
     )
     reach = 0.71 * float(findings["mark_side"]) + int(findings["margin"]) * texel
     tracks, bends = findings["marks"], findings.get("cover_marks", np.zeros((0, 3)))

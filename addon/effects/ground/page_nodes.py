@@ -17,6 +17,7 @@ from .sim.atlas import PAGE
 from .sim.columns import Paging
 
 SPOT = "petrichor_spot"  # metres across the chart
+TRACKS, DEPTH = "petrichor_tracks", "petrichor_depth"  # those of a `Sample`, while images are scaled down
 
 _SETTLED, _INDEX = archive.FINAL_NAMES
 _MIDDLE = 0.5, 0.5, 0.0  # of a texel
@@ -33,6 +34,7 @@ class Facts:
     unit_scale: float  # metres in a scene unit
     lies_on_mesh: bool
     cover: bpy.types.Image | None
+    longest_side: int  # of its images of pages and tables
 
     @functools.cached_property
     def parameters(self) -> Parameters:
@@ -44,6 +46,7 @@ class Facts:
             "Cover Step": 0.4 * max(paging.extent) / max(images.size_of(self.cover)) if self.cover else 0.0,
             "Along X": tuple(self.to_spot[0].tolist()),
             "Along Y": tuple(self.to_spot[1].tolist()),
+            "Longest Side": float(self.longest_side),
             "Scale": self.scale,
             "Unit Scale": self.unit_scale,
         }

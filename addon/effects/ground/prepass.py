@@ -6,13 +6,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ...arrays import Array, transform, unit, welded
+from ...blender.read.bodies import NearBodies
 from ...blender.read.scene import Bodies, SceneReader
 from ...surface.chart import SurfaceTriangles
 from ...surface.faces import components
 from ...surface.sweep import Motion
+from .scenery import Standing
 from .sim import footfall
 from .sim.atlas import PAGE
-from .sim.bodies import Visitors, key_of
+from .sim.bodies import Visitors
 from .sim.columns import GroundSettings, Paging
 from .sim.paged import MAX_PAGES
 from .sim.terrain import Terrain
@@ -31,12 +33,16 @@ class FootPrepass:
     max_frames = 24
 
     def __init__(
-        self, surface: GroundSurface, resolution: int, find_cover: Callable[[Sequence[Motion]], Array | None]
+        self,
+        surface: GroundSurface,
+        resolution: int,
+        near_bodies: Callable[[SceneReader], NearBodies],
+        find_cover: Callable[[Standing], Array | None],
     ) -> None:
-        """`find_cover` is given the bodies that never move."""
-        self._surface, self._resolution, self._find_cover = surface, resolution, find_cover
+        self._surface, self._resolution, surface.wants_scenery = surface, resolution, True
+        self._near_bodies, self._find_cover = near_bodies, find_cover
         self._terrain: Terrain | None = None
-        self._visitors, self._still = Visitors(), list[Motion]()
+        self._visitors = Visitors()
         self._visited, self._most_at_once = footfall.NONE, 0.0  # keys of squares; m²
         self._frame: int | None = None
         self._step = 1  # frames between two that are seen
@@ -44,15 +50,13 @@ class FootPrepass:
     def note(self, bodies: Sequence[Motion], every: Bodies, settings: GroundSettings) -> None:
         surface, frame = self._surface, self._surface.scene.frame_current
         if self._frame is None:
-            self._depth, self._side, self._still = settings.depth, 2 * min(settings.depth, 0.15), list(bodies)
+            self._settings, self._depth, self._side = settings, settings.depth, 2 * min(settings.depth, 0.15)
             self._side = max(self._side, float(surface.extent.max()) / 2**15)
         else:
             self._step = max(self._step, frame - self._frame)
         self._frame = frame
         if not self._terrain or self._terrain.triangles is not surface.triangles:
             self._terrain = Terrain(surface.triangles, surface.extent, self._side / 2)
-        still = {key_of(body) for body in bodies if not body.moves}
-        self._still = [body for body in self._still if key_of(body) in still]
         swept, standing, unlisted = [], [], 0.0
         for body in [body for body in bodies if body.moves]:
             found = footfall.find(body, self._terrain, self._side, self._depth)
@@ -88,7 +92,12 @@ class FootPrepass:
             math.sqrt(len(self._visited) / _MAX_PAGES_IN_ALL) * self._side / PAGE,
         )
         width, height = surface.extent.tolist()
-        surface.paging, surface.cover = Paging(texel, (width, height)), self._find_cover(self._still)
+        terrain = Terrain(surface.triangles, surface.extent, max(depth / 4, 4 * texel))
+        assert surface.scenery
+        standing = surface.scenery.choose(
+            self._near_bodies(reader), reader.bodies, terrain, self._settings, texel
+        )
+        surface.paging, surface.cover = Paging(texel, (width, height)), self._find_cover(standing)
         middles = (footfall.squares_of(self._visited[:_MAX_VISITED]) + 0.5) * self._side
         surface.visited = np.column_stack([middles, np.full(len(middles), self._side)])
 

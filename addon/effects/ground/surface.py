@@ -7,8 +7,10 @@ import numpy as np
 
 from ...arrays import Array
 from ...blender.read import units
+from ...blender.read.scene import Bodies
 from ...blender.read.surface import Surface
 from ...surface.islands import Unwrap
+from .scenery import Scenery
 from .settings import ground_props
 from .sim.columns import Paging
 
@@ -19,6 +21,8 @@ class GroundSurface(Surface):
     """Its `triangles` are the layer's floor."""
 
     # A prepass sets these.
+    wants_scenery = False
+    scenery: Scenery | None = None  # from the first frame that is read
     paging: Paging | None = None
     cover: Array | None = None  # as `cover.find` gives it
     visited: Array = np.zeros((0, 3))  # squares that bodies pass over: metres across the chart, and the side
@@ -40,6 +44,13 @@ class GroundSurface(Surface):
     def is_big(self) -> bool:
         longest = np.array([np.ptp(self.triangles.uv[..., axis]) for axis in (0, 1)]) * self.extent
         return self.lift_axis is not None and longest.max() > BIG * 1.001
+
+    def passes_over(self, every: Bodies) -> Array:
+        if self.wants_scenery and not self.scenery:
+            self.scenery = Scenery(every, self.from_world)
+        return (
+            self.scenery.passed_over(every, self.from_world) if self.scenery else super().passes_over(every)
+        )
 
     def get_cover(self) -> Array | None:
         return self.cover

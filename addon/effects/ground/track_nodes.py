@@ -6,11 +6,11 @@ import bpy
 
 from ...blender.records import PetrichorRecord
 from ...blender.write import images, playback
-from ...nodes import aov, chart
+from ...nodes import aov, chart, simplify
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Parameters, Socket
 from . import refine_nodes
-from .page_nodes import SPOT, Facts, Pages
+from .page_nodes import DEPTH, SPOT, TRACKS, Facts, Pages
 
 _OUTPUTS = [
     Socket("Track", "Float", "1 in prints and on their rims, and 0 on untouched ground"),
@@ -82,9 +82,17 @@ def _from_pages(t: Tree, record: PetrichorRecord, facts: Facts, lift: Out) -> _F
             t.parameter(playback.BETWEEN, 0.0),
         )
         assert now.slope and following.slope
+        tracks, depth = (
+            t.mix(between, now.tracks, following.tracks),
+            t.mix(between, now.depth, following.depth),
+        )
+    with t.frame("Where Cycles scales them down, the mesh carries the tracks"):
+        limit = t.math("MINIMUM", simplify.texture_limit(t), simplify.texture_limit(t, in_viewport=True))
+        carried = _attribute(t, DEPTH)
+        is_scaled = (limit < facts.parameter(t, "Longest Side")) * (carried > 0.0)
         on_map = _attribute(t, refine_nodes.ON_MAP)
-        offset, compaction, age = (t.mix(between, now.tracks, following.tracks) * on_map).parts()
-        top = t.mix(between, now.depth, following.depth) * share * float(facts.lies_on_mesh)
+        offset, compaction, age = (t.mix(is_scaled, tracks, _attribute(t, TRACKS, "Vector")) * on_map).parts()
+        top = t.mix(is_scaled, depth, carried) * share
     with t.frame("Their slopes tilt the normal"):
         cover, cover_slope = pages.cover(True)
         across, up, _ = (
@@ -93,7 +101,10 @@ def _from_pages(t: Tree, record: PetrichorRecord, facts: Facts, lift: Out) -> _F
         x, y = (facts.parameter(t, f"Along {name}") for name in "XY")
         base = _attribute(t, chart.NORMAL, "Vector")
         normal = chart.to_world(t, base - (x * across + y * up) * (base.dot(lift) * on_map), "NORMAL")
-    return _Found((top + offset) * cover, offset * cover, compaction, age, normal, cover * share)
+        normal = t.mix(is_scaled, normal, t.add("ShaderNodeNewGeometry")["Normal"])
+    height = (top + offset) * cover
+    height = height if facts.lies_on_mesh else height - top
+    return _Found(height, offset * cover, compaction, age, normal, cover * share)
 
 
 def build(record: PetrichorRecord, shape: Shape, facts: Facts | None = None) -> bpy.types.NodeTree:

@@ -24,6 +24,7 @@ from .effect import SceneWeather
 from .maps import Maps, Parameters
 
 _BUILT_FOR = "petrichor_kind"  # on a group
+_LAYOUT = "2"  # of the maps
 _FILLING = 4e-4  # the share of a track that fills in a second of the weather's, for each millimetre gathered
 _RIDING = "Snow: "  # before the name of what carries it
 _LYING = np.dtype([("place", "f4", 3), ("share", "f4")])
@@ -79,9 +80,12 @@ class WeatherLook(Look[SceneWeather]):
     def _ensure(self, recipe: group.Group, name: str) -> bpy.types.NodeTree:
         """To build it again would be slow while many materials use it, so that waits for a change of kind."""
         tree = recipe.find()
-        if not tree or tree.get(_BUILT_FOR) != self.effect.props.kind:
+        built_for = f"{self.effect.props.kind} {_LAYOUT}"
+        if not tree or tree.get(_BUILT_FOR) != built_for:
+            if tree and edits.is_theirs(tree) and not tree.get(_BUILT_FOR, "").endswith(_LAYOUT):
+                group.replace(tree, recipe)  # It cannot read the new maps.
             tree = recipe.rebuilt()
-            tree[_BUILT_FOR] = self.effect.props.kind
+            tree[_BUILT_FOR] = built_for
             if tree.name == recipe.name:
                 edits.name(tree, name)
         group.set_parameters(tree, self._parameters)

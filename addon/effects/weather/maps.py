@@ -6,7 +6,7 @@ import bpy
 
 from ...nodes.builder import Operand, Out, Tree
 from .sim import shelter
-from .sim.simulation import HEADER, TEXELS
+from .sim.simulation import ACROSS, HEADER, TEXELS
 from .sim.site import MOVERS_WIDTH
 
 Parameters = dict[str, float | tuple[float, ...]]
@@ -38,9 +38,9 @@ class Maps:
         return *node.parts(), node["Alpha"]
 
     def _texel(self, index: Operand) -> tuple[Out, ...]:
-        return self.sample(
-            "amounts", self._t.vector((self._t.math("ADD", index, 0.5)) / TEXELS, 0.5), "Closest"
-        )
+        """The image repeats, so each row of the table goes on where the one before has ended."""
+        uv = self._t.math("ADD", index, 0.5) * (1 / ACROSS, 1 / TEXELS, 0.0)
+        return self.sample("amounts", uv, "Closest", "REPEAT")
 
     def sky(self) -> tuple[Out, Out]:
         """The wind, and the rate."""

@@ -161,7 +161,7 @@ class Survey:
 
 def _changed(before: Bodies, after: Bodies, tolerance: float) -> set[bpy.types.Object]:
     """The owners of bodies that have come, gone, moved or changed shape."""
-    then = np.array([before.index.get(body.key, -1) for body in after.items], int)
+    then = after.indices_in(before)
     both = np.flatnonzero(then >= 0)
     moves = np.concatenate(
         [after.low[both] - before.low[then[both]], after.high[both] - before.high[then[both]]], 1
@@ -171,5 +171,5 @@ def _changed(before: Bodies, after: Bodies, tolerance: float) -> set[bpy.types.O
         *np.flatnonzero(then < 0),
         *both[(np.abs(moves).max(1, initial=0) > tolerance) | (turns > 1e-5)],
     ]
-    gone = (body for body in before.items if body.key not in after.index)
+    gone = (before.items[index] for index in np.flatnonzero(before.indices_in(after) < 0))
     return {body.owner for body in (*gone, *(after.items[index] for index in differing))}

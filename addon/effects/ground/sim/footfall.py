@@ -53,7 +53,7 @@ def find(body: Motion, terrain: Terrain, side: float, height: float) -> Footfall
     """For squares of this side, and the parts that come under this height over the floor."""
     hull, slack = terrain.locate(body.hull), terrain.slack(height)
     whole = terrain.window(hull.min(0) - slack, hull.max(0) + slack)
-    lowest, highest = _range(whole)
+    lowest, highest = floor_range(whole)
     if not (hull[:, 2].min() < highest + height and hull[:, 2].max() > lowest):
         return Footfall(NONE, False)
     start, end = (terrain.locate(body.points(time)) for time in (0, 1))
@@ -76,8 +76,8 @@ def find(body: Motion, terrain: Terrain, side: float, height: float) -> Footfall
     )
 
 
-def _range(window: Window) -> tuple[float, float]:
-    """Of the floor's height, allowing for what lies between samples. Both are NaN if there is no floor."""
+def floor_range(window: Window) -> tuple[float, float]:
+    """Returns the floor's least and greatest height, allowing for what lies between samples, or NaN."""
     floor = window.values[..., 0]
     lowest, highest = float(np.fmin.reduce(floor, None)), float(np.fmax.reduce(floor, None))
     doubt = min(window.spacing, highest - lowest)
@@ -86,13 +86,13 @@ def _range(window: Window) -> tuple[float, float]:
 
 def _above(spots: Array, window: Window) -> Array:
     """The least that they may be over the floor."""
-    floor, (lowest, highest) = window.at(spots)[..., 0], _range(window)
+    floor, (lowest, highest) = window.at(spots)[..., 0], floor_range(window)
     return spots[..., 2] - np.fmin(floor + min(window.spacing, highest - lowest), highest)
 
 
 def _low_triangles(spots: Array, triangles: Array, window: Window, side: float, height: float) -> Array:
     """Takes vertices in two poses, (V, 2, 3), and gives triangles in them, (T, 3, 2, 3)."""
-    ceiling = _range(window)[1] + height
+    ceiling = floor_range(window)[1] + height
     corners = spots[triangles[(spots[..., 2].min(1) < ceiling)[triangles].any(1)]]
     done: list[Array] = []
     while len(corners) and len(corners) + sum(map(len, done)) < _MAX_TRIANGLES:

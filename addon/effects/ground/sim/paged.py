@@ -43,7 +43,7 @@ class PagedMap:
     ) -> None:
         self._whole, self._paging, self._terrain, self._rest = chart, paging, terrain, chart.triangles
         self.archive, self._traffic = Archive(paging.size), Traffic(SIDE * paging.texel)
-        self._clock, self._steps = Clock(), 0
+        self._clock, self._steps, self._longest_live = Clock(), 0, 0
         self._make_atlas(settings, 2)
         self._live = self._blank = Field((1, 1), 4)
         self._table = Field.from_array(self.archive.table(footfall.NONE, self._clock, settings.depth))
@@ -68,7 +68,7 @@ class PagedMap:
     def prepare(self, bodies: Sequence[Motion], landings: Array, is_renewed: bool) -> Disturbance:
         """Brings in the pages that this step can change. `landings` are the texels that clods fall on."""
         settings = self.layer.columns.settings
-        stirred, pressing = self._traffic.step(bodies, self._terrain(), settings.contact_distance, is_renewed)
+        stirred, pressing = self._traffic.step(bodies, self._terrain(), settings, is_renewed)
         if stirred is None:
             raise _too_much()
         landed = np.unique(keys_of(landings.clip(0) // SIDE))
@@ -238,11 +238,16 @@ class PagedMap:
     def _make_maps(self) -> None:
         live = np.flatnonzero(self._slots["is_live"])
         self._live = self._pack(live) if len(live) else self._blank
+        self._longest_live = max(self._longest_live, *self._live.size)
         table = self.archive.table(self._slots["key"][live], self._clock, self.layer.columns.settings.depth)
         self._table = Field.from_array(table)
 
     def maps(self) -> dict[str, Field]:
         return {"live": self._live, "pages": self._table}
+
+    def longest_side(self) -> int:
+        """Returns that of any of its maps so far, in texels."""
+        return max(self._longest_live, *(max(each.shape) for each in self.archive.final_maps().values()))
 
     def marked(self) -> Array:
         """The middles of the tiles that have had a track, in metres across the chart."""
@@ -252,12 +257,12 @@ class PagedMap:
     def state(self) -> dict[str, Array]:
         return {
             "slots": self._slots.copy(),
-            "clock": np.array([self._clock.seconds, self._clock.filled, self._steps]),
+            "clock": np.array([self._clock.seconds, self._clock.filled, self._steps, self._longest_live]),
         } | nested(layer=self.layer.state(), archive=self.archive.state(), traffic=self._traffic.state())
 
     def restore(self, state: State, bodies: Sequence[Motion]) -> None:
-        seconds, filled, steps = state["clock"].tolist()
-        self._clock, self._steps = Clock(seconds, filled), int(steps)
+        seconds, filled, steps, longest = state["clock"].tolist()
+        self._clock, self._steps, self._longest_live = Clock(seconds, filled), int(steps), int(longest)
         self._fill_atlas(state["slots"], len(state["slots"]) // COLUMNS, part_of(state, "layer"))
         self.archive.restore(part_of(state, "archive"))
         self._traffic.restore(part_of(state, "traffic"), bodies)

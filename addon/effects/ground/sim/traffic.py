@@ -1,5 +1,6 @@
 """Follows the bodies on a large ground from step to step, and says which tiles they stir."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,14 +8,43 @@ import numpy as np
 from ....arrays import Array
 from ....surface.state import State
 from ....surface.sweep import Motion
+from ....surface.tiles import SIDE
 from . import footfall
 from .atlas import TILES
 from .bodies import BodyKey, digest, key_of
+from .columns import GroundSettings
 from .terrain import Terrain
 
-# A still body that covers more pages, such as a house, hides its own hollow and is not pressed in.
-MAX_PARKED_PAGES, MAX_PAGES_OF_ALL_PARKED = 500, 900
+# A still body that covers more pages, such as a house, is left to the cover.
+MAX_PARKED_PAGES = 500
+_MAX_PAGES_OF_ALL_PARKED = 2400  # with those round them that a rim could reach
 _MAX_TRIED = 1500  # still bodies in one step
+
+
+def choose_parked(
+    bodies: Sequence[Motion], terrain: Terrain, settings: GroundSettings, texel: float, share: float = 1.0
+) -> dict[Motion, Array]:
+    """Returns the still bodies for which there are pages, with their tiles. `share` limits the pages.
+
+    Objects come before scattered instances, and the large before the small.
+    """
+    ordered = sorted(bodies, key=lambda body: (body.names[0] != body.names[1], -np.sum(body.high - body.low)))
+    found, pages = {}, set[int]()
+    reach = math.ceil((settings.rim_extent + settings.softness) / texel / SIDE) + 1  # tiles
+    for body in ordered[:_MAX_TRIED]:
+        keys = footfall.find(body, terrain, SIDE * texel, settings.contact_distance).keys
+        if (
+            keys is None
+            or len(np.unique(footfall.keys_of(footfall.squares_of(keys) // TILES))) > MAX_PARKED_PAGES
+        ):
+            continue
+        squares = footfall.squares_of(keys)
+        around = footfall.in_rectangles((squares - reach).clip(0) // TILES, (squares + reach) // TILES)
+        new = set(around.tolist()) - pages if around is not None else None
+        if new is not None and len(pages) + len(new) <= share * _MAX_PAGES_OF_ALL_PARKED:
+            found[body] = keys
+            pages |= new
+    return found
 
 
 class Traffic:
@@ -26,11 +56,11 @@ class Traffic:
         self._stirred = footfall.NONE  # by the bodies that moved in the last step
 
     def step(
-        self, bodies: Sequence[Motion], terrain: Terrain, height: float, is_renewed: bool
+        self, bodies: Sequence[Motion], terrain: Terrain, settings: GroundSettings, is_renewed: bool
     ) -> tuple[Array | None, list[Motion]]:
         """Gives the keys of the tiles to press, or None if they are too many; and the bodies that press."""
         before, scenery, self._parked, self._scenery = self._parked, self._scenery, {}, set()
-        moving, new, stirred = [], [], []
+        moving, new, stirred, height = [], [], [], settings.contact_distance
         for body in bodies:
             if body.moves:
                 moving.append(body)
@@ -49,24 +79,10 @@ class Traffic:
         gone = [body for key, body in before.items() if key[:2] not in staying]
         left = [footfall.find(body, terrain, self._side, height).keys for body in gone]
         last, self._stirred = self._stirred, footfall.union(*stirred)
-        tiles = footfall.union(last, self._stirred, *left, *self._park(new, terrain, height))
-        return tiles, [*moving, *self._parked.values()]
-
-    def _park(self, bodies: list[Motion], terrain: Terrain, height: float) -> list[Array]:
-        """Objects come before scattered instances, and the large before the small."""
-        bodies.sort(key=lambda body: (body.names[0] != body.names[1], -float(np.sum(body.high - body.low))))
-        found, pages = [], set[int]()
-        for number, body in enumerate(bodies):
-            is_tried = number < _MAX_TRIED and len(pages) < MAX_PAGES_OF_ALL_PARKED
-            keys = footfall.find(body, terrain, self._side, height).keys if is_tried else None
-            own = None if keys is None else np.unique(footfall.keys_of(footfall.squares_of(keys) // TILES))
-            if keys is None or own is None or len(own) > MAX_PARKED_PAGES:
-                self._scenery.add(key_of(body))
-            else:
-                self._parked[key_of(body)] = body
-                found.append(keys)
-                pages.update(own.tolist())
-        return found
+        parked = choose_parked(new, terrain, settings, self._side / SIDE)
+        self._parked |= {key_of(body): body for body in parked}
+        self._scenery.update(key_of(body) for body in new if body not in parked)
+        return footfall.union(last, self._stirred, *left, *parked.values()), [*moving, *self._parked.values()]
 
     def state(self) -> dict[str, Array]:
         return {"stirred": self._stirred, "parked": np.array([digest(key) for key in self._parked], "U16")}

@@ -2,7 +2,7 @@
 
 | Map | Holds |
 |---|---|
-| `amounts` | One row of texels. The first `HEADER` hold the sky; then each row of `wetting` has one |
+| `amounts` | A table of texels. The first `HEADER` hold the sky; then each row of `wetting` has one |
 | `movers` | See movers.glsl |
 | `rings` | The slope of the water in red and green |
 """
@@ -24,7 +24,7 @@ from .site import MOVERS_WIDTH, Site
 
 _MOVERS = Pass("weather/movers.glsl")
 
-TEXELS = 1024
+TEXELS, ACROSS = 1024, 128  # Simplify scales down an image that is any wider.
 # The wind's x and y, and the rate. Then how far the air has drifted, less the mean wind's share: in whole
 # metres, and the rest. Then each direction's share of what falls now, and of the wetness that there is.
 HEADER = 4
@@ -52,7 +52,11 @@ class Weather:
         self._site = site = settings.site()
         size = site.ground.shape[::-1]
         self._ground, self._movers = Field.from_array(site.ground[..., None]), PingPong(size, 4)
-        self._tops, self._bottoms, self._amounts = Depth(size), Depth(size), Field((TEXELS, 1), 4)
+        self._tops, self._bottoms, self._amounts = (
+            Depth(size),
+            Depth(size),
+            Field((ACROSS, TEXELS // ACROSS), 4),
+        )
         self._rings = None if settings.is_snow else Rings(settings.seed)
         self.rows = np.zeros((len(site.is_resting), 4))  # The first is for all that stands still in the open.
         self._drift, self._time, self._steps = np.zeros(2), 0.0, 0
@@ -147,7 +151,7 @@ class Weather:
         values[0, :2] = (*self._wind(), self._settings.rate, 1.0), (*whole, *self._drift - whole)
         values[0, 2:HEADER] = self._shares(), self._wet_shares()
         values[0, HEADER : HEADER + len(self.rows)] = self.rows.clip(0, 6e4)
-        self._amounts.upload(values)
+        self._amounts.upload(values.reshape(-1, ACROSS, 4))
         return {
             "amounts": self._amounts,
             "movers": self._movers.now,
