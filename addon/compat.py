@@ -4,6 +4,7 @@ The GPU probe runs this file alone in a child process, so it imports nothing of 
 """
 
 import importlib
+import importlib.util
 import sys
 import typing
 from collections.abc import Callable
@@ -184,6 +185,13 @@ def drop_copied_settings(obj: bpy.types.Object) -> None:
     """Blender 5 leaves a copy of a 4.5 file's settings as a custom property, which holds on to our images."""
     if V5 and obj.is_editable and obj.is_property_set("petrichor") and obj.get("petrichor") is not None:
         del obj["petrichor"]
+
+
+def can_hook_usd() -> bool:
+    """With a hook registered, a USD export aborts Blender unless it can import `pxr`."""
+    if IS_WHEEL:
+        bpy.utils.expose_bundled_modules()
+    return hasattr(bpy.types, "USDHook") and bool(importlib.util.find_spec("pxr"))
 
 
 def zstd() -> ModuleType:

@@ -1,4 +1,6 @@
-"""Runs the tests against the installed zip. Arguments go to pytest.
+"""Runs the tests against the installed zip: the quick ones, or with --all every one.
+
+Other arguments go to pytest. Tests that are chosen by path, -k or -m run whether they are quick or not.
 
 python3 scripts/test.py -k rain
 blender -b --python scripts/test.py -- -k rain

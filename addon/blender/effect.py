@@ -46,6 +46,7 @@ class Spec:
     on_mesh: bool = True  # If not, an empty carries it, and a scene has only one.
     needs_mesh: bool = True  # If not, and it is `on_mesh`, any of the artist's objects will do.
     on_scene: bool = False  # whether it covers the whole scene, and has its settings under `scene.petrichor`
+    set_before_adding: tuple[str, ...] = ()  # of those settings, the ones that Add keeps
     takes_touches: bool = True
     displaces: bool = False  # by its map `height`. Only the lowest such effect on a mesh does
     is_liquid: bool = False  # If so it marks no other surface, and ground is its shore.

@@ -43,7 +43,7 @@ def register(wanted: Iterable[kinds.Kind]) -> None:
         *operators.CLASSES,
         *presets.make_classes(),
         *menus.CLASSES,
-        exporters.PetrichorUSDHook,
+        *exporters.make_classes(),
         main.PETRICHOR_PT_main,
         *effects.make_classes(),
         *touches.CLASSES,

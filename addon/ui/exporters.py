@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from .. import compat
 from ..blender import kinds, records
 
 
@@ -30,16 +31,23 @@ class glTF2ExportUserExtension:
                 node.keep_tag = False
 
 
-class PetrichorUSDHook(bpy.types.USDHook):
-    bl_idname = "petrichor"
-    bl_label = "Petrichor"
-    bl_description = "Leaves Petrichor's helper objects out"
+def _leave_out_of_usd(export_context: Any) -> bool:  # noqa: ANN401
+    names, stage = {obj.name for obj in _helpers(bpy.data.objects)}, export_context.get_stage()
+    prims = stage.TraverseAll() if names else ()
+    named = ((prim.GetPath(), prim.GetAttribute("userProperties:blender:object_name")) for prim in prims)
+    for path in [path for path, name in named if name and name.Get() in names]:
+        stage.RemovePrim(path)
+    return True
 
-    @staticmethod
-    def on_export(export_context: Any) -> bool:  # noqa: ANN401
-        names, stage = {obj.name for obj in _helpers(bpy.data.objects)}, export_context.get_stage()
-        prims = stage.TraverseAll() if names else ()
-        named = ((prim.GetPath(), prim.GetAttribute("userProperties:blender:object_name")) for prim in prims)
-        for path in [path for path, name in named if name and name.Get() in names]:
-            stage.RemovePrim(path)
-        return True
+
+def make_classes() -> list[type]:
+    if not compat.can_hook_usd():
+        return []
+
+    class PetrichorUSDHook(bpy.types.USDHook):
+        bl_idname = "petrichor"
+        bl_label = "Petrichor"
+        bl_description = "Leaves Petrichor's helper objects out"
+        on_export = staticmethod(_leave_out_of_usd)
+
+    return [PetrichorUSDHook]

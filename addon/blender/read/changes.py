@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from .. import records
-from . import digest, shapes
+from . import shapes
 from .scene import Bodies, Found, SceneReader, own_body
 
 _MANY = 200  # bodies. Fewer are sooner read again than told apart.
@@ -12,30 +12,40 @@ _WITHOUT_BODIES = {"ARMATURE", "CAMERA", "EMPTY", "LATTICE", "LIGHT", "LIGHT_PRO
 
 
 class ChangeReader(SceneReader):
-    """For a render engine's depsgraph, whose `updates` list all that has changed since it was made."""
+    """For a render engine's depsgraph, whose `updates` list what the last change of frame has changed."""
 
     def __init__(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         super().__init__(scene, depsgraph)
         self._last: Bodies | None = None
         self._base: Bodies | None = None  # the bodies that have never changed
         self._owners, self._sources = set[bpy.types.Object](), set[bpy.types.Object]()  # of those
+        self._hidden = {
+            obj.original: obj.hide_render for obj in depsgraph.ids if isinstance(obj, bpy.types.Object)
+        }
         self._restless = set[bpy.types.Object]()  # all that have changed, or instance what has
 
     def want_halos(self) -> None:
         if not self._wants_halos:
-            self._last = self._base = None
+            self._last = None
         super().want_halos()
 
+    def note_changes(self) -> None:
+        """Call after each change of frame."""
+        for update in self.depsgraph.updates:
+            block = update.id.original
+            if isinstance(update.id, bpy.types.Object) and isinstance(block, bpy.types.Object):
+                if self._hidden.get(block) != update.id.hide_render:
+                    self._hidden[block], self._last = update.id.hide_render, None
+                if update.is_updated_geometry or update.is_updated_transform:
+                    self._restless.add(block)
+            elif isinstance(block, bpy.types.Collection):
+                self._last = None
+
     def _list(self) -> Bodies:
-        last, changed = self._last, {update.id.original for update in self.depsgraph.updates}
-        if (
-            not last
-            or len(last.items) < _MANY
-            or any(isinstance(each, bpy.types.Collection) for each in changed)
-        ):
-            self._last, self._base = super()._list(), None
+        last = self._last
+        if not last or len(last.items) < _MANY:
+            self._last, self._base, self._restless = super()._list(), None, set()
             return self._last
-        self._restless |= {each for each in changed if isinstance(each, bpy.types.Object)}
         if (
             not self._base
             or not self._restless.isdisjoint(self._owners)
@@ -43,7 +53,7 @@ class ChangeReader(SceneReader):
         ):
             self._keep_unchanged(last)
         shown = (obj for obj in self._restless if obj in self._objects and not records.is_ours(obj))
-        restless = [obj for obj in shown if not obj.hide_render or digest.is_keyed(obj, "hide_render")]
+        restless = [obj for obj in shown if not self._hidden.get(obj)]
         if all(self._is_plain(obj, last) for obj in restless):
             found = [
                 self._own(obj)
@@ -65,7 +75,7 @@ class ChangeReader(SceneReader):
 
     def _is_plain(self, obj: bpy.types.Object, last: Bodies) -> bool:
         """Tells whether the object is one mesh or none, and so needs no walk past every instance."""
-        if obj.instance_type != "NONE" or obj.particle_systems or digest.is_keyed(obj, "hide_render"):
+        if obj.instance_type != "NONE" or obj.particle_systems:
             return False
         if obj.type != "MESH":
             return obj.type in _WITHOUT_BODIES and not obj.modifiers

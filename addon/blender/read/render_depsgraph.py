@@ -37,6 +37,7 @@ class _RenderReader(ChangeReader):
         """The viewport goes first: only it runs rigid bodies, and gives keyed settings their values."""
         super().go_to(frame)
         self._engine.frame_set(frame, 0.0)
+        self.note_changes()
 
 
 @contextlib.contextmanager

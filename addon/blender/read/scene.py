@@ -59,7 +59,7 @@ Found = tuple[Body, Array, Array]  # with its world matrix, and the 8 corners of
 def _body(obj: bpy.types.Object, key: BodyKey, owner: bpy.types.Object, kind: str) -> Body:
     data, original = obj.data, obj.original
     read = functools.partial(shapes.read, data, original)
-    return Body(key, owner, kind, data.as_pointer(), read, original, data.name)
+    return Body(key, owner, kind, data.as_pointer(), read, original, data.name_full)
 
 
 def own_body(obj: bpy.types.Object) -> Body:

@@ -66,7 +66,7 @@ def _made_by_nodes(scene: bpy.types.Scene, left_out: LeftOut) -> dict[Object, se
         owner, data = (instance.parent or obj).original, obj.data
         if data and (owner, data.as_pointer()) not in seen and not records.is_ours(owner):
             seen.add((owner, data.as_pointer()))
-            if not left_out.has(owner, obj.original, data.name):
+            if not left_out.has(owner, obj.original, data.name_full):
                 found[owner].update(slot.material.original for slot in obj.material_slots if slot.material)
     return found
 

@@ -38,6 +38,7 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
         settings_type=PetrichorWeather,
         on_mesh=False,
         on_scene=True,
+        set_before_adding=("leave_out",),
         takes_touches=False,
         needs_raytracing=True,
         export_map="",

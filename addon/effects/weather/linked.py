@@ -102,8 +102,21 @@ def swap_out(objects: Iterable[Object]) -> None:
 
 
 def _discard_unused() -> None:
-    """A stand-in may instance others."""
-    while unused := [
-        each for each in (*bpy.data.collections, *bpy.data.objects) if not each.users and _is_stand_in(each)
-    ]:
-        bpy.data.batch_remove(unused)
+    """A stand-in may instance others. Blender's count of users is too high after Make Instances Real."""
+    _disown_real()
+    while collections := list(filter(_is_stand_in, bpy.data.collections)):
+        users = bpy.data.user_map(subset=collections)
+        unused = [each for each in collections if not users[each]]
+        if not unused:
+            break
+        members = {obj for each in unused for obj in each.objects if _is_stand_in(obj) and obj.users == 1}
+        bpy.data.batch_remove([*unused, *members])
+    if unused_objects := [obj for obj in bpy.data.objects if not obj.users and _is_stand_in(obj)]:
+        bpy.data.batch_remove(unused_objects)
+
+
+def _disown_real() -> None:
+    """Make Instances Real copies our stand-ins into the scene, where they are the artist's."""
+    for obj in {obj for scene in bpy.data.scenes for obj in scene.objects if _is_stand_in(obj)}:
+        obj.name, obj[_STANDS_FOR] = getattr(obj[_STANDS_FOR], "name", obj.name), None
+        del obj[_STANDS_FOR]

@@ -42,9 +42,8 @@ class PETRICHOR_OT_add_weather(Operator):
         props, left_out = effect.props, effect.props.leave_out
 
         def configure() -> None:
-            for name in set(declarations(type(props))) - {
-                "leave_out"
-            }:  # An earlier weather may have left its own.
+            # An earlier weather may have left its own settings.
+            for name in set(declarations(type(props))) - set(effect.spec.set_before_adding):
                 props.property_unset(name)
             props.preset, props.rate, props.resolution = self.kind, self.rate, self.resolution
             props.snow_depth = settings.DEFAULT_SNOW_DEPTH / metres

@@ -30,11 +30,11 @@ class LeftOut:
 
     def __init__(self, collection: bpy.types.Collection | None) -> None:
         self.objects = set(collection.all_objects if collection else ())
-        self._data = {obj.data.name for obj in self.objects if obj.data}
+        self._data = {obj.data.name_full for obj in self.objects if obj.data}
 
     def has(self, owner: bpy.types.Object, source: bpy.types.Object, data: str) -> bool:
         """Where nodes instance an object's bare geometry, only the name of the data tells whose it is."""
-        is_scattered = data in self._data and owner == source and data != getattr(owner.data, "name", "")
+        is_scattered = data in self._data and owner == source and data != getattr(owner.data, "name_full", "")
         return is_scattered or owner in self.objects or source in self.objects
 
 
@@ -115,7 +115,7 @@ def read(
         if (total := total + len(shape.triangles)) > MAX_TRIANGLES:
             raise PetrichorError(
                 "The weather can shelter up to {:,} triangles, and this scene has more. Put fine things, "
-                "such as grass, in the collection Leave Out",
+                "such as grass, in a collection, and choose that as Leave Out",
                 MAX_TRIANGLES,
             )
         matrix = from_world @ every.matrices[index]

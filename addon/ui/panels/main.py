@@ -7,7 +7,7 @@ from ...text import say
 from .. import live, menus
 from ..operators.base import running
 from ..scene_settings import scene_props
-from .widgets import Panel, button, paragraph, subject
+from .widgets import Panel, button, draw_props, paragraph, settings_column, subject
 
 
 class PETRICHOR_PT_main(Panel):
@@ -30,6 +30,8 @@ class PETRICHOR_PT_main(Panel):
             layout.menu("PETRICHOR_MT_add", text="Add Effect", icon="ADD")
         else:
             _draw_adds(layout, context)
+        if not kinds.weather(context.scene):
+            _draw_before_adding(layout, context)
         if len(kinds.editable(context.view_layer.objects)) > min(len(own), 1):
             button(layout, "bake_all", icon="RENDER_ANIMATION")
         if unbaked := [effect for effect in own if not effect.record.baked]:
@@ -52,6 +54,15 @@ def _draw_adds(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     else:
         hint = say("Select a mesh, or nothing")
     paragraph(layout, context, hint)
+
+
+def _draw_before_adding(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    """An effect that covers the scene may need settings before it can be added at all."""
+    for spec in (kind.effect.spec for kind in kinds.KINDS.values() if kind.effect.spec.set_before_adding):
+        header, body = layout.panel(f"petrichor_before_{spec.id}", default_closed=True)
+        header.label(text=say("Before Adding {}", say(spec.label)), translate=False)
+        props = getattr(scene_props(context.scene), spec.settings_name)
+        draw_props(body and settings_column(body), props, *spec.set_before_adding)
 
 
 def _draw_preview(

@@ -20,7 +20,7 @@ def show(scene, pixels):
     image = bpy.data.images.new("Footage", width, height, float_buffer=True, is_data=True)
     image.pixels.foreach_set(np.dstack([pixels, np.ones((height, width))]).astype("f4").ravel())
     image.pack()
-    tree = compat.start_compositor(scene)
+    tree = next(iter(compat.compositors_of(scene)), None) or compat.start_compositor(scene)
     layers = next(node for node in tree.nodes if node.type in {"R_LAYERS", "GROUP_INPUT"})
     footage = tree.nodes.new("CompositorNodeImage")
     footage.image = image
