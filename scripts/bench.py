@@ -4,11 +4,11 @@ python3 scripts/bench.py                       every group but `software`
 python3 scripts/bench.py software              groups by name
 python3 scripts/bench.py bake:water:1024:48    or cases, as HOW:SCENE:RESOLUTION:FRAMES
 
-HOW is bake, preview, click, read or check for Petrichor, and paint or vertex for Dynamic Paint.
+HOW is bake, preview, click, read, check, life or idle for Petrichor, and paint or vertex for Dynamic Paint.
 It may also be cycles or eevee, with the samples in place of the frames. It needs Linux.
 SCENE is water, membrane, sand, snow, mud, dent, rain, wet, shop, window, street, snowfall,
 lake-WIDTH, journey-METRES, terrain-FACES, crowd-BODIES, dense-TRIANGLES,
-plots-SURFACES, props-OBJECTS or town-BUILDINGS.
+plots-SURFACES, props-OBJECTS, town-BUILDINGS, meadow-TUFTS, local-PROPS, linked-PROPS or set-PROPS.
 """
 
 import functools
@@ -41,6 +41,11 @@ GROUPS = {
         *(f"bake:{scene}:1024:250" for scene in ("street", "town-2000")),
         "cycles:street:1024:32",
     ],
+    "files": [
+        *(f"life:{way}-{count}:128:2" for way in ("local", "linked", "set") for count in (100, 1000)),
+        "idle:props-10000:64:2",
+    ],
+    "meadow": [f"bake:meadow-{count}:1024:48" for count in (0, 1000, 100_000)],
     "lake": [f"bake:lake-{width}:1024:100" for width in (200, 2000)],
     "journey": [
         *(f"bake:journey-{metres}:1024:{2 * metres}" for metres in (100, 1000)),
@@ -60,9 +65,9 @@ GROUPS = {
     ],
 }
 CASE = (
-    r"(bake|preview|click|read|check|cycles|eevee|paint|vertex):"
+    r"(bake|preview|click|read|check|life|idle|cycles|eevee|paint|vertex):"
     r"(water|membrane|sand|snow|mud|dent|rain|wet|shop|window|street|snowfall|"
-    r"(lake|journey|terrain|crowd|dense|plots|props|town)-\d+):\d+:\d+"
+    r"(lake|journey|terrain|crowd|dense|plots|props|town|meadow|local|linked|set)-\d+):\d+:\d+"
 )
 
 _ZIP_VARIABLE = "PETRICHOR_BENCH_ZIP"  # set for the child process that measures one case
@@ -74,7 +79,7 @@ _SHOP_SIDE = 7.0
 def measure(case: str, folder: Path) -> dict[str, float | str]:
     import build
     import stage
-    from benchmark import ours, peer, scenes
+    from benchmark import files, ours, peer, scenes
 
     how, name, resolution, frames = case.split(":")
     name, _, count = name.partition("-")
@@ -97,6 +102,11 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
         "dense": (lambda: scenes.dense(int(count)), operators.add_footprints, {}),
         "plots": (lambda: scenes.plots(int(count)), operators.add_footprints, {"selected": True}),
         "props": (lambda: scenes.props(int(count)), operators.add_footprints, {}),
+        "meadow": (lambda: scenes.meadow(int(count)), operators.add_footprints, {}),
+        **dict.fromkeys(
+            ("local", "linked", "set"),
+            (lambda: files.furnish(name, int(count), folder), operators.add_weather, {}),
+        ),
         "rain": (lambda: scenes.pane(_RAIN_SIDE), operators.add_rain_glass, {}),
         "wet": (lambda: scenes.pane(_RAIN_SIDE), operators.add_wet_surface, {}),
         "shop": (lambda: scenes.pane(_SHOP_SIDE), operators.add_rain_glass, {}),
@@ -106,7 +116,7 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
         "town": (lambda: scenes.houses(int(count)), operators.add_weather, {}),
     }
     make, operator, options = choices[name]
-    scene = cast(scenes.Scene, make())  # None only for the window, which Dynamic Paint cannot bake.
+    scene = cast(scenes.Scene, make())  # None only for what Dynamic Paint cannot bake.
     if how in ("cycles", "eevee") or name == "shop":
         scenes.frame(scene[0], is_glass=name in ("rain", "shop", "water"))
     add, idle = functools.partial(operator, resolution=size, **options), ours.megabytes("VmRSS")
@@ -117,6 +127,8 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
         "click": lambda: ours.click(add),
         "read": lambda: ours.read(add),
         "check": lambda: ours.check(add),
+        "life": lambda: files.life(add),
+        "idle": files.idle,
         "cycles": lambda: ours.render(add, "CYCLES", 960, int(frames)),
         "eevee": lambda: ours.render(add, "EEVEE", 1920, int(frames)),
         "paint": lambda: peer.images(scene, kind, size, folder),

@@ -1,6 +1,7 @@
 """The scenes for Petrichor and Dynamic Paint. Each returns the surface, and the bodies that mark it."""
 
 import math
+import random
 
 import bpy
 from bpy.types import Object
@@ -65,6 +66,16 @@ def journey(metres: int) -> Scene:
     boot.rotation_euler.z = math.atan2(0.6, 0.8)
     stage.animate(boot, "location", lambda frame: (0.4 * frame - 400, 0.3 * frame - 300, 0.15))
     return _plane(1000), [boot]
+
+
+def meadow(tufts: int) -> Scene:
+    """A boot is dragged through tufts that are strewn over a field 60 m square."""
+    boot, dice = stage.box("Boot", (0, 0, 0), (0.3, 0.1, 0.3)), random.Random(0)
+    stage.animate(boot, "location", lambda frame: (0.1 * frame, 0, 0.15))
+    places = [(dice.uniform(-30, 30), dice.uniform(-30, 30), 0) for _ in range(tufts)]
+    field, tuft = stage.mesh("Meadow", places, []), stage.box("Tuft", (0, 0, 0), (0.05, 0.05, 0.3))
+    tuft.parent, field.instance_type = field, "VERTS"
+    return _plane(60), [boot]
 
 
 def terrain(faces: int) -> Scene:
