@@ -50,4 +50,4 @@ jobs:
         if: runner.os == 'Windows'
         uses: ssciwr/setup-mesa-dist-win@v3
 
-      - run: python scripts/test.py
+      - run: python scripts/test.py --all

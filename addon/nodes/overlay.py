@@ -275,4 +275,4 @@ def _is_ours(node: bpy.types.Node) -> bool:
 
 
 def _feeders(node: bpy.types.Node) -> set[bpy.types.Node]:
-    return {link.from_node for socket in node.inputs for link in socket.links}
+    return {link.from_node for socket in node.inputs if socket.is_linked for link in socket.links}

@@ -63,11 +63,11 @@ def _bring_up_to_date() -> None:
         migrations.migrate(bpy.data.objects)
     for effect in kinds.simulated_on(*bpy.data.objects):
         images.keep_raw(effect.record)
-    catching_up.tidy()
 
 
 @persistent
 def _after_append(*_: object) -> None:
+    """Deletes nothing, as Blender has yet to hand over what it has brought."""
     _bring_up_to_date()
     session.note()
 
@@ -116,6 +116,7 @@ def _after_load(*_: object) -> None:
     render_depsgraph.discard_copies()
     recycling.release()
     _bring_up_to_date()
+    catching_up.tidy()
     for kind in kinds.KINDS.values() if catching_up.is_in_use() else ():
         kind.look.reload()
     saving.after_load()

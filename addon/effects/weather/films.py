@@ -13,7 +13,7 @@ from bpy.types import Material, Object
 from ... import compat
 from ...blender import records
 from ...blender.write import modifiers, outputs
-from ...nodes import material_outputs, overlay, points, traits
+from ...nodes import group, material_outputs, overlay, points, traits
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket
 from ...props import has_custom
@@ -135,10 +135,11 @@ def renew() -> None:
 
 
 def discard_unused() -> None:
+    group.discard_unused()
     every = _clear_ones()
     users = bpy.data.user_map(subset=every) if every else {}
     unused = {each for each in every if not users[each]}
-    for made in set(filter(copies.is_edited, unused)):
+    for made in [each for each in unused if has_custom(each, _CLEARS) and copies.is_edited(each)]:
         copies.hand_over(made, _IS_CLEAR, _CLEARS)
         made.use_fake_user = True
         unused.remove(made)

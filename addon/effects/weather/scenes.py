@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Collection, NodeTree, Object, Scene
 
 from ...blender import records
+from ...blender.read.scene import IS_COPY
 from ...blender.write import outputs
 from ...nodes import edits
 from ...props import declarations, has_custom
@@ -78,6 +79,7 @@ def separate() -> None:
     """
     for holder in filter(records.is_editable, empties()):
         scenes = [scene for scene in bpy.data.scenes if scene.is_editable and holds(scene, holder)]
+        scenes = [scene for scene in scenes if not scene.get(IS_COPY)]
         if scenes and holder[SCENE] not in scenes:
             _adopt(scenes[0], holder)
         for scene in [scene for scene in scenes if scene != holder[SCENE]]:

@@ -41,7 +41,7 @@ def _needs_one(theirs: Material | None) -> bool:
 def fill(objects: Iterable[Object]) -> None:
     """Gives each slot that needs one a stand-in. It is safe to repeat."""
     _part_with_shared()
-    known = every()
+    known = _stamped()
     of_material = {each[_STANDS_FOR]: each for each in reversed(known) if each[_STANDS_FOR]}
     bare = {each for each in known if not each[_STANDS_FOR] and not each.get(records.IS_SHARED)}
     shared = next((each for each in known if each.get(records.IS_SHARED)), None)
