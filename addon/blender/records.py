@@ -31,6 +31,7 @@ from .touch_settings import ACTIVE, PetrichorTouch
 VERSION = 2  # of everything under `object.petrichor`
 SOURCE = "petrichor_source"  # the custom property of a layer
 IS_OUTPUT = "petrichor_output"  # that of an object which holds a bake's points or mesh
+PROXY_OF = "petrichor_proxy_of"  # that of a proxy: the collection that it stands in for. See `write.proxies`
 IS_SHARED = "petrichor_shared"  # that of a material of ours that must be parted from most users if edited
 FOLLOWS_BAKE = (
     "Petrichor Float"  # starts the name of a constraint that comes from a bake, and so cannot go into one

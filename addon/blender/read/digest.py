@@ -248,20 +248,25 @@ class Reader:
             block = self._waiting.pop()
             if block not in self._seen:
                 self._seen.add(block)
-                shape, motion = self._block(block, _keyed(block))
-                motion += [*map(self._curve, motion_curves(block)), *self._value(_strips(block), {})]
+                # A proxy counts as the artist's empty, which places it.
+                placed = getattr(block, "parent", None) if block.get(records.PROXY_OF) else None
+                placed = placed or block
+                shape, motion = self._block(block, placed, _keyed(placed))
+                motion += [*map(self._curve, motion_curves(placed)), *self._value(_strips(placed), {})]
                 if not self._is_first_version:
-                    motion += _switches(block)
+                    motion += _switches(placed)
                 yield
                 shapes.append(crc(shape))
                 motions.append(crc(motion))
         return crc(sorted(shapes)), crc(sorted(motions))
 
-    def _block(self, block: bpy.types.ID, keyed: Keyed) -> tuple[list[object], list[object]]:
+    def _block(
+        self, block: bpy.types.ID, placed: bpy.types.ID, keyed: Keyed
+    ) -> tuple[list[object], list[object]]:
         if isinstance(block, bpy.types.Object):
             return [*self.values(block, keyed, _SHAPING), _weights(block)], [
-                *self.values(block, keyed, _PLACING),
-                _controls(block, keyed),
+                *self.values(placed, keyed, _PLACING),
+                _controls(placed, keyed),
             ]
         found = list(self.values(block, keyed))
         if isinstance(block, bpy.types.Mesh) and not block.is_editmode:

@@ -11,7 +11,6 @@ from .. import records
 from . import inheriting, outputs
 
 _PROXY = "petrichor_proxy"  # on the artist's empty
-_SHOWS = "petrichor_proxy_of"  # on the proxy: the collection that it stands in for
 _COPIED = (*inheriting.VISIBILITY, "hide_render", "hide_viewport", "hide_select", "empty_display_size")
 
 _selected: dict[int, bool] = {}  # whether each proxy was, by `session_uid`
@@ -19,11 +18,11 @@ _selected: dict[int, bool] = {}  # whether each proxy was, by `session_uid`
 
 def is_involved(obj: Object) -> bool:
     """Tells whether the object is a proxy, or has had one."""
-    return has_custom(obj, _PROXY) or has_custom(obj, _SHOWS)
+    return has_custom(obj, _PROXY) or has_custom(obj, records.PROXY_OF)
 
 
 def is_proxy(obj: Object) -> bool:
-    return has_custom(obj, _SHOWS)
+    return has_custom(obj, records.PROXY_OF)
 
 
 def of(obj: Object) -> Object | None:
@@ -33,7 +32,7 @@ def of(obj: Object) -> Object | None:
 
 def add(obj: Object, collection: Collection) -> None:
     proxy = obj[_PROXY] = bpy.data.objects.new(f"{obj.name} Weathered", None)
-    proxy.parent, proxy[_SHOWS] = obj, obj.instance_collection
+    proxy.parent, proxy[records.PROXY_OF] = obj, obj.instance_collection
     proxy.instance_type, proxy.instance_collection = "COLLECTION", collection
     proxy.lock_location = proxy.lock_rotation = proxy.lock_scale = (True,) * 3  # type: ignore[assignment]
     _turn_instancing(obj, "NONE")
@@ -86,7 +85,7 @@ def keep_up(objects: list[Object], view_layer: bpy.types.ViewLayer | None) -> No
             proxy
             and obj.users_collection
             and (obj.instance_type, proxy.instance_type) == ("NONE", "COLLECTION")
-            and obj.instance_collection == proxy[_SHOWS]
+            and obj.instance_collection == proxy[records.PROXY_OF]
         ):
             _follow(obj, proxy)
             if view_layer and all(view_layer.objects.get(each.name) == each for each in (obj, proxy)):

@@ -13,7 +13,7 @@ from ...props import has_custom
 from . import copies, materials
 
 # Each costs a render the time to compile it. Further bare meshes share one, until the artist edits it.
-MAX_BARE = 32
+MAX_BARE = 64
 
 _STANDS_FOR = "petrichor_weather_for"  # on a stand-in: the artist's material, or None
 # On an object: each slot that has a stand-in, with its link before, or ADDED if the slot is ours.

@@ -226,3 +226,11 @@ def test_a_vertex_that_is_not_a_number_is_passed_over(scene):
     studio.bake(add())
     wet = mask()
     assert at(wet, -2) < 0.05 and at(wet, 2) > 0.9
+
+
+def test_a_linked_set_puts_a_bake_out_of_date_only_when_it_moves(library, tmp_path):
+    files.instance(library)
+    studio.bake(add()), reopen(tmp_path / "shot.blend")
+    assert studio.status(D.objects["Weather"]).out_of_date == []
+    D.objects["Set"].location.x = -1
+    assert studio.status(D.objects["Weather"]).out_of_date == ["motion"]
