@@ -10,9 +10,9 @@ from ..blender import kinds, records
 
 
 def _helpers(objects: Iterable[bpy.types.Object]) -> set[bpy.types.Object]:
-    """Returns ours, less those that the artist has selected by hand or has made the parent of their own."""
-    every = set(objects)
-    found = {obj for obj in every if records.is_ours(obj) and obj != bpy.context.view_layer.objects.active}
+    """Returns ours, less those that the artist has selected or has made the parent of their own."""
+    every, selected = set(objects), set(bpy.context.view_layer.objects.selected)
+    found = {obj for obj in every if records.is_ours(obj) and obj not in selected}
     found |= {effect.object for effect in kinds.simulated_on(*every) if not effect.spec.on_mesh}
     for obj in every - found:
         while obj := obj.parent:
