@@ -18,25 +18,23 @@ def _shaders() -> set[bpy.types.NodeTree]:
     return {tree for tree in own if group.key_of(tree).startswith("Weather ")}
 
 
+def _strays() -> set[bpy.types.NodeTree]:
+    return _shaders() - set(map(scenes.shader_of, scenes.weathers()))
+
+
 def tidy() -> None:
     """It costs little unless there is a weather's group that no scene has."""
-    if shaders := _shaders():
+    if _shaders():
         scenes.separate()
-        if strays := shaders - set(map(scenes.shader_of, scenes.weathers())):
-            clear()
-            _discard(strays)
+    if _shaders() and _strays():
+        images = {image for tree in group.made_to_order() for image in group.images_of(tree)}
+        clear()
+        records.discard(*_strays())
+        group.discard_unused()
+        records.discard(*(image for image in images if image.is_editable))
+        for tree in _strays():
+            group.disown(tree)  # The artist has edited it, or uses it themselves.
     scenes.discard_collections()
-
-
-def _discard(strays: set[bpy.types.NodeTree]) -> None:
-    trees = strays | {tree for tree in group.made_to_order() if not tree.users}
-    images = {image for tree in trees for image in group.images_of(tree)}
-    uids = {tree.session_uid for tree in strays}
-    records.discard(*strays)
-    group.discard_unused()
-    records.discard(*images)
-    for tree in [tree for tree in _shaders() if tree.session_uid in uids]:
-        group.disown(tree)  # The artist has edited it, or uses it themselves.
 
 
 def clear(leaving: SceneWeather | None = None) -> None:

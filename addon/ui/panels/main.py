@@ -30,7 +30,6 @@ class PETRICHOR_PT_main(Panel):
             layout.menu("PETRICHOR_MT_add", text="Add Effect", icon="ADD")
         else:
             _draw_adds(layout, context)
-        if not kinds.weather(context.scene):
             _draw_before_adding(layout, context)
         if len(kinds.editable(context.view_layer.objects)) > min(len(own), 1):
             button(layout, "bake_all", icon="RENDER_ANIMATION")

@@ -137,6 +137,45 @@ def weather():
     yield from picture("camera")
 
 
+def linked():
+    """The start-up cube as a linked set: clicked and overridden in the rain, which is then deleted."""
+
+    def is_wet():
+        return any(node.type == "GROUP" for node in scene.objects["Cube"].active_material.node_tree.nodes)
+
+    scene, space = bpy.context.scene, area().spaces.active
+    scene.frame_end, scene.render.engine, space.shading.type = 2, "BLENDER_WORKBENCH", "RENDERED"
+    kit = bpy.data.collections.new("Set")
+    kit.objects.link(bpy.data.objects["Cube"])
+    bpy.data.libraries.write(str(OUT / "set.blend"), {kit})
+    bpy.data.batch_remove([kit, bpy.data.objects["Cube"]])
+    with bpy.data.libraries.load(str(OUT / "set.blend"), link=True) as (_, wanted):
+        wanted.collections = ["Set"]
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.object.collection_instance_add(collection="Set")
+        bpy.ops.object.select_all(action="DESELECT")
+        bpy.ops.ed.undo_push()
+    yield from open_sidebar()
+    yield from picture("before")
+    yield from click("add_weather")
+    yield from until(lambda: "Set Weathered" in scene.objects)
+    yield from press("n")
+    yield from move_in_view(0.5, 0.5)
+    xdotool("click", 1)
+    yield from until(lambda: scene.objects["Set"].select_get() and active().name == "Set", 10)
+    yield from picture("clicked")
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.object.make_override_library("INVOKE_DEFAULT", True)
+    yield from until(lambda: "Set Weathered" not in scene.objects and is_wet(), 10)
+    for obj in scene.objects:
+        obj.select_set(obj.name == "Weather")
+    yield from press("Delete")
+    yield from until(lambda: not is_wet() and "Weather" not in bpy.data.collections, 10)
+    yield from press("ctrl+z")
+    scene = bpy.context.scene
+    yield from until(lambda: "Weather Rain" in scene.objects and is_wet(), 10)
+
+
 def water():
     """A crate is floated on a lake, and that is baked."""
     yield from begin(3)
