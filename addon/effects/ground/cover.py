@@ -4,6 +4,7 @@ It drifts against obstacles, thins towards the mesh's edge, and leaves steep or 
 Still things that have no pages are pressed into it.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -64,7 +65,20 @@ def _pressed(surface: GroundSurface, sunk: Sunk) -> Array | None:
     for bodies in sunk.groups(chart.texel):
         bottom, top = _bottom_and_top(surface, bodies, places, depth)
         left = np.fmin(left, np.where(top > depth / 2, (bottom / depth).clip(0, 1), 1), dtype=np.float32)
+    # The map is smoothed when it is read. So that no moat opens along a wall, a wide hollow is made smaller.
+    is_wide = -_greatest(-_greatest(left, 5), 5) < 0.5
+    left = np.where(is_wide, _greatest(left, 2), left)
     return left if left.min() < 0.99 else None
+
+
+def _greatest(values: Array, radius: int) -> Array:
+    """Returns the greatest value within a square round each texel."""
+    for _ in range(2):
+        padded = np.pad(values, ((radius, radius), (0, 0)), "edge")
+        values = functools.reduce(
+            np.maximum, (padded[row : row + len(values)] for row in range(2 * radius + 1))
+        ).T
+    return values
 
 
 def _shaped(

@@ -39,7 +39,7 @@ def test_a_house_sinks_in_and_a_buried_slab_does_not(scene, mesh_is_top):
     floor = -0.1 * mesh_is_top
     box("House", (-12, 0, 2 + floor), (18, 18, 4)), box("Slab", (12, 0, floor), (18, 18, 0.04))
     ground = snowed(studio.plane(60), 1, 1024, mesh_is_top=mesh_is_top, drifts=0)
-    found = studio.heights_at(ground, [(-12, 0), (-3.3, 8.7), (-2.5, 0), (12, 0)], 1)
+    found = studio.heights_at(ground, [(-12, 0), (-3.3, 8.7), (-2.98, 0), (12, 0)], 1)
     assert found - floor == pytest.approx([0, 0, 0.1, 0.1], abs=0.01)
 
 
