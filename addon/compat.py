@@ -100,6 +100,22 @@ def modifier_input(modifier: bpy.types.Modifier, name: str) -> object:
     return modifier.get(identifier)
 
 
+def inputs_of(modifier: bpy.types.Modifier) -> dict[str, object]:
+    """Returns the values of a Geometry Nodes modifier's inputs by name, less its geometry."""
+    untyped: Any = modifier
+    tree = getattr(modifier, "node_group", None)
+    sockets = (
+        [each for each in tree.interface.items_tree if getattr(each, "in_out", "") == "INPUT"] if tree else []
+    )
+    names = {
+        each.name: each.identifier for each in reversed(sockets) if each.socket_type != "NodeSocketGeometry"
+    }
+    if hasattr(modifier, "properties"):
+        inputs = untyped.properties.inputs if tree else None
+        return {name: getattr(getattr(inputs, key, None), "value", None) for name, key in names.items()}
+    return {name: untyped.get(key) for name, key in names.items()}
+
+
 def uses_nodes(material: bpy.types.Material) -> bool:
     return bool(material.node_tree) and (V5 or material.use_nodes)
 

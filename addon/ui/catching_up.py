@@ -3,6 +3,7 @@
 import bpy
 
 from ..blender import kinds, records
+from ..blender.read import references
 from ..blender.write import playback
 from ..nodes import group, overlay, traits
 from . import layers
@@ -11,6 +12,8 @@ _in_use: dict[int, bool] = {}  # whether the file has any group of ours, by its 
 _counts: dict[int, tuple[int, ...]] = {}  # of objects and materials, when each scene last changed
 _newcomers: set[int] = set()  # the scenes in which those have changed since
 _edited: set[int] = set()  # and the materials and groups
+_uses: dict[int, tuple[int, ...]] = {}  # what each object and Geometry Nodes group pointed to, when last seen
+_linked: list[None] = []  # not empty if a library has been read since the last look
 
 
 def is_in_use() -> bool:
@@ -27,6 +30,31 @@ def forget() -> None:
     _in_use.clear()
 
 
+def note_linked() -> None:
+    """Call when data has been linked, or a library reloaded."""
+    _linked.append(None)
+    _newcomers.update(scene.session_uid for scene in bpy.data.scenes)
+
+
+def reload() -> None:
+    _linked.clear()
+    tidy()
+    for kind in kinds.KINDS.values() if is_in_use() else ():
+        kind.look.reload()
+
+
+def _uses_other(block: bpy.types.Object | bpy.types.NodeTree) -> bool:
+    """Tells whether it has been given other data or materials since the last call, or made local."""
+    used = references.of(block)
+    if isinstance(block, bpy.types.Object):
+        used += filter(
+            None, (block.data, block.instance_collection, *(each.material for each in block.material_slots))
+        )
+    now = tuple(each.session_uid * (-1 if each.library else 1) for each in (block, *used))
+    before, _uses[block.session_uid] = _uses.get(block.session_uid), now
+    return before != now
+
+
 def tidy() -> None:
     """Takes away what deleted effects have left, and what has come from another file without its effect."""
     for kind in kinds.KINDS.values() if is_in_use() else ():
@@ -38,10 +66,12 @@ def catch_up(scene: bpy.types.Scene, only_if_new: bool = False) -> None:
     if not is_in_use():
         return
     if scene.session_uid in _newcomers or not only_if_new:
-        tidy()
+        reload() if _linked else tidy()
         for effect in kinds.editable(scene.objects):
             if effect.spec.on_scene:
                 kinds.look_of(effect).sync(scene)
+                for obj in scene.objects:
+                    _uses_other(obj)
             elif effect.record.outputs or effect.record.static_maps:
                 kinds.look_of(effect).drop_strays(scene)
     _newcomers.discard(scene.session_uid)
@@ -64,6 +94,10 @@ def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
                 _newcomers.add(scene.session_uid)
             for record in playback.not_driving(tree):
                 playback.drive(record)
+        elif isinstance(block, bpy.types.Object | bpy.types.GeometryNodeTree) and not group.is_ours(block):
+            _newcomers.update([scene.session_uid] * _uses_other(block))
+        elif isinstance(block, bpy.types.Collection) and block != scene.collection:
+            _newcomers.add(scene.session_uid)
     if any(isinstance(block, bpy.types.Collection | bpy.types.Scene) for block in updated):
         layers.keep_up(bpy.data.objects, depsgraph.view_layer)
     else:

@@ -66,9 +66,11 @@ def _bring_up_to_date() -> None:
 
 
 @persistent
-def _after_append(*_: object) -> None:
+def _after_append(brought: bpy.types.BlendImportContext, _: None = None) -> None:
     """Deletes nothing, as Blender has yet to hand over what it has brought."""
     _bring_up_to_date()
+    if "LINK" in brought.options:
+        catching_up.note_linked()
     session.note()
 
 
@@ -116,9 +118,7 @@ def _after_load(*_: object) -> None:
     render_depsgraph.discard_copies()
     recycling.release()
     _bring_up_to_date()
-    catching_up.tidy()
-    for kind in kinds.KINDS.values() if catching_up.is_in_use() else ():
-        kind.look.reload()
+    catching_up.reload()
     saving.after_load()
 
 

@@ -60,22 +60,9 @@ def point_at_guide(record: PetrichorRecord, guide: bpy.types.Object) -> None:
             compat.set_modifier_input(modifier, "Guide", guide)
 
 
-def inputs(modifier: bpy.types.Modifier) -> dict[str, object]:
-    tree = modifier.node_group if isinstance(modifier, bpy.types.NodesModifier) else None
-    sockets = (
-        [item for item in tree.interface.items_tree if isinstance(item, bpy.types.NodeTreeInterfaceSocket)]
-        if tree
-        else []
-    )
-    names = (
-        each.name for each in sockets if each.in_out == "INPUT" and each.socket_type != "NodeSocketGeometry"
-    )  # type: ignore[comparison-overlap,unused-ignore]
-    return {name: compat.modifier_input(modifier, name) for name in names}
-
-
 def let_go(modifier: bpy.types.Modifier) -> None:
     """Clears its inputs before it is removed, or Blender would go on counting them as users."""
-    for name, value in inputs(modifier).items():
+    for name, value in compat.inputs_of(modifier).items():
         if isinstance(value, bpy.types.ID):
             compat.set_modifier_input(modifier, name, None)
 
@@ -87,7 +74,7 @@ def move(modifier: bpy.types.Modifier, target: bpy.types.Object) -> bpy.types.Mo
     for prop in modifier.bl_rna.properties:
         if not prop.is_readonly and prop.identifier not in {"name", "is_active", "is_override_data"}:
             setattr(new, prop.identifier, getattr(modifier, prop.identifier))
-    for name, value in inputs(modifier).items():
+    for name, value in compat.inputs_of(modifier).items():
         compat.set_modifier_input(new, name, value)
     curves.copy(source, path, target, new.path_from_id())
     let_go(modifier)

@@ -7,7 +7,7 @@ import bpy
 from ... import compat
 from ...nodes import group
 from .. import kinds, records
-from . import layer, materials, modifiers, outputs, playback
+from . import layer, materials, outputs, playback
 
 
 def make_own(obj: bpy.types.Object) -> None:
@@ -83,7 +83,7 @@ def _give_copies(objects: list[bpy.types.Object]) -> None:
                 replace(modifier, "texture")
             if getattr(modifier, "node_group", None) in copies:
                 replace(modifier, "node_group")
-            for name, value in modifiers.inputs(modifier).items():
+            for name, value in compat.inputs_of(modifier).items():
                 if isinstance(value, bpy.types.ID) and value in copies:
                     compat.set_modifier_input(modifier, name, copies[value])
     for made in list(copies.values()):

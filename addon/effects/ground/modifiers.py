@@ -14,7 +14,7 @@ from ...blender.effect import Findings
 from ...blender.read import mesh
 from ...blender.read.surface import Surface
 from ...blender.write import displace, images
-from ...blender.write.modifiers import drop_modifier, ensure_modifier, ensure_nodes, inputs
+from ...blender.write.modifiers import drop_modifier, ensure_modifier, ensure_nodes
 from ...nodes import edits
 from ...surface.chart import GUTTER
 from . import detail_nodes, page_files, refine_nodes, shelter
@@ -54,7 +54,7 @@ def _lift(effect: Footprints, surface: Surface, image: bpy.types.Image | None) -
 def _refine(effect: Footprints, tree: bpy.types.NodeTree, rise: Array, values: dict[str, object]) -> None:
     """The artist's limits on faces stay, even if the modifier gets another group."""
     record, props = effect.record, effect.props
-    before = inputs(found) if (found := records.get_modifier(record, "Refine")) else {}
+    before = compat.inputs_of(found) if (found := records.get_modifier(record, "Refine")) else {}
     modifier = ensure_nodes(record, "Refine", tree)
     values |= {name: before[name] for name in ("Viewport Faces", "Render Faces") if name in before}
     values |= {"Guide": record.guide, "Suffix": record.uv_suffix, "Depth Group": props.depth_group}
@@ -121,7 +121,7 @@ def attach_pages(effect: Footprints, surface: Surface, findings: Findings, is_li
         "Window Low": (*low.tolist(), 0.0),
         "Window Size": (*(high - low).tolist(), 1.0),
     }
-    if (before := records.get_modifier(record, "Refine")) and "Bare" in inputs(before):
+    if (before := records.get_modifier(record, "Refine")) and "Bare" in compat.inputs_of(before):
         show_shelter(record, surface, {})
     _refine(effect, tree, way * surface.metres, values)
     if not cover:
@@ -169,7 +169,7 @@ def _add_points(record: records.PetrichorRecord, places: Array, columns: dict[st
 def windows(record: records.PetrichorRecord, size: tuple[int, int]) -> Array | None:
     """As `Look.map_windows`, for a bake of 0.1.0."""
     modifier = records.get_modifier(record, "Refine")
-    values = inputs(modifier) if modifier and record.guide else {}
+    values = compat.inputs_of(modifier) if modifier and record.guide else {}
     if not values.get("Fitted"):
         return None
     attributes = mesh.mesh_of(record.guide).attributes

@@ -9,6 +9,7 @@ import bpy
 from ...blender import records
 from ...blender.write import proxies
 from ...nodes import group
+from ...props import has_custom
 from . import coverage, films, linked, materials, nodes, scenes, stand_ins
 from .effect import SceneWeather
 
@@ -26,6 +27,9 @@ def tidy() -> None:
     """It costs little unless there is a weather's group that no scene has."""
     if _shaders():
         scenes.separate()
+        _switch_off(
+            set(bpy.data.scenes) - {each.scene for each in scenes.weathers()}
+        )  # As after Copy Settings.
     if _shaders() and _strays():
         images = {image for tree in group.made_to_order() for image in group.images_of(tree)}
         clear()
@@ -44,7 +48,7 @@ def clear(leaving: SceneWeather | None = None) -> None:
     covered = {obj for each in weathers for obj in coverage.reached_in(each.scene)}
     proxies.remove(*(obj for obj in bpy.data.objects if obj.is_editable and obj not in covered))
     linked.swap_out(obj for obj in bpy.data.objects if obj not in covered)
-    stand_ins.remove([obj for obj in bpy.data.objects if obj not in covered], is_last=not weathers)
+    stand_ins.remove(covered)
     films.discard_unused()
     for material in [each for each in bpy.data.materials if each.is_editable]:
         materials.dry(material, spared=shaders)
@@ -52,6 +56,10 @@ def clear(leaving: SceneWeather | None = None) -> None:
     for obj in [obj for obj in bpy.data.objects if obj.is_editable]:
         for name in [name for name in obj.keys() if name.startswith(nodes.ROW) and name not in rows]:  # noqa: SIM118
             del obj[name]
-    for scene in set(bpy.data.scenes) - {each.scene for each in weathers}:
-        if scene.is_editable:
-            scene.pop(nodes.NUMBER, None)
+    _switch_off(set(bpy.data.scenes) - {each.scene for each in weathers})
+
+
+def _switch_off(dry: set[bpy.types.Scene]) -> None:
+    for scene in [scene for scene in dry if scene.is_editable and has_custom(scene, nodes.NUMBER)]:
+        del scene[nodes.NUMBER]
+        scene.update_tag()

@@ -49,7 +49,7 @@ def _in_slots(objects: Iterable[Object]) -> set[Material]:
 
 
 def _made_by_nodes(scene: bpy.types.Scene, left_out: LeftOut) -> dict[Object, set[Material]]:
-    """Returns the materials of what each object's Geometry Nodes make, or instance."""
+    """Returns the materials of what each object's Geometry Nodes make. Bare ones get a stand-in."""
     makers = {
         obj
         for obj in scene.objects
@@ -61,20 +61,25 @@ def _made_by_nodes(scene: bpy.types.Scene, left_out: LeftOut) -> dict[Object, se
     view_layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
     view_layer.update()
     found, seen = defaultdict[Object, set[Material]](set), set[tuple[Object, int]]()
+    generated = []
     for instance in view_layer.depsgraph.object_instances:
         obj = instance.object
         owner, data = (instance.parent or obj).original, obj.data
         if data and (owner, data.as_pointer()) not in seen and not records.is_ours(owner):
             seen.add((owner, data.as_pointer()))
+            if not instance.is_instance and owner in makers and records.is_editable(owner):
+                generated.append((owner, data))
             if not left_out.has(owner, obj.original, data.name_full):
                 found[owner].update(slot.material.original for slot in obj.material_slots if slot.material)
+    for owner, data in generated:
+        stand_ins.reach_generated(owner, data)
     return found
 
 
 def cover(effect: SceneWeather, tree: NodeTree) -> None:
     """It is safe to repeat."""
     scene, left_out, row = effect.scene, effect.left_out, nodes.row_name(tree)
-    linked.swap_in(_objects(scene) if bpy.data.libraries else (), left_out.objects)
+    linked.swap_in(_objects(scene), left_out.objects)
     objects = list(_objects(scene))
     for obj in [
         obj for obj in {*objects, *left_out.objects} if (obj in left_out.objects) != (obj.get(row) == -1)

@@ -121,7 +121,7 @@ def _fit(film: Object, tree: bpy.types.NodeTree, inputs: dict[str, object]) -> b
     if modifier.node_group != tree:
         modifiers.let_go(modifier)
         modifier.node_group = tree
-    now = modifiers.inputs(modifier)
+    now = compat.inputs_of(modifier)
     for name in [name for name in inputs if now.get(name) != inputs[name]]:
         compat.set_modifier_input(modifier, name, inputs[name])
     return now != inputs

@@ -86,6 +86,12 @@ def separate() -> None:
             _leave(scene, holder)
             if not any(each.scene == scene for each in weathers()):
                 _duplicate(scene, holder)
+    first: dict[Scene, SceneWeather] = {}
+    for effect in sorted(weathers(), key=lambda each: each.object.session_uid):
+        if first.setdefault(effect.scene, effect) is not effect and records.is_editable(effect.object):
+            outputs.delete(*_family(effect.object)[1:])  # The artist has duplicated the empty.
+            records.let_go(effect.object_props)
+            bpy.data.objects.remove(effect.object)
 
 
 def _adopt(scene: Scene, holder: Object) -> None:

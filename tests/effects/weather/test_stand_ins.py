@@ -138,6 +138,8 @@ def test_make_library_override_works_in_the_rain(library, tmp_path):
         reopen(tmp_path / "shot.blend")
     ops.remove_weather(), reopen(tmp_path / "shot.blend")
     assert not traces() and instanced() == [2]
+    (slot,) = bpy.context.scene.objects["Slab"].material_slots
+    assert slot.link == "DATA" and slot.material.library
 
 
 @pytest.mark.slow
