@@ -87,8 +87,9 @@ def check_can_copy(under: Material | None) -> None:
         )
 
 
-def lay(tree: bpy.types.NodeTree, effect_id: str, order: int, build: Callable[[Tree, Out], Out]) -> None:
+def lay(owner: Material, effect_id: str, order: int, build: Callable[[Tree, Out], Out]) -> None:
     """`build` is given the shader so far. Overlays that are higher in the `order` stay on top."""
+    tree = material_outputs.tree_of(owner)
     ours = material_outputs.ensure(tree)
     _copy_changes(tree, ours)
     places: dict[bpy.types.NodeSocket, list[bpy.types.NodeSocket]] = {}  # the inputs that each shader feeds

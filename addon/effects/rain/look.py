@@ -133,7 +133,7 @@ class WetLook(_RainLook):
             t.move_last(shader.node)
             return shader
 
-        overlay.lay(made.node_tree, spec.id, spec.order, build)
+        overlay.lay(made, spec.id, spec.order, build)
         return made
 
 

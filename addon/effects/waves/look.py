@@ -37,5 +37,5 @@ class RipplesLook(ReplacingLook[Shown]):
         if self.displaces:
             return self.own_material()
         made, spec = self.material_to_lay_on(under, "Rippled"), self.effect.spec
-        overlay.lay(made.node_tree, spec.id, spec.order, lambda t, dry: t.group(film(), dry, self.height(t)))
+        overlay.lay(made, spec.id, spec.order, lambda t, dry: t.group(film(), dry, self.height(t)))
         return made

@@ -51,7 +51,7 @@ def wet(material: Material, tree: NodeTree, is_snow: bool) -> None:
 
     surfaces = (output.inputs["Surface"] for output in material_outputs.with_surface(material))
     if any(map(traits.is_solid, surfaces)) and can_be_wet(material):
-        overlay.lay(material_outputs.tree_of(material), ID, ORDER, build)
+        overlay.lay(material, ID, ORDER, build)
 
 
 def dry(material: Material, spared: Container[bpy.types.NodeTree] = ()) -> None:

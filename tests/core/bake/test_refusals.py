@@ -63,7 +63,7 @@ def test_bake_all_gives_the_same_frames_in_one_pass(scene):
         lambda at, graph: visits.append((at == scene or graph.mode, at.frame_current))
     )
     bpy.ops.petrichor.bake_all()
-    assert [frame for mode, frame in visits if mode is True] == [*range(1, 9), 1]
+    assert [frame for mode, frame in visits if mode is True] == [1, *range(1, 9), 1]  # a render visits first
     assert [frame for mode, frame in visits if mode == "RENDER"][-8:] == [*range(1, 9)]
     assert all(effects.same(effects.files(obj), each) for obj, each in zip(objects, alone, strict=True))
 
@@ -84,7 +84,7 @@ def test_surfaces_that_do_not_fit_together_take_turns(scene, monkeypatch):
         lambda at: visits.append((at.frame_current, taken())) if at == scene else None
     )
     bpy.ops.petrichor.bake_all()
-    assert [frame for frame, _ in visits] == [1, 2, 3, 1] * 3
+    assert [frame for frame, _ in visits] == [1, 1, 2, 3, 1] * 3
     assert limit / 3 < max(held for _, held in visits) - idle <= limit
     assert all(effects.same(effects.files(obj), each) for obj, each in zip(objects, together, strict=True))
 

@@ -203,7 +203,9 @@ try:
 except RuntimeError as error:
     print(error, before == (len(bpy.data.objects["Cube"].modifiers), len(bpy.data.materials)))
 """
-    done = in_a_new_blender(script, __EGL_VENDOR_LIBRARY_FILENAMES="/none", DISPLAY="")
+    done = in_a_new_blender(
+        script, __EGL_VENDOR_LIBRARY_FILENAMES="/none", VK_DRIVER_FILES="/none", DISPLAY=""
+    )
     assert "libgl1-mesa-dri)\n True" in done.stdout and done.returncode == 0
 
 

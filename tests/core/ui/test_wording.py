@@ -33,7 +33,9 @@ def shown_properties():
             else cls.bl_rna
         )
         for prop in rna.properties:
-            is_internal = cls.__module__.endswith(".records") and not prop.description
+            is_internal = prop.identifier == "name" or (
+                cls.__module__.endswith(".records") and not prop.description
+            )
             if prop.is_runtime and not (prop.is_hidden or prop.is_readonly or is_internal):
                 yield cls, prop
 
