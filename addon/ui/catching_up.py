@@ -13,7 +13,7 @@ _counts: dict[int, tuple[int, ...]] = {}  # of objects and materials, when each 
 _newcomers: set[int] = set()  # the scenes in which those have changed since
 _edited: set[int] = set()  # and the materials and groups
 _uses: dict[int, tuple[int, ...]] = {}  # what each object and Geometry Nodes group pointed to, when last seen
-_linked: list[None] = []  # not empty if a library has been read since the last look
+_last_linked = [0]  # `_newest_linked`, at the last look
 
 
 def is_in_use() -> bool:
@@ -30,14 +30,15 @@ def forget() -> None:
     _in_use.clear()
 
 
-def note_linked() -> None:
-    """Call when data has been linked, or a library reloaded."""
-    _linked.append(None)
-    _newcomers.update(scene.session_uid for scene in bpy.data.scenes)
+def _newest_linked() -> int:
+    """Grows when a library is read or reloaded. Blender 4.5 calls no handler for a reload."""
+    data = bpy.data
+    blocks = (*data.objects, *data.materials, *data.collections) if data.libraries else ()
+    return max((each.session_uid for each in blocks if each.library), default=0)
 
 
 def reload() -> None:
-    _linked.clear()
+    _last_linked[:] = [_newest_linked()]
     tidy()
     for kind in kinds.KINDS.values() if is_in_use() else ():
         kind.look.reload()
@@ -66,7 +67,7 @@ def catch_up(scene: bpy.types.Scene, only_if_new: bool = False) -> None:
     if not is_in_use():
         return
     if scene.session_uid in _newcomers or not only_if_new:
-        reload() if _linked else tidy()
+        reload() if _newest_linked() > _last_linked[0] else tidy()
         for effect in kinds.editable(scene.objects):
             if effect.spec.on_scene:
                 kinds.look_of(effect).sync(scene)
@@ -96,6 +97,8 @@ def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
                 playback.drive(record)
         elif isinstance(block, bpy.types.Object | bpy.types.GeometryNodeTree) and not group.is_ours(block):
             _newcomers.update([scene.session_uid] * _uses_other(block))
+        elif isinstance(block, bpy.types.Material) and block.library:
+            _newcomers.update([scene.session_uid] * (block.session_uid > _last_linked[0]))
         elif isinstance(block, bpy.types.Collection) and block != scene.collection:
             _newcomers.add(scene.session_uid)
     if any(isinstance(block, bpy.types.Collection | bpy.types.Scene) for block in updated):

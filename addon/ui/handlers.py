@@ -66,11 +66,9 @@ def _bring_up_to_date() -> None:
 
 
 @persistent
-def _after_append(brought: bpy.types.BlendImportContext, _: None = None) -> None:
+def _after_append(*_: object) -> None:
     """Deletes nothing, as Blender has yet to hand over what it has brought."""
     _bring_up_to_date()
-    if "LINK" in brought.options:
-        catching_up.note_linked()
     session.note()
 
 

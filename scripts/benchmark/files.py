@@ -1,4 +1,4 @@
-"""Times what an artist does to a file of many things, in seconds of this process's own time."""
+"""Times what an artist does to a file of many things."""
 
 import statistics
 import time
@@ -13,9 +13,9 @@ from stage import context, ops
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    began = time.process_time()
+    began = time.perf_counter()
     work()
-    return time.process_time() - began
+    return time.perf_counter() - began
 
 
 def _painted_props(count: int) -> list[bpy.types.Object]:

@@ -5,6 +5,7 @@ import pytest
 
 import files
 import studio
+from bl_ext.user_default.petrichor.addon.ui import catching_up
 from files import bring, traces
 from outdoors import add, picture, yard
 from stage import activate, box, node, paint
@@ -233,3 +234,22 @@ def test_a_scene_that_copies_only_the_settings_is_dry(scene):
 def test_a_duplicate_of_the_empty_is_no_second_weather(scene):
     yard(), activate(add()), ops.object.duplicate(), ops.petrichor.remove_weather()
     assert not traces()
+
+
+def test_a_window_notices_that_a_library_of_materials_alone_was_reloaded(library, tmp_path):
+    def tick():
+        bpy.context.view_layer.update()
+        catching_up.catch_up(bpy.context.scene, only_if_new=True)
+
+    yard()
+    with D.libraries.load(str(library), link=True) as (_, wanted):
+        wanted.materials = ["Green"]
+    prop = cube("Prop", 0, *wanted.materials)
+    add(), tick()
+    blue = paint("Green", (0, 0, 0.8))
+    D.libraries.write(str(tmp_path / "new.blend"), {blue})
+    D.materials.remove(blue)
+    (tmp_path / "new.blend").replace(library)
+    D.libraries[0].reload(), tick()
+    shader = prop.material_slots[0].material.node_tree.nodes["Principled BSDF"]
+    assert shader.inputs["Base Color"].default_value[:3] == pytest.approx((0, 0, 0.8))
