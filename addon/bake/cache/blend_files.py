@@ -18,6 +18,7 @@ from . import paths
 
 _BLEND = re.compile(r".+\.blend\d*", re.IGNORECASE)
 _LONGEST_PATH = 1024  # bytes, in Blender
+_IMAGE_CODE = b"IM\0\0"  # starts an image's block, about 500 bytes before its path
 _BLOCK = 2**22
 
 
@@ -55,8 +56,10 @@ def _named_in(path: Path, _stamp: str) -> frozenset[str]:
     for block in _blocks(path):
         data, end = before + block, 0
         while (end := data.find(b".exr\0", end + 1)) >= 0:
-            text = data[max(end - _LONGEST_PATH, 0) : end + 4].rpartition(b"\0")[2].decode(errors="replace")
-            if folder := paths.folder_named(text):
+            start = data.rfind(b"\0", max(end - _LONGEST_PATH, 0), end) + 1
+            # Blender 4.5 leaves scraps of old paths in other blocks, which may be of a freed bake.
+            is_image = start and _IMAGE_CODE in data[max(start - _LONGEST_PATH, 0) : start]
+            if is_image and (folder := paths.folder_named(data[start : end + 4].decode(errors="replace"))):
                 found.add(paths.key(folder))
         before = data[-2 * _LONGEST_PATH :]
     return frozenset(found)

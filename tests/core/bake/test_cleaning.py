@@ -101,7 +101,9 @@ def test_a_free_bake_that_was_undone_frees_nothing(shot):
 
 def test_a_copy_of_a_freed_file_holds_no_bake_by_stale_bytes(shot):
     bpy.ops.wm.save_mainfile(compress=False)
-    assert blend_files.named_in(shot) == {paths.key(studio.folder_of(takes.ground()))}
+    folder = studio.folder_of(takes.ground())
+    assert blend_files.named_in(shot) == {paths.key(folder)}
+    bpy.context.scene["scrap"] = str(folder / "height_0001.exr")
     free(), save()
     assert blend_files.named_in(shot) == set()
 
