@@ -87,7 +87,7 @@ class Field:
         framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)
         with framebuffer.bind():
             framebuffer.clear(color=(value,) * 4)
-        mesa.keep_fence()
+        mesa.end_draws()
 
     def upload(self, values: Array) -> None:
         """Replaces every texel."""

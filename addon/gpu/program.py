@@ -67,7 +67,7 @@ def draw_to_depth(target: Depth) -> Iterator[None]:
     framebuffer = gpu.types.GPUFrameBuffer(depth_slot=target.texture)
     with _drawing(framebuffer, "NONE", has_depth=True):
         framebuffer.clear(depth=1.0)
-        mesa.keep_fence()  # A draw that reads a fresh texture would send the clear off as a batch of its own.
+        mesa.end_draws()  # A draw that reads a fresh texture would send the clear off as a batch of its own.
         yield
 
 
@@ -87,7 +87,7 @@ def _drawing(framebuffer: gpu.types.GPUFrameBuffer, blend: str, has_depth: bool)
             state.blend_set(before[0])
             state.depth_test_set(before[1])
             state.depth_mask_set(before[2])
-            mesa.keep_fence()
+            mesa.end_draws()
 
 
 class Draw:

@@ -16,6 +16,21 @@ from bl_ext.user_default.petrichor.addon.gpu import context
 
 
 @pytest.mark.slow
+def test_a_compute_shader_waits_for_the_draw_that_fills_its_input(scene, tmp_path):
+    script = """
+import numpy as np
+from bl_ext.user_default.petrichor.addon.effects.water.sim.breeze import Breeze
+batch.gpu_context.ensure()
+breeze, wind = Breeze(10, 5000, 0, 0), np.array([6.0, 8.0])
+seen = {breeze.maps(wind, np.zeros(2), 0)["breeze_fine"].read().tobytes() for _ in range(300)}
+print("different results:", len(seen), flush=True)
+os._exit(0)
+"""
+    done = effects.in_another_process(tmp_path, script, env=os.environ | {"LP_NUM_THREADS": "8"})
+    assert "different results: 1\n" in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="it preloads C code, on Linux")
 @pytest.mark.parametrize("name", ["rain", "sand", "water"])
 def test_no_fence_is_freed_while_a_thread_signals_it(scene, tmp_path, name):
