@@ -55,9 +55,7 @@ class Writer:
         """`texels` is about how many will be written."""
         self._oiio = exr.library()
         self._workers = workers.take() if texels >= WORTH_WORKERS else []
-        self._pending: deque[tuple[Ticket, SharedArray | None]] = (
-            deque()
-        )  # each with the pixels that it needs
+        self._pending: deque[tuple[Ticket, SharedArray | None]] = deque()  # with the pixels that each needs
         self._shared: weakref.WeakSet[SharedArray] = weakref.WeakSet()
 
     def ready(self) -> list[Worker]:

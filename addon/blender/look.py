@@ -95,7 +95,7 @@ class Look(Generic[Shown], abc.ABC):
 
     @classmethod
     def reload(cls) -> None:
-        """Catches up with the files that a newly opened one links to."""
+        """Catches up with the file's libraries, once it is opened or one of them is reloaded."""
 
     def retimed(self, context: bpy.types.Context) -> None:
         """Called once a bake has come, gone or been shifted in time."""

@@ -181,14 +181,16 @@ def _drop_outputs(tree: bpy.types.NodeTree) -> None:
 def upgrade(tree: bpy.types.NodeTree) -> None:
     """Release 0.2.0 wired overlays into the artist's output. This gives it back the shader under them."""
     old = [node for node in tree.nodes if node.get(_OUTPUT_WAS) is not None]
-    chains = {each: _chain(node) for each, node in material_outputs.theirs(tree).items()} if old else {}
+    if not old:
+        return
+    theirs = material_outputs.theirs(tree)
     direct = {
         each: chain
-        for each, node in material_outputs.theirs(tree).items()
-        if (chain := chains.get(each)) and link_into(node.inputs[0]).from_node == chain[0]
+        for each, node in theirs.items()
+        if (chain := _chain(node)) and link_into(node.inputs[0]).from_node == chain[0]
     }
     for engine, chain in direct.items():
-        output = material_outputs.theirs(tree)[engine]
+        output = theirs[engine]
         material_outputs.copy_link(chain[-1].inputs[0], output.inputs[0])
         output.location.x = min(node.get(_OUTPUT_WAS, output.location.x) for node in chain)
     ours = material_outputs.ensure(tree) if direct else {}

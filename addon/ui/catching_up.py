@@ -63,7 +63,7 @@ def tidy() -> None:
 
 
 def catch_up(scene: bpy.types.Scene, only_if_new: bool = False) -> None:
-    """Call it between edits."""
+    """Brings the scene's effects to what the artist has added or changed. Call it between edits."""
     if not is_in_use():
         return
     if scene.session_uid in _newcomers or not only_if_new:

@@ -63,7 +63,7 @@ def _body(obj: bpy.types.Object, key: BodyKey, owner: bpy.types.Object, kind: st
 
 
 def own_body(obj: bpy.types.Object) -> Body:
-    """Takes an evaluated object that is no instance."""
+    """Returns the body of an evaluated object that is not an instance."""
     return _body(obj, (obj.original.session_uid, 0), obj.original, "SELF")
 
 

@@ -69,7 +69,7 @@ def _of_mesh(data: bpy.types.Mesh, last: Shape | None) -> Shape | None:
 
 
 def _finite_part(shape: Shape) -> Shape | None:
-    """No engine draws a face with a vertex that is not a number."""
+    """Leaves out each face with a vertex that is not a number, as the render engines do."""
     is_finite: Array = np.asarray(np.isfinite(shape.points).all(1))
     triangles, edges = (each[is_finite[each].all(1)] for each in (shape.triangles, shape.edges))
     if not len(triangles):

@@ -18,7 +18,7 @@ _selected: dict[int, bool] = {}  # whether each proxy was, by `session_uid`
 
 def is_involved(obj: Object) -> bool:
     """Tells whether the object is a proxy, or has had one."""
-    return has_custom(obj, _PROXY) or has_custom(obj, records.PROXY_OF)
+    return has_custom(obj, _PROXY) or is_proxy(obj)
 
 
 def is_proxy(obj: Object) -> bool:

@@ -58,7 +58,7 @@ class Scenery:
         return found
 
     def passed_over(self, every: Bodies, from_world: Array) -> Array:
-        """Also notes which have moved."""
+        """Tells for each body whether this frame can skip it, and notes which have moved since the first."""
         then, is_unmoved = self._unmoved(every, from_world), np.zeros(len(self._is_still) + 1, bool)
         is_unmoved[then] = True
         self._is_still &= is_unmoved[:-1]
@@ -67,7 +67,7 @@ class Scenery:
     def choose(
         self, near: NearBodies, every: Bodies, terrain: Terrain, settings: GroundSettings, texel: float
     ) -> Standing:
-        """Call it in the first frame, once the prepass has seen the others."""
+        """Shares the still bodies out between pages and cover. Call it in frame one, after the prepass."""
         then = self._unmoved(every, self._from_world)
         still = np.flatnonzero(np.append(self._is_still, False)[then])
         still = still[np.array([near.counts(every.items[index]) for index in still.tolist()], bool)]
@@ -100,7 +100,7 @@ class Scenery:
 
 
 def _reach_the_layer(low: Array, high: Array, terrain: Terrain, height: float) -> Array:
-    """Takes boxes of spots. A room or a sky dome stands round the ground, and not on it."""
+    """Tells which boxes dip into the layer. A room or a sky dome stands round the ground, so does not."""
     whole = terrain.window(np.zeros(2), terrain.extent)
     lowest, highest = footfall.floor_range(whole)
     floor, doubt = whole.at(np.nan_to_num(low + high) / 2)[:, 0], lengths((high - low)[:, :2]) + whole.spacing

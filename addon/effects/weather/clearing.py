@@ -24,12 +24,10 @@ def _strays() -> set[bpy.types.NodeTree]:
 
 
 def tidy() -> None:
-    """It costs little unless there is a weather's group that no scene has."""
+    """Clears away each weather that no scene has any longer. It costs little if there is none."""
     if _shaders():
         scenes.separate()
-        _switch_off(
-            set(bpy.data.scenes) - {each.scene for each in scenes.weathers()}
-        )  # As after Copy Settings.
+        _switch_off_but(scenes.weathers())  # Copy Settings gives a scene the number without the weather.
     if _shaders() and _strays():
         images = {image for tree in group.made_to_order() for image in group.images_of(tree)}
         clear()
@@ -42,7 +40,7 @@ def tidy() -> None:
 
 
 def clear(leaving: SceneWeather | None = None) -> None:
-    """What the artist has done to their materials meanwhile stays."""
+    """Dries all that no weather covers, as if `leaving` had gone. The artist's edits to materials stay."""
     weathers = [each for each in scenes.weathers() if not leaving or each.key != leaving.key]
     shaders = set(filter(None, map(scenes.shader_of, weathers)))
     covered = {obj for each in weathers for obj in coverage.reached_in(each.scene)}
@@ -56,10 +54,11 @@ def clear(leaving: SceneWeather | None = None) -> None:
     for obj in [obj for obj in bpy.data.objects if obj.is_editable]:
         for name in [name for name in obj.keys() if name.startswith(nodes.ROW) and name not in rows]:  # noqa: SIM118
             del obj[name]
-    _switch_off(set(bpy.data.scenes) - {each.scene for each in weathers})
+    _switch_off_but(weathers)
 
 
-def _switch_off(dry: set[bpy.types.Scene]) -> None:
+def _switch_off_but(weathers: list[SceneWeather]) -> None:
+    dry = set(bpy.data.scenes) - {each.scene for each in weathers}
     for scene in [scene for scene in dry if scene.is_editable and has_custom(scene, nodes.NUMBER)]:
         del scene[nodes.NUMBER]
         scene.update_tag()

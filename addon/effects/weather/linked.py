@@ -49,11 +49,9 @@ class _Swap:
         self._left_out, self._read = left_out, references.read_by_nodes_or_particles()
         self._collections = {each[_STANDS_FOR]: each for each in bpy.data.collections if _is_stand_in(each)}
         self._objects = {each[_STANDS_FOR]: each for each in bpy.data.objects if _is_stand_in(each)}
-        self._mirrored, self._is_linked, self._new = (
-            set[Collection](),
-            dict[Collection | Object, bool](),
-            list[Object](),
-        )
+        self._mirrored: set[Collection] = set()
+        self._is_linked: dict[Collection | Object, bool] = {}
+        self._new: list[Object] = []
 
     def _holds_linked(self, theirs: Collection | Object | None) -> bool:
         if theirs and theirs not in self._is_linked:
@@ -127,7 +125,7 @@ class _Swap:
 
 
 def swap_in(objects: Iterable[Object], left_out: set[Object]) -> None:
-    """It is safe to repeat."""
+    """Makes the objects instance local copies in place of linked things. It is safe to repeat."""
     if not bpy.data.libraries and not any(map(_is_stand_in, bpy.data.collections)):
         return
     _disown_real()
@@ -158,7 +156,7 @@ def _point_back(objects: Iterable[Object]) -> None:
 
 
 def _discard_unused() -> None:
-    """A stand-in may instance others. Blender's count of users is too high after Make Instances Real."""
+    """Deletes the stand-ins that nothing instances. After Make Instances Real, `users` counts too many."""
     while collections := list(filter(_is_stand_in, bpy.data.collections)):
         users = bpy.data.user_map(subset=collections)
         if not (unused := [each for each in collections if not users[each]]):

@@ -29,7 +29,7 @@ _OLD_SLOTS = "petrichor_weather_slots"  # what release 0.2.0 noted, which relink
 
 
 def _every() -> list[Material]:
-    """Another effect's material may be a copy of one, which is none itself."""
+    """Returns the file's stand-ins, less the copies of them that other effects have made."""
     marked = (each for each in bpy.data.materials if has_custom(each, _STANDS_FOR) and each.is_editable)
     found = [each for each in marked if not has_custom(each, material_edits.ORIGINAL)]
     for made in [each for each in found if not copies.has_stamp(each)]:

@@ -52,11 +52,8 @@ class Weather:
         self._site = site = settings.site()
         size = site.ground.shape[::-1]
         self._ground, self._movers = Field.from_array(site.ground[..., None]), PingPong(size, 4)
-        self._tops, self._bottoms, self._amounts = (
-            Depth(size),
-            Depth(size),
-            Field((ACROSS, TEXELS // ACROSS), 4),
-        )
+        self._tops, self._bottoms = Depth(size), Depth(size)
+        self._amounts = Field((ACROSS, TEXELS // ACROSS), 4)
         self._rings = None if settings.is_snow else Rings(settings.seed)
         self.rows = np.zeros((len(site.is_resting), 4))  # The first is for all that stands still in the open.
         self._drift, self._time, self._steps = np.zeros(2), 0.0, 0
