@@ -8,7 +8,6 @@ import numpy as np
 
 from ..gpu import readback
 from ..gpu.field import Box, Field
-from ..gpu.passes import fastest_read_box
 from .writer import Buffer, Ticket, Writer
 
 
@@ -40,7 +39,7 @@ class MapFiles:
         else:
             buffer, behind = self._writer.buffer(self._reader.shape, np.float16), [field.box]
         for box in behind:
-            self._reader.read(field, fastest_read_box(field, box), buffer.values)
+            self._reader.read(field, readback.fastest_box(field, box), buffer.values)
         self._sent.append(_Sent(self._writer.write(path, buffer, self._compression), buffer, boxes))
 
 

@@ -16,7 +16,8 @@ from ..blender.read.scene import SceneReader
 from ..blender.write import images
 from ..gpu import context as gpu_context
 from ..gpu.field import Field, Size
-from ..gpu.passes import Pass, fastest_read_box
+from ..gpu.passes import Pass
+from ..gpu.readback import fastest_box
 from ..surface.chart import Grid
 from ..surface.simulation import Touch
 from ..text import say
@@ -60,7 +61,7 @@ class _Shown:
             _PIXELS(self._fitted, map=field, BY=self._by, IS_GREY=field.channels == 1)
             field, boxes = self._fitted, boxes if self._by == 1 else [self._fitted.box]
         for box in boxes:
-            x, y, width, height = box = fastest_read_box(field, box)
+            x, y, width, height = box = fastest_box(field, box)
             if width == field.size[0]:
                 field.read_into(self._pixels[y : y + height], box)
             else:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array, counted
-from . import passes
+from . import driver
 from .field import Field, Size, Table, flat_field
 from .program import Input
 
@@ -16,7 +16,7 @@ class Bins:
 
     def __init__(self, boxes: Table, size: Size) -> None:
         # Small tiles spare the shader work, and large ones spare NumPy.
-        self.bits = bits = max((max(size) - 1).bit_length() - (6 if passes.prefers_compute() else 8), 3)
+        self.bits = bits = max((max(size) - 1).bit_length() - (8 if driver.is_software() else 6), 3)
         self._shape = rows, columns = tuple(((length - 1) >> bits) + 1 for length in size[::-1])
         self._boxes = boxes.rows()
         left, bottom, right, top = self._boxes.T.astype(np.int16, order="C") >> bits

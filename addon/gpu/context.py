@@ -13,7 +13,7 @@ import gpu
 from .. import compat, hidden_render
 from ..errors import PetrichorError
 from ..text import say
-from . import field, probe, program, recycling
+from . import barrier, driver, field, pacing, probe, program, recycling
 
 _TRIAL_SECONDS = 120  # Blender itself may have to load from a slow network drive.
 _ALIVE = "petrichor-gpu-ok"
@@ -39,7 +39,9 @@ def _start() -> None:
         _starts_in_a_child()
         compat.start_headless_gpu(gpu, hidden_render.render)
     field.read_listeners.append(recycling.note_read)
+    field.read_listeners.append(pacing.note_read)
     field.upload_listeners.append(recycling.note_upload)
+    field.framebuffer_listeners.extend([barrier.redraw] * driver.lacks_framebuffer_barrier())
     program.textures_spoil_integers = compat.TEXTURES_SPOIL_INTEGERS
 
 
@@ -100,7 +102,7 @@ def _backend() -> str:
 
 def is_software() -> bool:
     _start()
-    return gpu.platform.device_type_get() == "SOFTWARE"
+    return driver.is_software()
 
 
 def is_known_software() -> bool:

@@ -18,6 +18,8 @@ _FORMATS: dict[int, Format] = {1: "R32F", 2: "RG32F", 4: "RGBA32F"}
 
 read_listeners: list[Callable[[int], None]] = []  # Each is called with the size of every read-back.
 upload_listeners: list[Callable[[int], None]] = []  # Each is called with the size of every upload.
+# Each is called with a field that a dispatch has written, before it is drawn on or read back.
+framebuffer_listeners: list[Callable[["Field"], None]] = []
 
 
 def _texture(size: Size, texel_format: Format, values: Array | None = None) -> gpu.types.GPUTexture:
@@ -52,13 +54,25 @@ class Field:
         self.channels = channels
         self.is_changed = True  # since `take_changes`
         if values is None:
-            self.texture: gpu.types.GPUTexture = _texture(size, self.format)
+            self.renew()
             self._initialise()
         else:
             self.upload(values)
 
     def _initialise(self) -> None:
-        self.fill(0.0)
+        self.clear(0.0)
+
+    def renew(self, values: Array | None = None) -> None:
+        """Takes a new texture. Without values, what that holds is undefined."""
+        self.texture: gpu.types.GPUTexture = _texture(self.size, self.format, values)
+        self.is_dispatched = False  # whether a compute shader was the last to write it
+
+    def attachment(self) -> gpu.types.GPUTexture:
+        """Returns its texture, ready to be put in a framebuffer."""
+        if self.is_dispatched:
+            for listener in framebuffer_listeners:
+                listener(self)
+        return self.texture
 
     @classmethod
     def from_array(cls, values: Array) -> "Field":
@@ -82,9 +96,9 @@ class Field:
         is_changed, self.is_changed = self.is_changed, False
         return [self.box] if is_changed or last is not self else []
 
-    def fill(self, value: float) -> None:
+    def clear(self, value: float) -> None:
         self.is_changed = True
-        framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)
+        framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.attachment())
         with framebuffer.bind():
             framebuffer.clear(color=(value,) * 4)
         mesa.end_draws()
@@ -92,7 +106,7 @@ class Field:
     def upload(self, values: Array) -> None:
         """Replaces every texel."""
         self.is_changed = True
-        self.texture = _texture(self.size, self.format, np.ascontiguousarray(values, np.float32))
+        self.renew(np.ascontiguousarray(values, np.float32))
 
     def read(self) -> Array:
         return self.read_part(0, 0, *self.size)
@@ -104,7 +118,7 @@ class Field:
 
     def read_into(self, values: Array, box: Box) -> None:
         """Fills a contiguous array."""
-        framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)
+        framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=self.attachment())
         with framebuffer.bind():
             framebuffer.read_color(*box, self.channels, 0, _buffer_type(values), data=_buffer(values))
         for listener in read_listeners:

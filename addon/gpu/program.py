@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ParamSpec, TypeVar, cast
 
 import gpu
@@ -10,13 +10,15 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import PetrichorError
-from . import mesa, source
+from . import mesa, pacing, source
 from .field import Depth, Field, PingPong, Size
 
 # What a shader takes: a texture, a switch, or a constant of one or more numbers.
 Input = Field | Depth | float | Sequence[float | np.number] | Array
+Turn = tuple[Size, Mapping[str, Input]]  # its invocations, and the constants that differ from turn to turn
 
 _GROUP = (32, 2)  # a Kernel's invocations run in groups of this shape
+_compute: Any = gpu.compute  # type: ignore[attr-defined,unused-ignore]
 _NUMPY = np.ndarray, np.generic
 _TRIANGLES_PER_DRAW = 32_768  # triangles in one draw
 
@@ -56,7 +58,7 @@ def draw_to(*targets: Field, add: bool = False) -> Iterator[None]:
     """Sends the draws inside the block to the targets. They replace what is there, or `add` to it."""
     for target in targets:
         target.is_changed = True
-    framebuffer = gpu.types.GPUFrameBuffer(color_slots=tuple(target.texture for target in targets))
+    framebuffer = gpu.types.GPUFrameBuffer(color_slots=tuple(target.attachment() for target in targets))
     with _drawing(framebuffer, "ADDITIVE_PREMULT" if add else "NONE", has_depth=False):
         yield
 
@@ -114,49 +116,51 @@ class Draw:
 class Kernel:
     """A compute stage, for work in which one invocation writes many texels."""
 
-    def __init__(self, file: str) -> None:
-        self._file = file
+    def __init__(self, file: str, group: Size = _GROUP) -> None:
+        self.files, self._group = (file,), group
 
     def __call__(self, invocations: Size, /, **inputs: Input) -> None:
         """Runs at least this many invocations across and up. The shader must stop the spare ones."""
-        dispatch((self._file,), invocations, _GROUP, inputs)
+        dispatch(self.files, invocations, self._group, inputs)
+
+    def repeat(self, state: PingPong, turns: Sequence[Turn], /, **inputs: Input) -> None:
+        dispatch_turns(self.files, self._group, inputs, state, turns)
 
 
 def dispatch(
     files: Sequence[str], count: Size, group: Size, inputs: Mapping[str, Input], target: str = ""
 ) -> None:
     """Runs a compute shader. If `target` names a format, the shader gets an image `pass_target` of it."""
-    compute: Any = gpu.compute  # type: ignore[attr-defined,unused-ignore]
+    pacing.before_dispatch(count[0] * count[1])
     shader = _bind(files, inputs, group, target)
-    compute.dispatch(shader, -(-count[0] // group[0]), -(-count[1] // group[1]), 1)
+    _compute.dispatch(shader, -(-count[0] // group[0]), -(-count[1] // group[1]), 1)
 
 
 def dispatch_turns(
     files: Sequence[str],
-    count: Size,
     group: Size,
     inputs: Mapping[str, Input],
     state: PingPong,
-    turns: Iterable[Mapping[str, Sequence[float]]],
+    turns: Sequence[Turn],
+    target: str = "",
 ) -> None:
-    """Dispatches from `previous` to `pass_target` once for each turn, which changes only some constants.
+    """Dispatches from `previous` to `pass_target` once for each turn.
 
     It costs Python a fraction of what as many dispatches would.
     """
-    compute: Any = gpu.compute  # type: ignore[attr-defined,unused-ignore]
-    program = _program(files, inputs, group, state.now.format)
-    shader, across, up = program.bind(inputs), -(-count[0] // group[0]), -(-count[1] // group[1])
-    for constants in turns:
+    inputs = {**inputs, **turns[0][1], "previous": state.now, "pass_target": state.spare}
+    program = _program(files, inputs, group, target)
+    shader = program.bind(inputs)
+    for (across, up), constants in turns:
+        pacing.before_dispatch(across * up)
         state.swap()
         shader.bind()
         shader.uniform_sampler("previous", state.spare.texture)
         shader.image("pass_target", state.now.texture)
         program.mend()
-        for name, value in constants.items():
-            shader.uniform_float(name, value)
-        compute.dispatch(shader, across, up, 1)
-    state.now.is_changed = state.spare.is_changed = True
-    program.forget()
+        program.set_constants(constants)
+        _compute.dispatch(shader, -(-across // group[0]), -(-up // group[1]), 1)
+        state.now.is_changed = state.now.is_dispatched = True
 
 
 class _Program:
@@ -167,13 +171,13 @@ class _Program:
         self._fields, self._images = (
             [n for n, kind in kinds.items() if kind == each] for each in ("field", "image")
         )
-        self._constants = [
-            (name, shader.uniform_int if kind[0] == "i" else shader.uniform_float)
+        self._setters: dict[str, Callable[[str, Any], None]] = {
+            name: shader.uniform_int if kind[0] == "i" else shader.uniform_float
             for name, kind in kinds.items()
             if kind not in {"fixed", "field", "image"} and self._uses(name)
-        ]
+        }
         self._last_values: dict[str, object] = {}
-        self._spoilt = [n for n, _ in self._constants if textures_spoil_integers and kinds[n][0] == "i"]
+        self._spoilt = [n for n in self._setters if textures_spoil_integers and kinds[n][0] == "i"]
 
     def _uses(self, constant: str) -> bool:
         """False for a constant that the driver has dropped, as the `fixed` values leave it unused."""
@@ -189,28 +193,29 @@ class _Program:
             if name in self._last_values:
                 self._shader.uniform_int(name, cast(Sequence[int], self._last_values[name]))
 
-    def forget(self) -> None:
-        """Call after constants have been set on the shader itself."""
-        self._last_values.clear()
+    def set_constants(self, inputs: Mapping[str, Any]) -> None:
+        """Sets those of the inputs that are constants, and that differ from what the shader has."""
+        last_values = self._last_values
+        for name in self._setters.keys() & inputs.keys():
+            value = inputs[name]
+            value = value.tolist() if isinstance(value, _NUMPY) else value
+            if last_values.get(name) != value:
+                self._setters[name](name, value)
+                last_values[name] = value
 
     def bind(self, inputs: Mapping[str, Any]) -> gpu.types.GPUShader:
         """Binds the shader and sets its inputs. Each must have the type that the shader declares for it."""
         if inputs.keys() != self._names:
             raise TypeError(f"{self._name} takes {sorted(self._names)}, not {sorted(inputs)}")
-        shader, last_values = self._shader, self._last_values
+        shader = self._shader
         shader.bind()
         for name in self._fields:
             shader.uniform_sampler(name, inputs[name].texture)
         for name in self._images:
             shader.image(name, inputs[name].texture)
-            inputs[name].is_changed = True
+            inputs[name].is_changed = inputs[name].is_dispatched = True
         self.mend()
-        for name, set_uniform in self._constants:
-            value = inputs[name]
-            value = value.tolist() if isinstance(value, _NUMPY) else value
-            if last_values.get(name) != value:
-                set_uniform(name, value)
-                last_values[name] = value
+        self.set_constants(inputs)
         return shader
 
 
@@ -269,7 +274,8 @@ def _compiled(files: Sequence[str], fixed: Sequence[int], group: Size, target: s
     for slot, (name,) in enumerate(declared["out"]):
         info.fragment_out(slot, "VEC4", name)
     for slot, (texel_format, name) in enumerate(declared["image"]):
-        info.image(slot, texel_format, "FLOAT_2D", name, qualifiers={"WRITE"})
+        access: Any = {"READ", "WRITE"} if [name] in declared["loads"] else {"WRITE"}
+        info.image(slot, texel_format, "FLOAT_2D", name, qualifiers=access)
         kinds[name] = "image"
     if declared["image"]:
         info.local_group_size(*group, 1)

@@ -5,14 +5,14 @@ import functools
 import numpy as np
 
 from ..arrays import Array
-from . import context
+from . import driver
 from .field import Box, ByteField, Field
-from .passes import Pass, TileMask
+from .passes import Pass
+from .tile_lists import TileList
 
 _PACK = Pass("core/tiles/pack_half_floats.glsl")
 
 _ROWS_PER_READ = 2048
-_TILE_SIDE = 16
 
 
 class Reader:
@@ -34,7 +34,7 @@ class Reader:
         for bottom in range(y, y + height, _ROWS_PER_READ):
             top = min(bottom + _ROWS_PER_READ, y + height)
             window = into[len(into) - top : len(into) - bottom, x : x + width]
-            if context.is_software():  # Nothing crosses a bus, and NumPy rounds faster than a shader.
+            if driver.is_software():  # Nothing crosses a bus, and NumPy rounds faster than a shader.
                 with np.errstate(over="ignore"):
                     window[::-1] = field.read_part(x, bottom, width, top - bottom)
             else:
@@ -43,7 +43,7 @@ class Reader:
     def _pack(self, field: Field, left: int, top: int, window: Array) -> None:
         height, width, channels = window.shape
         across, up = self._packed_size(width, height)
-        within = TileMask(np.ones((-(-up // _TILE_SIDE), -(-across // _TILE_SIDE)), bool), _TILE_SIDE)
+        within = TileList((0, 0, across, up))
         _PACK(self._packed, within, map=field, part=(left, top - 1, width), CHANNELS=channels)
         if window.flags.c_contiguous and window.size == 2 * across * up:
             self._packed.read_into(window.reshape(-1).view(np.uint8), (0, 0, across, up))
@@ -51,6 +51,15 @@ class Reader:
             packed = np.empty((height, 2 * across * up // height), np.float16)
             self._packed.read_into(packed.view(np.uint8), (0, 0, across, up))
             window[:] = packed[:, : width * channels].reshape(window.shape)
+
+
+def fastest_box(field: Field, box: Box) -> Box:
+    """Returns the box that holds this one and is the fastest to read back.
+
+    On a card, reading whole rows is faster than having NumPy copy a wide part of each into place.
+    """
+    is_wide = 4 * box[2] > field.size[0] and not driver.is_software()
+    return (0, box[1], field.size[0], box[3]) if is_wide else box
 
 
 def read(field: Field) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from .field import Size
-from .passes import TileMask
+from .tile_lists import TileList
 
 
 class Tiling:
@@ -52,7 +52,7 @@ class Tiling:
 
 
 class Region:
-    """A set of tiles, with the operators of a set. To run a pass in it, give the pass its `tile_mask`."""
+    """A set of tiles, with the operators of a set. To run a pass in it, give the pass its `tile_list`."""
 
     def __init__(self, tiles: Tiling, bits: int) -> None:
         self.tiles, self.bits = tiles, bits
@@ -70,7 +70,7 @@ class Region:
         return self._with(self.bits ^ self.tiles.all_bits)
 
     def _with(self, bits: int) -> "Region":
-        """Gives this same region if the bits are unchanged, so that its cached `tile_mask` is reused."""
+        """Gives this same region if the bits are unchanged, so that its cached `tile_list` is reused."""
         return self if bits == self.bits else Region(self.tiles, bits)
 
     def grown(self, texels: float) -> "Region":
@@ -123,9 +123,9 @@ class Region:
         return (np.argwhere(mask)[:, ::-1] + first) * self.tiles.side
 
     @functools.cached_property
-    def tile_mask(self) -> TileMask:
+    def tile_list(self) -> TileList:
         mask, first = self._cropped
-        return TileMask(mask, self.tiles.side, first)
+        return TileList.of_mask(mask, self.tiles.side, *first)
 
 
 def _lowest_bit(bits: int) -> int:

@@ -10,9 +10,13 @@ Blender wants a shader's inputs declared apart from its text, so a file declares
     //@ varying TYPE NAME     interpolated from the vertex stage to the fragment stage
     //@ out NAME              a vec4, written to the next target
     //@ image FORMAT NAME     a Field to write anywhere in; it makes the whole file a compute stage
+    //@ loads NAME            that image, or `pass_target`, is read too. On Metal it cannot be RG32F
     //@ stage vertex          what follows belongs to that stage alone; likewise `fragment`
 
 `#include "lib/NAME.glsl"` pastes a file in, once.
+
+No shader uses image atomics or shared memory. Python can make no texture for Metal's atomics, and
+Blender 5 declares shared memory in a way that Python is not given.
 
 Software drivers run both sides of every branch, so work that is seldom wanted goes behind a `fixed` switch.
 """

@@ -12,9 +12,10 @@ import numpy as np
 
 from ..arrays import Array, basis, box_corners, unit
 from ..gpu.field import Depth, Field, PingPong, Size
-from ..gpu.passes import Pass, TileMask, fill
+from ..gpu.passes import Pass, fill
 from ..gpu.program import Draw, draw_to_depth
 from ..gpu.regions import Region
+from ..gpu.tile_lists import TileList
 from .chart import Chart
 from .state import State
 from .sweep import Motion
@@ -123,7 +124,7 @@ class Contact:
         if key != self._views_key:
             groups = self._groups(bodies, max_gap, behind, within)
             self._views, self._views_key = [self._view(*each, max_gap, top, within) for each in groups], key
-        part = within.tile_mask if within else None
+        part = within.tile_list if within else None
         for view in self._views:
             self._capture(view, (start, end), skip_start)
             self._look_up(view, (min_gap, max_gap), top, part, is_first=view is self._views[0])
@@ -239,7 +240,7 @@ class Contact:
         view: _View,
         limits: tuple[float, float],
         top: float | None,
-        part: TileMask | None,
+        part: TileList | None,
         is_first: bool,
     ) -> None:
         chart, lift = self._chart, self._chart.triangles.lift

@@ -49,7 +49,7 @@ class Resampler:
     def __call__(self, heights: Array) -> tuple[Array, Array]:
         """The heights, and unit normals in tangent space. Away from every sheet they are 0, and flat."""
         _SLOPES(self._slopes, heights=Field.from_array(heights[..., None]))
-        self._drawn.now.fill(0.0)
+        self._drawn.now.clear(0.0)
         with draw_to(self._drawn.now):
             for geometry, window in self._sheets:
                 _RESAMPLE(geometry, slopes=self._slopes, window=window)

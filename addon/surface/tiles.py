@@ -49,7 +49,7 @@ class Tiles(Tiling):
 
     def measure(self, region: Region | None = None) -> None:
         """Finds the tiles' bounding boxes. Call it again after the chart's pose has changed."""
-        bounds, within = [], region.tile_mask.coarser(self.side) if region else None
+        bounds, within = [], region.tile_list.coarser(self.side) if region else None
         for sense in (-1.0, 1.0):
             _BOUNDS(self._summary, within, places=self.chart.places, side=self.side, sense=sense)
             bounds.append(-self._summary.read()[..., :3].transpose(2, 0, 1) - np.float32(self.chart.texel))
@@ -87,15 +87,15 @@ class Tiles(Tiling):
         if not region:
             return TileMaxima(region, np.zeros((0, 0, 4)))
         if self.side // cell > _BLOCK:
-            reduce(self._blocks, region.tile_mask.coarser(_BLOCK), SIDE=_BLOCK // cell, map=field)
+            reduce(self._blocks, region.tile_list.coarser(_BLOCK), SIDE=_BLOCK // cell, map=field)
             field, cell = self._blocks, _BLOCK
         left, bottom, right, top = region.extent
-        reduce(self._summary, region.tile_mask.coarser(self.side), map=field, SIDE=self.side // cell)
+        reduce(self._summary, region.tile_list.coarser(self.side), map=field, SIDE=self.side // cell)
         return TileMaxima(region, self._summary.read_part(left, bottom, right - left, top - bottom))
 
     def maxima_of(self, measure: Pass, region: Region, cell: int = 1, /, **inputs: Input) -> TileMaxima:
         """As `maxima`, for values worked out by a pass that ends with core/tiles/block_max.glsl."""
-        measure(self._blocks, region.tile_mask.coarser(_BLOCK), SIDE=_BLOCK // cell, **inputs)
+        measure(self._blocks, region.tile_list.coarser(_BLOCK), SIDE=_BLOCK // cell, **inputs)
         return self.maxima(self._blocks, region, _BLOCK)
 
 
@@ -109,8 +109,8 @@ class TiledPingPong(PingPong):
     def step(self, step: Pass, region: Region, /, **inputs: Input) -> None:
         """Runs a pass in a region. Afterwards, the spare holds the values from before it, everywhere."""
         if rest := self._spare_is_stale & ~region:
-            COPY(self.spare, rest.tile_mask, previous=self.now)
-        step(self, region.tile_mask, **inputs)
+            COPY(self.spare, rest.tile_list, previous=self.now)
+        step(self, region.tile_list, **inputs)
         self._spare_is_stale = region
 
     def touch(self, region: Region) -> None:

@@ -8,7 +8,7 @@ import bpy
 from .. import compat, props
 from ..bake import workers
 from ..blender import kinds, records, touch_settings
-from ..gpu import passes, program
+from ..gpu import program
 from . import (
     catching_up,
     cli,
@@ -92,6 +92,5 @@ def unregister() -> None:
         bpy.utils.unregister_class(_registered.pop())
     kinds.KINDS.clear()
     workers.release()
-    passes.release()
     program.release()
     compat.release_classes()

@@ -8,8 +8,8 @@
 #include "water/cells.glsl"
 
 vec4 texel_value(ivec2 at) {
-  vec4 added = texelFetch(sources, at, 0) * shares;
+  vec4 added = fetch(sources, at - level.xy) * shares;
   float loss = decay + texelFetch(cells, at, 0).y;
   vec4 start = vec4(texelFetch(waves, at, 0).xy, added.x, added.y + added.z + added.w) * exp(-loss * seconds);
-  return start * min(dot(open_round(at), vec4(1.0)), 1.0);
+  return start * min(dot(open_round(at - level.xy), vec4(1.0)), 1.0);
 }

@@ -6,22 +6,16 @@
 //@ const vec4 rates    // the values of k
 //@ const vec4 heights  // for `bottoms`, then `tops`: the height at depth 0, and the rise to depth 1
 //@ const ivec2 origin  // the node at the lower corner of the capture's first pixel
-//@ const vec2 scale    // takes a corner to the targets, from 0 to 2
-//@ in vec2 corner
-//@ out first
-//@ out second
-//@ out third
-
-//@ stage vertex
-void main() {
-  gl_Position = vec4(corner * scale - 1.0, 0.0, 1.0);
-}
-
+//@ image RGBA32F second
+//@ image RGBA32F third
+//@ loads pass_target
+//@ loads second
+//@ loads third
 //@ stage fragment
 #include "lib/fetch.glsl"
 
-void main() {
-  ivec2 pixel = 2 * (ivec2(gl_FragCoord.xy) - origin) - 1;  // Pixels are half as wide as cells.
+vec4 texel_value(ivec2 at) {
+  ivec2 pixel = 2 * (at - origin) - 1;  // Pixels are half as wide as cells.
   vec4 from_below = FETCH_FOUR(bottoms, pixel);
   vec4 from_above = FETCH_FOUR(tops, pixel);
   vec4 bottom = min(heights.x + from_below * heights.y, 0.0);
@@ -31,7 +25,7 @@ void main() {
   for (int i = 0; i < 3; i++) {
     draught[i + 1] = dot(shares, exp(rates[i] * top) - exp(rates[i] * bottom)) / rates[i];
   }
-  first = weights.x * draught;
-  second = weights.y * draught;
-  third = weights.z * draught;
+  imageStore(second, at, imageLoad(second, at) + weights.y * draught);
+  imageStore(third, at, imageLoad(third, at) + weights.z * draught);
+  return imageLoad(pass_target, at) + weights.x * draught;
 }

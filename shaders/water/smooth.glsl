@@ -1,10 +1,8 @@
-// Smooths a level's sources. With a stride of 2, that takes them down to the next level.
+// Smooths a level's sources.
 //@ field map
-//@ const ivec2 shift
-//@ const int stride
 //@ stage fragment
 #include "water/cells.glsl"
 
 vec4 texel_value(ivec2 at) {
-  return smoothed(map, at * stride + shift);
+  return smoothed(map, at);
 }

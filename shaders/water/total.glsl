@@ -7,9 +7,9 @@
 #include "water/cells.glsl"
 
 vec4 texel_value(ivec2 at) {
-  ivec2 inside = min(at, textureSize(cells, 0) - 1 - at);
+  ivec2 inside = min(at, level.zw - 1 - at);
   vec2 fade = smoothstep(0.0, max(border, 1e-3), vec2(inside) - min(border, 4.0));
-  float height = texelFetch(waves, at, 0).x * fade.x * fade.y;
+  float height = texelFetch(waves, level.xy + at, 0).x * fade.x * fade.y;
   if (HAS_LONGER == 1) {
     vec2 longer = smoothed(spread, at).xy;
     height += longer.x / max(longer.y, 1e-6);

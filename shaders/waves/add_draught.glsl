@@ -1,24 +1,18 @@
-// Adds the bodies' draught in one pose to the pushes of the next three steps, each with its own weight. x is
-// the share of the upper layer that the bodies fill, and y is that of the lower.
+// Adds the bodies' draught in one pose to the pushes of the next three steps, each with its own weight.
+// A push is the share of the depth that the bodies fill.
 //@ field gap
-//@ const vec4 weights  // for each push
-//@ const vec2 layers   // the depths of their floors
-//@ const vec2 scale    // takes a corner to the targets, from 0 to 2
-//@ in vec2 corner
-//@ out first
-//@ out second
-//@ out third
-
-//@ stage vertex
-void main() {
-  gl_Position = vec4(corner * scale - 1.0, 0.0, 1.0);
-}
-
+//@ const vec4 weights
+//@ const float depth
+//@ image R32F second
+//@ image R32F third
+//@ loads pass_target
+//@ loads second
+//@ loads third
 //@ stage fragment
-void main() {
-  float draught = -texelFetch(gap, ivec2(gl_FragCoord.xy), 0).x;
-  vec4 filled = clamp(vec4(draught / layers.x, (draught - layers.x) / (layers.y - layers.x), 0.0, 0.0), 0.0, 1.0);
-  first = weights.x * filled;
-  second = weights.y * filled;
-  third = weights.z * filled;
+
+vec4 texel_value(ivec2 at) {
+  float filled = clamp(-texelFetch(gap, at, 0).x / depth, 0.0, 1.0);
+  imageStore(second, at, imageLoad(second, at) + weights.y * filled);
+  imageStore(third, at, imageLoad(third, at) + weights.z * filled);
+  return imageLoad(pass_target, at) + weights.x * filled;
 }

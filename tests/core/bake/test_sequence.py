@@ -44,7 +44,7 @@ def test_each_file_holds_the_map_as_it_then_was(tmp_path, workers):
             field = plain if 15 <= frame < 22 else tracked
             if frame % 3:  # In the other frames, nothing changes.
                 region = tiles.where(random.random(tiles.none.mask.shape) < 0.1)
-                fill(field, frame, region.tile_mask)
+                fill(field, frame, region.tile_list)
                 tracked.stale |= region
             files.write(field, tmp_path / f"{frame}.exr")
             expected.append(field.read())

@@ -69,6 +69,8 @@ ivec2 textureSize(DepthMap, int);
 vec4 textureGather(sampler2D, vec2);
 vec4 textureGather(DepthMap, vec2);
 void imageStore(Image, ivec2, vec4);
+vec4 imageLoad(Image, ivec2);
+ivec2 imageSize(Image);
 
 #define discard return
 #define vec2(...) metal::construct<vec2>(__VA_ARGS__)

@@ -20,23 +20,19 @@ HEADER = Path(__file__).with_name("metal.hh")
 OWN_INPUTS = {
     "vertex": "vec4 gl_Position;",
     "fragment": "const vec4 &gl_FragCoord;",
-    "compute": "const uvec3 &gl_GlobalInvocationID; Image pass_target;",
+    "compute": "const uvec3 &gl_GlobalInvocationID;",
 }
 
 needs_clang = pytest.mark.skipif(not CLANG, reason="The type check for Metal needs clang on the PATH")
 
 
 def programs():
-    """The files of each shader that the extension can compile. A pass is both drawn and dispatched."""
+    """The files of each shader that the extension can compile."""
     modules = [module for name, module in sys.modules.items() if name.startswith(f"{build.MODULE}.")]
     found = set()
     for value in (value for module in modules for value in vars(module).values()):
-        if isinstance(value, passes.Pass):
-            found |= {value._draw.files, value._computed}
-        elif isinstance(value, program.Draw):
+        if isinstance(value, passes.Pass | program.Draw | program.Kernel):
             found.add(value.files)
-        elif isinstance(value, program.Kernel):
-            found.add((value._file,))
     return sorted(found)
 
 
@@ -44,6 +40,7 @@ def members(declared, stage):
     kinds = {"field": "sampler2D", "depth": "DepthMap", "image": "Image"}
     kinds |= {"out": "vec4"} if stage == "fragment" else {}
     lines = [f"{held} {words[-1]};" for kind, held in kinds.items() for words in declared[kind]]
+    lines += ["Image pass_target;"] * ("Image pass_target;" not in lines)
     given = declared["const"] + {"vertex": declared["in"], "fragment": declared["varying"]}.get(stage, [])
     lines += [f"const {kind} &{name};" for kind, name in given]
     lines += [f"{kind} {name};" for kind, name in declared["varying"] if stage == "vertex"]

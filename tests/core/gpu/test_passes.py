@@ -1,20 +1,18 @@
-"""A pass gives the same values whether it is drawn or dispatched."""
+"""Passes fill what they are asked to, on every kind of driver."""
 
 import numpy as np
 import pytest
 
 import effects
 import studio
-from bl_ext.user_default.petrichor.addon.gpu import context, passes, regions
+from bl_ext.user_default.petrichor.addon.gpu import barrier, driver, field, regions
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
 from bl_ext.user_default.petrichor.addon.surface import tiles
 
 
-@pytest.mark.parametrize("compute", [False, True])
 @pytest.mark.parametrize("channels", [1, 2, 4])
 @pytest.mark.parametrize(("side", "share"), [(1, 0.5), (2, 0.5), (16, 0.3), (16, 1), (16, 0)])
-def test_a_part_is_filled_and_nothing_else(monkeypatch, compute, channels, side, share):
-    monkeypatch.setattr(passes, "prefers_compute", lambda: compute)
+def test_a_part_is_filled_and_nothing_else(channels, side, share):
     random, size = np.random.default_rng(3), (101, 70)
     values = random.uniform(1, 2, (*size[::-1], channels)).astype(np.float32)
     mask = random.random((-(-size[1] // side), -(-size[0] // side))) < share
@@ -22,7 +20,7 @@ def test_a_part_is_filled_and_nothing_else(monkeypatch, compute, channels, side,
     target = Field(size, channels)
     tiles.COPY(
         target,
-        regions.Tiling(mask.shape[::-1], side).where(mask).tile_mask,
+        regions.Tiling(mask.shape[::-1], side).where(mask).tile_list,
         previous=Field.from_array(values),
     )
     inside = mask.repeat(side, 0).repeat(side, 1)[: size[1], : size[0], None]
@@ -30,11 +28,12 @@ def test_a_part_is_filled_and_nothing_else(monkeypatch, compute, channels, side,
 
 
 @pytest.mark.parametrize("name", effects.NAMES)
-def test_both_ways_bake_the_same_frames(scene, monkeypatch, name):
+def test_every_driver_bakes_the_same_frames(scene, monkeypatch, name):
+    """The second bake takes the ways of a card whose OpenGL needs fields to be redrawn."""
     obj, bakes = effects.make(name, resolution=64, last=4), []
-    for compute in (False, True):
-        monkeypatch.setattr(passes, "prefers_compute", lambda compute=compute: compute)
-        monkeypatch.setattr(context, "is_software", lambda compute=compute: not compute)
+    for is_card in (False, True):
+        monkeypatch.setattr(driver, "is_software", lambda is_card=is_card: not is_card)
+        monkeypatch.setattr(field, "framebuffer_listeners", [barrier.redraw] * is_card)
         studio.bake(obj)
         bakes.append(effects.files(obj))
     drawn, dispatched = bakes

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from bl_ext.user_default.petrichor.addon.gpu import context, readback
+from bl_ext.user_default.petrichor.addon.gpu import driver, readback
 from bl_ext.user_default.petrichor.addon.gpu.field import Field
 
 
 @pytest.fixture(autouse=True, params=[False, True], ids=["card", "software"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(context, "is_software", lambda: request.param)
+    monkeypatch.setattr(driver, "is_software", lambda: request.param)
 
 
 def read(values, box=None):

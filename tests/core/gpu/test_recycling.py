@@ -36,7 +36,7 @@ def views():
 def test_a_round_comes_whenever_enough_has_been_read(scene, monkeypatch, rounds):
     monkeypatch.setattr(recycling, "MAX_BYTES", 2.5 * 64 * 64 * 4)
     field = Field((64, 64))
-    field.fill(3.0)
+    field.clear(3.0)
     assert all((field.read() == 3).all() for _ in range(7))
     assert rounds == [True, True]
     monkeypatch.setattr(recycling, "BACKENDS", set())

@@ -70,10 +70,10 @@ class AtlasChart(Chart):
             values = pieces.points
             if shows_weights and pieces.weights is not None:
                 values = pieces.weights.clip(0, 1)[..., None].repeat(3, 2)
-            fill(places, 0.0, region.tile_mask)
+            fill(places, 0.0, region.tile_list)
             rasterise(places, self.normals, uv, values, pieces.normals)
 
-        fill(self.normals, 0.0, region.tile_mask)
+        fill(self.normals, 0.0, region.tile_list)
         if self.depth_weights:
             drawn(self.depth_weights, self.triangles, True)
         if self.rest_places is not self.places:

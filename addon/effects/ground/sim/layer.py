@@ -128,7 +128,7 @@ class Layer:
             )
             if len(parts) == 1:
                 return gap
-            COPY(self._joined_gaps, part.tiles.tile_mask, previous=gap)
+            COPY(self._joined_gaps, part.tiles.tile_list, previous=gap)
         return self._joined_gaps
 
     def _parts(self, region: Region, bodies: Sequence[Motion]) -> list[Disturbance]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....arrays import Array
 from ....gpu.field import Field
-from ....gpu.passes import Pass, fill
+from ....gpu.passes import Pass, clearing_after, fill
 from ....gpu.program import Input
 from ....gpu.regions import Region
 from ....surface.state import State
@@ -67,14 +67,14 @@ class Maps:
         )
 
     def note(self, changed: Region) -> None:
-        COPY(self._last_drawn, changed.tile_mask, previous=self._columns.layer.now)
+        COPY(self._last_drawn, changed.tile_list, previous=self._columns.layer.now)
         self.undrawn |= changed.grown(self.margin)
 
     def reset(self, replaced: Region, not_blank: Region) -> None:
         """For tiles that now stand for another part of the ground."""
-        COPY(self._last_drawn, replaced.tile_mask, previous=self._columns.layer.now)
+        COPY(self._last_drawn, replaced.tile_list, previous=self._columns.layer.now)
         for name in NAMES[:2]:
-            fill(self.fields[name], 0.0, replaced.tile_mask)
+            fill(self.fields[name], 0.0, replaced.tile_list)
         self.undrawn = self.undrawn & ~replaced | not_blank
 
     def draw(self, wanted: Region) -> None:
@@ -85,7 +85,7 @@ class Maps:
         layer, scratch, places = columns.layer.now, columns.scratch, columns.rest_places
         blur: dict[str, Input] = {"places": places, "sigma": self._blur_sigma, "TAPS": self.taps}
         blur |= columns.tiles.paging()
-        with region.grown(self.margin).tile_mask.clearing_after(scratch.now, scratch.spare) as within:
+        with clearing_after(region.grown(self.margin).tile_list, scratch.now, scratch.spare) as within:
             _ROUND_EDGES(scratch.now, within, previous=layer, IS_FIRST=True, **blur)
             _ROUND_EDGES(scratch, within, IS_FIRST=False, **blur)
             if crumble:
@@ -95,7 +95,7 @@ class Maps:
                     **columns.inputs,
                     **columns.tiles.paging(),
                 }
-                _CRUMBLE(scratch, region.tile_mask, places=places, **inputs)
+                _CRUMBLE(scratch, region.tile_list, places=places, **inputs)
             self._draw("height", region)
             self._draw("compaction", region)
 
@@ -106,14 +106,14 @@ class Maps:
         columns, field = self._columns, self.fields[name]
         from_top = columns.settings.mesh_is_top or bool(columns.settings.paging)
         inputs = {"from_top": from_top, "is_compaction": name == "compaction"}
-        _HEIGHT(field, region.tile_mask, rounded=columns.scratch.now, **inputs, **columns.inputs)
+        _HEIGHT(field, region.tile_list, rounded=columns.scratch.now, **inputs, **columns.inputs)
         field.stale |= region
 
     def draw_age(self, marked: Region) -> None:
         field, region = self.fields["age"], marked.grown(self.margin)
         _AGE(
             field,
-            region.tile_mask,
+            region.tile_list,
             layer=self._columns.layer.now,
             reach=self.taps,
             **self._columns.tiles.paging(),

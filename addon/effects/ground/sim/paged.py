@@ -150,7 +150,7 @@ class PagedMap:
             )
         _LOAD(
             layer.columns.layer.now,
-            region.tile_mask,
+            region.tile_list,
             stored=Field.from_array(pages.reshape(len(pages) * PAGE, -1, 4)),
             sources=Field.from_array(corners_of(sources).reshape(-1, COLUMNS, 2)),
             PAGE=PAGE,

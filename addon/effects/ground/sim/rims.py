@@ -11,7 +11,7 @@ import numpy as np
 
 from ....arrays import Array
 from ....gpu.field import Field, Size, Table
-from ....gpu.passes import Pass
+from ....gpu.passes import Pass, clearing_after
 from ....gpu.program import Draw, draw_to
 from ....gpu.regions import Region
 from ....surface.tiles import COPY
@@ -72,7 +72,7 @@ class Rims:
         """Moves the displaced material to the nearest cell that no body covers. Gives where it landed."""
         columns = self._columns
         tiles, scratch, side = columns.tiles, columns.scratch, columns.tiles.side // cell
-        with pressed.tile_mask.coarser(cell).clearing_after(scratch.now, scratch.spare) as cells:
+        with clearing_after(pressed.tile_list.coarser(cell), scratch.now, scratch.spare) as cells:
             _DISPLACED(
                 scratch.now,
                 cells,
@@ -95,7 +95,7 @@ class Rims:
             paging = tiles.paging(cell)
             for jump in _jumps(covered, has_load, side):
                 if not paging["PAGE"] or jump * cell <= _MAX_JUMP_ON_PAGES:
-                    _JUMP_FLOOD(scratch, covered.tile_mask.coarser(cell), jump=jump, **paging)
+                    _JUMP_FLOOD(scratch, covered.tile_list.coarser(cell), jump=jump, **paging)
             with draw_to(self._landed, add=True):
                 corners = Table.from_array(np.tile(has_load.corners // cell, 2))
                 count = len(has_load.corners) * side**2
@@ -113,7 +113,7 @@ class Rims:
         blur_radius = math.sqrt((width / cell) ** 2 - 2.0 * (cell > 1))
         weights = (1 - (np.arange(-_MAX_WIDTH, _MAX_WIDTH) / shoulder) ** 2).clip(0) ** 2
         region, scratch, rim_weight = landed.grown(width + cell), columns.scratch, self._rim_weight
-        cells, paging = region.tile_mask.coarser(cell), columns.tiles.paging(cell)
+        cells, paging = region.tile_list.coarser(cell), columns.tiles.paging(cell)
 
         def blur(axes: Sequence[Size], width: float, divides: bool = False) -> None:
             _RIM_BLUR(scratch, cells, direction=axes[0], width=width, divides=False, **paging)
@@ -121,8 +121,8 @@ class Rims:
 
         inputs = {"layer": columns.layer.now, "CELL": cell, **columns.inputs}
         with (
-            cells.clearing_after(scratch.now, scratch.spare, self._landed),
-            region.tile_mask.clearing_after(rim_weight),
+            clearing_after(cells, scratch.now, scratch.spare, self._landed),
+            clearing_after(region.tile_list, rim_weight),
         ):
             _OCCUPANCY(
                 scratch.now, cells, places=chart.places, landed=self._landed, ceiling=ceiling, **inputs
@@ -130,7 +130,7 @@ class Rims:
             blur(_AXES, shoulder)
             _RIM_WEIGHT(
                 rim_weight,
-                region.tile_mask,
+                region.tile_list,
                 occupancy=scratch.now,
                 full_occupancy=weights.sum() ** 2,
                 places=columns.rest_places,

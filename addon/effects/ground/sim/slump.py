@@ -12,7 +12,7 @@ import numpy as np
 
 from ....arrays import Array, unit
 from ....gpu.field import Size
-from ....gpu.passes import Pass
+from ....gpu.passes import Pass, clearing_after
 from ....gpu.program import Input
 from ....gpu.regions import Region
 from ....surface.simulation import StepInput
@@ -107,7 +107,7 @@ class Slump:
             "lift": projection.axes @ projection.lift,
             "upward": projection.axes @ up,
         }
-        with region.tile_mask.clearing_after(scratch.now, scratch.spare) as within:
+        with clearing_after(region.tile_list, scratch.now, scratch.spare) as within:
             places, axis = columns.chart.places, projection.axes[2]
             _PACK(scratch.now, within, layer=columns.layer.now, places=places, axis=axis, **columns.inputs)
             for jump in jumps:
@@ -123,7 +123,7 @@ class Slump:
             "lift": (0, 0, 0) if lift is None else lift,
             "HAS_LIFT": lift is not None,
         }
-        with region.tile_mask.clearing_after(up_vector) as within:
+        with clearing_after(region.tile_list, up_vector) as within:
             _UP_VECTOR(up_vector, within, up=up, steepest=steepest, **shape, **columns.inputs)
             for jump in jumps:
                 columns.layer.step(_SLUMP, region, up_vector=up_vector, jump=jump, **shape, **flux_inputs)

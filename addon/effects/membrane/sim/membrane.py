@@ -132,7 +132,7 @@ class Membrane:
         part_of_splash = (landing["time"] / seconds * parts).astype(int).clip(0, parts - 1)
         side = float((self._chart.high - self._chart.low).max())
         max_dent = _MAX_DENT * side
-        for part, push in enumerate(self._wading.pushes(moving, parts, (max_dent, 2 * max_dent))):
+        for part, push in enumerate(self._wading.pushes(moving, parts, max_dent)):
             self._add_splashes(landing[part_of_splash == part])
             if push:
                 blur_map(self._smoothed, push, self._chart.places, min(max(side / 250 / texel, 1.0), 16.0))

@@ -20,7 +20,7 @@ class Mist:
         self._chart, self._exposure = chart, exposure
         self._mask = Field((1, 1)) if exposure is None else Field.from_array(exposure[..., None])
         if exposure is None:
-            self._mask.fill(1.0)
+            self._mask.clear(1.0)
         self._nothing = Field((1, 1))
         self._layers = {name: PingPong(chart.size) for name in ("fog", "droplets", *["film"] * has_film)}
         self._empty = set(self._layers)

@@ -9,9 +9,11 @@ import math
 import numpy as np
 
 from ....arrays import Array, lengths
+from ....gpu import driver
 from ....gpu.bins import Bins
 from ....gpu.field import Field, Table
-from ....gpu.passes import Pass, TileMask, prefers_compute
+from ....gpu.passes import Pass
+from ....gpu.tile_lists import TileList
 from ....surface.chart import Chart
 from ....surface.decals import Decals
 
@@ -79,13 +81,15 @@ class Painter:
         _BOXES(boxes, blobs=blobs, owners=owners, islands=self._islands, sizes=sizes, HAS_OWNERS=has_owners)
         return blobs, Bins(boxes, self._chart.size)
 
-    def _changed(self, bins: Bins, contact_angle: float) -> TileMask | None:
+    def _changed(self, bins: Bins, contact_angle: float) -> TileList | None:
         """The tiles to paint again. A dispatch paints them all sooner than NumPy finds these."""
-        if prefers_compute():
+        if not driver.is_software():
             return None
         before, self._painted = self._painted, (self._chart.places, contact_angle, bins.digests())
         is_alike = before and before[:2] == self._painted[:2]
-        return TileMask(before[2] != self._painted[2], 1 << bins.bits) if before and is_alike else None
+        return (
+            TileList.of_mask(before[2] != self._painted[2], 1 << bins.bits) if before and is_alike else None
+        )
 
     def paint(self, blobs: Table, contact_angle: float) -> Field:
         """RGB is the water's slope, pointing uphill in object space. Alpha is its thickness in

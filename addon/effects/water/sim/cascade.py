@@ -13,8 +13,9 @@ from itertools import pairwise
 import numpy as np
 
 from ....arrays import Array
-from ....gpu.field import Field
+from ....gpu.passes import fill
 from ....surface.state import State, nested, part_of
+from .atlas import Atlas
 from .dispersion import CROSSOVER, Band, Liquid
 from .draught import Draught
 from .level import Level
@@ -41,10 +42,16 @@ class Basin:
 
 
 class Cascade:
-    def __init__(self, levels: Sequence[Level], is_open: bool) -> None:
-        """The finest comes first. If it `is_open`, each has a sponge round it."""
-        self.levels, self._is_open = levels, is_open
-        self.draught = Draught(levels[0])
+    def __init__(
+        self, grids: Sequence[tuple[Band, Array, Array]], is_open: bool, border: float = 0.0
+    ) -> None:
+        """Takes each level's band, `low` and size, the finest first. If it `is_open`, each has a sponge."""
+        self._is_open, self._atlas = is_open, Atlas([tuple(size.tolist()) for *_, size in grids])
+        self.levels = [
+            Level(*grid, self._atlas, origin, border)
+            for grid, origin in zip(grids, self._atlas.origins, strict=True)
+        ]
+        self.draught = Draught(self.levels[0])
 
     @classmethod
     def whole(cls, plane: Plane, is_open: bool, has_windows: bool, shoals: bool) -> "Cascade":
@@ -56,20 +63,28 @@ class Cascade:
         # In shallows waves shorten, so there the coarser levels take longer ones, which leaves them room.
         crossovers = [CROSSOVER] * 2 + [CROSSOVER / (1 + shoals)] * (count - 1)
         crossovers[-1] = min(crossovers[-1], _LAST_CROSSOVER)
-        levels = [
-            Level(
+        grids = [
+            (
                 Band(plane.texel * 2**index, min(index + 2 * has_windows, 3), least, 2 * before),
                 np.full(2, -margin),
                 -(-plane.nodes // 2**index) + 2 * margin,
             )
             for index, (before, least) in enumerate(pairwise(crossovers))
         ]
-        return cls(levels, is_open)
+        return cls(grids, is_open)
 
     def fit(self, basin: Basin) -> None:
         """Call whenever the basin has changed, or the levels have moved."""
         for level in self.levels:
-            level.cells = Field.from_array(_cells(level, basin, self._is_open))
+            level.set_cells(_cells(level, basin, self._is_open))
+
+    def shift(self, lows: Sequence[Array]) -> None:
+        """Moves each level to its new `low`, between steps. Waves stay where they are in the water."""
+        self.draught.shift(lows[0] - self.levels[0].low)
+        for level, low in zip(self.levels, lows, strict=True):
+            level.move(low)
+        self._atlas.waves.swap()
+        fill(self._atlas.waves.spare, 0.0)
 
     def advance(
         self, liquid: Liquid, seconds: float, decay: float, push: float, below: Level | None = None
@@ -78,7 +93,15 @@ class Cascade:
         for level, coarser in zip(self.levels, [*self.levels[1:], below], strict=True):
             if coarser:
                 level.hand_down(coarser)
-            level.advance(liquid, seconds, decay, np.array([1, *Draught.shares(level.band) * push]))
+        plans = {level: level.plan(liquid, seconds, decay) for level in self.levels}
+        for index in range(max(map(len, plans.values()))):
+            due = {level: steps for level, steps in plans.items() if index < len(steps)}
+            for level, steps in due.items():
+                shares = np.array([1, *Draught.shares(level.band) * push]) * (not index)
+                level.begin(steps[index], seconds / len(steps), decay, shares)
+            self._atlas.turn([steps[index] for steps in due.values()])
+        for level in self.levels:
+            level.clear_sources()
 
     def sum_up(self) -> None:
         for level, coarser in reversed(list(zip(self.levels, [*self.levels[1:], None], strict=True))):

@@ -64,7 +64,7 @@ class Caustics:
         direction = self._axes @ _pointing_down(light, self._axes[2])
         sigma = float(np.clip(_SUN_SPREAD * depth / chart.texel, 0.7 * self._cell, 16))
         blur_map(self._smooth, height, chart.places, sigma)
-        self._light.now.fill(0.0)
+        self._light.now.clear(0.0)
         with draw_to(self._light.now, add=True):
             _REFRACT(self._grid, height=self._smooth.now, light=(*direction, IOR), scale=(chart.texel, depth))
         blur_map(self._light, self._light.now, chart.places, max(sigma / 2, 0.7))

@@ -84,8 +84,8 @@ def _turning(wanted: Array, matters: Array, degree: int) -> Array:
 
 
 @functools.lru_cache(256)
-def series(liquid: Liquid, band: Band, seconds: float) -> list[dict[str, list[float]]]:
-    """One step, as the inputs of term.glsl for each of its passes."""
+def series(liquid: Liquid, band: Band, seconds: float) -> Array:
+    """Returns one step, as a row for each term: the `factors` and `more` of term.glsl."""
     per_node = _wavenumbers()
     k = per_node / band.spacing
     angle = liquid.frequency(k) * seconds
@@ -104,7 +104,4 @@ def series(liquid: Liquid, band: Band, seconds: float) -> list[dict[str, list[fl
             break
     terms = np.column_stack([waves, *(_fit(wanted * share * each, evenly, degree) for each in (1, smooth))])
     recurrence = [(0, 0), *[(2, 1)] * (degree - 1), (1, 1)]
-    return [
-        {"factors": row[:4], "more": row[4:]}
-        for row in np.hstack([terms[::-1].copy().view(float), recurrence]).tolist()
-    ]
+    return np.hstack([terms[::-1].copy().view(float), recurrence], dtype=np.float32)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....arrays import Array
 from ....gpu.field import Depth, Field
-from ....gpu.program import Draw, draw_to
+from ....gpu.passes import Pass
 from ....surface.contact import capture
 from ....surface.state import State
 from ....surface.sweep import Motion
@@ -16,7 +16,7 @@ from .dispersion import Band
 from .level import NOWHERE, Level, grown, shift, union
 from .plane import Plane
 
-_ADD = Draw("water/draught.glsl")
+_ADD = Pass("water/draught.glsl")
 
 _RATES = np.array([1.5, 9.0, 54.0])  # a metre. Any exp(-kz) is near enough a sum of these three
 
@@ -48,7 +48,7 @@ class Draught:
         if not (tiles := level.tiles(box)):
             return
         self._waiting = self._waiting or [Field(level.sources.size, 4) for _ in range(2)]
-        left, bottom, right, top = tiles.box(level.sources.size)
+        left, bottom, right, top = tiles.texels
         low, size = np.array([left, bottom]) - 1, -(-(np.array([right - left, top - bottom]) + 1) // 32) * 32
         rows = plane.from_surface[:3].copy()
         rows[:2] /= level.spacing
@@ -61,17 +61,18 @@ class Draught:
         )
         for times, weights in poses:
             capture(bodies, rows, list(zip((bottoms, tops), ranges, strict=True)), times, level.spacing / 8)
-            with draw_to(level.sources, *self._waiting, add=True):
-                _ADD(
-                    tiles.geometry,
-                    scale=tiles.scale(level.sources.size),
-                    bottoms=bottoms,
-                    tops=tops,
-                    weights=np.roll(np.append(weights, 0), is_late),
-                    rates=np.append(_RATES, 0),
-                    heights=(*ranges[0], *ranges[1]),
-                    origin=low,
-                )
+            _ADD(
+                level.sources,
+                tiles,
+                second=self._waiting[0],
+                third=self._waiting[1],
+                bottoms=bottoms,
+                tops=tops,
+                weights=(0, *weights.tolist()) if is_late else (*weights.tolist(), 0),
+                rates=(*_RATES.tolist(), 0),
+                heights=(*ranges[0], *ranges[1]),
+                origin=low,
+            )
         level.stirred = level.stirred if is_late else union(level.stirred, box)
         self._boxes = [union(each, box) for each in self._boxes]
 

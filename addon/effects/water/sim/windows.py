@@ -15,7 +15,8 @@ import numpy as np
 
 from ....arrays import Array
 from ....gpu.field import Field
-from ....gpu.passes import Pass, TileMask
+from ....gpu.passes import Pass
+from ....gpu.tile_lists import TileList
 from ....surface.state import State, nested, part_of
 from . import spots
 from .cascade import SPONGE, Basin, Cascade
@@ -47,7 +48,7 @@ class Window(Cascade):
         self.idle = 0.0  # s since anything was in it
         size = np.full(2, side - 1)
         bands = (Band(texel / 2 ** (count - index), min(index, 3)) for index in range(count))
-        super().__init__([Level(band, self._low(band), size, SPONGE) for band in bands], is_open=True)
+        super().__init__([(band, self._low(band), size) for band in bands], is_open=True, border=SPONGE)
 
     def _low(self, band: Band) -> Array:
         return self.centre * round(self._step / band.spacing) - self._half
@@ -68,10 +69,8 @@ class Window(Cascade):
 
     def move(self, centre: Array, basin: Basin) -> None:
         if (centre != self.centre).any():
-            self.centre, finest = centre, self.levels[0]
-            self.draught.shift(self._low(finest.band) - finest.low)
-            for level in self.levels:
-                level.move(self._low(level.band))
+            self.centre = centre
+            self.shift([self._low(level.band) for level in self.levels])
             self.fit(basin)
 
 
@@ -157,9 +156,7 @@ class Windows:
             if window:
                 window.sum_up()
                 for level, first in self.tiles_of(window):
-                    within = TileMask(
-                        np.ones((self.side // 32,) * 2, bool), 32, (first[0] // 32, first[1] // 32)
-                    )
+                    within = TileList((*first, first[0] + self.side, first[1] + self.side))
                     _TILE(self._atlas, within, total=level.total, first=first, sizes=(level.spacing, 2**-14))
                 uv = plane.uv(window.middle)
                 rough = uv.astype(np.float16).astype(float)

@@ -8,8 +8,7 @@ import numpy as np
 
 from ....arrays import Array, transform
 from ....gpu.field import Field
-from ....gpu.passes import fill
-from ....gpu.program import Draw, draw_to
+from ....gpu.passes import Pass, fill
 from ....gpu.regions import Region
 from ....surface.chart import Chart, SurfaceTriangles
 from ....surface.contact import Contact
@@ -18,7 +17,7 @@ from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ....surface.tiles import Tiles
 
-_ADD_DRAUGHT = Draw("waves/add_draught.glsl")
+_ADD_DRAUGHT = Pass("waves/add_draught.glsl")
 
 STILL_TRAVEL = 0.002  # texels in a frame: a resting rigid body trembles by less
 _MAX_POSES = 32  # in a frame
@@ -77,7 +76,7 @@ def _is_behind(body: Motion, triangles: SurfaceTriangles) -> bool:
 
 
 class Wading:
-    """Draught is measured in two layers, as the share of each that a body fills.
+    """Draught is measured as the share of a layer that a body fills.
 
     On a `two_sided` sheet, a body that is mostly behind it has a negative draught.
     """
@@ -86,7 +85,7 @@ class Wading:
         self._chart, self._two_sided = chart, two_sided
         self._tiles, self._posed_triangles = Tiles(chart), chart.triangles
         self._contact = Contact(chart)
-        self._queue = [Field(chart.size, 2) for _ in range(3)]
+        self._queue = [Field(chart.size) for _ in range(3)]
         self._pending = 0
 
     def state(self) -> dict[str, Array]:
@@ -101,13 +100,8 @@ class Wading:
         self._pending = int(state["pending"])
         self._contact.restore(part_of(state, "contact"))
 
-    def pushes(
-        self, bodies: Sequence[Motion], parts: int, layers: tuple[float, float]
-    ) -> Iterator[Field | None]:
-        """The change in draught for each of the frame's `parts`, or None if there is none.
-
-        `layers` holds the depths of the two layers' floors.
-        """
+    def pushes(self, bodies: Sequence[Motion], parts: int, depth: float) -> Iterator[Field | None]:
+        """Yields the change in draught, as a share of `depth`, for each of the frame's `parts`, or None."""
         region = self._tiles_under(bodies)
 
         sides: dict[bool, list[Motion]] = {}
@@ -116,15 +110,12 @@ class Wading:
 
         def add_draught(times: tuple[float, float], weights: Array) -> None:
             for behind, group in sides.items() if region else ():
-                gap = self._contact.gap(group, -layers[1], 0.0, *times, within=region, behind=behind)
-                with draw_to(*self._queue, add=True):
-                    _ADD_DRAUGHT(
-                        region.tile_mask.geometry,
-                        scale=region.tile_mask.scale(gap.size),
-                        gap=gap,
-                        layers=layers,
-                        weights=np.append(weights, 0) * (1 - 2 * behind),
-                    )
+                gap = self._contact.gap(group, -2 * depth, 0.0, *times, within=region, behind=behind)
+                first, second, third = self._queue
+                shares = np.append(weights, 0) * (1 - 2 * behind)
+                _ADD_DRAUGHT(
+                    first, region.tile_list, second=second, third=third, gap=gap, depth=depth, weights=shares
+                )
             self._pending = len(self._queue)
 
         *each_part, at_end = schedule(bodies, parts, self._chart.texel)

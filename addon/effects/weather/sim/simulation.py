@@ -80,7 +80,7 @@ class Weather:
         if self._rings and frame.seconds:
             self._rings.step(self._steps, frame.seconds, rain[0])
         elif self._rings:
-            self._rings.waves.now.fill(0.0)
+            self._rings.waves.now.clear(0.0)
             for number in range(-_LEAD_IN, 0):
                 self._rings.step(number, 0.08, rain[0])
 
