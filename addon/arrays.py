@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 Array = NDArray[Any]
 
 _PART = 32_768  # rows
+_FEW = 16
 _IS_HIGH = np.indices((2, 2, 2)).reshape(3, 8).T > 0
 
 
@@ -17,8 +18,16 @@ def lengths(vectors: Array) -> Array:
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
+def bounds(values: Array, axis: int = 0) -> Array:
+    """Returns the least and the greatest along an axis. NumPy alone is slow where the last axis is short."""
+    others = [each for each in range(values.ndim) if each != axis]
+    order, along = ([*others, axis], -1) if values.shape[axis] > _FEW else ([axis, *others], 0)
+    ordered = np.ascontiguousarray(values.transpose(order))
+    return np.array([np.minimum.reduce(ordered, along), np.maximum.reduce(ordered, along)])
+
+
 def cross(a: Array, b: Array) -> Array:
-    """For (N, 3) arrays, with less overhead than `np.cross`."""
+    """Takes vectors or (N, 3) arrays, and has less overhead than `np.cross`."""
     (ax, ay, az), (bx, by, bz) = a.T, b.T
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]).T
 
@@ -35,7 +44,7 @@ def transform(matrix: Array, points: Array) -> Array:
 
 def area_vectors(triangles: Array) -> Array:
     """The normal of each (3, 3) triangle, as long as its area."""
-    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+    return cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
 
 
 def in_parts(work: Callable[[slice], Array], count: int, dtype: DTypeLike = float) -> Array:
@@ -52,7 +61,7 @@ def basis(normal: Array) -> Array:
     """Rows u, v and `normal` of a right-handed frame, with u as near a coordinate axis as can be."""
     guess = np.eye(3)[1 if abs(normal[0]) > 0.9 else 0]
     u = unit(guess - normal * (guess @ normal))
-    return np.array([u, np.cross(normal, u), normal])
+    return np.array([u, cross(normal, u), normal])
 
 
 def rotation_of(linear: Array) -> Array:

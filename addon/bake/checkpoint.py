@@ -61,7 +61,7 @@ def read_arrays(path: Path) -> dict[str, Array] | None:
 
 def _save(path: Path, arrays: Mapping[str, Array], compression: int) -> None:
     """As `np.savez`, which cannot be told to refuse pickles before NumPy 2.2."""
-    with zipfile.ZipFile(path, "w", compression) as archive:
+    with zipfile.ZipFile(path, "w", compression, compresslevel=1) as archive:
         for name, values in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                 np.save(file, values, allow_pickle=False)

@@ -42,6 +42,7 @@ class Job:
             "whole": effect.wants_whole_maps(),
         }
         self._last: SceneSnapshot | None = None  # that of the last step, while a checkpoint is owed
+        self._unwritten: int | None = None  # the frame of the last step, until its files are begun
         self.guide: bpy.types.Object | None = None
         self.done = self.resumed = 0
         self._awaits_marks = not effect.spec.marks_at_rest
@@ -79,6 +80,7 @@ class Job:
             if isinstance(step, int):
                 yield step
                 continue
+            self._write_last()
             self._steps += 1
             both = np.concatenate([self._visited, step.snapshot.surface_pose.box])
             self._visited = np.array([both.min(0), both.max(0)])
@@ -96,12 +98,19 @@ class Job:
                     self._write(frames.start - 1)
             run.step(step)
             if step.frame.lap == laps - 1 and step.frame.index >= run_up - 1:
-                self._write(frames[step.frame.index])
+                self._unwritten = frames[step.frame.index]
             self._last, self.done = step.snapshot, max(self._steps // laps - run_up, 0)
             if (began := time.monotonic()) >= due:
                 self.save()
                 due = time.monotonic() + max(CHECKPOINT_EVERY, 20 * (time.monotonic() - began))
+        self._write_last()
         return self._steps >= taken
+
+    def _write_last(self) -> None:
+        """A step's maps are read back only once the scene has moved on, which the GPU works through."""
+        frame, self._unwritten = self._unwritten, None
+        if frame is not None:
+            self._write(frame)
 
     def _write(self, frame: int) -> None:
         maps = self._run.maps()
@@ -123,6 +132,7 @@ class Job:
     def save(self) -> None:
         """Leaves a checkpoint."""
         if self._last:
+            self._write_last()
             self._writer.wait()
             facts = {**self._progress(), "files": manifest.sizes(self.draft.folder)}
             checkpoint.write(self.draft.checkpoint, facts, self._run.simulation.state())

@@ -78,6 +78,14 @@ class Region:
         return self._with(self.tiles.grown_bits(self, steps)) if self and steps else self
 
     @functools.cached_property
+    def thickness(self) -> int:
+        """The most tiles that lead from any of its own to one outside it."""
+        steps, outside, longest = 0, ~self, max(self.tiles.size)
+        while outside and ~outside and steps < longest:
+            steps, outside = steps + 1, outside.grown(1)
+        return steps if outside else longest
+
+    @functools.cached_property
     def mask(self) -> Array:
         """A boolean for each tile, as (rows, columns)."""
         (width, height), stride = self.tiles.size, self.tiles.stride

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from mathutils import Matrix, Quaternion
 
-from ..arrays import Array, box_corners, lengths, rotation_of, transform, unit
+from ..arrays import Array, bounds, box_corners, lengths, rotation_of, transform, unit
 from ..gpu.program import Geometry
 
 _MAX_STEPS = 64
@@ -27,7 +27,7 @@ class Shape:
 
     @functools.cached_property
     def box(self) -> Array:
-        return box_corners(self.points.min(0), self.points.max(0)).astype(float)
+        return box_corners(*bounds(self.points)).astype(float)
 
     @functools.cached_property
     def middle(self) -> Array:

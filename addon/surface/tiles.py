@@ -1,37 +1,18 @@
 """Cuts a chart into tiles, so that passes can run only where something happens."""
 
-import functools
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..arrays import Array
-from ..gpu.field import Box, Field, PingPong
+from ..gpu.field import Box, Field
 from ..gpu.passes import Pass
 from ..gpu.program import Input
 from ..gpu.regions import Region, Tiling
 from .chart import Chart
 
 _BOUNDS = Pass("core/tiles/bounds.glsl")
-_BLOCK_MAX = Pass("core/tiles/field_value.glsl", "core/tiles/block_max.glsl")
-_BLOCK_SUM = Pass("core/tiles/field_value.glsl", "core/tiles/block_sum.glsl")
 COPY = Pass("core/tiles/copy.glsl")
 
 SIDE = 16
-_BLOCK = 4  # one invocation searches a block of at most this many texels a side
-
-
-@dataclass(frozen=True)
-class TileMaxima:
-    """Each channel's greatest value in each tile of a region, or its sum."""
-
-    region: Region
-    values: Array  # over the region's extent
-
-    def over(self, limit: float, channel: int = 0) -> Region:
-        """The tiles whose maximum is over a limit, which must not be negative."""
-        region = self.region
-        return region and region.tiles.where(self.values[..., channel] > limit, *region.extent[:2]) & region
 
 
 class Tiles(Tiling):
@@ -42,10 +23,6 @@ class Tiles(Tiling):
         self.chart = chart
         self._summary = Field(self.size, 4)
         self.measure()
-
-    @functools.cached_property
-    def _blocks(self) -> Field:
-        return Field((self.size[0] * self.side // _BLOCK, self.size[1] * self.side // _BLOCK), 4)
 
     def measure(self, region: Region | None = None) -> None:
         """Finds the tiles' bounding boxes. Call it again after the chart's pose has changed."""
@@ -76,50 +53,9 @@ class Tiles(Tiling):
         bounds = self.bounds[:, rows[0] : rows[-1] + 1]
         return self.where(np.logical_and.reduce(bounds <= limits[..., None]), bottom=int(rows[0]))
 
-    def maxima(self, field: Field, region: Region, cell: int = 1) -> TileMaxima:
-        """Each tile's maximum of a field whose texels are `cell` times as wide as the chart's."""
-        return self._reduced(_BLOCK_MAX, field, region, cell)
-
-    def sums(self, field: Field, region: Region, cell: int = 1) -> TileMaxima:
-        return self._reduced(_BLOCK_SUM, field, region, cell)
-
-    def _reduced(self, reduce: Pass, field: Field, region: Region, cell: int) -> TileMaxima:
-        if not region:
-            return TileMaxima(region, np.zeros((0, 0, 4)))
-        if self.side // cell > _BLOCK:
-            reduce(self._blocks, region.tile_list.coarser(_BLOCK), SIDE=_BLOCK // cell, map=field)
-            field, cell = self._blocks, _BLOCK
-        left, bottom, right, top = region.extent
-        reduce(self._summary, region.tile_list.coarser(self.side), map=field, SIDE=self.side // cell)
-        return TileMaxima(region, self._summary.read_part(left, bottom, right - left, top - bottom))
-
-    def maxima_of(self, measure: Pass, region: Region, cell: int = 1, /, **inputs: Input) -> TileMaxima:
-        """As `maxima`, for values worked out by a pass that ends with core/tiles/block_max.glsl."""
-        measure(self._blocks, region.tile_list.coarser(_BLOCK), SIDE=_BLOCK // cell, **inputs)
-        return self.maxima(self._blocks, region, _BLOCK)
-
-
-class TiledPingPong(PingPong):
-    """A PingPong that is stepped a region at a time. Only the stale part of the spare is copied first."""
-
-    def __init__(self, tiles: Tiles, channels: int) -> None:
-        super().__init__(tiles.chart.size, channels)
-        self._spare_is_stale = tiles.none  # where it differs from `now`
-
-    def step(self, step: Pass, region: Region, /, **inputs: Input) -> None:
-        """Runs a pass in a region. Afterwards, the spare holds the values from before it, everywhere."""
-        if rest := self._spare_is_stale & ~region:
-            COPY(self.spare, rest.tile_list, previous=self.now)
-        step(self, region.tile_list, **inputs)
-        self._spare_is_stale = region
-
-    def touch(self, region: Region) -> None:
-        """Call after writing straight to `now`."""
-        self._spare_is_stale |= region
-
-    def upload(self, values: Array) -> None:
-        self.now.upload(values)
-        self._spare_is_stale = self._spare_is_stale.tiles.all
+    def bound(self, region: Region, texels: float) -> Region:
+        """Returns tiles that hold the region when it has grown by so much. They are quick to find."""
+        return region.grown(texels)
 
 
 class DirtyTrackedField(Field):

@@ -1,12 +1,12 @@
 // Ages each track, and fills it at an even pace so that it is gone at the set age.
-//@ field previous
+//@ loads pass_target
 //@ const float seconds
 //@ const float fill_time  // 0 for never
 //@ stage fragment
 #include "ground/column.glsl"
 
 vec4 texel_value(ivec2 at) {
-  vec4 column = texelFetch(previous, at, 0);
+  vec4 column = imageLoad(pass_target, at);
   float rest_depth = untouched_depth(at);
   if (is_pressed(column, rest_depth)) {
     return vec4(column.xy, 0.0, column.w);

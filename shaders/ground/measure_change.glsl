@@ -1,11 +1,14 @@
-// How far each column has moved since the maps were drawn, and how high it stands, for core/tiles/block_max.glsl.
+// How far each column has moved since the maps were drawn, for core/tiles/mark.glsl.
 //@ field layer
 //@ field last_drawn
 //@ stage fragment
 #include "lib/fetch.glsl"
 
-vec4 value_at(ivec2 at) {
-  vec2 column = fetch(layer, at).xy;
+float change_of(vec2 column, ivec2 at) {
   vec2 moved = abs(column - fetch(last_drawn, at).xy);
-  return vec4(max(moved.x, moved.y), column.x, 0.0, 0.0);
+  return max(moved.x, moved.y);
+}
+
+float value_at(ivec2 at) {
+  return change_of(fetch(layer, at).xy, at);
 }

@@ -7,7 +7,7 @@ ivec2 beside_in(int side, ivec2 at, ivec2 offset) {
   if (PAGE == 0) {
     return at + offset;
   }
-  int bits = side >= 64 ? 6 : side >= 32 ? 5 : side >= 16 ? 4 : 3;
+  int bits = side >= 64 ? 6 : side >= 32 ? 5 : side >= 16 ? 4 : side >= 8 ? 3 : 2;
   ivec2 to = at + offset;
   ivec2 page = at >> bits;
   ivec2 entry = page * 16 + clamp((to >> bits) - page + 8, 0, 15);

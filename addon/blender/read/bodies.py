@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import bpy
 import numpy as np
 
-from ...arrays import Array, box_corners, transform
+from ...arrays import Array, bounds, box_corners, cross, transform
 from ...surface.sweep import Motion, Shape
 from .. import kinds
 from ..effect import Spec
@@ -51,7 +51,7 @@ class NearBodies:
     def read(self, distance: float) -> Poses:
         """Meshes are read only for the bodies that may come within this distance."""
         surface, every = self._surface, self._reader.bodies
-        low, high = surface.points.min(0) - distance, surface.points.max(0) + distance
+        low, high = bounds(surface.points) + np.array([[-distance], [distance]])
         poses = Poses({}, every, surface.from_world)
         for body in filter(self.counts, map(every.items.__getitem__, self._candidates(low, high))):
             if not (pose := poses.get(body.key)):
@@ -138,8 +138,8 @@ def _swings(before: Pose | None, start: Pose, end: Pose, after: Pose | None) -> 
         if beyond:
             went = (beyond.matrix - here.matrix) @ middle
             turned = here.matrix @ np.linalg.pinv(there.matrix) @ (sign * way)
-            round_error += float(np.linalg.norm(np.cross(went[:3], turned[:3])) - min(went @ turned, 0))
-            straight_error += float(np.linalg.norm(np.cross(went[:3], way[:3])) - min(sign * went @ way, 0))
+            round_error += float(np.linalg.norm(cross(went[:3], turned[:3])) - min(went @ turned, 0))
+            straight_error += float(np.linalg.norm(cross(went[:3], way[:3])) - min(sign * went @ way, 0))
     return round_error < 0.5 * straight_error
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Array, box_corners, transform, unit
+from ...arrays import Array, bounds, box_corners, transform, unit
 from ...surface.sweep import Motion
 from .bodies import is_cut
 from .surface import Surface
@@ -22,10 +22,14 @@ class SurfacePose:
     def read(cls, surface: Surface) -> "SurfacePose":
         to_world = np.linalg.inv(surface.from_world)[:3] * np.linalg.norm(surface.from_world[0, :3])
         points = surface.points
-        size = float(np.linalg.norm(np.ptp(points, axis=0)))
-        corners = transform(to_world, box_corners(points.min(0), points.max(0)))
-        box = np.array([corners.min(0), corners.max(0)])
-        return cls(to_world, points.mean(0), size, box, points[:: 1 + len(points) // 500])
+        low, high = bounds(points)
+        box, middle = (
+            bounds(transform(to_world, box_corners(low, high))),
+            np.einsum("ij->j", points) / len(points),
+        )
+        return cls(
+            to_world, middle, float(np.linalg.norm(high - low)), box, points[:: 1 + len(points) // 500]
+        )
 
     def carried(self, last: "SurfacePose", motions: list[Motion]) -> list[Motion]:
         """The motions as the surface feels them, where bones or shape keys have moved it as a whole."""

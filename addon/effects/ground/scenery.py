@@ -13,7 +13,7 @@ from ...arrays import Array, lengths
 from ...blender.read.bodies import NearBodies
 from ...blender.read.scene import Bodies
 from ...surface.sweep import Motion, Shape
-from .sim import footfall, traffic
+from .sim import traffic
 from .sim.columns import GroundSettings
 from .sim.terrain import Terrain
 
@@ -102,7 +102,7 @@ class Scenery:
 def _reach_the_layer(low: Array, high: Array, terrain: Terrain, height: float) -> Array:
     """Tells which boxes dip into the layer. A room or a sky dome stands round the ground, so does not."""
     whole = terrain.window(np.zeros(2), terrain.extent)
-    lowest, highest = footfall.floor_range(whole)
+    lowest, highest = whole.floor_range
     floor, doubt = whole.at(np.nan_to_num(low + high) / 2)[:, 0], lengths((high - low)[:, :2]) + whole.spacing
     is_over = (low[:, :2] < terrain.extent).all(1) & (high[:, :2] > 0).all(1)
     margin = 0.01 * terrain.extent

@@ -1,8 +1,8 @@
-// A field's own values, for block_max.glsl.
+// A field's first channel, for mark.glsl.
 //@ field map
 //@ stage fragment
 #include "lib/fetch.glsl"
 
-vec4 value_at(ivec2 at) {
-  return fetch(map, at);
+float value_at(ivec2 at) {
+  return fetch(map, at).x;
 }

@@ -78,9 +78,9 @@ def ploughed(kind, resolution=128, fps=24, **changes):
 @pytest.mark.parametrize("repose", [34, 45])
 def test_sand_rests_at_its_angle_of_repose_in_every_direction(repose):
     bed = Bed("SAND", resolution=192, repose=math.radians(repose)).stamp(ball(0.16), 0.16)
-    bed.stamp(box(0.22, 0.22, 0.2), 0.1)
+    bed.move(box(0.22, 0.22, 0.2), (0, 0, 0.1 + DEPTH), (0, 0, 0.1), 1 / 6)
     assert bed.slopes()[0].max() > repose + 15
-    slope, way = bed.wait(1.5).slopes()
+    slope, way = bed.step().wait(1.5).slopes()
     steepest = [np.percentile(slope[(slope > 20) & (way // 30 == sector)], 75) for sector in range(-6, 6)]
     assert steepest == pytest.approx([repose] * 12, abs=3)
     assert slope.max() < repose + 3

@@ -145,6 +145,9 @@ class AtlasTiles(Tiles):
                 mask[self._own] |= mask[ahead] | mask[behind]
         return self.where(mask.reshape(self.size[::-1])).bits
 
+    def bound(self, region: Region, texels: float) -> Region:
+        return self.all
+
     def paging(self, cell: int = 1) -> dict[str, Input]:
         return {"neighbours": self._neighbours, "PAGE": PAGE // cell}
 

@@ -12,7 +12,8 @@ import numpy as np
 from ....arrays import Array
 from ....gpu.field import Field, PingPong
 from ....gpu.program import Input
-from ....surface.tiles import TiledPingPong, Tiles
+from ....surface.selection import Selector
+from ....surface.tiles import Tiles
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class GroundSettings:
 class Columns:
     def __init__(self, tiles: Tiles, settings: GroundSettings, depth_weights: Field | None) -> None:
         self.tiles, self.chart, self.settings = tiles, tiles.chart, settings
-        self.layer = TiledPingPong(tiles, 4)
+        self.layer, self.selector = Field(self.chart.size, 4), Selector(tiles)
         self.scratch = PingPong(self.chart.size, 4)  # zero between uses
         self.rest_places = self.chart.places  # the first pose, so that noise stays on a ground that bends
         self._depth_weights = depth_weights or Field((1, 1))

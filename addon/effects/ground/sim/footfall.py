@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ....arrays import Array, counted, lengths
+from ....arrays import Array, bounds, counted, lengths
 from ....surface.sweep import Motion
 from .terrain import Terrain, Window
 
@@ -52,8 +52,9 @@ class Footfall:
 def find(body: Motion, terrain: Terrain, side: float, height: float) -> Footfall:
     """For squares of this side, and the parts that come under this height over the floor."""
     hull, slack = terrain.locate(body.hull), terrain.slack(height)
-    whole = terrain.window(hull.min(0) - slack, hull.max(0) + slack)
-    lowest, highest = floor_range(whole)
+    margins = np.array([[-slack], [slack]])
+    whole = terrain.window(*bounds(hull) + margins)
+    lowest, highest = whole.floor_range
     if not (hull[:, 2].min() < highest + height and hull[:, 2].max() > lowest):
         return Footfall(NONE, False)
     start, end = (terrain.locate(body.points(time)) for time in (0, 1))
@@ -62,11 +63,9 @@ def find(body: Motion, terrain: Terrain, side: float, height: float) -> Footfall
     between = (terrain.locate(body.points(time)) for time in np.linspace(0, 1, count + 1)[1:-1].tolist())
     rects = []
     for first, last in pairwise([start, *between, end]):
-        both = np.concatenate([first, last])
-        window = whole if count == 1 else terrain.window(both.min(0) - slack, both.max(0) + slack)
+        window = whole if count == 1 else terrain.window(*bounds(np.concatenate([first, last])) + margins)
         corners = _low_triangles(np.stack([first, last], 1), body.later.triangles, window, side, height)
-        flat = corners[..., :2].reshape(-1, 6, 2)
-        rects.append(np.concatenate([flat.min(1) - slack, flat.max(1) + slack], 1))
+        rects.append(np.concatenate(bounds(corners[..., :2].reshape(-1, 6, 2), 1) + margins[..., None], 1))
     every = np.concatenate(rects)
     every = every[(every[:, 2:] >= 0).all(1) & (every[:, :2] <= terrain.extent).all(1)]
     squares = (every.clip(0, np.tile(terrain.extent, 2)) / side).astype(np.int64)
@@ -76,35 +75,33 @@ def find(body: Motion, terrain: Terrain, side: float, height: float) -> Footfall
     )
 
 
-def floor_range(window: Window) -> tuple[float, float]:
-    """Returns the floor's least and greatest height, allowing for what lies between samples, or NaN."""
-    floor = window.values[..., 0]
-    lowest, highest = float(np.fmin.reduce(floor, None)), float(np.fmax.reduce(floor, None))
-    doubt = min(window.spacing, highest - lowest)
-    return lowest - doubt, highest + doubt
-
-
 def _above(spots: Array, window: Window) -> Array:
     """The least that they may be over the floor."""
-    floor, (lowest, highest) = window.at(spots)[..., 0], floor_range(window)
+    floor, (lowest, highest) = window.at(spots)[..., 0], window.floor_range
     return spots[..., 2] - np.fmin(floor + min(window.spacing, highest - lowest), highest)
 
 
 def _low_triangles(spots: Array, triangles: Array, window: Window, side: float, height: float) -> Array:
     """Takes vertices in two poses, (V, 2, 3), and gives triangles in them, (T, 3, 2, 3)."""
-    ceiling = floor_range(window)[1] + height
-    corners = spots[triangles[(spots[..., 2].min(1) < ceiling)[triangles].any(1)]]
+    ceiling = window.floor_range[1] + height
+    is_low = np.minimum(spots[:, 0, 2], spots[:, 1, 2]) < ceiling
+    corners = spots[triangles[is_low[triangles.T].any(0)]]
     done: list[Array] = []
     while len(corners) and len(corners) + sum(map(len, done)) < _MAX_TRIANGLES:
         sides = lengths((np.roll(corners, -1, 1) - corners)[:, :, 1, :2])
-        is_long = sides.max(1) > _LONGEST * side
+        is_long = bounds(sides, 1)[1] > _LONGEST * side
         done.append(corners[~is_long])
         order = (sides[is_long].argmax(1)[:, None] + np.arange(3)) % 3
         a, b, c = corners[np.flatnonzero(is_long)[:, None], order].swapaxes(0, 1)
         corners = np.concatenate([np.stack([a, (a + b) / 2, c], 1), np.stack([(a + b) / 2, b, c], 1)])
-        corners = corners[corners[..., 2].min((1, 2)) < ceiling]
+        corners = corners[_lowest(corners[..., 2]) < ceiling]
     short = np.concatenate([corners[:0], *done])
-    return np.concatenate([short[_above(short, window).min((1, 2), initial=np.inf) < height], corners])
+    return np.concatenate([short[_lowest(_above(short, window)) < height], corners])
+
+
+def _lowest(heights: Array) -> Array:
+    """Takes triangles' corners in two poses, (T, 3, 2)."""
+    return bounds(heights.reshape(-1, 6), 1)[0]
 
 
 def _stirs(start: Array, end: Array, least: float) -> bool:

@@ -1,6 +1,6 @@
 """The ground's simulation: a layer on one map or on pages, the bodies that press it, and what they throw."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -39,12 +39,30 @@ class _Terrains:
 
 
 class Ground:
+    """A step is finished only when its result is asked for, so the GPU works while the scene is read."""
+
     def __init__(self, chart: Chart, settings: GroundSettings) -> None:
         self._chart, self._posed_triangles, self._gravity = chart, chart.triangles, np.zeros(3)
         self.terrain, paging = _Terrains(chart, settings), settings.paging
-        self.area = PagedMap(chart, settings, paging, self.terrain) if paging else WholeMap(chart, settings)
-        self.visitors, self.clods, self.stains = Visitors(), throwing.Clods(), Stains()
+        self._area = PagedMap(chart, settings, paging, self.terrain) if paging else WholeMap(chart, settings)
+        self.visitors, self._clods, self.stains = Visitors(), throwing.Clods(), Stains()
         self._pressed: set[tuple[Shape, bytes]] = set()  # the poses that the last step ended in
+        self._finishing: Callable[[], None] | None = None
+
+    @property
+    def area(self) -> PagedMap | WholeMap:
+        self._finish()
+        return self._area
+
+    @property
+    def clods(self) -> throwing.Clods:
+        self._finish()
+        return self._clods
+
+    def _finish(self) -> None:
+        finishing, self._finishing = self._finishing, None
+        if finishing:
+            finishing()
 
     def step(self, frame: StepInput, settings: GroundSettings) -> None:
         area, before = self.area, self.area.layer.columns.settings
@@ -58,13 +76,12 @@ class Ground:
             area.layer.quiet_time[area.layer.marked.mask], self._gravity = 0, frame.gravity
 
         bodies = self._as_they_press(frame.bodies, settings)
-        texels, thickness = self.clods.advance(frame.seconds, area.layer.columns.chart.texel)
-        stir = area.prepare(bodies, texels, is_renewed)
-        texels, is_there = area.locate(texels)
-        if is_there.any():
-            area.layer.land(texels[is_there], thickness[is_there])
+        landings = self._clods.advance(frame.seconds, area.layer.columns.chart.texel)
+        stir = area.prepare(bodies, landings, is_renewed)
         pressed = set() if is_renewed else self._pressed
-        self._press(frame, stir, {body for body in bodies if (body.earlier, body.start.tobytes()) in pressed})
+        skip_start = {body for body in bodies if (body.earlier, body.start.tobytes()) in pressed}
+        throw = self._choose_throwers(frame, stir)
+        area.layer.step(frame, landings.moved(*area.locate(landings.low)), stir, skip_start)
         self._pressed = {(body.later, body.end.tobytes()) for body in bodies}
         for body in filter(self.visitors.wants, frame.bodies):
             if area.layer.columns.tiles.overlapping(body.low, body.high, settings.depth):
@@ -75,31 +92,41 @@ class Ground:
             and any(body.moves for body in frame.bodies)
         ):
             self.stains.step(frame.bodies, self.terrain(), settings, self.clods.seconds)
-        area.finish(frame.seconds, settings != before)
+
+        def finishing() -> None:
+            throw(area.layer.finish(frame.seconds))
+            area.finish(frame.seconds, settings != before)
+
+        self._finishing = finishing
 
     def _as_they_press(self, bodies: Sequence[Motion], settings: GroundSettings) -> Sequence[Motion]:
         lift = self._chart.triangles.lift
         return bodies if settings.wading or lift is None else gait.lifted(bodies, lift, settings.depth)
 
-    def _press(self, frame: StepInput, stir: Disturbance, skip_start: set[Motion]) -> None:
-        layer, lift = self.area.layer, self._chart.triangles.lift
+    def _choose_throwers(self, frame: StepInput, stir: Disturbance) -> Callable[[Array], None]:
+        """Returns a function that throws the volumes that the tiles then lose."""
+        layer, lift = self._area.layer, self._chart.triangles.lift
         settings, tiles = layer.columns.settings, layer.columns.tiles
         can_throw = (
             settings.throw and frame.seconds and stir.tiles and lift is not None and not settings.own_gravity
         )
-        throwers = []
-        if can_throw and frame.gravity @ lift < 0:
-            throwers = throwing.throwers(frame, stir.bodies, self.terrain(), settings)
+        if not (can_throw and frame.gravity @ lift < 0):
+            layer.rims.throw(None)
+            return lambda _: None
+        clods, terrain = self._clods, self.terrain()
+        throwers = throwing.throwers(frame, stir.bodies, terrain, settings)
         thrower_of = np.zeros(tiles.size[::-1], int)
         for number, thrower in enumerate(throwers, 1):
             thrower_of[tiles.overlapping(thrower.low, thrower.high, settings.depth).mask] = number
         layer.rims.throw(np.array([0, *(each.share for each in throwers)])[thrower_of] if throwers else None)
-        layer.step(frame, stir, skip_start)
-        if throwers:
-            volumes = np.bincount(thrower_of.ravel(), layer.rims.thrown.ravel(), len(throwers) + 1)[1:]
+
+        def throw(thrown: Array) -> None:
+            volumes = np.bincount(thrower_of.ravel(), thrown.ravel(), len(throwers) + 1)[1:]
             for thrower, volume in zip(throwers, volumes.tolist(), strict=True):
                 if volume > 1e-5 * settings.depth**3:
-                    self.clods.throw(thrower, volume, frame, self.terrain(), settings)
+                    clods.throw(thrower, volume, frame, terrain, settings)
+
+        return throw
 
     def maps(self) -> dict[str, Field]:
         return self.area.maps()

@@ -9,23 +9,24 @@ from itertools import pairwise
 import numpy as np
 
 from ....arrays import Array, transform, unit
-from ....gpu.field import Field, Table
+from ....gpu.field import Field
 from ....gpu.passes import Pass
-from ....gpu.program import Draw, draw_to
 from ....gpu.regions import Region
 from ....surface.contact import Contact
+from ....surface.selection import MARK_FIELD, Selection, covering
 from ....surface.simulation import StepInput
 from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ....surface.tiles import COPY
 from .columns import Columns
+from .landing import Landings
 from .maps import Maps
 from .rims import Rims
 from .slump import Slump
 
 _PRESS = Pass("ground/press.glsl")
 _AGE_AND_REFILL = Pass("ground/age_and_refill.glsl")
-_LAND = Draw("ground/land.glsl")
+_REPORT = Pass("ground/report.glsl")
 
 _MIN_VISIBLE = 2e-4  # of the depth: less than a half float can show
 _MIN_SLIDING = 0.015  # of the depth in a slump time: what moves less has come to rest
@@ -46,11 +47,14 @@ class Disturbance:
 
 
 class Layer:
+    """`step` only queues work. `finish` then reads back the one report from which Python learns of it."""
+
     def __init__(self, columns: Columns, capture_side: int = 0) -> None:
         self.columns, tiles = columns, columns.tiles
         self._contact = Contact(columns.chart, side=capture_side)
         self.rims, self._slump, self.maps = Rims(columns), Slump(columns), Maps(columns)
-        self.changed = self.tall_heaps = self._landed = tiles.none
+        self._report, self._reported = Field(tiles.size, 4), tiles.none
+        self.changed = self.tall_heaps = tiles.none
         self.quiet_time = np.full(tiles.size[::-1], np.inf)  # s since each tile last changed
         self.marked = tiles.none  # wherever there has been a track
 
@@ -62,38 +66,41 @@ class Layer:
             return self.tall_heaps
         return self.tall_heaps | self.columns.tiles.where(self.quiet_time < settings.slump_time / 2)
 
-    def land(self, texels: Array, thickness: Array) -> None:
-        """Adds to the columns at these texels, (N, 2), for the next step to take up."""
-        layer, tiles = self.columns.layer, self.columns.tiles
-        table = Table.from_array(np.column_stack([texels, thickness, thickness]))
-        with draw_to(layer.now, add=True):
-            _LAND.numbered(len(texels), landings=table, size=layer.now.size)
-        self._landed = tiles.from_indices(texels // tiles.side @ (1, tiles.size[0]))
-        layer.touch(self._landed)
-
-    def step(self, frame: StepInput, stir: Disturbance, skip_start: set[Motion]) -> None:
+    def step(self, frame: StepInput, landings: Landings, stir: Disturbance, skip_start: set[Motion]) -> None:
         """The bodies in `skip_start` have been pressed in where they start from."""
-        columns, settings, disturbed = self.columns, self.columns.settings, stir.tiles
-        changed = self._press(replace(frame, bodies=stir.bodies), disturbed.grown(1), skip_start)
-        changed, self._landed = changed | self._landed, columns.tiles.none
+        columns, settings, slump, disturbed = self.columns, self.columns.settings, self._slump, stir.tiles
+        changed = landings.add_to(columns.layer, columns.tiles)
+        changed |= self._press(replace(frame, bodies=stir.bodies), disturbed.grown(1), skip_start)
         # This comes first, so that sliding smooths the step that it leaves at the edge of its tiles.
-        changed |= self._slump.topple(self.tall_heaps & ~disturbed, frame)
+        changed |= slump.topple(Selection.of((self.tall_heaps & ~disturbed).grown(slump.max_jump)), frame)
         if settings.slides:
             moving = columns.tiles.where(self.quiet_time < settings.slump_time / 2)
-            changed |= self._slump.slide(changed | disturbed & self.marked | moving, frame)
-        found, least = self.maps.compare(changed), _MIN_VISIBLE * settings.depth
-        self.changed, self.tall_heaps = found.over(least), found.over(settings.depth, 1)
-        moving = found.over(max(least, _MIN_SLIDING * settings.depth * frame.seconds / settings.slump_time))
-        self.quiet_time = np.where(moving.mask, 0, self.quiet_time + frame.seconds)
+            self.maps.mark_changed(changed, _MIN_VISIBLE * settings.depth)
+            columns.selector.include(disturbed & self.marked | moving)
+            changed |= slump.slide(columns.selector.select(margin=slump.max_jump), frame)
+        changed |= self.tall_heaps
+        self._reported, inputs = changed, {"last_drawn": self.maps.last_drawn, "thrown": self.rims.thrown}
+        _REPORT(self._report, covering(changed).coarser(columns.tiles.side), layer=columns.layer, **inputs)
+
+    def finish(self, seconds: float) -> Array:
+        """Returns the cubic metres that each tile has thrown, if `rims` was told to throw."""
+        columns, settings, tiles = self.columns, self.columns.settings, self.columns.tiles
+        report = self._report.read() if self._reported else np.zeros((*tiles.size[::-1], 4), np.float32)
+        moved, heights, thrown = report.transpose(2, 0, 1)[:3] * self._reported.mask
+        least = _MIN_VISIBLE * settings.depth
+        self.changed, self.tall_heaps = tiles.where(moved > least), tiles.where(heights > settings.depth)
+        is_moving = moved > max(least, _MIN_SLIDING * settings.depth * seconds / settings.slump_time)
+        self.quiet_time = np.where(is_moving, 0, self.quiet_time + seconds)
         self.marked |= self.changed
         if self.marked:
-            inputs = {"seconds": frame.seconds, "fill_time": settings.fill_time, **columns.inputs}
-            columns.layer.step(_AGE_AND_REFILL, self.marked, **inputs)
+            inputs = {"seconds": seconds, "fill_time": settings.fill_time, **columns.inputs}
+            _AGE_AND_REFILL(columns.layer, self.marked.tile_list, **inputs)
             self.maps.note(self.marked if settings.fill_time else self.changed)
+        return thrown * columns.chart.texel**2
 
     def state(self) -> dict[str, Array]:
         return {
-            "layer": self.columns.layer.now.read(),
+            "layer": self.columns.layer.read(),
             "quiet_time": self.quiet_time.copy(),
             "changed": self.changed.indices,
             "tall_heaps": self.tall_heaps.indices,
@@ -165,22 +172,22 @@ class Layer:
         )
         # On big ground, what stands there from the start may be a shed, and was there before the layer.
         has_rims = (settings.compaction < 1 or settings.throw) and (frame.seconds or not settings.paging)
-        gap = next(gaps)
-        for _ in range(steps):
-            columns.layer.step(_PRESS, region, gap=gap, **columns.inputs)
+        near_rims = region.grown(self.rims.reach(settings.rim_width) + columns.tiles.side)
+        for gap in gaps:
             if has_rims:
-                changed |= self.rims.raise_around(region)
-            heights = columns.tiles.maxima(columns.layer.now, changed | self.tall_heaps & region)
-            # Asking for the next gap now lets the GPU draw it while Python sends the passes below.
-            gap = next(gaps, gap)
-            # A plough heaps faster than a heap can topple, so the top of a tall heap is scattered round it.
-            if too_tall := heights.over(_MAX_HEAP * settings.depth):
-                changed |= self.rims.spread(too_tall, scatter_radius, _MAX_HEAP * settings.depth)
-            changed |= self._slump.topple(heights.over(settings.depth), substep)
-        # Sliding is slow, so it pays to narrow the region to the tiles that really changed.
-        return changed | (
-            self.maps.compare(region).over(_MIN_VISIBLE * settings.depth) if settings.slides else region
-        )
+                changed |= self.rims.press(gap, region)
+            else:
+                _PRESS(columns.layer, region.tile_list, gap=gap, **columns.inputs)
+            changed |= self._lower_heaps(near_rims & (changed | self.tall_heaps), scatter_radius, substep)
+        return changed | region
+
+    def _lower_heaps(self, region: Region, scatter_radius: float, substep: StepInput) -> Region:
+        """A plough heaps faster than a heap can topple, so the top of a tall heap is scattered round it."""
+        selector, depth = self.columns.selector, self.columns.settings.depth
+        selector.mark(MARK_FIELD, region, (depth, _MAX_HEAP * depth), is_exact=True, map=self.columns.layer)
+        too_tall = selector.select(2, self.rims.reach(scatter_radius))
+        scattered = self.rims.spread(too_tall, scatter_radius, _MAX_HEAP * depth)
+        return scattered | self._slump.topple(selector.select(1, self._slump.max_jump), substep)
 
     def _count_strides(self, bodies: Sequence[Motion]) -> float:
         """How many strides the fastest body in the layer takes in this frame.

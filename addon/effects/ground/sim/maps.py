@@ -2,18 +2,16 @@
 
 import math
 
-import numpy as np
-
 from ....arrays import Array
 from ....gpu.field import Field
 from ....gpu.passes import Pass, clearing_after, fill
 from ....gpu.program import Input
 from ....gpu.regions import Region
 from ....surface.state import State
-from ....surface.tiles import COPY, DirtyTrackedField, TileMaxima
+from ....surface.tiles import COPY, DirtyTrackedField
 from .columns import Columns
 
-_MEASURE_CHANGE = Pass("ground/measure_change.glsl", "core/tiles/block_max.glsl")
+_MARK_CHANGE = Pass("ground/measure_change.glsl", "core/tiles/mark.glsl")
 _ROUND_EDGES = Pass("ground/round_edges.glsl")
 _CRUMBLE = Pass("ground/crumble.glsl")
 _HEIGHT = Pass("ground/height_map.glsl")
@@ -25,7 +23,7 @@ NAMES = ("height", "compaction", "age")
 class Maps:
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
-        self._last_drawn = Field(columns.chart.size, 2)
+        self.last_drawn = Field(columns.chart.size, 2)
         self.undrawn = columns.tiles.none  # where the maps lag behind the layer
         self.fields = {name: DirtyTrackedField(columns.tiles) for name in NAMES}
 
@@ -46,33 +44,31 @@ class Maps:
         return self.taps + math.ceil(displacement) + 1
 
     def state(self) -> dict[str, Array]:
-        return {"last_drawn": self._last_drawn.read(), "undrawn": self.undrawn.indices} | {
+        return {"last_drawn": self.last_drawn.read(), "undrawn": self.undrawn.indices} | {
             name: field.read() for name, field in self.fields.items()
         }
 
     def restore(self, state: State) -> None:
-        self._last_drawn.upload(state["last_drawn"])
+        self.last_drawn.upload(state["last_drawn"])
         self.undrawn = self._columns.tiles.from_indices(state["undrawn"])
         for name, field in self.fields.items():
             field.upload(state[name])
             field.stale = self._columns.tiles.all
 
-    def compare(self, region: Region) -> TileMaxima:
-        """How far the layer differs from the maps, and how high it is heaped."""
-        tiles = self._columns.tiles
-        if not region:
-            return TileMaxima(region, np.zeros((0, 0, 4)))
-        return tiles.maxima_of(
-            _MEASURE_CHANGE, region, layer=self._columns.layer.now, last_drawn=self._last_drawn
+    def mark_changed(self, region: Region, limit: float) -> None:
+        """Marks the tiles in which the layer differs from the maps by more than this."""
+        columns = self._columns
+        columns.selector.mark(
+            _MARK_CHANGE, region, (limit, limit), layer=columns.layer, last_drawn=self.last_drawn
         )
 
     def note(self, changed: Region) -> None:
-        COPY(self._last_drawn, changed.tile_list, previous=self._columns.layer.now)
+        COPY(self.last_drawn, changed.tile_list, previous=self._columns.layer)
         self.undrawn |= changed.grown(self.margin)
 
     def reset(self, replaced: Region, not_blank: Region) -> None:
         """For tiles that now stand for another part of the ground."""
-        COPY(self._last_drawn, replaced.tile_list, previous=self._columns.layer.now)
+        COPY(self.last_drawn, replaced.tile_list, previous=self._columns.layer)
         for name in NAMES[:2]:
             fill(self.fields[name], 0.0, replaced.tile_list)
         self.undrawn = self.undrawn & ~replaced | not_blank
@@ -82,7 +78,7 @@ class Maps:
         if not region:
             return
         columns, chart, crumble = self._columns, self._columns.chart, self._columns.settings.crumble
-        layer, scratch, places = columns.layer.now, columns.scratch, columns.rest_places
+        layer, scratch, places = columns.layer, columns.scratch, columns.rest_places
         blur: dict[str, Input] = {"places": places, "sigma": self._blur_sigma, "TAPS": self.taps}
         blur |= columns.tiles.paging()
         with clearing_after(region.grown(self.margin).tile_list, scratch.now, scratch.spare) as within:
@@ -96,25 +92,30 @@ class Maps:
                     **columns.tiles.paging(),
                 }
                 _CRUMBLE(scratch, region.tile_list, places=places, **inputs)
-            self._draw("height", region)
-            self._draw("compaction", region)
+            self._draw(region)
 
     def draw_untouched(self) -> None:
-        self._draw("height", self._columns.tiles.all)
+        self._draw(self._columns.tiles.all)
 
-    def _draw(self, name: str, region: Region) -> None:
-        columns, field = self._columns, self.fields[name]
-        from_top = columns.settings.mesh_is_top or bool(columns.settings.paging)
-        inputs = {"from_top": from_top, "is_compaction": name == "compaction"}
-        _HEIGHT(field, region.tile_list, rounded=columns.scratch.now, **inputs, **columns.inputs)
-        field.stale |= region
+    def _draw(self, region: Region) -> None:
+        columns, height, compaction = self._columns, self.fields["height"], self.fields["compaction"]
+        _HEIGHT(
+            height,
+            region.tile_list,
+            compactions=compaction,
+            rounded=columns.scratch.now,
+            from_top=columns.settings.mesh_is_top or bool(columns.settings.paging),
+            **columns.inputs,
+        )
+        height.stale |= region
+        compaction.stale |= region
 
     def draw_age(self, marked: Region) -> None:
         field, region = self.fields["age"], marked.grown(self.margin)
         _AGE(
             field,
             region.tile_list,
-            layer=self._columns.layer.now,
+            layer=self._columns.layer,
             reach=self.taps,
             **self._columns.tiles.paging(),
         )

@@ -19,6 +19,7 @@ from .archive import CELL, Archive, Clock
 from .atlas import CAPTURE_SIDE, COLUMNS, FREE, PAGE, TILES, AtlasChart, AtlasTiles, corners_of
 from .columns import Columns, GroundSettings, Paging
 from .footfall import keys_of, squares_of, union
+from .landing import Landings
 from .layer import Disturbance, Layer
 from .terrain import Terrain
 from .traffic import Traffic
@@ -65,13 +66,13 @@ class PagedMap:
             self._chart.draw(self._terrain(), squares_of(self._tiles.keys[slots]), slots, region)
             self._tiles.measure(region)
 
-    def prepare(self, bodies: Sequence[Motion], landings: Array, is_renewed: bool) -> Disturbance:
-        """Brings in the pages that this step can change. `landings` are the texels that clods fall on."""
+    def prepare(self, bodies: Sequence[Motion], landings: Landings, is_renewed: bool) -> Disturbance:
+        """Brings in the pages that this step can change."""
         settings = self.layer.columns.settings
         stirred, pressing = self._traffic.step(bodies, self._terrain(), settings, is_renewed)
         if stirred is None:
             raise _too_much()
-        landed = np.unique(keys_of(landings.clip(0) // SIDE))
+        landed = np.unique(keys_of(landings.corners.clip(0) // SIDE))
         margin, sliding = self.layer.maps.margin + 2, self._sliding()
         reach = settings.rim_extent / self._paging.texel + margin
         near = union(self._pages_round(stirred, reach), self._pages_round(landed, margin))
@@ -149,13 +150,12 @@ class PagedMap:
                 key, self._clock
             )
         _LOAD(
-            layer.columns.layer.now,
+            layer.columns.layer,
             region.tile_list,
             stored=Field.from_array(pages.reshape(len(pages) * PAGE, -1, 4)),
             sources=Field.from_array(corners_of(sources).reshape(-1, COLUMNS, 2)),
             PAGE=PAGE,
         )
-        layer.columns.layer.touch(region)
         layer.marked |= tiles.of_slots(stored, marked)
         layer.maps.reset(region, tiles.of_slots(stored))
 
@@ -208,7 +208,7 @@ class PagedMap:
         )
         corners, marked = corners_of(slots) * PAGE, self._tiles.by_slot(layer.marked.mask)
         low, high = corners.min(0), corners.max(0) + PAGE
-        columns = layer.columns.layer.now.read_part(*low.tolist(), *(high - low).tolist())
+        columns = layer.columns.layer.read_part(*low.tolist(), *(high - low).tolist())
         for slot, (x, y), cell in zip(slots, corners - low, cells, strict=False):
             page, key = columns[y : y + PAGE, x : x + PAGE], int(self._slots["key"][slot])
             self.archive.put(
@@ -225,7 +225,7 @@ class PagedMap:
         _PACK(
             packed,
             cells=Field.from_array(corners_of(cells).reshape(rows, columns, 2)),
-            layer=layer.columns.layer.now,
+            layer=layer.columns.layer,
             offsets=layer.maps.fields["height"],
             compactions=layer.maps.fields["compaction"],
             reach=layer.maps.taps,

@@ -10,14 +10,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....arrays import Array
-from ....gpu.field import Field, Size, Table
-from ....gpu.passes import Pass, clearing_after
+from ....gpu.field import Field, Size
+from ....gpu.passes import Pass, clearing_after, fill
 from ....gpu.program import Draw, draw_to
 from ....gpu.regions import Region
+from ....surface.selection import MARK_FIELD, Selection
 from ....surface.tiles import COPY
 from .columns import Columns
 
-_DISPLACED = Pass("ground/displaced.glsl")
+_DISPLACE = Pass("ground/displace.glsl")
+_SUM_THROWN = Pass("ground/sum_thrown.glsl")
+_MARK_LOAD = Pass("ground/load.glsl", "core/tiles/mark.glsl")
 _JUMP_FLOOD = Pass("ground/jump_flood.glsl")
 _CARRY = Draw("ground/carry_displaced.glsl")
 _OCCUPANCY = Pass("ground/occupancy.glsl")
@@ -38,12 +41,13 @@ class Rims:
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
         self._shares = self._no_shares = Field((1, 1))
-        self.thrown = np.zeros(columns.tiles.size[::-1])  # m³ from each tile
+        self.thrown = Field(columns.tiles.size)  # the thickness from each tile, summed over its texels
 
     def throw(self, shares: Array | None) -> None:
         """This share of what is pressed in each tile is counted in `thrown`, and makes no rim."""
         self._shares = self._no_shares if shares is None else Field.from_array(shares[..., None])
-        self.thrown[:] = 0
+        if shares is not None:
+            fill(self.thrown, 0.0)
 
     # A plain dent needs neither of these.
     @functools.cached_property
@@ -62,75 +66,82 @@ class Rims:
         largest = 2 if self._columns.max_texel_span else _MAX_CELL
         return width, min(1 << int(math.log2(max(width / _MIN_CELLS, 1))), largest)
 
-    def raise_around(self, pressed: Region) -> Region:
-        """Makes a rim of what the layer lost in its last step. Gives where it may have gone."""
-        width = self._columns.settings.rim_width
-        landed = self._carry(pressed, self._width_and_cell(width)[1])
-        return self.spread(landed, width) if landed else landed
+    def reach(self, metres: float) -> float:
+        """Returns how many texels from where it lands a rim of this width is spread."""
+        return sum(self._width_and_cell(metres))
 
-    def _carry(self, pressed: Region, cell: int) -> Region:
-        """Moves the displaced material to the nearest cell that no body covers. Gives where it landed."""
-        columns = self._columns
-        tiles, scratch, side = columns.tiles, columns.scratch, columns.tiles.side // cell
-        with clearing_after(pressed.tile_list.coarser(cell), scratch.now, scratch.spare) as cells:
-            _DISPLACED(
+    def press(self, gap: Field, region: Region) -> Region:
+        """Presses the layer, and makes a rim of what it loses. Returns where that may have gone."""
+        columns, width = self._columns, self._columns.settings.rim_width
+        cell, scratch = self._width_and_cell(width)[1], columns.scratch
+        with clearing_after(region.tile_list.coarser(cell), scratch.now, scratch.spare) as cells:
+            _DISPLACE(
                 scratch.now,
                 cells,
-                before=columns.layer.spare,
-                after=columns.layer.now,
+                layer=columns.layer,
+                gap=gap,
                 places=columns.chart.places,
                 compaction=columns.settings.compaction,
                 thrown_shares=self._shares,
                 CELL=cell,
                 **columns.inputs,
             )
-            found, (left, bottom, right, top) = tiles.sums(scratch.now, pressed, cell), pressed.extent
-            thrown = np.where(pressed.mask[bottom:top, left:right], found.values[..., 3], 0)
-            self.thrown[bottom:top, left:right] += thrown * columns.chart.texel**2
-            has_load = found.over(1e-5 * columns.settings.depth, 2)
-            covered = found.over(0) | has_load
-            if not has_load:
-                return has_load
-            COPY(scratch.spare, cells, previous=scratch.now)
-            paging = tiles.paging(cell)
-            for jump in _jumps(covered, has_load, side):
-                if not paging["PAGE"] or jump * cell <= _MAX_JUMP_ON_PAGES:
-                    _JUMP_FLOOD(scratch, covered.tile_list.coarser(cell), jump=jump, **paging)
-            with draw_to(self._landed, add=True):
-                corners = Table.from_array(np.tile(has_load.corners // cell, 2))
-                count = len(has_load.corners) * side**2
-                _CARRY.numbered(
-                    count, corners=corners, side_bits=side.bit_length() - 1, displaced=scratch.now, **paging
+            if self._shares is not self._no_shares:
+                side = columns.tiles.side
+                _SUM_THROWN(
+                    self.thrown, region.tile_list.coarser(side), displaced=scratch.now, SIDE=side // cell
                 )
-        return tiles.maxima(self._landed, covered.grown(1), cell).over(0)
+            covered = self._carry(region, cell)
+        columns.selector.mark(MARK_FIELD, covered.grown(1), (0, 0), cell, map=self._landed)
+        return self.spread(columns.selector.select(margin=self.reach(width)), width)
 
-    def spread(self, landed: Region, metres: float, ceiling: float = 1e9) -> Region:
-        """Spreads what was carried, and what stands over the `ceiling`. Gives where it may have gone."""
+    def _carry(self, pressed: Region, cell: int) -> Region:
+        """Moves the displaced material to the nearest free cell. Returns where it may have come from."""
+        columns, scratch, paging = self._columns, self._columns.scratch, self._columns.tiles.paging(cell)
+        limits = 0, 1e-5 * columns.settings.depth
+        columns.selector.mark(_MARK_LOAD, pressed, limits, cell, displaced=scratch.now)
+        if not (loaded := columns.selector.select(2)):
+            return loaded.bound
+        covered = columns.selector.select(1)
+        COPY(scratch.spare, pressed.tile_list.coarser(cell), previous=scratch.now)
+        jumps = _jumps(pressed, columns.tiles.side // cell)
+        turns = [{"jump": jump} for jump in jumps if not paging["PAGE"] or jump * cell <= _MAX_JUMP_ON_PAGES]
+        _JUMP_FLOOD.repeat(scratch, covered.tile_list.coarser(cell), turns, **paging)
+        cells = loaded.tile_list.coarser(cell)
+        left, bottom, right, top = cells.texels
+        with draw_to(self._landed, add=True):
+            _CARRY.numbered((right - left) * (top - bottom), displaced=scratch.now, **cells.inputs, **paging)
+        return covered.bound
+
+    def spread(self, around: Selection, metres: float, ceiling: float = 1e9) -> Region:
+        """Spreads what was carried, and what stands over the `ceiling`. Returns where it may have gone.
+
+        The tiles must take in the rim's `reach`.
+        """
+        if not around:
+            return around.bound
         columns, settings, chart = self._columns, self._columns.settings, self._columns.chart
         width, cell = self._width_and_cell(metres)
         # Sampling onto cells and back blurs too, so the blurs are narrowed to keep the crest as high.
         shoulder = math.sqrt((_SHOULDER * width / cell) ** 2 - 1.3 * (cell > 1))
         blur_radius = math.sqrt((width / cell) ** 2 - 2.0 * (cell > 1))
         weights = (1 - (np.arange(-_MAX_WIDTH, _MAX_WIDTH) / shoulder) ** 2).clip(0) ** 2
-        region, scratch, rim_weight = landed.grown(width + cell), columns.scratch, self._rim_weight
-        cells, paging = region.tile_list.coarser(cell), columns.tiles.paging(cell)
+        within, scratch, rim_weight = around.tile_list, columns.scratch, self._rim_weight
+        cells, paging = within.coarser(cell), columns.tiles.paging(cell)
 
         def blur(axes: Sequence[Size], width: float, divides: bool = False) -> None:
             _RIM_BLUR(scratch, cells, direction=axes[0], width=width, divides=False, **paging)
             _RIM_BLUR(scratch, cells, direction=axes[1], width=width, divides=divides, **paging)
 
-        inputs = {"layer": columns.layer.now, "CELL": cell, **columns.inputs}
-        with (
-            clearing_after(cells, scratch.now, scratch.spare, self._landed),
-            clearing_after(region.tile_list, rim_weight),
-        ):
+        inputs = {"layer": columns.layer, "CELL": cell, **columns.inputs}
+        with clearing_after(cells, scratch.now, scratch.spare, self._landed):
             _OCCUPANCY(
                 scratch.now, cells, places=chart.places, landed=self._landed, ceiling=ceiling, **inputs
             )
             blur(_AXES, shoulder)
             _RIM_WEIGHT(
                 rim_weight,
-                region.tile_list,
+                within,
                 occupancy=scratch.now,
                 full_occupancy=weights.sum() ** 2,
                 places=columns.rest_places,
@@ -145,25 +156,21 @@ class Rims:
             blur(_AXES, blur_radius, divides=True)
             blur(_AXES[::-1], blur_radius)
             sizes = settings.depth, ceiling
-            columns.layer.step(
-                _ADD_RIM,
-                region,
+            _ADD_RIM(
+                columns.layer,
+                within,
                 rim=scratch.now,
                 rim_weight=rim_weight,
                 CELL=cell,
                 sizes=sizes,
                 **columns.tiles.paging(),
             )
-        return region
+        return around.bound
 
 
-def _jumps(covered: Region, has_load: Region, side: int) -> list[int]:
-    """The jump lengths for jump flooding, in cells, of which a tile's side has `side`.
+def _jumps(pressed: Region, side: int) -> list[int]:
+    """Returns the jump lengths for jump flooding, in cells, of which a tile's side has `side`.
 
-    They halve each time, and are just enough to reach free ground from anywhere under the bodies.
+    They halve each time, and are just enough to reach free ground from anywhere in the region.
     """
-    out, free = 0, ~covered
-    while free and has_load & ~free and out < max(covered.tiles.size):
-        out, free = out + 1, free.grown(1)
-    furthest = side * (out + 1 if free else max(covered.tiles.size))
-    return [1 << power for power in reversed(range((furthest - 1).bit_length()))]
+    return [1 << power for power in reversed(range((side * pressed.thickness - 1).bit_length()))]

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ....arrays import Array, lengths, unit
+from ....arrays import Array, bounds, lengths, unit
 from ....gpu.field import Field
 from ....surface.chart import SurfaceTriangles, rasterise
 
@@ -28,9 +28,22 @@ class Window:
     spacing: float
 
     def at(self, spots: Array) -> Array:
-        index = ((spots[..., :2] - self.origin) / self.spacing).astype(int)
         rows, columns, _ = self.values.shape
-        return self.values[index[..., 1].clip(0, rows - 1), index[..., 0].clip(0, columns - 1)]
+        x, y = (
+            np.minimum(
+                np.maximum(((spots[..., axis] - self.origin[axis]) / self.spacing).astype(int), 0), count - 1
+            )
+            for axis, count in enumerate((columns, rows))
+        )
+        return self.values.reshape(-1, 2).take(y * columns + x, 0)
+
+    @functools.cached_property
+    def floor_range(self) -> tuple[float, float]:
+        """The floor's least and greatest height, allowing for what lies between samples, or NaN."""
+        floor = self.values[..., 0].ravel()
+        lowest, highest = float(np.fmin.reduce(floor)), float(np.fmax.reduce(floor))
+        doubt = min(self.spacing, highest - lowest)
+        return lowest - doubt, highest + doubt
 
 
 class Terrain:
@@ -64,6 +77,7 @@ class Terrain:
             across = np.linalg.lstsq(points - middle, flat - flat.mean(0), rcond=0.1)[0]
         self._linear = np.column_stack([across, up / np.linalg.norm(triangles.lift)])
         self._offset = np.append(flat.mean(0) - middle @ across, 0)
+        self._inverse = np.linalg.pinv(self._linear)
         self._error = float(np.abs(self.locate(points)[:, :2] - flat).max())
         self._lean = float(lengths(triangles.lift @ across))
 
@@ -75,28 +89,26 @@ class Terrain:
         return points @ self._linear + self._offset
 
     def places(self, spots: Array) -> Array:
-        return (spots - self._offset) @ np.linalg.pinv(self._linear)
+        return (spots - self._offset) @ self._inverse
 
     def window(self, low: Array, high: Array) -> Window:
         """Over a rectangle, at the finest spacing that its size allows."""
-        low, high = (each[:2].clip(-self._spacing, self.extent + self._spacing) for each in (low, high))
+        low, high = np.minimum(np.maximum([low[:2], high[:2]], -self._spacing), self.extent + self._spacing)
         level, first, last = self._blocks_over(low, high)
         spacing = self._spacing * 2**level
-        start, end = np.floor(low / spacing).astype(int), np.floor(high / spacing).astype(int) + 1
-        values = np.full((end[1] - start[1], end[0] - start[0], 2), np.nan, np.float32)
+        left, bottom, right, top = (math.floor(each / spacing) for each in (*low.tolist(), *high.tolist()))
+        values = np.full((top + 1 - bottom, right + 1 - left, 2), np.nan, np.float32)
         for column, row in product(*map(range, first, last + 1)):
-            corner = np.array([column, row]) * _BLOCK
-            (x0, y0), (x1, y1) = np.maximum(start, corner), np.minimum(end, corner + _BLOCK)
-            block = self._block((level, column, row))
-            values[y0 - start[1] : y1 - start[1], x0 - start[0] : x1 - start[0]] = block[
-                y0 - corner[1] : y1 - corner[1], x0 - corner[0] : x1 - corner[0]
+            x, y = column * _BLOCK - left, row * _BLOCK - bottom
+            part = values[max(y, 0) : y + _BLOCK, max(x, 0) : x + _BLOCK]
+            part[:] = self._block((level, column, row))[max(-y, 0) :, max(-x, 0) :][
+                : len(part), : part.shape[1]
             ]
-        return Window(values, start * spacing, spacing)
+        return Window(values, np.array([left, bottom]) * spacing, spacing)
 
     def under(self, spots: Array) -> Array:
         """The floor's height and the layer's share, for spots that lie near each other."""
-        flat = spots.reshape(-1, spots.shape[-1])
-        return self.window(flat.min(0), flat.max(0)).at(spots)
+        return self.window(*bounds(spots.reshape(-1, spots.shape[-1]))).at(spots)
 
     def on_floor(self, flat: Array) -> Array:
         """Roughly the places of the floor at so many metres across the chart, however far apart."""

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....arrays import Array, counted, lengths, unit
+from ....arrays import Array, bounds, lengths, unit
 from ....surface.births import BIRTH
 from ....surface.simulation import StepInput
 from ....surface.state import State, random_state, restore_random
 from ....surface.sweep import Motion
 from .columns import GroundSettings
+from .landing import Landings
 from .terrain import Terrain
 
 # Speeds are for a layer 10 cm deep under Earth's gravity, and scale as a fall through the layer does.
@@ -21,7 +22,6 @@ _SIZES = 0.025, 0.13  # of the depth: the radii of the smallest and the largest 
 _MAX_CLODS = 400  # from one body in a frame
 _MAX_BIRTHS = 200_000  # that are shown
 _SAMPLES = 2000  # vertices of a body
-_SPREAD = 1.7  # A clod that lands is so many times as wide.
 _FLIGHT = np.geomspace(0.1, 25, 40)  # times at which a clod looks for the ground, in falls through the layer
 
 _CLOD = np.dtype([("spot", "f8", 2), ("volume", "f8"), ("time", "f8")])
@@ -67,8 +67,8 @@ def throwers(
             )
             # A body that crosses metres in a frame would otherwise throw boulders.
             share *= min(10 * depth / lengths(end - start).max(), 1)
-            both = np.concatenate([start, end])
-            found.append(Thrower(start, end, weights, share, both.min(0) - depth, both.max(0) + depth))
+            low, high = bounds(np.concatenate([start, end]))
+            found.append(Thrower(start, end, weights, share, low - depth, high + depth))
     return found
 
 
@@ -121,20 +121,12 @@ class Clods:
         launch = level * uneven(0.15, 0.8) + up * upward + outward * fall * uneven(0.15, 0.5)
         return launch / np.hypot(1, lengths(launch) / _FASTEST)[:, None] + aside * sideways
 
-    def advance(self, seconds: float, texel: float) -> tuple[Array, Array]:
-        """Gives the texels that clods fall on in this time, (N, 2), and the thickness that each gains."""
+    def advance(self, seconds: float, texel: float) -> Landings:
+        """Returns the clods that come down in this time."""
         self.seconds += seconds
         has_landed = self._flying["time"] <= self.seconds
         clods, self._flying = self._flying[has_landed], self._flying[~has_landed]
-        middles = clods["spot"] / texel
-        radii = np.maximum(_SPREAD * np.cbrt(clods["volume"] / 4.19) / texel, 1.5)
-        sides = 2 * np.ceil(radii).astype(int) + 1
-        which, number = counted(sides**2)
-        texels = np.floor(middles).astype(int)[which] + np.stack(np.divmod(number, sides[which]), 1)
-        texels -= sides[which, None] // 2
-        weights = 1 - (lengths(texels + 0.5 - middles[which]) / radii[which]) ** 2
-        which, texels, weights = which[weights > 0], texels[weights > 0], weights[weights > 0]
-        return texels, weights * (clods["volume"] / np.bincount(which, weights))[which] / texel**2
+        return Landings.of(clods["spot"], clods["volume"], texel)
 
     def births(self) -> Array:
         """In surface space. Of very many, the larger ones."""
@@ -159,11 +151,13 @@ class Clods:
 def _flight_time(places: Array, launch: Array, gravity: Array, terrain: Terrain, depth: float) -> Array:
     """Until each meets the untouched layer. One that falls past the mesh's edge has the longest time."""
     times = np.append(0, _FLIGHT * np.sqrt(2 * depth / lengths(gravity)))
-    spots = terrain.locate(
-        places[:, None] + (launch[:, None] + gravity * times[:, None] / 2) * times[:, None]
-    )
+    start = terrain.locate(places)
+    speed, pull = terrain.locate(places + launch) - start, terrain.locate(places + gravity) - start
+    terms = np.stack([start.T, speed.T, pull.T / 2], 2)
+    spots = (terms @ np.array([np.ones_like(times), times, times**2])).transpose(1, 2, 0)
     floor, share = terrain.under(spots).transpose(2, 0, 1)
-    over = np.nan_to_num(spots[..., 2] - floor - depth * share, nan=depth)
+    over = spots[..., 2] - floor - depth * share
+    over[np.isnan(over)] = depth
     over[:, 0], over[:, -1] = depth * 0.02, np.minimum(over[:, -1], -1e-9)
     after, rows = (over < 0).argmax(1), np.arange(len(places))
     above, below = over[rows, after - 1], over[rows, after]

@@ -13,6 +13,7 @@ from ....surface.sweep import Motion
 from ....surface.tiles import Tiles
 from .bodies import BodyKey, digest, key_of
 from .columns import Columns, GroundSettings
+from .landing import Landings
 from .layer import Disturbance, Layer
 
 
@@ -31,7 +32,7 @@ class WholeMap:
     def follow_pose(self) -> None:
         self.layer.columns.tiles.measure()
 
-    def prepare(self, bodies: Sequence[Motion], landings: Array, is_renewed: bool) -> Disturbance:
+    def prepare(self, bodies: Sequence[Motion], landings: Landings, is_renewed: bool) -> Disturbance:
         """Finds where a body moves, appears, goes or stops, or has had material heaped against it."""
         tiles, reach = self.layer.columns.tiles, self.layer.columns.settings.contact_distance
         before, self._under, disturbed = self._under, {}, tiles.none
