@@ -3,7 +3,7 @@
 import functools
 import time
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 
 import bpy
@@ -13,6 +13,7 @@ from ..blender.kinds import Simulated
 from ..blender.read import units, unmarked
 from ..blender.read.scene import SceneReader
 from ..blender.write import uv_source
+from ..gpu.field import Field
 from . import checkpoint, image_files, showing, status
 from .cache import folders, links, manifest, paths
 from .cache.draft import Draft
@@ -42,7 +43,7 @@ class Job:
             "whole": effect.wants_whole_maps(),
         }
         self._last: SceneSnapshot | None = None  # that of the last step, while a checkpoint is owed
-        self._unwritten: int | None = None  # the frame of the last step, until its files are begun
+        self._unwritten: tuple[int, Callable[[], dict[str, Field]]] | None = None  # see `_write_last`
         self.guide: bpy.types.Object | None = None
         self.done = self.resumed = 0
         self._awaits_marks = not effect.spec.marks_at_rest
@@ -95,10 +96,11 @@ class Job:
             if self._steps == 1:
                 run.step_untouched(step)
                 if not run_up:
-                    self._write(frames.start - 1)
+                    self._write(frames.start - 1, run.maps)
             run.step(step)
             if step.frame.lap == laps - 1 and step.frame.index >= run_up - 1:
-                self._unwritten = frames[step.frame.index]
+                maps = run.maps if self.effect.spec.waits_for_maps else run.maps().copy
+                self._unwritten = frames[step.frame.index], maps
             self._last, self.done = step.snapshot, max(self._steps // laps - run_up, 0)
             if (began := time.monotonic()) >= due:
                 self.save()
@@ -108,12 +110,12 @@ class Job:
 
     def _write_last(self) -> None:
         """A step's maps are read back only once the scene has moved on, which the GPU works through."""
-        frame, self._unwritten = self._unwritten, None
-        if frame is not None:
-            self._write(frame)
+        unwritten, self._unwritten = self._unwritten, None
+        if unwritten:
+            self._write(*unwritten)
 
-    def _write(self, frame: int) -> None:
-        maps = self._run.maps()
+    def _write(self, frame: int, get_maps: Callable[[], dict[str, Field]]) -> None:
+        maps = get_maps()
         if steady := self.effect.spec.steady_map:
             self._differences = self._differences or Differences(
                 steady, bool(self._origin["whole"]), self.draft.folder, self._frames

@@ -58,6 +58,7 @@ class Spec:
     export_map: str = "height"  # empty if it has none
     other_maps: tuple[str, ...] = ()  # of one channel, that lie on the surface as that one does
     steady_map: str = ""  # one in which few texels change, so that a bake can hold differences
+    waits_for_maps: bool = False  # whether its maps need a read-back, so that a bake asks for them late
     memory_bytes: float = 0.0  # for each texel: on the GPU, at the most
     disk_bytes: float = 0.0  # and in the files of a typical frame
     nanoseconds: tuple[float, float] = 5.0, 200.0  # and in which to bake one, on a GPU and in software

@@ -19,7 +19,7 @@ Turn = tuple[Size, Mapping[str, Input]]  # its invocations, and the constants th
 
 _GROUP = (32, 2)  # a Kernel's invocations run in groups of this shape
 _compute: Any = gpu.compute  # type: ignore[attr-defined,unused-ignore]
-_NUMPY = np.ndarray, np.generic
+_NUMPY = {np.ndarray, *np.sctypeDict.values()}
 _TRIANGLES_PER_DRAW = 32_768  # triangles in one draw
 
 _Arguments = ParamSpec("_Arguments")
@@ -196,11 +196,11 @@ class _Program:
     def set_constants(self, inputs: Mapping[str, Any]) -> None:
         """Sets those of the inputs that are constants, and that differ from what the shader has."""
         last_values = self._last_values
-        for name in self._setters.keys() & inputs.keys():
-            value = inputs[name]
-            value = value.tolist() if isinstance(value, _NUMPY) else value
-            if last_values.get(name) != value:
-                self._setters[name](name, value)
+        for name, setter in self._setters.items():
+            value: Any = inputs.get(name)
+            value = value.tolist() if type(value) in _NUMPY else value
+            if value is not None and last_values.get(name) != value:
+                setter(name, value)
                 last_values[name] = value
 
     def bind(self, inputs: Mapping[str, Any]) -> gpu.types.GPUShader:

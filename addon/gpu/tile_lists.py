@@ -1,6 +1,7 @@
 """The part of a field that a pass fills: a rectangle, or a list of tiles that is kept on the GPU."""
 
-from dataclasses import dataclass, replace
+import functools
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -43,14 +44,14 @@ class TileList:
 
     def coarser(self, by: int) -> "TileList":
         """Returns the same tiles, on a target whose texels are so many times as wide."""
-        return replace(self, side=self.side // by)
+        return TileList(self.sides, self.side // by, self.entries)
 
-    @property
+    @functools.cached_property
     def texels(self) -> Sides:
         (left, bottom, right, top), side = self.sides, self.side
         return left * side, bottom * side, right * side, top * side
 
-    @property
+    @functools.cached_property
     def inputs(self) -> dict[str, Field | Sides | int]:
         """These are the inputs of lib/tile_list.glsl."""
         if self.entries:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, area_vectors, in_parts, lengths
-from ..gpu.field import Field, PingPong, Size
+from ..gpu.field import ByteField, Field, PingPong, Size
 from ..gpu.passes import Pass
 from ..gpu.program import Draw, Geometry, draw_to
 
@@ -19,6 +19,7 @@ _TRIANGLES_PER_DRAW = 50_000  # so that a large terrain is never on the GPU whol
 
 _RASTERISE = Draw("core/chart/rasterise.glsl")
 _EXTEND = Pass("core/chart/extend_gutter.glsl")
+_COVERAGE = Pass("core/chart/coverage.glsl")
 _BLUR = Pass("core/chart/blur.glsl")
 
 
@@ -80,6 +81,15 @@ class Chart:
     @property
     def normals(self) -> Field:
         return self._fields[1]
+
+    def on_mesh(self) -> Array:
+        """Returns a boolean for each texel, as (rows, columns)."""
+        width, height = self.size
+        packed = ByteField((-(-width // 4), height))
+        _COVERAGE(packed, places=self.places)
+        values = np.empty((height, 4 * packed.size[0]), np.uint8)
+        packed.read_into(values, packed.box)
+        return values[:, :width] > 0
 
     def interpolate(self, values: Array) -> Field:
         """Interpolates three values at each triangle corner, (T, 3, 3), over the map and its gutters."""

@@ -157,7 +157,10 @@ class Motion:
             # How each corner of its box has moved, as the body sees it at either end of the frame.
             moves = transform(self.end - self.start, shape.box)
             directions = np.concatenate(
-                [moves @ np.linalg.pinv(each[:3, :3]).T for each in (self.start, self.end)]
+                [
+                    moves @ np.array(Matrix(each[:3, :3].tolist()).inverted_safe()).T
+                    for each in (self.start, self.end)
+                ]
             )
             direction = directions.mean(0)
             length, tolerance = (

@@ -69,7 +69,7 @@ class NearBodies:
 
     def _candidates(self, low: Array, high: Array) -> list[int]:
         """A rough choice, in the world, that spares each surface a look at every body."""
-        box = transform(np.linalg.pinv(self._surface.from_world), box_corners(low, high))
+        box = transform(np.linalg.inv(self._surface.from_world), box_corners(low, high))
         both, self._last_box = np.concatenate([box, self._last_box]), box
         least, most = self._reader.swept_boxes(self._last.every)
         margin = 2 * (most - least).max(1, keepdims=True)

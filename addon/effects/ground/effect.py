@@ -39,6 +39,7 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
         settings_type=PetrichorFootprints,
         unwrap=Unwrap.HEIGHT_FIELD,
         displaces=True,
+        waits_for_maps=True,
         memory_bytes=178,
         disk_bytes=0.3,
         nanoseconds=(20, 100),

@@ -64,6 +64,7 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         export_map="drops",
         other_maps=("fog", "droplets", "film"),
         steady_map="drops",
+        waits_for_maps=True,
         memory_bytes=210,
         disk_bytes=1.3,
         nanoseconds=(6, 300),

@@ -7,12 +7,10 @@ import functools
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from ....arrays import Array
 from ....gpu.field import Field, Size
 from ....gpu.passes import Pass, clearing_after, fill
-from ....gpu.program import Draw, draw_to
+from ....gpu.program import Draw, Input, draw_to
 from ....gpu.regions import Region
 from ....surface.selection import MARK_FIELD, Selection
 from ....surface.tiles import COPY
@@ -125,13 +123,15 @@ class Rims:
         # Sampling onto cells and back blurs too, so the blurs are narrowed to keep the crest as high.
         shoulder = math.sqrt((_SHOULDER * width / cell) ** 2 - 1.3 * (cell > 1))
         blur_radius = math.sqrt((width / cell) ** 2 - 2.0 * (cell > 1))
-        weights = (1 - (np.arange(-_MAX_WIDTH, _MAX_WIDTH) / shoulder) ** 2).clip(0) ** 2
+        weights = [(1 - (cells / shoulder) ** 2) ** 2 for cells in range(1, math.ceil(shoulder))]
         within, scratch, rim_weight = around.tile_list, columns.scratch, self._rim_weight
         cells, paging = within.coarser(cell), columns.tiles.paging(cell)
 
-        def blur(axes: Sequence[Size], width: float, divides: bool = False) -> None:
-            _RIM_BLUR(scratch, cells, direction=axes[0], width=width, divides=False, **paging)
-            _RIM_BLUR(scratch, cells, direction=axes[1], width=width, divides=divides, **paging)
+        def blur(axes: Sequence[Size], width: float, dividing: int = -1) -> None:
+            turns: list[dict[str, Input]] = [
+                {"direction": axis, "divides": turn == dividing} for turn, axis in enumerate(axes)
+            ]
+            _RIM_BLUR.repeat(scratch, cells, turns, width=width, **paging)
 
         inputs = {"layer": columns.layer, "CELL": cell, **columns.inputs}
         with clearing_after(cells, scratch.now, scratch.spare, self._landed):
@@ -143,7 +143,7 @@ class Rims:
                 rim_weight,
                 within,
                 occupancy=scratch.now,
-                full_occupancy=weights.sum() ** 2,
+                full_occupancy=(1 + 2 * sum(weights)) ** 2,
                 places=columns.rest_places,
                 clumping=settings.clumping,
                 clod_width=0.7 * width * chart.texel,
@@ -153,8 +153,7 @@ class Rims:
             # What landed in a cell is shared among the texels round it, in proportion to their weights:
             # divide it by the blurred weights, and blur again. Reversing the axes keeps the volume exact.
             _SUM_WEIGHTS(scratch, cells, rim_weight=rim_weight, CELL=cell, **paging)
-            blur(_AXES, blur_radius, divides=True)
-            blur(_AXES[::-1], blur_radius)
+            blur((*_AXES, *_AXES[::-1]), blur_radius, dividing=1)
             sizes = settings.depth, ceiling
             _ADD_RIM(
                 columns.layer,

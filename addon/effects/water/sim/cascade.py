@@ -4,10 +4,8 @@ Each source is handed down through them all, and each takes its own band of it. 
 to do with each other, until their heights are added up.
 """
 
-import functools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -16,29 +14,14 @@ from ....arrays import Array
 from ....gpu.passes import fill
 from ....surface.state import State, nested, part_of
 from .atlas import Atlas
+from .basin import SPONGE, Basin
 from .dispersion import CROSSOVER, Band, Liquid
 from .draught import Draught
 from .level import Level
 from .plane import Plane
-from .shores import Shores
-
-SPONGE = 36  # nodes of a border that soaks waves up
 
 _LAST_NODES = 14  # across the water, on the level that has its longest waves
 _LAST_CROSSOVER = 0.3
-_ABSORPTION = 6.0  # a stiffer sponge reflects long waves, and a softer one lets them through
-_BREAKING = 1.7  # radians a node. A wave that shallows have shortened beyond this no longer fits its grid
-_SHALLOWEST = 0.004  # m
-
-
-@dataclass
-class Basin:
-    """What waves run in."""
-
-    plane: Plane
-    shores: Shores
-    liquid: Liquid  # whose depth is the greatest that there is
-    has_bed: bool
 
 
 class Cascade:
@@ -76,7 +59,7 @@ class Cascade:
     def fit(self, basin: Basin) -> None:
         """Call whenever the basin has changed, or the levels have moved."""
         for level in self.levels:
-            level.set_cells(_cells(level, basin, self._is_open))
+            basin.fit(level, self._atlas, self._is_open)
 
     def shift(self, lows: Sequence[Array]) -> None:
         """Moves each level to its new `low`, between steps. Waves stay where they are in the water."""
@@ -119,29 +102,3 @@ class Cascade:
         self.draught.restore(part_of(state, "draught"))
         for index, level in enumerate(self.levels):
             level.restore(part_of(state, str(index)))
-
-
-def _cells(level: Level, basin: Basin, is_open: bool) -> Array:
-    """As cells.glsl takes them."""
-    grid, liquid, k = (level.low, level.size, level.spacing), basin.liquid, level.band.middle / level.spacing
-    cells = np.zeros((*level.size[::-1], 2), np.float32)
-    cells[1:-2, 1:-2, 0] = ~basin.shores.closed(*grid, basin.plane.texel)[1:-2, 1:-2]  # See term.glsl.
-    if is_open:
-        cells[..., 1] = _sponge(*level.size.tolist()) * (liquid.group_speed(k) / level.spacing)
-    if basin.has_bed:
-        depths = np.nan_to_num(basin.shores.depths(*grid, basin.plane), nan=liquid.depth)
-        if depths.min() * k < 3:
-            lengths, shortest = liquid.shortening(k, depths.clip(_SHALLOWEST)), level.band.middle / _BREAKING
-            cells[..., 0] *= lengths.clip(shortest) ** 2
-            cells[..., 1] += 0.5 * liquid.frequency(k) * (1 - lengths / shortest).clip(0) + 1.5 * (depths < 0)
-    return cells
-
-
-@functools.lru_cache(16)
-def _sponge(width: int, height: int) -> Array:
-    """The share that a wave loses as it crosses a node."""
-    x, y = (
-        np.square((SPONGE - np.minimum(nodes, nodes[::-1])).clip(0) / SPONGE)
-        for nodes in map(np.arange, (width, height))
-    )
-    return (_ABSORPTION / SPONGE * (x + y[:, None])).astype(np.float32)

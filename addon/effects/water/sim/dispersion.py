@@ -37,11 +37,11 @@ class Liquid:
     def group_speed(self, k: Array | float) -> Array:
         return (self.frequency(1.01 * k) - self.frequency(0.99 * k)) / (0.02 * k)
 
-    def shortening(self, k: float, depth: Array) -> Array:
-        """The length of such a wave once it has run into that depth, as a share of its length here."""
-        shares = np.geomspace(0.05, 1, 48)
+    def shortening(self, k: float) -> Array:
+        """Returns 64 rising depths, each with such a wave's length there as a share of its length here."""
+        shares = np.geomspace(0.05, 1, 64)
         ratios = np.square(self.frequency(k) / self.frequency(k / shares, np.array(1e9))).clip(0, 1 - 1e-9)
-        return np.interp(depth, np.minimum(np.arctanh(ratios) * shares / k, self.depth), shares)
+        return np.column_stack([np.minimum(np.arctanh(ratios) * shares / k, self.depth), shares])
 
 
 @dataclass(frozen=True)

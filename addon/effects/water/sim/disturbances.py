@@ -11,7 +11,7 @@ from ....surface.sweep import Motion
 from ...waves.sim import wading
 from ...waves.sim.splashes import STEEPNESS
 from . import foam, spots, spray
-from .cascade import Basin
+from .basin import Basin
 from .hulls import Hull, Hulls
 from .impacts import GRAVITY, Impact
 from .plane import Plane

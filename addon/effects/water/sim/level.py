@@ -54,8 +54,8 @@ class Level:
         """It lies at `origin` in the atlas. Its waves fade out of sight within the `border`, in nodes."""
         self.band, self.spacing, self.low, self.size, self._border = band, band.spacing, low, size, border
         width, height = size.tolist()
-        self._atlas, self._place = atlas, (*origin, width, height)
-        self._sides = *origin, origin[0] + width, origin[1] + height
+        self._atlas, self.place = atlas, (*origin, width, height)
+        self.sides = *origin, origin[0] + width, origin[1] + height
         self.sources, self.total = Field((width, height), 4), Field((width, height), 2)
         self.stirred = NOWHERE  # holds the sources
         self.rough = NOWHERE  # holds the waves. Passes run only there
@@ -65,7 +65,7 @@ class Level:
         """Returns those that hold a box. There are none if that misses the level."""
         (left, bottom), (right, top) = (box / self.spacing - self.low).tolist()
         left, bottom = max(left, 0), max(bottom, 0)
-        right, top = min(right + 1, self._place[2]), min(top + 1, self._place[3])
+        right, top = min(right + 1, self.place[2]), min(top + 1, self.place[3])
         if right <= left or top <= bottom:
             return NO_TILES
         return TileList(
@@ -73,20 +73,13 @@ class Level:
         )
 
     def _in_atlas(self, tiles: TileList) -> Sides:
-        (left, bottom, right, top), (x, y, _, _) = tiles.texels, self._place
+        (left, bottom, right, top), (x, y, _, _) = tiles.texels, self.place
         return left + x, bottom + y, right + x, top + y
-
-    def _put(self, target: Field, values: Array) -> None:
-        field, (x, y, _, _) = Field.from_array(values), self._place
-        _SHIFT(target, TileList(self._sides), previous=field, shift=(-x, -y), part=field.box)
-
-    def set_cells(self, cells: Array) -> None:
-        self._put(self._atlas.cells, cells)
 
     def move(self, low: Array) -> None:
         """Puts its waves in the atlas's spare, where they stay as they are in the water."""
         waves = self._atlas.waves
-        _SHIFT(waves.spare, TileList(self._sides), previous=waves.now, shift=low - self.low, part=self._sides)
+        _SHIFT(waves.spare, TileList(self.sides), previous=waves.now, shift=low - self.low, part=self.sides)
         self.low = low
 
     def hand_down(self, coarser: "Level") -> None:
@@ -96,8 +89,8 @@ class Level:
         here, there = self.tiles(grown(box, (2 * _SOURCE_TILE + 4) * self.spacing)), coarser.tiles(box)
         if here and there:
             cells, shift = self._atlas.cells, 2 * coarser.low - self.low
-            _SMOOTH(scratch, here, map=self.sources, cells=cells, level=self._place)
-            _HAND_DOWN(coarser.sources, there, map=scratch, cells=cells, level=self._place, shift=shift)
+            _SMOOTH(scratch, here, map=self.sources, cells=cells, level=self.place)
+            _HAND_DOWN(coarser.sources, there, map=scratch, cells=cells, level=self.place, shift=shift)
             coarser.stirred = union(coarser.stirred, box)
 
     def plan(self, liquid: Liquid, seconds: float, decay: float) -> list[Turning]:
@@ -125,7 +118,7 @@ class Level:
             waves=atlas.waves.now,
             sources=self.sources,
             cells=atlas.cells,
-            level=self._place,
+            level=self.place,
             shares=shares,
             seconds=seconds,
             decay=decay,
@@ -137,7 +130,7 @@ class Level:
 
     def calm(self) -> None:
         for field in (self._atlas.waves.now, self._atlas.waves.spare):
-            fill(field, 0.0, TileList(self._sides))
+            fill(field, 0.0, TileList(self.sides))
         self.rough = NOWHERE
 
     def sum_up(self, coarser: "Level | None") -> None:
@@ -149,7 +142,7 @@ class Level:
                 TileList(self.total.box),
                 coarse=coarser.total,
                 cells=atlas.cells,
-                level=self._place,
+                level=self.place,
                 shift=self.low - 2 * coarser.low,
             )
         _TOTAL(
@@ -157,20 +150,23 @@ class Level:
             waves=atlas.waves.now,
             spread=atlas.scratch,
             cells=atlas.cells,
-            level=self._place,
+            level=self.place,
             border=self._border,
             HAS_LONGER=bool(coarser),
         )
 
     def state(self) -> dict[str, Array]:
         is_rough = self.tiles(self.rough)
-        waves = self._atlas.waves.now.read_part(*self._place)[..., :2] if is_rough else np.zeros(0)
+        waves = self._atlas.waves.now.read_part(*self.place)[..., :2] if is_rough else np.zeros(0)
         return {"waves": waves, "rough": self.rough, "idle": np.array(self._idle)}
 
     def restore(self, state: State) -> None:
         self.rough, self._idle = state["rough"], float(state["idle"])
         if state["waves"].size:
-            self._put(self._atlas.waves.now, np.tile(state["waves"], 2))
+            waves, (x, y, _, _) = Field.from_array(np.tile(state["waves"], 2)), self.place
+            _SHIFT(
+                self._atlas.waves.now, TileList(self.sides), previous=waves, shift=(-x, -y), part=waves.box
+            )
 
 
 @functools.lru_cache(256)

@@ -28,8 +28,9 @@ from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ...waves.sim import splashes, wading
 from . import shores, spots
+from .basin import Basin
 from .breeze import Breeze
-from .cascade import Basin, Cascade
+from .cascade import Cascade
 from .caustics import Caustics
 from .dispersion import Liquid
 from .disturbances import Disturbances

@@ -13,7 +13,8 @@ from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
 from ...waves.sim import wading
 from . import spots
-from .cascade import Basin, Cascade
+from .basin import Basin
+from .cascade import Cascade
 from .level import grown
 from .plane import Plane
 from .windows import Focus, Windows

@@ -19,7 +19,8 @@ from ....gpu.passes import Pass
 from ....gpu.tile_lists import TileList
 from ....surface.state import State, nested, part_of
 from . import spots
-from .cascade import SPONGE, Basin, Cascade
+from .basin import SPONGE, Basin
+from .cascade import Cascade
 from .dispersion import Band, Liquid
 from .level import Level, union
 from .plane import Plane
