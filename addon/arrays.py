@@ -82,6 +82,12 @@ def counted(counts: Array) -> tuple[Array, Array]:
     return index, np.arange(len(index)) - (np.cumsum(counts) - counts)[index]
 
 
+def distinct(numbers: Array) -> Array:
+    """Returns them in order, each once. On whole numbers, `np.unique` takes several times as long."""
+    ordered = np.sort(numbers, None)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
 def welded(points: Array) -> Array:
     """An index for each point, shared by points in one place. Imported meshes are split at sharp edges."""
     cells = np.round((points - points.min(0)) / (np.ptp(points, axis=0).max() + 1e-30) * 2**20)

@@ -7,11 +7,12 @@ underneath leaves no mark.
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..arrays import Array, basis, box_corners, unit
-from ..gpu.field import Depth, Field, PingPong, Size
+from ..gpu.field import Depth, Field, Size
 from ..gpu.passes import Pass, fill
 from ..gpu.program import Draw, draw_to_depth
 from ..gpu.regions import Region
@@ -96,10 +97,10 @@ class Contact:
         self._chart = chart
         self._pane_thickness = pane_thickness
         self._is_shore = is_shore
-        self._gap = PingPong(chart.size)
+        self._gap = Field(chart.size)
         self._buffer_size = np.zeros(2, int)
-        self._views: list[_View] = []  # those of the last call, as the parts of a frame share them
-        self._views_key: tuple[object, ...] = ()
+        # The last views of each region, with what they were made for. The steps of a frame share them.
+        self._views = WeakKeyDictionary[Region | Chart, tuple[tuple[object, ...], list[_View]]]()
 
     def gap(
         self,
@@ -118,19 +119,21 @@ class Contact:
         It is in metres, clamped from `min_gap` to `max_gap`, and is `max_gap` where there was no body. Give
         the height of a layer's `top` to antialias outlines inside the layer, and a region to look `within` it
         alone. A height field can be looked at from `behind`. The bodies in `skip_start` have left their mark
-        at `start` already, so that pose is not drawn again.
+        at `start` already, so that pose is not drawn again. The field is written again by the next call.
         """
-        key = (*bodies, max_gap, top, within, behind, self._chart.triangles)
-        if key != self._views_key:
+        key = (*bodies, max_gap, top, behind, self._chart.triangles)
+        last_key, views = self._views.get(within or self._chart, ((), []))
+        if key != last_key:
             groups = self._groups(bodies, max_gap, behind, within)
-            self._views, self._views_key = [self._view(*each, max_gap, top, within) for each in groups], key
+            views = [self._view(*each, max_gap, top, within) for each in groups]
+            self._views[within or self._chart] = key, views
         part = within.tile_list if within else None
-        for view in self._views:
+        for view in views:
             self._capture(view, (start, end), skip_start)
-            self._look_up(view, (min_gap, max_gap), top, part, is_first=view is self._views[0])
-        if not self._views:
-            fill(self._gap.now, max_gap, part)
-        return self._gap.now
+            self._look_up(view, (min_gap, max_gap), top, part, is_first=view is views[0])
+        if not views:
+            fill(self._gap, max_gap, part)
+        return self._gap
 
     def state(self) -> dict[str, Array]:
         """The size of the depth buffers, on which the rounding of a capture depends."""

@@ -57,4 +57,6 @@ def bare_share(
 
 
 def _blur(texel: float, side: int) -> Array:
-    return np.exp(-0.5 * (np.subtract.outer(*[np.arange(side)] * 2) * texel / _SOFTNESS) ** 2)
+    apart = np.abs(np.subtract.outer(*[np.arange(side)] * 2))
+    # The far weights are cut off, as numbers near the least float are very slow to multiply.
+    return (np.exp(-0.5 * (np.arange(side) * texel / _SOFTNESS) ** 2) - 1e-12).clip(0)[apart]

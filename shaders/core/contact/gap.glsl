@@ -1,5 +1,5 @@
 // Lowers each texel's gap to the underside of the bodies in one capture.
-//@ field previous
+//@ loads pass_target
 //@ field places
 //@ field normals
 //@ depth bottoms
@@ -27,7 +27,7 @@ vec4 texel_value(ivec2 at) {
   float layer = sizes.x;  // outlines below this height are antialiased apart from bodies above it
   float lift = sizes.y;   // metres along the view for a metre of gap
   float pane = sizes.z;   // the glass's thickness
-  float so_far = IS_FIRST == 1 ? limits.y : texelFetch(previous, at, 0).x;
+  float so_far = IS_FIRST == 1 ? limits.y : imageLoad(pass_target, at).x;
   vec4 place = texelFetch(places, at, 0);
   vec4 point = vec4(place.xyz, 1.0);
   vec2 pixel = vec2(dot(view_x, point), dot(view_y, point));

@@ -23,8 +23,7 @@ COLUMNS = 32  # pages across the atlas
 CAPTURE_SIDE = 1024  # texels
 FREE = -1  # the key of a slot that holds no page. The first never does
 
-_PART = 10  # pages along the side of a capture
-_AROUND = np.stack(np.meshgrid(np.arange(-7, 7), np.arange(-7, 7)), -1)
+_AROUND = keys_of(np.stack(np.meshgrid(np.arange(-7, 7), np.arange(-7, 7)), -1))
 
 
 def corners_of(slots: Array) -> Array:
@@ -96,13 +95,17 @@ class AtlasTiles(Tiles):
         self.bounds[:, ~self.all.mask] = np.inf
         rows = int(self.used.max(initial=0)) // COLUMNS + 1
         around = np.zeros((rows * COLUMNS, 16, 16), int)  # Its outermost entries stay blank.
-        around[self.used, 1:-1, 1:-1] = self.slots_of(keys[self.used, None, None] + keys_of(_AROUND))
-        table = corners_of(around).reshape(rows, COLUMNS, 16, 16, 2).swapaxes(1, 2)
+        around[self.used, 1:-1, 1:-1] = self.slots_of(keys[self.used, None, None] + _AROUND)
+        corners = corners_of(np.arange(len(keys))).astype(np.float32)
+        table = corners.take(around, 0).reshape(rows, COLUMNS, 16, 16, 2).swapaxes(1, 2)
         self._neighbours = Field.from_array(table.reshape(rows * 16, COLUMNS * 16, 2))
         own = np.argwhere(self.all.mask)[:, ::-1]
-        squares = self._squares(own)
-        self._own = own @ (1, self.size[0])
-        self._beside = [self._indices(squares + way) for way in ((1, 0), (-1, 0), (0, 1), (0, -1))]
+        self._own, self._beside = own @ (1, self.size[0]), []
+        slots = own[:, 1] // TILES * COLUMNS + own[:, 0] // TILES
+        for way in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+            crossed, inside = np.divmod(own % TILES + way, TILES)
+            pages = corners_of(around[slots, 8 + crossed[:, 1], 8 + crossed[:, 0]])
+            self._beside.append((pages * TILES + inside) @ (1, self.size[0]))
 
     def slots_of(self, keys: Array) -> Array:
         """0 for pages that are not in the atlas."""
@@ -153,9 +156,21 @@ class AtlasTiles(Tiles):
 
     def parts(self, region: Region) -> list[Region]:
         slots = self.slots_in(region)
-        pages = squares_of(self.keys[slots])
-        part_of = keys_of((pages - pages.min(0)) // _PART)
-        parts = np.unique(part_of)
-        return (
-            [region & self.of_slots(slots[part_of == each]) for each in parts] if len(parts) > 1 else [region]
-        )
+        boxes = np.array([self.by_slot(each)[slots].reshape(-1, TILES**2).min(1) for each in self.bounds])
+        groups = _compact_groups(np.arange(len(slots)), boxes, (CAPTURE_SIDE - 8) * self.chart.texel)
+        return [region & self.of_slots(slots[each]) for each in groups] if len(groups) > 1 else [region]
+
+
+def _compact_groups(indices: Array, boxes: Array, longest: float) -> list[Array]:
+    """Splits boxes, which are given as `Tiling.bounds` are, at a wide gap or else in the middle."""
+    least = boxes[:, indices].min(1)
+    sizes = -least[3:] - least[:3]
+    if sizes.max() <= longest or len(indices) == 1:
+        return [indices]
+    starts = boxes[sizes.argmax(), indices]
+    order = np.argsort(starts, kind="stable")
+    gaps = np.diff(np.minimum(starts[order], -least[3 + sizes.argmax()]))
+    cut = gaps.argmax() + 1 if gaps.max() > longest / 8 else len(indices) // 2
+    return [
+        group for half in np.split(indices[order], [cut]) for group in _compact_groups(half, boxes, longest)
+    ]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ....arrays import Array, bounds, counted, lengths
+from ....arrays import Array, bounds, counted, distinct, lengths
 from ....surface.sweep import Motion
 from .terrain import Terrain, Window
 
@@ -29,18 +29,19 @@ def squares_of(keys: Array) -> Array:
 
 
 def union(*keys: Array | None) -> Array:
-    return np.unique(np.concatenate([NONE, *(each for each in keys if each is not None)]))
+    return distinct(np.concatenate([NONE, *(each for each in keys if each is not None)]))
 
 
 def in_rectangles(low: Array, high: Array) -> Array | None:
     """The keys of the squares from each `low` to its `high`, inclusive. None if they are far too many."""
-    pairs = np.unique(keys_of(low) + 1j * keys_of(high))  # Far quicker than to find unique rows.
-    low, high = squares_of(pairs.real.astype(np.int64)), squares_of(pairs.imag.astype(np.int64))
-    sizes = high - low + 1
-    if sizes.prod(1).sum() > _MAX_SQUARES:
+    pairs = distinct(keys_of(low) + 1j * keys_of(high))  # Far quicker than to find unique rows.
+    first = pairs.real.astype(np.int64)
+    columns, rows = (squares_of(pairs.imag.astype(np.int64)) - squares_of(first) + 1).T
+    if columns @ rows > _MAX_SQUARES:
         return None
-    which, number = counted(sizes.prod(1))
-    return np.unique(keys_of(low[which] + np.stack(np.divmod(number, sizes[which, 1]), 1)))
+    which, number = counted(columns * rows)
+    column, row = np.divmod(number, rows[which])
+    return distinct(first[which] + column * _STRIDE + row)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from ....surface.selection import MARK_FIELD, Selection, covering
 from ....surface.simulation import StepInput
 from ....surface.state import State, nested, part_of
 from ....surface.sweep import Motion
-from ....surface.tiles import COPY
 from .columns import Columns
 from .landing import Landings
 from .maps import Maps
@@ -117,10 +116,6 @@ class Layer:
         self._slump.restore(part_of(state, "slump"))
         self._contact.restore(part_of(state, "contact"))
 
-    @functools.cached_property
-    def _joined_gaps(self) -> Field:
-        return Field(self.columns.chart.size)
-
     def _gap(self, parts: list[Disturbance], span: tuple[float, float], skip_start: set[Motion]) -> Field:
         settings = self.columns.settings
         for part in parts:
@@ -133,10 +128,7 @@ class Layer:
                 part.tiles,
                 skip_start=skip_start,
             )
-            if len(parts) == 1:
-                return gap
-            COPY(self._joined_gaps, part.tiles.tile_list, previous=gap)
-        return self._joined_gaps
+        return gap
 
     def _parts(self, region: Region, bodies: Sequence[Motion]) -> list[Disturbance]:
         boxes = np.array([(body.low, body.high) for body in bodies]).reshape(-1, 2, 3)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ....arrays import Array
+from ....arrays import Array, distinct
 from ....errors import PetrichorError
 from ....gpu.field import Field
 from ....gpu.passes import Pass
@@ -72,7 +72,7 @@ class PagedMap:
         stirred, pressing = self._traffic.step(bodies, self._terrain(), settings, is_renewed)
         if stirred is None:
             raise _too_much()
-        landed = np.unique(keys_of(landings.corners.clip(0) // SIDE))
+        landed = distinct(keys_of(landings.corners.clip(0) // SIDE))
         margin, sliding = self.layer.maps.margin + 2, self._sliding()
         reach = settings.rim_extent / self._paging.texel + margin
         near = union(self._pages_round(stirred, reach), self._pages_round(landed, margin))
@@ -108,7 +108,7 @@ class PagedMap:
     def _beside_live(self) -> Array:
         """The live pages, and the stored ones that their gutters read."""
         live = self._slots["key"][self._slots["is_live"]]
-        around = np.unique(live[:, None] + keys_of(np.indices((3, 3)).reshape(2, -1).T - 1))
+        around = distinct(live[:, None] + keys_of(np.indices((3, 3)).reshape(2, -1).T - 1))
         return union(live, around[self.archive.holds(around)])
 
     def _hold(self, keys: Array, evicts: bool = False) -> None:

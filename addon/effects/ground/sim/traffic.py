@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ....arrays import Array
+from ....arrays import Array, distinct
 from ....surface.state import State
 from ....surface.sweep import Motion
 from ....surface.tiles import SIDE
@@ -35,7 +35,7 @@ def choose_parked(
         keys = footfall.find(body, terrain, SIDE * texel, settings.contact_distance).keys
         if (
             keys is None
-            or len(np.unique(footfall.keys_of(footfall.squares_of(keys) // TILES))) > MAX_PARKED_PAGES
+            or len(distinct(footfall.keys_of(footfall.squares_of(keys) // TILES))) > MAX_PARKED_PAGES
         ):
             continue
         squares = footfall.squares_of(keys)

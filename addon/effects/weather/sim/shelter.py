@@ -95,18 +95,15 @@ def levels_for(points: Array, width: float) -> int:
 
 def look_up(maps: Array, width: float, places: Array) -> Array:
     """The nearest texel to each (x, y), in the finest level that holds it."""
-    level = level_of(places, width).clip(0, len(maps) - 1)
-    at = (
-        ((places / (width * RATIO**level)[:, None] + 0.5) * maps.shape[1])
-        .astype(int)
-        .clip(0, maps.shape[1] - 1)
-    )
-    return maps[level, at[:, 1], at[:, 0]]
+    level, side = np.minimum(level_of(places, width), len(maps) - 1), maps.shape[1]
+    scale = (side / (width * RATIO ** np.arange(LEVELS))).take(level)
+    x, y = ((places[:, axis] * scale + side / 2).astype(int).clip(0, side - 1) for axis in (0, 1))
+    return maps[level, y, x]
 
 
 def level_of(places: Array, width: float) -> Array:
-    farthest = np.maximum(np.abs(places[:, :2]).max(1), 1e-9)
-    return np.ceil(np.log(farthest / (USED * width)) / math.log(RATIO)).clip(0, LEVELS - 1).astype(int)
+    farthest = np.maximum(np.abs(places[:, 0]), np.abs(places[:, 1]))
+    return np.searchsorted(USED * width * RATIO ** np.arange(LEVELS - 1), farthest)
 
 
 def atlas(maps: Array, blank: float | tuple[float, ...]) -> Array:
@@ -147,4 +144,4 @@ class Shelter:
         texels = self.width * RATIO ** level_of(points, self.width) / self.tops.shape[1]
         facing = (normals @ unit(np.column_stack([self.shears, np.ones(4)])).T).clip(0)
         reached = self.is_open(points + normals * CLEARANCE * texels[:, None])
-        return (reached * facing).sum(1) / np.maximum(facing.sum(1), 0.02)
+        return np.einsum("ij,ij->i", facing, reached) / np.maximum(facing @ np.ones(4), 0.02)
