@@ -4,11 +4,12 @@ python3 scripts/bench.py                       every group but `software`
 python3 scripts/bench.py software              groups by name
 python3 scripts/bench.py bake:water:1024:48    or cases, as HOW:SCENE:RESOLUTION:FRAMES
 
-HOW is bake, preview, click, read, check, life or idle for Petrichor, and paint or vertex for Dynamic Paint.
-It may also be cycles or eevee, with the samples in place of the frames. It needs Linux.
+HOW is bake, preview, click, operators, read, check, life or idle for Petrichor, and paint or vertex for
+Dynamic Paint. It may also be cycles or eevee, with the samples in place of the frames. It needs Linux.
 SCENE is water, membrane, sand, snow, mud, dent, rain, wet, shop, window, street, snowfall,
 lake-WIDTH, journey-METRES, terrain-FACES, crowd-BODIES, dense-TRIANGLES,
 plots-SURFACES, props-OBJECTS, town-BUILDINGS, meadow-TUFTS, local-PROPS, linked-PROPS or set-PROPS.
+A case may also be shot:DEMO:0:FRAMES, with a scene of demo.py. With 0 frames it has its own length.
 """
 
 import functools
@@ -22,10 +23,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import cast
 
+import demo
 import environment
 
 GROUPS = {
-    "peer": [f"{how}:{scene}:2048:24" for scene in ("water", "sand") for how in ("paint", "bake")],
+    "peer": [f"{how}:{scene}:2048:24" for scene in ("water", "sand", "snow") for how in ("paint", "bake")],
+    "shots": [f"shot:{name}:0:0" for name in ("mud_road", "street", "snowfall", "lake", "wade", "walk")],
+    "operators": [
+        f"operators:{scene}:1024:48" for scene in ("water", "lake-200", "sand", "meadow-1000", "rain")
+    ],
     "sizes": [
         f"bake:{scene}:{size}:24" for scene in ("water", "rain", "sand", "membrane") for size in (2048, 4096)
     ],
@@ -65,9 +71,10 @@ GROUPS = {
     ],
 }
 CASE = (
-    r"(bake|preview|click|read|check|life|idle|cycles|eevee|paint|vertex):"
+    r"(bake|preview|click|operators|read|check|life|idle|cycles|eevee|paint|vertex):"
     r"(water|membrane|sand|snow|mud|dent|rain|wet|shop|window|street|snowfall|"
     r"(lake|journey|terrain|crowd|dense|plots|props|town|meadow|local|linked|set)-\d+):\d+:\d+"
+    rf"|shot:({'|'.join(demo.SCENES)}):0:\d+"
 )
 
 _ZIP_VARIABLE = "PETRICHOR_BENCH_ZIP"  # set for the child process that measures one case
@@ -79,13 +86,15 @@ _SHOP_SIDE = 7.0
 def measure(case: str, folder: Path) -> dict[str, float | str]:
     import build
     import stage
-    from benchmark import files, ours, peer, scenes
+    from benchmark import files, ours, peer, scenes, shots
 
     how, name, resolution, frames = case.split(":")
     name, _, count = name.partition("-")
     stage.ops.wm.read_factory_settings(use_empty=True)
     build.install(Path(os.environ[_ZIP_VARIABLE]))
     stage.begin(folder / "bench.blend")
+    if how == "shot":
+        return {**shots.shot(name, int(frames), folder), "device": ours.module("gpu.context").describe()}
     stage.context.scene.frame_end = int(frames)
     operators, size = stage.ops.petrichor, int(resolution)
     choices: dict[str, tuple[Callable[[], object], Callable[..., object], dict[str, object]]] = {
@@ -122,7 +131,10 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
     add, idle = functools.partial(operator, resolution=size, **options), ours.megabytes("VmRSS")
     kind = "WAVE" if make is scenes.wake else "DISPLACE"
     figures: dict[str, float] = {
-        "bake": lambda: ours.bake(add, idle, repeats=3 if int(frames) < 100 else 0),
+        "bake": lambda: (
+            ours.bake(add, idle, repeats=3 if int(frames) < 100 else 0) | {"play_ms": shots.playback()}
+        ),
+        "operators": lambda: shots.operators(add, folder),
         "preview": lambda: ours.preview(add),
         "click": lambda: ours.click(add),
         "read": lambda: ours.read(add),

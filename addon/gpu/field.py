@@ -112,7 +112,7 @@ class Field:
         return self.read_part(0, 0, *self.size)
 
     def read_part(self, x: int, y: int, width: int, height: int) -> Array:
-        values = np.empty((height, width, self.channels), np.float32)
+        values = np.empty((height, width, self.channels), np.uint8 if self.format == "RGBA8" else np.float32)
         self.read_into(values, (x, y, width, height))
         return values
 
@@ -126,7 +126,7 @@ class Field:
 
 
 class ByteField(Field):
-    """Four bytes a texel. A pass writes each as a value from 0 to 1."""
+    """Four bytes a texel. A pass writes each as a value from 0 to 1, and it is read back as bytes."""
 
     format: Format = "RGBA8"
 

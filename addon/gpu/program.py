@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import PetrichorError
 from . import mesa, pacing, source
-from .field import Depth, Field, PingPong, Size
+from .field import Depth, Field, PingPong, Size, upload_listeners
 
 # What a shader takes: a texture, a switch, or a constant of one or more numbers.
 Input = Field | Depth | float | Sequence[float | np.number] | Array
@@ -50,6 +50,8 @@ class Geometry:
         if triangles is not None:
             indices: Any = np.ascontiguousarray(triangles, np.int32)
             extra["elem"] = gpu.types.GPUIndexBuf(type="TRIS", seq=indices)
+        for listener in upload_listeners:
+            listener(4 * sum(each.size for each in (triangles, *attributes.values()) if each is not None))
         self.batch = gpu.types.GPUBatch(type="TRIS", buf=vertices, **extra)
 
 

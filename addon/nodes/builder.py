@@ -140,7 +140,8 @@ class Tree:
         node.parent = self._frame
         self._added.append(node)
         for name, value in (options or {}).items():
-            setattr(node, name, value)
+            if getattr(node, name) != value:  # Each write updates the whole tree.
+                setattr(node, name, value)
         inputs: list[tuple[int | str, Value]] = [*enumerate(values), *named.items()]
         for key, value in inputs:
             if value is not None:
@@ -159,7 +160,7 @@ class Tree:
             untyped.default_value = (value,) * len(untyped.default_value)
         elif socket.type == "RGBA":
             untyped.default_value = (*in_working_space(cast(tuple[float, ...], value)), 1.0)[:4]
-        else:
+        elif untyped.default_value != value:
             untyped.default_value = value
 
     def group(self, node_tree: NodeTree, *values: Value, **named: Value) -> Out:

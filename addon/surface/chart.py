@@ -87,9 +87,7 @@ class Chart:
         width, height = self.size
         packed = ByteField((-(-width // 4), height))
         _COVERAGE(packed, places=self.places)
-        values = np.empty((height, 4 * packed.size[0]), np.uint8)
-        packed.read_into(values, packed.box)
-        return values[:, :width] > 0
+        return packed.read().reshape(height, -1)[:, :width] > 0
 
     def interpolate(self, values: Array) -> Field:
         """Interpolates three values at each triangle corner, (T, 3, 3), over the map and its gutters."""

@@ -6,15 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, unit
-from ..gpu.field import Field, PingPong, Size
+from ..gpu.field import ByteField, Field, PingPong, Size
 from ..gpu.passes import Pass
 from ..gpu.program import Draw, Geometry, draw_to
+from ..gpu.regions import Region, Tiling
+from .tiles import COPY, SIDE
 
-PADDING = 4  # pixels round each island that repeat its edge, for the engine's texture filter
+PADDING = (
+    4  # pixels round each island that repeat its edge, for the engine's texture filter. It must be even.
+)
 
 _SLOPES = Pass("core/export/slopes.glsl")
 _RESAMPLE = Draw("core/export/resample.glsl")
 _COUNT = Draw("core/export/count_overlaps.glsl")
+_GREYS, _NORMALS = Pass("core/export/greys.glsl"), Pass("core/export/normals.glsl")
 _EXTEND = Pass("core/chart/extend_gutter.glsl")
 
 
@@ -40,23 +45,47 @@ class Sheet:
 
 
 class Resampler:
-    """Later sheets are drawn over earlier ones."""
+    """Later sheets are drawn over earlier ones. Away from every sheet the heights are 0, and flat."""
 
     def __init__(self, sheets: Sequence[Sheet], source: Size, target: Size) -> None:
         self._slopes, self._drawn = Field(source, 4), PingPong(target, 4)
         self._sheets = [(_geometry(sheet), sheet.window) for sheet in sheets]
+        self._greys, self._normals = ByteField((-(-target[0] // 2), target[1])), ByteField(target)
+        self._draw_sheets()
+        self._edges = _tiles_at_edges(self._drawn.now.read()[..., 3] > 0)
 
-    def __call__(self, heights: Array) -> tuple[Array, Array]:
-        """The heights, and unit normals in tangent space. Away from every sheet they are 0, and flat."""
-        _SLOPES(self._slopes, heights=Field.from_array(heights[..., None]))
+    def _draw_sheets(self) -> None:
         self._drawn.now.clear(0.0)
         with draw_to(self._drawn.now):
             for geometry, window in self._sheets:
                 _RESAMPLE(geometry, slopes=self._slopes, window=window)
-        for _ in range(PADDING):
-            _EXTEND(self._drawn, extrapolate=0.0)
-        drawn = self._drawn.now.read()
-        return drawn[..., 2], unit(np.dstack([-drawn[..., :2], np.ones_like(drawn[..., 0])]))
+
+    def draw(self, heights: Array) -> None:
+        _SLOPES(self._slopes, heights=Field.from_array(heights[..., None]))
+        self._draw_sheets()
+        COPY(self._drawn.spare, self._edges.grown(1).tile_list, previous=self._drawn.now)
+        _EXTEND.repeat(self._drawn, self._edges.tile_list, [{}] * PADDING, extrapolate=0.0)
+
+    def greys(self, low: float, high: float) -> Array:
+        """Returns the drawn heights as 16 bits, (height, width, 1), with the top row first."""
+        _GREYS(self._greys, drawn=self._drawn.now, range=(low, (high - low) or 1.0))
+        width, height = self._drawn.now.size
+        return self._greys.read().view("<u2").reshape(height, -1, 1)[:, :width]
+
+    def normals(self, is_green_down: bool) -> Array:
+        """Returns their normals in tangent space as bytes, (height, width, 3), with the top row first."""
+        _NORMALS(self._normals, drawn=self._drawn.now, green=-1.0 if is_green_down else 1.0)
+        return self._normals.read()[..., :3]
+
+
+def _tiles_at_edges(is_drawn: Array) -> Region:
+    """Returns the tiles that may hold padding."""
+    height, width = is_drawn.shape
+    tiles = np.pad(is_drawn, ((0, -height % SIDE), (0, -width % SIDE)), "edge")
+    tiles = tiles.reshape(-1, SIDE, tiles.shape[1] // SIDE, SIDE)
+    tiling = Tiling((tiles.shape[2], tiles.shape[0]), SIDE)
+    counts = tiles.sum((1, 3))
+    return tiling.where(counts > 0).grown(PADDING) & tiling.where(counts < SIDE**2)
 
 
 def _geometry(sheet: Sheet) -> Geometry:

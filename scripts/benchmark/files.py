@@ -1,7 +1,6 @@
 """Times what an artist does to a file of many things."""
 
 import statistics
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,13 +8,8 @@ import bpy
 
 import stage
 from benchmark import ours
+from benchmark.ours import seconds
 from stage import context, ops
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
 
 
 def _painted_props(count: int) -> list[bpy.types.Object]:
@@ -54,11 +48,11 @@ def life(add: Callable[[], object]) -> dict[str, float]:
 
     ours.start_gpu()
     return {
-        "add_s": _seconds(add),
-        "save_s": _seconds(ops.wm.save_mainfile),
-        "open_s": _seconds(lambda: ops.wm.open_mainfile(filepath=bpy.data.filepath)),
-        "edit_s": statistics.median(_seconds(edit) for _ in range(3)),
-        "remove_s": _seconds(ops.petrichor.remove_weather),
+        "add_s": seconds(add),
+        "save_s": seconds(ops.wm.save_mainfile),
+        "open_s": seconds(lambda: ops.wm.open_mainfile(filepath=bpy.data.filepath)),
+        "edit_s": statistics.median(seconds(edit) for _ in range(3)),
+        "remove_s": seconds(ops.petrichor.remove_weather),
     }
 
 
@@ -66,7 +60,7 @@ def idle() -> dict[str, float]:
     """Returns the time that our handlers take over a selection, in a file that has no effect."""
     handlers, spent = bpy.app.handlers.depsgraph_update_post, []
     theirs = handlers[:]
-    handlers[:] = [lambda *given: spent.append(_seconds(lambda: [each(*given) for each in theirs]))]
+    handlers[:] = [lambda *given: spent.append(seconds(lambda: [each(*given) for each in theirs]))]
     for obj in context.scene.objects[:20]:
         obj.select_set(True)
         context.view_layer.update()

@@ -31,6 +31,12 @@ def _effect() -> object:
     return kinds.weather(context.scene) or kinds.simulated_on(context.object)[0]
 
 
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
 def megabytes(kind: str) -> float:
     """This process's memory: VmRSS now, or VmHWM at its most."""
     return int(re.findall(rf"{kind}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
@@ -68,7 +74,8 @@ class Watch:
         self._held = self.most_held = 0
         run, field, job = module("bake.runner").Runner, module("gpu.field"), module("bake.job").Job
         _after(run, "step", self._adding("passes"))
-        _after(run, "maps", self._finish)
+        _after(run, "maps", self._adding("passes"))
+        _after(run, "maps", self._note_simulation)
         _after(module("bake.writer").Writer, "wait", self._adding("writing"))
         _after(job, "_write", self._count)
         _after(module("bake.writer").Writer, "wait", self._settle)
@@ -82,10 +89,7 @@ class Watch:
 
         return add
 
-    def _finish(self, began: float, maps: dict[str, Any], run: "Runner") -> None:
-        """Passes are only queued, so this waits for them by reading a texel."""
-        next(iter(maps.values())).read_part(0, 0, 1, 1)
-        self.spent["passes"] += time.perf_counter() - began
+    def _note_simulation(self, _began: float, _maps: object, run: "Runner") -> None:
         self.simulation = run.simulation if hasattr(run.simulation, "water") else None
 
     def _count(self, *_: object) -> None:
@@ -191,19 +195,17 @@ def check(add: Callable[[], Any]) -> dict[str, float]:
 def render(add: Callable[[], Any], engine: str, width: int, samples: int) -> dict[str, float]:
     """A render with the effect, against one without. Each is the second, so that shaders are compiled."""
 
-    def seconds() -> float:
-        for _ in range(2):
-            began = time.perf_counter()
-            ops.render.render()
-        return time.perf_counter() - began
+    def second_render() -> float:
+        ops.render.render()
+        return seconds(ops.render.render)
 
     start_gpu()
     stage.finish(1, engine, width, samples)
     context.scene.cycles.use_denoising = False
-    without = seconds()
+    without = second_render()
     add()
     if engine == "EEVEE":  # So that it reads a bake's images, and has tracks to show.
         ops.petrichor.bake_all(frame_end=6)
         context.scene.frame_set(6)
-    wet = seconds()
+    wet = second_render()
     return {"without_s": without, "with_s": wet, "ratio": wet / without}

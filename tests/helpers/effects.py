@@ -11,12 +11,15 @@ import studio
 from stage import activate
 
 NAMES = ["rain", "classic", "sand", "snow", "water", "membrane", "screen"]
+LARGE = ["pages", "windows", "weather"]  # Big ground, wide water, and a rainy yard.
 
 
 def make(name, resolution=48, last=8):
     """Gives the object that carries the effect. It is called Surface, and a ball crosses it."""
     ops = bpy.ops.petrichor
     bpy.context.scene.frame_end = last
+    if name in LARGE:
+        return _make_large(name, resolution)
     ball = studio.sphere(0.012, segments=12, ring_count=6)
     ball.name = "Ball"
     studio.key(ball, "location", {1: (-0.03, 0, 0.008), 8: (0.03, 0.01, 0.008)})
@@ -35,6 +38,21 @@ def make(name, resolution=48, last=8):
             bpy.context.object.petrichor.ripples.rain = 5
     bpy.context.object.name = "Surface"
     return activate(bpy.context.object)
+
+
+def _make_large(name, resolution):
+    ops, ball = bpy.ops.petrichor, studio.sphere(0.3, segments=12, ring_count=6)
+    studio.key(ball, "location", {1: (-0.5, 0, 0.22), 8: (0.5, 0.2, 0.22)})
+    bpy.context.scene.frame_set(1)
+    surface = studio.plane(8 if name == "weather" else 60)
+    if name == "pages":
+        ops.add_footprints(resolution=4 * resolution, ground="MUD")
+    elif name == "windows":
+        ops.add_ripples(resolution=resolution)
+    else:
+        ops.add_weather(resolution=resolution)
+        surface = bpy.data.objects["Weather"]
+    return activate(surface)
 
 
 def files(obj):

@@ -140,9 +140,11 @@ def export(context: bpy.types.Context, effect: Simulated, options: Options) -> G
     def encoded() -> Iterator[pictures.Pictures]:
         resampler = Resampler(laid.sheets, source, laid.size)
         for frame in frames:
-            found = {name: resampler(maps(frame, name)) for name in greys}
-            normal = pictures.coloured(found[HEIGHT][1], options.directx)
-            yield {name: pictures.grey(found[name][0], *ranges[name]) for name in greys} | {"normal": normal}
+            encoding = {}
+            for name in reversed(greys):  # The heights come last, as the normals are theirs.
+                resampler.draw(maps(frame, name))
+                encoding[name] = resampler.greys(*ranges[name])
+            yield encoding | {"normal": resampler.normals(options.directx)}
 
     names = [name for names in packing.names.values() for name in names]
     with delivery.delivering(description, names, facts) as staging:

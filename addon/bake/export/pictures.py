@@ -23,16 +23,6 @@ Pictures = dict[str, Array]
 _EXR_TEXELS_A_PIXEL = 8  # that take as long to write
 
 
-def grey(values: Array, low: float, high: float) -> Array:
-    shares = np.clip((values[::-1, :, None] - low) / ((high - low) or 1.0), 0, 1)
-    return np.round(shares * 65535).astype(np.uint16)
-
-
-def coloured(normals: Array, directx: bool) -> Array:
-    colours = normals[::-1] * np.array([127.5, -127.5 if directx else 127.5, 127.5], np.float32) + 128
-    return colours.astype(np.uint8)
-
-
 class Series:
     """A file for each map of each frame."""
 
