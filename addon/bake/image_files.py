@@ -84,7 +84,7 @@ def _shared(name: str, shape: list[int], dtype: str) -> NDArray[Any]:
     else:
         with Path(name).open("r+b") as file:
             memory = mmap.mmap(file.fileno(), 0)
-    return np.frombuffer(memory, dtype).reshape(shape)
+    return np.ndarray(shape, dtype, memory)
 
 
 def _serve(counter_address: str, libraries: list[str]) -> None:

@@ -24,12 +24,10 @@ _IDLE = 120.0  # s after which a window lets them go
 _resting: list["Worker"] = []
 
 
-class SharedArray:
-    """`values` can be read by a worker that is given `address`."""
-
-    def __init__(self, shape: tuple[int, ...], dtype: DTypeLike) -> None:
+class SharedMemory:
+    def __init__(self, size: int) -> None:
         # Python's SharedMemory would crash Blender in a container, whose /dev/shm holds only 64 MB.
-        size, name = int(np.prod(shape)) * np.dtype(dtype).itemsize, f"petrichor-{uuid.uuid4().hex}"
+        name = f"petrichor-{uuid.uuid4().hex}"
         if sys.platform == "win32":
             memory = mmap.mmap(-1, size, tagname=name)
         elif sys.platform == "linux":
@@ -45,13 +43,20 @@ class SharedArray:
                 file.write(bytes(size))
                 file.flush()
                 memory, name = mmap.mmap(file.fileno(), size), str(path)
-        self.values = np.frombuffer(memory, dtype).reshape(shape)
-        self.address = {"name": name, "shape": shape, "dtype": self.values.dtype.name}
+        self.memory, self.name = memory, name
+
+
+class SharedArray:
+    """`values` can be read by a worker that is given `address`."""
+
+    def __init__(self, shared: SharedMemory, shape: tuple[int, ...], dtype: DTypeLike) -> None:
+        self._shared, self.values = shared, np.ndarray(shape, dtype, shared.memory)
+        self.address = {"name": shared.name, "shape": shape, "dtype": self.values.dtype.name}
 
 
 class Worker:
     def __init__(self) -> None:
-        self._counter, self.sent = SharedArray((1,), np.int64), 0
+        self._counter, self.sent = SharedArray(SharedMemory(8), (1,), np.int64), 0
         modules = {str(Path(module.__file__ or "").parents[1]) for module in (np, exr.library())}
         blender = Path(bpy.utils.resource_path("LOCAL")).parent
         libraries = [str(folder) for folder in (blender, blender / "blender.shared") if folder.is_dir()]

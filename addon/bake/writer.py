@@ -5,6 +5,7 @@ Until a worker has started, and where there is little to write, files are writte
 
 import errno
 import json
+import math
 import shutil
 import weakref
 from collections import deque
@@ -16,7 +17,7 @@ from numpy.typing import DTypeLike
 
 from ..arrays import Array
 from . import exr, image_files, workers
-from .workers import SharedArray, Worker
+from .workers import SharedArray, SharedMemory, Worker
 
 WORTH_WORKERS = 2e7  # texels in all, which take one core about half a second
 _MAX_PENDING = 9  # files that are held in memory
@@ -42,12 +43,6 @@ class Ticket:
         return not self.worker or self.worker.done >= self.number
 
 
-def _shared_copy(values: Array) -> SharedArray:
-    shared = SharedArray(values.shape, values.dtype)
-    shared.values[:] = values
-    return shared
-
-
 class Writer:
     """Holds only a few frames in memory. Raises OSError."""
 
@@ -57,6 +52,18 @@ class Writer:
         self._workers = workers.take() if texels >= WORTH_WORKERS else []
         self._pending: deque[tuple[Ticket, SharedArray | None]] = deque()  # with the pixels that each needs
         self._shared: weakref.WeakSet[SharedArray] = weakref.WeakSet()
+        self._spare: deque[SharedMemory] = deque(maxlen=_MAX_PENDING)
+
+    def _shared_array(self, shape: tuple[int, ...], dtype: DTypeLike) -> SharedArray:
+        """New shared memory is slow to get, so each piece is used again once its array has gone."""
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        size += -size % (1 << max(size.bit_length() - 3, 12))  # Maps of nearly one size can then take turns.
+        if memory := next((each for each in list(self._spare) if size <= len(each.memory) <= 2 * size), None):
+            self._spare.remove(memory)
+        memory = memory or SharedMemory(size)
+        array = SharedArray(memory, shape, dtype)
+        weakref.finalize(array, self._spare.append, memory)
+        return array
 
     def ready(self) -> list[Worker]:
         return [worker for worker in self._workers if worker.done >= 0]
@@ -64,7 +71,7 @@ class Writer:
     def buffer(self, shape: tuple[int, ...], dtype: DTypeLike) -> Buffer:
         if not self._workers or len(self._shared) >= _MAX_SHARED:
             return Buffer(np.empty(shape, dtype))
-        shared = SharedArray(shape, dtype)
+        shared = self._shared_array(shape, dtype)
         self._shared.add(shared)
         return Buffer(shared.values, shared)
 
@@ -74,7 +81,9 @@ class Writer:
             self.wait(len(self._pending) - 1)
         worker = min(self.ready(), key=lambda each: each.sent - each.done, default=None)
         if worker:
-            shared = buffer.shared or _shared_copy(buffer.values)
+            if not (shared := buffer.shared):
+                shared = self._shared_array(buffer.values.shape, buffer.values.dtype)
+                shared.values[:] = buffer.values
             return self._send(worker, path, {"kind": kind, "pixels": shared.address}, shared)
         with exr.refusing_overflow():
             image_files.write(self._oiio, path, buffer.values, kind)
@@ -113,3 +122,4 @@ class Writer:
             worker.stop()
         workers.give_back([worker for worker in self._workers if worker not in busy])
         self._workers, self._pending = [], deque()
+        self._spare.clear()
