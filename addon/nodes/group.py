@@ -16,7 +16,7 @@ from bpy.types import NodeTree, NodeTreeInterface
 
 from .. import compat
 from ..colours import in_working_space
-from . import edits
+from . import edits, tiles
 from .builder import IS_MANAGED, Out, Tree, Value
 
 _KEY, _REVISION, _SOURCE = "petrichor_group", "petrichor_revision", "petrichor_source"
@@ -260,3 +260,4 @@ def upgrade_all() -> None:
 def discard_unused() -> None:
     while unused := [tree for tree in bpy.data.node_groups if tree.get(_KEY) and not tree.users]:
         edits.discard(*unused)
+    tiles.discard_unused()

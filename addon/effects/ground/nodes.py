@@ -7,7 +7,7 @@ import numpy as np
 
 from ...blender.write import material_edits
 from ...colours import in_working_space
-from ...nodes import aov, edits, material, overlay
+from ...nodes import aov, chart, edits, material, overlay, tiles
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
 from . import refine_nodes
@@ -44,19 +44,33 @@ class _Layer:
             self.colour = t.mix(self.pressed, inputs["Color"], inputs["Pressed Color"])
             own = t.add("ShaderNodeNewGeometry")
             self.base = t.mix(inputs["Normal"].length() > 0.0, own["Normal"], inputs["Normal"])
-            self.place = t.mix(
-                inputs["Place"].length() > 0.0, own["Position"] * inputs["Unit Scale"], inputs["Place"]
-            )
+            self._has_place = inputs["Place"].length() > 0.0
+            self.place = t.mix(self._has_place, own["Position"] * inputs["Unit Scale"], inputs["Place"])
 
     def noise(self, size: float, detail: float = 0.0, stretch: tuple[float, ...] | None = None) -> Out:
         """From about -0.3 to 0.3, with features `size` metres wide."""
         place = self.place / stretch if stretch else self.place
         return self._t.add("ShaderNodeTexNoise", place, scale=1 / size, detail=detail, roughness=0.55) - 0.5
 
-    def normal(self, relief: Out) -> Out:
-        inputs = self._inputs
-        distance = inputs["Grain"] / inputs["Unit Scale"]
-        return self._t.add("ShaderNodeBump", distance=distance, height=relief, normal=self.base)
+    def sloped_noise(self, size: float, detail: float) -> tuple[Out, Out]:
+        """As `noise`, with its slope. A Bump node would read the tracks three more times to find that."""
+        step = size / 32
+        here, *beside = (
+            self._t.add("ShaderNodeTexNoise", place, scale=1 / size, detail=detail, roughness=0.55)
+            for place in (self.place, *(self.place + tuple(way) for way in (step * np.eye(3)).tolist()))
+        )
+        return here - 0.5, (self._t.vector(*beside) - here) * (1 / step)
+
+    def relief(self, fine: float, coarse: float, stretch: float = 1.0) -> tuple[tiles.Noise, tiles.Noise]:
+        """Two sizes of noise that cost little, and know their slopes."""
+        finer = tiles.noise(self.place, (fine, fine, fine))
+        return finer, tiles.noise(self.place, (coarse * stretch, coarse, coarse), finer)
+
+    def tilted(self, normal: Out, slope: Out) -> Out:
+        """The slope is along the axes of the place."""
+        t = self._t
+        slope = t.mix(self._has_place, slope, chart.turned_to_world(t, slope, chart.object_scale(t)))
+        return (normal + (normal * normal.dot(slope) - slope) * self._inputs["Grain"]).unit()
 
     def over_bare_ground(self, shader: Out, patches: Out, mask: str = "") -> Out:
         """Where the layer is thin, the ground shows through in `patches`, from about -0.2 to 0.2."""
@@ -75,7 +89,7 @@ class _Layer:
 @define(
     "Snow",
     "Shader",
-    revision=5,
+    revision=6,
     inputs=_inputs(
         (0.9, 0.92, 0.95),
         (0.66, 0.74, 0.86),
@@ -89,9 +103,12 @@ def snow(t: Tree, inputs: Out) -> list[Out]:
     layer = _Layer(t, inputs)
     loose = 1 - layer.pressed
     with t.frame("Drifts and powder"):
-        drifts = layer.noise(0.22, 2, (2.0, 1.0, 1.0)) * 0.03
-        powder = layer.noise(0.014, 2) * (0.0035 + 0.003 * inputs["Track"])
-        normal = layer.normal(drifts + powder * (0.25 + 0.75 * loose))
+        powder, drifts = layer.relief(0.014, 0.22, stretch=2.0)
+        depth = 0.0035 + 0.003 * inputs["Track"]
+        normal = layer.tilted(
+            layer.base, drifts.slope * 0.03 + powder.slope * (depth * (0.25 + 0.75 * loose))
+        )
+        patches = drifts.height * 0.42 + powder.height * depth * 70
     with t.frame("Crystals, each a small mirror at its own angle"):
         crystal = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", layer.place * 350.0))
         facet = (layer.base * 0.55 + crystal["Color"] - 0.5).unit()
@@ -108,13 +125,13 @@ def snow(t: Tree, inputs: Out) -> list[Out]:
         subsurface_scale=0.035 / inputs["Unit Scale"],
         options={"subsurface_method": "BURLEY"},
     )
-    return [layer.over_bare_ground(t.mix(share, body, glints), drifts * 14 + powder * 70, "snow")]
+    return [layer.over_bare_ground(t.mix(share, body, glints), patches, "snow")]
 
 
 @define(
     "Sand",
     "Shader",
-    revision=3,
+    revision=4,
     inputs=_inputs(
         (0.6, 0.36, 0.15), (0.49, 0.28, 0.115), factor("Ripples", "Wind ripples, which tracks wipe out", 0.7)
     ),
@@ -124,19 +141,23 @@ def sand(t: Tree, inputs: Out) -> list[Out]:
     """Dry, wind-rippled sand, darker where it has been turned over."""
     layer = _Layer(t, inputs)
     with t.frame("Ripples, with a gentle side to the wind and a steep one"):
-        bent = layer.noise(0.9) * 0.3 + layer.noise(0.13, 0, (1.0, 2.2, 1.0)) * 0.1
+        dunes = layer.noise(0.9)
+        bent = dunes.times_plus(0.3, layer.noise(0.13, 0, (1.0, 2.2, 1.0)) * 0.1)
         phase = (layer.place.dot((0.9, 0.44, 0.0)) + bent) * 70.0
-        wave = t.math("SINE", phase + t.math("SINE", phase) * 0.55)
-        ripples = wave * inputs["Ripples"] * (1 - inputs["Track"]) * (0.8 + layer.noise(0.9) * 1.6)
+        wave = t.math("SINE", t.math("SINE", phase).times_plus(0.55, phase))
+        strength = inputs["Ripples"] * (1 - inputs["Track"]) * dunes.times_plus(1.6, 0.8)
+        distance = strength * (inputs["Grain"] * 0.0026 / inputs["Unit Scale"])
+        rippled = t.add("ShaderNodeBump", distance=distance, height=wave, normal=layer.base)
     with t.frame("Grains"):
-        grains = layer.noise(0.004, 1)
-        lumps = layer.noise(0.035, 2) * (0.001 + 0.008 * inputs["Track"])
-        normal = layer.normal(ripples * 0.0026 + lumps + grains * 0.0012)
-        colour = layer.colour * (1 + grains * 0.8 + ripples * 0.04)
+        grains, lumps = layer.relief(0.0045, 0.035)
+        normal = layer.tilted(
+            rippled, lumps.slope * (0.001 + 0.008 * inputs["Track"]) + grains.slope * 0.0013
+        )
+        colour = layer.colour * (wave * strength).times_plus(0.04, grains.height.times_plus(0.92, 1.0))
     options: dict[str, Any] = {"base_color": colour, "roughness": 0.8, "ior": 1.25, "diffuse_roughness": 0.5}
     return [
         layer.over_bare_ground(
-            t.add("ShaderNodeBsdfPrincipled", normal=normal, **options), bent + grains * 0.4
+            t.add("ShaderNodeBsdfPrincipled", normal=normal, **options), bent + grains.height * 0.46
         )
     ]
 
@@ -144,7 +165,7 @@ def sand(t: Tree, inputs: Out) -> list[Out]:
 @define(
     "Mud",
     "Shader",
-    revision=3,
+    revision=4,
     inputs=_inputs(
         (0.09, 0.055, 0.03), (0.085, 0.05, 0.026), factor("Wetness", "How much tracks shine", 0.85)
     ),
@@ -160,11 +181,13 @@ def mud(t: Tree, inputs: Out) -> list[Out]:
         ]
         pool = (inputs["Compaction"] + patches * 0.5 + inputs["Wetness"] * 0.3).ramp(1.16, 1.24)
     with t.frame("Clods and grit"):
-        clods, grit = layer.noise(0.13, 3), layer.noise(0.011, 1)
-        stones = (grit + clods * 0.35).ramp(0.12, 0.3)
-        loose = 1 - 0.85 * layer.pressed
-        relief = (clods * 0.05 + stones * 0.003) * loose + grit * (0.003 - 0.002 * damp)
-        normal = t.mix(pool, layer.normal(relief), layer.base).unit()
+        (grit, lumps), (large, steepness) = layer.relief(0.013, 0.035), layer.sloped_noise(0.13, 1)
+        clods, loose = large.times_plus(0.77, lumps.height * 0.28), 1 - 0.85 * layer.pressed
+        risen = (grit.height * 1.15 + clods * 0.35).between(0.12, 0.3)
+        stones, flank = risen.ramp(0.0, 1.0), risen * (1 - risen) * (6 * 1.15 / 0.18)
+        slope = (steepness * 0.0385 + lumps.slope * 0.014) * loose
+        slope += grit.slope * (flank * loose * 0.003 + 0.0034 - 0.0023 * damp)
+        normal = layer.tilted(layer.base, slope * (1 - pool))
         colour = layer.colour * ((1 + clods * 1.2 + stones * loose * 0.5) * (1 - 0.5 * damp))
     roughness = t.mix(pool, 0.75 - 0.6 * damp, 0.04)
     options: dict[str, Any] = {"base_color": colour, "roughness": roughness, "ior": 1.25 + 0.15 * damp}
