@@ -3,7 +3,7 @@
 import bpy
 
 from ...arrays import Array
-from ...nodes import aov, chart
+from ...nodes import aov, chart, tiles
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
 from ...nodes.refraction import is_cycles, mirroring
@@ -12,12 +12,14 @@ from ..waves.nodes import HEIGHT, NORMAL, RELIEF, SLOPE, UNIT_SCALE, rippled_nor
 
 def _foam(t: Tree, density: Out, place: Out) -> Out:
     """The share that is white. Thin foam is left only along the walls between cells of three sizes."""
-    flat = {"noise_dimensions": "2D"}
-    noise = t.add("ShaderNodeTexNoise", place, scale=1.3, detail=5.0, roughness=0.7, options=flat)
-    bent, options = place + noise["Color"] * 0.55, {"voronoi_dimensions": "2D", "feature": "DISTANCE_TO_EDGE"}
-    large, small, fine = (
-        t.add("ShaderNodeTexVoronoi", bent, scale=each, options=options) for each in (1.5, 4.6, 15.0)
-    )
+    # The octaves are a loop, which is the one kind of work that EEVEE can skip where there is no foam.
+    flat, detail = {"noise_dimensions": "2D"}, (density > 0.01) * 5.0
+    noise = t.add("ShaderNodeTexNoise", place, scale=1.3, detail=detail, roughness=0.7, options=flat)
+    bent = place + noise["Color"] * 0.55
+    options = {"voronoi_dimensions": "2D", "feature": "DISTANCE_TO_EDGE"}
+    large = t.add("ShaderNodeTexVoronoi", bent, scale=1.5, options=options)  # A tile's repeat would show.
+    # EEVEE's mipmaps would blur the finest away in a slanting view.
+    small, fine = tiles.to_wall(bent, 4.6, "Linear"), tiles.to_wall(bent, 15.0, "Closest")
     # Even the thickest has holes.
     thick = density * noise.ramp(0.25, 0.75, 0.3, 1.7)
     excess = 1.25 * thick / (thick + 0.9) - (0.06 + 1.1 * large + 1.2 * small + 0.7 * fine)
@@ -43,7 +45,7 @@ def _seen_through(t: Tree, tint: Out, normal: Out) -> Out:
 @define(
     "Water",
     "Shader",
-    revision=3,
+    revision=4,
     inputs=[
         HEIGHT,
         Socket("Color", "Color", "Tints what is seen through a metre of the water", (0.72, 0.92, 0.92)),
