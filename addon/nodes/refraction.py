@@ -57,6 +57,17 @@ def is_light(t: Tree) -> Out:
     return ray["Is Shadow Ray"] + ray["Diffuse Depth"] + is_blurred > 0.5
 
 
+def unless_in_eevee_shadows(t: Tree, *values: Out) -> list[Out]:
+    """Each is zero there, in such a way that the driver drops all the nodes that it comes from.
+
+    EEVEE runs a clear material again for its shadows, in every sample. The numbers on a node reach the driver
+    as variables, so none is used here, and a division by zero gives zero whatever is divided.
+    """
+    island = t.add("ShaderNodeNewGeometry")["Random Per Island"]
+    is_kept = t.add("ShaderNodeLightPath")["Is Shadow Ray"] < t.math("EXPONENT", island)
+    return [value / is_kept for value in values]
+
+
 def incidence(t: Tree, normal: Out, in_eevee_shadows: float) -> Out:
     """The cosine of the angle at which a ray meets a face, alike from either side.
 

@@ -11,12 +11,12 @@ from ...nodes.refraction import (
     mirroring,
     reflectance,
     refraction,
+    unless_in_eevee_shadows,
 )
 
 _DROPLET_SPACING = 0.0016  # m between fine droplets
 _SOFT = 0.38
 _GLASS = 1.5  # its index
-_AXES = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
 _WATER_INPUTS = [
     Socket("Slope", "Vector", "The water's slope, in object space"),
@@ -36,7 +36,7 @@ _WET = Socket("Wet", "Float", "1 under a drop, and 0 where there is none")
 @define(
     "Rain Drops",
     "Shader",
-    revision=3,
+    revision=4,
     inputs=_WATER_INPUTS,
     outputs=[
         Socket(
@@ -53,22 +53,21 @@ def rain_drops(t: Tree, inputs: Out) -> list[Out]:
         normal, in_drop = geometry["Normal"], inputs["Thickness"].ramp(0.0, 0.02)
         drop = chart.to_world(t, inputs["Slope"]) * inputs["Slope"].length()
     with t.frame("A place that rides with the object, in true lengths"):
-        options = {"convert_from": "OBJECT", "convert_to": "WORLD"}
-        axes = [t.add("ShaderNodeVectorTransform", axis, options=options) for axis in _AXES]
-        object_scale = t.vector(*(axis.length() for axis in axes))
+        object_scale = chart.object_scale(t)
         rest = t.add("ShaderNodeAttribute", options={"attribute_name": chart.REST})["Vector"]
         position = t.mix(rest.length() > 0.0, t.add("ShaderNodeTexCoord")["Object"], rest)
         position *= object_scale * (1 / (inputs["Scale"] * _DROPLET_SPACING))
     with t.frame("Droplets are finer than texels: each is a slice through a ball"):
         cell = t.add("ShaderNodeTexVoronoi", position, scale=1.0)
-        inwards = t.add(
-            "ShaderNodeVectorTransform", (cell["Position"] - position) / object_scale, options=options
-        )
+        inwards = chart.turned_to_world(t, cell["Position"] - position, object_scale)
         depth = inwards.dot(normal)
         radius = inputs["Droplets"] ** 0.4 * (0.22 + 0.3 * cell["Color"].parts()[0])
         slice_radius = t.math("SQRT", t.math("MAXIMUM", radius * radius - depth * depth, 1e-6))
         in_droplet = (cell["Distance"] < radius) * (1 - in_drop)
         droplet = (inwards - normal * depth) * (0.85 * in_droplet / slice_radius)
+        in_droplet, droplet = unless_in_eevee_shadows(
+            t, in_droplet, droplet
+        )  # They are too fine to cast any.
     with t.frame("Seen edge on, a drop's far side is hidden, and would reflect into the surface"):
         slope = drop * in_drop + droplet
         facing = t.math("ABSOLUTE", normal.dot(geometry["Incoming"]))

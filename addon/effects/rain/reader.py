@@ -52,9 +52,13 @@ def _in_atlas(t: Tree, uv: Out, is_level: Out, given: Mapping[str, Out]) -> tupl
     """The place in the atlas, whether that is in the window, and how far a seam lowers the water."""
     with t.frame("Seams wiggle, so that the eye finds no line"):
         place = uv * given["Chart Size"]
-        options = {"noise_dimensions": "2D"}
-        noise = t.add("ShaderNodeTexNoise", place, scale=40 / given["Metre"], detail=0.0, options=options)
-        bent = place + (noise["Color"] - 0.5) * (given["Metre"] * (2 * _WIGGLE))
+        metres = place * (1 / given["Metre"])
+        along = t.math("CROSS_PRODUCT", metres, (0.0, 0.0, 1.0))
+        unsteady = t.math("SINE", along.times_plus(53.0, metres * 37.0))
+        bent = (
+            t.math("SINE", along.times_plus(140.0, unsteady * 1.8)) * (given["Metre"] * (0.4 * _WIGGLE))
+            + place
+        )
     with t.frame("The window"):
         x, y, _ = t.math("ABSOLUTE", bent - given["Window"] - 0.5).parts()
         within = 0.5 - given["Metre"] * (0.7 * MARGIN) - t.math("MAXIMUM", x, y)
