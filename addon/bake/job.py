@@ -125,7 +125,8 @@ class Job:
             if name not in self._files:
                 # For a whole map of drops in every frame, RLE takes half ZIP's time, for a fifth more bytes.
                 is_dense = name == steady and self._origin["whole"]
-                self._files[name] = MapFiles(self._writer, image_files.RLE if is_dense else image_files.ZIP)
+                usual = image_files.SPARSE_ZIP if steady else image_files.ZIP
+                self._files[name] = MapFiles(self._writer, image_files.RLE if is_dense else usual)
             self._files[name].write(field, self.draft.folder / paths.file_name(name, frame, self._frames))
 
     def _progress(self) -> dict[str, object]:

@@ -1,47 +1,70 @@
 """Sorts boxes into the tiles of a map, so that a pass need test only the boxes near each texel."""
 
-import numpy as np
-
-from ..arrays import Array, counted
-from . import driver
-from .field import Field, Size, Table, flat_field
+from ..arrays import Array
+from .field import Field, Size
+from .passes import Pass
 from .program import Input
+from .rows import RowKernel, Rows, RunningTotals, Sorter
+
+_FIND_STARTS = RowKernel("core/rows/find_starts.glsl")
+_DIGEST = Pass("core/rows/digest_tiles.glsl")
+
+_MIN_BITS, _MAX_BITS = 3, 6  # An entry has six bits for each side of its box.
+MAX_ENTRIES = 2_000_000  # above which tiles are made larger
+_LANES = 64  # invocations that share each item, if one covers very many tiles
 
 
 class Bins:
-    """Each row of `boxes` is a first column and row, then a last column and row.
+    """A box has an entry in each tile that it covers. An item may have several boxes."""
 
-    An empty box is (0, 0, -1, -1). The fractions of the first two may tell what is in the box.
-    """
+    def __init__(self, size: Size) -> None:
+        self._size, self.bits = size, _MIN_BITS  # A tile's side is 2 to this power.
+        self._counts, self._sorter, self._starts = RunningTotals(4), Sorter(), Rows()
+        self._digests: Field | None = None
 
-    def __init__(self, boxes: Table, size: Size) -> None:
-        # Small tiles spare the shader work, and large ones spare NumPy.
-        self.bits = bits = max((max(size) - 1).bit_length() - (8 if driver.is_software() else 6), 3)
-        self._shape = rows, columns = tuple(((length - 1) >> bits) + 1 for length in size[::-1])
-        self._boxes = boxes.rows()
-        left, bottom, right, top = self._boxes.T.astype(np.int16, order="C") >> bits
-        across, first = right - left + 1, bottom.astype(np.uint16) * columns + left.astype(np.uint16)
-        # Most boxes lie in one tile, so only the extra tiles of the others are enumerated.
-        non_empty, extra = (
-            np.flatnonzero(across > 0),
-            (across * (top - bottom + 1).astype(np.int32) - 1).clip(0),
-        )
-        large = np.flatnonzero(extra > 0)
-        which, number = counted(extra[large])
-        large = large[which]
-        row, column = np.divmod(number.astype(np.int32) + 1, across[large])
-        more = (first[large] + row * columns + column).astype(np.uint16)
-        self._tile, self._box = np.concatenate([first[non_empty], more]), np.concatenate([non_empty, large])
-        counts = np.bincount(self._tile, minlength=columns * rows)
-        spans = np.stack([np.cumsum(counts) - counts, counts], 1).reshape(rows, columns, 2)
-        self.inputs: dict[str, Input] = {  # of lib/bins.glsl
-            "boxes": boxes,
-            "box_indices": flat_field(self._box.astype(np.float32)[np.argsort(self._tile, kind="stable")]),
-            "spans": Field.from_array(spans),
-            "tile_bits": bits,
-        }
+    @property
+    def _tiles(self) -> Size:
+        return ((self._size[0] - 1) >> self.bits) + 1, ((self._size[1] - 1) >> self.bits) + 1
+
+    @property
+    def _tiling(self) -> tuple[int, int]:
+        return self.bits, self._tiles[0]
+
+    def fill(self, boxes: RowKernel, count: int, /, **inputs: Input) -> None:
+        """`boxes` is a kernel that includes lib/list_boxes.glsl, and `count` is that of its items."""
+        entries = self._sorter.rows
+        entries.resize(0)
+        if not count:
+            return
+        finest = min(max((max(self._size) - 1).bit_length() - 8, _MIN_BITS), _MAX_BITS)
+        for bits in range(finest, _MAX_BITS + 1):
+            self.bits = bits
+            unused: dict[str, Input] = {"running_totals": self._starts, "summed_rows": (count, 0)}
+            counts, listing = self._counts.begin(count), (*self._tiling, 1)
+            boxes((count, 1), **inputs, **unused, listed=counts, listing=listing, IS_COUNTING=True)
+            sums = self._counts.add_up()
+            total, huge = self._counts.totals()[:2].tolist()
+            if total <= MAX_ENTRIES:
+                break
+        if not total:
+            return
+        entries.resize(int(total))
+        lanes, tiles = _LANES if huge else 1, self._tiles[0] * self._tiles[1]
+        listing = (*self._tiling, lanes)
+        boxes((count, lanes), **inputs, **sums, listed=entries, listing=listing, IS_COUNTING=False)
+        self._sorter.sort(tiles - 1)
+        self._starts.resize(tiles)
+        _FIND_STARTS((int(total), 1), entries=self._sorter.rows, count=int(total), starts=self._starts)
+
+    @property
+    def inputs(self) -> dict[str, Input]:
+        """These are the inputs of lib/bins.glsl."""
+        entries = self._sorter.rows
+        return {"bin_entries": entries, "bin_starts": self._starts, "bins": (*self._tiling, entries.count)}
 
     def digests(self) -> Array:
         """For each tile, a number that changes with what is in its boxes."""
-        each = self._boxes[:, :2].astype(float) % 1 @ (2.0**10, 2.0**20) + 1
-        return np.bincount(self._tile, each[self._box], self._shape[0] * self._shape[1]).reshape(self._shape)
+        if not self._digests or self._digests.size != self._tiles:
+            self._digests = Field(self._tiles)
+        _DIGEST(self._digests, **self.inputs)
+        return self._digests.read()[..., 0]

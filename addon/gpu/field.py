@@ -1,6 +1,6 @@
 """Float textures that passes read and write."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Literal
 
 import gpu
@@ -139,7 +139,7 @@ class Table(Field):
 
     def __init__(self, count: int, length: int, rows: Array | None = None) -> None:
         self.count = count
-        lines = None if rows is None else _padded_rows([rows], 256 * length, count // 256 + 1)
+        lines = None if rows is None else _padded_rows(rows, 256 * length, count // 256 + 1)
         super().__init__((64 * length, count // 256 + 1), 4, lines)
 
     def _initialise(self) -> None:
@@ -153,27 +153,10 @@ class Table(Field):
     def rows(self) -> Array:
         return self.read().reshape(-1, self.size[0] // 64)[: self.count]
 
-    def rows_at(self, indices: Array) -> Array:
-        """A few are read one by one, which is sooner done than to read all."""
-        width = self.size[0] // 256
-        if len(indices) > 4:
-            return self.rows()[indices]
-        parts = [self.read_part(row % 256 * width, row // 256, width, 1) for row in indices.tolist()]
-        return np.reshape(parts, (-1, 4 * width))
 
-
-def flat_field(*parts: Array) -> Field:
-    """A field of the arrays' values, flattened and joined, in rows of 1,024 texels."""
-    return Field.from_array(
-        _padded_rows(parts, 1024, sum(part.size for part in parts) // 1024 + 1)[..., None]
-    )
-
-
-def _padded_rows(parts: Sequence[Array], length: int, count: int) -> Array:
-    values, first = np.empty(count * length, np.float32), 0
-    for part in parts:
-        values[first : (first := first + part.size)] = part.reshape(-1)
-    values[first:] = 0
+def _padded_rows(rows: Array, length: int, count: int) -> Array:
+    values = np.empty(count * length, np.float32)
+    values[: rows.size], values[rows.size :] = rows.reshape(-1), 0
     return values.reshape(count, length)
 
 

@@ -2,9 +2,9 @@
 // What changes slowly does so in small steps, so that most of the map is the same from frame to frame.
 //@ field drivers       // see run.glsl
 //@ const ivec2 counts  // of the drops, and of the drivers
-//@ const vec4 sizes    // see the first lines of texel_value
+//@ const vec4 sizes    // see the first lines of main
 //@ const float shutter // seconds of motion that a running drop is drawn out by
-//@ stage fragment
+//@ image RGBA32F blobs
 #include "lib/noise.glsl"
 #include "rain/read_drops.glsl"
 #include "rain/glass.glsl"
@@ -19,12 +19,13 @@ float random_of(float id) {
   return float(uint(id) * 0x9E3779B9u) / 4294967296.0;
 }
 
-vec4 texel_value(ivec2 at) {
+void main() {
   float scale = sizes.x;     // of everything
   float texel = sizes.y;
   float unit_cap = sizes.z;  // the volume of a drop of radius 1
   float holding_radius = sizes.w;   // the radius of the largest drop that an upright pane holds
-  Drop drop = drop_at(min(at.y * 256 + at.x / 5, counts.x - 1));
+  int row = min(int(gl_GlobalInvocationID.x), counts.x - 1);
+  Drop drop = drop_at(row);
   vec3 place = drop.place;
   float radius = max(round(radius_of(drop.volume, unit_cap) / RADIUS_STEP), 0.5) * RADIUS_STEP;
   float age = drop.age;
@@ -46,17 +47,13 @@ vec4 texel_value(ivec2 at) {
   float size = radius * spread * (1.0 - 0.22 * running * relative_size) * scale;
   vec3 down = (acceleration - normal * dot(acceleration, normal)) / 9.81;
 
-  switch (at.x % 5) {
-    case 0:
-      // Under a texel wide, a thread would flicker in and out between texels.
-      return vec4((place + tail * 0.4 * beading) * scale, mix(size, max(0.62 * size, 0.9 * texel), strand));
-    case 1:
-      return vec4(normal, max(strand - 0.5, 0.0) * 2.0);
-    case 2:
-      return vec4(tail * (1.0 - 0.92 * beading) * scale, mix(mix(0.6 - 0.3 * running, 0.9, smear), 0.55 + 0.45 * strand * strand, is_trail));
-    case 3:
-      return vec4(down * relative_size * (1.0 - strand) / max(length(down), 1.0), 0.0);
-  }
+  // Under a texel wide, a thread would flicker in and out between texels.
+  float drawn = mix(size, max(0.62 * size, 0.9 * texel), strand);
+  float taper = mix(mix(0.6 - 0.3 * running, 0.9, smear), 0.55 + 0.45 * strand * strand, is_trail);
   vec4 lobes = vec4(hash_cell(ivec3(int(id), 0, 0)), 0.6 * hash_cell(ivec3(int(id), 1, 0)));
-  return lobes * 0.1 * relative_size * (1.0 - 0.7 * running) * (1.001 - strand);
+  imageStore(blobs, table_texel(row, 0, 5), vec4((place + tail * 0.4 * beading) * scale, drawn));
+  imageStore(blobs, table_texel(row, 1, 5), vec4(normal, max(strand - 0.5, 0.0) * 2.0));
+  imageStore(blobs, table_texel(row, 2, 5), vec4(tail * (1.0 - 0.92 * beading) * scale, taper));
+  imageStore(blobs, table_texel(row, 3, 5), vec4(down * relative_size * (1.0 - strand) / max(length(down), 1.0), 0.0));
+  imageStore(blobs, table_texel(row, 4, 5), lobes * 0.1 * relative_size * (1.0 - 0.7 * running) * (1.001 - strand));
 }

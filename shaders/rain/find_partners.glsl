@@ -3,7 +3,8 @@
 //@ depth marks
 //@ const float cap_volume
 //@ const int count
-//@ stage fragment
+//@ image RGBA32F partners
+//@ image RGBA32F gains  // which it clears, for gain.glsl
 #include "rain/meeting.glsl"
 #include "rain/glass.glsl"
 
@@ -18,8 +19,8 @@ bool is_trail_of(Drop bead, Drop head) {
   return bead.parent == head.id && bead.age < 2.0;
 }
 
-vec4 texel_value(ivec2 at) {
-  int row = min(at.y * 256 + at.x, count - 1);
+void main() {
+  int row = min(int(gl_GlobalInvocationID.x), count - 1);
   Drop drop = drop_at(row);
   float radius = radius_of(drop.volume, cap_volume);
   vec3 normal = normal_of(drop.triangle);
@@ -31,7 +32,7 @@ vec4 texel_value(ivec2 at) {
   int looks = drop.volume <= 0.0 ? 0 : radius > 0.001 ? LOOKS : 1;
   float own = rank_of(row, drop);
   float highest = own;
-  vec4 found = vec4(-1.0);
+  vec4 chosen = vec4(-1.0);
   for (int i = 0; i < looks; i++) {
     vec2 cell = i == 0 ? middle : middle + across * cos(1.0472 * float(i)) + along * sin(1.0472 * float(i));
     int other_row = row_of(texelFetch(marks, clamp(ivec2(cell), ivec2(0), size - 1), 0).x);
@@ -48,11 +49,12 @@ vec4 texel_value(ivec2 at) {
     }
     float rank = rank_of(other_row, other);
     if (rank < own || (rank == own && other_row > row)) {
-      found.y = float(other_row);
+      chosen.y = float(other_row);
     } else if (rank >= highest) {
       highest = rank;
-      found.x = float(other_row);
+      chosen.x = float(other_row);
     }
   }
-  return found;
+  imageStore(partners, table_texel(row, 0, 1), chosen);
+  imageStore(gains, table_texel(row, 0, 1), vec4(0.0));
 }

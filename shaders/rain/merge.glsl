@@ -3,13 +3,14 @@
 //@ field gains
 //@ const int count
 //@ const float max_volume  // A drop spills what it holds beyond this.
+//@ image RGBA32F reports
 #include "rain/write_drops.glsl"
 #include "rain/meeting.glsl"
 #include "rain/survivor.glsl"
 #include "rain/glass.glsl"
 
 void main() {
-  int row = min(row_drawn(), count - 1);
+  int row = min(int(gl_GlobalInvocationID.x), count - 1);
   Drop drop = drop_at(row);
   vec4 ran = table_entry(runs, row, 0);
   vec4 gained = table_entry(gains, row, 0);
@@ -26,5 +27,6 @@ void main() {
   }
   float spilt = max(drop.volume - max_volume, 0.0);
   drop.volume -= spilt;
-  write_drop(drop, vec4(ran.xy, ran.z + spilt, drop.volume));
+  write_drop(row, drop);
+  imageStore(reports, table_texel(row, 0, 1), vec4(ran.xy, ran.z + spilt, drop.volume));
 }

@@ -1,6 +1,6 @@
 // Sums the blobs round a texel as metaballs. Distances are taken in space, so seams do not show.
 //@ field rest
-//@ field blobs  // a Table of painter.py's blobs, in the order of their boxes
+//@ field blobs  // a Table of painter.py's blobs
 #include "lib/bins.glsl"
 
 // A blob's density at d radii from its centre is exp(FALLOFF * (1 - d * d)). Water lies where the densities
@@ -56,16 +56,18 @@ vec4 metaball(int index, vec3 place, out vec4 offsets) {
 // and the total weight.
 vec4 sum_metaballs(ivec2 at, out vec4 offsets) {
   vec4 place = texelFetch(rest, at, 0);
-  ivec2 span = place.w > 0.25 ? span_at(at) : ivec2(0);
+  int slot = place.w > 0.25 ? first_slot(tile_at(at)) : bins.z;
+  int index = next_item(slot, at);
   vec4 sums = vec4(0.0);
   offsets = vec4(0.0);
-  for (int i = 0; i < span.y; i++) {
-    int index = box_at(span.x + i, at);
+  // The test comes last, as a software driver would otherwise run the body once more.
+  do {
     if (index >= 0) {
       vec4 offset;
-      sums += metaball(index, place.xyz, offset);
+      sums += metaball(max(index, 0), place.xyz, offset);
       offsets += offset;
+      index = next_item(slot, at);
     }
-  }
+  } while (index >= 0);
   return sums;
 }

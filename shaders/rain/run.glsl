@@ -1,14 +1,16 @@
 // One step of each drop by itself: it dries, and if it outweighs its grip it runs and sheds beads.
 // It reports its count of beads, the water that dried and that fell off, and whether it ran.
-// With BEADS it fills the rows of those beads, each by running its drop again as far as that.
+// With IS_BEAD it fills the rows of those beads in place of all that, each by running its drop again as far as that.
 //@ field drivers  // a Table: the acceleration at a triangle's corners, then the wind. One row may serve all
 //@ field dirt     // a Table of sine waves in space: wave vector and phase
 //@ field wetted   // over the chart: when a drop last ran there
-//@ field sources  // with BEADS: each row's drop, and the number of its bead from 1
+//@ field movers   // with IS_BEAD: see gather.glsl
 //@ const vec4 clock   // the step's seconds, the time, the drying time, and how far drops wander
 //@ const vec4 cap     // a drop of radius 1: its volume, grip and drag; and the volume at which an edge drips
-//@ const ivec4 counts // of rows and of drivers; the first new id; a seed for this step
-//@ fixed BEADS
+//@ const ivec4 counts // of drops or beads, and of drivers; the last id so far; a seed for this step
+//@ const int first_bead  // among the movers
+//@ image RGBA32F runs
+//@ fixed IS_BEAD
 #include "rain/write_drops.glsl"
 #include "rain/read_drops.glsl"
 #include "rain/glass.glsl"
@@ -129,19 +131,16 @@ float rest(inout Drop drop) {
 }
 
 void main() {
-  int row = min(row_drawn(), counts.x - 1);
-  ivec2 source = BEADS == 1 ? ivec2(table_entry(sources, row, 0).xy) : ivec2(row, -1);
-  if (source.y == 0) {
-    discard;
-  }
-  Drop drop = drop_at(source.x);
+  int own = min(int(gl_GlobalInvocationID.x), counts.x - 1);
+  ivec3 mover = IS_BEAD == 1 ? ivec3(table_entry(movers, first_bead + own, 0).xyz) : ivec3(own, own, -1);
+  Drop drop = drop_at(mover.y);
   vec4 reported = vec4(0.0, rest(drop), 0.0, 0.0);
   vec3 acceleration = driver_at(drop, 0);
   vec3 air = driver_at(drop, 3);
   float radius = radius_of(drop.volume, cap.x);
   bool falls = DENSITY * drop.volume * dot(acceleration, normal_of(drop.triangle)) > 2.2 * radius * TENSION;
   bool may_run = drop.speed > 0.0 || length(push_on(drop, radius, acceleration, air)) > MIN_GRIP * cap.y * radius;
-  float time = may_run && !falls && drop.pause == 0.0 && source.y != 0 ? clock.x : 0.0;
+  float time = may_run && !falls && drop.pause == 0.0 ? clock.x : 0.0;
   for (int number = 0; number < MAX_STEPS && time > 1e-7; number++) {
     radius = radius_of(drop.volume, cap.x);
     vec3 push = push_on(drop, radius, acceleration, air);
@@ -158,9 +157,9 @@ void main() {
     if (length(drop.shed) > drop.stride && radius > MIN_SHED_RADIUS) {
       Drop bead = shed_bead(drop, radius, time, number);
       reported.x += 1.0;
-      if (int(reported.x) == source.y) {
+      if (int(reported.x) == mover.z) {
         drop = bead;
-        drop.id = float(((counts.z + row) & 0x7FFFFF) + 1);
+        drop.id = float(((counts.z + own) & 0x7FFFFF) + 1);
         falls = false;
         break;
       }
@@ -169,5 +168,8 @@ void main() {
   }
   reported.z = falls ? drop.volume : 0.0;
   drop.volume -= reported.z;
-  write_drop(drop, reported);
+  write_drop(mover.x, drop);
+  if (IS_BEAD == 0) {
+    imageStore(runs, table_texel(own, 0, 1), reported);
+  }
 }

@@ -10,7 +10,7 @@ from typing import Any
 from ...errors import PetrichorError
 from . import json_shapes, paths
 
-FORMAT = 2
+FORMAT = 3
 NAME = "manifest.json"
 RUN = {"origin": {"inputs": dict, "frames": (int, int)}, "steps": int, "trace": int, "done": int}
 

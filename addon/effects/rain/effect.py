@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...arrays import Array
 from ...bake import estimates
 from ...blender import kinds
 from ...blender.effect import Dependencies, Findings, Senses, Spec
@@ -172,6 +173,9 @@ class RainGlass(Follower[PetrichorRain, Settings]):
                 self.spec, (settings.plan.size[0] + chart.size[0] // 2, settings.plan.side)
             )
         return WideRain(chart, settings) if settings.plan else Rain(chart, settings)
+
+    def final_maps(self, simulation: Simulation[Settings]) -> dict[str, Array]:
+        return simulation.final_maps if isinstance(simulation, WideRain) else {}
 
     def findings(self, surface: Surface, simulation: Simulation[Settings], is_live: bool) -> Findings:
         assert isinstance(surface, RainSurface)

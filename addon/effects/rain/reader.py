@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Array
 from ...blender.records import PetrichorRecord
 from ...blender.write import images
-from ...blender.write.playback import BASE, FRAMES_IN
+from ...blender.write.playback import BASE, FINAL, FRAMES_IN
 from ...nodes import chart, edits, group
 from ...nodes.builder import Out, Tree, Value
 from ...nodes.group import Group, Socket
@@ -104,6 +104,9 @@ def _recipe(record: PetrichorRecord, values: Parameters) -> Group:
         if values:
             given = {name: t.parameter(name, value) for name, value in values.items()}
             cover, flow = read("cover", uv, outputs=2)
+            if "cover" + FINAL in record.maps:
+                unwiped, fed = images.sample(record, "cover" + FINAL, uv, interpolation="Linear")
+                cover, flow = cover * unwiped, t.mix(fed > 0.0, fed, fed * flow)
             at, is_inside, lowered = _in_atlas(t, uv, flow < -0.5, given)
         with t.frame("The maps"):
             slope, thickness = read("drops", at, 2)

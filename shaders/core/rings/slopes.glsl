@@ -2,6 +2,9 @@
 //@ field waves
 //@ const float texel
 //@ stage fragment
+#include "lib/rounding.glsl"
+
+#define FINEST (1.0 / 512.0)
 
 float wrapped_height(ivec2 at) {
   ivec2 size = textureSize(waves, 0);
@@ -13,6 +16,6 @@ vec4 texel_value(ivec2 at) {
     wrapped_height(at + ivec2(1, 0)) - wrapped_height(at - ivec2(1, 0)),
     wrapped_height(at + ivec2(0, 1)) - wrapped_height(at - ivec2(0, 1))
   );
-  // Rounding halves the size of the files.
-  return vec4(floor(rise / (2.0 * texel) * 512.0 + 0.5) / 512.0, 0.0, 1.0);
+  vec2 slope = rise / (2.0 * texel);
+  return vec4(round_to_byte(slope.x, FINEST), round_to_byte(slope.y, FINEST), 0.0, 1.0);
 }

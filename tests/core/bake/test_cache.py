@@ -53,7 +53,7 @@ def test_each_frame_shows_its_own_map(scene, first):
 def test_the_manifest_describes_the_folder(scene):
     folder = studio.folder_of(tracked_ground())
     manifest = json.loads((folder / "manifest.json").read_text())
-    assert (manifest["format"], manifest["frames"], manifest["size"]) == (2, [1, 3], [64, 64])
+    assert (manifest["format"], manifest["frames"], manifest["size"]) == (3, [1, 3], [64, 64])
     assert {*manifest["files"], "manifest.json", "findings.npz"} == set(contents(folder))
 
 

@@ -241,7 +241,7 @@ os._exit(0)
 
 def test_a_bake_of_a_later_format_is_refused_and_left_alone(shot, capsys):
     folder = studio.folder_of(takes.ground())
-    (folder / "manifest.json").write_text(json.dumps({"format": 3, "tiles": []}))
+    (folder / "manifest.json").write_text(json.dumps({"format": 4, "tiles": []}))
     before = set(folder.iterdir())
     for operator in (ops.bake, ops.free_bake, ops.export):
         with pytest.raises(RuntimeError, match=r"made by a later Petrichor\. Update the extension"):

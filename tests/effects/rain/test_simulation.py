@@ -196,6 +196,21 @@ def test_water_gathers_at_the_lower_edge_and_then_drips():
     assert rain.drips[:, 1] == pytest.approx([-0.05]) and rain.water.budget.run_off > 70 * MICROLITRE
 
 
+def test_every_drop_that_falls_from_an_underside_is_a_drip():
+    places = np.column_stack([np.linspace(-0.9, 0.9, 300), np.zeros((300, 2))])
+    rain = run(start(flat_chart(2, 0.2, 32), DRY, -DOWN, places, [400] * 300), DRY, 1, -DOWN)
+    assert rain.drips[:, :3] == pytest.approx(places, abs=1e-6) and not len(rain.water.drops)
+
+
+def test_droplets_grow_smoothly_on_open_glass_and_in_few_steps_behind_a_drop():
+    settings = replace(DRY, wetness=0.25, droplets=0.0, droplet_time=4)
+    rain = start(flat_chart(0.03, 0.1, 128), settings, places=[(0, 0.04, 0)], volumes=[100])
+    for index in range(1, 5):
+        droplets = run(rain, replace(settings, droplets=0.37), 2).maps()["droplets"].read()
+        assert droplets.max() == pytest.approx(0.37 * (1 - math.exp(-index / 24)))
+    assert 3 < len(np.unique(droplets)) < 8
+
+
 def test_a_running_drop_is_drawn_out_by_its_way_while_the_shutter_is_open():
     chart = flat_chart(0.03, 0.3, 512)
     rain = run(start(chart, DRY, places=[(0, 0.1, 0)], volumes=[200]), DRY, 2)

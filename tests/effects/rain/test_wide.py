@@ -76,6 +76,8 @@ def test_a_wiper_clears_it_near_the_camera_and_far_from_it(scene):
     studio.bake(pane, 3)
     assert not drops(3, 3).any() and not drops(0).any()
     assert min(drops(-3).mean(), drops(0, z=2.5).mean(), drops(3, 1).mean()) > 0.03
+    unwiped, wiped = (studio.baked(pane, "cover", frame) for frame in (1, 3))
+    assert unwiped.shape == (1, 1, 4) and wiped.shape == studio.baked(pane, "cover_final", 3).shape
 
 
 def test_the_window_follows_the_camera_and_moving_that_spoils_no_bake(scene):

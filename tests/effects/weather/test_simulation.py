@@ -114,8 +114,8 @@ def test_drops_have_marshall_and_palmer_s_sizes_and_atlas_s_speeds(rate):
 def test_a_ring_s_calm_middle_grows_at_the_slowest_group_speed(monkeypatch):
     tile, places = rings.Rings(0), (np.indices((rings.SIDE,) * 2) - rings.SIDE / 2) * rings.TEXEL
     radius = np.hypot(*places)
-    squared = (radius / 0.006) ** 2
-    for number, crater in enumerate([-0.003 * (1 - squared) * np.exp(-squared), 0 * radius, 0 * radius]):
+    one = np.array([(rings.SIDE / 2, rings.SIDE / 2, 0.006 / rings.TEXEL, 0.003)])
+    for number, crater in enumerate([one, one[:0], one[:0]]):
         monkeypatch.setattr(rings, "craters", lambda *_, crater=crater: crater)
         tile.step(number, 0.2, 10)
     steepness = np.hypot(*np.moveaxis(tile.slopes().read()[..., :2], 2, 0))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ....arrays import Array
-from ....gpu.field import Field, Table
+from ....gpu.field import Field
+from ....gpu.rows import Rows
 
 # shaders/rain/drop.glsl reads these in fours.
 DROP = np.dtype(
@@ -22,7 +23,7 @@ DROP = np.dtype(
 )
 STRIDE = 0.006
 
-_NAMES = ("drop_places", "drop_tails", "drop_sheds", "drop_facts")
+_PARTS = "places", "tails", "sheds", "facts"
 
 
 def rows_of(drops: Array) -> Array:
@@ -32,14 +33,22 @@ def rows_of(drops: Array) -> Array:
 class DropTable:
     """Without `drops`, it is for a shader to fill."""
 
-    def __init__(self, count: int, drops: Array | None = None) -> None:
+    def __init__(self, drops: Array | None = None) -> None:
         parts = [None] * 4 if drops is None else np.split(rows_of(drops), 4, 1)
-        self.count, self.fields = count, [Table(count, 4, part) for part in parts]
+        self.fields = [Rows(4, part) for part in parts]
+        self.inputs = self._named("drop")  # of read_drops.glsl
+        self.outputs = self._named("new")  # of write_drops.glsl
+
+    def _named(self, prefix: str) -> dict[str, Field]:
+        return {f"{prefix}_{part}": field for part, field in zip(_PARTS, self.fields, strict=True)}
 
     @property
-    def inputs(self) -> dict[str, Field]:
-        """Those of read_drops.glsl."""
-        return dict(zip(_NAMES, self.fields, strict=True))
+    def count(self) -> int:
+        return self.fields[0].count
+
+    def resize(self, count: int) -> None:
+        for field in self.fields:
+            field.resize(count)
 
     def read(self) -> Array:
-        return np.hstack([field.rows() for field in self.fields]).view(DROP)[:, 0]
+        return np.hstack([field.first_rows(self.count) for field in self.fields]).view(DROP)[:, 0]

@@ -16,6 +16,19 @@ _MAX_ACCELERATION = 30.0  # m/s². Keyed motion starts and stops in no time, whi
 _MAX_WIND = 340.0  # m/s. Any more wind would only bury the glass in drops.
 
 
+def _causes(glass: Glass, frame: StepInput, settings: RainSettings) -> tuple[object, ...]:
+    motion = [each.tolist() for each in (frame.gravity, frame.velocity, frame.acceleration)]
+    return (
+        glass.pose,
+        motion,
+        settings.wind,
+        settings.slipstream,
+        settings.outdoors,
+        settings.rate,
+        settings.gusts,
+    )
+
+
 class Environment:
     """Vectors come back in the axes of the surface at rest."""
 
@@ -23,6 +36,11 @@ class Environment:
         self._glass, self._frame, self._settings = glass, frame, settings
         self._up = -unit(frame.gravity)
         self._is_accelerating = bool(frame.acceleration.any())
+        self._causes = _causes(glass, frame, settings)
+
+    def suits(self, frame: StepInput, settings: RainSettings) -> bool:
+        """Whether another frame has the same forces and the same rain."""
+        return self._causes == _causes(self._glass, frame, settings)
 
     def acceleration(self, triangle: Array, place: Array) -> Array:
         """Gravity, less the glass's own acceleration."""
@@ -62,6 +80,7 @@ class Environment:
     def _ups(self, triangle: Array) -> Array:
         return self._glass.to_rest_pose(triangle, np.tile(self._up, (len(triangle), 1)))
 
+    @functools.cached_property
     def raindrops(self) -> tuple[Array, Array, Array]:
         """Raindrops' volumes, how many of each land in a second, and each triangle's share of them."""
         glass = self._glass

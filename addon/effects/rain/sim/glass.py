@@ -6,9 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from ....arrays import Array, area_vectors, unit, welded
-from ....gpu.field import Table
+from ....gpu.field import Field, Table
+from ....gpu.passes import Pass
 from ....surface.chart import Chart, SurfaceTriangles
 from .settings import Mask
+
+_MASK = Pass("rain/mask.glsl")
 
 _MAX_CROSSINGS = 12  # of edges, in one short step
 
@@ -22,22 +25,21 @@ def _frames(points: Array, normals: Array) -> Array:
     return np.stack([along, np.cross(normals, along), normals], 1)
 
 
-def exposure_of(chart: Chart, masks: Callable[[], Mask] | None) -> Array | None:
+def exposure_of(chart: Chart, masks: Callable[[], Mask] | None) -> Field | None:
     if not masks:
         return None
-    mask = masks()
-    u, v, weight, _ = np.moveaxis(chart.interpolate(np.dstack([mask.uv, mask.weights])).read(), 2, 0)
-    height, width = mask.image.shape
-    shade = mask.image[(v % 1 * height).astype(int) % height, (u % 1 * width).astype(int) % width]
-    return np.clip(weight * shade, 0, 1)
+    mask, exposure = masks(), Field(chart.size)
+    corners = chart.interpolate(np.dstack([mask.uv, mask.weights]))
+    _MASK(exposure, corners=corners, shades=Field.from_array(mask.image[..., None]))
+    return exposure
 
 
 class Glass:
     """A place is on the surface at rest, and comes with its triangle. Lengths are divided by `scale`."""
 
-    def __init__(self, chart: Chart, scale: float, exposure: Array | None) -> None:
+    def __init__(self, chart: Chart, scale: float, exposure: Field | None) -> None:
         """`exposure`, over the chart, is the share of the rain that lands."""
-        self.scale, self.exposure = scale, exposure
+        self.scale, self.exposure = scale, exposure.read()[..., 0] if exposure else None
         self.sides = [side * chart.texel / scale for side in chart.size]
         self._chart, self._rest = chart, chart.triangles
         self.points = chart.triangles.points / scale

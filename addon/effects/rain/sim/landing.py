@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....arrays import Array
+from ....arrays import Array, lengths
 from ....errors import PetrichorError
 from .environment import Environment
 from .glass import Glass
@@ -36,16 +36,19 @@ def standing(
     check_count(count)
     triangle, place = glass.scatter(glass.areas, round(count * share), random)
     radius = random.choice(sizes, len(place))
-    a, b = overlaps(place, radius, place, radius)
+    # Each looks only for smaller ones, which lie within twice its radius.
+    a, b = overlaps(place, 0 * radius, place, 2 * radius)
+    is_smaller = (radius[b] < radius[a]) | ((radius[b] == radius[a]) & (b > a))
+    a, b = a[is_smaller], b[is_smaller]
     apart = np.ones(len(place), bool)
-    apart[a[(radius[a] < radius[b]) | ((radius[a] == radius[b]) & (a > b))]] = False
+    apart[b[lengths(place[a] - place[b]) < radius[a] + radius[b]]] = False
     return triangle[apart], place[apart], cap.volume(radius[apart])
 
 
 def falling(
     glass: Glass, environment: Environment, seconds: float, random: np.random.Generator
 ) -> tuple[Array, Array, Array]:
-    volumes, rates, shares = environment.raindrops()
+    volumes, rates, shares = environment.raindrops
     count = random.poisson(rates.sum() * seconds)
     check_count(count)
     if not count:

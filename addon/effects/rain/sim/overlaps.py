@@ -5,8 +5,8 @@ import numpy as np
 from ....arrays import Array, counted
 
 # A cell's key is its place along x, plus a hash of its row. So a run of cells in a row is a run of keys.
-_KEYS, _LONGEST_ROW = 2**16, 4095
-_ROW_STRIDES = 251, 20_011  # Rows within nine cells of each other share no key.
+_KEYS, _LONGEST_ROW = 2**19, 4095
+_ROW_STRIDES = 1259, 100_003  # Rows within nine cells of each other share no key.
 
 
 def overlaps(places: Array, radii: Array, probes: Array, reaches: Array) -> tuple[Array, Array]:
@@ -15,15 +15,15 @@ def overlaps(places: Array, radii: Array, probes: Array, reaches: Array) -> tupl
         return np.zeros(0, int), np.zeros(0, int)
     ends = np.array([(column.min(), column.max()) for column in places.T])
     around = reaches + radii.max()
-    cell = max(around.max() / 4, float(around.mean()), np.ptp(ends) / (_LONGEST_ROW - 1)) + 1e-9
+    cell = max(around.max() / 4, 3 * float(around.mean()), np.ptp(ends) / (_LONGEST_ROW - 1)) + 1e-9
     origin, last = np.floor(ends / cell).astype(np.int32).T
 
     def cells(values: Array, axis: int) -> Array:
         return np.floor(values / cell).astype(np.int32) - origin[axis]
 
     x, y, z = (cells(places[:, axis], axis) for axis in range(3))
-    keys = (x + _row_key(y, z)).astype(np.uint16)
-    order, starts = np.argsort(keys, kind="stable"), np.zeros(_KEYS + 1, int)
+    keys = x + _row_key(y, z)
+    order, starts = np.argsort(keys, kind="stable"), np.zeros(_KEYS + 1, np.int32)
     np.cumsum(np.bincount(keys, minlength=_KEYS), out=starts[1:])
 
     (left, right), (front, back), (bottom, top) = (

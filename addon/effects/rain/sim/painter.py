@@ -8,16 +8,17 @@ import math
 
 import numpy as np
 
-from ....arrays import Array, lengths
+from ....arrays import Array
 from ....gpu import driver
 from ....gpu.bins import Bins
 from ....gpu.field import Field, Table
 from ....gpu.passes import Pass
+from ....gpu.rows import RowKernel
 from ....gpu.tile_lists import TileList
 from ....surface.chart import Chart
 from ....surface.decals import Decals
 
-_BOXES = Pass("rain/blob_boxes.glsl")
+_BOXES = RowKernel("rain/blob_boxes.glsl")
 _DROP_MAP = Pass("rain/drop_map.glsl")
 
 _BLOB_EXTENT = 1.9  # radii from its centre at which a blob no longer joins its neighbours
@@ -54,57 +55,47 @@ class Painter:
         """From the column `first_patch` on, the map is of the form that `wide.py` describes."""
         self._chart, self._first_patch = chart, chart.size[0] if first_patch is None else first_patch
         self._rest = chart.places
-        self._decals = Decals(chart)
         self._islands = Table.from_array(
             np.array(
                 [
-                    [*each.to_texels.T.ravel(), *each.rect, each.fit_error, 0, 0, 0]
-                    for each in self._decals.islands
+                    [*each.to_texels.T.ravel(), *each.rect, *each.low, each.fit_error, *each.high, 0]
+                    for each in Decals(chart).islands
                 ]
             )
         )
+        self._bins = Bins(chart.size)
         self._map = Field(chart.size, 4)
-        self._painted: tuple[Field, float, Array] | None = None  # the last pose, angle and tiles' digests
+        self._painted: tuple[tuple[Field, float, int], Array] | None = (
+            None  # what all tiles share, and digests
+        )
 
-    def _binned(self, blobs: Table) -> tuple[Table, Bins]:
-        """A blob comes once for each island that it overlaps."""
-        owners, has_owners = self._islands, self._islands.count > 1
-        if has_owners:
-            each = from_table(blobs)
-            extent = each["radius"] * _BLOB_EXTENT + lengths(each["tail"]) / 2
-            by_island = self._decals.near(each["place"] + each["tail"] / 2, extent)
-            blobs = to_table(each[np.concatenate(by_island)])
-            owners = Table.from_array(
-                np.repeat(np.indices((len(by_island), 4))[0], list(map(len, by_island)), 0)
-            )
-        boxes, sizes = Table(blobs.count, 4), (self._chart.texel, _BLOB_EXTENT)
-        _BOXES(boxes, blobs=blobs, owners=owners, islands=self._islands, sizes=sizes, HAS_OWNERS=has_owners)
-        return blobs, Bins(boxes, self._chart.size)
-
-    def _changed(self, bins: Bins, contact_angle: float) -> TileList | None:
-        """The tiles to paint again. A dispatch paints them all sooner than NumPy finds these."""
+    def _changed(self, contact_angle: float) -> TileList | None:
+        """The tiles to paint again. A card paints them all sooner than it reads back which have changed."""
         if not driver.is_software():
             return None
-        before, self._painted = self._painted, (self._chart.places, contact_angle, bins.digests())
-        is_alike = before and before[:2] == self._painted[:2]
-        return (
-            TileList.of_mask(before[2] != self._painted[2], 1 << bins.bits) if before and is_alike else None
-        )
+        shared, digests = (self._chart.places, contact_angle, self._bins.bits), self._bins.digests()
+        before, self._painted = self._painted, (shared, digests)
+        if not before or before[0] != shared:
+            return None
+        return TileList.of_mask(before[1] != digests, 1 << self._bins.bits)
 
     def paint(self, blobs: Table, contact_angle: float) -> Field:
         """RGB is the water's slope, pointing uphill in object space. Alpha is its thickness in
         millimetres; just outside a drop it is negative, so that the outline stays smooth up close.
         """
-        chart, (blobs, bins) = self._chart, self._binned(blobs)
+        chart, islands = self._chart, self._islands
+        sizes = (chart.texel, _BLOB_EXTENT, islands.count)
+        self._bins.fill(_BOXES, blobs.count, blobs=blobs, islands=islands, sizes=sizes)
         _DROP_MAP(
             self._map,
-            self._changed(bins, contact_angle),
+            self._changed(contact_angle),
             rest=self._rest,
             blobs=blobs,
-            **bins.inputs,
+            **self._bins.inputs,
             first_patch=self._first_patch,
             places=chart.places,
             **{f"object_{axis}": row for axis, row in zip("xyz", chart.triangles.to_object, strict=True)},
+            texel=chart.texel,
             contact_angle=min(contact_angle, _STEEPEST),
         )
         return self._map

@@ -9,10 +9,8 @@ from ....arrays import Array
 from ....gpu.field import Field, Table
 from ....gpu.passes import fill
 from ....surface.chart import Chart
-from ....surface.contact import Contact
 from ....surface.simulation import StepInput
 from ....surface.state import State, nested, part_of
-from ....surface.sweep import Motion
 from . import looping, shapes, wiping
 from .environment import Environment
 from .glass import Glass, exposure_of
@@ -33,8 +31,8 @@ class Patches:
 
     first_column: int
     touched: Chart | None  # the rest of it
-    exposure: Array | None  # to drops
-    masked: Array | None  # and to mist
+    exposure: Field | None  # to drops
+    masked: Field | None  # and to mist
 
 
 @dataclass
@@ -51,17 +49,6 @@ class _Pane:
     def restore(self, state: State) -> None:
         self.water.restore(part_of(state, "water"))
         self.mist.restore(part_of(state, "mist"))
-
-
-class Wipers:
-    def __init__(self, chart: Chart, settings: RainSettings) -> None:
-        self._texel, self.contact = chart.texel, Contact(chart, pane_thickness=settings.thickness)
-        self.bodies: list[Motion] = []
-
-    def gap(self, frame: StepInput, settings: RainSettings) -> Field | None:
-        """None if no body moves."""
-        self.bodies = [body for body in frame.bodies if wiping.moves(body, 0.05 * self._texel)]
-        return self.contact.gap(self.bodies, 0.0, settings.touch_distance) if self.bodies else None
 
 
 class Rain:
@@ -81,7 +68,7 @@ class Rain:
         )
         self._shapes, self._trails = shapes.DropShapes(self._glass, chart.texel), Field(chart.size)
         self._wipers, self._first_patch = (
-            parts.touched and Wipers(parts.touched, settings),
+            parts.touched and wiping.Wipers(parts.touched, settings),
             parts.first_column,
         )
         mist = Mist(chart, parts.masked, settings.film is not None)
@@ -97,7 +84,9 @@ class Rain:
 
     def step(self, frame: StepInput, settings: RainSettings) -> None:
         is_new, before, self._settings = self._environment is None, self._settings, settings
-        self._environment = environment = Environment(self._glass, frame, settings)
+        if not self._environment or not self._environment.suits(frame, settings):
+            self._environment = Environment(self._glass, frame, settings)
+        environment = self._environment
         if is_new:
             self._lead_in(environment)
         if not frame.seconds:
@@ -113,16 +102,17 @@ class Rain:
                 self._blend = frames_into_blend / span
 
         gap = self._wipers.gap(frame, settings) if self._wipers else None
-        touched = gap.read()[..., 0] < 0.9 * settings.touch_distance if gap else None
+        reach = 0.9 * settings.touch_distance
+        gaps = gap.read()[..., 0] if gap and self._wipers and self._wipers.is_within(gap, reach) else None
         self._was_wet |= settings.rate > 0 or settings.wetness > before.wetness
         for pane in panes:
             fill(self._trails, 0.0)
             pane.water.change_wetness(before.wetness, settings)
             pane.water.step(frame.seconds, environment, settings, self._trails)
-            if self._wipers and touched is not None and touched.any():
-                wiping.wipe(pane.water, touched, self._wipers.bodies, frame.seconds, self._chart.texel)
+            if self._wipers and gaps is not None:
+                wiping.wipe(pane.water, gaps, reach, self._wipers.bodies, frame.seconds, self._chart.texel)
             pane.mist.step(frame.seconds, settings, self._damp(), self._trails, gap)
-        if frame.lap == settings.loop:
+        if frame.lap == settings.loop and len(self.water.drips):
             self._note_drips(frame.index)
 
     def _damp(self) -> float:
@@ -178,11 +168,9 @@ class Rain:
         ending = self._shapes.blobs(self.water.table, self._settings, self._environment)
         if not self._blend or not self._first_lap:
             return ending
-        first = self._first_lap.water
+        last, first = from_table(ending), self._first_lap.water
         starting = from_table(self._shapes.blobs(first.table, self._settings, self._environment))
-        return to_table(
-            looping.join(self.water.drops, from_table(ending), first.drops, starting, self._blend)
-        )
+        return to_table(looping.join(self.water.drops, last, first.drops, starting, self._blend))
 
     def maps(self) -> dict[str, Field]:
         mist = self._pane.mist

@@ -31,10 +31,15 @@ class WaterBudget:
 class Water:
     def __init__(self, glass: Glass, seed: int) -> None:
         self.glass, self._seed = glass, seed
-        self.table, self.budget = DropTable(0), WaterBudget()
+        self.budget = WaterBudget()
         self.drips = np.zeros((0, 4))  # the place and the triangle of each drop that fell in the last step
         self.beads = 0  # that it shed
         self._random, self._solver, self._last_id = np.random.default_rng(seed), Solver(glass, seed), 0
+
+    @property
+    def table(self) -> DropTable:
+        """It is good until the next step."""
+        return self._solver.drops
 
     @property
     def drops(self) -> Array:
@@ -43,8 +48,7 @@ class Water:
 
     @drops.setter
     def drops(self, drops: Array) -> None:
-        drops = drops[drops["volume"] > 0]
-        self.table = DropTable(len(drops), drops)
+        self._solver.drops = DropTable(drops[drops["volume"] > 0])
 
     def copy(self) -> "Water":
         twin = Water(self.glass, self._seed)
@@ -93,25 +97,14 @@ class Water:
 
     def step(self, seconds: float, environment: Environment, settings: RainSettings, trails: Field) -> None:
         """Adds to `trails`, which is over the chart, a density that is over 1 where drops ran."""
-        outcome = self._solver.advance(
-            self.table, seconds, environment, settings, int(self._random.integers(2**31))
-        )
-        self.beads, first_id = int(outcome.beads.sum()), self._last_id
+        outcome = self._solver.advance(seconds, environment, settings, int(self._random.integers(2**31)))
+        self.beads, self.drips, first_id = outcome.beads, outcome.drips, self._last_id
         self._last_id += self.beads
         arrivals = self._new(*landing.falling(self.glass, environment, seconds, self._random))
         arrivals["age"] = self._random.uniform(0, seconds, len(arrivals))
-        self.budget.dried += float(outcome.dried.sum(dtype=float))
-        self.budget.run_off += float(outcome.fallen.sum(dtype=float))
-        fell = np.flatnonzero((outcome.fallen > 0) & (outcome.left == 0))
-        self.drips = outcome.drops.fields[0].rows_at(fell)
-        kept = self._thinned(outcome.left, landing.MAX_DROPS - self.beads - len(arrivals))
-        self.table = self._solver.gather(outcome, kept, arrivals, first_id, trails)
-
-    def _thinned(self, volumes: Array, room: int) -> Array:
-        """The rows to keep. Past the limit the smallest dry, as a bake must not fail half way."""
-        kept = np.flatnonzero(volumes > 0)
-        if (excess := len(kept) - max(room, 0)) > 0:
-            smallest = np.argsort(volumes[kept], kind="stable")[:excess]
-            self.budget.dried += float(volumes[kept[smallest]].sum(dtype=float))
-            kept = np.delete(kept, smallest)
-        return kept
+        # Past the limit the smallest dry, as a bake must not fail half way.
+        if (excess := outcome.kept - max(landing.MAX_DROPS - self.beads - len(arrivals), 0)) > 0:
+            outcome = self._solver.dry_smallest(outcome, excess)
+        self.budget.dried += outcome.dried
+        self.budget.run_off += outcome.fallen
+        self._solver.gather(outcome, arrivals, first_id, trails)

@@ -1,8 +1,9 @@
 """Rain on a surface that is too wide for one map. `plan.py` describes its atlas.
 
 The window and the patches are one piece of glass to the solver. In a patch, the map `drops` holds the slope
-along the map's own axes in red and green, and each drop's rank in blue. The map `cover` lies on the whole
-chart, and says how much of a patch shows: see cover.glsl.
+along the map's own axes in red and green, and each drop's rank in blue. Two maps lie on the whole chart, and
+their product says how much of a patch shows: `cover_final` (exposure.glsl), and `cover` (cover.glsl), which
+is one texel until something wipes.
 """
 
 from dataclasses import replace
@@ -10,8 +11,10 @@ from dataclasses import replace
 import numpy as np
 
 from ....arrays import Array
+from ....gpu import readback
 from ....gpu.field import Field, PingPong
-from ....gpu.passes import Pass
+from ....gpu.passes import Pass, fill
+from ....gpu.program import Input
 from ....surface import cropping
 from ....surface.chart import GUTTER, Chart, Grid, SurfaceTriangles
 from ....surface.layout import upright_plane
@@ -20,9 +23,12 @@ from ....surface.state import State, nested, part_of
 from .glass import exposure_of
 from .plan import LEVEL, Plan
 from .settings import RainSettings
-from .simulation import Patches, Rain, Wipers
+from .simulation import Patches, Rain
+from .wiping import Wipers
 
 _COVER = Pass("rain/cover.glsl")
+_EXPOSURE = Pass("rain/exposure.glsl")
+_WINDOW = Pass("rain/window.glsl")
 
 _STREAKS = ((0.035, 0.7), 0.22), ((0.3, 1.6), 0.16)  # metres across and up, and strength
 _FETCH = 0.5  # m
@@ -83,37 +89,33 @@ class Atlas:
             self.window.pose(self._cropped())
             self.chart.pose(self._joined())
 
-    def exposure(self, of_whole: Array | None) -> Array | None:
+    def exposure(self, of_whole: Field | None) -> Field | None:
         if of_whole is None or not self._plan.corner:
             return None
-        places = self._plan.corner + (np.arange(self._side)[:, None] + 0.5) * self._texel
-        columns, rows = (
-            (places / self._metres * self._whole.size).astype(int).clip(0, np.array(self._whole.size) - 1).T
-        )
-        return np.hstack([of_whole[np.ix_(rows, columns)], np.ones((self._side,) * 2)])
+        exposure, scales = Field(self._size), self._whole.size / self._metres
+        to_whole = (*self._plan.corner * scales, *self._texel * scales)
+        _WINDOW(exposure, whole=of_whole, to_whole=to_whole, first_patch=self.first_patch)
+        return exposure
 
 
-def _streaks(chart: Chart, settings: RainSettings) -> Array:
+def _streaks(chart: Chart, settings: RainSettings) -> dict[str, Input]:
     """Wide glass is wetter in some long, upright bands than in others, which is what shows from afar."""
-    random, total = np.random.default_rng([settings.seed, 3]), np.zeros(chart.size[::-1])
+    random, grids, spacings = np.random.default_rng([settings.seed, 3]), [], []
     for wavelengths, share in _STREAKS:
-        along = [
-            np.arange(side) * chart.texel / settings.scale / each
-            for side, each in zip(chart.size, wavelengths, strict=True)
-        ]
-        across, up = (
-            (1 - np.abs(each[:, None] - np.arange(min(each[-1], len(each)) + 2))).clip(0) for each in along
-        )
-        total += share * up @ random.normal(size=(up.shape[1], across.shape[1])) @ across.T
-    return (0.85 + total).clip(0.3, 1)
+        spacing = chart.texel / settings.scale / np.array(wavelengths)
+        width, height = np.ceil(np.minimum((np.array(chart.size) - 1) * spacing, chart.size) + 2).astype(int)
+        grids.append(Field.from_array(share * random.normal(size=(height, width, 1))))
+        spacings += spacing.tolist()
+    return {"narrow_streaks": grids[0], "broad_streaks": grids[1], "spacings": spacings}
 
 
-def _fetch(chart: Chart, scale: float) -> Array:
+def _fetch(chart: Chart, scale: float) -> Field:
     """From 0 at an island's top to 1 where enough glass lies above to feed a stream."""
-    below_top = np.zeros(chart.size[::-1])
+    fed = np.zeros((*chart.size[::-1], 1), np.float32)
     for left, bottom, right, top in chart.grid.islands:
-        below_top[bottom:top, left:right] = np.arange(top - bottom)[::-1, None] * chart.texel / scale
-    return (below_top / _FETCH).clip(0, 1)
+        below_top = np.arange(top - bottom)[::-1, None, None] * chart.texel / scale
+        fed[bottom:top, left:right] = (below_top / _FETCH).clip(0, 1)
+    return Field.from_array(fed)
 
 
 def _flow(frame: StepInput, settings: RainSettings) -> float:
@@ -126,8 +128,16 @@ class WideRain:
     def __init__(self, chart: Chart, settings: RainSettings) -> None:
         assert settings.plan
         self._atlas, masked = Atlas(chart, settings.plan), exposure_of(chart, settings.mask)
-        rise = chart.normals.read()[..., :3] @ np.array(settings.plan.up, np.float32)
-        exposure = np.where(rise > LEVEL, 1, _streaks(chart, settings)) * (1 if masked is None else masked)
+        whole, exposure = Field(chart.size, 4), Field(chart.size)
+        _EXPOSURE(
+            exposure,
+            whole=whole,
+            normals=chart.normals,
+            mask=masked or Field((1, 1), 1, np.ones(1)),
+            fed=_fetch(chart, settings.scale),
+            **_streaks(chart, settings),
+            upright=(*settings.plan.up, LEVEL),
+        )
         patches = Patches(
             self._atlas.first_patch,
             self._atlas.window,
@@ -135,29 +145,28 @@ class WideRain:
             self._atlas.exposure(masked),
         )
         self.rain, self._wipers = Rain(self._atlas.chart, settings, patches), Wipers(chart, settings)
-        wetted = exposure * (2 * rise + 1.3).clip(0, 1)  # Undersides stay dry.
-        fogged = np.ones_like(rise) if masked is None else masked
-        values = np.dstack(
-            [wetted, fogged, exposure, np.where(rise > LEVEL, -1, _fetch(chart, settings.scale))]
-        )
-        values = np.round(values * 16) / 16  # Its file is then far smaller.
-        self._whole, self._cover = Field.from_array(values), PingPong(chart.size, 4)
-        self._cover.now.upload(values)
-        self._is_wiped, self._flow = False, -1.0
+        self.final_maps = {"cover_final": readback.read(whole)[::-1]}
+        self._size, self._cover, self._flow = chart.size, PingPong((1, 1), 4), -1.0
+        fill(self._cover.now, 1.0)
+
+    @property
+    def _is_wiped(self) -> bool:
+        return self._cover.now.size == self._size
 
     def step(self, frame: StepInput, settings: RainSettings) -> None:
         self._atlas.follow()
-        self.rain.step(frame, settings)
         gap = self._wipers.gap(frame, settings) if frame.seconds else None
-        self._is_wiped |= bool(gap and gap.read().min() < settings.touch_distance * 0.99)
+        if gap and not self._is_wiped and self._wipers.is_within(gap, settings.touch_distance * 0.99):
+            self._cover = PingPong(self._size, 4)
+            fill(self._cover.now, 1.0)
+        self.rain.step(frame, settings)
         before, self._flow = self._flow, _flow(frame, settings)
         if self._is_wiped or self._flow != before:
             rates = np.array([settings.rate / _REWETTING, 2 / settings.fog_time, 2 / settings.droplet_time])
             _COVER(
                 self._cover,
-                whole=self._whole,
-                gap=gap or self._whole,
-                touch_distance=settings.touch_distance if gap else -1.0,
+                gap=gap or self._cover.now,
+                touch_distance=settings.touch_distance if gap and self._is_wiped else -1.0,
                 flow=self._flow,
                 growth=1 - np.exp(-frame.seconds * rates),
             )
@@ -166,12 +175,12 @@ class WideRain:
         return self.rain.maps() | {"cover": self._cover.now}
 
     def state(self) -> dict[str, Array]:
-        own = {"cover": self._cover.now.read(), "marks": np.array([self._is_wiped, self._flow])}
+        own = {"cover": self._cover.now.read(), "flow": np.array(self._flow)}
         return own | nested(rain=self.rain.state(), contact=self._wipers.contact.state())
 
     def restore(self, state: State, frame: StepInput, settings: RainSettings) -> None:
         self._atlas.follow()
         self.rain.restore(part_of(state, "rain"), frame, settings)
         self._wipers.contact.restore(part_of(state, "contact"))
-        self._is_wiped, self._flow = bool(state["marks"][0]), float(state["marks"][1])
+        self._cover, self._flow = PingPong(state["cover"].shape[1::-1], 4), float(state["flow"])
         self._cover.now.upload(state["cover"])

@@ -5,17 +5,49 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....arrays import Array, transform, unit
+from ....gpu.field import Field
+from ....gpu.passes import Pass
+from ....surface.chart import GUTTER, Chart
+from ....surface.contact import Contact
+from ....surface.simulation import StepInput
 from ....surface.sweep import Motion
 from . import physics
 from .drops import STRIDE
+from .settings import RainSettings
 from .water import Water
+
+_LEAST_GAP = Pass("rain/least_gap.glsl")
 
 _SHED_RATE = 6.0  # a second: the rate at which a blade sheds the water that it is pushing
 _MAX_PUSHED = 60 * physics.MICROLITRE
 _STEPS = 24
 
 
-def moves(body: Motion, distance: float) -> bool:
+class Wipers:
+    def __init__(self, chart: Chart, settings: RainSettings) -> None:
+        self._chart, self.contact = chart, Contact(chart, pane_thickness=settings.thickness)
+        self._least = Field((-(-chart.size[0] // 32), -(-chart.size[1] // 32)))
+        self.bodies: list[Motion] = []
+
+    def gap(self, frame: StepInput, settings: RainSettings) -> Field | None:
+        """None if no body moves near the glass."""
+        chart, lift = self._chart, self._chart.triangles.lift
+        reach = (settings.touch_distance + settings.thickness) * (1 if lift is None else np.linalg.norm(lift))
+        low, high = chart.low - reach - GUTTER * chart.texel, chart.high + reach + GUTTER * chart.texel
+        self.bodies = [
+            body
+            for body in frame.bodies
+            if (body.low < high).all() and (body.high > low).all() and _moves(body, 0.05 * chart.texel)
+        ]
+        return self.contact.gap(self.bodies, 0.0, settings.touch_distance) if self.bodies else None
+
+    def is_within(self, gap: Field, distance: float) -> bool:
+        """Whether a body came that near."""
+        _LEAST_GAP(self._least, gap=gap)
+        return bool(self._least.read().min() < distance)
+
+
+def _moves(body: Motion, distance: float) -> bool:
     """Whether it moves that far over the glass. A car's frame only trembles, by rounding."""
     if body.earlier is body.later:
         before, after = body.earlier.box, body.later.box
@@ -24,10 +56,12 @@ def moves(body: Motion, distance: float) -> bool:
     return bool(np.abs(transform(body.end, after) - transform(body.start, before)).max() > distance)
 
 
-def wipe(water: Water, touched: Array, bodies: Sequence[Motion], seconds: float, texel: float) -> None:
-    """`touched` marks the texels that bodies swept. Drops on them go to the edge that the body reached."""
+def wipe(
+    water: Water, gaps: Array, reach: float, bodies: Sequence[Motion], seconds: float, texel: float
+) -> None:
+    """Bodies swept the texels whose gap is under `reach`. Drops there go to the edge of the sweep."""
     glass, drops = water.glass, water.drops
-    which = np.flatnonzero(glass.look_up(touched, drops["triangle"].astype(int), drops["place"]))
+    which = np.flatnonzero(glass.look_up(gaps, drops["triangle"].astype(int), drops["place"]) < reach)
     if not len(which):
         return
     triangle, place = drops["triangle"][which].astype(int), drops["place"][which].astype(float)
@@ -39,7 +73,7 @@ def wipe(water: Water, touched: Array, bodies: Sequence[Motion], seconds: float,
         triangle[pushing], place[pushing], lost[pushing] = glass.walk(
             triangle[pushing], place[pushing] + step[pushing]
         )
-        pushing = pushing[glass.look_up(touched, triangle[pushing], place[pushing]) & ~lost[pushing]]
+        pushing = pushing[(glass.look_up(gaps, triangle[pushing], place[pushing]) < reach) & ~lost[pushing]]
         if not len(pushing):
             break
     lost[pushing] = True
