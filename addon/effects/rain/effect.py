@@ -1,5 +1,6 @@
 """Feeds the rain's simulation, for a pane or for an opaque surface."""
 
+import functools
 import math
 from dataclasses import replace
 from typing import Any
@@ -65,9 +66,8 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         export_map="drops",
         other_maps=("fog", "droplets", "film"),
         steady_map="drops",
-        waits_for_maps=True,
         memory_bytes=210,
-        disk_bytes=1.3,
+        disk_bytes=0.6,
         nanoseconds=(6, 300),
     )
     own_scale = "glass_scale"  # the setting
@@ -130,9 +130,8 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         assert isinstance(surface, RainSurface)
         props, metres, scene = self.props, surface.metres, surface.scene
         sky = None if props.classic else self.weather(scene)
-        mask = (
-            (lambda: masks.read(surface, props, sky)) if props.mask_group or props.mask_image or sky else None
-        )
+        is_masked = props.mask_group or props.mask_image or sky
+        mask = functools.cache(lambda: masks.read(surface, props, sky)) if is_masked else None
         film = None if self.is_glass else float(not sky)  # The weather gives its own.
         if props.classic:
             size = props.drop_size * metres
@@ -163,6 +162,7 @@ class RainGlass(Follower[PetrichorRain, Settings]):
             shutter=shutter_seconds(scene),
             film=film,
             plan=surface.plan,
+            shown=functools.partial(surface.in_slots, slots) if (slots := self.slots) else None,
         )
 
     def make_simulation(self, chart: Chart, settings: Settings) -> Simulation[Any]:

@@ -46,6 +46,11 @@ class RainSurface(Surface):
         if self.is_wide:
             self.plan = plan.make(self.layout.grid, self.triangles, self.up, self._scale, seen)
 
+    def in_slots(self, slots: Collection[int]) -> Array:
+        """Whether each of `triangles` is. Ask in the layout's frame."""
+        mesh = mesh_of(self.object.evaluated_get(self.depsgraph))
+        return np.isin(read(mesh.loop_triangles, "material_index")[self._on_map], list(slots))
+
     def solid_thickness(self) -> float:
         """Metres through it on average, if it is mostly closed and no pane. Otherwise 0."""
         faces = [island.faces for island in self._islands if not island.thickness]

@@ -9,7 +9,7 @@ import pytest
 import outdoors
 import studio
 from optics import ENGINES, direction_world
-from stage import activate, box, camera
+from stage import activate, box, camera, paint
 
 ops = bpy.ops.petrichor
 SIZE, SEEN = 96, 0.08
@@ -78,6 +78,26 @@ def test_a_wiper_clears_it_near_the_camera_and_far_from_it(scene):
     assert min(drops(-3).mean(), drops(0, z=2.5).mean(), drops(3, 1).mean()) > 0.03
     unwiped, wiped = (studio.baked(pane, "cover", frame) for frame in (1, 3))
     assert unwiped.shape == (1, 1, 4) and wiped.shape == studio.baked(pane, "cover_final", 3).shape
+
+
+def test_paint_and_glass_each_store_their_own_part_of_the_same_rain(scene):
+    look_at(0, 0, seen=0.2)
+    bpy.ops.mesh.primitive_grid_add(size=4, x_subdivisions=2, y_subdivisions=2, rotation=(np.pi / 2, 0, 0))
+    door = bpy.context.object
+    for name in ("Paint", "Glass"):
+        door.data.materials.append(paint(name, (1, 1, 1), 0.2))
+    for face in door.data.polygons:
+        face.material_index = int(face.center.y < 0)
+    ops.add_wet_surface(resolution=128), ops.add_rain_glass(resolution=128)
+    studio.bake(door, 1)
+    on_paint, on_glass = (
+        studio.read(studio.folder_of(door, name) / "drops_base_0000.exr")[..., 3] for name in ("WET", "RAIN")
+    )
+    assert on_paint.shape == (128, 256) and np.array_equal(on_paint[:, 128:], on_glass[:, 128:])
+    assert not on_paint[:55, :128].any() and not on_glass[73:, :128].any()
+    seam = on_paint[:, :128].any(1) & on_glass[:, :128].any(1)
+    assert seam.sum() >= 4 and np.array_equal(on_paint[seam][1:-1] > 0, on_glass[seam][1:-1] > 0)
+    assert min(half.mean() for half in np.split(drops(0, z=0, seen=0.15), 2)) > 0.03
 
 
 def test_the_window_follows_the_camera_and_moving_that_spoils_no_bake(scene):

@@ -51,10 +51,13 @@ def from_table(table: Table) -> Array:
 class Painter:
     """Paints all blobs in one pass. Where they overlap, they join."""
 
-    def __init__(self, chart: Chart, first_patch: int | None = None) -> None:
-        """From the column `first_patch` on, the map is of the form that `wide.py` describes."""
+    def __init__(self, chart: Chart, first_patch: int | None = None, shown: Field | None = None) -> None:
+        """From the column `first_patch` on, the map is of the form that `wide.py` describes.
+
+        `shown` holds the chart's places, with an alpha of 0 where nothing is to be painted.
+        """
         self._chart, self._first_patch = chart, chart.size[0] if first_patch is None else first_patch
-        self._rest = chart.places
+        self._rest = shown or chart.places
         self._islands = Table.from_array(
             np.array(
                 [

@@ -42,6 +42,9 @@ class RainSettings:
     shutter: float = 0.0  # s over which running drops are blurred
     film: float | None = None  # how far the surface itself is wetted, unless it is glass
     plan: Plan | None = None  # for a surface too wide for one map
+    shown: Callable[[], Array] | None = (
+        None  # which of its triangles show the rain, if another effect has the rest
+    )
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ class Patches:
     touched: Chart | None  # the rest of it
     exposure: Field | None  # to drops
     masked: Field | None  # and to mist
+    shown: Field | None = None  # the places to paint, if those are not all
 
 
 @dataclass
@@ -64,7 +65,7 @@ class Rain:
         parts = patches or Patches(chart.size[0], chart, masked, masked)
         self._glass, self._painter = (
             Glass(chart, settings.scale, parts.exposure),
-            Painter(chart, parts.first_column),
+            Painter(chart, parts.first_column, parts.shown),
         )
         self._shapes, self._trails = shapes.DropShapes(self._glass, chart.texel), Field(chart.size)
         self._wipers, self._first_patch = (

@@ -31,6 +31,7 @@ _EXPOSURE = Pass("rain/exposure.glsl")
 _WINDOW = Pass("rain/window.glsl")
 
 _STREAKS = ((0.035, 0.7), 0.22), ((0.3, 1.6), 0.16)  # metres across and up, and strength
+_RISE_MARGIN = 0.1  # by which a normal's rise inside a triangle, or beside it, may differ from its corners'
 _FETCH = 0.5  # m
 _REWETTING = 240.0  # s times mm/h in which wiped glass is mostly wet again
 
@@ -89,12 +90,32 @@ class Atlas:
             self.window.pose(self._cropped())
             self.chart.pose(self._joined())
 
-    def exposure(self, of_whole: Field | None) -> Field | None:
-        if of_whole is None or not self._plan.corner:
+    def places_of(self, is_shown: Array) -> Field:
+        """The chart's places, less those that none of these triangles of the whole surface reads."""
+        rise = self._whole.triangles.normals[is_shown] @ self._plan.up
+        is_read = (rise < LEVEL + _RISE_MARGIN).any(), (rise > LEVEL - _RISE_MARGIN).any()
+        patches = np.repeat(is_read if len(self._patches) > 1 else True, 2)
+        kept = np.concatenate([is_shown[self._parents], patches]) if self.window else patches
+        every = self.chart.triangles
+        if kept.all() or not kept.any():
+            return self.chart.places
+        some = replace(every, points=every.points[kept], normals=every.normals[kept], uv=every.uv[kept])
+        return Chart(self.chart.grid, some).places
+
+    def exposure(self, of_whole: Field | None, places: Field | None = None) -> Field | None:
+        """Carries it over to the window. It is 0 where the atlas has none of the `places`."""
+        corner, ones = self._plan.corner, Field((1, 1), 4, np.ones(4))
+        if not places and not (of_whole and corner):
             return None
         exposure, scales = Field(self._size), self._whole.size / self._metres
-        to_whole = (*self._plan.corner * scales, *self._texel * scales)
-        _WINDOW(exposure, whole=of_whole, to_whole=to_whole, first_patch=self.first_patch)
+        to_whole = (*(corner or (0, 0)) * scales, *self._texel * scales)
+        _WINDOW(
+            exposure,
+            whole=of_whole or ones,
+            places=places or ones,
+            to_whole=to_whole,
+            first_patch=self.first_patch,
+        )
         return exposure
 
 
@@ -138,11 +159,14 @@ class WideRain:
             **_streaks(chart, settings),
             upright=(*settings.plan.up, LEVEL),
         )
+        is_shown = settings.shown() if settings.shown else None
+        shown = None if is_shown is None or is_shown.all() else self._atlas.places_of(is_shown)
         patches = Patches(
             self._atlas.first_patch,
             self._atlas.window,
             self._atlas.exposure(exposure),
-            self._atlas.exposure(masked),
+            self._atlas.exposure(masked, shown),
+            shown,
         )
         self.rain, self._wipers = Rain(self._atlas.chart, settings, patches), Wipers(chart, settings)
         self.final_maps = {"cover_final": readback.read(whole)[::-1]}
