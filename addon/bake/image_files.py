@@ -21,12 +21,50 @@ from numpy.typing import NDArray
 
 ZIP, RLE, PNG = "zip:1", "rle", "png"
 SPARSE_ZIP = "zip:4"  # On a map that is mostly one value, it takes two thirds of the time of ZIP.
+TILES = "tiles"  # a map that is mostly 0, packed as `_Canvas.unpacked` takes it
 
 _CHANNELS = {1: ("Y",), 4: ("R", "G", "B", "A")}
 
 
-def write(oiio: ModuleType, path: Path, values: NDArray[Any], kind: str) -> None:
+class _Canvas:
+    """Zeros that are used again, as fresh memory is slow."""
+
+    def __init__(self) -> None:
+        self._texels = np.zeros(0, np.uint64)
+
+    @contextlib.contextmanager
+    def unpacked(self, packed: NDArray[Any]) -> Iterator[NDArray[Any]]:
+        """The first texel has the map's size, and the second the count of tiles and their side.
+
+        Each tile is a texel with its lower left corner, and then its own texels, bottom row first.
+        Each of those numbers takes two channels: 2,048 times the first, plus the second.
+        """
+
+        def numbers(texels: NDArray[Any]) -> NDArray[Any]:
+            return texels[:, ::2].astype(np.int32) * 2048 + texels[:, 1::2].astype(np.int32)
+
+        texels = packed.reshape(-1, 4)
+        (width, height), (count, side) = numbers(texels[:2]).tolist()
+        tiles = texels[2 : 2 + count * (side**2 + 1)].reshape(count, side**2 + 1, 4)
+        (left, bottom), (up, across) = numbers(tiles[:, 0]).T, np.divmod(np.arange(side**2), side)
+        places = ((height - 1 - bottom) * width + left)[:, None] + (across - up * width)
+        if len(self._texels) < width * height:
+            self._texels = np.zeros(width * height, np.uint64)
+        self._texels[places] = tiles.view(np.uint64)[:, 1:, 0]
+        try:
+            yield self._texels[: width * height].view(np.float16).reshape(height, width, 4)
+        finally:
+            self._texels[places] = 0
+
+
+def write(
+    oiio: ModuleType, path: Path, values: NDArray[Any], kind: str, canvas: _Canvas | None = None
+) -> None:
     """The top row comes first. Raises OSError, or OverflowError if half floats are not finite."""
+    if kind == TILES:
+        with (canvas or _Canvas()).unpacked(values) as whole:
+            _write_exr(oiio, path, whole, SPARSE_ZIP)
+        return
     if kind != PNG:
         _write_exr(oiio, path, values, kind)
         return
@@ -94,14 +132,14 @@ def _serve(counter_address: str, libraries: list[str]) -> None:
         for folder in libraries:
             os.add_dll_directory(folder)
     oiio, counter = importlib.import_module("OpenImageIO"), _shared(**json.loads(counter_address))
-    counter[0] = 1
+    counter[0], canvas = 1, _Canvas()
     for line in sys.stdin:
         task, fault = json.loads(line), None
         try:
             if "source" in task:
                 shutil.copyfile(task["source"], task["path"])
             else:
-                write(oiio, Path(task["path"]), _shared(**task["pixels"]), task["kind"])
+                write(oiio, Path(task["path"]), _shared(**task["pixels"]), task["kind"], canvas)
         except OverflowError:
             fault = [0, "", ""]
         except OSError as error:

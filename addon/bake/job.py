@@ -118,9 +118,9 @@ class Job:
         maps = get_maps()
         if steady := self.effect.spec.steady_map:
             self._differences = self._differences or Differences(
-                steady, bool(self._origin["whole"]), self.draft.folder, self._frames
+                steady, bool(self._origin["whole"]), self.draft.folder, self._frames, self._writer
             )
-            maps = self._differences.split(maps, frame)
+            maps = self._differences.write(maps, frame)
         for name, field in maps.items():
             if name not in self._files:
                 # For a whole map of drops in every frame, RLE takes half ZIP's time, for a fifth more bytes.

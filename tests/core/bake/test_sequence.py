@@ -11,7 +11,7 @@ import pytest
 
 import effects
 import studio
-from bl_ext.user_default.petrichor.addon.bake import exr, image_files
+from bl_ext.user_default.petrichor.addon.bake import differences, exr, image_files
 from bl_ext.user_default.petrichor.addon.bake.map_files import MapFiles
 from bl_ext.user_default.petrichor.addon.bake.writer import WORTH_WORKERS, Writer
 from bl_ext.user_default.petrichor.addon.blender import kinds
@@ -103,3 +103,25 @@ def test_a_look_is_never_given_the_freed_render_depsgraph(scene, monkeypatch):
     monkeypatch.setattr(look, "fit", lambda _, surface, *rest: given.append(surface.depsgraph.as_pointer()))
     studio.bake(obj)
     assert given == [bpy.context.view_layer.depsgraph.as_pointer()]
+
+
+@WRITERS
+@pytest.mark.parametrize("size", [(37, 50), (2101, 7)])
+def test_a_base_and_a_difference_add_up_to_each_frame(tmp_path, workers, size):
+    random, frames, wanted = np.random.default_rng(0), range(1, 6), []
+    values = np.zeros((*size[::-1], 4))
+    with writer_with(workers) as writer:
+        stored, bases = (
+            differences.Differences("a", False, tmp_path, frames, writer),
+            MapFiles(writer, image_files.ZIP),
+        )
+        for frame, share in enumerate((1, 0, 0.002, 0.05, 1, 0)):
+            values = np.where(
+                random.random(values.shape) < share, random.integers(-40, 40, values.shape) / 8, values
+            )
+            wanted.append(values if frame < 5 else wanted[0])
+            for name, field in stored.write({"a": Field.from_array(wanted[-1])}, frame).items():
+                bases.write(field, tmp_path / f"{name}_{frame:04d}.exr")
+        writer.wait()
+    for frame, values in enumerate(wanted):
+        assert np.array_equal(differences.read(tmp_path, "a", frame, frames), values)
