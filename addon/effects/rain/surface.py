@@ -35,6 +35,9 @@ class RainSurface(Surface):
         """Without the drops' `scale`, it gets one map however wide it is."""
         self._scale, self.is_wide = scale, False
         super().__init__(obj, depsgraph, Unwrap.ONE_SIDE, resolution, slots, front)
+        self._slots = read(mesh_of(obj.evaluated_get(depsgraph)).loop_triangles, "material_index")[
+            self._on_map
+        ]
         self.aim(np.zeros((0, 3)))
 
     def _lay_out(self, islands: list[Island], resolution: int) -> Layout:
@@ -47,9 +50,8 @@ class RainSurface(Surface):
             self.plan = plan.make(self.layout.grid, self.triangles, self.up, self._scale, seen)
 
     def in_slots(self, slots: Collection[int]) -> Array:
-        """Whether each of `triangles` is. Ask in the layout's frame."""
-        mesh = mesh_of(self.object.evaluated_get(self.depsgraph))
-        return np.isin(read(mesh.loop_triangles, "material_index")[self._on_map], list(slots))
+        """Whether each of `triangles` has one of these material slots."""
+        return np.isin(self._slots, list(slots))
 
     def solid_thickness(self) -> float:
         """Metres through it on average, if it is mostly closed and no pane. Otherwise 0."""

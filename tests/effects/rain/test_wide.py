@@ -8,6 +8,7 @@ import pytest
 
 import outdoors
 import studio
+from bl_ext.user_default.petrichor.addon.ui import live
 from optics import ENGINES, direction_world
 from stage import activate, box, camera, paint
 
@@ -113,6 +114,16 @@ def test_the_window_follows_the_camera_and_moving_that_spoils_no_bake(scene):
     scene.camera.location.x -= 5
     assert studio.status(pane).out_of_date == []
     assert first - window() == pytest.approx(5, abs=0.05)
+
+
+def test_the_preview_has_both_parts_of_the_cover(scene):
+    shop_window(256)
+    for frame in (1, 2):
+        scene.frame_set(frame)
+        live.tick(bpy.context, True)
+    shown = {name: np.array(bpy.data.images[f"Pane {name}"].pixels) for name in ("cover", "cover_final")}
+    live.end()
+    assert (shown["cover"][:3] == 1).all() and shown["cover_final"][::4].mean() > 0.6
 
 
 def test_heavy_rain_streams_down_tall_glass(scene):
