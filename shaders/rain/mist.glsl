@@ -16,7 +16,7 @@
 // A droplet's radius goes nearly as the cover's root, so each step adds about a tenth of a millimetre to it.
 #define STEPS 6.0
 
-// The droplets' files are then a third of the size. Most glass is at the level, which stays exact.
+// The droplets' files are then under half the size. Most glass is at the level, which stays exact.
 float in_steps(float cover) {
   float size = floor(sqrt(max(cover, 0.0) / max(level, 1e-20)) * STEPS + 0.5) / STEPS;
   return size >= 1.0 ? level : round_to_byte(size * size * level, 0.0);

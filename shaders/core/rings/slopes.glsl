@@ -4,7 +4,7 @@
 //@ stage fragment
 #include "lib/rounding.glsl"
 
-#define FINEST (1.0 / 512.0)
+#define FINEST (1.0 / 512.0)  // Rounding makes the files small. A coarser step would lose faint rings.
 
 float wrapped_height(ivec2 at) {
   ivec2 size = textureSize(waves, 0);
