@@ -35,6 +35,7 @@ QUICK = [
     "core/gpu/test_passes",
     "core/gpu/test_readback",
     "core/gpu/test_recycling",
+    "core/gpu/test_work",
     "core/nodes/test_groups",
     "core/nodes/test_material_outputs",
     "core/ui/test_operators",

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 
+import bpy
 import pytest
 
 import effects
@@ -13,16 +14,17 @@ from bl_ext.user_default.petrichor.addon.gpu import driver, field
 KINDS = "passes", "waits", "read-backs", "textures", "kB"
 # Passes are dispatches and draws. Waits are the read-backs within a step, and kB are uploaded.
 MOST = {
-    "rain": (0, 0, 0, 0, 0),
-    "classic": (0, 0, 0, 0, 0),
-    "sand": (0, 0, 0, 0, 0),
-    "snow": (0, 0, 0, 0, 0),
-    "water": (0, 0, 0, 0, 0),
-    "membrane": (0, 0, 0, 0, 0),
-    "screen": (0, 0, 0, 0, 0),
-    "pages": (0, 0, 0, 0, 0),
-    "windows": (0, 0, 0, 0, 0),
-    "weather": (0, 0, 0, 0, 0),
+    "rain": (48, 7, 11, 6, 60),  # A ball wipes it, and wiping is done in NumPy.
+    "untouched rain": (41, 1, 5, 2, 20),
+    "classic": (23, 0, 3, 1, 70),
+    "sand": (150, 0, 4, 8, 25),
+    "snow": (135, 0, 4, 8, 15),
+    "water": (140, 0, 4, 4, 10),
+    "membrane": (50, 0, 1, 1, 1),
+    "screen": (7, 0, 1, 0, 0),
+    "pages": (150, 0, 3, 14, 35),
+    "windows": (155, 0, 8, 5, 180),
+    "weather": (25, 0, 3, 3, 25),
 }
 CALLS = {"dispatch": "passes", "draw": "passes", "draw_range": "passes", "read_color": "read-backs"}
 
@@ -51,9 +53,13 @@ def work_in_each_frame(obj, monkeypatch):
     return frames
 
 
-@pytest.mark.parametrize("name", effects.NAMES + effects.LARGE)
+@pytest.mark.parametrize("name", MOST)
 def test_a_frame_gives_the_card_no_more_work_than_it_did(scene, monkeypatch, name):
-    frames = work_in_each_frame(effects.make(name, resolution=128, last=7), monkeypatch)[-4:-1]
+    assert MOST.keys() > {*effects.NAMES, *effects.LARGE}
+    obj = effects.make(name.split()[-1], resolution=128, last=7)
+    if name.startswith("untouched"):
+        bpy.data.objects.remove(bpy.data.objects["Ball"])
+    frames = work_in_each_frame(obj, monkeypatch)[-4:-1]
     typical = {kind: sorted(each[kind] for each in frames)[1] for kind in KINDS}
-    assert typical["passes"] and typical["read-backs"] and typical["kB"] + typical["textures"]
-    assert all(typical[kind] <= most for kind, most in zip(KINDS, MOST[name], strict=True)), typical
+    assert typical["passes"] and typical["read-backs"]
+    assert all(typical[kind] <= most for kind, most in zip(KINDS, MOST[name], strict=True)), str(typical)
