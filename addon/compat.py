@@ -76,6 +76,15 @@ def set_modifier_input(modifier: bpy.types.Modifier, name: str, value: object) -
     modifier.id_data.update_tag()
 
 
+def modifier_input_path(modifier: bpy.types.Modifier, name: str) -> str:
+    """Returns the path from the object to a Geometry Nodes modifier's input, or else nothing."""
+    identifier = _input_identifier(modifier, name)
+    tail = (
+        f".properties.inputs.{identifier}.value" if hasattr(modifier, "properties") else f'["{identifier}"]'
+    )
+    return identifier and modifier.path_from_id() + tail
+
+
 def draw_modifier_input(
     layout: bpy.types.UILayout, modifier: bpy.types.Modifier, name: str, text: str
 ) -> None:

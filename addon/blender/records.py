@@ -30,6 +30,7 @@ from .touch_settings import ACTIVE, PetrichorTouch
 
 VERSION = 2  # of everything under `object.petrichor`
 SOURCE = "petrichor_source"  # the custom property of a layer
+BUILT_FOR = "petrichor_built_for"  # that of a viewport mesh: its layer. See `write.viewport_mesh`
 IS_OUTPUT = "petrichor_output"  # that of an object which holds a bake's points or mesh
 PROXY_OF = "petrichor_proxy_of"  # that of a proxy: the collection that it stands in for. See `write.proxies`
 IS_SHARED = "petrichor_shared"  # that of a material of ours that must be parted from most users if edited
@@ -354,7 +355,7 @@ def is_layer(obj: bpy.types.Object) -> bool:
 
 def is_ours(obj: bpy.types.Object) -> bool:
     """Whether it only shows an effect, and so is no body."""
-    return bool(obj.get(SOURCE) or obj.get(IS_OUTPUT))
+    return bool(obj.get(SOURCE) or obj.get(IS_OUTPUT) or obj.get(BUILT_FOR))
 
 
 def follows_bake(struct: bpy.types.bpy_struct) -> bool:

@@ -98,6 +98,9 @@ class Out:
     def dot(self, other: Operand) -> "Out":
         return self.tree.math("DOT_PRODUCT", self, other)
 
+    def cross(self, other: Operand) -> "Out":
+        return self.tree.math("CROSS_PRODUCT", self, other)
+
     def length(self) -> "Out":
         return self.tree.math("LENGTH", self)
 
@@ -194,7 +197,9 @@ class Tree:
         kind = "VECTOR" if "VECTOR" in kinds else "RGBA" if kinds & {"RGBA", tuple} else "FLOAT"
         return self.add("ShaderNodeMix", share, a, b, options={"data_type": kind})
 
-    def repeat(self, times: int, body: Callable[..., list[Out]], **state: tuple[str, Value]) -> list[Out]:
+    def repeat(
+        self, times: "Out | int", body: Callable[..., list[Out]], **state: tuple[str, Value]
+    ) -> list[Out]:
         """A repeat zone. Each keyword is a socket's type and first value; `body` gives the next values."""
         # The stubs let these two nodes have only the sockets that they start with.
         start: Any = self.place("GeometryNodeRepeatInput", times)

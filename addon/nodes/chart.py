@@ -28,7 +28,7 @@ def switch(t: Tree, kind: str, condition: Out, no: Value, yes: Value) -> Out:
     return t.add("GeometryNodeSwitch", condition, no, yes, options={"input_type": kind})
 
 
-def sample(t: Tree, geometry: Out, domain: str, value: Out, index: Out) -> Out:
+def sample(t: Tree, geometry: Out, domain: str, value: Out, index: Out | int) -> Out:
     options = {"data_type": "FLOAT_VECTOR", "domain": domain}
     return t.add("GeometryNodeSampleIndex", geometry, value, index, options=options)
 

@@ -7,7 +7,7 @@ import bpy
 
 from . import material
 from .builder import Out, Tree
-from .chart import named, store, switch
+from .chart import joined, named, sample, store, switch
 from .group import Socket, define
 
 _OPACITY, _SPOT = "petrichor_opacity", "petrichor_spot"
@@ -18,6 +18,16 @@ GRAVITY = 0.0, 0.0, -9.81
 
 def number(t: Tree, name: str) -> Out:
     return named(t, name, "FLOAT")
+
+
+def capture(t: Tree, geometry: Out, **values: Out) -> Out:
+    """Works the values out together, on its points. Each is an output of the node that is returned."""
+    captured = t.add("GeometryNodeCaptureAttribute", geometry)
+    assert isinstance(captured.node, bpy.types.GeometryNodeCaptureAttribute)
+    for name, value in values.items():
+        captured.node.capture_items.new("VECTOR" if value.socket.type == "VECTOR" else "FLOAT", name)
+        t.feed(captured.node.inputs[name], value)
+    return captured
 
 
 def camera(t: Tree) -> Out:
@@ -41,12 +51,20 @@ def seconds(t: Tree, step: Out, frame_seconds: Out) -> Out:
     return t.math("ROUND", t.add("GeometryNodeInputSceneTime")["Frame"] / step) * step * frame_seconds
 
 
+def _age(t: Tree, now: Out) -> Out:
+    since, period = now - number(t, "birth"), number(t, "period")
+    return t.mix(period > 0.0, since, t.math("FLOORED_MODULO", since, period))
+
+
+def is_alive(t: Tree, now: Out, share: Out) -> Out:
+    age = _age(t, now)
+    return (age > 0.0) * (age < number(t, "life")) * (number(t, "rank") < share)
+
+
 def fly(t: Tree, births: Out, now: Out, share: Out) -> tuple[Out, Out]:
     """The living points of a table of `births.BIRTH`, and their velocity."""
-    since, period = now - number(t, "birth"), number(t, "period")
-    age = t.mix(period > 0.0, since, t.math("FLOORED_MODULO", since, period))
-    is_alive = (age > 0.0) * (age < number(t, "life")) * (number(t, "rank") < share)
-    living, pull = t.add("GeometryNodeSeparateGeometry", births, is_alive), t.vector(*GRAVITY) * age
+    living, age = t.add("GeometryNodeSeparateGeometry", births, is_alive(t, now, share)), _age(t, now)
+    pull = t.vector(*GRAVITY) * age
     moved = t.add("GeometryNodeSetPosition", living, offset=(named(t, "launch") + pull * 0.5) * age)
     return moved, named(t, "launch") + pull
 
@@ -54,7 +72,7 @@ def fly(t: Tree, births: Out, now: Out, share: Out) -> tuple[Out, Out]:
 @define(
     "Petrichor Streaks",
     "Geometry",
-    revision=1,
+    revision=2,
     inputs=[
         Socket("Points", "Geometry", "In metres"),
         Socket("Velocity", "Vector", "Metres a second"),
@@ -74,18 +92,33 @@ def streaks(t: Tree, inputs: Out) -> list[Out]:
         across = inputs["Velocity"] - facing * inputs["Velocity"].dot(facing)
         width = t.math("MAXIMUM", inputs["Size"], distance * _LEAST_WIDTH)
         opacity = inputs["Opacity"] * t.math("SQRT", inputs["Size"] / width) * distance.ramp(0.25, 0.8)
-    with t.frame("One face each"):
-        quad = store(
-            t, t.add("GeometryNodeMeshGrid", 1.0, 1.0, 2, 2), "POINT", _SPOT, position * 2.0, "FLOAT_VECTOR"
+    with t.frame("The halves of its length and its width"):
+        along = switch(t, "VECTOR", across.length() > 1e-6, facing.cross((0.6, 0.0, 0.8)), across).unit()
+        half_length = along * (width * 0.7 + across.length() * inputs["Shutter"] * 0.5)
+        half_width = along.cross(facing) * (width * 0.7)
+    with t.frame("One face each. To realize an instance for each takes several times as long"):
+        quad = t.add("GeometryNodeMeshGrid", 2.0, 2.0, 2, 2)
+        quad = store(t, quad, "POINT", _SPOT, position, "FLOAT_VECTOR")
+        points = t.add("GeometryNodeSeparateComponents", inputs["Points"])
+        cloud = joined(t, points["Point Cloud"], t.add("GeometryNodeMeshToPoints", points["Mesh"]))
+        count = t.add("GeometryNodeAttributeDomainSize", cloud, options={"component": "POINTCLOUD"})
+        faces = t.add("GeometryNodeDuplicateElements", quad, amount=count, options={"domain": "FACE"})
+        which = t.add(
+            "FunctionNodeIntegerMath", t.add("GeometryNodeInputIndex"), 4, options={"operation": "DIVIDE"}
         )
-        turn = t.add(
-            "FunctionNodeAxesToRotation", facing, across, options={"primary_axis": "Z", "secondary_axis": "Y"}
+        captured = capture(t, cloud, Width=half_width, Length=half_length, Opacity=opacity)
+        middle, wide, long = (
+            sample(t, captured, "POINT", each, which)
+            for each in (position, captured["Width"], captured["Length"])
         )
-        scale = t.vector(width * 1.4, width * 1.4 + across.length() * inputs["Shutter"], 1.0)
-        points = store(t, inputs["Points"], "POINT", _OPACITY, opacity, "FLOAT")
-        faces = t.add(
-            "GeometryNodeRealizeInstances",
-            t.add("GeometryNodeInstanceOnPoints", points, instance=quad, rotation=turn, scale=scale),
+        x, y, _ = position.parts()
+        faces = t.add("GeometryNodeSetPosition", faces, position=middle + wide * x + long * y)
+        faces = store(
+            t,
+            faces,
+            "FACE",
+            _OPACITY,
+            t.add("GeometryNodeSampleIndex", captured, captured["Opacity"], t.add("GeometryNodeInputIndex")),
         )
         return [t.add("GeometryNodeSetMaterial", faces, material=inputs["Material"])]
 

@@ -26,15 +26,32 @@ def replace_material(t: Tree, inputs: Out) -> list[Out]:
 @define(
     "Petrichor Source",
     "Geometry",
-    revision=1,
+    revision=2,
     inputs=[
         *_GEOMETRY,
         Socket("Source", "Object", "The object that this layer shows"),
         Socket("Instances", "Bool", "Show its instances too", True),
+        Socket("Reused", "Bool", "Give the viewport nothing, as Petrichor Reuse is on", False),
     ],
     outputs=_GEOMETRY,
 )
 def source(t: Tree, inputs: Out) -> list[Out]:
     """Gives a layer the geometry of its parent."""
     whole = t.add("GeometryNodeObjectInfo", inputs["Source"])["Geometry"]
-    return [switch(t, "GEOMETRY", inputs["Instances"], t.add("GeometryNodeSeparateComponents", whole), whole)]
+    shown = switch(t, "GEOMETRY", inputs["Instances"], t.add("GeometryNodeSeparateComponents", whole), whole)
+    return [switch(t, "GEOMETRY", inputs["Reused"] * t.add("GeometryNodeIsViewport"), shown, None)]
+
+
+@define(
+    "Petrichor Reuse",
+    "Geometry",
+    revision=1,
+    inputs=[
+        *_GEOMETRY,
+        Socket("Built", "Object", "The hidden object that runs copies of the modifiers above"),
+    ],
+    outputs=_GEOMETRY,
+)
+def reuse(t: Tree, inputs: Out) -> list[Out]:
+    """Gives the viewport a mesh that is built once, in place of one that is built in every frame."""
+    return [t.add("GeometryNodeObjectInfo", inputs["Built"])["Geometry"]]

@@ -57,6 +57,7 @@ def _bring_up_to_date() -> None:
     if not catching_up.is_in_use():
         return
     migrations.seal_old_groups()
+    migrations.keep_fitted_refiners()
     migrations.upgrade_overlays()
     group.upgrade_all()
     with refresh.held():

@@ -55,7 +55,7 @@ def set_all(props, settings):
 @functools.cache
 def _start_up_file():
     bpy.ops.wm.read_homefile(use_empty=True)
-    refine_nodes.refine().use_fake_user = True
+    refine_nodes.refine_ground().use_fake_user = True
     path = f"{tempfile.mkdtemp()}/startup.blend"
     bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
     return path

@@ -11,7 +11,7 @@ from ...nodes import chart, edits
 from .. import records
 from ..read.surface import Surface
 from ..records import PetrichorRecord
-from . import modifiers
+from . import modifiers, viewport_mesh
 
 NEXT = "Displace Next"  # the role of the modifier that blends in the next frame
 
@@ -23,6 +23,7 @@ def attach(record: PetrichorRecord, surface: Surface, image: bpy.types.Image) ->
     """Adds the modifiers, or fits them to a new layout."""
     subdivide(record, surface)
     lift(record, surface, image)
+    viewport_mesh.attach(record, "Subdivision")
 
 
 def subdivide(record: PetrichorRecord, surface: Surface) -> None:

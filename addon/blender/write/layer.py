@@ -13,7 +13,7 @@ from ...props import owner
 from .. import records
 from ..read.mesh import mesh_of
 from ..records import PetrichorRecord
-from . import inheriting, modifiers, outputs
+from . import inheriting, modifiers, outputs, viewport_mesh
 
 Object = bpy.types.Object
 
@@ -96,6 +96,7 @@ def follow(record: PetrichorRecord) -> None:
             compat.set_modifier_input(layer.modifiers[0], "Instances", not is_emitter)
     copy_slots(obj)
     outputs.link_beside(obj, layer)
+    viewport_mesh.follow(record)
 
 
 def _copy_texture_space(source: bpy.types.Mesh, target: bpy.types.Mesh) -> None:
@@ -155,6 +156,7 @@ def remove(record: PetrichorRecord) -> None:
 
 def delete(layer: Object) -> None:
     mesh = layer.data
+    viewport_mesh.drop(layer)
     for modifier in layer.modifiers:
         modifiers.let_go(modifier)
     bpy.data.objects.remove(layer)

@@ -14,6 +14,7 @@ from ..read import rendered
 from ..read.mesh import mesh_of
 from . import images, layer, material_edits, materials, modifiers
 
+_REFINE = "Petrichor Refine"
 # What `edits.outline` gives for the groups of release 0.1.0, which had no seals.
 _OUTLINES: dict[str, list[str]] = {
     "Caustics": ["20 24"],
@@ -49,6 +50,18 @@ def seal_old_groups() -> None:
             if found in _OUTLINES.get(key, ()) and tree.name.startswith(key):
                 edits.name(tree)
                 edits.seal(tree)
+
+
+def keep_fitted_refiners() -> None:
+    """Call before groups are upgraded. Only its stored nodes can read a map that 0.1.0 fitted to the tracks.
+
+    Under another key they are left as they are, until the next bake replaces them.
+    """
+    for tree in [tree for tree in bpy.data.node_groups if group.key_of(tree) == _REFINE and tree.is_editable]:
+        stacks = (getattr(user, "modifiers", ()) for user in bpy.data.user_map(subset=[tree])[tree])
+        users = (each for stack in stacks for each in stack if getattr(each, "node_group", None) == tree)
+        if any(compat.modifier_input(each, "Fitted") for each in users):
+            group.rekey(tree, _REFINE, f"{_REFINE} Fitted")
 
 
 def upgrade_overlays() -> None:

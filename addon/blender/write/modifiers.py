@@ -1,8 +1,10 @@
 """Adds and removes an effect's modifiers, and keeps them in order."""
 
 import math
+from collections.abc import Collection
 
 import bpy
+import numpy as np
 
 from ... import compat
 from ...nodes import group
@@ -67,15 +69,35 @@ def let_go(modifier: bpy.types.Modifier) -> None:
             compat.set_modifier_input(modifier, name, None)
 
 
+def copy_settings(
+    source: bpy.types.Modifier, target: bpy.types.Modifier, spared: Collection[str] = ()
+) -> None:
+    """Writes only the settings and inputs that differ."""
+    skipped = {"name", "is_active", "is_override_data", *spared}
+    for name in [each.identifier for each in source.bl_rna.properties if not each.is_readonly]:
+        if name not in skipped and _differ(getattr(source, name), getattr(target, name)):
+            setattr(target, name, getattr(source, name))
+    copy_inputs(source, target, spared)
+
+
+def copy_inputs(source: bpy.types.Modifier, target: bpy.types.Modifier, spared: Collection[str] = ()) -> None:
+    held = compat.inputs_of(target)
+    for name, value in compat.inputs_of(source).items():
+        if name in held and name not in spared and _differ(value, held[name]):
+            compat.set_modifier_input(target, name, value)
+
+
+def _differ(first: object, second: object) -> bool:
+    if isinstance(first, bpy.types.bpy_struct) or isinstance(second, bpy.types.bpy_struct):
+        return first != second
+    return not np.array_equal(np.array(first), np.array(second))
+
+
 def move(modifier: bpy.types.Modifier, target: bpy.types.Object) -> bpy.types.Modifier:
     """To the end of another object's stack, with its keys and drivers."""
     source, path = owner(modifier), modifier.path_from_id()
     new = target.modifiers.new(modifier.name, modifier.type)
-    for prop in modifier.bl_rna.properties:
-        if not prop.is_readonly and prop.identifier not in {"name", "is_active", "is_override_data"}:
-            setattr(new, prop.identifier, getattr(modifier, prop.identifier))
-    for name, value in compat.inputs_of(modifier).items():
-        compat.set_modifier_input(new, name, value)
+    copy_settings(modifier, new)
     curves.copy(source, path, target, new.path_from_id())
     let_go(modifier)
     source.modifiers.remove(modifier)

@@ -7,7 +7,7 @@ import bpy
 from ... import compat
 from ...nodes import group
 from .. import kinds, records
-from . import layer, materials, outputs, playback
+from . import layer, materials, outputs, playback, viewport_mesh
 
 
 def make_own(obj: bpy.types.Object) -> None:
@@ -75,7 +75,9 @@ def _give_copies(objects: list[bpy.types.Object]) -> None:
         for holder, name in _groups(obj):
             replace(holder, name)
         layer.copy_slots(obj)
-        for modifier in records.all_modifiers(obj) + records.layer_modifiers(obj):
+        shown = records.get_layer(obj)
+        copied = built.modifiers[:] if shown and (built := viewport_mesh.of(shown)) else []
+        for modifier in records.all_modifiers(obj) + records.layer_modifiers(obj) + copied:
             if (
                 isinstance(modifier, bpy.types.DisplaceModifier)
                 and getattr(modifier.texture, "image", None) in copies

@@ -12,7 +12,7 @@ from ...nodes import chart
 from .. import records
 from ..read.mesh import items_of, mesh_of, points_of, read
 from ..read.surface import Surface
-from . import modifiers
+from . import modifiers, viewport_mesh
 
 
 def build(surface: Surface, depsgraph: bpy.types.Depsgraph) -> bpy.types.Object:
@@ -43,6 +43,8 @@ def build(surface: Surface, depsgraph: bpy.types.Depsgraph) -> bpy.types.Object:
 
 def attach(record: records.PetrichorRecord, guide: bpy.types.Object, displaced: bool) -> None:
     """Makes this the effect's guide, in place of any earlier one."""
+    if record.layer:
+        viewport_mesh.drop(record.layer)  # It would hold on to the earlier guide and images.
     modifier = modifiers.ensure_nodes(record, modifiers.CHART, chart.chart())
     modifiers.point_at_guide(record, guide)
     compat.set_modifier_input(modifier, "Displaced", displaced)

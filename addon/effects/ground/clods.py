@@ -14,13 +14,14 @@ from ...blender.write import outputs
 from ...blender.write.flights import Flights
 from ...nodes import material
 from ...nodes.builder import Out, Tree
-from ...nodes.chart import joined, named
+from ...nodes.chart import joined, named, switch
 from ...nodes.points import number
 from . import nodes
 
 NAME = "Clods"
 
 _SPECKS = {"SNOW": 40, "SAND": 14, "CLASSIC": 40}  # of powder for each clod
+_VIEWPORT_SPECKS = 100_000.0  # Beyond about so many, the viewport shows fewer and larger ones.
 _HANG, _DRAG = 1.4, 0.22  # s: the longest that powder stays up, and in which air slows it
 _SINKING = 0.045  # of gravity, in seconds: the speed at which it falls
 
@@ -56,11 +57,11 @@ class _Clods(Flights):
             )
         with t.frame("Powder"):
             recent = t.add("GeometryNodeMeshToPoints", births, (age > 0.0) * (age < _HANG))
-            specks = t.add(
-                "GeometryNodeDuplicateElements",
-                recent,
-                amount=t.parameter("Specks", _SPECKS.get(self.kind, 0)),
-            )
+            wanted = t.parameter("Specks", _SPECKS.get(self.kind, 0))
+            count = t.add("GeometryNodeAttributeDomainSize", recent, options={"component": "POINTCLOUD"})
+            afforded = t.math("MINIMUM", t.math("CEIL", _VIEWPORT_SPECKS / count), wanted)
+            shown = switch(t, "FLOAT", t.add("GeometryNodeIsViewport"), wanted, afforded)
+            specks = t.add("GeometryNodeDuplicateElements", recent, amount=shown)
             noise = t.add("ShaderNodeTexWhiteNoise", launch + t.vector(specks["Duplicate Index"], 0.0))
             scatter = (noise["Color"] - (0.5, 0.5, 0.5)).unit() * (0.55 * noise * launch.length())
             slowed = _DRAG * (1 - t.math("EXPONENT", age / -_DRAG))
@@ -72,7 +73,9 @@ class _Clods(Flights):
             radius = t.math("MINIMUM", size * 0.14, t.parameter("Speck Radius", 0.0012)) * (
                 1 - age.ramp(0.3 * _HANG, _HANG)
             )
-            powder = t.add("GeometryNodeSetPointRadius", moved, radius=radius)
+            powder = t.add(
+                "GeometryNodeSetPointRadius", moved, radius=radius * t.math("SQRT", wanted / shown)
+            )
         return t.add("GeometryNodeSetMaterial", joined(t, clods, powder), material=material)
 
     def give_material(self, obj: bpy.types.Object) -> None:

@@ -1,28 +1,29 @@
-"""The Geometry Nodes group that makes a big ground's mesh fine where it has tracks and the camera is near.
+"""The Geometry Nodes groups that make a big ground's mesh fine where it has tracks.
 
-Faces are halved again and again. A new vertex starts on the face that it was cut from, and goes over to its
-own height as the camera comes nearer, so nothing pops. One that borders on an uncut face stays on that face,
-so no crack opens. Displace then raises each vertex by the height that was found for it.
+A render's is finest near the camera. A new vertex starts on the face that it was cut from, and goes over to
+its own height as the camera comes nearer, so nothing pops. The viewport's is alike along all the tracks, so
+that it can be built once. Displace then raises each vertex by the height that was found for it.
 """
 
 import bpy
 
 from ...blender.records import PetrichorRecord
 from ...blender.write import playback
-from ...nodes import chart, points, simplify
+from ...nodes import chart, points, refine, simplify
 from ...nodes.builder import Out, Tree
-from ...nodes.chart import joined, named, on, removed, store, switch
-from ...nodes.group import Group, Socket
+from ...nodes.chart import joined, named, on, removed, sample, store, switch
+from ...nodes.group import Group, Socket, define
 from ...nodes.points import number
 from . import refine_nodes
 from .page_nodes import DEPTH, SPOT, TRACKS, Facts, Pages
-from .refine_nodes import FLAT, NEAR, ON_MAP, REST, SHARE, TOP, TRACKED
+from .refine_nodes import FLAT, ON_MAP, REST, SHARE, TOP, TRACKED
 
 # On the guide's loose points: a spot, and for a mark of the cover, how far it is lifted from the chart so
 # that it asks for less.
 MARK, IS_MARK = "mark", "is_mark"
 
-_HEIGHT, _PARENT, _RIM = "petrichor_height", "petrichor_parent_size", "petrichor_rim"
+_HEIGHT = "petrichor_height"
+_COVER = "petrichor_cover"  # the share of the layer that lies at a vertex. Only the viewport's mesh has it
 _GEOMETRY = Socket("Geometry", "Geometry", "The ground")
 _INPUTS = [
     _GEOMETRY,
@@ -38,6 +39,7 @@ _INPUTS = [
     chart.SUFFIX,
 ]
 _FINEST = 1.6  # texels
+_QUICK_SHARE, _FACES_A_FOOT = 0.25, 3.0
 _OUT_OF_VIEW = 6.0  # A metre outside the picture counts as so many from the camera.
 _MORPH = 1.4  # A vertex has its own height once its parent face is this many times too large.
 
@@ -58,142 +60,144 @@ def _wanted_size(t: Tree, facts: Facts, pixels: Out, scale: Out) -> Out:
     return t.math("MAXIMUM", size, _FINEST * facts.parameter(t, "Texel"))
 
 
-def _read_pages(t: Tree, record: PetrichorRecord, facts: Facts) -> tuple[Out, Out, Out]:
-    """Returns a vertex's height, its tracks as `Sample` has them, and the layer's depth."""
-    pages, share = Pages(t, record, facts, named(t, SPOT)), number(t, SHARE)
-    now, following, between = (
-        pages.read(False, False),
-        pages.read(True, False),
-        t.parameter(playback.BETWEEN, 0.0),
-    )
+def _read_pages(t: Tree, pages: Pages) -> tuple[Out, Out]:
+    """Returns a vertex's tracks as `Sample` has them, and the layer's depth."""
+    now, following = pages.read(False, False), pages.read(True, False)
+    between = t.parameter(playback.BETWEEN, 0.0)
 
     def blended(kind: str, first: Out, second: Out) -> Out:
         return switch(t, kind, between > 0.0, first, t.mix(between, first, second))
 
-    tracks, depth = (
-        blended("VECTOR", now.tracks, following.tracks),
-        blended("FLOAT", now.depth, following.depth),
-    )
-    lying = depth * share
-    height = t.math("MAXIMUM", tracks.parts()[0] + lying, 0.0) * pages.cover(False)[0]
-    return height if facts.lies_on_mesh else height - lying, tracks, depth
+    return blended("VECTOR", now.tracks, following.tracks), blended("FLOAT", now.depth, following.depth)
 
 
-def _size(t: Tree, geometry: Out, kind: str) -> Out:
-    return t.add("GeometryNodeAttributeDomainSize", geometry)[f"{kind} Count"]
+class _Ground:
+    """Readies a ground for the refiner. `extent` is the chart's, and `scale` leads to metres."""
 
-
-def refine(record: PetrichorRecord, facts: Facts) -> bpy.types.NodeTree:
-    twist = facts.paging.texel / max(facts.scale)
-
-    def body(t: Tree, inputs: Out) -> list[Out]:
-        """Subdivides one big ground where it has tracks, by their distance from the camera."""
+    def __init__(self, t: Tree, inputs: Out, mesh: Out, extent: Out, scale: Out, twist: Out) -> None:
+        self._t, self._inputs = t, inputs
         with t.frame("Note the layer"):
-            parts, uv_map = (
-                t.add("GeometryNodeSeparateComponents", inputs["Geometry"]),
-                chart.UVMap(t, inputs),
-            )
-            mesh = refine_nodes.note_layer(t, inputs, parts["Mesh"], uv_map)
-            extent, spot = facts.parameter(t, "Extent"), named(t, SPOT)
+            uv_map, spot = chart.UVMap(t, inputs), named(t, SPOT)
+            mesh = refine_nodes.note_layer(t, inputs, mesh, uv_map)
             mesh = store(t, mesh, "POINT", SPOT, named(t, chart.DISPLACE_UV) * extent, "FLOAT_VECTOR")
             mesh = uv_map.remove(removed(t, mesh, chart.DISPLACE_UV, chart.NORMAL))
             mesh = refine_nodes.raise_top(t, mesh, inputs["Layer"])
-        with t.frame("How large a face may be"):
-            scale, most = facts.parameter(t, "Scale"), refine_nodes.most_faces(t, inputs)
-            guide = t.add("GeometryNodeObjectInfo", inputs["Guide"])["Geometry"]
-            marks, mark = t.add("GeometryNodeSeparateGeometry", guide, number(t, IS_MARK)), named(t, MARK)
-            wanted = _wanted_size(t, facts, inputs["Face Pixels"], scale)
-            each = (2.2 * inputs["Mark Side"] / wanted) ** 2.0
-            total = t.add("GeometryNodeAttributeStatistic", marks, mark.parts()[2] < 1e-9, each)["Sum"]
-            wanted *= t.math("SQRT", t.math("MAXIMUM", total / most, 1.0))
         with t.frame("Which faces are near a mark"):
-            marks, middle = t.add("GeometryNodeSetPosition", marks, position=mark), on(t, "FACE", spot)
-            radius = 1.6 * on(t, "FACE", on(t, "CORNER", (spot - middle).length()))
+            guide = t.add("GeometryNodeObjectInfo", inputs["Guide"])["Geometry"]
+            self._marks = t.add("GeometryNodeSeparateGeometry", guide, number(t, IS_MARK))
             nearest = t.add(
-                "GeometryNodeProximity", marks, sample_position=middle, options={"target_element": "POINTS"}
+                "GeometryNodeProximity",
+                t.add("GeometryNodeSetPosition", self._marks, position=named(t, MARK)),
+                sample_position=on(t, "FACE", spot),
+                options={"target_element": "POINTS"},
             )
-            is_near = (
-                (nearest["Distance"] < radius + inputs["Reach"]) * nearest["Is Valid"] * number(t, ON_MAP)
-            )
+            reach = 1.6 * refine.radius(t, spot) + inputs["Reach"]
+            self._is_near = (nearest["Distance"] < reach) * nearest["Is Valid"] * number(t, ON_MAP)
             edge = t.add("GeometryNodeInputMeshEdgeVertices")
-            size = on(t, "FACE", on(t, "EDGE", ((edge["Position 1"] - edge["Position 2"]) * scale).length()))
+            self.edge_length = on(t, "EDGE", ((edge["Position 1"] - edge["Position 2"]) * scale).length())
         with t.frame("Cut twisted faces as they are drawn, or they would change shape"):
-            mesh = refine_nodes.untwisted(t, t.parameter("Twist", twist), mesh, is_near)
-            is_border = t.add("GeometryNodeInputMeshEdgeNeighbors") < 1.5
-            mesh = store(t, mesh, "FACE", FLAT, refine_nodes.face_normal(t), "FLOAT_VECTOR")
-            mesh = store(t, store(t, mesh, "EDGE", _RIM, is_border), "POINT", _PARENT, 1e9)
-        with t.frame("Height"):
-            (height, tracks, depth), old = _read_pages(t, record, facts), number(t, _HEIGHT)
-            is_seam = on(t, "POINT", on(t, "EDGE", is_border * (1 - number(t, _RIM)))) > 0.0
-            own = (number(t, _PARENT) / wanted).ramp(1.0, _MORPH) * (1 - is_seam) * (number(t, TOP) > 0.99999)
+            mesh = refine_nodes.untwisted(t, twist, mesh, self._is_near)
+            self._mesh = store(t, mesh, "FACE", FLAT, refine_nodes.face_normal(t), "FLOAT_VECTOR")
 
-        def sort(near: Out, kept: Out | float) -> tuple[Out, Out]:
-            """With the heights of its new vertices; and that split into the faces to halve and the rest."""
-            is_new = (t.add("GeometryNodeInputIndex") > kept - 0.5) * (own > 0.0)
-            options = {"data_type": "FLOAT", "domain": "POINT"}
-            shaped = t.add(
-                "GeometryNodeStoreNamedAttribute",
-                near,
-                is_new,
-                _HEIGHT,
-                t.mix(own, old, height),
-                options=options,
-            )
-            shaped, is_large = store(t, shaped, "FACE", NEAR, is_near * (size > wanted)), number(t, NEAR)
-            # A slab's sides are cut along with its top.
-            chosen = on(t, "FACE", is_large) + (1 - on(t, "FACE", number(t, ON_MAP))) * on(
-                t, "FACE", on(t, "POINT", is_large)
-            )
-            options = {"domain": "FACE"}
-            return shaped, t.add("GeometryNodeSeparateGeometry", shaped, chosen > 0.0, options=options)
+    def affordable(self, wanted: Out, most: Out) -> Out:
+        """Returns that size of face, or a larger one if the tracks would get too many."""
+        t, each = self._t, (2.2 * self._inputs["Mark Side"] / wanted) ** 2.0
+        is_track = named(t, MARK).parts()[2] < 1e-9
+        total = t.add("GeometryNodeAttributeStatistic", self._marks, is_track, each)["Sum"]
+        return wanted * t.math("SQRT", t.math("MAXIMUM", total / most, 1.0))
 
-        with t.frame("Set aside the faces that stay whole, as each round would copy them"):
-            first = sort(mesh, 0.0)[1]
-
-        def halve(near: Out, far: Out, going: Out, kept: Out) -> list[Out]:
-            shaped, split = sort(near, kept)
-            large = _size(t, split, "Face")
-            added = _size(t, near, "Face") + _size(t, far, "Face") + 3 * large - _size(t, first, "Face")
-            again = switch(t, "BOOLEAN", going, False, (large > 0.5) * (added < most))
-            finer = t.add("GeometryNodeSubdivideMesh", store(t, split, "POINT", _PARENT, size))
-            return [
-                switch(t, "GEOMETRY", again, switch(t, "GEOMETRY", going, near, shaped), finer),
-                switch(t, "GEOMETRY", again, far, joined(t, far, split[1])),
-                again,
-                switch(t, "FLOAT", again, 0.0, _size(t, split, "Point")),
-            ]
-
+    def refined(self, wanted: Out, most: Out, blend: refine.Blend, weld: refine.Weld | None = None) -> Out:
+        t, inputs = self._t, self._inputs
         with t.frame("Halve the faces that are too large, again and again"):
-            near, far, _, _ = t.repeat(
-                24,
-                halve,
-                Near=("GEOMETRY", first),
-                Far=("GEOMETRY", None),
-                Going=("BOOLEAN", True),
-                Kept=("FLOAT", _size(t, first, "Point")),
-            )
+            wanted = switch(t, "FLOAT", self._is_near, refine.ANY_SIZE, wanted)
+            size, sides = on(t, "FACE", self.edge_length), 1 - number(t, ON_MAP)
+            parts = refine.refine(t, self._mesh, size, wanted, most, sides=sides, blend=blend, weld=weld)
+            mesh = t.add("GeometryNodeSetPosition", joined(t, *parts), position=named(t, REST))
+        with t.frame("An export's UVs span the tracks"):
+            uv = (named(t, SPOT) - inputs["Window Low"]) / inputs["Window Size"]
+            held = t.math("MINIMUM", t.math("MAXIMUM", uv, (0.0, 0.0, 0.0)), (1.0, 1.0, 1.0))
+            is_out = on(t, "FACE", on(t, "POINT", (held - uv).length() > 0.0)) > 0.0
+            mesh = chart.UVMap(t, inputs).store_alone(mesh, uv * (1 - is_out))
+        return store(t, mesh, "POINT", TRACKED, 1.0)
 
-        def finished(part: Out) -> Out:
-            part = t.add("GeometryNodeSetPosition", part, position=named(t, REST))
-            part = store(t, part, "CORNER", chart.DISPLACE_UV, t.vector(old, 0.0), "FLOAT2")
-            return removed(t, store(t, part, "POINT", TRACKED, 1.0), _HEIGHT, _PARENT, _RIM)
 
+@define(
+    "Petrichor Refine Evenly",
+    "Geometry",
+    revision=1,
+    inputs=[
+        *(each for each in _INPUTS if each.name != "Face Pixels"),
+        Socket("Texel", "Float", "The width of a texel in metres", 0.005),
+        Socket("Foot Width", "Float", "That of the narrowest foot, in metres", 0.1),
+        Socket("Twist", "Float", "How far from flat a face may be, in the object's space", 0.005),
+        Socket("Extent", "Vector", "The chart's width and height in metres", (1.0, 1.0, 1.0)),
+        Socket("Scale", "Vector", "From the object's space to metres", (1.0, 1.0, 1.0)),
+        Socket("Cover", "Image", "The share of the layer that lies at each place"),
+    ],
+    outputs=[_GEOMETRY],
+)
+def refine_evenly(t: Tree, inputs: Out) -> list[Out]:
+    """Subdivides a big ground along all its tracks, for the viewport."""
+    parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
+    ground = _Ground(t, inputs, parts["Mesh"], inputs["Extent"], inputs["Scale"], inputs["Twist"])
+    with t.frame("Playback is quick with a share of the faces. The rest are for prints that would be lost"):
+        finest, few = _FINEST * inputs["Texel"], inputs["Viewport Faces"] * _QUICK_SHARE
+        most = switch(t, "FLOAT", inputs["Live"], inputs["Viewport Faces"], few)
+        needed = t.math("MAXIMUM", inputs["Foot Width"] / _FACES_A_FOOT, finest)
+        wanted = ground.affordable(t.math("MINIMUM", ground.affordable(finest, few), needed), most)
+    with t.frame("Seams keep their neighbours' cover. Those that cross a track are short, and are welded"):
+        options = {"extension": "EXTEND", "interpolation": "Cubic"}
+        image = t.add(
+            "GeometryNodeImageTexture", inputs["Cover"], named(t, SPOT) / inputs["Extent"], options=options
+        )
+        cover = switch(
+            t, "FLOAT", t.add("GeometryNodeImageInfo", inputs["Cover"]) > 0.0, 1.0, image.parts()[0]
+        )
+        blend = refine.Blend(_COVER, cover, number(t, TOP) > 0.99999)
+        kinds = {SPOT: "FLOAT_VECTOR", REST: "FLOAT_VECTOR", _COVER: "FLOAT"}
+        weld = refine.Weld(kinds, (ground.edge_length < 1.5 * wanted) * (number(t, TOP) > 0.99999))
+    return [joined(t, ground.refined(wanted, most, blend, weld), *parts.node.outputs[1:])]
+
+
+def twist(facts: Facts) -> float:
+    return facts.paging.texel / max(facts.scale)
+
+
+def refine_by_camera(record: PetrichorRecord, facts: Facts) -> bpy.types.NodeTree:
+    def body(t: Tree, inputs: Out) -> list[Out]:
+        """Subdivides one ground's tracks by their distance from the camera, and looks up their heights."""
+        parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
+        extent, scale = facts.parameter(t, "Extent"), facts.parameter(t, "Scale")
+        ground = _Ground(t, inputs, parts["Mesh"], extent, scale, t.parameter("Twist", twist(facts)))
+        with t.frame("How large a face may be"):
+            most = refine_nodes.most_faces(t, inputs)
+            wanted = ground.affordable(_wanted_size(t, facts, inputs["Face Pixels"], scale), most)
+        with t.frame("Height"):
+            pages, is_top = Pages(t, record, facts, named(t, SPOT)), number(t, TOP) > 0.99999
+            tracks, depth = _read_pages(t, pages)
+            lying = depth * number(t, SHARE)
+            whole = t.math("MAXIMUM", tracks.parts()[0] + lying, 0.0)
+
+            def height(cover: Out) -> Out:
+                return whole * cover if facts.lies_on_mesh else whole * cover - lying
+
+            own = (refine.parent_size(t) / wanted).ramp(1.0, _MORPH) * is_top
+        refined = ground.refined(wanted, most, refine.Blend(_HEIGHT, height(pages.cover(False)[0]), own))
+        with t.frame("The viewport's mesh is refined already"):
+            is_refined = sample(t, parts["Mesh"], "POINT", number(t, _COVER)["Exists"], 0).parts()[0]
+            reused = store(t, parts["Mesh"], "POINT", _HEIGHT, height(number(t, _COVER)) * is_top)
+            mesh = switch(t, "GEOMETRY", is_refined, refined, removed(t, reused, _COVER))
         with t.frame("Hand the heights to Displace"):
-            done = joined(t, finished(joined(t, near, far)), finished(first[1]))
+            uv = on(t, "POINT", t.vector(number(t, _HEIGHT), 0.0))
+            mesh = removed(t, store(t, mesh, "CORNER", chart.DISPLACE_UV, uv, "FLOAT2"), _HEIGHT)
         with t.frame("Where Cycles scales the pages down, the mesh carries the tracks"):
             limits = (simplify.texture_limit(t, in_viewport) for in_viewport in (False, True))
             is_scaled = t.mix(t.add("GeometryNodeIsViewport"), *limits) < facts.parameter(t, "Longest Side")
             carrying = store(
-                t, store(t, done, "POINT", TRACKS, tracks, "FLOAT_VECTOR"), "POINT", DEPTH, depth
+                t, store(t, mesh, "POINT", TRACKS, tracks, "FLOAT_VECTOR"), "POINT", DEPTH, depth
             )
-            done = switch(t, "GEOMETRY", is_scaled, done, carrying)
-        with t.frame("An export's UVs span the tracks"):
-            uv = (spot - inputs["Window Low"]) / inputs["Window Size"]
-            is_out = (
-                t.math("MINIMUM", t.math("MAXIMUM", uv, (0.0, 0.0, 0.0)), (1.0, 1.0, 1.0)) - uv
-            ).length() > 0.0
-            done = uv_map.store_alone(done, uv * (1 - (on(t, "FACE", on(t, "POINT", is_out)) > 0.0)))
-        return [joined(t, done, *parts.node.outputs[1:])]
+            mesh = switch(t, "GEOMETRY", is_scaled, mesh, carrying)
+        return [joined(t, mesh, *parts.node.outputs[1:])]
 
     recipe = Group(f"Refine {record.uid}", "Geometry", 1, _INPUTS, [_GEOMETRY], body)
-    return recipe.updated({**facts.parameters, "Twist": twist}, facts.source(record))
+    return recipe.updated({**facts.parameters, "Twist": twist(facts)}, facts.source(record))

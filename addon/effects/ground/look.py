@@ -46,8 +46,7 @@ class GroundLook(ReplacingLook[Footprints]):
             marks = modifiers.Marks(
                 findings["tile_corners"], int(findings["tile_side"]), int(findings["margin"])
             )
-            self._build_tracks(surface, modifiers.attach(self.effect, surface, marks, is_live))
-            modifiers.show_shelter(record, surface, findings)
+            self._build_tracks(surface, modifiers.attach(self.effect, surface, marks, findings, is_live))
             record.is_unmarked = not len(marks.corners)
         clods.show(record, surface, findings, props.ground)
         stains.show(record, surface, findings)

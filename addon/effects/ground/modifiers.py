@@ -13,10 +13,9 @@ from ...blender import records
 from ...blender.effect import Findings
 from ...blender.read import mesh
 from ...blender.read.surface import Surface
-from ...blender.write import displace, images
-from ...blender.write.modifiers import drop_modifier, ensure_modifier, ensure_nodes
+from ...blender.write import displace, images, viewport_mesh
+from ...blender.write.modifiers import CHART, drop_modifier, ensure_modifier, ensure_nodes
 from ...nodes import edits
-from ...surface.chart import GUTTER
 from . import detail_nodes, page_files, refine_nodes, shelter
 from .effect import Footprints
 from .page_nodes import Facts
@@ -24,6 +23,8 @@ from .sim import archive
 from .sim.columns import Paging
 
 _ROLES = ("Refine", "Subdivision", "Displace", "Finish", "Adaptive")
+# On each mark of a bake of 0.1.0: the way to its window, with a 1 after it, and that window's corners.
+_WINDOW_ATTRIBUTES = (refine_nodes.IS_MARK, "window_low", "window_high")
 
 
 @dataclass(frozen=True)
@@ -62,15 +63,15 @@ def _refine(effect: Footprints, tree: bpy.types.NodeTree, rise: Array, values: d
         compat.set_modifier_input(modifier, name, value)
 
 
-def attach(effect: Footprints, surface: Surface, marks: Marks, is_live: bool) -> tuple[float, ...] | float:
+def attach(
+    effect: Footprints, surface: Surface, marks: Marks, findings: Findings, is_live: bool
+) -> tuple[float, ...] | float:
     """Gives where a metre of height moves a point in the object's space, or how far along its normal."""
     record, grid = effect.record, surface.layout.grid
     strength, way = _lift(effect, surface, images.ensure_image(record, "height"))
     if surface.lift_axis is not None:
-        count, size = len(marks.corners), np.array([*grid.size, 0.0])
-        window = (0.0, 0.0, 1.0), (GUTTER / 2, GUTTER / 2, 0.0), size - (GUTTER / 2, GUTTER / 2, 0.0)
-        places = np.column_stack([marks.corners + marks.side / 2, np.zeros(count)])
-        _add_points(record, places, dict(zip(refine_nodes.MARK_ATTRIBUTES, window, strict=True)))
+        places = np.pad(marks.corners + marks.side / 2, ((0, 0), (0, 1)))
+        _add_points(record, places, {refine_nodes.IS_MARK: (0.0, 0.0, 1.0)})
     values: dict[str, object] = {
         "Live": is_live,
         "Height Field": surface.lift_axis is not None,
@@ -79,10 +80,12 @@ def attach(effect: Footprints, surface: Surface, marks: Marks, is_live: bool) ->
         "Reach": 0.71 * marks.side + marks.margin,
         "Texel": abs(strength) * grid.texel,
     }
-    _refine(effect, refine_nodes.refine(), way * surface.metres, values)
+    _refine(effect, refine_nodes.refine_ground(), way * surface.metres, values)
     tree, record.lifter = record.lifter, None
     records.discard(tree)
     images.drop_static(record, "cover")
+    _show_shelter(record, surface, findings)
+    viewport_mesh.attach(record, "Subdivision" if surface.lift_axis is None else "Refine")
     return strength if surface.lift_axis is None else tuple(way.tolist())
 
 
@@ -110,7 +113,7 @@ def attach_pages(effect: Footprints, surface: Surface, findings: Findings, is_li
         transform(np.linalg.inv(surface.from_object), findings["mark_places"]), ((0, len(bends)), (0, 0))
     )
     _add_points(record, places, {detail_nodes.MARK: marks, detail_nodes.IS_MARK: (1.0, 1.0, 1.0)})
-    tree = record.lifter = detail_nodes.refine(record, facts)
+    tree = record.lifter = detail_nodes.refine_by_camera(record, facts)
     if tree.name.endswith(record.uid):
         edits.name(tree, f"Refine of {obj.name}")
     low, high = page_files.window(findings)
@@ -122,15 +125,20 @@ def attach_pages(effect: Footprints, surface: Surface, findings: Findings, is_li
         "Window Size": (*(high - low).tolist(), 1.0),
     }
     if (before := records.get_modifier(record, "Refine")) and "Bare" in compat.inputs_of(before):
-        show_shelter(record, surface, {})
+        _show_shelter(record, surface, {})
     _refine(effect, tree, way * surface.metres, values)
     if not cover:
         images.drop_static(record, "cover")
+    evenly: dict[str, object] = {name: facts.parameters[name] for name in ("Texel", "Extent", "Scale")}
+    evenly |= {"Twist": detail_nodes.twist(facts), "Cover": cover}
+    evenly["Foot Width"] = float(findings["foot_width"]) or max(extent)
+    stand_in = viewport_mesh.StandIn("Refine", detail_nodes.refine_evenly(), evenly)
+    viewport_mesh.attach(record, CHART, stand_in)
     return facts
 
 
-def show_shelter(record: records.PetrichorRecord, surface: Surface, findings: Findings) -> None:
-    """Thins the layer by what `shelter.findings` gave, if it gave anything. Call it after `attach`."""
+def _show_shelter(record: records.PetrichorRecord, surface: Surface, findings: Findings) -> None:
+    """Thins the layer by what `shelter.findings` gave, if it gave anything."""
     modifier = records.get_modifier(record, "Refine")
     if "bare" not in findings:
         for name, value in (("Bare", None), ("Bare Spacing", 0.0)):
@@ -173,7 +181,7 @@ def windows(record: records.PetrichorRecord, size: tuple[int, int]) -> Array | N
     if not values.get("Fitted"):
         return None
     attributes = mesh.mesh_of(record.guide).attributes
-    marks = np.stack([mesh.vectors_of(attributes[name]) for name in refine_nodes.MARK_ATTRIBUTES], 1)
+    marks = np.stack([mesh.vectors_of(attributes[name]) for name in _WINDOW_ATTRIBUTES], 1)
     found = np.unique(marks[marks[:, 0, 2] > 0, :, :2], axis=0)
     return np.concatenate([np.broadcast_to(size, (len(found), 1, 2)), found], 1)
 

@@ -6,10 +6,11 @@ coarse face and its finer neighbours rise alike and no crack opens between them.
 """
 
 from ... import compat
-from ...nodes import chart
+from ...nodes import chart, refine
 from ...nodes.builder import Out, Tree
-from ...nodes.chart import joined, named, on, removed, sample, store, switch
+from ...nodes.chart import joined, named, on, removed, store, switch
 from ...nodes.group import Socket, define
+from ...surface.chart import GUTTER
 
 REST = "petrichor_rest"  # a vertex's place before it is displaced
 SHARE = "petrichor_share"  # of the layer's depth
@@ -18,10 +19,8 @@ TRACKED = "petrichor_tracked"  # 1 at vertices that read their own place on the 
 BEYOND = "petrichor_beyond"  # 1 on faces that are not on the map
 ON_MAP = "petrichor_kept"  # 1 on faces that carry the layer
 TOP = "petrichor_top"  # 1 at their vertices
-FLAT, NEAR = "petrichor_flat", "petrichor_near"
-# Marks lie in texels of the first window. Each has the way to its own window, with a 1 after it, and
-# that window's corners.
-MARK_ATTRIBUTES = ("to_window", "window_low", "window_high")
+FLAT = "petrichor_flat"  # a face's normal in the untouched layer
+IS_MARK = "to_window"  # a vector on the guide, whose Z is 1 at marks. Those lie in texels
 
 _CULLED = 8.0  # texels: smaller faces are no longer sorted into near and far
 _LIVE_FACES = 20_000.0
@@ -43,9 +42,8 @@ def _number(t: Tree, name: str | Out) -> Out:
 
 
 def _levels(t: Tree, mesh: Out, times_finer: Out, most: Out) -> Out:
-    count = t.add("GeometryNodeAttributeDomainSize", mesh)["Face Count"]
     wanted = t.math("CEIL", t.math("LOGARITHM", times_finer, 2.0))
-    allowed = t.math("FLOOR", t.math("LOGARITHM", most / count, 4.0))
+    allowed = t.math("FLOOR", t.math("LOGARITHM", most / refine.count(t, mesh), 4.0))
     return t.math("MAXIMUM", t.math("MINIMUM", wanted, allowed), 0.0)
 
 
@@ -83,7 +81,15 @@ def raise_top(t: Tree, mesh: Out, layer: Out) -> Out:
         _number(t, ON_MAP),
     )
     smooth = on(t, "POINT", on(t, "FACE", flat * on_map)).unit()
-    return store(t, mesh, "CORNER", chart.NORMAL, switch(t, "VECTOR", on_map, flat, smooth), "FLOAT_VECTOR")
+    sharp = store(t, mesh, "CORNER", chart.NORMAL, switch(t, "VECTOR", on_map, flat, smooth), "FLOAT_VECTOR")
+    whole = store(t, removed(t, mesh, chart.NORMAL), "POINT", chart.NORMAL, smooth, "FLOAT_VECTOR")
+    return switch(t, "GEOMETRY", _is_all_top(t, mesh), sharp, whole)
+
+
+def _is_all_top(t: Tree, mesh: Out) -> Out:
+    """With no sides, a mesh has no sharp edge. Its vertices can then hold the normals, for far less."""
+    options = {"domain": "FACE"}
+    return t.add("GeometryNodeAttributeStatistic", mesh, None, _number(t, ON_MAP), options=options)["Min"]
 
 
 def _sheltered(t: Tree, inputs: Out, mesh: Out, most: Out) -> Out:
@@ -102,56 +108,31 @@ class _Faces:
     """Measures faces in texels, and finds those near a track."""
 
     def __init__(self, t: Tree, inputs: Out, uv: Out) -> None:
-        self._t, self._is_fitted = t, inputs["Fitted"]
+        self._t, corner, on_map = t, uv * inputs["Size"], _number(t, ON_MAP)
         guide = t.add("GeometryNodeObjectInfo", inputs["Guide"])["Geometry"]
-        self.marks = t.add("GeometryNodeSeparateGeometry", guide, named(t, MARK_ATTRIBUTES[0]).parts()[2])
-        self.on_map = _number(t, ON_MAP)
-        self.corner = uv * inputs["Size"]
-        self.middle = on(t, "FACE", self.corner)
-        self._radius = (
-            on(t, "FACE", on(t, "CORNER", (self.corner - self.middle).length())) * self.on_map * 1.6
-        )
-        self._near = self.on_map * self.within(self.middle, self._radius + inputs["Reach"])
+        self._marks = t.add("GeometryNodeSeparateGeometry", guide, named(t, IS_MARK).parts()[2])
+        self.size, self.sides = refine.radius(t, corner) * on_map * 1.6, 1 - on_map
+        self.is_near = on_map * self.within(on(t, "FACE", corner), self.size + inputs["Reach"])
 
     def within(self, place: Out, reach: Out) -> Out:
         options = {"target_element": "POINTS"}
-        found = self._t.add("GeometryNodeProximity", self.marks, sample_position=place, options=options)
-        return (found["Distance"] < reach) * found["Is Valid"]
+        nearest = self._t.add("GeometryNodeProximity", self._marks, sample_position=place, options=options)
+        return (nearest["Distance"] < reach) * nearest["Is Valid"]
 
-    def sorted(self, mesh: Out) -> Out:
-        """The faces near a track, with the slab's sides that touch them. Its second output is the rest."""
-        t = self._t
-        mesh, near = store(t, mesh, "FACE", NEAR, self._near), _number(t, NEAR)
-        chosen = on(t, "FACE", near) + (1 - on(t, "FACE", self.on_map)) * on(t, "FACE", on(t, "POINT", near))
-        return t.add("GeometryNodeSeparateGeometry", mesh, chosen > 0.0, options={"domain": "FACE"})
-
-    def levels(self, mesh: Out, size: float, most: Out) -> Out:
-        """How often the mesh can be subdivided before its faces are under this size, or too many."""
-        t = self._t
-        largest = t.add(
-            "GeometryNodeAttributeStatistic", mesh, None, self._radius, options={"domain": "FACE"}
-        )
-        return _levels(t, mesh, largest["Max"] / size, most)
-
-    def window(self, place: Out) -> tuple[Out, Out]:
-        """The place in the window of the nearest mark, and whether it lies inside."""
-        t = self._t
-        # A whole map has one window, so any mark will do and the search is spared.
-        nearest = switch(t, "INT", self._is_fitted, 0, t.add("GeometryNodeSampleNearest", self.marks, place))
-        way, low, high = (sample(t, self.marks, "POINT", named(t, name), nearest) for name in MARK_ATTRIBUTES)
-        moved = (place + way) * (1.0, 1.0, 0.0)
-        return moved, (t.math("MINIMUM", t.math("MAXIMUM", moved, low), high) - moved).length() < 1e-3
+    def largest(self, mesh: Out) -> Out:
+        options = {"domain": "FACE"}
+        return self._t.add("GeometryNodeAttributeStatistic", mesh, None, self.size, options=options)["Max"]
 
 
 @define(
     "Petrichor Refine",
     "Geometry",
-    revision=5,
+    revision=6,
     inputs=[
         Socket("Geometry", "Geometry", "The ground, with its chart"),
         *SHARED_INPUTS,
         Socket("Height Field", "Bool", "Whether the ground rises along one axis. No other is refined", True),
-        Socket("Fitted", "Bool", "Whether the map is of windows, as in a bake of 0.1.0", False),
+        Socket("Fitted", "Bool", "Has no effect. A bake of 0.1.0 that needs it keeps its own nodes", False),
         Socket("Size", "Vector", "The map's width and height in texels", (1.0, 1.0, 1.0)),
         Socket("Reach", "Float", "How many texels from a mark a track can show", 16.0),
         Socket("Texel", "Float", "The width of a texel in the object's space", 0.005),
@@ -169,7 +150,7 @@ class _Faces:
     ],
     outputs=[Socket("Geometry", "Geometry", "The ground, ready to be displaced")],
 )
-def refine(t: Tree, inputs: Out) -> list[Out]:
+def refine_ground(t: Tree, inputs: Out) -> list[Out]:
     """Subdivides a ground where it has tracks."""
     with t.frame("Shelter"):
         parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
@@ -185,38 +166,34 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
     with t.frame("The normals of the untouched top"):
         mesh = raise_top(t, mesh, inputs["Layer"])
     with t.frame("Cut twisted faces as they are drawn, or they would change shape"):
-        first = faces.sorted(mesh)
+        first = refine.split(t, mesh, faces.is_near, faces.sides)
         mesh = store(t, untwisted(t, inputs["Texel"], first), "FACE", FLAT, face_normal(t), "FLOAT_VECTOR")
-
-    def halve(near: Out, far: Out, going: Out) -> list[Out]:
-        split = faces.sorted(near)
-        again = faces.levels(split, _CULLED, most) > 0.5
-        return [
-            switch(t, "GEOMETRY", going, near, t.add("GeometryNodeSubdivideMesh", split, again)),
-            switch(t, "GEOMETRY", going, far, joined(t, far, split[1])),
-            switch(t, "BOOLEAN", going, False, again),
-        ]
-
-    with t.frame("Halve the faces near tracks, again and again"):
-        near, far, _ = t.repeat(
-            20, halve, Near=("GEOMETRY", mesh), Far=("GEOMETRY", None), Going=("BOOLEAN", True)
+    with t.frame("Halve all the faces near tracks alike, so that no seam crosses a track"):
+        wanted = switch(t, "FLOAT", faces.is_near, refine.ANY_SIZE, -1.0)
+        rounds = t.math("CEIL", t.math("LOGARITHM", faces.largest(mesh) / _CULLED, 2.0))
+        last, *far = refine.refine(
+            t, mesh, faces.size, wanted, most, rounds=t.math("MAXIMUM", rounds, 0.0), sides=faces.sides
         )
-        near = t.add("GeometryNodeSubdivideMesh", near, faces.levels(near, _FINEST, most))
+        near = refine.split(t, last, faces.is_near, faces.sides)
+        dense = t.add(
+            "GeometryNodeSubdivideMesh", near, _levels(t, near, faces.largest(near) / _FINEST, most)
+        )
     with t.frame("Put the dense part on the map"):
-        spot = on(t, "POINT", named(t, chart.DISPLACE_UV)) * inputs["Size"]
-        moved, inside = faces.window(spot)
-        tracked = inside * faces.within(spot, inputs["Reach"]) * (_number(t, TOP) > 0.99999)
-        near = store(t, near, "POINT", TRACKED, tracked)
-        uv = on(t, "POINT", moved / inputs["Size"] * _number(t, TRACKED))
-        near = store(t, near, "CORNER", chart.DISPLACE_UV, uv, "FLOAT2")
-        moved, inside = faces.window(faces.middle)
-        near = store(t, near, "FACE", BEYOND, (1 - inside * faces.on_map) * inputs["Fitted"])
-        uv = (faces.corner + on(t, "FACE", moved - faces.middle)) / inputs["Size"] * (1 - _number(t, BEYOND))
-        near = switch(t, "GEOMETRY", inputs["Fitted"], near, uv_map.store(near, uv))
+        uv = on(t, "POINT", named(t, chart.DISPLACE_UV))
+        spot, margin = uv * inputs["Size"], (GUTTER / 2, GUTTER / 2, 0.0)
+        held = t.math("MINIMUM", t.math("MAXIMUM", spot, margin), inputs["Size"] - margin)
+        tracked = (
+            ((held - spot).length() < 1e-3)
+            * faces.within(spot, inputs["Reach"])
+            * (_number(t, TOP) > 0.99999)
+        )
+        dense = store(t, dense, "POINT", TRACKED, tracked)
+        dense = store(
+            t, dense, "CORNER", chart.DISPLACE_UV, on(t, "POINT", uv * _number(t, TRACKED)), "FLOAT2"
+        )
     with t.frame("The rest is untouched"):
-        far = store(t, joined(t, first[1], far), "CORNER", chart.DISPLACE_UV, 0.0, "FLOAT2")
-        beyond = store(t, uv_map.store(far, 0.0), "FACE", BEYOND, 1.0)
-        mesh = joined(t, near, switch(t, "GEOMETRY", inputs["Fitted"], far, beyond))
+        rest = store(t, joined(t, first[1], near[1], *far), "CORNER", chart.DISPLACE_UV, 0.0, "FLOAT2")
+        mesh = refine.tidied(t, joined(t, dense, rest))
         mesh = t.add("GeometryNodeSetPosition", mesh, position=named(t, REST))
     return [joined(t, switch(t, "GEOMETRY", inputs["Height Field"], whole, mesh), *parts.node.outputs[1:])]
 
@@ -224,7 +201,7 @@ def refine(t: Tree, inputs: Out) -> list[Out]:
 @define(
     "Petrichor Finish",
     "Geometry",
-    revision=2,
+    revision=3,
     inputs=[Socket("Geometry", "Geometry", "The refined and displaced ground")],
     outputs=[Socket("Geometry", "Geometry", "The ground")],
 )
@@ -235,11 +212,14 @@ def finish(t: Tree, inputs: Out) -> list[Out]:
     with t.frame("Away from tracks, the layer was raised by its whole depth"):
         share = t.mix(tracked, _number(t, SHARE) * (_number(t, TOP) > 0.99999), 1.0) * (1 - _number(t, BARE))
         place = rest + (t.add("GeometryNodeInputPosition") - rest) * share
-        mesh = t.add("GeometryNodeSetPosition", parts["Mesh"], position=place)
+        mesh = t.add("GeometryNodeSetPosition", parts["Mesh"], t.math("ABSOLUTE", share - 1), place)
     with t.frame("Tilt the smooth normal by as much as a track tilts the face"):
         normal, on_map = t.add("GeometryNodeInputNormal"), _number(t, ON_MAP)
         tilt = on(t, "POINT", on(t, "FACE", (normal["True Normal"] - named(t, FLAT)) * on_map) * tracked)
-        normal = switch(t, "VECTOR", on_map, normal, (named(t, chart.NORMAL) + tilt).unit())
-        mesh = t.add("GeometryNodeSetMeshNormal", mesh, normal, options={"mode": "FREE", "domain": "CORNER"})
-        mesh = removed(t, mesh, TOP, FLAT, NEAR)
+        smooth = (named(t, chart.NORMAL) + tilt).unit()
+        sharp, whole = (
+            t.add("GeometryNodeSetMeshNormal", mesh, value, options={"mode": "FREE", "domain": domain})
+            for domain, value in (("CORNER", switch(t, "VECTOR", on_map, normal, smooth)), ("POINT", smooth))
+        )
+        mesh = removed(t, switch(t, "GEOMETRY", _is_all_top(t, mesh), sharp, whole), TOP, FLAT)
     return [joined(t, mesh, *parts.node.outputs[1:])]

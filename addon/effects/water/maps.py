@@ -10,6 +10,7 @@ from ...blender.effect import Findings
 from ...blender.records import PetrichorRecord
 from ...blender.write import images, playback
 from ...nodes.builder import Out, Tree
+from ...nodes.chart import switch
 from .sim import breeze, windows
 
 Texel = tuple[Out, Out]  # its colour, and its alpha
@@ -57,7 +58,12 @@ class Maps:
 
     def _blended(self, read: Callable[[bool], Texel]) -> Texel:
         (colour, alpha), (next_colour, next_alpha) = read(False), read(True)
-        return self._t.mix(self._between, colour, next_colour), self._t.mix(self._between, alpha, next_alpha)
+        return self._mixed("VECTOR", colour, next_colour), self._mixed("FLOAT", alpha, next_alpha)
+
+    def _mixed(self, kind: str, now: Out, following: Out) -> Out:
+        """On a whole frame, a switch spares Geometry Nodes the next one."""
+        t, mixed = self._t, self._t.mix(self._between, now, following)
+        return switch(t, kind, self._between > 0.0, now, mixed) if t.tree.type == "GEOMETRY" else mixed
 
     def blended(self, name: str, uv: Out, **options: str) -> Texel:
         """Between this frame's and the next's."""

@@ -9,7 +9,7 @@ from ...blender.effect import Findings
 from ...blender.read import mesh
 from ...blender.read.surface import Surface
 from ...blender.records import PetrichorRecord
-from ...blender.write import displace, images
+from ...blender.write import displace, images, viewport_mesh
 from ...blender.write.modifiers import drop_modifier, ensure_nodes
 from ...nodes import edits
 from ...props import owner
@@ -27,7 +27,7 @@ def attach(record: PetrichorRecord, surface: Surface, facts: Facts, findings: Fi
             record.modifiers.move(len(record.modifiers) - 1, _place_for(record, role))
     if "near" in record.maps:
         drop_modifier(record, "Subdivision")
-        modifier = ensure_nodes(record, "Refine", mesh_nodes.refine())
+        modifier = ensure_nodes(record, "Refine", mesh_nodes.refine_water())
         _mark(record, findings["marks"])
         for name, value in {
             "Guide": record.guide,
@@ -49,6 +49,7 @@ def attach(record: PetrichorRecord, surface: Surface, facts: Facts, findings: Fi
         drop_modifier(record, "Waves")
         tree, record.lifter = record.lifter, None
         records.discard(tree)
+    viewport_mesh.attach(record, "Refine" if "near" in record.maps else "Subdivision")
 
 
 def _place_for(record: PetrichorRecord, role: str) -> int:

@@ -7,7 +7,7 @@ import bpy
 
 from ...nodes import points
 from ...nodes.builder import Out, Tree
-from ...nodes.chart import named, switch
+from ...nodes.chart import named, store, switch
 from ...nodes.group import Group, Socket, factor
 from ...nodes.points import number
 from .maps import Maps, Parameters
@@ -51,10 +51,15 @@ def _ahead(t: Tree, box: Out) -> Out:
 def _clearance(t: Tree, maps: Maps, place: Out) -> Out:
     """Along the direction that this point comes from."""
     level, which = maps.level(maps.shelter_reach(place)), t.math("FRACT", number(t, "rank") * 64)
-    clearance = maps.clearance(place, 0, level)
-    for index, share in enumerate(accumulate(maps.falling_shares()[:3]), 1):
-        clearance = t.mix(which > share, clearance, maps.clearance(place, index, level))
-    return clearance
+    passed = [which > share for share in accumulate(maps.falling_shares()[:3])]
+    shear = maps["Shear 0"]
+    for index, is_later in enumerate(passed, 1):
+        shear = switch(t, "VECTOR", is_later, shear, maps[f"Shear {index}"])
+    height = place.parts()[2]
+    top, *later_tops = maps.sample("shelter", maps.in_atlas(place - shear * height, *level))
+    for is_later, later_top in zip(passed, later_tops, strict=True):
+        top = switch(t, "FLOAT", is_later, top, later_top)
+    return height - top
 
 
 def falling(t: Tree, maps: Maps, inputs: Out) -> Out:
@@ -66,27 +71,17 @@ def falling(t: Tree, maps: Maps, inputs: Out) -> Out:
         speed, start = number(t, "speed"), t.add("GeometryNodeInputPosition")
         # Only flakes are slow enough to flutter.
         flutter, phase = 1 - speed.ramp(1.7, 2.0), start * 400.0 + t.vector(1.9, 2.3, 1.1) * (now * speed)
-        travelled = (
-            maps["Mean Wind"] * now
-            + maps.drift()
-            - t.vector(0.0, 0.0, speed * now)
-            + t.math("SINE", phase) * (flutter * 0.13)
+        slowest = t.add("GeometryNodeAttributeStatistic", inputs["Geometry"], None, speed)["Min"]
+        aside, swerve = (
+            switch(t, "VECTOR", slowest < 2.0, 0.0, t.math(wave, phase) * (flutter * size))
+            for wave, size in (("SINE", 0.13), ("COSINE", 0.35))
         )
-        velocity = wind - t.vector(0.0, 0.0, speed) + t.math("COSINE", phase) * (flutter * 0.35)
-        corner = middle - t.vector(box, box, box) * 0.5
+        fall = t.vector(0.0, 0.0, speed)
+        travelled = maps["Mean Wind"] * now + maps.drift() - fall * now + aside
+        corner = middle - box * (0.5, 0.5, 0.5)
         place = corner + t.math("FRACTION", start + (travelled - corner) * (1 / box)) * box
-        kept = t.add(
-            "GeometryNodeSeparateGeometry",
-            inputs["Geometry"],
-            number(t, "rank") < _share(t, maps),
-        )
-        kept = t.add(
-            "GeometryNodeStoreNamedAttribute",
-            kept,
-            name="motion",
-            value=velocity,
-            options={"data_type": "FLOAT_VECTOR"},
-        )
+        kept = t.add("GeometryNodeMeshToPoints", inputs["Geometry"], number(t, "rank") < _share(t, maps))
+        kept = store(t, kept, "POINT", "motion", wind - fall + swerve, "FLOAT_VECTOR")
         moved = t.add("GeometryNodeSetPosition", kept, position=place)
     with t.frame("Roofs stop it"):
         here = t.add("GeometryNodeInputPosition")
@@ -108,9 +103,10 @@ def splashing(t: Tree, maps: Maps, inputs: Out) -> Out:
     with t.frame("On whatever is highest there"):
         floor = maps.sample("flood", maps.in_atlas(flat, *maps.level(maps.reach(flat))), "Closest")[2]
         height = t.math("MAXIMUM", floor, maps.movers(flat, "Closest")[0])
-        placed = t.add(
-            "GeometryNodeSetPosition", inputs["Geometry"], position=t.vector(*flat.parts()[:2], height)
+        living = t.add(
+            "GeometryNodeMeshToPoints", inputs["Geometry"], points.is_alive(t, now, _share(t, maps))
         )
+        placed = t.add("GeometryNodeSetPosition", living, position=t.vector(*flat.parts()[:2], height))
         here = t.add("GeometryNodeInputPosition")
         is_open = (_clearance(t, maps, here) > -0.1) * (here.parts()[2] > -shelter.LIMIT)
         landed = t.add("GeometryNodeSeparateGeometry", placed, is_open)

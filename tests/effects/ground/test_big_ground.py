@@ -174,8 +174,10 @@ def test_settled_tracks_fill_and_blend_between_frames(scene):
 
 
 def test_detail_follows_the_camera_and_never_pops(scene):
+    """With Reuse off, the viewport builds its mesh as a render does."""
     dragged(0, 0, length=0.4)
     ground = snowed(studio.plane(16), ground="CLASSIC")
+    studio.shown(ground).modifiers["Petrichor Reuse"].show_viewport = False
     eye, counts, profiles = camera((0, -1, 1), (0, 0, 0), lens=35), [], []
     places = [(x, y) for x in (-0.1, 0.07) for y in ACROSS[26:55]]
     for distance in np.geomspace(4, 64, 49):
