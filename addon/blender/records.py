@@ -31,6 +31,7 @@ from .touch_settings import ACTIVE, PetrichorTouch
 VERSION = 2  # of everything under `object.petrichor`
 SOURCE = "petrichor_source"  # the custom property of a layer
 BUILT_FOR = "petrichor_built_for"  # that of a viewport mesh: its layer. See `write.viewport_mesh`
+REUSE = "Reuse"  # the role of the modifier that reads it
 IS_OUTPUT = "petrichor_output"  # that of an object which holds a bake's points or mesh
 PROXY_OF = "petrichor_proxy_of"  # that of a proxy: the collection that it stands in for. See `write.proxies`
 IS_SHARED = "petrichor_shared"  # that of a material of ours that must be parted from most users if edited
@@ -334,9 +335,10 @@ def all_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
 
 
 def layer_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
-    """Those of its layer, after the one that reads the object."""
+    """Those of its layer, less the two that only read a mesh. With these off, both give the object's own."""
     layer = get_layer(obj)
-    return layer.modifiers[1:] if layer else []
+    reading = [get_modifier(record, REUSE) for record in get_records(obj).values()]
+    return [each for each in layer.modifiers[1:] if each not in reading] if layer else []
 
 
 def subject(obj: bpy.types.Object | None) -> bpy.types.Object | None:

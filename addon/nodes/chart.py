@@ -55,6 +55,17 @@ def joined(t: Tree, first: Out, *others: Out | bpy.types.NodeSocket) -> Out:
     return made
 
 
+def is_all(t: Tree, mesh: Out, value: Out) -> Out:
+    """Tells whether a value of 0 or 1 is 1 on every face."""
+    return t.add("GeometryNodeAttributeStatistic", mesh, None, value, options={"domain": "FACE"})["Min"]
+
+
+def note_normal(t: Tree, mesh: Out, flat: Out, smooth: Out, on_map: Out, is_whole: Out) -> Out:
+    """A mesh that is all on the map has no sharp edge, so its vertices can hold NORMAL, for far less."""
+    sharp = store(t, mesh, "CORNER", NORMAL, switch(t, "VECTOR", on_map, flat, smooth), "FLOAT_VECTOR")
+    return switch(t, "GEOMETRY", is_whole, sharp, store(t, mesh, "POINT", NORMAL, smooth, "FLOAT_VECTOR"))
+
+
 def _store(t: Tree, mesh: Out, name: str | Out, kind: str, value: Out | float) -> Out:
     return store(t, mesh, "CORNER", name, value, kind)
 
@@ -86,7 +97,7 @@ class UVMap:
 @define(
     "Petrichor Chart",
     "Geometry",
-    revision=5,
+    revision=6,
     inputs=[
         Socket("Geometry", "Geometry", "The surface"),
         Socket("Guide", "Object", "The surface as it was laid out on the map"),
@@ -107,27 +118,27 @@ def chart(t: Tree, inputs: Out) -> list[Out]:
     with t.frame("Match by index if so, and by place if not"):
         position = t.add("GeometryNodeInputPosition")
         nearest = t.add("GeometryNodeSampleNearest", guide, position, options={"domain": "FACE"})
-        face = switch(t, "INT", same, nearest, t.add("GeometryNodeInputIndex"))
-        u, v, offset = (
-            on(t, "FACE", sample(t, guide, "FACE", named(t, name), face)) for name in GUIDE_ATTRIBUTES
-        )
-        at_rest = sample(t, guide, "POINT", position, t.add("GeometryNodeInputIndex"))
-        place = on(t, "POINT", switch(t, "VECTOR", same, position, at_rest))
+        face = on(t, "FACE", switch(t, "INT", same, nearest, t.add("GeometryNodeInputIndex")))
+        # Sampled by index, values are never held for all the corners at once.
+        u, v, offset = (sample(t, guide, "FACE", named(t, name), face) for name in GUIDE_ATTRIBUTES)
+        vertex = t.add("GeometryNodeVertexOfCorner")
+        place = sample(t, switch(t, "GEOMETRY", same, mesh, guide), "POINT", position, vertex)
     with t.frame("Project"):
-        u0, v0, side = offset.parts()
-        on_map = t.math("ABSOLUTE", side)
-        uv = t.vector(u.dot(place) + u0, v.dot(place) + v0)
-        charted = UVMap(t, inputs).store(mesh, switch(t, "VECTOR", on_map, (-1.0, -1.0, 0.0), uv))
+        (u0, v0, side), uv_map = offset.parts(), UVMap(t, inputs)
+        on_map, uv = t.math("ABSOLUTE", side), uv_map.read()
+        projected = t.vector(u.dot(place) + u0, v.dot(place) + v0)
+        charted = uv_map.store(mesh, switch(t, "VECTOR", on_map, (-1.0, -1.0, 0.0), projected))
         undisplaced = _store(t, charted, REST, "FLOAT_VECTOR", place)
     with t.frame("Displace reads one UV a vertex, from any of its faces"):
         share = on(t, "POINT", on(t, "CORNER", on_map))
         at_vertex = on(t, "POINT", on(t, "CORNER", uv * on_map)) / share
         elsewhere = switch(t, "VECTOR", share, (-1000.0, -1000.0, 0.0), at_vertex)
-        ready = _store(t, charted, DISPLACE_UV, "FLOAT2", switch(t, "VECTOR", on_map, elsewhere, uv))
+        is_whole = is_all(t, mesh, on_map)
+        for_displace = switch(t, "VECTOR", is_whole, switch(t, "VECTOR", on_map, elsewhere, uv), uv)
+        ready = _store(t, charted, DISPLACE_UV, "FLOAT2", for_displace)
     with t.frame("Face the layer outwards, and note its normal"):
         flat = on(t, "FACE", t.add("GeometryNodeInputNormal"))
-        smooth = on(t, "POINT", on(t, "FACE", flat * side)).unit()
-        ready = _store(t, ready, NORMAL, "FLOAT_VECTOR", switch(t, "VECTOR", on_map, flat, smooth))
+        ready = note_normal(t, ready, flat, on(t, "POINT", on(t, "FACE", flat * side)).unit(), on_map, is_whole)
         ready = t.add("GeometryNodeSetShadeSmooth", ready, on_map, options={"domain": "FACE"})
         ready = t.add("GeometryNodeFlipFaces", ready, side < -0.5)
         result = switch(t, "GEOMETRY", inputs["Displaced"], undisplaced, ready)

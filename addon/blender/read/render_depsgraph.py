@@ -77,7 +77,7 @@ def _copy_of(
     for block in (copy, camera, eye, anchor, anchor.data):
         block[IS_COPY] = True
     for surface in surfaces:
-        anchor.modifiers.new("", "SHRINKWRAP").target = surface  # type: ignore[attr-defined]
+        anchor.modifiers.new("", "MESH_DEFORM").object = surface  # type: ignore[attr-defined]
     for obj in set(filter(None, followed)):
         anchor.constraints.new("COPY_LOCATION").target = obj  # type: ignore[attr-defined]
     if world := copy.rigidbody_world:

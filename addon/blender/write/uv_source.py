@@ -10,26 +10,27 @@ import numpy as np
 from ... import compat
 from ...nodes import chart
 from .. import records
-from ..read.mesh import items_of, mesh_of, points_of, read
+from ..read.mesh import items_of
 from ..read.surface import Surface
 from . import modifiers, viewport_mesh
 
 
+def _bare_copy(evaluated: bpy.types.Object) -> bpy.types.Mesh:
+    """Returns the shape alone. Blender lets a copy share its arrays with the original."""
+    mesh = bpy.data.meshes.new_from_object(evaluated)
+    mesh.name, mesh.texture_mesh, mesh.use_fake_user = "Petrichor Guide", None, False
+    mesh.materials.clear()
+    mesh.animation_data_clear()
+    mesh.id_properties_clear()
+    for name in [each.name for each in mesh.attributes if not each.is_required]:
+        if name in mesh.attributes:
+            mesh.attributes.remove(mesh.attributes[name])
+    return mesh
+
+
 def build(surface: Surface, depsgraph: bpy.types.Depsgraph) -> bpy.types.Object:
     """A new guide, from the depsgraph that the surface was just laid out in."""
-    source = mesh_of(surface.object.evaluated_get(depsgraph))
-    mesh = bpy.data.meshes.new("Petrichor Guide")
-    for name, items in (
-        ("vertices", source.vertices),
-        ("loops", source.loops),
-        ("polygons", source.polygons),
-    ):
-        getattr(mesh, name).add(len(items))
-    mesh.vertices.foreach_set("co", points_of(source).ravel())
-    mesh.loops.foreach_set("vertex_index", read(source.loops, "vertex_index"))
-    mesh.polygons.foreach_set("loop_start", read(source.polygons, "loop_start"))
-    mesh.update(calc_edges=True)
-
+    mesh = _bare_copy(surface.object.evaluated_get(depsgraph))
     rows = (surface.layout.to_uv @ surface.from_object).astype(np.float32)[surface.layout.island_of]
     sides = surface.sides * np.sign(np.linalg.det(surface.from_object))
     columns = rows[:, 0, :3], rows[:, 1, :3], np.column_stack([rows[:, :, 3], sides.astype(np.float32)])
@@ -37,6 +38,7 @@ def build(surface: Surface, depsgraph: bpy.types.Depsgraph) -> bpy.types.Object:
         attribute = mesh.attributes.new(name, "FLOAT_VECTOR", "FACE")
         items_of(attribute).foreach_set("vector", values.astype(np.float32).ravel())
     guide = bpy.data.objects.new("Petrichor Guide", mesh)
+    guide.vertex_groups.clear()
     guide.hide_render = True
     return guide
 

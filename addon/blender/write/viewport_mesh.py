@@ -15,10 +15,8 @@ from ... import compat
 from ...nodes import swap
 from ...props import has_custom
 from .. import records
-from ..records import PetrichorRecord
+from ..records import REUSE, PetrichorRecord
 from . import curves, modifiers
-
-ROLE = "Reuse"
 
 _BUILT = "petrichor_built"  # the custom property of a layer that names this object
 _STAND_IN = "Stand-in"  # the name of that modifier
@@ -45,10 +43,10 @@ def of(layer: Object) -> Object | None:
 def attach(record: PetrichorRecord, last_role: str, stand_in: StandIn | None = None) -> None:
     """The modifiers down to the one in that role must not depend on time."""
     layer, roles = record.layer, record.modifiers
-    if ROLE not in roles:
-        roles.add().name = ROLE
+    if REUSE not in roles:
+        roles.add().name = REUSE
         roles.move(len(roles) - 1, roles.find(modifiers.CHART) + 1)
-    reuse, last = modifiers.ensure_nodes(record, ROLE, swap.reuse()), records.get_modifier(record, last_role)
+    reuse, last = modifiers.ensure_nodes(record, REUSE, swap.reuse()), records.get_modifier(record, last_role)
     reuse.show_render = False
     old, wanted = layer.modifiers.find(reuse.name), layer.modifiers.find(last.name)
     layer.modifiers.move(old, wanted + (old > wanted))
@@ -69,7 +67,7 @@ def attach(record: PetrichorRecord, last_role: str, stand_in: StandIn | None = N
 
 def follow(record: PetrichorRecord) -> None:
     """Catches up with what the artist has done to the layer. It changes nothing that is already right."""
-    layer, reuse = record.layer, records.get_modifier(record, ROLE)
+    layer, reuse = record.layer, records.get_modifier(record, REUSE)
     if not reuse:
         if has_custom(layer, _BUILT):
             drop(layer)

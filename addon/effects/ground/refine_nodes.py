@@ -81,15 +81,7 @@ def raise_top(t: Tree, mesh: Out, layer: Out) -> Out:
         _number(t, ON_MAP),
     )
     smooth = on(t, "POINT", on(t, "FACE", flat * on_map)).unit()
-    sharp = store(t, mesh, "CORNER", chart.NORMAL, switch(t, "VECTOR", on_map, flat, smooth), "FLOAT_VECTOR")
-    whole = store(t, removed(t, mesh, chart.NORMAL), "POINT", chart.NORMAL, smooth, "FLOAT_VECTOR")
-    return switch(t, "GEOMETRY", _is_all_top(t, mesh), sharp, whole)
-
-
-def _is_all_top(t: Tree, mesh: Out) -> Out:
-    """With no sides, a mesh has no sharp edge. Its vertices can then hold the normals, for far less."""
-    options = {"domain": "FACE"}
-    return t.add("GeometryNodeAttributeStatistic", mesh, None, _number(t, ON_MAP), options=options)["Min"]
+    return chart.note_normal(t, mesh, flat, smooth, on_map, chart.is_all(t, mesh, on_map))
 
 
 def _sheltered(t: Tree, inputs: Out, mesh: Out, most: Out) -> Out:
@@ -221,5 +213,5 @@ def finish(t: Tree, inputs: Out) -> list[Out]:
             t.add("GeometryNodeSetMeshNormal", mesh, value, options={"mode": "FREE", "domain": domain})
             for domain, value in (("CORNER", switch(t, "VECTOR", on_map, normal, smooth)), ("POINT", smooth))
         )
-        mesh = removed(t, switch(t, "GEOMETRY", _is_all_top(t, mesh), sharp, whole), TOP, FLAT)
+        mesh = removed(t, switch(t, "GEOMETRY", chart.is_all(t, mesh, on_map), sharp, whole), TOP, FLAT)
     return [joined(t, mesh, *parts.node.outputs[1:])]
