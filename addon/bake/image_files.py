@@ -11,7 +11,7 @@ import mmap
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -66,23 +66,33 @@ def write(
             _write_exr(oiio, path, whole, SPARSE_ZIP)
         return
     if kind != PNG:
-        _write_exr(oiio, path, values, kind)
+        write_exr(oiio, path, values.shape, [values], kind)
         return
     with png_output(oiio, path, values) as output:
         if not output.write_image(np.ascontiguousarray(values)):
             raise _failure(path, output.geterror())
 
 
-def _write_exr(oiio: ModuleType, path: Path, values: NDArray[Any], compression: str) -> None:
-    # By their bits, which is far faster: infinities and NaNs are the greatest of either sign.
-    if values.view(np.int16).max() >= 0x7C00 or values.view(np.uint16).max() >= 0xFC00:
-        raise OverflowError
-    height, width, channels = values.shape
+def write_exr(
+    oiio: ModuleType, path: Path, shape: tuple[int, ...], strips: Iterable[NDArray[Any]], compression: str
+) -> None:
+    """As `write`, for a picture that comes some rows at a time."""
+    height, width, channels = shape
     spec = oiio.ImageSpec(width, height, channels, "half")
     spec.channelnames = _CHANNELS[channels]
     spec.attribute("compression", compression)
     output = oiio.ImageOutput.create("openexr")
-    if not (output.open(str(path), spec) and output.write_image(values) and output.close()):
+    is_written, top = output.open(str(path), spec), 0
+    try:
+        for values in map(np.ascontiguousarray, strips):
+            # By their bits, which is far faster: infinities and NaNs are the greatest of either sign.
+            if values.view(np.int16).max() >= 0x7C00 or values.view(np.uint16).max() >= 0xFC00:
+                raise OverflowError
+            is_written = is_written and output.write_scanlines(top, top + len(values), 0, values)
+            top += len(values)
+    finally:
+        is_written = output.close() and is_written
+    if not is_written:
         raise _failure(path, output.geterror())
     # On a full disk the library reports nothing, and leaves a file that ends early.
     written = oiio.ImageInput.open(str(path))

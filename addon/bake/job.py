@@ -14,7 +14,7 @@ from ..blender.read import units, unmarked
 from ..blender.read.scene import SceneReader
 from ..blender.write import uv_source
 from ..gpu.field import Field
-from . import checkpoint, image_files, showing, status
+from . import checkpoint, exr, image_files, showing, status
 from .cache import folders, links, manifest, paths
 from .cache.draft import Draft
 from .cache.recovery import Leftover
@@ -22,7 +22,7 @@ from .differences import Differences
 from .map_files import MapFiles
 from .runner import Runner, SceneSnapshot, Step
 from .trace import Trace
-from .writer import Buffer, Writer
+from .writer import Writer
 
 CHECKPOINT_EVERY = 30.0  # s, or longer where writing one would take over a twentieth of the time
 
@@ -171,7 +171,10 @@ class Job:
             finals = effect.final_maps(run.simulation)
             for name, values in finals.items():
                 path = folder / paths.file_name(name, self._frames[-1], self._frames)
-                self._writer.write(path, Buffer(np.ascontiguousarray(values[::-1])), image_files.ZIP)
+                with exr.refusing_overflow():
+                    image_files.write_exr(
+                        exr.library(), path, values.shape, values.from_top(), image_files.ZIP
+                    )
             facts = {
                 "effect": effect.spec.id,
                 "object": effect.object.name,

@@ -8,7 +8,6 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ..arrays import Array
 from ..blender import records
 from ..blender.kinds import Simulated
 from ..blender.read import units
@@ -18,6 +17,7 @@ from ..gpu import context as gpu_context
 from ..gpu.field import Field, Size
 from ..gpu.passes import Pass
 from ..gpu.readback import fastest_box
+from ..strips import Strips
 from ..surface.chart import Grid
 from ..surface.simulation import Touch
 from ..text import say
@@ -78,7 +78,7 @@ class Preview:
         self.effect, self.note = effect, ""
         self._finest, self._late_frames = _FINEST[gpu_context.is_software()], 0
         self._shown: dict[str, _Shown] = {}
-        self._finals: dict[str, tuple[Array, Field]] = {}
+        self._finals: dict[str, tuple[Strips, Field]] = {}
         every = 1 + (scene.frame_end - scene.frame_start) // _MAX_IN_PREPASS
         self._run = showing.show_still(
             context, effect, live=range(scene.frame_start, scene.frame_end + 1, every)
@@ -152,7 +152,7 @@ class Preview:
         maps, relief = self._run.maps(), self.effect.spec.export_map
         for name, values in self.effect.final_maps(self._run.simulation).items():
             if name not in self._finals or self._finals[name][0] is not values:
-                self._finals[name] = values, Field.from_array(values)
+                self._finals[name] = values, Field.from_array(values.whole())
         for name, field in (maps | {name: field for name, (_, field) in self._finals.items()}).items():
             # Maps that only tint the surface can do with a quarter of the texels.
             is_tint = name != relief and not self._is_paged

@@ -70,7 +70,7 @@ def show_still(
             maps = with_base(effect, runner.maps())
             stills = {name: exr.encode(readback.read(field)) for name, field in maps.items()}
             for name, values in effect.final_maps(runner.simulation).items():
-                stills[name] = exr.encode(np.ascontiguousarray(values[::-1]))
+                stills[name] = exr.encode(np.ascontiguousarray(values.whole()[::-1]))
         ownership.make_own(effect.object)
         findings = effect.findings(runner.surface, runner.simulation, bool(live))
         attach(runner, guide, stills, findings, bool(live))

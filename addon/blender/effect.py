@@ -9,6 +9,7 @@ import bpy
 
 from ..arrays import Array
 from ..props import Items, PropertyGroup
+from ..strips import Strips
 from ..surface.chart import Chart
 from ..surface.islands import Unwrap
 from ..surface.rainfall import Exposure
@@ -218,8 +219,8 @@ class SimulatedEffect(Effect[Props], Generic[Props, Settings], abc.ABC):
         """A bake keeps them, so that it can be shown without the simulation."""
         return {}
 
-    def final_maps(self, simulation: Simulation[Settings]) -> dict[str, Array]:
-        """Half floats that serve every frame so far, bottom row first. Names end in `playback.FINAL`."""
+    def final_maps(self, simulation: Simulation[Settings]) -> dict[str, Strips]:
+        """They serve every frame so far. Names end in `playback.FINAL`."""
         return {}
 
     @property

@@ -138,7 +138,9 @@ def chart(t: Tree, inputs: Out) -> list[Out]:
         ready = _store(t, charted, DISPLACE_UV, "FLOAT2", for_displace)
     with t.frame("Face the layer outwards, and note its normal"):
         flat = on(t, "FACE", t.add("GeometryNodeInputNormal"))
-        ready = note_normal(t, ready, flat, on(t, "POINT", on(t, "FACE", flat * side)).unit(), on_map, is_whole)
+        ready = note_normal(
+            t, ready, flat, on(t, "POINT", on(t, "FACE", flat * side)).unit(), on_map, is_whole
+        )
         ready = t.add("GeometryNodeSetShadeSmooth", ready, on_map, options={"domain": "FACE"})
         ready = t.add("GeometryNodeFlipFaces", ready, side < -0.5)
         result = switch(t, "GEOMETRY", inputs["Displaced"], undisplaced, ready)

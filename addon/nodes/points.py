@@ -26,7 +26,7 @@ def capture(t: Tree, geometry: Out, **values: Out) -> Out:
     assert isinstance(captured.node, bpy.types.GeometryNodeCaptureAttribute)
     for name, value in values.items():
         captured.node.capture_items.new("VECTOR" if value.socket.type == "VECTOR" else "FLOAT", name)
-        t.feed(captured.node.inputs[name], value)
+        t.feed(next(each for each in captured.node.inputs if each.name == name), value)
     return captured
 
 

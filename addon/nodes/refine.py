@@ -70,7 +70,7 @@ def _is_seam(t: Tree) -> Out:
     return on(t, "EDGE", _is_border(t) * (1 - named(t, _IS_RIM, "FLOAT")))
 
 
-def _blended(t: Tree, mesh: Out, first_new: Operand, blend: Blend) -> Out:
+def _blended(t: Tree, mesh: Out, first_new: Out | float, blend: Blend) -> Out:
     share = blend.share * (on(t, "POINT", _is_seam(t)) < 1e-9)
     is_new = (t.add("GeometryNodeInputIndex") > first_new - 0.5) * (share > 0.0)
     value = t.mix(share, named(t, blend.name, "FLOAT"), blend.value)

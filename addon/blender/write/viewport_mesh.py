@@ -119,10 +119,8 @@ def _copy_stack(originals: list[Modifier], built: Object) -> None:
 
 def _driven_paths(modifier: Modifier) -> list[str]:
     paths = [modifier.path_from_id(name) for name in _DRIVEN if hasattr(modifier, name)]
-    return [
-        *paths,
-        *filter(None, [modifier.type == "NODES" and compat.modifier_input_path(modifier, _LIMIT)]),
-    ]
+    limit = compat.modifier_input_path(modifier, _LIMIT) if modifier.type == "NODES" else ""
+    return [*paths, limit] if limit else paths
 
 
 def _drive(original: Modifier, copy: Modifier) -> None:

@@ -8,7 +8,7 @@ that it can be built once. Displace then raises each vertex by the height that w
 import bpy
 
 from ...blender.records import PetrichorRecord
-from ...blender.write import playback
+from ...blender.write import images, playback
 from ...nodes import chart, points, refine, simplify
 from ...nodes.builder import Out, Tree
 from ...nodes.chart import joined, named, on, removed, sample, store, switch
@@ -17,6 +17,7 @@ from ...nodes.points import number
 from . import refine_nodes
 from .page_nodes import DEPTH, SPOT, TRACKS, Facts, Pages
 from .refine_nodes import FLAT, ON_MAP, REST, SHARE, TOP, TRACKED
+from .sim.archive import COARSE
 
 # On the guide's loose points: a spot, and for a mark of the cover, how far it is lifted from the chart so
 # that it asks for less.
@@ -39,7 +40,9 @@ _INPUTS = [
     chart.SUFFIX,
 ]
 _FINEST = 1.6  # texels
-_QUICK_SHARE, _FACES_A_FOOT = 0.25, 3.0
+_QUICK_SHARE = 0.25  # of Viewport Faces
+_FACES_A_FOOT = 3.0  # across it, at the least
+_FACES_A_BEND = 8.0  # about so many come of each mark of the cover
 _OUT_OF_VIEW = 6.0  # A metre outside the picture counts as so many from the camera.
 _MORPH = 1.4  # A vertex has its own height once its parent face is this many times too large.
 
@@ -72,9 +75,21 @@ def _read_pages(t: Tree, pages: Pages) -> tuple[Out, Out]:
 
 
 class _Ground:
-    """Readies a ground for the refiner. `extent` is the chart's, and `scale` leads to metres."""
+    """Readies a ground for the refiner. `extent` is the chart's, and `scale` leads to metres.
 
-    def __init__(self, t: Tree, inputs: Out, mesh: Out, extent: Out, scale: Out, twist: Out) -> None:
+    If there are more marks of the cover than `most_bends`, they ask for larger faces.
+    """
+
+    def __init__(
+        self,
+        t: Tree,
+        inputs: Out,
+        mesh: Out,
+        extent: Out,
+        scale: Out,
+        twist: Out,
+        most_bends: Out | float = 1e9,
+    ) -> None:
         self._t, self._inputs = t, inputs
         with t.frame("Note the layer"):
             uv_map, spot = chart.UVMap(t, inputs), named(t, SPOT)
@@ -85,9 +100,13 @@ class _Ground:
         with t.frame("Which faces are near a mark"):
             guide = t.add("GeometryNodeObjectInfo", inputs["Guide"])["Geometry"]
             self._marks = t.add("GeometryNodeSeparateGeometry", guide, number(t, IS_MARK))
+            bends = t.add(
+                "GeometryNodeAttributeStatistic", self._marks, None, named(t, MARK).parts()[2] > 0.0
+            )["Sum"]
+            higher = t.vector(1.0, 1.0, t.math("SQRT", t.math("MAXIMUM", bends / most_bends, 1.0)))
             nearest = t.add(
                 "GeometryNodeProximity",
-                t.add("GeometryNodeSetPosition", self._marks, position=named(t, MARK)),
+                t.add("GeometryNodeSetPosition", self._marks, position=named(t, MARK) * higher),
                 sample_position=on(t, "FACE", spot),
                 options={"target_element": "POINTS"},
             )
@@ -139,9 +158,12 @@ class _Ground:
 def refine_evenly(t: Tree, inputs: Out) -> list[Out]:
     """Subdivides a big ground along all its tracks, for the viewport."""
     parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
-    ground = _Ground(t, inputs, parts["Mesh"], inputs["Extent"], inputs["Scale"], inputs["Twist"])
+    few = inputs["Viewport Faces"] * _QUICK_SHARE
+    ground = _Ground(
+        t, inputs, parts["Mesh"], inputs["Extent"], inputs["Scale"], inputs["Twist"], few / _FACES_A_BEND
+    )
     with t.frame("Playback is quick with a share of the faces. The rest are for prints that would be lost"):
-        finest, few = _FINEST * inputs["Texel"], inputs["Viewport Faces"] * _QUICK_SHARE
+        finest = _FINEST * inputs["Texel"]
         most = switch(t, "FLOAT", inputs["Live"], inputs["Viewport Faces"], few)
         needed = t.math("MAXIMUM", inputs["Foot Width"] / _FACES_A_FOOT, finest)
         wanted = ground.affordable(t.math("MINIMUM", ground.affordable(finest, few), needed), most)
@@ -164,6 +186,8 @@ def twist(facts: Facts) -> float:
 
 
 def refine_by_camera(record: PetrichorRecord, facts: Facts) -> bpy.types.NodeTree:
+    coarse = COARSE in record.maps and images.ensure_image(record, COARSE).session_uid
+
     def body(t: Tree, inputs: Out) -> list[Out]:
         """Subdivides one ground's tracks by their distance from the camera, and looks up their heights."""
         parts = t.add("GeometryNodeSeparateComponents", inputs["Geometry"])
@@ -175,17 +199,20 @@ def refine_by_camera(record: PetrichorRecord, facts: Facts) -> bpy.types.NodeTre
         with t.frame("Height"):
             pages, is_top = Pages(t, record, facts, named(t, SPOT)), number(t, TOP) > 0.99999
             tracks, depth = _read_pages(t, pages)
-            lying = depth * number(t, SHARE)
-            whole = t.math("MAXIMUM", tracks.parts()[0] + lying, 0.0)
 
-            def height(cover: Out) -> Out:
-                return whole * cover if facts.lies_on_mesh else whole * cover - lying
+            def height(tracks: Out, cover: Out) -> Out:
+                lying = depth * number(t, SHARE)
+                above_mesh = t.math("MAXIMUM", tracks.parts()[0] + lying, 0.0) * cover
+                return above_mesh if facts.lies_on_mesh else above_mesh - lying
 
             own = (refine.parent_size(t) / wanted).ramp(1.0, _MORPH) * is_top
-        refined = ground.refined(wanted, most, refine.Blend(_HEIGHT, height(pages.cover(False)[0]), own))
+        refined = ground.refined(
+            wanted, most, refine.Blend(_HEIGHT, height(tracks, pages.cover(False)[0]), own)
+        )
         with t.frame("The viewport's mesh is refined already"):
             is_refined = sample(t, parts["Mesh"], "POINT", number(t, _COVER)["Exists"], 0).parts()[0]
-            reused = store(t, parts["Mesh"], "POINT", _HEIGHT, height(number(t, _COVER)) * is_top)
+            seen = _read_pages(t, Pages(t, record, facts, named(t, SPOT), COARSE))[0] if coarse else tracks
+            reused = store(t, parts["Mesh"], "POINT", _HEIGHT, height(seen, number(t, _COVER)) * is_top)
             mesh = switch(t, "GEOMETRY", is_refined, refined, removed(t, reused, _COVER))
         with t.frame("Hand the heights to Displace"):
             uv = on(t, "POINT", t.vector(number(t, _HEIGHT), 0.0))
@@ -200,4 +227,4 @@ def refine_by_camera(record: PetrichorRecord, facts: Facts) -> bpy.types.NodeTre
         return [joined(t, mesh, *parts.node.outputs[1:])]
 
     recipe = Group(f"Refine {record.uid}", "Geometry", 1, _INPUTS, [_GEOMETRY], body)
-    return recipe.updated({**facts.parameters, "Twist": twist(facts)}, facts.source(record))
+    return recipe.updated({**facts.parameters, "Twist": twist(facts)}, (facts.source(record), coarse))

@@ -12,6 +12,7 @@ from ...blender.read import units
 from ...blender.read.bodies import NearBodies
 from ...blender.read.scene import SceneReader
 from ...blender.read.surface import Surface
+from ...strips import Strips
 from ...surface.chart import Chart
 from ...surface.islands import Unwrap
 from ...surface.rainfall import Exposure
@@ -105,7 +106,7 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
     def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
         return Dependencies(2 * self.props.depth, is_sheltered=bool(self._snowy_sky(scene)))
 
-    def final_maps(self, simulation: Simulation[GroundSettings]) -> dict[str, Array]:
+    def final_maps(self, simulation: Simulation[GroundSettings]) -> dict[str, Strips]:
         assert isinstance(simulation, Ground)
         return simulation.area.archive.final_maps() if isinstance(simulation.area, PagedMap) else {}
 

@@ -14,6 +14,8 @@ from .sim.archive import BLOCK, CELL, INDEX_WIDTH, numbers_of
 from .sim.atlas import PAGE
 from .sim.maps import NAMES
 
+_FEW_TEXELS = 4  # along a page. For so small a picture, coarse cells will do, where a bake has them.
+
 
 def window(findings: Findings) -> tuple[Array, Array]:
     """Two corners, in metres across the chart. A ring of untouched pages lies inside them."""
@@ -44,7 +46,10 @@ class Reader:
         self._kept = min(
             1 << math.ceil(math.log2(max(side / self._pages.max(), 1))), PAGE
         )  # texels of a page
-        self._settled, self._index = (self._read(name, frames[-1]) for name in archive.FINAL_NAMES)
+        settled, index = archive.FINAL_NAMES
+        coarse = self._read(archive.COARSE, frames[-1]) if self._kept <= _FEW_TEXELS else None
+        self._settled = self._read(settled, frames[-1]) if coarse is None else coarse
+        self._index, self._coarser = self._read(index, frames[-1]), 1 if coarse is None else archive.COARSER
 
     def _read(self, name: str, frame: int) -> Array | None:
         return exr.read(self._folder / paths.file_name(name, frame, self._frames))
@@ -74,7 +79,7 @@ class Reader:
                 values = _cell(live, cell)[..., channel]
             else:
                 old, (seconds, filled) = (
-                    _cell(self._settled, first + cell),
+                    _cell(self._settled, first + cell, self._coarser),
                     numbers_of(table[0]) - stamps[first + cell],
                 )
                 values, left = old[..., channel], (1 - filled * old[..., 3]).clip(0, 1)
@@ -83,6 +88,8 @@ class Reader:
         return found.reshape(self._pages[1] * kept, -1) + table[1, 0] * (self._lies_on_mesh and not channel)
 
 
-def _cell(image: Array, number: int) -> Array:
-    row, column = divmod(number, image.shape[1] // CELL)
-    return image[row * CELL + 2 :, column * CELL + 2 :][:PAGE, :PAGE]
+def _cell(image: Array, number: int, coarser: int = 1) -> Array:
+    side = CELL // coarser
+    row, column = divmod(number, image.shape[1] // side)
+    cell = image[row * side :, column * side :][:side, :side]
+    return cell.repeat(coarser, 0).repeat(coarser, 1)[2:-2, 2:-2]

@@ -69,7 +69,10 @@ class Sample:
 
 
 class Pages:
-    def __init__(self, t: Tree, record: PetrichorRecord, facts: Facts, spot: Out) -> None:
+    def __init__(
+        self, t: Tree, record: PetrichorRecord, facts: Facts, spot: Out, settled: str = _SETTLED
+    ) -> None:
+        self._settled = settled
         self._t, self._record, self._facts, self._spot = t, record, facts, spot
         self._last: Out | None = None  # what the spline before gave
         self._texel = facts.parameter(t, "Texel")
@@ -113,7 +116,7 @@ class Pages:
         live, _, live_slope = self._cell("live", cell, live_columns, live_rows, is_next, has_slope)
         cell += self._first_cell
         old, pace, old_slope = self._cell(
-            _SETTLED, cell, self._settled_columns, self._settled_rows, False, has_slope
+            self._settled, cell, self._settled_columns, self._settled_rows, False, has_slope
         )
         then, filled_then = self._index(cell, self._first_stamp)
         left = (1 - (filled - filled_then) * pace).between(0, 1) * is_settled

@@ -8,8 +8,9 @@ import pytest
 from mathutils import Matrix
 
 import studio
+from bl_ext.user_default.petrichor.addon.effects.ground.sim import archive
 from bl_ext.user_default.petrichor.addon.nodes import edits
-from stage import activate, box, camera, terrain
+from stage import activate, box, camera, mesh, terrain
 
 ACROSS = np.linspace(-0.2, 0.2, 81)
 
@@ -220,3 +221,29 @@ def test_tracks_stay_on_a_big_ground_that_bends(scene):
     bpy.ops.petrichor.add_footprints(ground="CLASSIC", resolution=256)
     studio.bake(ground, 6)
     assert studio.heights_at(ground, [(3, 4), (3, 2)], 6) == pytest.approx([0.06, 0.16], abs=0.003)
+
+
+def test_the_viewport_reads_very_many_pages_from_a_coarse_copy(scene, monkeypatch):
+    monkeypatch.setattr(archive, "_MANY_CELLS", 0)
+    block = box("Block", (0, 0, 0), (0.6, 0.6, 0.2))
+    studio.key(block, "location", {1: (5, 5, 0.1), 2: (5, 5, 1)})
+    ground = studio.plane(30)
+    bpy.ops.petrichor.add_footprints(ground="CLASSIC", resolution=256)
+    studio.bake(ground, 12)
+    assert studio.baked(ground, "live", 12).size == 4
+    places = [(5, 5), (5.1, 4.9), (5.5, 5), (5, 4.5)]
+    assert studio.heights_at(ground, places, 12) == pytest.approx([0, 0, 0.1, 0.1], abs=0.002)
+    maps = ground.petrichor.effects["FOOTPRINTS"].maps
+    assert maps[archive.COARSE].image.has_data and not maps["settled_final"].image.has_data
+    whole, coarse = (studio.baked(ground, name, 12) for name in ("settled_final", archive.COARSE))
+    assert whole.size == 16 * coarse.size and coarse.mean((0, 1)) == pytest.approx(whole.mean((0, 1)), 0.01)
+
+
+def test_seams_in_the_viewports_tracks_are_closed(scene):
+    """Faces of two sizes meet across the track, so one side is cut once more than the other."""
+    dragged(0, 0, length=1.5, width=0.3)
+    places = [(x, y, 0) for y in (-3, 3) for x in (-3, 0, 12)]
+    ground = snowed(mesh("Land", places, [(0, 1, 4, 3), (1, 2, 5, 4)]), ground="CLASSIC", resolution=192)
+    across = np.linspace(-0.3, 0.3, 121)
+    left, right = (studio.heights_at(ground, [(x, y) for y in across], 4) for x in (-1e-4, 1e-4))
+    assert np.ptp(left) > 0.09 and left == pytest.approx(right, abs=0.003)

@@ -27,9 +27,8 @@ class Unwritten(page_files.Reader):
 
     def __init__(self, ground, paging):
         maps = {name: field.read().astype(np.float16) for name, field in ground.maps().items()}
-        self.maps = {
-            name: each.astype(float) for name, each in (maps | ground.area.archive.final_maps()).items()
-        }
+        maps |= {name: each.whole() for name, each in ground.area.archive.final_maps().items()}
+        self.maps = {name: each.astype(float) for name, each in maps.items()}
         findings = {
             "paging": np.array([paging.texel, *paging.extent]),
             "marks": np.array([(0, 0), paging.extent]),

@@ -4,15 +4,17 @@ docs/maps.md describes the files.
 """
 
 import math
-import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ....arrays import Array
 from ....errors import PetrichorError
-from ....surface.state import State
+from ....strips import Strips
+from ....surface.state import State, nested, part_of
 from .atlas import PAGE, TILES
+from .blobs import Blobs
 from .footfall import keys_of, squares_of
 
 CELL = PAGE + 4  # a page with its gutter
@@ -21,8 +23,11 @@ INDEX_WIDTH, TABLE_WIDTH = BLOCK**2, 256
 SETTLED, LIVE = 1, 2  # A page's state. At 0 it is untouched.
 HIGH = 256  # A number is stored as two half floats: this times the first, plus the second.
 FINAL_NAMES = ("settled_final", "index_final")
+COARSE = "settled_coarse_final"  # Very many cells have this too, for the viewport's mesh.
 
 _MAX_CELLS = (16384 // CELL) ** 2
+_MANY_CELLS = 2048  # Blender holds so many in 150 MB.
+COARSER = 4  # times. The gutter is then half a texel, which is enough for a linear filter.
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Clock:
 
 @dataclass(frozen=True)
 class _Stored:
-    columns: bytes  # compressed
+    number: int  # of its last cell, and of its columns
     marked: Array
     stamp: tuple[float, float, float]  # the clock, and the fill time
 
@@ -64,11 +69,11 @@ class Archive:
         self._blocks = blocks_across(size)
         self._numbers: dict[int, int] = {}  # by key, in the order that pages were first changed
         self._cells_of = np.zeros((0, 2), int)  # by number: its first cell, and the one that shows, or -1
-        self._cells: list[bytes] = []
+        self._cells, self._columns = Blobs(), Blobs()
         self._stamps: list[tuple[float, float]] = []
         self._stored: dict[int, _Stored] = {}
-        self._index: Array | None = None
-        self._settled: Array | None = None
+        self._index: Strips | None = None
+        self._settled: dict[str, Strips] = {}
 
     def holds(self, keys: Array) -> Array:
         return np.array([key in self._stored for key in keys.tolist()], bool)
@@ -87,22 +92,24 @@ class Archive:
             entry[1] = -1
             self._stored.pop(key, None)
             return
-        if len(self._cells) == _MAX_CELLS:
+        number = len(self._stamps)
+        if number == _MAX_CELLS:
             raise PetrichorError(
                 "The tracks are too many for one image. Lower the resolution, or bake fewer frames"
             )
-        entry[:] = entry[0] if entry[0] >= 0 else len(self._cells), len(self._cells)
-        self._cells.append(zlib.compress(cell.astype(np.float16).tobytes(), 1))
+        entry[:] = entry[0] if entry[0] >= 0 else number, number
+        self._cells.add(cell.astype(np.float16))
+        self._columns.add(columns)
         self._stamps.append((clock.seconds, clock.filled))
         stamp = clock.seconds, clock.filled, fill_time
-        self._stored[key] = _Stored(zlib.compress(columns.tobytes(), 1), marked, stamp)
-        self._index = self._settled = None
+        self._stored[key] = _Stored(number, marked, stamp)
+        self._index, self._settled = None, {}
 
     def get(self, key: int, clock: Clock) -> tuple[Array, Array]:
         """A page's columns, aged and filled as if they had been stepped until now, and its marked tiles."""
         stored = self._stored[key]
         seconds, filled, fill_time = stored.stamp
-        columns = np.frombuffer(zlib.decompress(stored.columns), np.float32).reshape(PAGE, PAGE, 4).copy()
+        columns = self._columns.get(stored.number, np.float32).reshape(PAGE, PAGE, 4).copy()
         age = columns[..., 2]
         pace = 1 / np.maximum(1 - age / fill_time, 0.02) if fill_time else 1.0
         columns[..., :2] *= np.maximum(1 - (clock.filled - filled) * pace * (age > 0), 0)[..., None]
@@ -124,18 +131,33 @@ class Archive:
         )
         return table.reshape(rows, TABLE_WIDTH, 4)
 
-    def final_maps(self) -> dict[str, Array]:
-        """Half floats, bottom row first. A map that has not changed is the same array again."""
-        if self._settled is None:
-            columns, rows = grid_for(len(self._cells)) if self._cells else (1, 1)
-            self._settled = np.zeros((rows * CELL, columns * CELL, 4), np.float16)
-            cells = self._settled.reshape(rows, CELL, columns, CELL, 4)
-            for number, cell in enumerate(self._cells):
-                values = np.frombuffer(zlib.decompress(cell), np.float16).reshape(CELL, CELL, 4)
-                cells[number // columns, :, number % columns] = values
+    def final_maps(self) -> dict[str, Strips]:
+        """A map that has not changed is the same object again."""
+        count = len(self._stamps)
+        if not self._settled:
+            self._settled = {FINAL_NAMES[0]: self._picture(count, 1)}
+            self._settled |= {COARSE: self._picture(count, COARSER)} if count > _MANY_CELLS else {}
         if self._index is None:
-            self._index = self._make_index(self._settled.shape[1] // CELL, self._settled.shape[0] // CELL)
-        return dict(zip(FINAL_NAMES, (self._settled, self._index), strict=True))
+            height, width, _ = self._settled[FINAL_NAMES[0]].shape
+            index = self._make_index(width // CELL, height // CELL)
+            self._index = Strips((len(index), INDEX_WIDTH, 4), lambda: iter([index[::-1]]))
+        return self._settled | {FINAL_NAMES[1]: self._index}
+
+    def _picture(self, count: int, coarser: int) -> Strips:
+        """Returns that of the first so many cells."""
+        (columns, rows), side = grid_for(count) if count else (1, 1), CELL // coarser
+
+        def from_top() -> Iterator[Array]:
+            for row in reversed(range(rows)):
+                cells = np.zeros((CELL, columns, CELL, 4), np.float16)
+                for number in range(row * columns, min((row + 1) * columns, count)):
+                    cells[:, number % columns] = self._cells.get(number, np.float16).reshape(CELL, CELL, 4)
+                if coarser > 1:
+                    rows_summed = cells.reshape(side, coarser, -1).sum(1, np.float32)
+                    cells = (rows_summed.reshape(-1, coarser, 4).sum(1) / coarser**2).astype(np.float16)
+                yield cells.reshape(side, columns * side, 4)[::-1]
+
+        return Strips((rows * side, columns * side, 4), from_top)
 
     def _make_index(self, columns: int, rows: int) -> Array:
         pages = squares_of(np.array(list(self._numbers), np.int64))
@@ -161,7 +183,6 @@ class Archive:
 
     def state(self) -> dict[str, Array]:
         stored = list(self._stored.values())
-        blobs = self._cells + [each.columns for each in stored]
         return {
             "keys": np.array(list(self._numbers), np.int64),
             "cells_of": self._cells_of.copy(),
@@ -169,14 +190,14 @@ class Archive:
             "stored": np.array(list(self._stored), np.int64),
             "stored_stamps": np.array([each.stamp for each in stored]),
             "marked": np.array([each.marked for each in stored]),
-            "bytes": np.frombuffer(b"".join(blobs), np.uint8),
-            "ends": np.cumsum([len(each) for each in blobs], dtype=np.int64),
-        }
+            "stored_numbers": np.array([each.number for each in stored], np.int64),
+        } | nested(cells=self._cells.state(), columns=self._columns.state())
 
     def restore(self, state: State) -> None:
         self._numbers = {key: number for number, key in enumerate(state["keys"].tolist())}
         self._cells_of, self._stamps = state["cells_of"].copy(), list(map(tuple, state["stamps"].tolist()))
-        blobs = [each.tobytes() for each in np.split(state["bytes"], state["ends"])[:-1]]
-        self._cells = blobs[: len(self._stamps)]
-        rest = blobs[len(self._stamps) :], state["marked"], map(tuple, state["stored_stamps"].tolist())
+        self._cells.restore(part_of(state, "cells"))
+        self._columns.restore(part_of(state, "columns"))
+        self._index, self._settled = None, {}
+        rest = state["stored_numbers"].tolist(), state["marked"], map(tuple, state["stored_stamps"].tolist())
         self._stored = dict(zip(state["stored"].tolist(), map(_Stored, *rest), strict=True))

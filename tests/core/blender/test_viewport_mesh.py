@@ -1,0 +1,112 @@
+"""The viewport's mesh is built once, and shows what the layer's own modifiers would."""
+
+import bpy
+import numpy as np
+import pytest
+
+import studio
+from bl_ext.user_default.petrichor.addon import compat
+from bl_ext.user_default.petrichor.addon.blender.write import viewport_mesh
+from stage import activate, box, camera
+
+ops = bpy.ops.petrichor
+SURFACES = {
+    "small ground": (2, lambda: ops.add_footprints(ground="CLASSIC", resolution=64)),
+    "big ground": (20, lambda: ops.add_footprints(ground="CLASSIC", resolution=64)),
+    "pond": (2, lambda: ops.add_ripples(resolution=32)),
+    "lake": (100, lambda: ops.add_ripples(resolution=64)),
+    "membrane": (2, lambda: ops.add_ripples(medium="MEMBRANE", resolution=32)),
+}
+
+
+def crossed(name):
+    studio.key(box("Block", (0, 0, 0), (0.3, 0.3, 0.5)), "location", {1: (-0.5, 0, 0), 3: (0.5, 0, 0)})
+    size, add = SURFACES[name]
+    surface = studio.plane(size)
+    add()
+    studio.bake(surface, 3)
+    return surface
+
+
+def rebuilt_in(scene, frame):
+    """Returns the objects whose meshes Blender works out on going to that frame."""
+    updated = set()
+
+    def note(_, depsgraph):
+        updated.update(each.id.original for each in depsgraph.updates if each.is_updated_geometry)
+
+    bpy.app.handlers.frame_change_post.append(note)
+    try:
+        scene.frame_set(frame)
+    finally:
+        bpy.app.handlers.frame_change_post.remove(note)
+    return updated
+
+
+def count(surface, frame=None):
+    return len(studio.evaluated_points(surface, frame))
+
+
+@pytest.mark.parametrize("name", SURFACES)
+def test_a_new_frame_moves_the_mesh_and_does_not_build_it(scene, name):
+    studio.key(camera((0, -3, 2), (0, 0, 0)), "location", {1: (0, -3, 2), 3: (1, -9, 2)})
+    surface = crossed(name)
+    layer, first = studio.shown(surface), studio.evaluated_points(surface, 1)
+    built, rebuilt = viewport_mesh.of(layer), rebuilt_in(scene, 3)
+    assert layer in rebuilt and built not in rebuilt
+    assert 100 < len(first) < 80_000 and np.abs(studio.evaluated_points(surface) - first).max() > 1e-4
+
+    compat.set_modifier_input(layer.modifiers["Petrichor Reuse"], "Built", None)
+    layer.modifiers["Petrichor Reuse"].node_group = None
+    assert count(surface, 2) == 0  # So the modifiers above it had nothing to do.
+
+
+@pytest.mark.parametrize("name", ["small ground", "pond"])
+def test_without_reuse_the_layer_builds_the_same_mesh(scene, name):
+    surface = crossed(name)
+    reused, stack = studio.evaluated_points(surface, 3), studio.shown(surface).modifiers
+    stack["Petrichor Reuse"].show_viewport = False
+    assert studio.evaluated_points(surface, 3) == pytest.approx(reused)
+    stack["Petrichor Reuse"].show_viewport = True
+    stack.remove(stack["Petrichor Reuse"])
+    assert studio.evaluated_points(surface, 3) == pytest.approx(reused)
+    bpy.context.view_layer.update()
+    activate(surface), ops.remove()
+    assert {obj.name for obj in bpy.data.objects} == {"Block", "Plane"}
+
+
+def test_it_follows_the_layers_modifiers_and_the_artists_mesh(scene):
+    pond = crossed("pond")
+    stack = studio.shown(pond).modifiers
+    stack["Petrichor Subdivision"].levels = 2
+    assert count(pond, 2) == 25
+    stack["Petrichor Subdivision"].name = "Renamed"
+    stack["Renamed"].levels = 1
+    pond.data.vertices[0].co.x = -3
+    assert count(pond) == 9 and studio.evaluated_points(pond)[:, 0].min() == pytest.approx(-3)
+    stack.new("Mine", "ARRAY")
+    stack.move(len(stack) - 1, 1)
+    assert count(pond) == 18 and not stack["Petrichor Reuse"].show_viewport
+
+
+def test_viewport_faces_bound_a_big_grounds_mesh(scene):
+    ground = crossed("big ground")
+    free = count(ground, 3)
+    compat.set_modifier_input(studio.shown(ground).modifiers["Petrichor Refine"], "Viewport Faces", 100)
+    assert count(ground, 2) < 250 < free / 2
+
+
+def test_a_duplicate_has_its_own_and_delete_leaves_none(scene):
+    pond = activate(crossed("pond"))
+    before = count(pond)
+    bpy.ops.object.duplicate()
+    twin = bpy.context.object
+    bpy.context.view_layer.update()
+    studio.shown(twin).modifiers["Petrichor Subdivision"].levels = 1
+    twin.data.vertices[0].co.x = -3
+    assert (count(pond), count(twin)) == (before, 9)
+    assert [studio.evaluated_points(each)[:, 0].min() for each in (pond, twin)] == pytest.approx([-1, -3])
+    pond.select_set(True)
+    bpy.ops.object.delete()
+    bpy.context.view_layer.update()
+    assert not [obj for obj in bpy.data.objects if "Viewport" in obj.name]
