@@ -13,6 +13,7 @@ from .chart import joined, named, on, removed, sample, store, switch
 ANY_SIZE = 1e9  # is wanted where faces are to stay whole
 
 _IS_LARGE, _IS_RIM, _PARENT = "petrichor_large", "petrichor_rim", "petrichor_parent_size"
+_IS_WELDED = "petrichor_welded"
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def split(t: Tree, mesh: Out, chosen: Out, sides: Out | None) -> Out:
 
 def tidied(t: Tree, mesh: Out) -> Out:
     """Removes the attributes that this module has added."""
-    return removed(t, mesh, _IS_LARGE, _IS_RIM, _PARENT)
+    return removed(t, mesh, _IS_LARGE, _IS_RIM, _PARENT, _IS_WELDED)
 
 
 def _is_border(t: Tree) -> Out:
@@ -88,7 +89,7 @@ def _welded(t: Tree, coarse: Out, finer: Out, weld: Weld) -> Out:
     for name, kind in weld.kinds.items():
         value, options = sample(t, coarse, "POINT", named(t, name), end), {"data_type": kind}
         finer = t.add("GeometryNodeStoreNamedAttribute", finer, moves, name, value, options=options)
-    return finer
+    return store(t, finer, "POINT", _IS_WELDED, moves, "BOOLEAN")
 
 
 def refine(
@@ -113,6 +114,8 @@ def refine(
     if blend:
         mesh = _blended(t, store(t, mesh, "POINT", _PARENT, ANY_SIZE), 0.0, blend)
     is_large = size > wanted
+    if weld:  # A welded edge never gets shorter, so its face would be cut without end.
+        is_large *= on(t, "FACE", on(t, "POINT", named(t, _IS_WELDED, "FLOAT"))) < 1e-9
     first = split(t, mesh, is_large, sides)  # Each round would copy the rest.
 
     def halve(last: Out, others: Out, going: Out) -> list[Out]:

@@ -69,7 +69,7 @@ class Archive:
         self._blocks = blocks_across(size)
         self._numbers: dict[int, int] = {}  # by key, in the order that pages were first changed
         self._cells_of = np.zeros((0, 2), int)  # by number: its first cell, and the one that shows, or -1
-        self._cells, self._columns = Blobs(), Blobs()
+        self._cells, self._columns = Blobs(np.float16), Blobs(np.float32)
         self._stamps: list[tuple[float, float]] = []
         self._stored: dict[int, _Stored] = {}
         self._index: Strips | None = None
@@ -98,7 +98,7 @@ class Archive:
                 "The tracks are too many for one image. Lower the resolution, or bake fewer frames"
             )
         entry[:] = entry[0] if entry[0] >= 0 else number, number
-        self._cells.add(cell.astype(np.float16))
+        self._cells.add(cell)
         self._columns.add(columns)
         self._stamps.append((clock.seconds, clock.filled))
         stamp = clock.seconds, clock.filled, fill_time
@@ -109,7 +109,7 @@ class Archive:
         """A page's columns, aged and filled as if they had been stepped until now, and its marked tiles."""
         stored = self._stored[key]
         seconds, filled, fill_time = stored.stamp
-        columns = self._columns.get(stored.number, np.float32).reshape(PAGE, PAGE, 4).copy()
+        columns = self._columns.get(stored.number).reshape(PAGE, PAGE, 4)
         age = columns[..., 2]
         pace = 1 / np.maximum(1 - age / fill_time, 0.02) if fill_time else 1.0
         columns[..., :2] *= np.maximum(1 - (clock.filled - filled) * pace * (age > 0), 0)[..., None]
@@ -146,12 +146,13 @@ class Archive:
     def _picture(self, count: int, coarser: int) -> Strips:
         """Returns that of the first so many cells."""
         (columns, rows), side = grid_for(count) if count else (1, 1), CELL // coarser
+        blobs = self._cells  # With `self` in the function, a cycle would keep all this in memory.
 
         def from_top() -> Iterator[Array]:
             for row in reversed(range(rows)):
                 cells = np.zeros((CELL, columns, CELL, 4), np.float16)
                 for number in range(row * columns, min((row + 1) * columns, count)):
-                    cells[:, number % columns] = self._cells.get(number, np.float16).reshape(CELL, CELL, 4)
+                    cells[:, number % columns] = blobs.get(number).reshape(CELL, CELL, 4)
                 if coarser > 1:
                     rows_summed = cells.reshape(side, coarser, -1).sum(1, np.float32)
                     cells = (rows_summed.reshape(-1, coarser, 4).sum(1) / coarser**2).astype(np.float16)
