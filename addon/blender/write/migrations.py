@@ -60,7 +60,7 @@ def keep_fitted_refiners() -> None:
     for tree in [tree for tree in bpy.data.node_groups if group.key_of(tree) == _REFINE and tree.is_editable]:
         stacks = (getattr(user, "modifiers", ()) for user in bpy.data.user_map(subset=[tree])[tree])
         users = (each for stack in stacks for each in stack if getattr(each, "node_group", None) == tree)
-        if any(compat.modifier_input(each, "Fitted") for each in users):
+        if any(compat.modifier_input(each, "Fitted") for each in users) and not edits.is_theirs(tree):
             group.rekey(tree, _REFINE, f"{_REFINE} Fitted")
 
 

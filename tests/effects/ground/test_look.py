@@ -193,3 +193,17 @@ def test_a_duplicate_shows_its_own_tracks(scene):
         shown = {each.image for each in group.nodes if each.type == "TEX_IMAGE"}
         assert shown == {image for entry in obj.petrichor.effects[-1].maps for image in entry.images}
     assert ground.petrichor.footprints.tracks_group != twin.petrichor.footprints.tracks_group
+
+
+def test_a_map_that_0_1_0_fitted_keeps_its_stored_refiner_until_the_next_bake(scene, tmp_path):
+    def refiner():
+        return studio.shown(bpy.data.objects["Plane"]).modifiers["Petrichor Refine"]
+
+    stamped(resolution=32)
+    compat.set_modifier_input(refiner(), "Fitted", True)
+    refiner().node_group["petrichor_revision"] = 1
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "old.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "old.blend"))
+    assert refiner().node_group["petrichor_revision"] == 1
+    studio.bake(bpy.data.objects["Plane"], 1)
+    assert refiner().node_group["petrichor_revision"] > 1 and not compat.modifier_input(refiner(), "Fitted")
