@@ -30,7 +30,8 @@ from .touch_settings import ACTIVE, PetrichorTouch
 
 VERSION = 2  # of everything under `object.petrichor`
 SOURCE = "petrichor_source"  # the custom property of a layer
-BUILT_FOR = "petrichor_built_for"  # that of a viewport mesh: its layer. See `write.viewport_mesh`
+BUILT = "petrichor_built"  # another: its viewport mesh. See `write.viewport_mesh`
+BUILT_FOR = "petrichor_built_for"  # that of a viewport mesh: its layer
 REUSE = "Reuse"  # the role of the modifier that reads it
 IS_OUTPUT = "petrichor_output"  # that of an object which holds a bake's points or mesh
 PROXY_OF = "petrichor_proxy_of"  # that of a proxy: the collection that it stands in for. See `write.proxies`
@@ -334,11 +335,18 @@ def all_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
     ]
 
 
+def get_viewport_mesh(layer: bpy.types.Object) -> bpy.types.Object | None:
+    """A duplicate starts out naming its original's, and has none."""
+    built = layer.get(BUILT)
+    return built if built and built.get(BUILT_FOR) == layer else None
+
+
 def layer_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
-    """Those of its layer, less the two that only read a mesh. With these off, both give the object's own."""
+    """Those of its layer and its viewport mesh, less those that only read a mesh."""
     layer = get_layer(obj)
+    hosts = filter(None, (layer, layer and get_viewport_mesh(layer)))
     reading = [get_modifier(record, REUSE) for record in get_records(obj).values()]
-    return [each for each in layer.modifiers[1:] if each not in reading] if layer else []
+    return [each for host in hosts for each in host.modifiers[1:] if each not in reading]
 
 
 def subject(obj: bpy.types.Object | None) -> bpy.types.Object | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import bpy
 
 from ..blender import kinds, records
-from ..blender.write import inheriting, layer, outputs, proxies, viewport_mesh
+from ..blender.write import inheriting, layer, outputs, proxies
 
 inspected: set[int] = set()  # the `session_uid` of a layer that the artist has asked to see
 
@@ -58,7 +58,7 @@ def _drop_if_stray(shown: bpy.types.Object) -> bpy.types.Object | None:
         # Delete has only unlinked the object, as its layer was still using it.
         for collection in shown.users_collection:
             collection.objects.unlink(shown)
-        users = bpy.data.user_map(subset=[source])[source] - {shown, viewport_mesh.of(shown)}
+        users = bpy.data.user_map(subset=[source])[source] - {shown, records.get_viewport_mesh(shown)}
         objects = (user for user in users if isinstance(user, bpy.types.Object))
         if not source.use_fake_user and all(user.get(records.IS_OUTPUT) for user in objects):
             layer.delete(shown)

@@ -7,7 +7,7 @@ import bpy
 from ... import compat
 from ...nodes import group
 from .. import kinds, records
-from . import layer, materials, outputs, playback, viewport_mesh
+from . import layer, materials, outputs, playback
 
 
 def make_own(obj: bpy.types.Object) -> None:
@@ -75,9 +75,7 @@ def _give_copies(objects: list[bpy.types.Object]) -> None:
         for holder, name in _groups(obj):
             replace(holder, name)
         layer.copy_slots(obj)
-        shown = records.get_layer(obj)
-        copied = built.modifiers[:] if shown and (built := viewport_mesh.of(shown)) else []
-        for modifier in records.all_modifiers(obj) + records.layer_modifiers(obj) + copied:
+        for modifier in records.all_modifiers(obj) + records.layer_modifiers(obj):
             if (
                 isinstance(modifier, bpy.types.DisplaceModifier)
                 and getattr(modifier.texture, "image", None) in copies

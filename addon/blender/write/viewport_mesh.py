@@ -15,10 +15,9 @@ from ... import compat
 from ...nodes import swap
 from ...props import has_custom
 from .. import records
-from ..records import REUSE, PetrichorRecord
+from ..records import BUILT, REUSE, PetrichorRecord
 from . import curves, modifiers
 
-_BUILT = "petrichor_built"  # the custom property of a layer that names this object
 _STAND_IN = "Stand-in"  # the name of that modifier
 _LIMIT, _REUSED = "Viewport Faces", "Reused"  # inputs of Refine and of Source
 # A script's change reaches no handler if it then sets the frame, so drivers carry those that scripts make.
@@ -34,12 +33,6 @@ class StandIn:
     further_inputs: Mapping[str, object]
 
 
-def of(layer: Object) -> Object | None:
-    """A duplicate starts out naming its original's."""
-    built = layer.get(_BUILT)
-    return built if built and built.get(records.BUILT_FOR) == layer else None
-
-
 def attach(record: PetrichorRecord, last_role: str, stand_in: StandIn | None = None) -> None:
     """The modifiers down to the one in that role must not depend on time."""
     layer, roles = record.layer, record.modifiers
@@ -52,7 +45,7 @@ def attach(record: PetrichorRecord, last_role: str, stand_in: StandIn | None = N
     layer.modifiers.move(old, wanted + (old > wanted))
     drop(layer)
     name = "Petrichor Viewport Mesh"
-    built = layer[_BUILT] = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    built = layer[BUILT] = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     built[records.BUILT_FOR], built.hide_render, built.hide_viewport = layer, True, True
     if stand_in:
         original, new = records.get_modifier(record, stand_in.role), built.modifiers.new(_STAND_IN, "NODES")
@@ -69,10 +62,10 @@ def follow(record: PetrichorRecord) -> None:
     """Catches up with what the artist has done to the layer. It changes nothing that is already right."""
     layer, reuse = record.layer, records.get_modifier(record, REUSE)
     if not reuse:
-        if has_custom(layer, _BUILT):
+        if has_custom(layer, BUILT):
             drop(layer)
         return
-    built = of(layer) or _take_copy(layer)
+    built = records.get_viewport_mesh(layer) or _take_copy(layer)
     originals = layer.modifiers[: layer.modifiers.find(reuse.name)]
     # The artist's own modifiers may depend on time, or on where their object is.
     if not built or not originals or not set(originals[1:]) <= set(records.get_modifiers(record)):
@@ -93,9 +86,9 @@ def follow(record: PetrichorRecord) -> None:
 
 
 def _take_copy(layer: Object) -> Object | None:
-    if not layer.get(_BUILT):
+    if not layer.get(BUILT):
         return None
-    built = layer[_BUILT] = layer[_BUILT].copy()
+    built = layer[BUILT] = layer[BUILT].copy()
     built[records.BUILT_FOR], built.data = layer, built.data.copy()
     for curve in built.animation_data.drivers if built.animation_data else ():
         curve.driver.variables[0].targets[0].id = layer
@@ -130,10 +123,10 @@ def _drive(original: Modifier, copy: Modifier) -> None:
 
 def drop(layer: Object) -> None:
     """Leaves the layer to build its mesh in every frame, once Reuse is off or gone."""
-    built = of(layer)
-    if has_custom(layer, _BUILT):
-        layer[_BUILT] = None
-        del layer[_BUILT]
+    built = records.get_viewport_mesh(layer)
+    if has_custom(layer, BUILT):
+        layer[BUILT] = None
+        del layer[BUILT]
     for modifier in layer.modifiers:
         if swap.reuse.made(getattr(modifier, "node_group", None)):
             modifiers.let_go(modifier)

@@ -6,7 +6,7 @@ import pytest
 
 import studio
 from bl_ext.user_default.petrichor.addon import compat
-from bl_ext.user_default.petrichor.addon.blender.write import viewport_mesh
+from bl_ext.user_default.petrichor.addon.blender import records
 from stage import activate, box, camera
 
 ops = bpy.ops.petrichor
@@ -52,7 +52,7 @@ def test_a_new_frame_moves_the_mesh_and_does_not_build_it(scene, name):
     studio.key(camera((0, -3, 2), (0, 0, 0)), "location", {1: (0, -3, 2), 3: (1, -9, 2)})
     surface = crossed(name)
     layer, first = studio.shown(surface), studio.evaluated_points(surface, 1)
-    built, rebuilt = viewport_mesh.of(layer), rebuilt_in(scene, 3)
+    built, rebuilt = records.get_viewport_mesh(layer), rebuilt_in(scene, 3)
     assert layer in rebuilt and built not in rebuilt
     assert 100 < len(first) < 80_000 and np.abs(studio.evaluated_points(surface) - first).max() > 1e-4
 
