@@ -63,7 +63,7 @@ def write(
     """The top row comes first. Raises OSError, or OverflowError if half floats are not finite."""
     if kind == TILES:
         with (canvas or _Canvas()).unpacked(values) as whole:
-            _write_exr(oiio, path, whole, SPARSE_ZIP)
+            write_exr(oiio, path, whole.shape, [whole], SPARSE_ZIP)
         return
     if kind != PNG:
         write_exr(oiio, path, values.shape, [values], kind)
