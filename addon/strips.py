@@ -13,6 +13,12 @@ class Strips:
     shape: tuple[int, int, int]
     from_top: Callable[[], Iterator[Array]]  # gives half floats, some whole rows at a time
 
+    @classmethod
+    def of(cls, values: Array) -> "Strips":
+        """Takes half floats, with the bottom row first."""
+        height, width, channels = values.shape
+        return cls((height, width, channels), lambda: iter([values[::-1]]))
+
     def whole(self) -> Array:
         """Returns it with the bottom row first."""
         return np.concatenate(list(self.from_top()))[::-1]

@@ -8,7 +8,6 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...arrays import Array
 from ...bake import estimates
 from ...blender import kinds
 from ...blender.effect import Dependencies, Findings, Senses, Spec
@@ -17,6 +16,7 @@ from ...blender.read import digest, units
 from ...blender.read.surface import Surface
 from ...blender.write import materials
 from ...nodes import group
+from ...strips import Strips
 from ...surface.chart import Chart
 from ...surface.islands import Unwrap
 from ...surface.simulation import Simulation
@@ -174,7 +174,7 @@ class RainGlass(Follower[PetrichorRain, Settings]):
             )
         return WideRain(chart, settings) if settings.plan else Rain(chart, settings)
 
-    def final_maps(self, simulation: Simulation[Settings]) -> dict[str, Array]:
+    def final_maps(self, simulation: Simulation[Settings]) -> dict[str, Strips]:
         return simulation.final_maps if isinstance(simulation, WideRain) else {}
 
     def findings(self, surface: Surface, simulation: Simulation[Settings], is_live: bool) -> Findings:

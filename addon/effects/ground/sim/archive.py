@@ -139,8 +139,7 @@ class Archive:
             self._settled |= {COARSE: self._picture(count, COARSER)} if count > _MANY_CELLS else {}
         if self._index is None:
             height, width, _ = self._settled[FINAL_NAMES[0]].shape
-            index = self._make_index(width // CELL, height // CELL)
-            self._index = Strips((len(index), INDEX_WIDTH, 4), lambda: iter([index[::-1]]))
+            self._index = Strips.of(self._make_index(width // CELL, height // CELL))
         return self._settled | {FINAL_NAMES[1]: self._index}
 
     def _picture(self, count: int, coarser: int) -> Strips:

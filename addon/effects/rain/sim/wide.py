@@ -15,6 +15,7 @@ from ....gpu import readback
 from ....gpu.field import Field, PingPong
 from ....gpu.passes import Pass, fill
 from ....gpu.program import Input
+from ....strips import Strips
 from ....surface import cropping
 from ....surface.chart import GUTTER, Chart, Grid, SurfaceTriangles
 from ....surface.layout import upright_plane
@@ -169,7 +170,7 @@ class WideRain:
             shown,
         )
         self.rain, self._wipers = Rain(self._atlas.chart, settings, patches), Wipers(chart, settings)
-        self.final_maps = {"cover_final": readback.read(whole)[::-1]}
+        self.final_maps = {"cover_final": Strips.of(readback.read(whole)[::-1])}
         self._size, self._cover, self._flow = chart.size, PingPong((1, 1), 4), -1.0
         fill(self._cover.now, 1.0)
 
