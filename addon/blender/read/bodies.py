@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import bpy
 import numpy as np
 
-from ...arrays import Array, bounds, box_corners, cross, transform
+from ...arrays import Array, box_corners, cross, transform
 from ...surface.sweep import Motion, Shape
 from .. import kinds
 from ..effect import Spec
@@ -51,7 +51,7 @@ class NearBodies:
     def read(self, distance: float) -> Poses:
         """Meshes are read only for the bodies that may come within this distance."""
         surface, every = self._surface, self._reader.bodies
-        low, high = bounds(surface.points) + np.array([[-distance], [distance]])
+        low, high = surface.box_and_middle[0] + np.array([[-distance], [distance]])
         poses = Poses({}, every, surface.from_world)
         for body in filter(self.counts, map(every.items.__getitem__, self._candidates(low, high))):
             if not (pose := poses.get(body.key)):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import bpy
 import numpy as np
 
-from ...arrays import Array, area_vectors, in_parts, transform, unit
+from ...arrays import Array, area_vectors, bounds, in_parts, transform, unit
 from ...errors import PetrichorError
 from ...surface.chart import SurfaceTriangles
 from ...surface.faces import Faces, components
@@ -31,6 +31,8 @@ class Surface:
     only: set[bpy.types.Object] | None = None  # if set, the owners of all the bodies that count
     exposure: Exposure | None = None  # to the weather, once it is known
     is_rigid = False  # Once set, the mesh is not read again, so the modifiers can come back on.
+    _given: tuple[Array, Array] | None = None  # the mesh's points and the matrix that `points` came from
+    _measured: tuple[Array, Array, Array] | None = None
 
     def __init__(
         self,
@@ -74,10 +76,8 @@ class Surface:
         windings = self.faces.total(self.faces.area_vectors())
         self.sides = np.sign(np.sum(windings * self.layout.axes[island_of], 1)) * (island_of >= 0)
         on_map = island_of[face_of] >= 0
-        self._triangles, self._flips = (
-            self.faces.triangles[on_map],
-            self.sides.astype(np.int8)[face_of[on_map]],
-        )
+        self._triangles = self.faces.triangles if on_map.all() else self.faces.triangles[on_map]
+        self._flips = self.sides.astype(np.int8)[face_of[on_map]]
         self._on_map, self._is_used = (
             on_map,
             np.bincount(self._triangles.ravel(), minlength=len(self.points)) > 0,
@@ -123,7 +123,16 @@ class Surface:
         self.from_object = self.from_world @ matrix
         self.gravity = self.from_world[:3, :3] @ units.gravity(scene) / units.metres(scene)
         if not self.is_rigid:
-            self.points = transform(self.from_object, points_of(mesh_of(evaluated)).astype(float))
+            given = points_of(mesh_of(evaluated)), self.from_object
+            if not self._given or not all(map(np.array_equal, given, self._given)):
+                self._given, self.points = given, transform(self.from_object, given[0].astype(float))
+
+    @property
+    def box_and_middle(self) -> tuple[Array, Array]:
+        """The lowest and the highest corner of its points, and their mean."""
+        if not self._measured or self._measured[0] is not self.points:
+            self._measured = self.points, bounds(self.points), self.points.mean(0)
+        return self._measured[1:]
 
     def passes_over(self, every: Bodies) -> Array:
         """Tells for each of a frame's bodies whether it is accounted for, and needs no reading."""
@@ -136,14 +145,13 @@ class Surface:
         """
         from_object, points, self.depsgraph = self.from_object, self.points, depsgraph
         self._read(depsgraph)
-        if (
-            _volume_scale(self.from_object) < _NO_VOLUME
-            or not len(self.points)
-            or not np.isfinite(self.points).all()
+        is_new = self.points is not points
+        if _volume_scale(self.from_object) < _NO_VOLUME or (
+            is_new and not (len(self.points) and np.isfinite(self.points).all())
         ):
-            self.from_object, self.points = from_object, points
+            self.from_object, self.points, self._given = from_object, points, None
         self.at_largest = max(self.at_largest, self.from_object, key=_volume_scale)
-        if self.points.shape == self.faces.points.shape and not self.is_rigid:
+        if is_new and self.points.shape == self.faces.points.shape:
             moved = np.abs(self.points - self._posed_points).max(where=self._is_used[:, None], initial=0)
             if moved > 0.01 * self.layout.grid.texel:
                 self.triangles = self._posed_triangles()

@@ -22,11 +22,8 @@ class SurfacePose:
     def read(cls, surface: Surface) -> "SurfacePose":
         to_world = np.linalg.inv(surface.from_world)[:3] * np.linalg.norm(surface.from_world[0, :3])
         points = surface.points
-        low, high = bounds(points)
-        box, middle = (
-            bounds(transform(to_world, box_corners(low, high))),
-            np.einsum("ij->j", points) / len(points),
-        )
+        (low, high), middle = surface.box_and_middle
+        box = bounds(transform(to_world, box_corners(low, high)))
         return cls(
             to_world, middle, float(np.linalg.norm(high - low)), box, points[:: 1 + len(points) // 500]
         )

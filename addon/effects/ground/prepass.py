@@ -92,6 +92,7 @@ class FootPrepass:
             math.sqrt(len(self._visited) / _MAX_PAGES_IN_ALL) * self._side / PAGE,
         )
         width, height = surface.extent.tolist()
+        self._terrain = None  # On a dense ground, each takes much memory.
         terrain = Terrain(surface.triangles, surface.extent, max(depth / 4, 4 * texel))
         assert surface.scenery
         standing = surface.scenery.choose(

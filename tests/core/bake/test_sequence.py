@@ -12,6 +12,7 @@ import pytest
 import effects
 import studio
 from bl_ext.user_default.petrichor.addon.bake import differences, exr, image_files
+from bl_ext.user_default.petrichor.addon.bake import writer as writing
 from bl_ext.user_default.petrichor.addon.bake.map_files import MapFiles
 from bl_ext.user_default.petrichor.addon.bake.writer import WORTH_WORKERS, Writer
 from bl_ext.user_default.petrichor.addon.blender import kinds
@@ -29,6 +30,16 @@ def writer_with(workers):
         assert time.monotonic() < deadline, "no worker started"
         time.sleep(0.02)
     return contextlib.closing(made)
+
+
+def test_a_bake_that_has_workers_leaves_its_final_maps_whole(scene, monkeypatch):
+    """The bake stops any worker that is still busy when it ends."""
+    with writer_with(workers=True):
+        monkeypatch.setattr(writing, "WORTH_WORKERS", 0)
+    ground = effects.make("pages", last=2)
+    studio.bake(ground)
+    finals = list(studio.folder_of(ground).glob("*_final_*.exr"))
+    assert len(finals) >= 2 and all(exr.read(path) is not None for path in finals)
 
 
 WRITERS = pytest.mark.parametrize("workers", [False, True], ids=["here", "in workers"])

@@ -73,7 +73,8 @@ class Slump:
         gravity_in_g = 1.0 if settings.own_gravity else np.linalg.norm(frame.gravity) / 9.81
         wanted = _ROUNDS * frame.seconds * math.sqrt(gravity_in_g) / time
         rounds, first = min(math.ceil(wanted - 1e-6) or 1, _MAX_ROUNDS), self._rounds[topples]
-        self._rounds[topples] += rounds  # Only in software is it known whether there is anything to move.
+        # Rounds count even with nothing to move, which only a software driver knows of.
+        self._rounds[topples] += rounds * bool(wanted)
         if not wanted or not around:
             return columns.tiles.none
         # A long jump leaves a faint copy of each sharp edge, which the shorter ones after it smooth away.
