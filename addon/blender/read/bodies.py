@@ -1,5 +1,7 @@
 """Reads whatever is rendered near a surface, frame by frame, and joins its poses into motions."""
 
+import functools
+import math
 from dataclasses import dataclass, field
 
 import bpy
@@ -20,6 +22,10 @@ class Pose:
     high: Array
     shape: Shape | None = None  # None while the body is far from the surface
 
+    @functools.cached_property
+    def middle(self) -> list[float]:
+        return ((self.low + self.high) / 2).tolist()
+
 
 @dataclass(frozen=True)
 class Poses:
@@ -28,14 +34,17 @@ class Poses:
     near: dict[BodyKey, Pose] = field(default_factory=dict)
     every: Bodies = field(default_factory=lambda: Bodies([]))
     from_world: Array = field(default_factory=lambda: np.eye(4))
+    _far: dict[BodyKey, Pose | None] = field(default_factory=dict, init=False)  # those that were asked for
 
     def get(self, key: BodyKey) -> Pose | None:
         if key in self.near or key not in self.every.index:
             return self.near.get(key)
-        index = self.every.index[key]
-        matrix = self.from_world @ self.every.matrices[index]
-        box = transform(matrix, self.every.boxes[index])
-        return Pose(matrix, box.min(0), box.max(0)) if np.isfinite(box).all() else None
+        if key not in self._far:
+            index = self.every.index[key]
+            matrix = self.from_world @ self.every.matrices[index]
+            box = transform(matrix, self.every.boxes[index])
+            self._far[key] = Pose(matrix, box.min(0), box.max(0)) if np.isfinite(box).all() else None
+        return self._far[key]
 
 
 class NearBodies:
@@ -101,7 +110,7 @@ def motions(before: Poses, start: Poses, end: Poses, after: Poses) -> list[Motio
     for key, pose in end.near.items():
         first, last, coming = before.get(key), start.get(key), after.get(key)
         neighbours = [_step(a, b) for a, b in ((first, last), (pose, coming)) if a and b]
-        size = float(np.linalg.norm(pose.high - pose.low))
+        size = math.dist(pose.high.tolist(), pose.low.tolist())
         if not last or (neighbours and is_cut(_step(last, pose), max(neighbours), size)):
             last = pose
         earlier = last.shape
@@ -153,4 +162,4 @@ def _same_mesh(a: Shape, b: Shape) -> bool:
 
 
 def _step(a: Pose, b: Pose) -> float:
-    return float(np.linalg.norm(a.low + a.high - b.low - b.high)) / 2
+    return math.dist(a.middle, b.middle)
