@@ -9,7 +9,7 @@ vec2 complex_mul(vec2 a, vec2 b) {
   return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
-// The cosine and sine of an angle that is not negative, by Taylor's series from the nearest quarter turn.
+// The cosine and sine of an angle, by Taylor's series from the nearest quarter turn.
 vec2 cos_sin(float angle) {
   float quarters = floor(angle * (4.0 / TAU) + 0.5);
   float x = clamp(angle - quarters * (TAU / 4.0), -0.8, 0.8);

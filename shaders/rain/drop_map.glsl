@@ -3,7 +3,7 @@
 //@ const vec3 object_x  // rows that take a direction to object space
 //@ const vec3 object_y
 //@ const vec3 object_z
-//@ const float contact_angle
+//@ const vec2 contact  // the cosine and sine of the contact angle
 //@ const float texel
 //@ const int first_patch  // the column from which the slope is in the map's own axes, and blue is a rank
 //@ stage fragment
@@ -47,8 +47,8 @@ vec4 texel_value(ivec2 at) {
   float dryness = total.z / offset.w;
   float radial_squared = max(1.0 - log(total.x) / FALLOFF, 0.0);  // the square of the distance from the centre, in radii
 
-  float sine = sin(contact_angle);
-  float cosine = cos(contact_angle);
+  float sine = contact.y;
+  float cosine = contact.x;
   float upright = sqrt(1.0 - min(radial_squared, 1.0) * sine * sine);
   float beyond = max(sqrt(radial_squared) - 1.0, 0.0);
   float cap = (upright - cosine) / sine - beyond * sine / cosine;

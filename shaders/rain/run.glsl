@@ -11,6 +11,7 @@
 //@ const int first_bead  // among the movers
 //@ image RGBA32F runs
 //@ fixed IS_BEAD
+#include "lib/complex.glsl"
 #include "rain/write_drops.glsl"
 #include "rain/read_drops.glsl"
 #include "rain/glass.glsl"
@@ -46,7 +47,7 @@ vec2 dirt_at(vec3 place) {
   vec2 total = vec2(0.0);
   for (int i = 0; i < 9; i++) {
     vec4 wave = table_entry(dirt, i, 0);
-    total += sin(vec2(dot(wave.xyz, place), dot(wave.zyx, place)) + wave.w);
+    total += vec2(cos_sin(dot(wave.xyz, place) + wave.w).y, cos_sin(dot(wave.zyx, place) + wave.w).y);
   }
   return total / 3.5;
 }
@@ -98,7 +99,7 @@ bool run_on(inout Drop drop, inout float time, float radius, vec3 push, float gr
 // Each piece of trail starts as a thread back to the last. A faster drop pulls out a thicker film.
 Drop shed_bead(inout Drop drop, float radius, float time, int number) {
   vec2 chance = random_pair(drop.id, 3 * number + 1);
-  float spread = exp(0.2 + 0.6 * sqrt(-2.0 * log(chance.x)) * cos(6.2831853 * chance.y));
+  float spread = exp(0.2 + 0.6 * sqrt(-2.0 * log(chance.x)) * cos_sin(TAU * chance.y).x);
   Drop bead = drop;
   bead.volume = min((0.003 + 0.1 * drop.speed) * radius * radius * spread * length(drop.shed), 0.2 * drop.volume);
   bead.parent = drop.id;

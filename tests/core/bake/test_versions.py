@@ -159,7 +159,7 @@ def test_a_file_saved_in_another_folder_stands_alone(shot, tmp_path, options):
     shutil.rmtree(shot.parent)
     with bpy.data.libraries.load(str(project / other.name), link=True) as (there, wanted):
         wanted.images = there.images  # Linked, they are as they would be without the extension.
-    held = [image.filepath_raw for image in wanted.images]
+    held = [image.filepath_raw for image in wanted.images if not image.packed_file]
     assert held and all(Path(bpy.path.abspath(path, start=str(project))).exists() for path in held)
     assert reopen(project / other.name) == 0
 

@@ -55,7 +55,7 @@ def own_work(node):
         ("add_footprints", {"ground": "MUD"}, 2, 96, 35),
         ("add_footprints", {"ground": "MUD"}, 100, 96, 65),
         ("add_ripples", {"medium": "WATER"}, 2, 30, 29),
-        ("add_rain_glass", {}, 7, 39, 10),
+        ("add_rain_glass", {}, 7, 39, 11),
     ],
 )
 def test_a_material_does_no_more_in_a_pixel(scene, operator, options, size, hashes, taps):

@@ -89,6 +89,7 @@ class Painter:
         chart, islands = self._chart, self._islands
         sizes = (chart.texel, _BLOB_EXTENT, islands.count)
         self._bins.fill(_BOXES, blobs.count, blobs=blobs, islands=islands, sizes=sizes)
+        angle = min(contact_angle, _STEEPEST)
         _DROP_MAP(
             self._map,
             self._changed(contact_angle),
@@ -99,6 +100,6 @@ class Painter:
             places=chart.places,
             **{f"object_{axis}": row for axis, row in zip("xyz", chart.triangles.to_object, strict=True)},
             texel=chart.texel,
-            contact_angle=min(contact_angle, _STEEPEST),
+            contact=(math.cos(angle), math.sin(angle)),
         )
         return self._map
