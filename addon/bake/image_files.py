@@ -132,7 +132,8 @@ def _shared(name: str, shape: list[int], dtype: str) -> NDArray[Any]:
         memory = mmap.mmap(-1, int(np.prod(shape)) * np.dtype(dtype).itemsize, tagname=name)
     else:
         with Path(name).open("r+b") as file:
-            memory = mmap.mmap(file.fileno(), 0)
+            # On Linux, one call that maps every page is far quicker than a fault for each.
+            memory = mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0))
     return np.ndarray(shape, dtype, memory)
 
 

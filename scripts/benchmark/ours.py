@@ -71,6 +71,7 @@ class Watch:
         self.written = 0.0  # when the last file was whole
         self.split: dict[str, float] = {}  # and what had been spent by then
         self.simulation: Any = None
+        self._calls: list[tuple[float, float]] = []  # when each began, and how long it took
         self._held = self.most_held = 0
         run, field, job = module("bake.runner").Runner, module("gpu.field"), module("bake.job").Job
         _after(run, "step", self._adding("passes"))
@@ -79,13 +80,20 @@ class Watch:
         _after(module("bake.writer").Writer, "wait", self._adding("writing"))
         _after(job, "_write", self._count)
         _after(module("bake.writer").Writer, "wait", self._settle)
-        _after(module("gpu.readback").Reader, "read", self._adding("read-back"))
+        _after(module("bake.map_files").MapFiles, "write", self._adding("read-back"))
+        _after(module("bake.differences").Differences, "write", self._adding("read-back"))
         _after(field.Field, "__init__", self._hold)
         _after(field.Depth, "__init__", self._hold)
 
     def _adding(self, kind: str) -> Callable[..., None]:
+        """What has been timed within a call does not count twice."""
+
         def add(began: float, *_: object) -> None:
-            self.spent[kind] += time.perf_counter() - began
+            whole = time.perf_counter() - began
+            self.spent[kind] += whole
+            while self._calls and self._calls[-1][0] > began:
+                self.spent[kind] -= self._calls.pop()[1]
+            self._calls.append((began, whole))
 
         return add
 

@@ -82,9 +82,8 @@ def terrain(faces: int) -> Scene:
     """The trails' bodies on 200 m of ground with so many faces."""
     ground, bodies = trails()
     bpy.data.objects.remove(ground)
-    cuts = math.isqrt(faces)
-    ops.mesh.primitive_grid_add(size=200, x_subdivisions=cuts, y_subdivisions=cuts, calc_uvs=False)
-    return context.object, bodies
+    # Blender's own Grid would leave half a gigabyte free in the heap, which would hide as much of the peak.
+    return stage.activate(stage.terrain("Terrain", 200, 200, math.isqrt(faces), lambda x, y: 0)), bodies
 
 
 def pane(side: float) -> Scene:

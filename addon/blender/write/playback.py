@@ -99,7 +99,9 @@ def drive(record: PetrichorRecord) -> None:
 
     for node, is_next in _nodes(record):
         user, number = _image_user(node), number_of(getattr(node, "image", None), is_next)
-        user.frame_start, user.frame_duration, user.use_cyclic, user.use_auto_refresh = 1, 1, True, True
+        for name in ("frame_start", "frame_duration", "use_cyclic", "use_auto_refresh"):
+            if getattr(user, name) != 1:  # Each write updates the whole tree.
+                setattr(user, name, 1)
         curves.drive(user, "frame_offset", f"{number}-1")
         if isinstance(node, bpy.types.ImageTexture):
             curves.make_users_wait(node)
