@@ -45,7 +45,7 @@ def source(t: Tree, inputs: Out) -> list[Out]:
 @define(
     "Petrichor Reuse",
     "Geometry",
-    revision=1,
+    revision=2,
     inputs=[
         *_GEOMETRY,
         Socket("Built", "Object", "The hidden object that runs copies of the modifiers above"),
@@ -54,4 +54,5 @@ def source(t: Tree, inputs: Out) -> list[Out]:
 )
 def reuse(t: Tree, inputs: Out) -> list[Out]:
     """Gives the viewport a mesh that is built once, in place of one that is built in every frame."""
-    return [t.add("GeometryNodeObjectInfo", inputs["Built"])["Geometry"]]
+    built = t.add("GeometryNodeObjectInfo", inputs["Built"])["Geometry"]
+    return [switch(t, "GEOMETRY", t.add("GeometryNodeIsViewport"), inputs["Geometry"], built)]

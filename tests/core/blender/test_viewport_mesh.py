@@ -110,3 +110,12 @@ def test_a_duplicate_has_its_own_and_delete_leaves_none(scene):
     bpy.ops.object.delete()
     bpy.context.view_layer.update()
     assert not [obj for obj in bpy.data.objects if "Viewport" in obj.name]
+
+
+def test_a_render_is_the_same_with_reuse_turned_on_for_it(scene):
+    camera((0, -1, 2), (0, 0, 0))
+    scene.render.film_transparent = True
+    stack = studio.shown(crossed("pond")).modifiers
+    before = studio.render(size=8, samples=1, alpha=True)
+    stack["Petrichor Reuse"].show_render = True
+    assert before.any() and np.array_equal(studio.render(size=8, samples=1, alpha=True), before)
