@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import bpy
 
 from ..blender import kinds, records
-from ..blender.write import inheriting, layer, outputs, proxies
+from ..blender.write import inheriting, layer, outputs, proxies, viewport_mesh
 
 inspected: set[int] = set()  # the `session_uid` of a layer that the artist has asked to see
 
@@ -16,8 +16,11 @@ def keep_up(objects: Iterable[bpy.types.Object], view_layer: bpy.types.ViewLayer
     layers = [obj for obj in ours if records.is_layer(obj) and records.is_editable(obj)]
     children = [obj for obj in ours if obj.get(records.IS_OUTPUT) and records.is_editable(obj)]
     instancers = list(filter(proxies.is_involved, ours))
+    strays = list(filter(viewport_mesh.is_stray, ours))
     for obj in [obj for obj in sources if obj.users_collection]:
         _follow(obj, view_layer)
+    for obj in strays:  # By now a duplicate has taken its copy.
+        viewport_mesh.delete(obj)
     deleted = [source for each in layers if (source := _drop_if_stray(each))]
     outputs.delete(*(obj for obj in children if not obj.parent or obj.parent in deleted))
     proxies.keep_up(instancers, view_layer)

@@ -134,8 +134,17 @@ def drop(layer: Object) -> None:
             curves.undrive(layer, compat.modifier_input_path(modifier, _REUSED))
             compat.set_modifier_input(modifier, _REUSED, False)
     if built:
-        mesh = built.data
-        for modifier in built.modifiers:
-            modifiers.let_go(modifier)
-        bpy.data.objects.remove(built)
-        records.discard(mesh)
+        delete(built)
+
+
+def is_stray(obj: Object) -> bool:
+    """Tells whether it is a viewport mesh whose layer has been deleted."""
+    return has_custom(obj, records.BUILT_FOR) and not obj[records.BUILT_FOR] and records.is_editable(obj)
+
+
+def delete(built: Object) -> None:
+    mesh = built.data
+    for modifier in built.modifiers:
+        modifiers.let_go(modifier)
+    bpy.data.objects.remove(built)
+    records.discard(mesh)

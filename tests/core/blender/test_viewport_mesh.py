@@ -119,3 +119,11 @@ def test_a_render_is_the_same_with_reuse_turned_on_for_it(scene):
     before = studio.render(size=8, samples=1, alpha=True)
     stack["Petrichor Reuse"].show_render = True
     assert before.any() and np.array_equal(studio.render(size=8, samples=1, alpha=True), before)
+
+
+def test_it_goes_when_the_layer_is_deleted(scene):
+    pond = crossed("pond")
+    bpy.data.objects.remove(studio.shown(pond))
+    bpy.context.view_layer.update()
+    activate(pond), ops.remove()
+    assert {obj.name for obj in bpy.data.objects} == {"Block", "Plane"}
