@@ -19,6 +19,7 @@ from ..records import BUILT, REUSE, PetrichorRecord
 from . import curves, modifiers
 
 _STAND_IN = "Stand-in"  # the name of that modifier
+_LAST_ROLE = "last_role"  # on the record's entry for Reuse: that of the modifier which it follows
 _LIMIT, _REUSED = "Viewport Faces", "Reused"  # inputs of Refine and of Source
 # A script's change reaches no handler if it then sets the frame, so drivers carry those that scripts make.
 _DRIVEN = ("show_viewport", "levels", _LIMIT)
@@ -40,7 +41,7 @@ def attach(record: PetrichorRecord, last_role: str, stand_in: StandIn | None = N
         roles.add().name = REUSE
         roles.move(len(roles) - 1, roles.find(modifiers.CHART) + 1)
     reuse, last = modifiers.ensure_nodes(record, REUSE, swap.reuse()), records.get_modifier(record, last_role)
-    reuse.show_render = False
+    reuse.show_render, roles[REUSE][_LAST_ROLE] = False, last_role
     old, wanted = layer.modifiers.find(reuse.name), layer.modifiers.find(last.name)
     layer.modifiers.move(old, wanted + (old > wanted))
     drop(layer)
@@ -67,8 +68,9 @@ def follow(record: PetrichorRecord) -> None:
         return
     built = records.get_viewport_mesh(layer) or _take_copy(layer)
     originals = layer.modifiers[: layer.modifiers.find(reuse.name)]
-    # The artist's own modifiers may depend on time, or on where their object is.
-    if not built or not originals or not set(originals[1:]) <= set(records.get_modifiers(record)):
+    # Any others may depend on time, or on their object's place or UV maps.
+    roles = modifiers.CHART, record.modifiers[REUSE].get(_LAST_ROLE, "")
+    if not built or set(originals[1:]) != {records.get_modifier(record, role) for role in roles}:
         if reuse.show_viewport:
             reuse.show_viewport = False
         return

@@ -127,3 +127,13 @@ def test_it_goes_when_the_layer_is_deleted(scene):
     bpy.context.view_layer.update()
     activate(pond), ops.remove()
     assert {obj.name for obj in bpy.data.objects} == {"Block", "Plane"}
+
+
+@pytest.mark.parametrize(("name", "place"), [("pond", -1), ("big ground", -1), ("big ground", 1)])
+def test_reuse_turns_itself_off_when_it_is_moved(scene, name, place):
+    surface = crossed(name)
+    before, stack = studio.evaluated_points(surface, 3), studio.shown(surface).modifiers
+    stack.move(stack.find("Petrichor Reuse"), place % len(stack))
+    bpy.context.view_layer.update()
+    assert np.sort(studio.evaluated_points(surface)[:, 2]) == pytest.approx(np.sort(before[:, 2]), abs=1e-5)
+    assert not stack["Petrichor Reuse"].show_viewport
