@@ -108,8 +108,7 @@ def _copy_stack(originals: list[Modifier], built: Object) -> None:
         built.modifiers.move(len(built.modifiers) - 1, index)
         modifiers.copy_settings(original, copy, [_REUSED])
         copy.show_viewport, copy.show_render = True, False
-        if index:
-            _drive(original, copy)
+        _drive(original, copy)
 
 
 def _driven_paths(modifier: Modifier) -> list[str]:

@@ -137,3 +137,12 @@ def test_reuse_turns_itself_off_when_it_is_moved(scene, name, place):
     bpy.context.view_layer.update()
     assert np.sort(studio.evaluated_points(surface)[:, 2]) == pytest.approx(np.sort(before[:, 2]), abs=1e-5)
     assert not stack["Petrichor Reuse"].show_viewport
+
+
+def test_turning_source_off_empties_the_viewport(scene):
+    pond = crossed("pond")
+    before, source = count(pond, 1), studio.shown(pond).modifiers["Petrichor Source"]
+    source.show_viewport = False
+    assert count(pond, 2) == 0
+    source.show_viewport = True
+    assert count(pond, 3) == before
