@@ -43,6 +43,9 @@ def _follow(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer | None) -> No
         else:  # The artist has deleted it. The next bake makes another.
             layer.remove(record)
     for record in records.get_records(obj).values():
+        # Append puts whatever comes along into the scene.
+        for unseen in filter(None, (record.guide, record.layer and records.get_viewport_mesh(record.layer))):
+            outputs.unlink(unseen)
         for entry in record.outputs:
             # A script that appends or links an object puts only that one in a collection.
             if (child := outputs.own(record, entry)) and child.users < 2 and not child.users_collection:

@@ -103,6 +103,13 @@ def link_beside(obj: bpy.types.Object, ours: bpy.types.Object) -> None:
             collection.objects.link(ours) if collection in wanted else collection.objects.unlink(ours)
 
 
+def unlink(ours: bpy.types.Object) -> None:
+    """Takes it out of every collection that can be edited."""
+    for collection in ours.users_collection if records.is_editable(ours) else ():
+        if collection.is_editable and not collection.override_library:
+            collection.objects.unlink(ours)
+
+
 def drop(record: PetrichorRecord, *names: str) -> None:
     unwanted, objects = set(names), []
     for index, entry in reversed(list(enumerate(record.outputs))):

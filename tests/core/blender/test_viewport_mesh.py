@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
+import files
 import studio
 from bl_ext.user_default.petrichor.addon import compat
 from bl_ext.user_default.petrichor.addon.blender import records
@@ -146,3 +147,15 @@ def test_turning_source_off_empties_the_viewport(scene):
     assert count(pond, 2) == 0
     source.show_viewport = True
     assert count(pond, 3) == before
+
+
+def test_append_puts_no_hidden_object_in_the_scene(scene, tmp_path):
+    before = count(crossed("pond"))
+    path = files.save(tmp_path / "set.blend")
+    studio.new_file()
+    bpy.ops.wm.append(directory=f"{path}/Object/", filename="Plane")
+    pond = bpy.data.objects["Plane"]
+    assert count(pond) == before
+    assert not [obj.name for obj in bpy.context.scene.objects if obj.name.startswith("Petrichor")]
+    activate(pond), ops.remove()
+    assert bpy.data.objects.keys() == ["Plane"]
