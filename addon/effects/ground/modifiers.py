@@ -129,6 +129,10 @@ def attach_pages(effect: Footprints, surface: Surface, findings: Findings, is_li
     _refine(effect, tree, way * surface.metres, values)
     if not cover:
         images.drop_static(record, "cover")
+    if edits.is_edited(tree):  # Its nodes may not take a refined mesh, and a stand-in would hide the edit.
+        drop_modifier(record, records.REUSE)
+        viewport_mesh.drop(record.layer)
+        return facts
     evenly: dict[str, object] = {name: facts.parameters[name] for name in ("Texel", "Extent", "Scale")}
     evenly |= {"Twist": detail_nodes.twist(facts), "Cover": cover}
     evenly["Foot Width"] = float(findings["foot_width"]) or max(extent)

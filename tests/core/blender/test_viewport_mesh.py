@@ -159,3 +159,13 @@ def test_append_puts_no_hidden_object_in_the_scene(scene, tmp_path):
     assert not [obj.name for obj in bpy.context.scene.objects if obj.name.startswith("Petrichor")]
     activate(pond), ops.remove()
     assert bpy.data.objects.keys() == ["Plane"]
+
+
+def test_a_bake_shows_an_edit_to_a_big_grounds_refine_group(scene):
+    ground = crossed("big ground")
+    stack = studio.shown(ground).modifiers
+    for node in stack["Petrichor Refine"].node_group.nodes:
+        node.mute = node.bl_idname == "GeometryNodeSubdivideMesh"
+    studio.bake(ground)
+    assert 0 < count(ground, 3) < 20 and "Petrichor Reuse" not in stack
+    assert not [obj for obj in bpy.data.objects if "Viewport" in obj.name]
