@@ -70,7 +70,8 @@ def follow(record: PetrichorRecord) -> None:
     originals = layer.modifiers[: layer.modifiers.find(reuse.name)]
     # Any others may depend on time, or on their object's place or UV maps.
     roles = modifiers.CHART, record.modifiers[REUSE].get(_LAST_ROLE, "")
-    if not built or set(originals[1:]) != {records.get_modifier(record, role) for role in roles}:
+    expected = {records.get_modifier(record, role) for role in roles} - {None}
+    if not built or not originals or set(originals[1:]) != expected:
         if reuse.show_viewport:
             reuse.show_viewport = False
         return

@@ -169,3 +169,12 @@ def test_a_bake_shows_an_edit_to_a_big_grounds_refine_group(scene):
     studio.bake(ground)
     assert 0 < count(ground, 3) < 20 and "Petrichor Reuse" not in stack
     assert not [obj for obj in bpy.data.objects if "Viewport" in obj.name]
+
+
+def test_reuse_stays_on_when_a_bake_brings_back_a_deleted_modifier(scene):
+    pond = crossed("pond")
+    before, stack = count(pond), studio.shown(pond).modifiers
+    stack.remove(stack["Petrichor Subdivision"])
+    assert count(pond) == 4
+    studio.bake(pond)
+    assert count(pond) == before and stack["Petrichor Reuse"].show_viewport
