@@ -37,6 +37,9 @@ def _follow(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer | None) -> No
         if not records.is_editable(obj):
             if record.layer and records.source_of(record.layer) == obj:
                 outputs.link_beside(obj, record.layer)
+        elif record.layer and layer.is_converted(record.layer):
+            layer.hand_over(record.layer)
+            layer.remove(record)
         elif record.layer:
             layer.ensure(record)
             layer.follow(record)
@@ -58,8 +61,12 @@ def _follow(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer | None) -> No
 def _drop_if_stray(shown: bpy.types.Object) -> bpy.types.Object | None:
     """Deletes a layer whose object has gone. Returns that object, if it has yet to be removed."""
     source = records.source_of(shown)
-    if not source or records.get_layer(source) != shown:
-        layer.delete(shown)
+    if layer.is_converted(shown):
+        layer.hand_over(shown)
+    elif not source or records.get_layer(source) != shown:
+        # Convert to Mesh updates the scene while it holds its copy, and would crash if that went.
+        if not (source and shown.select_get()):
+            layer.delete(shown)
     elif not source.users_collection and shown.users_collection:
         # Delete has only unlinked the object, as its layer was still using it.
         for collection in shown.users_collection:

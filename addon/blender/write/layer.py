@@ -154,6 +154,26 @@ def remove(record: PetrichorRecord) -> None:
     show_source(record)
 
 
+def is_converted(layer: Object) -> bool:
+    """Tells whether the artist has made a plain mesh of it."""
+    return not layer.modifiers and layer.type == "MESH" and bool(mesh_of(layer).vertices)
+
+
+def hand_over(layer: Object) -> None:
+    """Leaves it to the artist. If it was the object's layer, the next bake makes another."""
+    source = records.source_of(layer)
+    for record in records.get_records(source).values() if source else ():
+        if record.layer == layer:
+            record.layer = None
+    viewport_mesh.drop(layer)
+    for curve in layer.animation_data.drivers[:] if layer.animation_data else ():
+        if curve.data_path.startswith(("modifiers[", "hide_")):
+            layer.animation_data.drivers.remove(curve)
+    layer[records.SOURCE] = None
+    del layer[records.SOURCE]
+    layer.lock_location = layer.lock_rotation = layer.lock_scale = (False,) * 3  # type: ignore[assignment]
+
+
 def delete(layer: Object) -> None:
     mesh = layer.data
     viewport_mesh.drop(layer)

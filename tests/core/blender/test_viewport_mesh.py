@@ -178,3 +178,18 @@ def test_reuse_stays_on_when_a_bake_brings_back_a_deleted_modifier(scene):
     assert count(pond) == 4
     studio.bake(pond)
     assert count(pond) == before and stack["Petrichor Reuse"].show_viewport
+
+
+@pytest.mark.parametrize("keep_original", [False, True])
+def test_convert_to_mesh_gives_the_artist_the_displaced_mesh(scene, keep_original):
+    pond = activate(crossed("pond"))
+    before = studio.evaluated_points(pond, 3)
+    ops.select_layer()
+    bpy.ops.object.convert(target="MESH", keep_original=keep_original)
+    made = bpy.context.object
+    assert studio.evaluated_points(made, 3) == pytest.approx(before)
+    bpy.context.view_layer.update()
+    assert pond.visible_camera != keep_original and count(pond) == (len(before) if keep_original else 4)
+    activate(pond), ops.remove()
+    assert set(bpy.data.objects) == {bpy.data.objects["Block"], pond, made}
+    assert studio.evaluated_points(made, 1) == pytest.approx(before)
