@@ -13,7 +13,7 @@ from bpy.types import Modifier, NodesModifier, Object
 
 from ... import compat
 from ...nodes import swap
-from ...props import has_custom
+from ...props import has_custom, owner
 from .. import records
 from ..records import BUILT, REUSE, PetrichorRecord
 from . import curves, modifiers
@@ -75,7 +75,8 @@ def follow(record: PetrichorRecord) -> None:
         if reuse.show_viewport:
             reuse.show_viewport = False
         return
-    if [each.name for each in built.modifiers if each.name != _STAND_IN] != [each.name for each in originals]:
+    copies = [each for each in built.modifiers if each.name != _STAND_IN]
+    if [each.name for each in copies] != [each.name for each in originals] or any(map(_is_cut_off, copies)):
         _copy_stack(originals, built)
     for original, copy in zip(originals, built.modifiers, strict=False):
         modifiers.copy_settings(original, copy, (*_DRIVEN, "show_render", _REUSED))
@@ -116,6 +117,13 @@ def _driven_paths(modifier: Modifier) -> list[str]:
     paths = [modifier.path_from_id(name) for name in _DRIVEN if hasattr(modifier, name)]
     limit = compat.modifier_input_path(modifier, _LIMIT) if modifier.type == "NODES" else ""
     return [*paths, limit] if limit else paths
+
+
+def _is_cut_off(copy: Modifier) -> bool:
+    """A driver whose modifier was deleted stays dead, even if another takes that name."""
+    data = owner(copy).animation_data
+    found = (data.drivers.find(path) for path in _driven_paths(copy)) if data else ()
+    return any(curve and not curve.driver.is_valid for curve in found)
 
 
 def _drive(original: Modifier, copy: Modifier) -> None:

@@ -193,3 +193,11 @@ def test_convert_to_mesh_gives_the_artist_the_displaced_mesh(scene, keep_origina
     activate(pond), ops.remove()
     assert set(bpy.data.objects) == {bpy.data.objects["Block"], pond, made}
     assert studio.evaluated_points(made, 1) == pytest.approx(before)
+
+
+def test_it_follows_a_source_modifier_that_was_deleted_and_came_back(scene):
+    pond = crossed("pond")
+    before, stack = count(pond), studio.shown(pond).modifiers
+    stack.remove(stack["Petrichor Source"])
+    bpy.context.view_layer.update()
+    assert count(pond, 2) == before and stack["Petrichor Reuse"].show_viewport
