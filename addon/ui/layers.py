@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import bpy
 
 from ..blender import kinds, records
-from ..blender.write import inheriting, layer, outputs, proxies
+from ..blender.write import inheriting, layer, outputs, proxies, viewport_mesh
 
 inspected: set[int] = set()  # the `session_uid` of a layer that the artist has asked to see
 
@@ -16,8 +16,11 @@ def keep_up(objects: Iterable[bpy.types.Object], view_layer: bpy.types.ViewLayer
     layers = [obj for obj in ours if records.is_layer(obj) and records.is_editable(obj)]
     children = [obj for obj in ours if obj.get(records.IS_OUTPUT) and records.is_editable(obj)]
     instancers = list(filter(proxies.is_involved, ours))
+    strays = list(filter(viewport_mesh.is_stray, ours))
     for obj in [obj for obj in sources if obj.users_collection]:
         _follow(obj, view_layer)
+    for obj in strays:  # By now a duplicate has taken its copy.
+        viewport_mesh.delete(obj)
     deleted = [source for each in layers if (source := _drop_if_stray(each))]
     outputs.delete(*(obj for obj in children if not obj.parent or obj.parent in deleted))
     proxies.keep_up(instancers, view_layer)
@@ -34,12 +37,18 @@ def _follow(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer | None) -> No
         if not records.is_editable(obj):
             if record.layer and records.source_of(record.layer) == obj:
                 outputs.link_beside(obj, record.layer)
+        elif record.layer and layer.is_converted(record.layer):
+            layer.hand_over(record.layer)
+            layer.remove(record)
         elif record.layer:
             layer.ensure(record)
             layer.follow(record)
         else:  # The artist has deleted it. The next bake makes another.
             layer.remove(record)
     for record in records.get_records(obj).values():
+        # Append puts whatever comes along into the scene.
+        for unseen in filter(None, (record.guide, record.layer and records.get_viewport_mesh(record.layer))):
+            outputs.unlink(unseen)
         for entry in record.outputs:
             # A script that appends or links an object puts only that one in a collection.
             if (child := outputs.own(record, entry)) and child.users < 2 and not child.users_collection:
@@ -52,8 +61,12 @@ def _follow(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer | None) -> No
 def _drop_if_stray(shown: bpy.types.Object) -> bpy.types.Object | None:
     """Deletes a layer whose object has gone. Returns that object, if it has yet to be removed."""
     source = records.source_of(shown)
-    if not source or records.get_layer(source) != shown:
-        layer.delete(shown)
+    if layer.is_converted(shown):
+        layer.hand_over(shown)
+    elif not source or records.get_layer(source) != shown:
+        # Convert to Mesh updates the scene while it holds its copy, and would crash if that went.
+        if not (source and shown.select_get()):
+            layer.delete(shown)
     elif not source.users_collection and shown.users_collection:
         # Delete has only unlinked the object, as its layer was still using it.
         for collection in shown.users_collection:

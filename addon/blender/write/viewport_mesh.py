@@ -13,12 +13,13 @@ from bpy.types import Modifier, NodesModifier, Object
 
 from ... import compat
 from ...nodes import swap
-from ...props import has_custom
+from ...props import has_custom, owner
 from .. import records
 from ..records import BUILT, REUSE, PetrichorRecord
 from . import curves, modifiers
 
 _STAND_IN = "Stand-in"  # the name of that modifier
+_LAST_ROLE = "last_role"  # on the record's entry for Reuse: that of the modifier which it follows
 _LIMIT, _REUSED = "Viewport Faces", "Reused"  # inputs of Refine and of Source
 # A script's change reaches no handler if it then sets the frame, so drivers carry those that scripts make.
 _DRIVEN = ("show_viewport", "levels", _LIMIT)
@@ -40,7 +41,7 @@ def attach(record: PetrichorRecord, last_role: str, stand_in: StandIn | None = N
         roles.add().name = REUSE
         roles.move(len(roles) - 1, roles.find(modifiers.CHART) + 1)
     reuse, last = modifiers.ensure_nodes(record, REUSE, swap.reuse()), records.get_modifier(record, last_role)
-    reuse.show_render = False
+    reuse.show_render, roles[REUSE][_LAST_ROLE] = False, last_role
     old, wanted = layer.modifiers.find(reuse.name), layer.modifiers.find(last.name)
     layer.modifiers.move(old, wanted + (old > wanted))
     drop(layer)
@@ -67,12 +68,15 @@ def follow(record: PetrichorRecord) -> None:
         return
     built = records.get_viewport_mesh(layer) or _take_copy(layer)
     originals = layer.modifiers[: layer.modifiers.find(reuse.name)]
-    # The artist's own modifiers may depend on time, or on where their object is.
-    if not built or not originals or not set(originals[1:]) <= set(records.get_modifiers(record)):
+    # Any others may depend on time, or on their object's place or UV maps.
+    roles = modifiers.CHART, record.modifiers[REUSE].get(_LAST_ROLE, "")
+    expected = {records.get_modifier(record, role) for role in roles} - {None}
+    if not built or not originals or set(originals[1:]) != expected:
         if reuse.show_viewport:
             reuse.show_viewport = False
         return
-    if [each.name for each in built.modifiers if each.name != _STAND_IN] != [each.name for each in originals]:
+    copies = [each for each in built.modifiers if each.name != _STAND_IN]
+    if [each.name for each in copies] != [each.name for each in originals] or any(map(_is_cut_off, copies)):
         _copy_stack(originals, built)
     for original, copy in zip(originals, built.modifiers, strict=False):
         modifiers.copy_settings(original, copy, (*_DRIVEN, "show_render", _REUSED))
@@ -106,14 +110,20 @@ def _copy_stack(originals: list[Modifier], built: Object) -> None:
         built.modifiers.move(len(built.modifiers) - 1, index)
         modifiers.copy_settings(original, copy, [_REUSED])
         copy.show_viewport, copy.show_render = True, False
-        if index:
-            _drive(original, copy)
+        _drive(original, copy)
 
 
 def _driven_paths(modifier: Modifier) -> list[str]:
     paths = [modifier.path_from_id(name) for name in _DRIVEN if hasattr(modifier, name)]
     limit = compat.modifier_input_path(modifier, _LIMIT) if modifier.type == "NODES" else ""
     return [*paths, limit] if limit else paths
+
+
+def _is_cut_off(copy: Modifier) -> bool:
+    """A driver whose modifier was deleted stays dead, even if another takes that name."""
+    data = owner(copy).animation_data
+    found = (data.drivers.find(path) for path in _driven_paths(copy)) if data else ()
+    return any(curve and not curve.driver.is_valid for curve in found)
 
 
 def _drive(original: Modifier, copy: Modifier) -> None:
@@ -134,8 +144,17 @@ def drop(layer: Object) -> None:
             curves.undrive(layer, compat.modifier_input_path(modifier, _REUSED))
             compat.set_modifier_input(modifier, _REUSED, False)
     if built:
-        mesh = built.data
-        for modifier in built.modifiers:
-            modifiers.let_go(modifier)
-        bpy.data.objects.remove(built)
-        records.discard(mesh)
+        delete(built)
+
+
+def is_stray(obj: Object) -> bool:
+    """Tells whether it is a viewport mesh whose layer has been deleted."""
+    return has_custom(obj, records.BUILT_FOR) and not obj[records.BUILT_FOR] and records.is_editable(obj)
+
+
+def delete(built: Object) -> None:
+    mesh = built.data
+    for modifier in built.modifiers:
+        modifiers.let_go(modifier)
+    bpy.data.objects.remove(built)
+    records.discard(mesh)

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
+import files
 import studio
 from bl_ext.user_default.petrichor.addon import compat
 from bl_ext.user_default.petrichor.addon.blender import records
@@ -110,3 +111,93 @@ def test_a_duplicate_has_its_own_and_delete_leaves_none(scene):
     bpy.ops.object.delete()
     bpy.context.view_layer.update()
     assert not [obj for obj in bpy.data.objects if "Viewport" in obj.name]
+
+
+def test_a_render_is_the_same_with_reuse_turned_on_for_it(scene):
+    camera((0, -1, 2), (0, 0, 0))
+    scene.render.film_transparent = True
+    stack = studio.shown(crossed("pond")).modifiers
+    before = studio.render(size=8, samples=1, alpha=True)
+    stack["Petrichor Reuse"].show_render = True
+    assert before.any() and np.array_equal(studio.render(size=8, samples=1, alpha=True), before)
+
+
+def test_it_goes_when_the_layer_is_deleted(scene):
+    pond = crossed("pond")
+    bpy.data.objects.remove(studio.shown(pond))
+    bpy.context.view_layer.update()
+    activate(pond), ops.remove()
+    assert {obj.name for obj in bpy.data.objects} == {"Block", "Plane"}
+
+
+@pytest.mark.parametrize(("name", "place"), [("pond", -1), ("big ground", -1), ("big ground", 1)])
+def test_reuse_turns_itself_off_when_it_is_moved(scene, name, place):
+    surface = crossed(name)
+    before, stack = studio.evaluated_points(surface, 3), studio.shown(surface).modifiers
+    stack.move(stack.find("Petrichor Reuse"), place % len(stack))
+    bpy.context.view_layer.update()
+    assert np.sort(studio.evaluated_points(surface)[:, 2]) == pytest.approx(np.sort(before[:, 2]), abs=1e-5)
+    assert not stack["Petrichor Reuse"].show_viewport
+
+
+def test_turning_source_off_empties_the_viewport(scene):
+    pond = crossed("pond")
+    before, source = count(pond, 1), studio.shown(pond).modifiers["Petrichor Source"]
+    source.show_viewport = False
+    assert count(pond, 2) == 0
+    source.show_viewport = True
+    assert count(pond, 3) == before
+
+
+def test_append_puts_no_hidden_object_in_the_scene(scene, tmp_path):
+    before = count(crossed("pond"))
+    path = files.save(tmp_path / "set.blend")
+    studio.new_file()
+    bpy.ops.wm.append(directory=f"{path}/Object/", filename="Plane")
+    pond = bpy.data.objects["Plane"]
+    assert count(pond) == before
+    assert not [obj.name for obj in bpy.context.scene.objects if obj.name.startswith("Petrichor")]
+    activate(pond), ops.remove()
+    assert bpy.data.objects.keys() == ["Plane"]
+
+
+def test_a_bake_shows_an_edit_to_a_big_grounds_refine_group(scene):
+    ground = crossed("big ground")
+    stack = studio.shown(ground).modifiers
+    for node in stack["Petrichor Refine"].node_group.nodes:
+        node.mute = node.bl_idname == "GeometryNodeSubdivideMesh"
+    studio.bake(ground)
+    assert 0 < count(ground, 3) < 20 and "Petrichor Reuse" not in stack
+    assert not [obj for obj in bpy.data.objects if "Viewport" in obj.name]
+
+
+def test_reuse_stays_on_when_a_bake_brings_back_a_deleted_modifier(scene):
+    pond = crossed("pond")
+    before, stack = count(pond), studio.shown(pond).modifiers
+    stack.remove(stack["Petrichor Subdivision"])
+    assert count(pond) == 4
+    studio.bake(pond)
+    assert count(pond) == before and stack["Petrichor Reuse"].show_viewport
+
+
+@pytest.mark.parametrize("keep_original", [False, True])
+def test_convert_to_mesh_gives_the_artist_the_displaced_mesh(scene, keep_original):
+    pond = activate(crossed("pond"))
+    before = studio.evaluated_points(pond, 3)
+    ops.select_layer()
+    bpy.ops.object.convert(target="MESH", keep_original=keep_original)
+    made = bpy.context.object
+    assert studio.evaluated_points(made, 3) == pytest.approx(before)
+    bpy.context.view_layer.update()
+    assert pond.visible_camera != keep_original and count(pond) == (len(before) if keep_original else 4)
+    activate(pond), ops.remove()
+    assert set(bpy.data.objects) == {bpy.data.objects["Block"], pond, made}
+    assert studio.evaluated_points(made, 1) == pytest.approx(before)
+
+
+def test_it_follows_a_source_modifier_that_was_deleted_and_came_back(scene):
+    pond = crossed("pond")
+    before, stack = count(pond), studio.shown(pond).modifiers
+    stack.remove(stack["Petrichor Source"])
+    bpy.context.view_layer.update()
+    assert count(pond, 2) == before and stack["Petrichor Reuse"].show_viewport
