@@ -120,10 +120,10 @@ def _blurred(values: Array, sigma: float, shift: Array | tuple[float, float] = (
     margin = math.ceil(3 * sigma + max(map(abs, shift)))
     rows, columns = (-(-(side + margin) // 64) * 64 for side in values.shape)
     up, across = (
-        np.exp(-2 * (np.pi * sigma * waves) ** 2 - 2j * np.pi * waves * moved)
+        np.exp(-2 * (np.pi * sigma * waves) ** 2 - 2j * np.pi * waves * moved).astype(np.complex64)
         for waves, moved in ((np.fft.fftfreq(rows), shift[1]), (np.fft.rfftfreq(columns), shift[0]))
     )
-    spectrum = np.fft.rfft2(values, (rows, columns)) * up[:, None] * across
+    spectrum = np.fft.rfft2(values.astype(np.float32), (rows, columns)) * up[:, None] * across
     return np.fft.irfft2(spectrum, (rows, columns))[: len(values), : values.shape[1]].astype(np.float32)
 
 
