@@ -24,6 +24,11 @@ def drive(
     **variables: tuple[bpy.types.ID, str],
 ) -> None:
     """Blender must be able to run the expression without Python. A variable is a data-block and a path."""
+    data = getattr(struct.id_data, "animation_data", None)
+    path = name if isinstance(struct, bpy.types.ID) else struct.path_from_id(name)
+    found = data.drivers.find(path, index=max(index, 0)) if data else None
+    if found and _drives_so(found, expression, variables):
+        return  # After any write to a driver, a window sets the frame again, which undoes unkeyed edits.
     curve = struct.driver_add(name, index)
     assert isinstance(curve, bpy.types.FCurve)
     curve.keyframe_points.clear()  # With none, the driver's value is taken as it is.
@@ -35,6 +40,15 @@ def drive(
         variable = driver.variables.new()
         target = variable.targets[0]
         variable.name, target.id_type, target.id, target.data_path = label, block.id_type, block, path
+
+
+def _drives_so(
+    curve: bpy.types.FCurve, expression: str, variables: dict[str, tuple[bpy.types.ID, str]]
+) -> bool:
+    driver = curve.driver
+    held = {each.name: (each.targets[0].id, each.targets[0].data_path) for each in driver.variables}
+    is_alike = (driver.type, driver.expression, held) == ("SCRIPTED", expression, variables)
+    return is_alike and driver.is_valid and curve.is_valid and not curve.keyframe_points
 
 
 def make_users_wait(texture: bpy.types.ImageTexture) -> None:

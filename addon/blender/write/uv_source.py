@@ -46,7 +46,7 @@ def build(surface: Surface, depsgraph: bpy.types.Depsgraph) -> bpy.types.Object:
 def attach(record: records.PetrichorRecord, guide: bpy.types.Object, displaced: bool) -> None:
     """Makes this the effect's guide, in place of any earlier one."""
     if record.layer:
-        viewport_mesh.drop(record.layer)  # It would hold on to the earlier guide and images.
+        viewport_mesh.let_go(records.get_viewport_mesh(record.layer))  # It has the earlier guide and images.
     modifier = modifiers.ensure_nodes(record, modifiers.CHART, chart.chart())
     modifiers.point_at_guide(record, guide)
     compat.set_modifier_input(modifier, "Displaced", displaced)

@@ -44,12 +44,15 @@ def attach(record: PetrichorRecord, last_role: str, stand_in: StandIn | None = N
     reuse.show_render, roles[REUSE][_LAST_ROLE] = False, last_role
     old, wanted = layer.modifiers.find(reuse.name), layer.modifiers.find(last.name)
     layer.modifiers.move(old, wanted + (old > wanted))
-    drop(layer)
-    name = "Petrichor Viewport Mesh"
-    built = layer[BUILT] = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    built[records.BUILT_FOR], built.hide_render, built.hide_viewport = layer, True, True
+    built = records.get_viewport_mesh(layer)
+    if not built or (_STAND_IN in built.modifiers) != bool(stand_in):
+        drop(layer)
+        name = "Petrichor Viewport Mesh"
+        built = layer[BUILT] = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+        built[records.BUILT_FOR], built.hide_render, built.hide_viewport = layer, True, True
     if stand_in:
-        original, new = records.get_modifier(record, stand_in.role), built.modifiers.new(_STAND_IN, "NODES")
+        original = records.get_modifier(record, stand_in.role)
+        new = built.modifiers.get(_STAND_IN) or built.modifiers.new(_STAND_IN, "NODES")
         assert isinstance(new, NodesModifier)
         new.node_group, new.show_render = stand_in.tree, False
         modifiers.copy_inputs(original, new)
@@ -152,9 +155,14 @@ def is_stray(obj: Object) -> bool:
     return has_custom(obj, records.BUILT_FOR) and not obj[records.BUILT_FOR] and records.is_editable(obj)
 
 
+def let_go(built: Object | None) -> None:
+    """Clears the data-blocks from its modifiers' inputs, until the next `attach`."""
+    for modifier in built.modifiers if built else ():
+        modifiers.let_go(modifier)
+
+
 def delete(built: Object) -> None:
     mesh = built.data
-    for modifier in built.modifiers:
-        modifiers.let_go(modifier)
+    let_go(built)
     bpy.data.objects.remove(built)
     records.discard(mesh)

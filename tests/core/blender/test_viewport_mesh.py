@@ -201,3 +201,23 @@ def test_it_follows_a_source_modifier_that_was_deleted_and_came_back(scene):
     stack.remove(stack["Petrichor Source"])
     bpy.context.view_layer.update()
     assert count(pond, 2) == before and stack["Petrichor Reuse"].show_viewport
+
+
+@pytest.mark.parametrize("operator", ["add_footprints", "add_ripples"])
+@pytest.mark.parametrize("size", [2, 60])
+def test_a_new_still_writes_to_no_driver(scene, operator, size):
+    """After such a write a window sets the frame again, which undoes the artist's unkeyed edits."""
+    surface = studio.plane(size)
+    getattr(bpy.ops.petrichor, operator)(resolution=32)
+    blocks = [*bpy.data.objects, *bpy.data.node_groups]
+    drivers = [
+        curve.driver for each in blocks if each.animation_data for curve in each.animation_data.drivers
+    ]
+    for variable in (variable for driver in drivers for variable in driver.variables):
+        variable.targets[0].fallback_value = 7  # A driver that is written again has new variables.
+    surface.petrichor.resolution = 40
+    assert max(studio.effect(surface).record.size) == 40
+    curves = [
+        curve for each in bpy.data.objects if each.animation_data for curve in each.animation_data.drivers
+    ]
+    assert len(curves) > 5 and {each.driver.variables[0].targets[0].fallback_value for each in curves} == {7}
