@@ -43,7 +43,7 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
         waits_for_maps=True,
         memory_bytes=178,
         disk_bytes=0.3,
-        nanoseconds=(20, 100),
+        nanoseconds=(15, 100),
         other_maps=("compaction", "age"),
     )
 

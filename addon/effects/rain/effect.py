@@ -68,7 +68,7 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         steady_map="drops",
         memory_bytes=210,
         disk_bytes=0.6,
-        nanoseconds=(6, 300),
+        nanoseconds=(6, 100),
     )
     own_scale = "glass_scale"  # the setting
     is_glass = True

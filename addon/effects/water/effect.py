@@ -57,7 +57,7 @@ class WaterRipples(Ripples[WaterSettings]):
         uses_halo_particles=True,
         memory_bytes=270,
         disk_bytes=2.0,
-        nanoseconds=(30, 400),
+        nanoseconds=(12, 220),
         other_maps=("foam", "caustics"),
     )
 
