@@ -173,3 +173,14 @@ def apart(found, expected):
     """How far one result is from another, as a share of it."""
     assert np.abs(expected).max() > 1e-5, "the clean scene has no marks"
     return float(np.linalg.norm(found - expected) / np.linalg.norm(expected))
+
+
+def glazed_door(size):
+    """Makes an upright square whose upper half is Paint, and whose lower half is Glass."""
+    bpy.ops.mesh.primitive_grid_add(size=size, x_subdivisions=2, y_subdivisions=2, rotation=(np.pi / 2, 0, 0))
+    door = bpy.context.object
+    for name in ("Paint", "Glass"):
+        door.data.materials.append(stage.paint(name, (1, 1, 1), 0.2))
+    for face in door.data.polygons:
+        face.material_index = int(face.center.y < 0)
+    return door

@@ -9,7 +9,7 @@ import outdoors
 import studio
 from optics import ENGINES, direction_world
 from stage import activate, ball, box, camera, paint, sky, sun, surroundings
-from subjects import look_down
+from subjects import glazed_door, look_down
 
 ops = bpy.ops.petrichor
 
@@ -92,12 +92,7 @@ def test_paint_beads_and_what_is_porous_darkens(scene, roughness, is_porous):
 
 
 def test_drops_cross_from_paint_to_glass(scene):
-    bpy.ops.mesh.primitive_grid_add(size=0.1, x_subdivisions=2, y_subdivisions=2, rotation=(np.pi / 2, 0, 0))
-    door = bpy.context.object
-    for name in ("Paint", "Glass"):
-        door.data.materials.append(paint(name, (1, 1, 1), 0.2))
-    for face in door.data.polygons:
-        face.material_index = int(face.center.y < 0)
+    door = glazed_door(0.1)
     ops.add_wet_surface(resolution=64), ops.add_rain_glass(resolution=64)
     studio.bake(door, 2)
     on_paint, on_glass = (

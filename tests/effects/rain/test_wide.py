@@ -10,7 +10,8 @@ import outdoors
 import studio
 from bl_ext.user_default.petrichor.addon.ui import live
 from optics import ENGINES, direction_world
-from stage import activate, box, camera, paint
+from stage import activate, box, camera
+from subjects import glazed_door
 
 ops = bpy.ops.petrichor
 SIZE, SEEN = 96, 0.08
@@ -83,12 +84,7 @@ def test_a_wiper_clears_it_near_the_camera_and_far_from_it(scene):
 
 def test_paint_and_glass_each_store_their_own_part_of_the_same_rain(scene):
     look_at(0, 0, seen=0.2)
-    bpy.ops.mesh.primitive_grid_add(size=4, x_subdivisions=2, y_subdivisions=2, rotation=(np.pi / 2, 0, 0))
-    door = bpy.context.object
-    for name in ("Paint", "Glass"):
-        door.data.materials.append(paint(name, (1, 1, 1), 0.2))
-    for face in door.data.polygons:
-        face.material_index = int(face.center.y < 0)
+    door = glazed_door(4)
     ops.add_wet_surface(resolution=128), ops.add_rain_glass(resolution=128)
     studio.bake(door, 1)
     on_paint, on_glass = (
