@@ -24,9 +24,8 @@ def drive(
     **variables: tuple[bpy.types.ID, str],
 ) -> None:
     """Blender must be able to run the expression without Python. A variable is a data-block and a path."""
-    data = getattr(struct.id_data, "animation_data", None)
     path = name if isinstance(struct, bpy.types.ID) else struct.path_from_id(name)
-    found = data.drivers.find(path, index=max(index, 0)) if data else None
+    found = find_driver(struct.id_data, path, max(index, 0))
     if found and _drives_so(found, expression, variables):
         return  # After any write to a driver, a window sets the frame again, which undoes unkeyed edits.
     curve = struct.driver_add(name, index)
@@ -77,8 +76,12 @@ def is_driven(struct: bpy.types.bpy_struct, name: str) -> bool:
 
 
 def is_path_driven(block: bpy.types.ID, path: str) -> bool:
+    return bool(find_driver(block, path))
+
+
+def find_driver(block: bpy.types.ID, path: str, index: int = 0) -> bpy.types.FCurve | None:
     data = getattr(block, "animation_data", None)
-    return bool(data and data.drivers.find(path))
+    return data.drivers.find(path, index=index) if data else None
 
 
 def undrive(block: bpy.types.ID, path: str) -> None:

@@ -13,7 +13,7 @@ from bpy.types import Modifier, NodesModifier, Object
 
 from ... import compat
 from ...nodes import swap
-from ...props import has_custom, owner
+from ...props import has_custom
 from .. import records
 from ..records import BUILT, REUSE, PetrichorRecord
 from . import curves, modifiers
@@ -35,7 +35,7 @@ class StandIn:
 
 
 def attach(record: PetrichorRecord, last_role: str, stand_in: StandIn | None = None) -> None:
-    """The modifiers down to the one in that role must not depend on time."""
+    """Gives the layer a viewport mesh. Its modifiers down to `last_role` must not depend on time."""
     layer, roles = record.layer, record.modifiers
     if REUSE not in roles:
         roles.add().name = REUSE
@@ -123,9 +123,8 @@ def _driven_paths(modifier: Modifier) -> list[str]:
 
 
 def _is_cut_off(copy: Modifier) -> bool:
-    """A driver whose modifier was deleted stays dead, even if another takes that name."""
-    data = owner(copy).animation_data
-    found = (data.drivers.find(path) for path in _driven_paths(copy)) if data else ()
+    """Tells whether a driver has died with its modifier. A new one of that name does not revive it."""
+    found = (curves.find_driver(copy.id_data, path) for path in _driven_paths(copy))
     return any(curve and not curve.driver.is_valid for curve in found)
 
 
