@@ -12,6 +12,6 @@ def is_software() -> bool:
 
 
 def lacks_framebuffer_barrier() -> bool:
-    """barrier.py says what that is."""
+    """Tells whether a draw or read-back may miss what a dispatch has written. See barrier.py."""
     is_opengl = gpu.platform.backend_type_get() == "OPENGL"
     return is_opengl and gpu.platform.device_type_get() not in {"NVIDIA", "SOFTWARE"}

@@ -27,7 +27,7 @@ class Rows(Table):
         super().__init__(0 if rows is None else len(rows), length, rows)
 
     def resize(self, count: int) -> None:
-        """What it then holds is undefined."""
+        """Makes room for so many rows, whose values are then undefined."""
         self.count = count
         if count >= 256 * self.size[1]:
             self.size = self.size[0], (count + count // 2) // 256 + 1

@@ -226,14 +226,14 @@ def to_world(t: Tree, vector: Out, kind: str = "VECTOR") -> Out:
 
 
 def object_scale(t: Tree) -> Out:
-    """The lengths of the object's axes."""
+    """Returns the lengths of the object's axes."""
     options = {"convert_from": "OBJECT", "convert_to": "WORLD"}
     axes = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
     return t.vector(*(t.add("ShaderNodeVectorTransform", axis, options=options).length() for axis in axes))
 
 
 def turned_to_world(t: Tree, vector: Out, scale: Out) -> Out:
-    """From the object's axes, at the same length. `scale` is what `object_scale` gave."""
+    """Turns a vector from the object's axes, keeping its length. `scale` is what `object_scale` gave."""
     options = {"convert_from": "OBJECT", "convert_to": "WORLD"}
     return t.add("ShaderNodeVectorTransform", vector / scale, options=options)
 

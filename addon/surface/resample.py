@@ -12,9 +12,8 @@ from ..gpu.program import Draw, Geometry, draw_to
 from ..gpu.regions import Region, Tiling
 from .tiles import COPY, SIDE
 
-PADDING = (
-    4  # pixels round each island that repeat its edge, for the engine's texture filter. It must be even.
-)
+# So many pixels round each island repeat its edge, for the engine's texture filter. It must be even.
+PADDING = 4
 
 _SLOPES = Pass("core/export/slopes.glsl")
 _RESAMPLE = Draw("core/export/resample.glsl")

@@ -50,7 +50,7 @@ class RainSurface(Surface):
             self.plan = plan.make(self.layout.grid, self.triangles, self.up, self._scale, seen)
 
     def in_slots(self, slots: Collection[int]) -> Array:
-        """Whether each of `triangles` has one of these material slots."""
+        """Tells whether each of `triangles` has one of these material slots."""
         return np.isin(self._slots, list(slots))
 
     def solid_thickness(self) -> float:

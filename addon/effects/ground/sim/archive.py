@@ -143,7 +143,7 @@ class Archive:
         return self._settled | {FINAL_NAMES[1]: self._index}
 
     def _picture(self, count: int, coarser: int) -> Strips:
-        """Returns that of the first so many cells."""
+        """Returns the first `count` cells as one picture, `coarser` times smaller along each side."""
         (columns, rows), side = grid_for(count) if count else (1, 1), CELL // coarser
         blobs = self._cells  # With `self` in the function, a cycle would keep all this in memory.
 

@@ -29,7 +29,7 @@ class Blobs:
         self._places: list[tuple[int, int, int]] = []  # each one's block, start and end
 
     def add(self, picture: Array) -> None:
-        """They are numbered from 0, in the order that they come."""
+        """Stores a picture. Pictures are numbered from 0, in the order that they come."""
         texels = np.ascontiguousarray(picture, self._dtype).reshape(-1, 4).view(np.uint8)
         start = len(self._last)
         self._last += zlib.compress(texels.T.tobytes(), 1)

@@ -49,11 +49,9 @@ class Landings:
         """Returns the tiles that they fall on."""
         if not len(self.low):
             return tiles.none
-        rows = np.column_stack(
-            [self.low, self.low + self.size, self.domes],
-        )
-        rows[:, 4:6] += self.low
+        pieces = np.column_stack([self.low, self.low + self.size, self.domes])
+        pieces[:, 4:6] += self.low
         with draw_to(layer, add=True):
-            _LAND.numbered(2 * len(rows), pieces=Table.from_array(rows), size=layer.size)
+            _LAND.numbered(2 * len(pieces), pieces=Table.from_array(pieces), size=layer.size)
         columns, rows = np.minimum(self.corners // SIDE, np.array(tiles.size) - 1).T
         return tiles.from_indices(rows * tiles.size[0] + columns)

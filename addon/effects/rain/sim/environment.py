@@ -39,7 +39,7 @@ class Environment:
         self._causes = _causes(glass, frame, settings)
 
     def suits(self, frame: StepInput, settings: RainSettings) -> bool:
-        """Whether another frame has the same forces and the same rain."""
+        """Tells whether another frame has the same forces and the same rain."""
         return self._causes == _causes(self._glass, frame, settings)
 
     def acceleration(self, triangle: Array, place: Array) -> Array:

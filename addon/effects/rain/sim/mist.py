@@ -24,10 +24,8 @@ class Mist:
         self._nothing, self._unused = Field((1, 1)), Field((1, 1))
         self._layers = {name: PingPong(chart.size) for name in ("fog", "droplets", *["film"] * has_film)}
         self._empty = set(self._layers)
-        self._droplets, self._level = (
-            Field(chart.size),
-            0.0,
-        )  # as shown, and on open glass that nothing has cleared
+        self._droplets = Field(chart.size)  # as they are shown
+        self._level = 0.0  # that of droplets on open glass that nothing has cleared
 
     def copy(self) -> "Mist":
         twin = Mist(self._chart, self._exposure, "film" in self._layers)

@@ -38,7 +38,7 @@ class Water:
 
     @property
     def table(self) -> DropTable:
-        """It is good until the next step."""
+        """The drops lie here on the GPU, until the next step writes over them."""
         return self._solver.drops
 
     @property

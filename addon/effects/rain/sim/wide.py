@@ -92,7 +92,7 @@ class Atlas:
             self.chart.pose(self._joined())
 
     def places_of(self, is_shown: Array) -> Field:
-        """The chart's places, less those that none of these triangles of the whole surface reads."""
+        """Returns the chart's places, less those that none of these triangles of the whole surface reads."""
         rise = self._whole.triangles.normals[is_shown] @ self._plan.up
         is_read = (rise < LEVEL + _RISE_MARGIN).any(), (rise > LEVEL - _RISE_MARGIN).any()
         patches = np.repeat(is_read if len(self._patches) > 1 else True, 2)
@@ -104,7 +104,7 @@ class Atlas:
         return Chart(self.chart.grid, some).places
 
     def exposure(self, of_whole: Field | None, places: Field | None = None) -> Field | None:
-        """Carries it over to the window. It is 0 where the atlas has none of the `places`."""
+        """Returns the whole chart's exposure on the atlas. It is 0 where that has none of the `places`."""
         corner, ones = self._plan.corner, Field((1, 1), 4, np.ones(4))
         if not places and not (of_whole and corner):
             return None

@@ -30,7 +30,7 @@ class Wipers:
         self.bodies: list[Motion] = []
 
     def gap(self, frame: StepInput, settings: RainSettings) -> Field | None:
-        """None if no body moves near the glass."""
+        """Returns how near the moving bodies came to each texel, or None if none is near the glass."""
         chart, lift = self._chart, self._chart.triangles.lift
         reach = (settings.touch_distance + settings.thickness) * (1 if lift is None else np.linalg.norm(lift))
         low, high = chart.low - reach - GUTTER * chart.texel, chart.high + reach + GUTTER * chart.texel
@@ -42,7 +42,7 @@ class Wipers:
         return self.contact.gap(self.bodies, 0.0, settings.touch_distance) if self.bodies else None
 
     def is_within(self, gap: Field, distance: float) -> bool:
-        """Whether a body came that near."""
+        """Tells whether any texel of the gap is under that distance."""
         _LEAST_GAP(self._least, gap=gap)
         return bool(self._least.read().min() < distance)
 
