@@ -154,8 +154,7 @@ def _strip(context: bpy.types.Context, effect: AnyEffect) -> None:
         modifiers.drop_all(record)
         if effect.spec.on_scene:
             records.let_go(effect.props)
-        in_use = {other.spec.settings_name for other in kinds.effects_on(obj) if other.key != effect.key}
-        records.remove_record(obj, effect.spec.id, in_use)
+        records.remove_record(obj, effect.spec.id, kinds.settings_in_use(obj, but=effect))
     uv_source.discard(guide)
     group.discard_unused()
     records.discard(*made)

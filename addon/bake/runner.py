@@ -115,7 +115,7 @@ class Runner:
             surface.triangles, surface.gravity, settings, poses, touches, SurfacePose.read(surface)
         )
 
-    def walk(self, frames: range, now: SceneSnapshot, laps: int = 1) -> Iterator[int | Step]:
+    def walk(self, frames: Sequence[int], now: SceneSnapshot, laps: int = 1) -> Iterator[int | Step]:
         """Each step of each lap, from `now` at the first frame. The scene runs one frame ahead."""
         steps, count, seconds = Steps(self.effect), len(frames), units.step_seconds(self.reader.scene)
         for number in range(laps * count):
@@ -131,7 +131,8 @@ class Runner:
         prepass = self.effect.make_prepass(self.surface)
         if not prepass:
             return
-        for step in self.walk(frames[:: 1 + (len(frames) - 1) // prepass.max_frames], self.read()):
+        chosen = sorted({*frames[:: 1 + (len(frames) - 1) // prepass.max_frames], frames[-1]})
+        for step in self.walk(chosen, self.read()):
             if isinstance(step, int):
                 yield step
             else:

@@ -158,12 +158,13 @@ class Dependencies:
     objects: Sequence[bpy.types.Object | None] = ()
     is_sheltered: bool = False  # If so, still bodies do wherever they could keep the weather off it.
     stale_depth: float = 0.0  # m under it, within which they do
+    choices: Sequence[object] = ()  # that the artist has made on other objects
 
 
 class Prepass(Protocol[_Read]):
     """Sees the frames before the simulation does, and then changes the surface's layout."""
 
-    max_frames: int  # that it needs to see, at even steps
+    max_frames: int  # that it needs to see, at even steps, besides the last
 
     def note(self, bodies: Sequence[Motion], every: Bodies, settings: _Read) -> None: ...
     def apply(self, reader: SceneReader) -> None: ...

@@ -1,7 +1,7 @@
 """The kinds of effect, as the registry has handed them over, and the effects that objects carry."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import bpy
@@ -25,6 +25,8 @@ class Kind:
     look: type[Look[Any]]
     draw: Callable[[bpy.types.UILayout, bpy.types.Context, Any], None]  # its settings, given the effect
     classes: Sequence[type]  # for Blender to register, with property groups before their users
+    # Settings under `object.petrichor` that any object has, with or without the effect.
+    object_settings: Mapping[str, object] = field(default_factory=dict)
 
 
 KINDS: dict[str, Kind] = {}  # by id, in the order of the Add menu
@@ -33,6 +35,17 @@ KINDS: dict[str, Kind] = {}  # by id, in the order of the Add menu
 def enum_items() -> list[tuple[str, str, str, int]]:
     specs = (kind.effect.spec for kind in KINDS.values())
     return [("NONE", "None", "", 0), *((spec.id, spec.label, "", spec.number) for spec in specs)]
+
+
+def _object_settings() -> dict[str, object]:
+    return {name: declared for kind in KINDS.values() for name, declared in kind.object_settings.items()}
+
+
+def settings_in_use(obj: bpy.types.Object, but: AnyEffect) -> set[str]:
+    """Returns the names under `object.petrichor` that must outlast one of its effects."""
+    props = records.object_props(obj)
+    of_others = {other.spec.settings_name for other in effects_on(obj) if other.key != but.key}
+    return of_others | set(filter(props.is_property_set, _object_settings()))
 
 
 def attach_settings(of_scene: type) -> None:
@@ -48,6 +61,8 @@ def attach_settings(of_scene: type) -> None:
             spec.settings_name,
             PointerProperty(type=spec.settings_type),
         )
+    for name, declared in _object_settings().items():
+        setattr(settings, name, declared)
     objects: Any = bpy.types.Object
     objects.petrichor = PointerProperty(name="Petrichor", type=records.PetrichorSettings)
 
@@ -55,7 +70,8 @@ def attach_settings(of_scene: type) -> None:
 def detach_settings(of_scene: type) -> None:
     objects: Any = bpy.types.Object
     del objects.petrichor
-    delattr(records.PetrichorSettings, "effect")
+    for name in ("effect", *_object_settings()):
+        delattr(records.PetrichorSettings, name)
     for name, on_scene in {
         (kind.effect.spec.settings_name, kind.effect.spec.on_scene) for kind in KINDS.values()
     }:

@@ -281,7 +281,7 @@ def remove_record(obj: bpy.types.Object, effect_id: str, settings_in_use: Collec
     for prop in props.bl_rna.properties:
         if prop.is_runtime and prop.identifier not in spared:
             props.property_unset(prop.identifier)
-    if not props.effects:
+    if not props.effects and not settings_in_use:
         obj.property_unset("petrichor")
 
 

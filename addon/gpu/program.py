@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import PetrichorError
 from . import mesa, pacing, source
-from .field import Depth, Field, PingPong, Size, upload_listeners
+from .field import Box, Depth, Field, PingPong, Size, upload_listeners
 
 # What a shader takes: a texture, a switch, or a constant of one or more numbers.
 Input = Field | Depth | float | Sequence[float | np.number] | Array
@@ -75,6 +75,11 @@ def draw_to_depth(target: Depth) -> Iterator[None]:
         yield
 
 
+def draw_within(box: Box) -> None:
+    """Fits the draws that follow into one part of the target. Call it inside `draw_to_depth`."""
+    gpu.state.viewport_set(*box)
+
+
 @contextlib.contextmanager
 def _drawing(framebuffer: gpu.types.GPUFrameBuffer, blend: str, has_depth: bool) -> Iterator[None]:
     """Framebuffers belong to one window's context, so each call is given a new one."""
@@ -102,6 +107,10 @@ class Draw:
 
     def __call__(self, geometry: Geometry, /, **inputs: Input) -> None:
         geometry.batch.draw(_bind(self.files, inputs))
+
+    def instanced(self, geometry: Geometry, count: int, /, **inputs: Input) -> None:
+        """Draws the geometry this many times. The vertex stage tells them apart by `gl_InstanceID`."""
+        geometry.batch.draw_instanced(_bind(self.files, inputs), instance_count=count)
 
     def numbered(self, triangles: int, /, **inputs: Input) -> None:
         """Draws this many triangles without building geometry. The vertex stage must place each corner.

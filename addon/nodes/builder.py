@@ -91,6 +91,11 @@ class Out:
         """
         return other.times_plus(1e-30, self)
 
+    def as_parameter(self, name: str) -> "Out":
+        """Makes a parameter of the values in its node's unlinked inputs, which saves a node for each."""
+        self.node.label = self.node[IS_MANAGED] = name
+        return self
+
     def times_plus(self, factor: Operand, term: Operand) -> "Out":
         """As one node. Cycles takes about as long over each, whatever it does."""
         return self.tree.math("MULTIPLY_ADD", self, factor, term)
@@ -114,14 +119,25 @@ class Out:
 
     def between(self, start: float, end: float) -> "Out":
         """A straight ramp from 0 to 1. Unlike `ramp`, Cycles works it out beforehand if it is constant."""
-        made = (self - start) / (end - start)
-        cast(bpy.types.ShaderNodeMath, made.node).use_clamp = True
-        return made
+        return ((self - start) / (end - start)).clamped()
 
     def ramp(self, start: Operand, end: Operand, low: Operand = 0.0, high: Operand = 1.0) -> "Out":
         """Goes smoothly from `low` to `high` as the value goes from `start` up to `end`."""
-        options = {"interpolation_type": "SMOOTHSTEP"}
-        return self.tree.add("ShaderNodeMapRange", self, start, end, low, high, options=options)
+        return self.mapped(start, end, low, high, "SMOOTHSTEP")
+
+    def mapped(
+        self, start: Operand, end: Operand, low: Operand, high: Operand, kind: str = "LINEAR"
+    ) -> "Out":
+        """Maps one range onto another, and stays within that. With vectors, one node maps each part."""
+        values = self, start, end, low, high
+        data_type = "FLOAT_VECTOR" if any(map(_is_vector, values)) else "FLOAT"
+        options = {"data_type": data_type, "interpolation_type": kind}
+        return self.tree.add("ShaderNodeMapRange", *values, options=options)
+
+    def clamped(self) -> "Out":
+        """Keeps the result of its Math node between 0 and 1."""
+        cast(bpy.types.ShaderNodeMath, self.node).use_clamp = True
+        return self
 
 
 class Tree:
@@ -183,8 +199,7 @@ class Tree:
         else:
             made = self.add("ShaderNodeValue")
             self.feed(made.socket, value)
-        made.node.label = made.node[IS_MANAGED] = name
-        return made
+        return made.as_parameter(name)
 
     def vector(self, x: Operand, y: Operand, z: Operand = 0.0) -> Out:
         return self.add("ShaderNodeCombineXYZ", x, y, z)

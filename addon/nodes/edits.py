@@ -58,11 +58,14 @@ def _detail(tree: bpy.types.NodeTree) -> int:
         for node in tree.nodes
         if node.type != "FRAME"
     ]
-    links = [
+    return zlib.crc32(repr((sorted(nodes), wiring(tree))).encode())
+
+
+def wiring(tree: bpy.types.NodeTree) -> list[tuple[str, ...]]:
+    return sorted(
         (each.from_node.name, each.from_socket.identifier, each.to_node.name, each.to_socket.identifier)
         for each in tree.links
-    ]
-    return zlib.crc32(repr((sorted(nodes), sorted(links))).encode())
+    )
 
 
 def dialect() -> str:

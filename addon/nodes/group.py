@@ -20,6 +20,7 @@ from . import edits, tiles
 from .builder import IS_MANAGED, Out, Tree, Value
 
 _KEY, _REVISION, _SOURCE = "petrichor_group", "petrichor_revision", "petrichor_source"
+_MAPS = "petrichor_maps"
 _RUN = uuid.uuid4().hex  # Another release may build other nodes from the same source.
 
 # Takes the Group Input node, adds the nodes, and returns a value for each output in order.
@@ -104,19 +105,25 @@ class Group:
         parameters = {node[IS_MANAGED]: node for node in fresh.nodes if isinstance(node.get(IS_MANAGED), str)}
         for node in tree.nodes:
             if source := parameters.get(node.get(IS_MANAGED)):
-                for new, old in zip(
-                    source.inputs or source.outputs, node.inputs or node.outputs, strict=True
-                ):
+                for new, old in zip(_held(source), _held(node), strict=True):
                     old.default_value = new.default_value  # type: ignore[attr-defined]
         bpy.data.node_groups.remove(fresh)
         return tree
 
-    def updated(self, parameters: Parameters, source: object) -> NodeTree:
-        """For a large one, which is slow to build. `repr(source)` tells all else that the body reads."""
-        tree, digest = self.find(), hashlib.sha256(repr((_RUN, source)).encode()).hexdigest()
+    def updated(self, parameters: Parameters, source: object, maps: str = "") -> NodeTree:
+        """Builds a large group only if it has changed. `repr(source)` tells all else that the body reads.
+
+        `maps` names the layout of what it reads. A group of the artist's that was built for another cannot
+        work any longer, so it is built anew, and their version stays in the file as a copy.
+        """
+        tree, digest = self.find(), hashlib.sha256(repr((_RUN, source, maps)).encode()).hexdigest()
+        if tree and tree.get(_MAPS, "") != maps and edits.is_theirs(tree):
+            disown(tree.copy())
+            edits.name(tree)
+            edits.seal(tree)
         if not tree or tree.get(_SOURCE) != digest:
             tree = self.rebuilt()
-            tree[_SOURCE] = "" if edits.is_theirs(tree) else digest
+            tree[_SOURCE], tree[_MAPS] = "" if edits.is_theirs(tree) else digest, maps
         set_parameters(tree, parameters)
         return tree
 
@@ -142,13 +149,29 @@ class Group:
         edits.seal(tree)
 
 
+def _held(node: bpy.types.Node) -> list[bpy.types.NodeSocket]:
+    """Returns the sockets that hold a parameter."""
+    return [
+        each
+        for each in node.inputs or node.outputs
+        if each.enabled and (each.is_output or not each.is_linked)
+    ]
+
+
+def _parts(node: bpy.types.Node, value: float | tuple[float, ...]) -> list[Any]:
+    parts = np.reshape(value, (len(_held(node)), -1))
+    return (parts if parts.shape[1] > 1 else parts[:, 0]).tolist()
+
+
 def set_parameters(tree: NodeTree, values: Parameters) -> None:
-    """Those that `Tree.parameter` has made. It is far quicker than to build the tree again."""
+    """Sets those that `Tree.parameter` and `Out.as_parameter` have made. It is far quicker than to build the tree again."""
     for node in tree.nodes:
         if (value := values.get(node.get(IS_MANAGED))) is not None:
-            for socket, part in zip(node.inputs or node.outputs, np.ravel(value).tolist(), strict=True):
+            for socket, part in zip(_held(node), _parts(node, value), strict=True):
                 held: Any = socket
-                if held.default_value != np.float32(part):  # Each write updates the whole tree.
+                if not np.array_equal(
+                    held.default_value, np.float32(part)
+                ):  # A write updates the whole tree.
                     held.default_value = part
 
 
@@ -219,17 +242,17 @@ def images_of(tree: NodeTree) -> set[bpy.types.Image]:
     return {each for each in found if isinstance(each, bpy.types.Image)}
 
 
+def adopt(tree: NodeTree, name: str) -> None:
+    """Makes a copy of the artist's group ours, so that it goes once nothing uses it."""
+    tree[_KEY] = name
+    edits.name(tree, name)
+    edits.seal(tree, is_free=True)
+
+
 def disown(tree: NodeTree) -> None:
     """Leaves it in the file, for the artist."""
     tree.pop(_KEY, None)
     tree.use_fake_user = True
-
-
-def replace(tree: NodeTree, recipe: Group) -> None:
-    """Builds a group of the artist's anew. Their version stays in the file as a copy."""
-    disown(tree.copy())
-    edits.name(tree)
-    recipe.build(tree)
 
 
 def is_ours(block: bpy.types.ID) -> bool:

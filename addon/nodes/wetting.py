@@ -1,27 +1,67 @@
-"""How water changes the look of a material."""
+"""The one wet look, which the weather, Wet Surface and wet bands share."""
 
-from .builder import Out, Tree
+from .builder import Operand, Out, Tree
 
 
 def porosity(roughness: Out) -> Out:
     return roughness.between(0.4, 0.8)
 
 
-def darkening(porous: Out, level: Out) -> Out:
-    """The share of its light that a soaked material loses. Level ground holds more water than a wall."""
-    return 0.08 + porous * (0.42 + 0.18 * level)
+def darkening(porous: Out) -> Out:
+    """Returns the share of its light that a soaked material loses."""
+    return porous.times_plus(0.56, 0.08)
 
 
-def reflectance(t: Tree, normal: Out) -> Out:
-    """Of water, in Schlick's form."""
-    cosine = t.math("MAXIMUM", normal.dot(t.add("ShaderNodeNewGeometry")["Incoming"]), 0.0)
-    return ((1 - cosine) ** 5).times_plus(0.98, 0.02)
+def beads(t: Tree, place: Out, spacing: float, amount: Out) -> tuple[Out, Out]:
+    """Returns where drops stand, and the way out from the middle of each, which is 1 long at its rim.
+
+    Each is a slice through a ball. `place` is in metres.
+    """
+    cell = t.add("ShaderNodeTexVoronoi", place, scale=1 / spacing)
+    radius = t.add("ShaderNodeMapRange", cell["Color"], 0.25, 2.0, 0.0, amount)
+    is_bead = cell["Distance"] < radius
+    return is_bead, (place - cell["Position"]) * (is_bead / spacing / radius)
 
 
-def mirror(t: Tree, normal: Out, roughness: Out) -> Out:
-    return t.add("ShaderNodeBsdfAnisotropic", (1.0, 1.0, 1.0), roughness, normal=normal)
+def shade(outwards: Out) -> Out:
+    """Returns the light that a bead takes from its upper side. As a lens, it gathers that on its lower."""
+    return outwards.dot((0.0, 0.0, 0.55))
 
 
-def filmed(t: Tree, under: Out, normal: Out, sheen: Out, roughness: Out) -> Out:
-    """Lays water's own reflection over a shader."""
-    return t.mix(reflectance(t, normal) * sheen, under, mirror(t, normal, roughness))
+def _reflectance(t: Tree, normal: Out | None) -> Out:
+    """Returns the part of Schlick's form that grows towards a grazing view."""
+    return t.add("ShaderNodeLayerWeight", normal=normal)["Facing"] ** 5
+
+
+def over(t: Tree, dry: Out, lost: Out, layer: Out, is_needed: Out, glows: Out | None = None) -> Out:
+    """Returns the dry shader less the share that is `lost`, and a layer.
+
+    Cycles skips what only the layer needs. But it works out all that the share depends on, at every bounce
+    and for every sample of a light. So keep that simple; for what `glows` it is a constant.
+    """
+    under = t.mix(t.mix(glows, lost, 0.0) if glows else lost, dry, None)
+    return t.add("ShaderNodeAddShader", under, t.mix(is_needed, None, layer))
+
+
+def wet(
+    t: Tree,
+    dry: Out,
+    soaked: Operand,
+    sheen: Out,
+    normal: Out,
+    roughness: Operand,
+    glint: Out | None = None,
+    glows: Out | None = None,
+) -> Out:
+    """Darkens a shader by the share that is `soaked`, and lays water over it, unless the light is scattered.
+
+    Where it has a `glint`, the water is a drop or a run, which is lit from within and mirrors more.
+    """
+    ray = t.add("ShaderNodeLightPath")
+    is_sharp = ray["Is Camera Ray"] + ray["Is Singular Ray"] + ray["Is Transmission Ray"]
+    lost = t.mix(_reflectance(t, None) * sheen, soaked, 1.0)
+    least = glint.times_plus(0.1, 0.02) if glint else 0.02
+    mirrored = _reflectance(t, normal).times_plus(0.98, least) * sheen
+    return over(
+        t, dry, lost, t.add("ShaderNodeBsdfAnisotropic", mirrored, roughness, normal=normal), is_sharp, glows
+    )

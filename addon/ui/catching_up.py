@@ -4,8 +4,8 @@ import bpy
 
 from ..blender import kinds, records
 from ..blender.read import references
-from ..blender.write import playback
-from ..nodes import group, overlay, traits
+from ..blender.write import layering, playback, traits
+from ..nodes import group, overlay
 from . import layers
 
 _in_use: dict[int, bool] = {}  # whether the file has any group of ours, by its count of node groups
@@ -52,6 +52,8 @@ def _uses_other(block: bpy.types.Object | bpy.types.NodeTree) -> bool:
             None, (block.data, block.instance_collection, *(each.material for each in block.material_slots))
         )
     now = tuple(each.session_uid * (-1 if each.library else 1) for each in (block, *used))
+    if isinstance(block, bpy.types.Object):  # Paint, and how it renders, matter too.
+        now += len(getattr(block.data, "attributes", ())), block.is_holdout, block.is_shadow_catcher
     before, _uses[block.session_uid] = _uses.get(block.session_uid), now
     return before != now
 
@@ -106,7 +108,12 @@ def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
     else:
         objects = (records.subject(block) for block in updated if isinstance(block, bpy.types.Object))
         layers.keep_up(objects, None)
-    counts = len(bpy.data.objects), len(depsgraph.view_layer.objects), len(bpy.data.materials)
+    counts = (
+        len(bpy.data.objects),
+        len(depsgraph.view_layer.objects),
+        len(bpy.data.materials),
+        layering.switches(scene),
+    )
     if counts != _counts.get(scene.session_uid):
         _counts[scene.session_uid] = counts
         _newcomers.add(scene.session_uid)

@@ -9,6 +9,7 @@ from .. import hidden_render
 from ..bake.cache import links, saving, session
 from ..blender import kinds
 from ..blender.read import render_depsgraph
+from ..blender.read.scene import IS_COPY
 from ..blender.write import images, migrations
 from ..gpu import recycling
 from ..nodes import group
@@ -90,7 +91,7 @@ def _before_load(file: str, _: None = None) -> None:
 
 @persistent
 def _after_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if running or not catching_up.is_in_use():
+    if running or not catching_up.is_in_use() or scene.get(IS_COPY):
         return
     status_cache.forget()
     if live.previews and any(update.is_updated_transform for update in depsgraph.updates):

@@ -1,7 +1,7 @@
 // What moving bodies do to the ground. Red: their highest surface. Green: how dry it is under them.
 // Blue: how much they have stirred its water.
 //@ field previous
-//@ field ground
+//@ field ground  // the highest of what stands still
 //@ depth tops
 //@ depth bottoms
 //@ const float limit

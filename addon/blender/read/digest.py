@@ -102,8 +102,12 @@ def _curves(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:
     return [*data.drivers, *(curve for bag in bags if bag for curve in bag.fcurves)]
 
 
+def curve_of(block: bpy.types.ID, path: str) -> bpy.types.FCurve | None:
+    return next((curve for curve in _curves(block) if curve.data_path == path), None)
+
+
 def is_keyed(block: bpy.types.ID, path: str) -> bool:
-    return any(curve.data_path == path for curve in _curves(block))
+    return bool(curve_of(block, path))
 
 
 def motion_curves(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:
@@ -210,14 +214,14 @@ class Reader:
         for each in outside:
             found += self.values(each, _keyed(each.id_data))
             found += [
-                self._curve(curve)
+                self.curve(curve)
                 for curve in _curves(each.id_data)
                 if curve.data_path.startswith(each.path_from_id())
             ]
         paths = tuple(f"petrichor.{name}" for name in names)
         ignored = {f"petrichor.{spec.settings_name}.{name}" for name in spec.ignores}
         curves = (each for each in _curves(obj) if each.data_path.startswith(paths))
-        return found + [self._curve(each) for each in curves if each.data_path not in ignored]
+        return found + [self.curve(each) for each in curves if each.data_path not in ignored]
 
     def material(self, material: bpy.types.Material, nodes: Sequence[bpy.types.Node]) -> list[object]:
         tree, names = material.node_tree, {node.name for node in nodes}
@@ -237,7 +241,7 @@ class Reader:
             [each for each in tree.links if names >= {each.from_node.name, each.to_node.name}] if tree else []
         )
         found += sorted(repr((*self._value(each, {}), each.is_muted)) for each in links)
-        found += [self._curve(curve) for block in (material, tree) for curve in _curves(block)]
+        found += [self.curve(curve) for block in (material, tree) for curve in _curves(block)]
         return [*found, *(block.name_full for block in self._waiting)]
 
     def blocks(self, blocks: Iterable[bpy.types.ID]) -> Sliced[tuple[int, int]]:
@@ -252,7 +256,7 @@ class Reader:
                 placed = getattr(block, "parent", None) if block.get(records.PROXY_OF) else None
                 placed = placed or block
                 shape, motion = self._block(block, placed, _keyed(placed))
-                motion += [*map(self._curve, motion_curves(placed)), *self._value(_strips(placed), {})]
+                motion += [*map(self.curve, motion_curves(placed)), *self._value(_strips(placed), {})]
                 if not self._is_first_version:
                     motion += _switches(placed)
                 yield
@@ -286,7 +290,7 @@ class Reader:
             found += [crc(mesh.read(key.data, "co", 3, np.float32)) for key in block.key_blocks]
         return ([], found) if isinstance(block, bpy.types.Scene) else (found, [])
 
-    def _curve(self, curve: bpy.types.FCurve) -> list[object]:
+    def curve(self, curve: bpy.types.FCurve) -> list[object]:
         points = curve.keyframe_points
         found = [curve.data_path, curve.array_index, curve.mute, curve.extrapolation]
         found += [
@@ -312,7 +316,7 @@ class Reader:
             return [path]
         self._inputs.add((block, path))
         if curves := [curve for curve in _curves(block) if path.startswith(curve.data_path)]:
-            return [path, *map(self._curve, curves)]
+            return [path, *map(self.curve, curves)]
         try:
             value = block.path_resolve(path)
         except ValueError:
@@ -380,6 +384,10 @@ def of_node(node: bpy.types.Node) -> int:
     values = Reader(bpy.context.scene, 1).values(node, {}, _settings_of(node))
     images = [getattr(getattr(node, name, None), "name", "") for name in ("image", "node_tree")]
     return crc([node.bl_idname, *values, *images, [socket.is_linked for socket in node.inputs]])
+
+
+def of_curve(curve: bpy.types.FCurve) -> int:
+    return crc(Reader(bpy.context.scene, VERSION).curve(curve))
 
 
 def of_material(material: bpy.types.Material, nodes: Sequence[bpy.types.Node]) -> int:

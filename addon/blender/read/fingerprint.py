@@ -42,6 +42,7 @@ def read(
         units.system == "NONE",
         units.scale_length,
         reader.settings(effect, effect.outside_settings(scene)),
+        *effect.dependencies(scene).choices,
     )
     bodies, has_physics = [], False
     for body in _candidates(effect, scene, version) if effect.spec.has_bodies else ():

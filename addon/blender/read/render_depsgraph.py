@@ -62,8 +62,24 @@ def opened(context: bpy.types.Context, effects: Sequence[Simulated]) -> Iterator
         bpy.utils.register_class(_Engine)
         undo.callback(bpy.utils.unregister_class, _Engine)
         undo.callback(discard_copies)
+        cycles_scene()
         hidden_render.render(_copy_of(scene, surfaces, followed))
         yield _RenderReader(scene)
+
+
+def cycles_scene() -> tuple[bpy.types.Scene | None, bool]:
+    """Returns an empty hidden scene in which Cycles can bake, if that is enabled, and whether it is new.
+
+    To choose a scene's engine frees every render depsgraph. So one is kept ready while a reader is open.
+    """
+    scenes = (scene for scene in bpy.data.scenes if scene.get(IS_COPY) == "CYCLES")
+    if (scene := next(scenes, None)) or "cycles" not in bpy.context.preferences.addons:
+        return scene, False
+    scene = bpy.data.scenes.new(".Petrichor Cycles")
+    scene[IS_COPY], scene.render.engine = "CYCLES", "CYCLES"  # type: ignore[assignment]
+    for name, value in {"samples": 1, "max_bounces": 0, "use_denoising": False}.items():
+        setattr(scene.path_resolve("cycles"), name, value)
+    return scene, True
 
 
 def _copy_of(

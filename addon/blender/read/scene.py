@@ -13,7 +13,7 @@ from ...surface.sweep import Shape
 from .. import records
 from . import particles, rendered, shapes
 
-IS_COPY = "petrichor_reader"  # marks what `render_depsgraph` makes
+IS_COPY = "petrichor_reader"  # marks the hidden scenes by which the artist's is read, and what is in them
 
 BodyKey = tuple[int, ...]  # the same in every frame
 
@@ -32,6 +32,7 @@ class Body:
     read: Callable[[Shape | None], Shape | None]  # given its last shape, and only in its own frame
     source: bpy.types.Object | None = None  # the object whose shape it has
     data_name: str = ""
+    evaluated: bpy.types.ID | None = None  # its mesh, points or curves, which last only for its own frame
 
     @functools.cached_property
     def owner_uid(self) -> int:
@@ -59,7 +60,7 @@ Found = tuple[Body, Array, Array]  # with its world matrix, and the 8 corners of
 def _body(obj: bpy.types.Object, key: BodyKey, owner: bpy.types.Object, kind: str) -> Body:
     data, original = obj.data, obj.original
     read = functools.partial(shapes.read, data, original)
-    return Body(key, owner, kind, data.as_pointer(), read, original, data.name_full)
+    return Body(key, owner, kind, data.as_pointer(), read, original, data.name_full, data)
 
 
 def own_body(obj: bpy.types.Object) -> Body:

@@ -43,13 +43,20 @@ def reusing(last: Shape | None, new: Shape | None) -> Shape | None:
     return last if last and new and np.array_equal(last.points, new.points) else new
 
 
-def _is_fog(data: bpy.types.Mesh, obj: bpy.types.Object) -> bool:
-    """Whether the mesh only bounds a volume."""
-    materials = dict(enumerate(data.materials))
+def materials_of(data: bpy.types.ID | None, obj: bpy.types.Object) -> list[bpy.types.Material | None]:
+    """Returns the original material in each slot of evaluated data, as the object shows it."""
+    materials = dict(enumerate(getattr(data, "materials", ())))
     materials |= {
         index: slot.material for index, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"
     }
-    trees = [material and material.original.node_tree for material in materials.values()]
+    return [
+        (each := materials.get(index)) and each.original for index in range(max(materials, default=-1) + 1)
+    ]
+
+
+def _is_fog(data: bpy.types.Mesh, obj: bpy.types.Object) -> bool:
+    """Whether the mesh only bounds a volume."""
+    trees = [material and material.node_tree for material in materials_of(data, obj)]
     outputs = [tree and tree.get_output_node("ALL") for tree in trees]
     return bool(outputs) and all(
         output and output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked

@@ -103,15 +103,34 @@ def copy(source: bpy.types.Object, old: str, target: bpy.types.Object, new: str)
         made = into.action.fcurve_ensure_for_datablock(
             target, curve.data_path.replace(old, new, 1), index=curve.array_index
         )
-        made.keyframe_points.clear()
-        made.keyframe_points.add(len(curve.keyframe_points))
-        for name in ("interpolation", "easing", "handle_left_type", "handle_right_type"):
-            made.keyframe_points.foreach_set(name, mesh.read(curve.keyframe_points, name))
-        for name in ("co", "handle_left", "handle_right"):
-            made.keyframe_points.foreach_set(
-                name, mesh.read(curve.keyframe_points, name, 2, np.float32).ravel()
-            )
-        made.extrapolation, made.mute = curve.extrapolation, curve.mute
+        _copy_keys(curve, made)
+
+
+def _copy_keys(curve: bpy.types.FCurve, made: bpy.types.FCurve) -> None:
+    made.keyframe_points.clear()
+    made.keyframe_points.add(len(curve.keyframe_points))
+    for name in ("interpolation", "easing", "handle_left_type", "handle_right_type"):
+        made.keyframe_points.foreach_set(name, mesh.read(curve.keyframe_points, name))
+    for name in ("co", "handle_left", "handle_right"):
+        made.keyframe_points.foreach_set(name, mesh.read(curve.keyframe_points, name, 2, np.float32).ravel())
+    made.extrapolation, made.mute = curve.extrapolation, curve.mute
+
+
+def mirror(curve: bpy.types.FCurve, socket: bpy.types.NodeSocket) -> None:
+    """Makes a socket follow a curve of its own tree. A driver that read the other socket would make a cycle."""
+    tree: Any = socket.id_data
+    if curve.driver:
+        tree.animation_data.drivers.from_existing(src_driver=curve).data_path = socket.path_from_id("default_value")
+        return
+    drive(socket, "default_value", "frame")
+    made = find_driver(tree, socket.path_from_id("default_value"))
+    _copy_keys(curve, made)
+    for modifier in made.modifiers[:]:
+        made.modifiers.remove(modifier)
+    for modifier in curve.modifiers:
+        copied = made.modifiers.new(modifier.type)
+        for name in [each.identifier for each in modifier.bl_rna.properties if not each.is_readonly]:
+            setattr(copied, name, getattr(modifier, name))
 
 
 def key_all(obj: bpy.types.Object, path: str, index: int, frames: Array, values: Array) -> None:

@@ -1,6 +1,6 @@
 """Child objects that hold what a bake makes besides maps: points, or a mesh."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import bpy
 import numpy as np
@@ -12,7 +12,7 @@ from ...props import owner
 from .. import records
 from ..read.mesh import items_of, mesh_of
 from ..records import PetrichorRecord
-from . import curves, modifiers
+from . import curves, layering, modifiers
 
 
 def show(
@@ -25,19 +25,12 @@ def show(
     """Each row of the table is a vertex: at its `place`, with its other columns as attributes."""
     obj = ensure(record, name)
     mesh = mesh_of(obj)
-    mesh.clear_geometry()
-    mesh.vertices.add(len(table))
-    mesh.vertices.foreach_set("co", table["place"].ravel())
-    if triangles is not None and len(triangles):
-        mesh.loops.add(triangles.size)
-        mesh.polygons.add(len(triangles))
-        mesh.loops.foreach_set("vertex_index", triangles.astype(np.int32).ravel())
-        mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
+    fill(mesh, table["place"], triangles)
     for column in [column for column in table.dtype.names if column != "place"] if len(table) else ():
         is_vector = table[column].ndim > 1
         attribute = mesh.attributes.new(column, "FLOAT_VECTOR" if is_vector else "FLOAT", "POINT")
         items_of(attribute).foreach_set("vector" if is_vector else "value", table[column].ravel())
-    mesh.update(calc_edges=True)
+    mesh.update()
     if tree:
         modifier = obj.modifiers[0] if obj.modifiers else obj.modifiers.new(tree.name, "NODES")
         assert isinstance(modifier, bpy.types.NodesModifier)
@@ -46,6 +39,39 @@ def show(
         ):
             modifier.node_group = tree  # That of a duplicate starts out as its original's.
     return obj
+
+
+def fill(mesh: bpy.types.Mesh, points: Array, triangles: Array | None = None) -> None:
+    mesh.clear_geometry()
+    mesh.vertices.add(len(points))
+    mesh.vertices.foreach_set("co", points.ravel())
+    if triangles is not None and len(triangles):
+        mesh.loops.add(triangles.size)
+        mesh.polygons.add(len(triangles))
+        mesh.loops.foreach_set("vertex_index", triangles.astype(np.int32).ravel())
+        mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
+    mesh.update(calc_edges=True)
+
+
+def set_inputs(modifier: bpy.types.Modifier, inputs: Mapping[str, object]) -> bool:
+    """Returns whether any had to change."""
+    now = compat.inputs_of(modifier)
+    changed = [name for name in inputs if now.get(name) != inputs[name]]
+    for name in changed:
+        compat.set_modifier_input(modifier, name, inputs[name])
+    return bool(changed)
+
+
+def new_film(record: PetrichorRecord, name: str, *sources: bpy.types.Object) -> bpy.types.Object:
+    """Returns an output that shows another object again a little nearer the camera, in a clear material.
+
+    Its modifier has yet to be given a group. It is hidden with any of the sources.
+    """
+    film = ensure(record, name)
+    film.modifiers.new("Petrichor Film", "NODES")
+    film.visible_diffuse = film.visible_shadow = film.visible_volume_scatter = False
+    hide_with(film, *sources)
+    return film
 
 
 def give_material(obj: bpy.types.Object, made: bpy.types.Material) -> None:
@@ -129,3 +155,4 @@ def delete(*objects: bpy.types.Object) -> None:
         modifiers.let_go(modifier)
     bpy.data.batch_remove(objects)
     records.discard(*data, *materials)
+    layering.discard_collections()

@@ -9,9 +9,9 @@ from ...blender.effect import Findings
 from ...blender.look import MaterialLook
 from ...blender.read import units
 from ...blender.read.surface import Surface
-from ...blender.write import materials
+from ...blender.write import materials, traits
 from ...errors import PetrichorError
-from ...nodes import material, material_outputs, overlay, traits
+from ...nodes import material, material_outputs, overlay
 from ...nodes.builder import Out, Tree, Value
 from ...nodes.group import Group
 from ...nodes.refraction import prepare_material, use_thickness

@@ -210,7 +210,7 @@ def wet_lens(t: Tree, inputs: Out) -> list[Out]:
 @define(
     "Wet Surface",
     "Shader",
-    revision=4,
+    revision=5,
     inputs=[
         Socket("Shader", "Shader", "The dry material"),
         *_WATER_INPUTS,
@@ -241,9 +241,9 @@ def wet_surface(t: Tree, inputs: Out) -> list[Out]:
             inputs["Film"] * 0.85,
             inputs["Thickness"].ramp(-0.05, 0.1) * (inputs["Thickness"] > 0.0) * (1 - beads),
         )
-        soaked = film * inputs["Soaks"] * wetting.darkening(porous, normal.parts()[2].ramp(0.3, 0.8))
-        dry = wetting.filmed(
-            t, t.mix(soaked, inputs["Shader"], None), normal, film * (1 - water["Wet"]), 0.05 + 0.12 * porous
+        soaked = film * inputs["Soaks"] * wetting.darkening(porous * normal.parts()[2].ramp(0.3, 0.8, 0.75))
+        dry = wetting.wet(
+            t, inputs["Shader"], soaked, film * (1 - water["Wet"]), normal, 0.05 + 0.12 * porous
         )
         aov.write(t, "wet", film)
     with t.frame("Fog is a pale, matt bloom"):

@@ -9,7 +9,7 @@ from ...arrays import Array
 from ...blender.records import PetrichorRecord
 from ...blender.write import images
 from ...blender.write.playback import BASE, FINAL, FRAMES_IN
-from ...nodes import chart, edits, group
+from ...nodes import chart, edits
 from ...nodes.builder import Out, Tree, Value
 from ...nodes.group import Group, Socket
 from ...props import owner
@@ -28,7 +28,6 @@ OUTPUTS = [
 
 Parameters = Mapping[str, float | tuple[float, ...]]
 
-_BUILT_FOR = "petrichor_maps"  # on the group: their names
 _CELL = 0.4, 0.55  # of a patch: the width and height of each piece that is shown
 _WIGGLE = 0.5 * MARGIN  # by which the line between two pieces strays
 _SEAM = 0.003  # m on either side of that line, in which drops shrink away
@@ -149,22 +148,11 @@ def _recipe(record: PetrichorRecord, values: Parameters) -> Group:
 
 def ensure(record: PetrichorRecord) -> bpy.types.NodeTree:
     if not record.reader:
-        record.reader = _recipe(record, {})()
-        record.reader[_BUILT_FOR] = _maps(record)
+        fit(record, {})
         edits.name(record.reader, f"Drops of {owner(record).name}")
     return record.reader
 
 
-def _maps(record: PetrichorRecord) -> str:
-    return " ".join(sorted(entry.name for entry in record.maps))
-
-
 def fit(record: PetrichorRecord, values: Parameters) -> None:
-    """If the group must read other maps, and the artist has edited it, theirs is kept as a copy."""
-    tree = record.reader
-    if tree.get(_BUILT_FOR) != _maps(record):
-        if edits.is_edited(tree):
-            group.disown(tree.copy())
-        _recipe(record, values).build(tree)
-        tree[_BUILT_FOR] = _maps(record)
-    group.set_parameters(tree, values)
+    maps = " ".join(sorted(entry.name for entry in record.maps))
+    record.reader = _recipe(record, values).updated(values, list(values), maps)

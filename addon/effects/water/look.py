@@ -72,6 +72,7 @@ class WaterLook(RipplesLook[WaterRipples]):
     def drop_strays(self, scene: bpy.types.Scene) -> None:
         record, shown = self.effect.record, rendered.objects(scene)
         wet_band.drop(record, shown)
+        wet_band.follow(record, scene)
         if record.reader:
             boats.follow(record.reader, shown)
 

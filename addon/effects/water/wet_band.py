@@ -7,12 +7,11 @@ from collections.abc import Container, Sequence
 
 import bpy
 
-from ... import compat
 from ...blender import records
 from ...blender.read.mesh import mesh_of
 from ...blender.records import PetrichorRecord
-from ...blender.write import outputs
-from ...nodes import material, points, traits, wetting
+from ...blender.write import layering, outputs, traits
+from ...nodes import material, points, wetting
 from ...nodes.builder import Out, Tree
 from ...nodes.chart import on, store
 from ...nodes.group import Group, Socket, define, factor, key_of, made_to_order
@@ -105,9 +104,8 @@ def _shader(record: PetrichorRecord, facts: Facts, afloat: list[boats.Boat]) -> 
                 * shown
             )
         with t.frame("Darken and shine"):
-            dark = 1 - wet * inputs["Darkening"]
-            under = t.add("ShaderNodeBsdfTransparent", t.vector(dark, dark, dark))
-            return [wetting.filmed(t, under, geometry["Normal"], 0.75 * sheen, inputs["Roughness"])]
+            clear, soaked = t.add("ShaderNodeBsdfTransparent"), wet * inputs["Darkening"]
+            return [wetting.wet(t, clear, soaked, 0.75 * sheen, geometry["Normal"], inputs["Roughness"])]
 
     inputs = [
         factor("Darkening", "The share of its light that a wet thing loses", 0.6),
@@ -148,22 +146,27 @@ def show(
     kept = [each for name in had.values() for each in mesh_of(record.outputs[name].object).materials if each]
     made = kept[0] if kept else _material(f"{owner(record).name} Wet Band", tree)
     for obj, row in wanted.items():
-        child = outputs.ensure(record, had.get(obj, _PREFIX + obj.name_full))
-        if not child.modifiers:
-            modifier = child.modifiers.new("Petrichor Film", "NODES")
-            assert isinstance(modifier, bpy.types.NodesModifier)
-            modifier.node_group = film()
+        child = outputs.own(record, record.outputs[had[obj]]) if obj in had else None
+        if not child:
+            child = outputs.new_film(record, _PREFIX + obj.name_full, obj, owner(record))
+            child.modifiers[0].node_group = film()  # type: ignore[attr-defined]
             outputs.give_material(child, made)
-            outputs.hide_with(child, obj, owner(record))
-            child.visible_diffuse = child.visible_shadow = child.visible_volume_scatter = False
         inputs = {
             "Source": obj,
             "Row": row,
             "Up": facts.to_uv[2, :3].tolist(),
             "Level": float(facts.to_uv[2, 3]),
         }
-        for name, value in (inputs | {"Highest": highest}).items():
-            compat.set_modifier_input(child.modifiers[0], name, value)
+        outputs.set_inputs(child.modifiers[0], inputs | {"Highest": highest})
+
+
+def follow(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
+    """Gives each band the view layers and the lights of what it lies on."""
+    bands = outputs.sources(record, _PREFIX)
+    layers = layering.Layers(scene) if bands else None
+    for name, source in bands.items():
+        if layers and source:
+            layers.follow(record.outputs[name].object, source)
 
 
 def _material(name: str, tree: bpy.types.NodeTree) -> bpy.types.Material:

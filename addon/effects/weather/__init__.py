@@ -1,8 +1,14 @@
 """Weather: rain or snow on a whole scene."""
 
 from ...blender.kinds import Kind
-from . import effect, look, operators, panel, settings
+from . import directing, effect, look, operators, panel, roles, settings
 
 KINDS = (
-    Kind(effect.SceneWeather, look.WeatherLook, panel.draw, [settings.PetrichorWeather, *operators.CLASSES]),
+    Kind(
+        effect.SceneWeather,
+        look.WeatherLook,
+        panel.draw,
+        [settings.PetrichorWeather, *operators.CLASSES, *directing.CLASSES],
+        {"weather_role": roles.ROLE},
+    ),
 )

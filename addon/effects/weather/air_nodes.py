@@ -1,38 +1,41 @@
-"""The Geometry Nodes groups of what is in the air, and of lying snow. Their objects measure in metres."""
+"""The Geometry Nodes groups of what is in the air. Their objects measure in metres."""
 
-from collections.abc import Callable, Mapping
-from itertools import accumulate
+from collections.abc import Sequence
 
-import bpy
+from bpy.types import Object
 
 from ...nodes import points
 from ...nodes.builder import Out, Tree
 from ...nodes.chart import named, store, switch
-from ...nodes.group import Group, Socket, factor
+from ...nodes.group import Socket, factor
 from ...nodes.points import number
-from .maps import Maps, Parameters
-from .sim import shelter
+from . import zones
+from .maps import Column, Maps
+from .sim import shelter, table
 
-_GEOMETRY = Socket("Geometry", "Geometry", "The table of points")
-_LOOK = [
+INPUTS = [
     Socket("Material", "Material", "For the streaks"),
     factor("Opacity", "How plainly they show", 0.5),
     Socket("Shutter", "Float", "Seconds of motion that a streak shows", 0.02, (0, 1)),
 ]
-_CARRIER = [
-    Socket("Source", "Object", "The object that carries this snow"),
-    Socket("Row", "Int", "Which of the moving things it is", 0),
-]
-_SUNK = 0.004  # m, so that snow of no depth is hidden in the surface
 
 
-def _streaks(t: Tree, inputs: Out, shown: Out, velocity: Out) -> Out:
+def _chance(t: Tree, salt: float) -> Out:
+    """Returns a number from 0 to 1 that each point keeps."""
+    return t.math("FRACT", number(t, "rank") * salt)
+
+
+def _streaks(t: Tree, inputs: Out, directors: Sequence[Object], shown: Out, velocity: Out) -> Out:
+    with t.frame("A dry zone clears the air"):
+        if direction := zones.direct(t, [zone for zone in directors if zones.kind_of(zone) == "DRY"]):
+            is_kept = direction.parts()[0] * (-1.001 / float(zones.FULL[0])) < _chance(t, 211)
+            shown = t.add("GeometryNodeSeparateGeometry", shown, is_kept)
     return t.group(
         points.streaks(),
         shown,
         velocity,
         number(t, "size"),
-        inputs["Opacity"] * (0.45 + t.math("FRACT", number(t, "rank") * 517) ** 2 * 1.1),
+        inputs["Opacity"] * (0.45 + _chance(t, 517) ** 2 * 1.1),
         inputs["Shutter"],
         inputs["Material"],
     )
@@ -48,26 +51,23 @@ def _ahead(t: Tree, box: Out) -> Out:
     )
 
 
-def _clearance(t: Tree, maps: Maps, place: Out) -> Out:
-    """Along the direction that this point comes from."""
-    level, which = maps.level(maps.shelter_reach(place)), t.math("FRACT", number(t, "rank") * 64)
-    passed = [which > share for share in accumulate(maps.falling_shares()[:3])]
-    shear = maps["Shear 0"]
-    for index, is_later in enumerate(passed, 1):
-        shear = switch(t, "VECTOR", is_later, shear, maps[f"Shear {index}"])
-    height = place.parts()[2]
-    top, *later_tops = maps.sample("shelter", maps.in_atlas(place - shear * height, *level))
-    for is_later, later_top in zip(passed, later_tops, strict=True):
-        top = switch(t, "FLOAT", is_later, top, later_top)
-    return height - top
+def _column(maps: Maps, place: Out) -> Column:
+    return Column.of_world(maps, place, maps.texel(table.FALLING))
 
 
-def falling(t: Tree, maps: Maps, inputs: Out) -> Out:
+def _top_of_movers(maps: Maps, column: Column) -> Out:
+    return maps.sample("movers", column.uvw).parts()[0]
+
+
+def falling(t: Tree, maps: Maps, inputs: Out, directors: Sequence[Object]) -> Out:
     with t.frame("Each box lies in front of the camera"):
         box = number(t, "box")
         middle = _ahead(t, box)
     with t.frame("Fall, drift and wrap round"):
-        now, wind = points.seconds(t, maps["Step"], maps["Frame Seconds"]), maps.sky()[0]
+        now = points.seconds(t, maps["Step"], maps["Frame Seconds"])
+        wind, drift = maps.texel(table.SKY) * (1.0, 1.0, 0.0), maps.texel(table.DRIFT)
+        whole_x, whole_y, x = drift.parts()
+        drift = t.vector(whole_x + x, whole_y + drift["Alpha"])
         speed, start = number(t, "speed"), t.add("GeometryNodeInputPosition")
         # Only flakes are slow enough to flutter.
         flutter, phase = 1 - speed.ramp(1.7, 2.0), start * 400.0 + t.vector(1.9, 2.3, 1.1) * (now * speed)
@@ -77,7 +77,7 @@ def falling(t: Tree, maps: Maps, inputs: Out) -> Out:
             for wave, size in (("SINE", 0.13), ("COSINE", 0.35))
         )
         fall = t.vector(0.0, 0.0, speed)
-        travelled = maps["Mean Wind"] * now + maps.drift() - fall * now + aside
+        travelled = maps["Mean Wind"] * now + drift - fall * now + aside
         corner = middle - box * (0.5, 0.5, 0.5)
         place = corner + t.math("FRACTION", start + (travelled - corner) * (1 / box)) * box
         kept = t.add("GeometryNodeMeshToPoints", inputs["Geometry"], number(t, "rank") < _share(t, maps))
@@ -85,12 +85,13 @@ def falling(t: Tree, maps: Maps, inputs: Out) -> Out:
         moved = t.add("GeometryNodeSetPosition", kept, position=place)
     with t.frame("Roofs stop it"):
         here = t.add("GeometryNodeInputPosition")
-        is_open = (_clearance(t, maps, here) > 0.0) * (here.parts()[2] > maps.movers(here, "Closest")[0])
+        column = _column(maps, here)
+        is_open = (column.exposure > _chance(t, 64)) * (here.parts()[2] > _top_of_movers(maps, column))
         shown = t.add("GeometryNodeSeparateGeometry", moved, is_open)
-    return _streaks(t, inputs, shown, named(t, "motion"))
+    return _streaks(t, inputs, directors, shown, named(t, "motion"))
 
 
-def splashing(t: Tree, maps: Maps, inputs: Out) -> Out:
+def splashing(t: Tree, maps: Maps, inputs: Out, directors: Sequence[Object]) -> Out:
     with t.frame("Each time in a new place near the camera"):
         now, start = (
             points.seconds(t, maps["Step"], maps["Frame Seconds"]),
@@ -101,56 +102,34 @@ def splashing(t: Tree, maps: Maps, inputs: Out) -> Out:
         corner = _ahead(t, side) - t.vector(side, side, side) * 0.5
         flat = corner + t.math("FRACTION", share - corner * (1 / side)) * side
     with t.frame("On whatever is highest there"):
-        floor = maps.sample("flood", maps.in_atlas(flat, *maps.level(maps.reach(flat))), "Closest")[2]
-        height = t.math("MAXIMUM", floor, maps.movers(flat, "Closest")[0])
+        column = _column(maps, flat * (1.0, 1.0, 0.0))
+        floor = (column.top - column.height + shelter.SUNK[0] * maps.texel_size) / column.scale
+        height = t.math("MAXIMUM", floor, _top_of_movers(maps, column))
         living = t.add(
             "GeometryNodeMeshToPoints", inputs["Geometry"], points.is_alive(t, now, _share(t, maps))
         )
         placed = t.add("GeometryNodeSetPosition", living, position=t.vector(*flat.parts()[:2], height))
         here = t.add("GeometryNodeInputPosition")
-        is_open = (_clearance(t, maps, here) > -0.1) * (here.parts()[2] > -shelter.LIMIT)
+        is_open = (_column(maps, here).exposure > _chance(t, 64)) * (here.parts()[2] > -shelter.LIMIT)
         landed = t.add("GeometryNodeSeparateGeometry", placed, is_open)
-    return _streaks(t, inputs, *points.fly(t, landed, now, _share(t, maps)))
+    return _streaks(t, inputs, directors, *points.fly(t, landed, now, _share(t, maps)))
 
 
-def dripping(t: Tree, maps: Maps, inputs: Out) -> Out:
-    with t.frame("In flight"):
+def dripping(t: Tree, maps: Maps, inputs: Out, directors: Sequence[Object]) -> Out:
+    with t.frame("In flight, for as long as water drains"):
         now = points.seconds(t, maps["Step"], maps["Frame Seconds"])
-        flying, velocity = points.fly(t, inputs["Geometry"], now, _share(t, maps))
-        here = t.add("GeometryNodeInputPosition")
-        shown = t.add(
-            "GeometryNodeSeparateGeometry", flying, here.parts()[2] > maps.movers(here, "Closest")[0]
+        flying, velocity = points.fly(
+            t, inputs["Geometry"], now, t.math("SQRT", maps.texel(table.SKY)["Alpha"])
         )
-    return _streaks(t, inputs, shown, velocity)
+    with t.frame("What moves stops those from above it"):
+        here = t.add("GeometryNodeInputPosition")
+        is_stopped = (here.parts()[2] < _top_of_movers(maps, _column(maps, here))) * (
+            number(t, "period") > 0.0
+        )
+        shown = t.add("GeometryNodeSeparateGeometry", flying, is_stopped)["Inverted"]
+    return _streaks(t, inputs, directors, shown, velocity)
 
 
 def _share(t: Tree, maps: Maps) -> Out:
-    """Of the points, which are enough for the heaviest rain of the shot."""
-    return t.math("SQRT", maps.sky()[1] / maps["Heaviest"])
-
-
-def lying(t: Tree, maps: Maps, inputs: Out) -> Out:
-    source = t.add("GeometryNodeObjectInfo", inputs["Source"], options={"transform_space": "RELATIVE"})
-    position = t.add("GeometryNodeInputPosition")
-    carried = t.add("FunctionNodeTransformPoint", position, source["Transform"])
-    raised = t.add(
-        "GeometryNodeSetPosition",
-        inputs["Geometry"],
-        position=switch(t, "VECTOR", inputs["Row"] > 0.0, position, carried),
-        offset=t.vector(0.0, 0.0, number(t, "share") * maps.amounts(inputs["Row"])[3] - _SUNK),
-    )
-    return t.add("GeometryNodeSetMaterial", raised, material=inputs["Material"])
-
-
-def recipe(
-    build: Callable[[Tree, Maps, Out], Out],
-    uid: str,
-    images: Mapping[str, bpy.types.Image],
-    parameters: Parameters,
-) -> Group:
-    def body(t: Tree, inputs: Out) -> list[Out]:
-        """Part of a scene's weather."""
-        return [build(t, Maps(t, images, parameters), inputs)]
-
-    inputs = [_GEOMETRY, _LOOK[0], *(_CARRIER if build is lying else _LOOK[1:])]
-    return Group(f"Weather {build.__name__} {uid}", "Geometry", 1, inputs, [_GEOMETRY], body)
+    """Returns the share of the points that falls now. They are enough for the heaviest rain of the shot."""
+    return t.math("SQRT", maps.texel(table.SKY).parts()[2] / maps["Heaviest"])

@@ -10,7 +10,7 @@ from ...blender import records
 from ...blender.write import proxies
 from ...nodes import group
 from ...props import has_custom
-from . import coverage, films, linked, materials, nodes, scenes, stand_ins
+from . import coverage, films, labels, linked, materials, nodes, scenes, stand_ins
 from .effect import SceneWeather
 
 
@@ -50,9 +50,9 @@ def clear(leaving: SceneWeather | None = None) -> None:
     films.discard_unused()
     for material in [each for each in bpy.data.materials if each.is_editable]:
         materials.dry(material, spared=shaders)
-    rows = set(map(nodes.row_name, shaders))
+    rows = set(map(labels.row_name, shaders))
     for obj in [obj for obj in bpy.data.objects if obj.is_editable]:
-        for name in [name for name in obj.keys() if name.startswith(nodes.ROW) and name not in rows]:  # noqa: SIM118
+        for name in [name for name in labels.of(obj) if labels.row_of(name) not in rows]:
             del obj[name]
     _switch_off_but(weathers)
 

@@ -4,7 +4,8 @@ import bpy
 from bpy.types import Material
 
 from ...blender.read import digest
-from ...nodes import edits, material_outputs, overlay, traits
+from ...blender.write import traits
+from ...nodes import edits, material_outputs, overlay
 from ...nodes.builder import IS_MANAGED
 from ...props import has_custom
 from . import materials

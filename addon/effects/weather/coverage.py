@@ -5,7 +5,7 @@ An object that can take no stand-in gets a film.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import bpy
 from bpy.types import Material, NodeTree, Object
@@ -13,10 +13,9 @@ from bpy.types import Material, NodeTree, Object
 from ...blender import records
 from ...blender.read import rendered
 from ...nodes import group
-from ...props import has_custom
-from . import films, linked, materials, nodes, scenes, stand_ins
+from . import films, labels, linked, materials, paint, roles, scenes, stand_ins
 from .effect import SceneWeather
-from .statics import LeftOut
+from .roles import LeftOut
 
 _WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
 
@@ -76,22 +75,41 @@ def _made_by_nodes(scene: bpy.types.Scene, left_out: LeftOut) -> dict[Object, se
     return found
 
 
-def cover(effect: SceneWeather, tree: NodeTree) -> None:
+def reach(effect: SceneWeather) -> list[Object]:
+    """Returns all that renders, once what is linked and instanced has its local stand-ins."""
+    linked.swap_in(_objects(effect.scene), effect.left_out.objects)
+    return list(_objects(effect.scene))
+
+
+def biases(objects: Iterable[Object]) -> dict[Object, list[float]]:
+    """Returns the label `bias` of each object that is water or painted."""
+    guesser, found = roles.Guesser(), {}
+    for obj in objects:
+        is_water = guesser.role(obj, (slot.material for slot in obj.material_slots)) == "WATER"
+        if (painted := paint.has(obj.data)).any() or is_water:
+            found[obj] = paint.bias(painted, is_water)
+    return found
+
+
+def cover(
+    effect: SceneWeather, tree: NodeTree, objects: Sequence[Object], bias: Mapping[Object, list[float]]
+) -> None:
     """It is safe to repeat."""
-    scene, left_out, row = effect.scene, effect.left_out, nodes.row_name(tree)
-    linked.swap_in(_objects(scene), left_out.objects)
-    objects = list(_objects(scene))
-    for obj in [
-        obj for obj in {*objects, *left_out.objects} if (obj in left_out.objects) != (obj.get(row) == -1)
-    ]:
-        _set_row(obj, row, -1 if obj in left_out.objects else 0)
+    scene, left_out, row = effect.scene, effect.left_out, labels.row_name(tree)
+    bias_name = labels.name_of(row, labels.BIAS)
+    for obj in {*objects, *left_out.objects}:
+        if (obj in left_out.objects) != (obj.get(row) == -1):
+            labels.write(obj, row, -1 if obj in left_out.objects else 0)
+        if obj in bias or obj.get(bias_name):
+            labels.write(obj, bias_name, bias.get(obj, 0))
     objects = [obj for obj in objects if obj.type in _WITH_FACES and obj not in left_out.objects]
     stand_ins.fill(obj for obj in objects if records.is_editable(obj) or obj.override_library)
     by_nodes = _made_by_nodes(scene, left_out)
     shown = _in_slots(objects).union(*by_nodes.values())
+    solid = _in_slots(roles.with_role("SOLID"))
     for material in shown:
         if material.is_editable and not material.override_library:
-            materials.wet(material, tree, effect.is_snow)
+            materials.wet(material, tree, effect.is_snow, material in solid)
     others = [each for each in scenes.weathers() if each.key != effect.key]
     if left_out.objects or others:
         _dry_strangers(tree, _in_slots(left_out.objects) - shown, shown, others)
@@ -99,6 +117,8 @@ def cover(effect: SceneWeather, tree: NodeTree) -> None:
     films.cover(
         effect, tree, {obj: _in_slots(_with_instances([obj])) | by_nodes.get(obj, set()) for obj in fixed}
     )
+    for film, obj in films.sources(effect).items():
+        labels.write(effect.record.outputs[film].object, bias_name, bias.get(obj, 0))
 
 
 def _dry_strangers(
@@ -127,34 +147,26 @@ def _linked_straight_in(effect: SceneWeather) -> set[Object]:
     }
 
 
-def _set_row(obj: Object, name: str, row: int) -> None:
-    for each in filter(None, (obj, records.get_layer(obj))):
-        if each.is_editable and each.get(name, 0) != row:
-            each.pop(name, None)
-            if row:
-                each[name] = row
-            each.update_tag()
-
-
-def number_movers(effect: SceneWeather, tree: NodeTree, rows: Mapping[str, int]) -> None:
-    name = nodes.row_name(tree)
-    for obj in rendered.objects(effect.scene):
-        if obj.get(name) != -1 and not records.is_ours(obj):
-            _set_row(obj, name, rows.get(obj.name_full, 0))
-    for film, obj in films.sources(effect).items():
-        _set_row(effect.record.outputs[film].object, name, rows.get(records.subject(obj).name_full, 0))
-
-
-def rename_rows(effect: SceneWeather, tree: NodeTree, name: str) -> None:
-    """Another scene's weather may number the same objects otherwise."""
-    old = nodes.row_name(tree)
-    for obj in [obj for obj in effect.scene.objects if has_custom(obj, old)]:
-        _set_row(obj, name, obj[old])
-    nodes.set_row_name(tree, name)
+def label_movers(
+    effect: SceneWeather,
+    row: str,
+    objects: Iterable[Object],
+    known: Mapping[str, Mapping[str, int | list[float]]],
+    is_new: bool,
+) -> None:
+    """Writes rows and placings, which are `known` by name. Unless they are new, a renamed object keeps its own."""
+    shown = {effect.record.outputs[film].object: obj for film, obj in films.sources(effect).items() if obj}
+    names = {key: labels.name_of(row, key) if key else row for key in ("", *labels.PLACING)}
+    for obj in (*objects, *shown):
+        values = known.get(linked.original(records.subject(shown.get(obj, obj))).name_full)
+        if values or (is_new and labels.of(obj)):
+            for key, name in names.items():
+                if key or obj.get(row) != -1:
+                    labels.write(obj, name, (values or {}).get(key, 0))
 
 
 def out_of_reach(effect: SceneWeather) -> list[str]:
-    """Returns the linked objects that particles still instance: with Use Count, or by linked settings."""
+    """Returns the linked objects that particles still instance, as their emitter is linked straight in."""
     if not bpy.data.libraries:
         return []
     left_out = effect.left_out.objects

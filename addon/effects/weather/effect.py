@@ -6,23 +6,22 @@ from typing import cast
 import bpy
 import numpy as np
 
-from ...blender.effect import Findings, Senses, SimulatedEffect, Sky, Spec
+from ...blender.effect import Dependencies, Findings, Senses, SimulatedEffect, Sky, Spec
 from ...blender.read import units
 from ...blender.read.surface import Surface
 from ...errors import PetrichorError
 from ...surface.chart import Chart
 from ...surface.simulation import Simulation
-from ...surface.state import nested
 from ...text import say
-from . import exposure
+from . import exposure, findings, roles, views
 from .region import Region, Survey
+from .roles import LeftOut
 from .settings import PetrichorWeather
-from .sim import air, puddles, shelter, snow, wetting
+from .sim import wetting
 from .sim.simulation import Weather, WeatherSettings
-from .statics import LeftOut
+from .sim.ways import Ways
 
 SCENE = "petrichor_scene"  # a custom property of the empty
-_UNEVENNESS = 0.007  # m
 _LARGEST = 1e6  # of any setting
 
 
@@ -69,7 +68,7 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
 
     def _checked_props(self) -> PetrichorWeather:
         props = self.props
-        for name in ("rate", "wind", "gusts", "pace", "snow_depth", "puddles"):
+        for name in ("rate", "wind", "gusts", "pace", "snow_depth", "puddles", "start_wetness"):
             if not (np.abs(getattr(props, name)) < _LARGEST).all():
                 raise PetrichorError(
                     "The weather's {} is not a number, or is far too large. Set it again, or mend its driver",
@@ -83,7 +82,7 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
     def sky(self) -> Sky:
         props, metres = self._checked_props(), units.metres(self.scene)
         wind, gusts = np.array([*props.wind[:2], 0]) * metres, props.gusts * metres
-        shears = shelter.shears(shelter.lean(wind[:2], self.is_snow), shelter.spread(gusts, self.is_snow))
+        ways = Ways.of_shot(wind[None, :2], np.ones(1), gusts, self.is_snow)
         return Sky(
             rain=props.rate * (not self.is_snow),
             snow=props.rate * self.is_snow,
@@ -91,8 +90,8 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
             gusts=gusts,
             burying_seconds=functools.partial(wetting.snow_seconds, snow=max(props.rate * props.pace, 1e-9)),
             is_snowy=self.is_snow,
-            find_exposure=lambda surface: exposure.of_surface(surface, shears, self.left_out),
-            exposure_at=lambda depsgraph, place: exposure.at(depsgraph, place, shears, self.left_out),
+            find_exposure=lambda surface: exposure.of_surface(surface, ways, self.left_out),
+            exposure_at=lambda depsgraph, place: exposure.at(depsgraph, place, ways, self.left_out),
         )
 
     def make_surface(self, depsgraph: bpy.types.Depsgraph) -> Region:
@@ -104,9 +103,9 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
 
     def read_settings(self, surface: Surface) -> WeatherSettings:
         assert isinstance(surface, Region)
-        props, metres, camera = self._checked_props(), surface.metres, surface.scene.camera
+        props, metres, scene = self._checked_props(), surface.metres, surface.scene
         return WeatherSettings(
-            site=lambda: surface.site,
+            site=lambda: surface.surveyed.site,
             is_snow=self.is_snow,
             rate=props.rate,
             wind=(props.wind[0] * metres, props.wind[1] * metres),
@@ -115,7 +114,10 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
             pace=props.pace,
             snow_depth=props.snow_depth * metres,
             seed=props.seed,
-            camera=np.array(camera.evaluated_get(surface.depsgraph).matrix_world, float) if camera else None,
+            start_wetness=props.start_wetness * (not self.is_snow),
+            has_puddles=props.puddles > 0,
+            now=scene.frame_current * units.step_seconds(scene),
+            cameras=() if surface.is_surveyed else views.of_frame(scene, surface.depsgraph),
         )
 
     def make_simulation(self, chart: Chart, settings: WeatherSettings) -> Weather:
@@ -124,29 +126,11 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
     def senses(self, settings: WeatherSettings) -> Senses:
         return Senses(contact_distance=0.0)
 
+    def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
+        chosen = ((obj, roles.chosen(obj)) for obj in bpy.data.objects if obj.is_property_set("petrichor"))
+        given = [(obj, role) for obj, role in chosen if role != "AUTO"]
+        return Dependencies(objects=[obj for obj, _ in given], choices=[role for _, role in given])
+
     def findings(self, surface: Surface, simulation: Simulation[WeatherSettings], is_live: bool) -> Findings:
-        """All that is the same in every frame."""
-        assert isinstance(surface, Region)
-        site, props, rate = surface.site, self.props, surface.heaviest
-        found = {
-            "origin": surface.origin,
-            "width": np.array(surface.width),
-            "shears": site.shelter.shears,
-            "mean_wind": surface.mean_wind,
-            "heaviest": np.array(rate),
-            "movers": np.array([obj.name_full for obj in surface.rows], str),
-            "rows": np.array(list(surface.rows.values()), int),
-            "shelter": shelter.atlas(site.shelter.tops, shelter.EMPTY),
-            "falling": air.falling(rate, self.is_snow, props.seed),
-        }
-        if self.is_snow:
-            still, depth = surface.still, max(props.snow_depth * surface.metres, snow.LEAST_DEPTH)
-            cover = snow.cover(still.points, still.snowy, site.shelter, surface.origin, depth, props.seed)
-            lying = dict(zip(("points", "triangles", "shares"), cover, strict=True))
-            return found | nested(lying=lying) | surface.riding
-        flood = puddles.flood_map(site.tops, surface.width, surface.origin, _UNEVENNESS, props.seed)
-        return found | {
-            "flood": shelter.atlas(flood, (3.0, 1.0, shelter.EMPTY, 1.0)),
-            "splashes": air.splashes(rate, props.seed),
-            "drips": air.drips(site, props.seed),
-        }
+        assert isinstance(surface, Region) and isinstance(simulation, Weather)
+        return findings.gather(surface, simulation, self.props)

@@ -1,60 +1,76 @@
 """How much of the weather reaches another effect's surface, past what stands round it."""
 
+from collections.abc import Callable
+
 import bpy
 import numpy as np
 
-from ...arrays import Array, transform, unit
+from ...arrays import Array, bounds, transform, unit
 from ...blender.read import digest, units
-from ...blender.read.scene import SceneReader, scene_of
+from ...blender.read.scene import Body, SceneReader, scene_of
 from ...blender.read.surface import Surface
 from ...surface.rainfall import Exposure
-from . import statics
+from . import roles, statics, zones
+from .sim.scenery import Scenery
 from .sim.shelter import Shelter
+from .sim.ways import Ways
+from .sim.windows import Pages, Window
 
-_TEXEL = 0.03  # m, as long as the map has from 256 to 1,024 of them on a side
+_TEXEL = 0.04  # m, as long as the map has up to 1,024 of them on a side
+_AROUND = 1.0  # m
 
 
-def of_surface(surface: Surface, shears: Array, left_out: statics.LeftOut) -> Exposure:
-    """One that is keyed to move is in the open."""
+def _shelter(
+    reader: SceneReader, box: Array, ways: Ways, left_out: roles.LeftOut, counts: Callable[[Body], bool]
+) -> tuple[Shelter, Array]:
+    """Returns the shelter round a box in the world, and the matrix that leads from the world to that."""
+    metres, every = units.metres(reader.scene), reader.bodies
+    from_world = statics.space_about(box.mean(0) * metres, metres)
+    low, high = transform(from_world, box)
+    window = Window.around(low - (_AROUND, _AROUND, 0), high + _AROUND)
+    least, most = transform(from_world, every.low), transform(from_world, every.high)
+    reach = window.width / 2 + np.abs(ways.shears).max() * (most[:, 2] - low[2]).clip(0)
+    body_roles = statics.roles_of(reader, metres, left_out)
+    near = np.flatnonzero((np.maximum(least, -most)[:, :2].max(1) <= reach) & statics.is_present(body_roles))
+    parts = statics.read(
+        reader, body_roles, [index for index in near if counts(every.items[index])], from_world
+    )
+    scenery = Scenery([*(part.batch for part in parts), *statics.hidden_shelters(reader, from_world)])
+    side = int(np.clip(window.width / _TEXEL, 32, 1024))
+    return Shelter.find(scenery, Pages.of_one(window), ways, side), from_world
+
+
+def of_surface(surface: Surface, ways: Ways, left_out: roles.LeftOut) -> Exposure:
+    """Returns its exposure. One that is keyed to move is in the open."""
     if _moves(surface.object):
         return lambda points, _: np.ones(len(points))
-    reader, metres = SceneReader(surface.scene, surface.depsgraph), surface.metres
-    to_world, thickness = np.linalg.inv(surface.from_world), surface.layout.thickness
-    whole = transform(to_world, surface.points) * metres
-    origin = (whole.min(0) + whole.max(0)) / 2
-    from_world = statics.space_about(origin, metres)
-    reach = np.abs(whole - origin).max(0)
-    width = 2.5 * float(reach[:2].max() + reach[2] * np.abs(shears).max()) + 1.0
-    solids = statics.solid_bodies(reader, metres, left_out)
-    still = statics.read(reader, solids, from_world, width, lambda body: not _moves(body.owner))
-    side = int(np.clip(width / _TEXEL, 256, 1024))
-    found = Shelter.of_mesh(still.points, still.triangles, shears, width, side, 1)
+    reader, to_world = SceneReader(surface.scene, surface.depsgraph), np.linalg.inv(surface.from_world)
+    box = bounds(transform(to_world, surface.points))
+    shelter, from_world = _shelter(reader, box, ways, left_out, lambda body: not _moves(body.owner))
+    thickness, directed = surface.layout.thickness, zones.now(surface.scene, surface.depsgraph, ways.is_snow)
 
     def exposure(points: Array, normals: Array) -> Array:
-        places, facing = transform(to_world, points) * metres - origin, unit(normals @ to_world[:3, :3].T)
+        in_world, facing = transform(to_world, points), unit(normals @ to_world[:3, :3].T)
+        places = transform(from_world, in_world)
         # A pane does not know which side is outdoors.
-        return np.maximum(
-            found.exposure(places, facing), found.exposure(places - facing * thickness, -facing)
-        )
+        sides = shelter.exposure(places, facing), shelter.exposure(places - facing * thickness, -facing)
+        return directed(in_world, np.maximum(*sides))
 
     return exposure
 
 
-def at(depsgraph: bpy.types.Depsgraph, place: Array, shears: Array, left_out: statics.LeftOut) -> float:
-    """What moves shelters too, as a car's roof does a camera in it."""
+def at(depsgraph: bpy.types.Depsgraph, place: Array, ways: Ways, left_out: roles.LeftOut) -> float:
+    """Returns the exposure of one place. What moves shelters too, as a car's roof does a camera in it."""
     scene = scene_of(depsgraph)
-    reader, metres = SceneReader(scene, depsgraph), units.metres(scene)
-    low, high = reader.bodies.low - place, reader.bodies.high - place
-    is_over = np.maximum(low, -high)[:, :2].max(1) <= high[:, 2] * np.abs(shears).max()
-    over = [index for index in statics.solid_bodies(reader, metres, left_out) if is_over[index]]
-    from_world = statics.space_about(place * metres, metres)
-    still = statics.read(reader, over, from_world, 0.0, lambda _: True)
-    found = Shelter.of_mesh(still.points, still.triangles, shears, 8 * _TEXEL, 8, 1)
-    return float((found.tops < 0).mean())
+    shelter, _ = _shelter(
+        SceneReader(scene, depsgraph), np.array([place, place]), ways, left_out, lambda _: True
+    )
+    in_the_air = shelter.exposure(np.zeros((1, 3)), np.zeros((1, 3)))
+    return float(zones.now(scene, depsgraph, ways.is_snow)(place[None], in_the_air)[0])
 
 
 def _moves(obj: bpy.types.Object | None) -> bool:
-    """By keys, physics, a rig or a constraint."""
+    """Tells whether keys, physics, a rig or a constraint may move it."""
     if not obj:
         return False
     leaders = [

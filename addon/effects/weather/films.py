@@ -12,8 +12,8 @@ from bpy.types import Material, Object
 
 from ... import compat
 from ...blender import records
-from ...blender.write import modifiers, outputs
-from ...nodes import group, material_outputs, overlay, points, traits
+from ...blender.write import modifiers, outputs, traits
+from ...nodes import group, material_outputs, overlay, points
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket
 from ...props import has_custom
@@ -101,17 +101,11 @@ def cover(
         for index, theirs in zip_longest(range(count), sorted(own, key=lambda each: each.name_full)):
             inputs |= {f"Old {index}": theirs, f"New {index}": clear[theirs]}
         film = outputs.own(record, record.outputs[names[obj]]) if obj in names else None
-        is_changed |= _fit(film or _new(record, obj), groups[count], inputs)
+        is_changed |= _fit(
+            film or outputs.new_film(record, _PREFIX + obj.name_full, obj), groups[count], inputs
+        )
     if is_changed:
         discard_unused()
-
-
-def _new(record: records.PetrichorRecord, obj: Object) -> Object:
-    film = outputs.ensure(record, _PREFIX + obj.name_full)
-    film.modifiers.new("Petrichor Film", "NODES")
-    film.visible_diffuse = film.visible_shadow = film.visible_volume_scatter = False
-    outputs.hide_with(film, obj)
-    return film
 
 
 def _fit(film: Object, tree: bpy.types.NodeTree, inputs: dict[str, object]) -> bool:
@@ -121,10 +115,7 @@ def _fit(film: Object, tree: bpy.types.NodeTree, inputs: dict[str, object]) -> b
     if modifier.node_group != tree:
         modifiers.let_go(modifier)
         modifier.node_group = tree
-    now = compat.inputs_of(modifier)
-    for name in [name for name in inputs if now.get(name) != inputs[name]]:
-        compat.set_modifier_input(modifier, name, inputs[name])
-    return now != inputs
+    return outputs.set_inputs(modifier, inputs)
 
 
 def renew() -> None:

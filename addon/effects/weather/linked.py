@@ -27,13 +27,27 @@ def _instancers(obj: Object) -> Iterator[tuple[Object | ParticleSettings, str]]:
     for settings in (each.settings for each in obj.particle_systems if each.settings.is_editable):
         if settings.render_type == "OBJECT":
             yield settings, "instance_object"
-        # Blender forgets the counts when it is given another collection.
-        elif settings.render_type == "COLLECTION" and not settings.use_collection_count:
+        elif settings.render_type == "COLLECTION":
             yield settings, "instance_collection"
 
 
-def _is_stand_in(found: Collection | Object | None) -> bool:
+def _point(owner: Object | ParticleSettings, name: str, value: Collection | Object) -> None:
+    """Blender forgets the counts of particles when it is given another collection, so this carries them over."""
+    counts = [each.count for each in getattr(owner, "instance_weights", ())]
+    setattr(owner, name, value)
+    for weight, count in zip(getattr(owner, "instance_weights", ()), counts, strict=False):
+        weight.count = count
+
+
+def _is_stand_in(found: bpy.types.ID | None) -> bool:
     return bool(found) and found.is_editable and has_custom(found, _STANDS_FOR)
+
+
+def original(obj: Object) -> Object:
+    """Returns the artist's object that a stand-in or a proxy is for, or else the object itself."""
+    if proxies.is_proxy(obj):
+        return obj.parent or obj
+    return (obj[_STANDS_FOR] or obj) if _is_stand_in(obj) else obj
 
 
 def _make_members(members: Any, wanted: list[Object] | list[Collection]) -> None:  # noqa: ANN401
@@ -49,6 +63,7 @@ class _Swap:
         self._left_out, self._read = left_out, references.read_by_nodes_or_particles()
         self._collections = {each[_STANDS_FOR]: each for each in bpy.data.collections if _is_stand_in(each)}
         self._objects = {each[_STANDS_FOR]: each for each in bpy.data.objects if _is_stand_in(each)}
+        self._particles = {each[_STANDS_FOR]: each for each in bpy.data.particles if _is_stand_in(each)}
         self._mirrored: set[Collection] = set()
         self._is_linked: dict[Collection | Object, bool] = {}
         self._new: list[Object] = []
@@ -92,7 +107,17 @@ class _Swap:
         _make_members(ours.objects, objects)
         _make_members(ours.children, list(map(self._collection, theirs.children)))
 
+    def _settings(self, theirs: ParticleSettings) -> ParticleSettings:
+        if theirs not in self._particles:
+            ours = self._particles[theirs] = theirs.copy()
+            ours[_STANDS_FOR], ours.use_fake_user, ours.name = theirs, False, f"{theirs.name} Weathered"
+        return self._particles[theirs]
+
     def within(self, obj: Object) -> None:
+        for system in obj.particle_systems if records.is_editable(obj) else ():
+            scattered = system.settings.instance_collection, system.settings.instance_object
+            if system.settings.library and any(map(self._holds_linked, scattered)):
+                system.settings = self._settings(system.settings)
         for owner, name in _instancers(obj):
             now = getattr(owner, name)
             theirs = (now[_STANDS_FOR] or now) if _is_stand_in(now) else now
@@ -111,7 +136,7 @@ class _Swap:
             elif ours != now:
                 if isinstance(ours, Object):
                     owner[_HOLDS] = ours
-                setattr(owner, name, ours)
+                _point(owner, name, ours)
 
     def finish(self) -> None:
         """Gives new copies the copies of their parents and rigs, so that exporters find them whole."""
@@ -147,16 +172,21 @@ def swap_out(objects: Iterable[Object]) -> None:
 
 def _point_back(objects: Iterable[Object]) -> None:
     for obj in objects:
+        for system in obj.particle_systems if obj.is_editable else ():
+            if _is_stand_in(system.settings) and system.settings[_STANDS_FOR]:
+                system.settings = system.settings[_STANDS_FOR]
         settings = (each.settings for each in obj.particle_systems)
         for owner in [each for each in (obj, *settings) if each.is_editable]:
             for name in ("instance_collection", "instance_object"):
                 if _is_stand_in(ours := getattr(owner, name, None)) and ours[_STANDS_FOR]:
-                    setattr(owner, name, ours[_STANDS_FOR])
+                    _point(owner, name, ours[_STANDS_FOR])
             owner.pop(_HOLDS, None)
 
 
 def _discard_unused() -> None:
     """Deletes the stand-ins that nothing instances. After Make Instances Real, `users` counts too many."""
+    if settings := [each for each in bpy.data.particles if _is_stand_in(each) and not each.users]:
+        bpy.data.batch_remove(settings)
     while collections := list(filter(_is_stand_in, bpy.data.collections)):
         users = bpy.data.user_map(subset=collections)
         if not (unused := [each for each in collections if not users[each]]):

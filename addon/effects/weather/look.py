@@ -1,35 +1,62 @@
 """Shows the weather: in the scene's materials, and by objects for what is in the air and for lying snow."""
 
-from collections.abc import Callable, Container
+import json
+from collections.abc import Callable, Container, Mapping, Sequence
 from itertools import count, takewhile
+from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import NodeTree, Object
 
 from ... import compat
 from ...arrays import Array
 from ...bake import exr
+from ...blender import kinds
 from ...blender.effect import Findings
 from ...blender.look import Look, LookState
 from ...blender.read import rendered, units
 from ...blender.read.mesh import mesh_of
 from ...blender.read.surface import Surface
-from ...blender.write import images, outputs, proxies
-from ...nodes import edits, group, material, points
+from ...blender.write import images, layering, outputs, playback, proxies
+from ...nodes import edits, group, points
 from ...nodes.builder import Out, Tree
+from ...nodes.group import Group, Socket
 from ...surface.state import part_of
 from ...text import say
-from . import air_nodes, clearing, coverage, films, linked, nodes, scenes, stand_ins
+from . import (
+    air_nodes,
+    clearing,
+    coverage,
+    films,
+    labels,
+    linked,
+    lying,
+    materials,
+    nodes,
+    paint,
+    scenes,
+    stand_ins,
+    zones,
+)
 from .effect import SceneWeather
 from .maps import Maps, Parameters
+from .sim import snow
 
-_BUILT_FOR = "petrichor_kind"  # on a group
-_LAYOUT = "2"  # of the maps
-_FILLING = 4e-4  # the share of a track that fills in a second of the weather's, for each millimetre gathered
-_RIDING = "Snow: "  # before the name of what carries it
-_LYING = np.dtype([("place", "f4", 3), ("share", "f4")])
-
-_Build = Callable[[Tree, Maps, Out], Out]
+_FACTS = (
+    "petrichor_weather_facts"  # on the empty: JSON of what its groups are built from. Release 0.2.0 has none
+)
+_BUILT_FOR = "petrichor_weather_needs"  # and what they were last built for
+_LAYOUT = "3"  # of the maps
+_FILLING = 3600.0  # s of the weather's in which a track fills
+_GEOMETRY = Socket("Geometry", "Geometry", "The table of points")
+# For each thing in the air: its nodes, the table of its findings, and its Opacity and Shutter.
+_IN_AIR = {
+    "Rain": (air_nodes.falling, "falling", 0.16, 0.02),
+    "Splashes": (air_nodes.splashing, "splashes", 0.7, 0.02),
+    "Drips": (air_nodes.dripping, "drips", 0.6, 0.02),
+    "Flakes": (air_nodes.falling, "falling", 0.85, 0.008),
+}
 
 
 class WeatherLook(Look[SceneWeather]):
@@ -37,125 +64,168 @@ class WeatherLook(Look[SceneWeather]):
         """Everything depends on the maps, so `fit` does it."""
 
     def fit(self, surface: Surface, findings: Findings, is_live: bool) -> None:
+        effect, record, scene = self.effect, self.effect.record, surface.scene
+        images.show_static(record, "fields", exr.encode(np.ascontiguousarray(findings["fields"][::-1])))
+        record.texel, record.size = float(findings["texel"]) / surface.metres, (effect.resolution,) * 2
+        is_old = bool(scenes.shader_of(effect)) and not effect.object.get(_FACTS)
+        effect.object[_FACTS], effect.object[_BUILT_FOR] = findings["facts"].item(), ""
+        self._sync(scene, findings)
+        if is_old:
+            materials.follow_new_inputs(record.reader)
+            for name in ("shelter", "flood"):
+                images.drop_static(record, name)
+
+    def sync(self, scene: bpy.types.Scene) -> None:
+        if scenes.shader_of(self.effect):
+            self._sync(scene)
+
+    def _sync(self, scene: bpy.types.Scene, findings: Findings | None = None) -> None:
         effect, record = self.effect, self.effect.record
-        for name in ("shelter", "flood"):
-            values = findings.get(name, np.zeros((1, 1, 4), np.float16))
-            images.show_static(record, name, exr.encode(np.ascontiguousarray(values[::-1])))
-        record.texel = float(findings["width"]) / effect.resolution / surface.metres
-        record.size = (effect.resolution,) * 2
-        self._parameters = self._read_parameters(findings, surface.scene)
-        self._images = {entry.name: entry.image for entry in (*record.maps, *record.static_maps)}
-        row = nodes.row_name(record.reader) if scenes.shader_of(effect) else nodes.ROW
-        recipe = nodes.recipe(record.uid, effect.is_snow, self._images, self._parameters)
-        tree = record.reader = self._ensure(recipe, "Weather")
-        nodes.set_row_name(tree, row)
-        rows = dict(zip(findings["movers"].tolist(), findings["rows"].tolist(), strict=True))
-        self._show_outputs(findings, rows)
-        self.sync(surface.scene)
-        coverage.number_movers(effect, tree, rows)
+        self._drop_riding(spared=rendered.objects(scene))
+        if scene.get(nodes.NUMBER) != self._number:  # It is new, or has just been parted from its twin.
+            scene[nodes.NUMBER] = self._number
+            if record.reader:
+                group.set_parameters(record.reader, {"Number": self._number})
+                labels.rename(record.reader, coverage.reached_in(scene), self._own_row)
+        objects, facts = coverage.reach(effect), json.loads(effect.object.get(_FACTS, "{}"))
+        biases = coverage.biases(objects)
+        trees = self._build_groups(facts, biases, scene) if facts else {}
+        if findings:
+            self._show_outputs(findings, trees, facts)
+        coverage.cover(effect, record.reader, objects, biases)
+        row = labels.row_name(record.reader)
+        coverage.label_movers(effect, row, objects, facts.get("labels", {}), is_new=bool(findings))
+        lying.follow_owners(record, scene)
+        if followed := films.sources(effect) | outputs.sources(record, lying.RIDING):
+            layers = layering.Layers(scene)
+            for name, source in followed.items():
+                layers.follow(record.outputs[name].object, source or effect.object)
 
     @property
     def _number(self) -> float:
         return float(int(self.effect.record.uid[:4], 16) + 1)
 
-    def _read_parameters(self, findings: Findings, scene: bpy.types.Scene) -> Parameters:
-        props, metres, shears = self.effect.props, units.metres(scene), findings["shears"]
-        return {
-            "Origin": tuple((findings["origin"] / metres).tolist()),
-            "Metres": metres,
-            "Width": float(findings["width"]),
-            "Resolution": float(self.effect.resolution),
+    @property
+    def _own_row(self) -> str:
+        return f"{labels.ROW}_{self.effect.record.uid}"
+
+    def _build_groups(
+        self, facts: Mapping[str, Any], biases: Mapping[Object, object], scene: bpy.types.Scene
+    ) -> dict[str, NodeTree]:
+        """Builds them again if the scene has come to need other nodes, and then returns those of the outputs."""
+        effect, record, is_snow = self.effect, self.effect.record, facts["is_snow"]
+        painted = {obj: paint.has(obj.data) for obj in biases}
+        directors = zones.of_scene(scene)
+        asked = {
+            *map(zones.kind_of, directors),
+            *np.array([*paint.NAMES])[np.any([[False] * 3, *painted.values()], 0)],
+        }
+        needs = nodes.Needs(
+            is_snow=is_snow,
+            has_water=not is_snow or bool(asked & {"WET", "PUDDLE"}),
+            has_snow=is_snow or "SNOW" in asked,
+            has_turning_wind=facts["has_turning_wind"],
+            has_placings=bool(facts["labels"]),
+            has_bias=bool(biases),
+            has_paint=any(each.any() for each in painted.values()),
+            has_tracks=any(
+                each.spec.displaces and not each.spec.is_liquid for each in kinds.simulated_on(*scene.objects)
+            ),
+            zones=directors,
+        )
+        snowy = sorted(
+            (obj for obj, has in painted.items() if has[2] and obj.users_scene), key=lambda obj: obj.name_full
+        )
+        source = repr((needs, [*map(zones.kind_of, directors)], snowy, facts["parameters"]["Texel"]))
+        if effect.object.get(_BUILT_FOR) == source:
+            return {}
+        effect.object[_BUILT_FOR] = source
+        stored = {name: tuple(each) if np.ndim(each) else each for name, each in facts["parameters"].items()}
+        parameters: Parameters = stored | {
             "Number": self._number,
-            "Lean": (*shears.mean(0).tolist(), 0.0),
-            "Spread": float(np.abs(shears - shears.mean(0)).max()),
-            **{f"Shear {index}": (*shear, 0.0) for index, shear in enumerate(shears.tolist())},
-            "Mean Wind": (*findings["mean_wind"].tolist(), 0.0),
-            "Heaviest": float(findings["heaviest"]),
-            "Puddles": puddle_share(props.puddles),
-            "Filling": _FILLING * props.pace,
+            "Filling": _FILLING / max(effect.props.pace, 1e-3),
             "Step": units.stretch(scene),
             "Frame Seconds": units.frame_seconds(scene),
         }
+        shown = {entry.name: entry.image for entry in (*record.maps, *record.static_maps)}
 
-    def _ensure(self, recipe: group.Group, name: str) -> bpy.types.NodeTree:
-        """To build it again would be slow while many materials use it, so that waits for a change of kind."""
-        tree = recipe.find()
-        built_for = f"{self.effect.props.kind} {_LAYOUT}"
-        if not tree or tree.get(_BUILT_FOR) != built_for:
-            if tree and edits.is_theirs(tree) and not tree.get(_BUILT_FOR, "").endswith(_LAYOUT):
-                group.replace(tree, recipe)  # It cannot read the new maps.
-            tree = recipe.rebuilt()
-            tree[_BUILT_FOR] = built_for
+        def built(recipe: Group, name: str) -> NodeTree:
+            tree = recipe.updated(parameters, (source, [each.session_uid for each in directors]), _LAYOUT)
             if tree.name == recipe.name:
                 edits.name(tree, name)
-        group.set_parameters(tree, self._parameters)
-        return tree
+            return tree
 
-    def _output(
-        self, name: str, build: _Build, table: Array, triangles: Array | None = None
-    ) -> tuple[bpy.types.Object, bool]:
-        """And whether it is new."""
+        def of_output(
+            name: str, build: Callable[..., Out], inputs: Sequence[Socket], *more: object
+        ) -> NodeTree:
+            def body(t: Tree, given: Out) -> list[Out]:
+                """Part of a scene's weather."""
+                return [build(t, Maps(t, shown, parameters), given, directors, *more)]
+
+            key = f"Weather {build.__name__} {record.uid}"
+            return built(
+                Group(key, "Geometry", 1, [_GEOMETRY, *inputs], [_GEOMETRY], body), f"Weather {name}"
+            )
+
+        row = labels.row_name(record.reader) if record.reader else self._own_row
+        record.reader = built(nodes.recipe(record.uid, needs, shown, parameters, row), "Weather")
+        in_air = ["Flakes"] if is_snow else ["Rain", "Splashes", "Drips"]
+        trees = {name: of_output(name, _IN_AIR[name][0], air_nodes.INPUTS) for name in in_air}
+        if is_snow:
+            trees[lying.NAME] = of_output(lying.NAME, lying.lying, lying.INPUTS, snowy)
+        if record.baked:
+            playback.drive(record)
+        return trees
+
+    def _show_outputs(
+        self, findings: Findings, trees: Mapping[str, NodeTree], facts: Mapping[str, Any]
+    ) -> None:
         record, metres = self.effect.record, units.metres(self.effect.scene)
-        recipe = air_nodes.recipe(build, record.uid, self._images, self._parameters)
-        is_new = not getattr(record.outputs.get(name), "object", None)
-        obj = outputs.show(record, name, table, self._ensure(recipe, f"Weather {name}"), triangles)
-        obj.location, obj.scale = np.array(self._parameters["Origin"]).tolist(), (1 / metres,) * 3
-        return obj, is_new
+        lying.drop(record)
+        outputs.drop(record, *({*_IN_AIR, lying.NAME} - trees.keys()))
+        for name in [name for name in _IN_AIR if name in trees]:
+            self._show_in_air(name, trees[name], findings[_IN_AIR[name][1]])
+        if lying.NAME in trees:
+            self._show_snow(findings, trees[lying.NAME], facts["labels"])
+        for entry in [
+            each for each in record.outputs if each.name in trees or each.name.startswith(lying.RIDING)
+        ]:
+            entry.object.location, entry.object.scale = (
+                (findings["origin"] / metres).tolist(),
+                (1 / metres,) * 3,
+            )
 
-    def _show_in_air(self, name: str, build: _Build, table: Array, **look: float) -> None:
-        obj, is_new = self._output(name, build, table)
+    def _show_in_air(self, name: str, tree: NodeTree, table: Array) -> None:
+        record, (*_, opacity, shutter) = self.effect.record, _IN_AIR[name]
+        is_new = not getattr(record.outputs.get(name), "object", None)
+        obj = outputs.show(record, name, table, tree)
         if is_new:
             outputs.give_material(obj, points.new_material(obj.name))
-            for key, value in look.items():
-                compat.set_modifier_input(obj.modifiers[0], key, value)
+            outputs.set_inputs(obj.modifiers[0], {"Opacity": opacity, "Shutter": shutter})
             points.only_for_the_camera(obj)
 
-    def _show_lying(self, name: str, found: Findings) -> bpy.types.Object:
-        table = np.zeros(len(found["points"]), _LYING)
-        table["place"], table["share"] = found["points"], found["shares"]
-        obj, _ = self._output(name, air_nodes.lying, table, found["triangles"])
-        mesh_of(obj).shade_smooth()
-        return obj
-
-    def _show_snow(self, findings: Findings, rows: dict[str, int]) -> None:
-        lying = self._show_lying("Snow", part_of(findings, "lying"))
-        if not mesh_of(lying).materials:
-            outputs.give_material(lying, _snow_material(units.metres(self.effect.scene)))
+    def _show_snow(
+        self, findings: Findings, tree: NodeTree, known: Mapping[str, Mapping[str, object]]
+    ) -> None:
+        record, cover = self.effect.record, snow.Cover(**part_of(findings, "lying"))
+        first = lying.show(record, lying.NAME, cover, tree)
+        lying.note_owners(first, cover.tags, findings["owners"].tolist())
+        if not mesh_of(first).materials:
+            outputs.give_material(first, lying.new_material(units.metres(self.effect.scene)))
         by_name = {obj.name_full: obj for obj in bpy.data.objects}
-        for found in takewhile(bool, (part_of(findings, f"riding {number}") for number in count())):
-            if source := by_name.get(name := found["name"].item()):
-                obj = self._show_lying(_RIDING + name, found)
+        for riding in takewhile(bool, (part_of(findings, f"riding {number}") for number in count())):
+            if source := by_name.get(name := riding.pop("name").item()):
+                obj = lying.show(record, lying.RIDING + name, snow.Cover(**riding), tree)
                 outputs.hide_with(obj, source)
-                made = compat.modifier_input(lying.modifiers[0], "Material")
-                for key, value in {"Source": source, "Row": rows[name], "Material": made}.items():
-                    compat.set_modifier_input(obj.modifiers[0], key, value)
+                made, row = (
+                    compat.modifier_input(first.modifiers[0], "Material"),
+                    known.get(name, {}).get("", 0),
+                )
+                outputs.set_inputs(obj.modifiers[0], {"Source": source, "Row": row, "Material": made})
 
-    def _drop_riding(self, spared: Container[bpy.types.Object | None] = ()) -> None:
-        riding = outputs.sources(self.effect.record, _RIDING)
+    def _drop_riding(self, spared: Container[Object | None]) -> None:
+        riding = outputs.sources(self.effect.record, lying.RIDING)
         outputs.drop(self.effect.record, *(name for name, source in riding.items() if source not in spared))
-
-    def _show_outputs(self, findings: Findings, rows: dict[str, int]) -> None:
-        record, is_snow = self.effect.record, self.effect.is_snow
-        self._drop_riding()
-        outputs.drop(record, *(("Rain", "Splashes", "Drips") if is_snow else ("Flakes", "Snow")))
-        if is_snow:
-            self._show_in_air("Flakes", air_nodes.falling, findings["falling"], Opacity=0.85, Shutter=0.008)
-            self._show_snow(findings, rows)
-        else:
-            self._show_in_air("Rain", air_nodes.falling, findings["falling"], Opacity=0.16, Shutter=0.02)
-            self._show_in_air(
-                "Splashes", air_nodes.splashing, findings["splashes"], Opacity=0.7, Shutter=0.02
-            )
-            self._show_in_air("Drips", air_nodes.dripping, findings["drips"], Opacity=0.6, Shutter=0.02)
-
-    def sync(self, scene: bpy.types.Scene) -> None:
-        self._drop_riding(spared=rendered.objects(scene))
-        if tree := scenes.shader_of(self.effect):
-            if scene.get(nodes.NUMBER) != self._number:  # It is new, or has just been parted from its twin.
-                scene[nodes.NUMBER] = self._number
-                group.set_parameters(tree, {"Number": self._number})
-                coverage.rename_rows(self.effect, tree, f"{nodes.ROW}_{self.effect.record.uid}")
-            coverage.cover(self.effect, tree)
 
     @classmethod
     def tidy(cls) -> None:
@@ -175,26 +245,14 @@ class WeatherLook(Look[SceneWeather]):
                 cls(effect, ()).sync(effect.scene)
 
     def remove(self, context: bpy.types.Context) -> None:
-        self._drop_riding()  # They hold the material that goes with the lying snow.
+        lying.drop(self.effect.record)
         outputs.drop(self.effect.record, *films.sources(self.effect))
         clearing.clear(leaving=self.effect)
 
     def warning(self) -> str:
+        if not self.effect.object.get(_FACTS) and zones.of_scene(self.effect.scene):
+            return say("This weather is from Petrichor 0.2.0, which has no zones. Bake it again")
         names = coverage.out_of_reach(self.effect)
         if not names:
             return ""
         return say('"{}" is linked, so its particles stay dry. Append it, or override it', names[0])
-
-
-def puddle_share(setting: float) -> float:
-    """Of the water that has gathered. The default gives a fifth, as drains and the soil take the rest."""
-    return 3.2 * setting**4
-
-
-def _snow_material(metres: float) -> bpy.types.Material:
-    """That of Footprints, so that the two match."""
-
-    def surface(t: Tree) -> Out:
-        return t.group(group.DEFINED["Snow"](), unit_scale=metres)
-
-    return material.new("Lying Snow", (0.9, 0.92, 0.95), surface)

@@ -1,107 +1,127 @@
-"""Reads the weather's maps, in shaders and Geometry Nodes. Places are metres from the region's middle."""
+"""Reads the weather's maps, in shaders and Geometry Nodes. Places are metres from the region's origin."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import bpy
+import numpy as np
 
-from ...nodes.builder import Operand, Out, Tree
-from .sim import shelter
-from .sim.simulation import ACROSS, HEADER, TEXELS
-from .sim.site import MOVERS_WIDTH
+from ...arrays import Array
+from ...nodes.builder import Out, Tree
+from .sim import shelter, table
+from .sim.windows import PAGES, PLANES
 
 Parameters = dict[str, float | tuple[float, ...]]
 
+_STEP = (
+    1 / table.SIDE,
+    1 / table.SIDE**2,
+    0.0,
+)  # The table repeats, so each line goes on where the last ended.
+
+
+def _range(*corners: Array) -> tuple[float, ...]:
+    return tuple(np.ravel(corners).tolist())
+
+
+def addressing(origin: Array, metres: float, whole: Array, pages: Array) -> Parameters:
+    """Returns the parameters that lead to the maps. `whole` and `pages` each hold two corners of a square."""
+    middle, half = whole.mean(0), 0.47 * np.ptp(whole, axis=0)
+    box = np.array([(*middle - half, -shelter.LIMIT), (*middle + half, shelter.LIMIT)])
+    inset = np.ptp(pages, axis=0) / PAGES / 2
+    first = np.array([0.5, table.PAGES_LINE + 0.5, 0]) / table.SIDE
+    last = first + np.array([PAGES - 1, PAGES - 1, 0]) / table.SIDE
+    return {
+        "Region": _range(*(box + origin) / metres, *box),
+        "Whole": _range(*box, *box),
+        "Pages": _range(np.append(pages[0] + inset, 0), np.append(pages[1] - inset, 1), first, last),
+    }
+
 
 class Maps:
+    """Each image has one sampler, however often it is read. EEVEE allows a material only so many."""
+
     def __init__(self, t: Tree, images: Mapping[str, bpy.types.Image], parameters: Parameters) -> None:
-        self._t, self._images, self._parameters, self._made = t, images, parameters, dict[str, Out]()
+        self.tree, self._images, self.parameters, self._made = t, images, parameters, dict[str, Out]()
 
     def __getitem__(self, name: str) -> Out:
-        """A parameter."""
+        """Returns a parameter."""
         if name not in self._made:
-            self._made[name] = self._t.parameter(name, self._parameters[name])
+            self._made[name] = self.tree.parameter(name, self.parameters[name])
         return self._made[name]
 
-    def sample(
-        self, name: str, uv: Out, interpolation: str = "Linear", extension: str = "EXTEND"
-    ) -> tuple[Out, ...]:
-        """The four channels."""
-        t, image, options = (
-            self._t,
-            self._images[name],
-            {"interpolation": interpolation, "extension": extension},
-        )
-        if t.tree.type == "GEOMETRY":
-            node = t.add("GeometryNodeImageTexture", image, uv, options=options)
-        else:
-            node = t.add("ShaderNodeTexImage", uv, options={"image": image, **options})
-        return *node.parts(), node["Alpha"]
+    @property
+    def texel_size(self) -> float:
+        """Returns the width of a texel, in the measure of `uvw`."""
+        return float(np.ravel(self.parameters["Texel"])[0])
 
-    def _texel(self, index: Operand) -> tuple[Out, ...]:
-        """The image repeats, so each row of the table goes on where the one before has ended."""
-        uv = self._t.math("ADD", index, 0.5) * (1 / ACROSS, 1 / TEXELS, 0.0)
-        return self.sample("amounts", uv, "Closest", "REPEAT")
-
-    def sky(self) -> tuple[Out, Out]:
-        """The wind, and the rate."""
-        x, y, rate, _ = self._texel(0)
-        return self._t.vector(x, y), rate
-
-    def drift(self) -> Out:
-        whole_x, whole_y, x, y = self._texel(1)
-        return self._t.vector(whole_x + x, whole_y + y)
-
-    def falling_shares(self) -> tuple[Out, ...]:
-        """For each of the four directions."""
-        return self._texel(2)
-
-    def wet_shares(self) -> tuple[Out, ...]:
-        """The same, of the wetness so far."""
-        return self._texel(3)
-
-    def amounts(self, row: Operand = 0.0) -> tuple[Out, ...]:
-        """In the order of `wetting`."""
-        return self._texel(self._t.math("ADD", row, HEADER))
-
-    def level(self, reach: Out) -> tuple[Out, Out]:
-        """The width of the finest level that reaches so far, and its own middle in the atlas."""
-        t = self._t
-        each = [
-            t.vector(0.25 + level % 2 / 2, 0.25 + level // 2 / 2, self["Width"] * shelter.RATIO**level)
-            for level in range(shelter.LEVELS)
-        ]
-        found = each[0]
-        for finer, coarser in enumerate(each[1:]):
-            found = t.mix(reach > self["Width"] * (shelter.USED * shelter.RATIO**finer), found, coarser)
-        return found.parts()[2], found
-
-    def in_atlas(self, place: Out, width: Out, middle: Out) -> Out:
-        t = self._t
-        return middle + t.math(
-            "MINIMUM", t.math("MAXIMUM", place * (0.5 / width), (-0.249,) * 3), (0.249,) * 3
+    def mapped(self, place: Out, name: str) -> Out:
+        """Maps a place from one box to another, which a parameter holds."""
+        return place.mapped(*map(tuple, np.reshape(self.parameters[name], (4, 3)).tolist())).as_parameter(
+            name
         )
 
-    def reach(self, place: Out) -> Out:
-        x, y, _ = self._t.math("ABSOLUTE", place).parts()
-        return self._t.math("MAXIMUM", x, y)
+    def sample(self, name: str, uv: Out) -> Out:
+        """Geometry Nodes take the nearest texel, so that no splash hangs between a roof and the ground."""
+        t, is_shader = self.tree, self.tree.tree.type == "SHADER"
+        options = {
+            "interpolation": "Linear" if is_shader and name != "table" else "Closest",
+            "extension": "REPEAT",
+        }
+        if not is_shader:
+            return t.add("GeometryNodeImageTexture", self._images[name], uv, options=options)
+        return t.add("ShaderNodeTexImage", uv, options={"image": self._images[name], **options})
 
-    def shelter_reach(self, place: Out) -> Out:
-        """The farthest that any of the four directions takes it."""
-        height = place.parts()[2]
-        leaning = self.reach(place - self["Lean"] * height)
-        return self._t.math("ABSOLUTE", height).times_plus(self["Spread"], leaning)
+    def row_uv(self, first: int, row: Out | None = None) -> Out:
+        start = tuple((first + 0.5) * each for each in _STEP)
+        return row.times_plus(_STEP, start) if row else self.tree.vector(*start)
 
-    def clearance(self, place: Out, index: int, level: tuple[Out, Out]) -> Out:
-        """How far a place is above all that would shelter it, along one of the four directions."""
-        height = place.parts()[2]
-        return (
-            height
-            - self.sample("shelter", self.in_atlas(place - self[f"Shear {index}"] * height, *level))[index]
-        )
+    def texel(self, first: int, row: Out | None = None) -> Out:
+        return self.sample("table", self.row_uv(first, row))
 
-    def movers(self, place: Out, interpolation: str = "Linear") -> tuple[Out, Out, Out]:
-        """The top of what moves there, how dry the ground under it is, and how stirred."""
-        top, dryness, stir, is_on_map = self.sample(
-            "movers", place * (1 / (self["Width"] * MOVERS_WIDTH)) + (0.5, 0.5, 0.0), interpolation, "CLIP"
-        )
-        return self._t.mix(is_on_map > 0.99, shelter.EMPTY, top), dryness, stir
+
+@dataclass(frozen=True)
+class Column:
+    """What `sim/shelter.py` holds for a place. Heights are in the measure of `uvw`."""
+
+    uvw: Out  # see `sim/atlas.py`
+    scale: Out  # from metres to that
+    height: Out  # of the place
+    top: Out
+    floor: Out
+    is_over: Out  # 1 where the place is over the top, and else -1
+    is_outdoors: Out
+    layer: Out  # its Alpha holds the depth of puddles
+    exposure: Out
+
+    @classmethod
+    def read(
+        cls,
+        maps: Maps,
+        place: Out,
+        address: Out,
+        shares: Out | None,
+        normal: Out | None = None,
+        slack: Out | None = None,
+    ) -> "Column":
+        """Without `shares`, the wind is steady."""
+        t, texel, scale = maps.tree, maps.texel_size, address["Alpha"]
+        uvw = place.times_plus(scale, address)
+        uvw = normal.times_plus((shelter.CLEARANCE * texel,) * 3, uvw) if normal else uvw
+        uv, height = uvw.times_plus((1 / PLANES, 1.0, 0.0), (1 / PLANES, 0.0, 0.0)), uvw.dot((0.0, 0.0, 1.0))
+        height = slack.times_plus(scale, height) if slack else height
+        heights = maps.sample("fields", uv)
+        top, floor, reach = heights.parts()
+        is_over, is_outdoors = t.math("SIGN", height - top), height > floor
+        layer = maps.sample("fields", is_over.times_plus((1 / PLANES, 0.0, 0.0), uv))
+        under = (reach - height).mapped(0.0, shelter.FADE * texel, 0.0, is_outdoors)
+        options = {"operation": "MULTIPLY"}  # A Math node takes a grey as a number, with no node between.
+        share = layer.dot(shares) if shares else layer
+        landing = t.add("ShaderNodeMath", t.math("MAXIMUM", under, is_over), share, options=options)
+        exposure = t.math("MAXIMUM", landing, height > heights["Alpha"])
+        return cls(uvw, scale, height, top, floor, is_over, is_outdoors, layer, exposure)
+
+    @classmethod
+    def of_world(cls, maps: Maps, place: Out, shares: Out | None = None) -> "Column":
+        place = maps.mapped(place, "Whole")
+        return cls.read(maps, place, maps.sample("table", maps.mapped(place, "Pages")), shares)

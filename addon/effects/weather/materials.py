@@ -6,12 +6,13 @@ import bpy
 from bpy.types import Material, NodeTree, ShaderNodeGroup
 
 from ... import compat
-from ...nodes import group, material_outputs, overlay, traits
+from ...blender.write import traits
+from ...nodes import group, material_outputs, overlay
 from ...nodes.builder import Out, Tree
 
 ID, ORDER = "WEATHER", 55
 
-_TRAITS = "Roughness", "Soaks", "Alpha", "Normal", "Glows"
+_TRAITS = "Roughness", "Soaks", "Alpha", "Normal", "Glows", "Porosity"
 _HAVE_THEIR_OWN = {"Rain Glass", "Wet Lens", "Water", "Lens", "Curvature Lens"}  # groups of other effects
 
 
@@ -28,8 +29,8 @@ def can_be_wet(material: Material | None) -> bool:
     return bool(material_outputs.with_surface(material)) and (tree == material.node_tree or tree.is_editable)
 
 
-def wet(material: Material, tree: NodeTree, is_snow: bool) -> None:
-    """It is safe to repeat. Water, rain glass and lights are left as they are."""
+def wet(material: Material, tree: NodeTree, is_snow: bool, is_solid: bool = False) -> None:
+    """It is safe to repeat. Water and rain glass are left as they are, and so is a light unless it `is_solid`."""
     groups = overlay.group_nodes(material)
     keys = {group.key_of(node.node_tree) for node in groups}
     if (
@@ -42,7 +43,9 @@ def wet(material: Material, tree: NodeTree, is_snow: bool) -> None:
 
     def build(t: Tree, dry: Out) -> Out:
         shader = t.group(tree, dry)
-        traits.give(t, shader.node, {name: name for name in _TRAITS})
+        traits.give(t, shader.node, {name: name for name in _TRAITS if name in shader.node.inputs})
+        if is_light:
+            t.feed(shader.node.inputs["Alpha"], 1.0)
         if tracks:
             for ours, theirs in (("Hollow", "Compaction"), ("Age", "Age")):
                 t.feed(shader.node.inputs[ours], Out(t, tracks.outputs[theirs]))
@@ -50,8 +53,16 @@ def wet(material: Material, tree: NodeTree, is_snow: bool) -> None:
         return shader
 
     surfaces = (output.inputs["Surface"] for output in material_outputs.with_surface(material))
-    if any(map(traits.is_solid, surfaces)) and can_be_wet(material):
+    is_light = not any(map(traits.is_solid, surfaces))
+    if (is_solid or not is_light) and can_be_wet(material):
         overlay.lay(material, ID, ORDER, build)
+
+
+def follow_new_inputs(tree: NodeTree) -> None:
+    """Feeds the input that a group of release 0.2.0 has just gained."""
+    for material in [each for each in bpy.data.materials if each.is_editable]:
+        for node in [node for node in nodes_of(material) if node.node_tree == tree]:
+            traits.add(node, "Porosity")
 
 
 def dry(material: Material, spared: Container[bpy.types.NodeTree] = ()) -> None:

@@ -3,8 +3,29 @@
 import bpy
 
 from ... import compat
+from ...blender import records
 from ...ui.panels.widgets import button, draw_props, section
+from . import directing, zones
 from .effect import SceneWeather
+
+
+def _draw_directing(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    obj = records.active(context)
+    for label, operator, items in (
+        ("Add Zone", "add_zone", directing.ZONES),
+        ("Paint", "paint_weather", directing.PAINTS),
+    ):
+        layout.label(text=label)
+        row = layout.row(align=True)
+        for kind, text, *_ in items:
+            button(row, operator, text, kind=kind)
+    if obj and zones.kind_of(obj):
+        layout.label(text=obj.name, icon="SPHERE", translate=False)
+        for name in [name for name in zones.SETTINGS if obj.get(name) is not None]:
+            layout.prop(obj, f'["{name}"]', text=name, slider=True)
+    elif obj and not records.is_ours(obj) and (obj.instance_type != "NONE" or hasattr(obj.data, "materials")):
+        layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
+        layout.prop(records.object_props(obj), "weather_role")
 
 
 def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: SceneWeather) -> None:
@@ -17,9 +38,11 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: SceneWe
         "rate",
         "wind",
         "gusts",
-        "snow_depth" if effect.is_snow else "puddles",
+        *(["snow_depth"] if effect.is_snow else ["puddles", "start_wetness"]),
         "leave_out",
     )
+    if body := section(layout, effect, "Direct", is_closed=False):
+        _draw_directing(body, context)
     if body := section(layout, effect, "In the Air"):
         for entry in effect.record.outputs:
             for modifier in entry.object.modifiers[:1] if entry.object else ():

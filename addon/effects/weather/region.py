@@ -1,13 +1,12 @@
-"""The part of the world that the weather covers, which is finest round what the camera sees."""
+"""The part of the world that the weather covers, and the survey that finds out about it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
 
-from ...arrays import Array, box_corners, unit
-from ...blender.effect import Findings
+from ...arrays import Array, bounds, box_corners, lengths
 from ...blender.read import units
 from ...blender.read.scene import Bodies, BodyKey, SceneReader, scene_of
 from ...blender.read.surface import Surface
@@ -15,30 +14,42 @@ from ...errors import PetrichorError
 from ...surface.chart import Grid, SurfaceTriangles
 from ...surface.layout import Layout
 from ...surface.sweep import Motion
-from . import riding, statics
-from .sim import shelter, snow
-from .sim.shelter import Drawer, Shelter
-from .sim.simulation import MAX_ROWS, WeatherSettings
-from .sim.site import MOVERS_WIDTH, Site
+from . import figures, labels, movers, roles, statics, views
+from .sim import snow, wetting, windows
+from .sim.scenery import Scenery
+from .sim.shelter import Shelter
+from .sim.simulation import WeatherSettings
+from .sim.site import Site
+from .sim.ways import Ways
+from .sim.windows import Window
 
-_WIDTH = 32.0  # m, of the finest level, unless the scene is smaller or the camera travels
-_AHEAD = 5.0  # m in front of the camera
-_MOVED = 1e-4  # m
+_STRAY = 0.02  # a body's size over its distance from the rest, under which no window is widened for it
+_GRID = 64.0, 64.0, 16.0  # m. The origin lies on it, so that patterns stay put as the camera is moved
+_FARTHEST = 1e7  # m
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    site: Site
+    still: list[statics.Part]  # what neither travels nor sways
+    swaying: list[statics.Part]
+    travellers: figures.Travellers
+    eyes: Array  # where the cameras go
+    side: int  # of a tile, in texels
 
 
 class Region(Surface):
-    """Its space is the world's, in metres. `Survey` finds the middle, and what moves."""
+    """Its space is the world's, in metres. `Survey` finds the origin, and what moves."""
 
-    site: Site
-    still: statics.Statics
+    surveyed: Surveyed
 
     def __init__(self, holder: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
         self.object, self.depsgraph, self.scene = holder, depsgraph, scene_of(depsgraph)
         self.metres, self.only, self.gravity = units.metres(self.scene), set(), np.zeros(3)
-        self.rows: dict[bpy.types.Object, int] = {}
-        self.mean_wind, self.heaviest = np.zeros(2), 0.0
-        self.riding: Findings = {}
-        self.centre_on(np.zeros(3), _WIDTH)
+        self.mean_wind, self.staying = np.zeros(2), set[BodyKey]()
+        self._passed: tuple[Bodies | None, Array] = None, np.zeros(0, bool)
+        self.centre_on(np.zeros(3))
+        self.points = box_corners(np.full(3, -_FARTHEST), np.full(3, _FARTHEST))
         up, corners = np.array([0.0, 0, 1]), np.array([[(0.0, 0, 0), (1, 0, 0), (0, 1, 0)]])
         self.layout = Layout(
             Grid((8, 8), 0.125, np.array([(0, 0, 8, 8)])), np.zeros(1, int), np.eye(4)[None, :2], up[None]
@@ -47,129 +58,137 @@ class Region(Surface):
             corners, np.broadcast_to(up, corners.shape), corners[..., :2], np.eye(3), up
         )
 
-    def centre_on(self, origin: Array, width: float) -> None:
-        self.origin, self.width = origin, width
-        self.from_world = statics.space_about(origin, self.metres)
-        reach = np.array([1, 1, 0]) * width * shelter.RATIO ** (shelter.LEVELS - 1) / 2 + (
-            0,
-            0,
-            shelter.LIMIT,
-        )
-        self.points = box_corners(-reach, reach)
+    @property
+    def is_surveyed(self) -> bool:
+        return hasattr(self, "surveyed")
+
+    def centre_on(self, origin: Array) -> None:
+        self.origin, self.from_world = origin, statics.space_about(origin, self.metres)
 
     def follow(self, depsgraph: bpy.types.Depsgraph) -> None:
         self.depsgraph = depsgraph
 
+    def passes_over(self, every: Bodies) -> Array:
+        """Tells which bodies are a part of the scenery."""
+        if not self.only:
+            return np.ones(len(every.items), bool)
+        base, passed = self._passed
+        known = passed[: len(base.items)] if base and base is every.base else passed[:0]
+        rest = np.array([body.key in self.staying for body in every.items[len(known) :]], bool)
+        self._passed = every.base, np.append(known, rest)
+        return self._passed[1]
+
 
 class Survey:
-    """Looks at some of the frames, for where the camera goes, what moves, and the wind on average."""
+    """Looks at some of the frames, for where the cameras go, what moves, and the wind on average."""
 
     max_frames = 12
 
-    def __init__(self, region: Region, left_out: statics.LeftOut, resolution: int) -> None:
-        self._region, self._left_out, self._resolution = region, left_out, resolution
-        self._seen: list[Bodies] = []  # the last frame's
-        self._movers: dict[bpy.types.Object, bool] = {}  # each with whether it is at rest as the shot begins
-        self._first: list[Bodies] = []
-        self._unsteady: set[BodyKey] = set()
-        self._cameras: list[Array] = []
+    def __init__(self, region: Region, left_out: roles.LeftOut, resolution: int) -> None:
+        self._region, self._left_out, self._side = region, left_out, max(resolution // 16, 8) * 8
+        self._tracker: movers.Tracker | None = None
         self._skies: list[WeatherSettings] = []
 
     def note(self, bodies: Sequence[Motion], every: Bodies, settings: WeatherSettings) -> None:
-        if self._seen:
-            for owner in _changed(self._seen[-1], every, _MOVED / self._region.metres):
-                self._movers.setdefault(owner, len(self._skies) > 1)
-        if self._first and settings.is_snow:
-            self._unsteady |= riding.unsteady(self._first[0], every)
-        self._seen, self._first = [every], self._first or [every]
+        if self._tracker:
+            self._tracker.note(every)
+        self._tracker = self._tracker or movers.Tracker(every, self._region.metres)
         self._skies.append(settings)
-        if settings.camera is not None:
-            self._cameras.append(settings.camera)
+
+    def _ways(self) -> tuple[Ways, float]:
+        """Returns the ways that the weather comes from, and the heaviest rate."""
+        first = self._skies[0]
+        rates, winds, gusts = (
+            np.array([getattr(sky, name) for sky in self._skies]) for name in ("rate", "wind", "gusts")
+        )
+        self._region.mean_wind = np.average(winds, 0, rates + 1e-9)
+        ways = Ways.of_shot(winds, rates, float(np.average(gusts, 0, rates + 1e-9)), first.is_snow)
+        return ways, max(float(rates.max()), wetting.EARLIER_RATE * (first.start_wetness > 0), 1e-9)
 
     def apply(self, reader: SceneReader) -> None:
-        region, every = self._region, reader.bodies
-        indices = statics.solid_bodies(reader, region.metres, self._left_out)
-        if not indices:
+        region, every, tracker, first = self._region, reader.bodies, self._tracker, self._skies[0]
+        assert tracker
+        body_roles = statics.roles_of(reader, region.metres, self._left_out)
+        is_present = statics.is_present(body_roles)
+        if not is_present.any():
             raise PetrichorError("The scene has nothing for the weather to fall on. Add a ground first")
-        self._frame(every.low[indices].min(0) * region.metres, every.high[indices].max(0) * region.metres)
-        solid = {every.items[index].owner for index in indices}
-        known = {body.owner for body in every.items}
-        movers = sorted(
-            (
-                obj
-                for obj in self._movers
-                if obj in solid or (obj not in known and obj not in self._left_out.objects)
-            ),
-            key=lambda obj: obj.name_full,
-        )
-        region.only, region.rows = (
-            set(movers),
-            {obj: 1 + index % (MAX_ROWS - 1) for index, obj in enumerate(movers)},
-        )
-        is_resting = np.zeros(min(len(movers) + 1, MAX_ROWS), bool)
-        is_resting[list(region.rows.values())] = [self._movers[obj] for obj in movers]
+        cameras = [view for sky in self._skies for view in sky.cameras]
+        low, high = _extent(every.low[is_present], every.high[is_present]) * region.metres
+        eyes = np.reshape([matrix[:3, 3] * region.metres for _, matrix, _ in cameras] or [low], (-1, 3))
+        region.centre_on(np.round(eyes[0].clip(low, high) / _GRID) * _GRID)
+        low, high = low - region.origin, high - region.origin
 
-        rates, winds = (
-            np.array([each.rate for each in self._skies]) + 1e-9,
-            np.array([each.wind for each in self._skies]),
+        # The tracker lists the first frame's bodies in an order of its own.
+        now = tracker.first.indices_in(every)
+        first_roles = np.where(now >= 0, body_roles[now], "IGNORE")
+        company = tracker.figures(statics.is_present(first_roles))
+        travels = tracker.travelling()
+        travels[[index for figure in company for index in figure.bodies]] = True
+        stays = statics.is_present(first_roles) & ~travels
+        region.staying = {
+            body.key for body, moves in zip(tracker.first.items, travels, strict=True) if not moves
+        }
+        owners = {
+            tracker.first.items[index].owner
+            for index in np.flatnonzero(statics.is_present(first_roles) & travels)
+        }
+        region.only = owners | (tracker.newcomers - self._left_out.objects)
+        sways = stays & (tracker.sway > 0)
+        still, swaying = (
+            statics.read(reader, body_roles, now[each], region.from_world) for each in (stays & ~sways, sways)
         )
-        region.mean_wind, region.heaviest = np.average(winds, 0, rates), float(rates.max())
-        gusts = float(np.average([each.gusts for each in self._skies], 0, rates))
-        shears = shelter.shears_for(winds, rates, gusts, self._skies[0].is_snow)
 
-        width, side = region.width, self._resolution
-        still = region.still = statics.read(
-            reader, indices, region.from_world, width, lambda body: body.owner not in region.only
+        ways, heaviest = self._ways()
+        batches = [part.batch for part in (*still, *swaying)] + statics.hidden_shelters(
+            reader, region.from_world
         )
-        levels = shelter.levels_for(still.points, width)
-        drawer = Drawer(still.points + np.outer(still.lifts, (0, 0, 1)), still.triangles, side // 2)
-        tops = np.array([drawer.heights(width * shelter.RATIO**level) for level in range(levels)])
-        rows = {obj.session_uid: row for obj, row in region.rows.items()}
-        region.site = Site(
-            Shelter.of_mesh(still.points, still.triangles, shears, width, side, levels),
-            Shelter.of_mesh(
-                still.points, still.triangles, shelter.shears(np.zeros(2), 1.6), width, side // 2, 1
-            ),
-            tops,
-            drawer.heights(width * MOVERS_WIDTH),
-            lambda uid: rows.get(uid, 0),
-            is_resting,
-        )
-        if self._skies[0].is_snow:
-            moving, carriers = [i for i in indices if every.items[i].owner in region.only], defaultdict(list)
-            for index in [i for i in moving if every.items[i].key not in self._unsteady]:
-                carriers[every.items[index].owner].append(index)
-            depth = max(self._skies[0].snow_depth, snow.LEAST_DEPTH)
-            region.riding = riding.findings(reader, moving, region.metres, carriers, shears, depth)
+        scenery, mapped = Scenery(batches), figures.mapped(company)
+        whole = Window.around(low - 0.5, high + 0.5, 1.2)
+        pages = windows.choose(whole, views.seen(scenery, cameras, region.from_world, low, high))
+        across = windows.tiles_across(len(pages.windows) + bool(mapped))
+        found = Shelter.find(scenery, pages.placed(across), ways, self._side)
 
-    def _frame(self, low: Array, high: Array) -> None:
-        """The finest level lies before the camera, or over the whole of a small scene."""
-        middle, extent = (low + high) / 2, float((high - low)[:2].max())
-        origin, width = (
-            np.append(middle[:2], low[2]),
-            float(np.clip(1.3 * extent + (high - low)[2], 1.0, _WIDTH)),
-        )
-        if self._cameras and extent > _WIDTH:
-            places = np.array([each[:3, 3] for each in self._cameras]) * self._region.metres
-            ways = -unit(np.array([each[:3, 2] for each in self._cameras]))
-            seen = (places + ways * _AHEAD).clip(low, high)
-            origin = (seen.min(0) + seen.max(0)) / 2
-            origin[2] = np.clip(places[:, 2].mean() - 1.6, low[2], high[2])
-            width += float(np.ptp(seen[:, :2], axis=0).max())
-        self._region.centre_on(origin, width)
+        depth = max(first.snow_depth, snow.LEAST_DEPTH) if first.is_snow else None
+        travellers = figures.Travellers(reader, tracker, first_roles, region.metres, depth)
+        tiles = figures.tiles(len(mapped), len(pages.windows), across, self._side)
+        tile_of = dict(zip(map(id, mapped), tiles, strict=True))
+        for figure in company:
+            travellers.add(figure, tile_of.get(id(figure)))
+        self._label_scenery(travellers, [*still, *swaying], np.flatnonzero(sways), now)
+        for index in np.flatnonzero(body_roles == statics.DOME):
+            travellers.label(index, None, slack=labels.NEVER_WET)
+        if first.is_snow:
+            rocking = [now[index] for index in np.flatnonzero(sways) if tracker.carries_snow(index)]
+            travellers.lay_snow(
+                statics.read(reader, body_roles, rocking, region.from_world), found, region.from_world
+            )
+        rows = {obj.session_uid: row for obj, row in travellers.rows.items()}
+        amounts = np.array(travellers.addresses), np.array(travellers.is_resting), travellers.drip_vertices
+        site = Site(found, ways, across, heaviest, rows, *amounts)
+        region.surveyed = Surveyed(site, still, swaying, travellers, eyes - region.origin, self._side)
+
+    def _label_scenery(
+        self, travellers: figures.Travellers, parts: list[statics.Part], swaying: Array, now: Array
+    ) -> None:
+        """Gives slack to what sways or is displaced. One thing that sways takes its patterns along."""
+        tracker, every, sways = travellers.tracker, travellers.reader.bodies, dict[bpy.types.Object, int]()
+        for index in swaying[np.argsort(tracker.sway[swaying])]:
+            sways[tracker.first.items[index].source] = index
+        for index in sways.values():
+            matrix = self._region.from_world @ every.matrices[now[index]]
+            slack = float(np.clip(1.5 * tracker.sway[index], 0.03, 1.0))
+            is_loose = movers.is_loose(tracker.first.items[index])
+            travellers.label(now[index], None if is_loose else matrix, not tracker.is_rigid(index), slack)
+        for part in [part for part in parts if part.slack]:
+            travellers.label(every.index[part.bodies[0].key], None, slack=part.slack)
 
 
-def _changed(before: Bodies, after: Bodies, tolerance: float) -> set[bpy.types.Object]:
-    """The owners of bodies that have come, gone, moved or changed shape."""
-    then = after.indices_in(before)
-    both = np.flatnonzero(then >= 0)
-    moves = np.concatenate(
-        [after.low[both] - before.low[then[both]], after.high[both] - before.high[then[both]]], 1
-    )
-    turns = np.abs(after.matrices[both, :3, :3] - before.matrices[then[both], :3, :3]).max((1, 2), initial=0)
-    differing = [
-        *np.flatnonzero(then < 0),
-        *both[(np.abs(moves).max(1, initial=0) > tolerance) | (turns > 1e-5)],
-    ]
-    gone = (before.items[index] for index in np.flatnonzero(before.indices_in(after) < 0))
-    return {body.owner for body in (*gone, *(after.items[index] for index in differing))}
+def _extent(low: Array, high: Array) -> Array:
+    """Returns the corners of a box round the bodies, less any that are small and far from the rest."""
+    sizes, middles = (high - low).max(1), (low + high) / 2
+    order = np.argsort(middles, 0)
+    weights = np.cumsum((sizes**2 + 1e-12)[order], 0)
+    median = middles[order[(weights >= weights[-1] / 2).argmax(0), range(3)], range(3)]
+    distances = lengths(middles - median)
+    counts = (sizes >= _STRAY * distances) | (distances <= 2 * np.quantile(distances, 0.9, method="lower"))
+    return bounds(np.concatenate([low[counts], high[counts]]))

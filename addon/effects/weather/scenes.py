@@ -36,7 +36,7 @@ def shader_of(effect: SceneWeather) -> NodeTree | None:
     """Returns the group that it lays on materials. Release 0.2.0 did not record it."""
     record = effect.record
     if not record.reader and effect.object.is_editable:
-        record.reader = nodes.recipe(record.uid, False, {}, {}).find()
+        record.reader = nodes.recipe(record.uid, nodes.Needs(), {}, {}, "").find()
     return record.reader
 
 

@@ -42,6 +42,7 @@ RESOLUTION: Options = {
     "subtype": "PIXEL",
 }
 DEFAULT_WIND, DEFAULT_SNOW_DEPTH = (0.8, 0.5, 0.0), 0.1  # in metres
+_AFTER_RAIN = 0.5  # its Wet at Start
 
 # The kind, the rate, and the speeds of the wind and the gusts in m/s.
 _PRESETS = {
@@ -49,6 +50,7 @@ _PRESETS = {
     "RAIN": ("RAIN", 10.0, 0.94, 1.5),
     "DOWNPOUR": ("RAIN", 40.0, 1.5, 2.5),
     "STORM": ("RAIN", 80.0, 7.0, 5.0),
+    "AFTER_RAIN": ("RAIN", 0.0, 0.5, 0.8),
     "FLURRY": ("SNOW", 0.7, 0.5, 1.0),
     "SNOW": ("SNOW", 10.0, 0.94, 1.5),
     "BLIZZARD": ("SNOW", 40.0, 9.0, 5.0),
@@ -62,6 +64,7 @@ def _apply_preset(props: "PetrichorWeather", context: bpy.types.Context) -> None
     length = sum(part**2 for part in way) ** 0.5
     with refresh.held():
         props.kind, props.rate, props.gusts = kind, rate, gusts / metres
+        props.start_wetness = _AFTER_RAIN * (props.preset == "AFTER_RAIN")
         props.wind = [part / length * speed / metres for part in way]
     changed(props)
 
@@ -69,12 +72,13 @@ def _apply_preset(props: "PetrichorWeather", context: bpy.types.Context) -> None
 class PetrichorWeather(PropertyGroup):
     preset = EnumProperty(
         name="Preset",
-        description="Choosing one sets the kind, rate, wind and gusts",
+        description="Choosing one sets the kind, rate, wind, gusts and Wet at Start",
         items=[
             ("DRIZZLE", "Drizzle", "Fine rain that damps the ground", 0),
             ("RAIN", "Steady Rain", "Puddles, with rings on them", 1),
             ("DOWNPOUR", "Downpour", "Heavy rain, and wide puddles", 2),
             ("STORM", "Storm", "Violent rain in a strong wind", 3),
+            ("AFTER_RAIN", "After the Rain", "Nothing falls, eaves drip, and the street dries in patches", 7),
             ("FLURRY", "Flurry", "A few flakes", 4),
             ("SNOW", "Snowfall", "Thick snow in still air", 5),
             ("BLIZZARD", "Blizzard", "Snow in a gale", 6),
@@ -107,6 +111,15 @@ class PetrichorWeather(PropertyGroup):
         name="Puddles",
         description="How much of the rain stays in puddles. 0 gives none",
         default=0.5,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+        update=changed,
+    )
+    start_wetness = FloatProperty(
+        name="Wet at Start",
+        description="What earlier rain has left in the first frame. At 1 it has only just stopped",
         min=0,
         max=1,
         subtype="FACTOR",

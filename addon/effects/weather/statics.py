@@ -1,79 +1,79 @@
-"""The part of a scene that stands still and shelters things, as one mesh."""
+"""Reads the bodies that the weather falls on, as they render. A mesh is read once for all its instances."""
 
-from collections.abc import Callable
+import contextlib
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
 
-from ...arrays import Array, transform
+from ...arrays import Array
 from ...blender import kinds, records
-from ...blender.read.scene import Body, SceneReader
+from ...blender.read import shapes
+from ...blender.read.scene import Body, SceneReader, own_body
 from ...errors import PetrichorError
-from .sim import snow
+from . import probe, roles
+from .sim.scenery import Batch
 
 MAX_TRIANGLES = 30_000_000
-_SMALLEST = 0.004  # a body's size over its distance from the middle, under which no map would show it
+DOME = "DOME"  # a role that only a guess gives
+
 _LEAST_SKY = 100.0  # m
+_SLACK = 0.2  # m by which a surface that is cut finer as it renders may lie under the one that is read
 
 
 @dataclass(frozen=True)
-class Statics:
-    points: Array
-    triangles: Array
-    lifts: Array  # metres by which Footprints raise each point
-    snowy: Array  # the triangles that snow can lie on
+class Part:
+    """The bodies that have one mesh and one role."""
 
-
-class LeftOut:
-    """The objects in Leave Out, and whatever is scattered from them."""
-
-    def __init__(self, collection: bpy.types.Collection | None) -> None:
-        self.objects = set(collection.all_objects if collection else ())
-        self._data = {obj.data.name_full for obj in self.objects if obj.data}
-
-    def has(self, owner: bpy.types.Object, source: bpy.types.Object, data: str) -> bool:
-        """Where nodes instance an object's bare geometry, only the name of the data tells whose it is."""
-        is_scattered = data in self._data and owner == source and data != getattr(owner.data, "name_full", "")
-        return is_scattered or owner in self.objects or source in self.objects
+    batch: Batch
+    bodies: list[Body]
+    snowy: Array  # the triangles that may carry a mesh of snow
+    slack: float  # m by which the surface that renders may lie under the batch's
 
 
 def space_about(origin: Array, metres: float) -> Array:
-    """The matrix from the world to metres from `origin`, which is in metres itself."""
+    """Returns the matrix from the world to metres from `origin`, which is in metres itself."""
     matrix = np.diag([metres] * 3 + [1.0])
     matrix[:3, 3] = -origin
     return matrix
 
 
-def solid_bodies(reader: SceneReader, metres: float, left_out: LeftOut) -> list[int]:
-    """The indices of the bodies that rain lands on: no sky dome, light blocker or mesh light."""
-    every, verdicts = reader.bodies, dict[bpy.types.Object, bool]()
-    sizes = (every.high - every.low) * metres
-    is_dome = (sizes.min(1) > _LEAST_SKY) & (sizes.min(1) > 0.25 * sizes.max(1, initial=0))
-    middles = (every.low + every.high) / 2
-    for index in np.flatnonzero(
-        is_dome
-    ):  # A mountain is as large, but the rest of the scene is not inside it.
-        offsets = np.abs(np.delete(middles, index, 0) - middles[index])[:, :2] * metres
-        is_dome[index] = (
-            (offsets < 0.5 * sizes[index, :2]).all(1).mean() > 0.9 and _is_round(every.items[index], reader)
-            if len(offsets)
-            else False
-        )
-    for owner in {body.owner for body in every.items}:
-        is_seen = owner.visible_camera or bool(records.get_layer(owner))
-        verdicts[owner] = is_seen and not _only_glows(owner)
-    is_fit = np.isfinite(sizes).all(1) & ~is_dome
-    return [
-        index
-        for index, body in enumerate(every.items)
-        if is_fit[index] and verdicts[body.owner] and body.kind in {"SELF", "INSTANCE"}
-        if not left_out.has(body.owner, body.source, body.data_name)
-    ]
+def roles_of(reader: SceneReader, metres: float, left_out: roles.LeftOut) -> Array:
+    """Returns each body's role. Light blockers and mesh lights are ignored."""
+    every, guesser, known = reader.bodies, roles.Guesser(), dict[tuple[object, ...], str]()
+
+    def role_of(body: Body) -> str:
+        owner, source = body.owner, body.source
+        if not source or left_out.has(owner, source, body.data_name):
+            return "IGNORE"
+        if (role := roles.chosen(owner)) != "AUTO":
+            return role
+        is_seen = owner.visible_camera or records.get_layer(owner)
+        return guesser.role(source, shapes.materials_of(body.evaluated, source)) if is_seen else "IGNORE"
+
+    for body in every.items:
+        if (key := (body.owner, body.source, body.data)) not in known:
+            known[key] = role_of(body)
+    found = np.array([known[body.owner, body.source, body.data] for body in every.items], "U7")
+    sizes, middles = (every.high - every.low) * metres, (every.low + every.high) * (metres / 2)
+    is_huge = (sizes.min(1) > _LEAST_SKY) & (sizes.min(1) > 0.25 * sizes.max(1, initial=0))
+    for index in np.flatnonzero(is_huge) if len(found) > 1 else ():
+        # A mountain is as large, but the rest of the scene is not inside it.
+        is_inside = (np.abs(np.delete(middles, index, 0) - middles[index]) < 0.5 * sizes[index])[:, :2].all(1)
+        body = every.items[index]
+        if is_inside.mean() > 0.9 and roles.chosen(body.owner) == "AUTO" and _is_round(body, reader):
+            found[index] = DOME
+    return np.where(np.isfinite(sizes).all(1), found, "IGNORE")
+
+
+def is_present(body_roles: Array) -> Array:
+    return (body_roles != "IGNORE") & (body_roles != DOME)
 
 
 def _is_round(body: Body, reader: SceneReader) -> bool:
-    """Whether all its vertices lie on a ball, a half ball or a box."""
+    """Tells whether all its vertices lie on a ball, a half ball or a box."""
     shape = reader.shape(body, None)
     if not shape:
         return False
@@ -86,51 +86,65 @@ def _is_round(body: Body, reader: SceneReader) -> bool:
     return bool(fit[-1] < 0.01 * fit[0])
 
 
-def _only_glows(obj: bpy.types.Object) -> bool:
-    trees = [slot.material and slot.material.node_tree for slot in obj.material_slots]
-    types = [{node.type for node in tree.nodes} if tree else set() for tree in trees]
-    return bool(types) and all(
-        "EMISSION" in each
-        and not any(name.startswith(("BSDF", "GROUP")) for name in each - {"BSDF_TRANSPARENT"})
-        for each in types
-    )
+def hidden_shelters(reader: SceneReader, from_world: Array) -> list[Batch]:
+    """Returns the unseen shelters that are also disabled in renders, and so are no bodies."""
+    hidden = [obj for obj in roles.with_role("SHELTER") if obj.hide_render and obj.type == "MESH"]
+    batches = []
+    for obj in [obj for obj in hidden if reader.scene.objects.get(obj.name) == obj]:
+        evaluated = obj.evaluated_get(reader.depsgraph)
+        if shape := own_body(evaluated).read(None):
+            matrices = (from_world @ np.array(evaluated.matrix_world))[None]
+            batches.append(Batch(shape.points, shape.triangles, matrices, is_seen=False))
+    return batches
 
 
-def read(
-    reader: SceneReader, indices: list[int], from_world: Array, near: float, is_wanted: Callable[[Body], bool]
-) -> Statics:
-    """Everything within `near` metres of the middle is read. Beyond that, small things are left out."""
-    every, metres = reader.bodies, from_world[0, 0]
-    low, high = transform(from_world, every.low), transform(from_world, every.high)
-    distances, sizes = np.maximum(low, -high).clip(0)[:, :2].max(1), (high - low).max(1)
-    parts, count, total = [], 0, 0
+def read(reader: SceneReader, body_roles: Array, indices: Iterable[int], from_world: Array) -> list[Part]:
+    every, groups = reader.bodies, defaultdict[tuple[object, str, int], list[int]](list)
     for index in indices:
         body = every.items[index]
-        if (
-            sizes[index] < _SMALLEST * (distances[index] - near)
-            or not is_wanted(body)
-            or not (shape := reader.shape(body, None))
-        ):
-            continue
-        if (total := total + len(shape.triangles)) > MAX_TRIANGLES:
-            raise PetrichorError(
-                "The weather can shelter up to {:,} triangles, and this scene has more. Put fine things, "
-                "such as grass, in a collection, and choose that as Leave Out",
-                MAX_TRIANGLES,
-            )
-        matrix = from_world @ every.matrices[index]
-        points = transform(matrix, shape.points).astype(np.float32)
-        effects = kinds.effects_on(body.owner) if body.kind == "SELF" else []
-        has_layer = any(effect.spec.displaces for effect in effects)
-        lift = max((effect.thickness() for effect in effects), default=0.0) * metres
-        triangles = shape.triangles[:, ::-1] if np.linalg.det(matrix) < 0 else shape.triangles
-        snowy = triangles[:0] if has_layer else snow.facing_up(points, triangles)
-        parts.append((points, triangles + count, np.full(len(points), lift, np.float32), snowy + count))
-        count += len(points)
-    empty = (
-        np.zeros((0, 3), np.float32),
-        np.zeros((0, 3), np.int32),
-        np.zeros(0, np.float32),
-        np.zeros((0, 3), np.int32),
+        own_layer = body.owner_uid if body.kind == "SELF" and records.get_records(body.owner) else 0
+        groups[body.data, body_roles[index], own_layer].append(index)
+    parts, total = [], 0
+    with contextlib.closing(probe.Prober(reader.scene.frame_current)) as prober:
+        for (_, role, _), members in groups.items():
+            if part := _part(reader, prober, members, role, from_world):
+                parts.append(part)
+                total += len(part.batch.triangles)
+            if total > MAX_TRIANGLES:
+                raise PetrichorError(
+                    "The weather can shelter up to {:,} triangles, and this scene has more. Put fine things, "
+                    "such as grass, in a collection, and choose that as Leave Out",
+                    MAX_TRIANGLES,
+                )
+    return parts
+
+
+def _part(
+    reader: SceneReader, prober: probe.Prober, members: list[int], role: str, from_world: Array
+) -> Part | None:
+    every = reader.bodies
+    body, metres = every.items[members[0]], float(np.linalg.norm(from_world[0, :3]))
+    if not (shape := reader.shape(body, None)):
+        return None
+    effects = kinds.effects_on(body.owner) if body.kind == "SELF" else []
+    has_layer = any(effect.spec.displaces for effect in effects)
+    points, triangles, whole = shape.points, shape.triangles, len(shape.triangles)
+    materials = [] if effects or role != "SOLID" else shapes.materials_of(body.evaluated, body.source)
+    is_displaced = any(map(probe.is_displacing, materials))
+    is_mesh = isinstance(body.evaluated, bpy.types.Mesh) and len(body.evaluated.loop_triangles) == whole
+    if is_mesh and (is_displaced or any(map(prober.has_holes, materials))):
+        points, triangles, whole = prober.as_rendered(
+            body.evaluated, materials, every.matrices[members[0]], metres
+        )
+    matrices, lift = (
+        from_world @ every.matrices[members],
+        max((each.thickness() for each in effects), default=0),
     )
-    return Statics(*(np.concatenate(each) for each in zip(empty, *parts, strict=True)))
+    matrices[:, 2, 3] += lift * metres
+    is_refined = has_layer or (is_displaced and any(each.type == "SUBSURF" for each in body.source.modifiers))
+    return Part(
+        Batch(points, triangles, matrices, role != "SHELTER"),
+        [every.items[index] for index in members],
+        triangles[: whole * (role == "SOLID" and not has_layer)],
+        is_refined * (_SLACK + lift * metres),
+    )

@@ -18,7 +18,7 @@ from bl_ext.user_default.petrichor.addon.gpu import passes, program, source
 CLANG = shutil.which("clang")
 HEADER = Path(__file__).with_name("metal.hh")
 OWN_INPUTS = {
-    "vertex": "vec4 gl_Position;",
+    "vertex": "vec4 gl_Position; const int &gl_InstanceID;",
     "fragment": "const vec4 &gl_FragCoord;",
     "compute": "const uvec3 &gl_GlobalInvocationID;",
 }

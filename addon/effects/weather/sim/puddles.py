@@ -1,41 +1,44 @@
 """Where water stands. Each hollow fills from the ground that drains into it, until it spills.
 
-One static map then shows any amount of water: see `flood_map`.
+One static map then shows any amount of water: see `flood`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ....arrays import Array
+from ....gpu.field import Field
+from ....gpu.program import Kernel
 from ....surface.faces import regions
 from . import noise
-from .shelter import EMPTY, RATIO
+from .shelter import LIMIT, Columns, Shelter
+from .windows import edge_distance
+
+_SPILL = Kernel("weather/spill.glsl", (64, 1))
 
 _SHALLOWEST = 2e-5  # m
 _DEEPEST = 0.3  # m. A deeper hollow is a yard or a pit, and its floor has hollows of its own
 _RELIEF = ((2.6, 1.0), (1.1, 0.45), (0.45, 0.16), (0.19, 0.05))  # wavelengths in metres, and their shares
+_UNEVENNESS = 0.007  # m. Modelled ground is flatter than any real one, so it is given dips this deep
+_MODELLED = 0.025  # m. A deeper hollow is the artist's, and water runs into it even under a bridge
+_SEAM = 0.07  # the share of a window's width in which its puddles give way to those round it
 _NEVER = 3.0  # the level of ground that no puddle reaches
 
 
 def spill_heights(ground: Array) -> Array:
     """The height to which water can stand on each texel. It runs off the map's edge, and off the ground's."""
-    water = np.full_like(ground, np.inf)
-    is_outlet = ground <= EMPTY
+    is_outlet = ground < -LIMIT
     is_outlet[[0, -1]] = is_outlet[:, [0, -1]] = True
-    water[is_outlet] = ground[is_outlet]
+    level = np.where(is_outlet, ground, 1e30)
+    water, floor = (Field.from_array(each[..., None]) for each in (level, ground))
     while True:
-        before = water.copy()
-        for level, floor in (
-            (water, ground),
-            (water[::-1], ground[::-1]),
-            (water.T, ground.T),
-            (water.T[::-1], ground.T[::-1]),
-        ):
-            for row in range(1, len(level)):
-                np.minimum(level[row], np.maximum(floor[row], level[row - 1]), out=level[row])
-        if np.array_equal(water, before):
-            return water
+        for along in ((1, 0), (0, 1)) * 4:
+            _SPILL((ground.shape[along[1]], 1), ground=floor, water=water, along=along)
+        before, level = level, water.read()[..., 0]
+        if np.array_equal(level, before):
+            return level
 
 
 def _lowest_reached(ground: Array) -> Array:
@@ -59,9 +62,11 @@ class Hollows:
     level: Array  # above 1 on the banks
     capacity: Array  # the millimetres of rain, on all that drains into its hollow, that fill that
     basin: Array  # its hollow's number, or -1
+    deepest: Array  # its hollow's greatest depth
 
     @classmethod
-    def find(cls, ground: Array) -> "Hollows":
+    def find(cls, ground: Array, landing: Array) -> "Hollows":
+        """Both maps are of 32-bit floats. `landing` is the share of the rain that each texel gets."""
         spill = spill_heights(ground)
         if (is_deep := spill - ground > _DEEPEST).any():
             # A drain at the lowest point of each.
@@ -69,9 +74,9 @@ class Hollows:
             order = np.lexsort((ground.ravel(), pit))
             drains = order[np.unique(pit[order], return_index=True)[1]]
             drained = ground.copy()
-            drained.ravel()[drains[pit[drains] >= 0]] = EMPTY
+            drained.ravel()[drains[pit[drains] >= 0]] = -2 * LIMIT
             spill = np.maximum(spill_heights(drained), ground)
-        depth = np.where(ground > EMPTY, spill - ground, 0).ravel()
+        depth = np.where(ground > -LIMIT, spill - ground, 0).ravel().astype(float)
         pool = regions((depth > _SHALLOWEST).reshape(ground.shape)).ravel()
         basin, count = pool[_lowest_reached(ground)], pool.max() + 1
         basin = np.where(pool >= 0, pool, basin)
@@ -87,13 +92,14 @@ class Hollows:
         )
         # One more entry stands for no hollow, at index -1.
         volume = np.append(np.bincount(numbers, depths, count), 0)
-        deepest, brim = np.append(depths[firsts], 1), np.append(spill.ravel()[inside[firsts]], -np.inf)
-        catchment = np.append(np.bincount(basin[basin >= 0], minlength=count), 1)
+        deepest, brim = np.append(depths[firsts], 1e-9), np.append(spill.ravel()[inside[firsts]].astype(float), -np.inf)
+        fed = np.maximum(landing.ravel(), 0.5 * (deepest[basin] > _MODELLED))
+        catchment = np.append(np.bincount(basin + 1, fed, count + 1)[1:].clip(1e-9), 1)
         level = 1 + (ground.ravel() - brim[basin]).clip(0) / deepest[basin]
         level[inside] = np.sqrt(under.clip(0) / volume[numbers])
-        level = np.where(ground.ravel() > EMPTY, level.clip(0, _NEVER), _NEVER)
+        level = np.where(ground.ravel() > -LIMIT, level.clip(0, _NEVER), _NEVER)
         capacity = 1000 * volume / catchment
-        return cls(*(each.reshape(ground.shape) for each in (level, capacity[basin], basin)))
+        return cls(*(each.reshape(ground.shape) for each in (level, capacity[basin], basin, deepest[basin])))
 
 
 def _without_wires(ground: Array) -> Array:
@@ -105,42 +111,64 @@ def _without_wires(ground: Array) -> Array:
         return values
 
     opened = spread(spread(ground, np.minimum), np.maximum)
-    return np.where((ground - opened > _DEEPEST) & (opened > EMPTY), opened, ground)
+    return np.where((ground - opened > _DEEPEST) & (opened > -LIMIT), opened, ground)
 
 
-def flood_map(tops: Array, width: float, origin: Array, unevenness: float, seed: int) -> Array:
-    """For each of `tops`. Red holds `Hollows.level`, green its `capacity`, and blue the ground's height.
+def flood(shelter: Shelter, origin: Array, millimetres: float, seed: int) -> None:
+    """Fills the last channel of each layer with how deep the water stands once so much has gathered.
 
-    Water stands where red is under 1, and its square times green is under the millimetres gathered.
-    Modelled ground is flatter than any real one, so it is given dips of about `unevenness` metres.
+    That is 1 at the bottom of a full hollow, 0 at a puddle's edge, and less on the banks.
     """
-    maps, side = np.ones((*tops.shape, 4)), tops.shape[1]
-    steps = (np.arange(side) + 0.5) / side - 0.5
-    for level in reversed(range(len(tops))):
-        size, ground = width * RATIO**level, _without_wires(tops[level].astype(float))
-        x, y = origin[0] + steps * size, origin[1] + steps[:, None] * size
-        # The longest dips are kept on even the coarsest map, so that far ground has puddles too.
-        waves = [
-            (max(length, 3 * size / side), share)
-            for length, share in _RELIEF
-            if length > 2 * size / side or share == 1
+    every, grounds, landings = shelter.columns, [], []
+    for columns in every:
+        x, y = np.moveaxis(_places(columns, 2) + origin[:2], -1, 0)
+        dips = _dips(x[:1], y[:, :1], 2 * columns.texel, seed).astype(np.float32)
+        top, floor = columns.top[::2, ::2], columns.floor[::2, ::2]
+        grounds += [
+            _without_wires(floor) + dips,
+            np.where(top > floor + columns.texel, top + dips, -2 * LIMIT),
         ]
-        dips = sum(
-            share * noise.relief(x, y, length, seed + index) for index, (length, share) in enumerate(waves)
-        )
-        hollows = Hollows.find(np.where(ground > EMPTY, ground + unevenness * dips, EMPTY))
-        maps[level, ..., :3] = np.dstack([hollows.level, hollows.capacity.clip(1e-3, 1e4), ground])
-        if level + 1 < len(tops):  # It fades into the next, so that no puddle is cut off at its edge.
-            outer = _middle_enlarged(maps[level + 1, ..., :2])
-            fade = ((np.maximum(np.abs(steps), np.abs(steps[:, None])) - 0.4) / 0.08).clip(0, 1)[..., None]
-            maps[level, ..., :2] += (outer - maps[level, ..., :2]) * fade
-    return maps
+        landings += [columns.under[::2, ::2, 1], columns.over[::2, ::2, 1]]
+    ground, landing = np.array(grounds, np.float32), np.array(landings)
+    ground[:, [0, -1]] = -2 * LIMIT  # All are flooded at once, with a ditch between each and the next.
+    hollows = Hollows.find(*(each.reshape(-1, ground.shape[2]) for each in (ground, landing)))
+    full = np.sqrt(millimetres / hollows.capacity.clip(1e-3)).clip(0, 1)
+    depths = full - hollows.level - 0.5 * (1 - full / 0.15).clip(0)
+    is_shallow = hollows.deepest < _MODELLED
+    depths = np.maximum(depths - 2 * is_shallow * (1 - landing.reshape(depths.shape) / 0.6).clip(0), -1)
+    for number, (under, over) in enumerate(depths.reshape(-1, 2, *ground.shape[1:])):
+        columns = every[number]
+        _fade_into(under, columns, every[:number])
+        columns.under[..., 3] = _enlarged(under, len(columns.under))
+        is_roofed = columns.top > columns.floor + columns.texel
+        columns.over[..., 3] = np.where(is_roofed, _enlarged(over, len(columns.over)), columns.under[..., 3])
 
 
-def _middle_enlarged(values: Array) -> Array:
-    side = len(values)
-    at = (np.arange(side) + 0.5 - side / 2) / RATIO + side / 2 - 0.5
-    low, share = at.astype(int), (at % 1)[:, None, None]
+def _places(columns: Columns, stride: int) -> Array:
+    steps = (np.arange(0, len(columns.heights), stride) + 0.5) * columns.texel
+    return columns.window.low + np.dstack(np.meshgrid(steps, steps))
+
+
+def _dips(x: Array, y: Array, texel: float, seed: int) -> Array:
+    """The longest dips are kept on even the coarsest map, so that far ground has puddles too."""
+    waves = [(max(length, 3 * texel), share) for length, share in _RELIEF if length > 2 * texel or share == 1]
+    reliefs = [share * noise.relief(x, y, length, seed + n) for n, (length, share) in enumerate(waves)]
+    return _UNEVENNESS * np.sum(reliefs, 0)
+
+
+def _fade_into(depths: Array, columns: Columns, earlier: Sequence[Columns]) -> None:
+    """Blends a window's edge into the windows that it lies on, so that no puddle is cut off there."""
+    places = _places(columns, 2)
+    own = (edge_distance(columns.window, places) / _SEAM).clip(0, 1)
+    edge, around = places[own < 1], depths[own < 1]
+    for number, other in enumerate(earlier):
+        inside = (edge_distance(other.window, edge) > 0) | (number == 0)
+        around[inside] = other.under[other.texels_at(edge[inside])][:, 3]
+    depths[own < 1] += (around - depths[own < 1]) * (1 - own[own < 1])
+
+
+def _enlarged(values: Array, side: int) -> Array:
     for _ in range(2):
-        values = (values[low] * (1 - share) + values[low + 1] * share).transpose(1, 0, 2)
+        between = (values + np.concatenate([values[1:], values[-1:]])) / 2
+        values = np.stack([values, between], 1).reshape(-1, values.shape[1])[:side].T
     return values

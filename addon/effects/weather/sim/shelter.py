@@ -1,147 +1,172 @@
-"""What shelters each place: the highest surface along four directions that the rain comes from.
+"""What keeps the weather off each place, as maps of upright columns.
 
-Each is drawn on square maps about one middle, every level four times as wide as the last.
+A column has four heights, and two layers that each hold their exposure to three winds.
+
+| Height | Is |
+|---|---|
+| top | The highest surface. The layer `over` holds from there up |
+| floor | The lowest surface that is outdoors, as under a bridge. All below it is dry |
+| reach | How far above the floor the layer `under` holds. From there to the top is dry |
+| clear | Where the lee of other things ends. All above it is open |
+
+`Shelter.exposure` reads them in NumPy, and `maps.Column` in nodes.
 """
 
-import math
-from collections.abc import Iterable
+import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ....arrays import Array, unit
-from ....gpu.field import Depth, Field
-from ....gpu.program import Draw, Geometry, draw_to_depth
+from ....arrays import Array
+from ....gpu.field import Depth, Field, PingPong, Table
+from ....gpu.passes import Pass
+from ....gpu.program import Draw, Input, draw_to_depth, draw_within
 from ....surface.contact import HEIGHTS
+from .scenery import SCENERY, Drawing, Scenery
+from .ways import SIDES, WINDS, Ways
+from .windows import Pages, Window
 
-_PROJECT = Draw("weather/project.glsl")
+_FLOORS = Draw("weather/floors.glsl")
+_SURFACES = Pass("weather/surfaces.glsl")
+_EXPOSURE = Pass("weather/exposure.glsl")
+_SOFTEN = Pass("weather/soften.glsl")
+_HEIGHTS = Pass("weather/heights.glsl")
 
-LEVELS, RATIO = 4, 4
-EMPTY = -4096.0  # the height where there is nothing
+EMPTY = -2100.0  # the height where there is nothing
 LIMIT = 2000.0  # m above or below the middle, beyond which nothing shelters
-USED = 0.49  # of a map's width, either side of its middle
-FARTHEST = USED * RATIO ** (LEVELS - 1)  # in widths of the finest level
 CLEARANCE = 1.5  # texels by which a place is moved off its surface before it is looked up
+FADE = 4.0  # texels under its reach in which a layer fades out
+
+SUNK = 0.5, 1.5  # texels by which the top and the floor are stored too low, as a tolerance
+_SOFTNESS = 0.4  # m that splashes and eddies carry the weather into shelter
 
 
-def _fall_speed(is_snow: bool) -> float:
-    """Flakes lean further than drops, but eddies bring them into the lee, so not by their whole drift."""
-    return 5.0 if is_snow else 6.5
+@dataclass(frozen=True)
+class Columns:
+    """The maps of one window, each (side, side, 4). The last channel of a layer is for puddles."""
 
+    window: Window
+    heights: Array
+    under: Array
+    over: Array
 
-def lean(wind: Array, is_snow: bool) -> Array:
-    """Where it falls from, for each metre up. `wind` has x and y on its last axis."""
-    slope = -wind / _fall_speed(is_snow)
-    return slope / np.maximum(np.linalg.norm(slope, axis=-1, keepdims=True) / 1.2, 1)
+    @property
+    def texel(self) -> float:
+        return self.window.width / len(self.heights)
 
+    @functools.cached_property
+    def top(self) -> Array:
+        return self.heights[..., 0] + SUNK[0] * self.texel
 
-def spread(gusts: float, is_snow: bool) -> float:
-    return min(0.08 + gusts / _fall_speed(is_snow) * 0.7, 0.6)
+    @functools.cached_property
+    def floor(self) -> Array:
+        return self.heights[..., 1] + SUNK[1] * self.texel
 
+    def texels_at(self, points: Array) -> tuple[Array, Array]:
+        x, y = np.floor((points[:, :2] - self.window.low) / self.texel).clip(0, len(self.heights) - 1).T
+        return y.astype(int), x.astype(int)
 
-def shears_for(winds: Array, rates: Array, gusts: float, is_snow: bool) -> Array:
-    """For a whole shot. If the wind changes, they lie along its way, and `shares` chooses among them."""
-    falling = rates > 1e-3 * rates.max()
-    leans, rates = lean(winds[falling], is_snow), rates[falling]
-    middle = np.average(leans, 0, rates)
-    axes = np.linalg.svd(leans - middle)[2]
-    along, across = axes @ (leans - middle).T
-    width = spread(gusts, is_snow)
-    width = float(width * max(1 - np.ptp(along) / (4 * width), 0.3) + np.average(np.abs(across), 0, rates))
-    return shears(middle + np.outer(np.linspace(along.min(), along.max(), 4), axes[0]), min(width, 0.6))
+    def exposure(self, points: Array, normals: Array, shares: Array) -> Array:
+        points = points + normals * (CLEARANCE * self.texel)
+        at, z = self.texels_at(points), points[:, 2]
+        top, floor, reach, clear = self.heights[at].T
+        under = (
+            self.under[at][:, :WINDS] @ shares * (z > floor) * ((reach - z) / FADE / self.texel).clip(0, 1)
+        )
+        return np.maximum(np.where(z > top, self.over[at][:, :WINDS] @ shares, under), z > clear)
 
-
-def shares(shears: Array, wind: Array, gusts: float, is_snow: bool) -> Array:
-    """Of what falls in this wind, along each direction."""
-    misses = ((shears - lean(wind, is_snow)) ** 2).sum(1)
-    weights = np.exp((misses.min() - misses) / (2 * spread(gusts, is_snow) ** 2))
-    return weights / weights.sum()
-
-
-def shears(lean: Array, spread: float) -> Array:
-    """(4, 2): where each direction comes from, for each metre up. None runs along a usual wall."""
-    angles = 0.65 + np.arange(4) * math.pi / 2
-    return lean + spread * np.column_stack([np.cos(angles), np.sin(angles)])
-
-
-def draw(
-    depth: Depth, bodies: Iterable[tuple[Geometry, Array]], shear: Array, width: float, side: float = 1.0
-) -> None:
-    window = 0.0, 0.0, width / 2, LIMIT
-    with draw_to_depth(depth):
-        for geometry, matrix in bodies:
-            _PROJECT(geometry, matrix=matrix.T.ravel(), shear=tuple(shear.tolist()), window=window, side=side)
-
-
-class Drawer:
-    """Draws the heights of one mesh."""
-
-    def __init__(self, points: Array, triangles: Array, resolution: int) -> None:
-        later = np.column_stack([points, np.ones(len(points))])
-        self._bodies = [(Geometry(triangles, later=later), np.eye(4))] if len(triangles) else []
-        self._depth, self._field = Depth((resolution,) * 2), Field((resolution,) * 2)
-
-    def heights(self, width: float, shear: Array | None = None) -> Array:
-        draw(self._depth, self._bodies, np.zeros(2) if shear is None else shear, width)
-        HEIGHTS(self._field, drawn=self._depth, heights=(LIMIT, -2 * LIMIT), empty=EMPTY)
-        return self._field.read()[..., 0]
-
-
-def levels_for(points: Array, width: float) -> int:
-    """How many it takes to hold the points, however their columns lean."""
-    farthest = float((np.abs(points[:, :2]).max(1) + np.abs(points[:, 2])).max(initial=1e-9))
-    return int(np.clip(math.ceil(math.log(farthest / (USED * width), RATIO)), 0, LEVELS - 1)) + 1
-
-
-def look_up(maps: Array, width: float, places: Array) -> Array:
-    """The nearest texel to each (x, y), in the finest level that holds it."""
-    level, side = np.minimum(level_of(places, width), len(maps) - 1), maps.shape[1]
-    scale = (side / (width * RATIO ** np.arange(LEVELS))).take(level)
-    x, y = ((places[:, axis] * scale + side / 2).astype(int).clip(0, side - 1) for axis in (0, 1))
-    return maps[level, y, x]
-
-
-def level_of(places: Array, width: float) -> Array:
-    farthest = np.maximum(np.abs(places[:, 0]), np.abs(places[:, 1]))
-    return np.searchsorted(USED * width * RATIO ** np.arange(LEVELS - 1), farthest)
-
-
-def atlas(maps: Array, blank: float | tuple[float, ...]) -> Array:
-    """The levels as one picture, two by two, with the finest at the bottom left."""
-    every = np.empty((LEVELS, *maps.shape[1:]), np.float16)
-    every[:], every[: len(maps)] = blank, maps
-    return np.concatenate([np.concatenate(every[:2], 1), np.concatenate(every[2:], 1)])
+    def ground_under(self, points: Array) -> Array:
+        at = self.texels_at(points)
+        return np.where(points[:, 2] > self.top[at], self.top[at], self.floor[at])
 
 
 @dataclass(frozen=True)
 class Shelter:
-    tops: Array  # (levels, side, side, 4)
-    shears: Array
-    width: float  # of the finest level
+    pages: Pages
+    columns: Sequence[Columns]  # for each window
 
     @classmethod
-    def of_mesh(
-        cls, points: Array, triangles: Array, shears: Array, width: float, resolution: int, levels: int
-    ) -> "Shelter":
-        drawer = Drawer(points, triangles, resolution)
-        widths = width * RATIO ** np.arange(levels)
-        return cls(
-            np.array([np.dstack([drawer.heights(each, shear) for shear in shears]) for each in widths]),
-            shears,
-            width,
-        )
+    def find(cls, scenery: Scenery, pages: Pages, ways: Ways, side: int) -> "Shelter":
+        surveyor = _Surveyor(ways, side)
+        return cls(pages, [surveyor.columns(scenery, window) for window in pages.windows])
 
-    def is_open(self, points: Array) -> Array:
-        """(N, 4): whether each direction reaches each point."""
-        columns = (
-            look_up(self.tops[..., index], self.width, points[:, :2] - points[:, 2:] * shear)
-            for index, shear in enumerate(self.shears)
-        )
-        return np.column_stack([points[:, 2] >= top for top in columns])
+    def _by_window(self, points: Array) -> list[tuple[Columns, Array]]:
+        numbers = self.pages.window_at(points)
+        return [(self.columns[number], numbers == number) for number in np.unique(numbers)]
 
-    def exposure(self, points: Array, normals: Array) -> Array:
-        """The share that reaches each point, of the rain that its surface faces."""
-        texels = self.width * RATIO ** level_of(points, self.width) / self.tops.shape[1]
-        facing = (normals @ unit(np.column_stack([self.shears, np.ones(4)])).T).clip(0)
-        reached = self.is_open(points + normals * CLEARANCE * texels[:, None])
-        return np.einsum("ij,ij->i", facing, reached) / np.maximum(facing @ np.ones(4), 0.02)
+    def exposure(self, points: Array, normals: Array, shares: Array | None = None) -> Array:
+        """Returns the share of the weather that reaches each point of a surface, in a mix of the winds."""
+        exposures, shares = np.ones(len(points)), np.full(WINDS, 1 / WINDS) if shares is None else shares
+        for columns, inside in self._by_window(points):
+            exposures[inside] = columns.exposure(points[inside], normals[inside], shares)
+        return exposures
+
+    def ground_under(self, points: Array) -> Array:
+        """Returns the height at which a drop from each point lands."""
+        heights = np.empty(len(points))
+        for columns, inside in self._by_window(points):
+            heights[inside] = columns.ground_under(points[inside])
+        return heights
+
+
+def _to_clip(middle: Array, half: Array, shear: Array, side: float = 1.0) -> Array:
+    """Returns the matrix that keeps the highest surface along a shear, or with a `side` of -1 the lowest."""
+    flat = np.column_stack([np.eye(2), -shear, -middle]) / half[:, None]
+    return np.vstack([flat, (0, 0, -side / LIMIT, 0), (0, 0, 0, 1)])
+
+
+class _Surveyor:
+    """Works out the columns of windows of one size."""
+
+    def __init__(self, ways: Ways, side: int) -> None:
+        self._ways, self._side, size = ways, side, (side, side)
+        self._tops, self._floors, self._slants = Depth(size), Depth(size), Depth((4 * side, 4 * side))
+        self._top, self._surfaces, self._under = Field(size), Field(size, 2), PingPong(size, 4)
+        self._over, self._heights = Field(size, 4), Field(size, 4)
+
+    def columns(self, scenery: Scenery, window: Window) -> Columns:
+        texel, half = window.width / self._side, np.full(2, window.width / 2)
+        middle, slant = window.low + half, float(np.abs(SIDES).max())
+
+        def texel_at(low: Array, high: Array) -> Array:
+            apart = np.maximum(low[:, :2] - middle, middle - high[:, :2]).max(1) - half[0]
+            reach = slant * (high[:, 2] - window.base).clip(0, window.width + 100) + 0.2 * window.width
+            return np.where(apart < reach, texel, np.inf)
+
+        drawing = scenery.drawing(texel_at)
+        with draw_to_depth(self._tops):
+            drawing.draw(SCENERY, _to_clip(middle, half, np.zeros(2)))
+        ways = self._draw_slants(drawing, window)
+        with draw_to_depth(self._floors):
+            drawing.draw(_FLOORS, _to_clip(middle, half, np.zeros(2), -1), **ways)
+        _SURFACES(self._surfaces, tops=self._tops, floors=self._floors, limit=LIMIT, empty=EMPTY, texel=texel)
+        column = ways | {"surfaces": self._surfaces, "window": (*window.low.tolist(), texel)}
+        under, gain = self._under, self._ways.gain
+        _EXPOSURE(under.now, IS_FLOOR=1, of_floor=self._over, gain=gain, **column)
+        stride = max(min(_SOFTNESS, 0.04 * window.width) / texel / 4, 0.3)
+        for along in ((stride, 0.0), (0.0, stride)):
+            _SOFTEN(under, surfaces=self._surfaces, stride=along, rise=0.5 * stride * texel)
+        _EXPOSURE(self._over, IS_FLOOR=0, of_floor=under.now, gain=gain, **column)
+        _HEIGHTS(self._heights, of_floor=under.now, of_top=self._over, sunk=SUNK, **column)
+        return Columns(window, self._heights.read(), under.now.read(), self._over.read())
+
+    def _draw_slants(self, drawing: Drawing, window: Window) -> dict[str, Input]:
+        """Returns the inputs of ways.glsl. Each tile holds the window's columns, as far up as they matter."""
+        HEIGHTS(self._top, drawn=self._tops, heights=(LIMIT, -2 * LIMIT), empty=window.base)
+        rises = (self._top.read() - window.base).clip(-window.width, 1.5 * window.width)
+        falling, ground = self._ways.shears, window.width / 16
+        spans = [(min(rises.min(), -ground), max(rises.max(), 2 * ground))] * len(falling)
+        lowest, highest = window.base + np.array([*spans, *[(-ground, ground)] * len(SIDES)]).T[..., None]
+        shears = np.concatenate([falling, SIDES])
+        middles = window.low + window.width / 2 - shears * (lowest + highest) / 2
+        halves = 0.51 * window.width + np.abs(shears) * (highest - lowest) / 2
+        with draw_to_depth(self._slants):
+            for way, (middle, half, shear) in enumerate(zip(middles, halves, shears, strict=True)):
+                draw_within((way % 4 * self._side, way // 4 * self._side, self._side, self._side))
+                drawing.draw(SCENERY, _to_clip(middle, half, shear), with_unseen=True)
+        rows = np.zeros((len(shears), 12))
+        rows[:, :7] = np.column_stack([shears, middles, halves, 2 * halves.max(1) / self._side])
+        rows[: len(falling), 8 : 8 + WINDS] = self._ways.weights
+        counts = len(falling), len(shears)
+        return {"slants": self._slants, "ways": Table.from_array(rows), "way_counts": counts, "limit": LIMIT}

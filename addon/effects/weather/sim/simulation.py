@@ -2,35 +2,35 @@
 
 | Map | Holds |
 |---|---|
-| `amounts` | A table of texels. The first `HEADER` hold the sky; then each row of `wetting` has one |
-| `movers` | See movers.glsl |
-| `rings` | The slope of the water in red and green |
+| `table` | See `table` |
+| `movers` | See movers.glsl. It is laid out as a plane of the atlas |
+| `ripples` | See ripples.glsl |
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ....arrays import Array
-from ....gpu.field import Depth, Field, PingPong
+from ....gpu.field import Field
 from ....gpu.passes import Pass
-from ....surface.rings import Rings
+from ....surface import rings
+from ....surface.births import BIRTH
 from ....surface.simulation import StepInput
 from ....surface.state import State
-from . import shelter, wetting
-from .site import MOVERS_WIDTH, Site
+from . import drips, table, wetting
+from .marks import Marks
+from .site import Site
+from .ways import WINDS
 
-_MOVERS = Pass("weather/movers.glsl")
+_RIPPLES = Pass("weather/ripples.glsl")
 
-TEXELS, ACROSS = 1024, 128  # Simplify scales down an image that is any wider.
-# The wind's x and y, and the rate. Then how far the air has drifted, less the mean wind's share: in whole
-# metres, and the rest. Then each direction's share of what falls now, and of the wetness that there is.
-HEADER = 4
-MAX_ROWS = TEXELS - HEADER
+NO_PUDDLES = -1.65  # of `puddle_level`
+
 _LEAD_IN = 5  # steps of rings before the first frame
-_STIR_SECONDS = 1.2
+_RUNNING, _RUN_REPEATS = 2.2, 128.0  # lengths of a run in a second, and after which they come round
 
 
 @dataclass(frozen=True)
@@ -43,40 +43,51 @@ class WeatherSettings:
     mean_wind: tuple[float, float] = (0.0, 0.0)  # over the shot
     pace: float = 30.0  # how many times faster than life things wet, dry and gather
     snow_depth: float = 0.0  # m, in the first frame
+    start_wetness: float = 0.0  # left in the first frame by earlier rain
+    has_puddles: bool = True
     seed: int = 0
-    camera: Array | None = None  # its matrix in the world
+    now: float = 0.0  # s, on the scene's clock
+    cameras: Sequence[tuple[str, Array, Array]] = ()  # for the survey: a name, a matrix and a projection
+
+
+def puddle_level(share: float) -> float:
+    """Returns what to add to the depths of `puddles.flood`, with this share of the water that they are for."""
+    return 1.3 * (math.sqrt(min(share, 1.0)) - 1) if share > 1e-4 else NO_PUDDLES
 
 
 class Weather:
     def __init__(self, settings: WeatherSettings) -> None:
         self._site = site = settings.site()
-        size = site.ground.shape[::-1]
-        self._ground, self._movers = Field.from_array(site.ground[..., None]), PingPong(size, 4)
-        self._tops, self._bottoms = Depth(size), Depth(size)
-        self._amounts = Field((ACROSS, TEXELS // ACROSS), 4)
-        self._rings = None if settings.is_snow else Rings(settings.seed)
+        self._marks, self._ripples = Marks(site, rings.SIDE), Field((rings.SIDE,) * 2, 4)
+        self._values, self._table = table.of_site(site), Field((table.SIDE,) * 2, 4)
+        self._rings = None if settings.is_snow else rings.Rings(settings.seed)
         self.rows = np.zeros((len(site.is_resting), 4))  # The first is for all that stands still in the open.
-        self._drift, self._time, self._steps = np.zeros(2), 0.0, 0
-        self._damp_from = np.zeros(4)  # each direction's part of the open ground's
+        self.drips = [np.zeros(0, BIRTH)]
+        self._drift, self._time, self._steps, self._run = np.zeros(2), 0.0, 0, 0.0
+        self._damp_from = np.zeros(WINDS)  # each wind's part of the open ground's
         self._settings = settings
 
     def step(self, frame: StepInput, settings: WeatherSettings) -> None:
         self._settings, seconds = settings, frame.seconds * settings.pace
-        rates = self._exposures(frame) * settings.rate
-        rain, snow = rates * (not settings.is_snow), rates * settings.is_snow
+        exposures = self._exposures(frame)
+        rain, snow = (exposures * settings.rate * each for each in (not settings.is_snow, settings.is_snow))
         if frame.seconds:
             self.rows = wetting.advanced(self.rows, rain, snow, seconds)
             self._drift += (self._wind() - settings.mean_wind) * frame.seconds
             self._time, self._steps = self._time + frame.seconds, self._steps + 1
+            self._run += _RUNNING * frame.seconds * self.rows[0, wetting.FILM]
         else:
             self.rows = wetting.steady(rain, snow / max(settings.rate, 1e-9) * settings.snow_depth)
+            self.rows = np.maximum(self.rows, np.outer(exposures, wetting.left(settings.start_wetness)))
+            self.drips = self.drips[:1]
         dried, wetted = wetting.dried_and_wetted(rain[0], seconds)
         damp, before = self._shares() * self.rows[0, wetting.DAMP], self._damp_from
         later = np.where(
             damp > before, before + (damp - before) * wetted, np.maximum(damp, before * (1 - dried))
         )
         self._damp_from = later if frame.seconds else damp
-        self._step_movers(frame, dried, wetted)
+        self._marks.step(frame, dried, wetted)
+        self._drip(frame)
         if self._rings and frame.seconds:
             self._rings.step(self._steps, frame.seconds, rain[0])
         elif self._rings:
@@ -85,85 +96,73 @@ class Weather:
                 self._rings.step(number, 0.08, rain[0])
 
     def _shares(self) -> Array:
-        settings = self._settings
-        return shelter.shares(
-            self._site.shelter.shears, np.array(settings.wind), settings.gusts, settings.is_snow
-        )
+        return self._site.ways.shares(np.array(self._settings.wind))
 
     def _wet_shares(self) -> Array:
-        """They sum to over 1 while ground that the wind has put in shelter is still drying."""
+        """Returns shares that sum to over 1 while ground that the wind has put in shelter is still drying."""
         damp = min(self.rows[0, wetting.DAMP], self._damp_from.sum())
-        return self._damp_from / damp if damp > 1e-6 else np.full(4, 0.25)
+        return self._damp_from / damp if damp > 1e-6 else self._shares()
 
     def _exposures(self, frame: StepInput) -> Array:
-        """For each row, the share of the sky that is open over it."""
+        """Returns for each row the share of the weather that reaches its top."""
         count, site = len(self.rows), self._site
         if not frame.bodies:
             return np.ones(count)
-        rows = np.repeat([site.row_of(body.owner) for body in frame.bodies], 4)
+        rows = np.repeat([site.rows.get(body.owner, 0) for body in frame.bodies], 4)
         boxes = np.array([(body.low, body.high) for body in frame.bodies])
         shares = np.array([(0.25, 0.25, 1), (0.75, 0.25, 1), (0.25, 0.75, 1), (0.75, 0.75, 1)])
         points = (boxes[:, :1] + shares * np.diff(boxes, axis=1)).reshape(-1, 3)
-        seen = np.bincount(rows, minlength=count)
-        found = np.bincount(rows, site.shelter.is_open(points) @ self._shares(), count) / seen.clip(1)
-        return np.where((seen > 0) & (np.arange(count) > 0), found, 1.0)
+        reaching = site.shelter.exposure(points, np.tile((0, 0, 1), (len(points), 1)), self._shares())
+        counts = np.bincount(rows, minlength=count)
+        means = np.bincount(rows, reaching, count) / counts.clip(1)
+        return np.where((counts > 0) & (np.arange(count) > 0), means, 1.0)
 
-    def _step_movers(self, frame: StepInput, dried: float, wetted: float) -> None:
-        site, width = self._site, self._site.shelter.width * MOVERS_WIDTH
-
-        def run(is_resting: bool, shares: tuple[float, ...]) -> None:
-            chosen = [
-                body for body in frame.bodies if site.is_resting[site.row_of(body.owner)] or not is_resting
-            ]
-            for depth, side in ((self._tops, 1.0), (self._bottoms, -1.0)):
-                shelter.draw(
-                    depth, [(body.later.still, body.end) for body in chosen], np.zeros(2), width, side
+    def _drip(self, frame: StepInput) -> None:
+        site, settings = self._site, self._settings
+        random = np.random.default_rng([settings.seed % 2**32, 3, self._steps])
+        for body in sorted(frame.bodies, key=lambda body: body.names) if site.drip_vertices else ():
+            if (vertices := site.drip_vertices.get(body.names)) is not None:
+                running = vertices[: round(len(vertices) * self.rows[site.rows[body.owner], wetting.FILM])]
+                self.drips.append(
+                    drips.shed(body, running, site.shelter, settings.now, frame.seconds, random)
                 )
-            _MOVERS(
-                self._movers,
-                ground=self._ground,
-                tops=self._tops,
-                bottoms=self._bottoms,
-                limit=shelter.LIMIT,
-                empty=shelter.EMPTY,
-                shares=shares,
-            )
-
-        if not frame.seconds:  # What is parked has been there long enough for the ground to dry.
-            run(True, (1.0, 1.0, 0.0, 0.0))
-        run(
-            False,
-            (dried, wetted, min(20 * frame.seconds, 0.9), 1 - math.exp(-frame.seconds / _STIR_SECONDS)),
-        )
 
     def _wind(self) -> Array:
-        """With gusts, which come every few seconds."""
+        """Returns the wind with its gusts, which come every few seconds."""
         settings = self._settings
         phases = np.random.default_rng(settings.seed % 2**32).uniform(0, math.tau, (2, 3))
         swell = np.sin(phases + self._time * np.array([0.7, 1.3, 2.9])) @ (0.5, 0.35, 0.15)
         return np.array(settings.wind) + settings.gusts * swell
 
     def maps(self) -> dict[str, Field]:
-        values, whole = np.zeros((1, TEXELS, 4)), np.round(self._drift)
-        values[0, :2] = (*self._wind(), self._settings.rate, 1.0), (*whole, *self._drift - whole)
-        values[0, 2:HEADER] = self._shares(), self._wet_shares()
-        values[0, HEADER : HEADER + len(self.rows)] = self.rows.clip(0, 6e4)
-        self._amounts.upload(values.reshape(-1, ACROSS, 4))
-        return {
-            "amounts": self._amounts,
-            "movers": self._movers.now,
-            "rings": self._rings.slopes() if self._rings else Field((1, 1), 4),
-        }
+        values, whole, count = self._values, np.round(self._drift), len(self.rows)
+        damp, film, water, snow = self.rows.T
+        draining = water[0] / max(wetting.most_water(self._site.heaviest), 1e-9)
+        values[table.SKY] = *self._wind(), self._settings.rate, draining
+        values[table.DRIFT] = *whole, *self._drift - whole
+        values[[table.FALLING, table.WETTED], :WINDS] = self._shares(), self._wet_shares()
+        amounts = values[table.AMOUNTS : table.AMOUNTS + count]
+        # The wettest patches of a damp surface keep a shine.
+        amounts[:, 0], amounts[:, 1] = damp, np.maximum(film, 0.62 * damp)
+        amounts[:, 2:] = self._run % _RUN_REPEATS, NO_PUDDLES
+        amounts[0, 3] = puddle_level(draining * self._settings.has_puddles)
+        values[table.SNOW : table.SNOW + count] = snow.clip(0, 6e4)[:, None]
+        self._table.upload(values.reshape(table.SIDE, -1, 4))
+        slopes = self._rings.slopes() if self._rings else Field((1, 1), 4)
+        _RIPPLES(self._ripples, rings=slopes, movers=self._marks.field.now)
+        return {"table": self._table, "movers": self._marks.field.now, "ripples": self._ripples}
 
     def state(self) -> dict[str, Array]:
-        clock = np.array([*self._drift, self._time, self._steps, *self._damp_from])
-        rings = {"waves": self._rings.waves.now.read()} if self._rings else {}
-        return {"rows": self.rows, "clock": clock, "movers": self._movers.now.read(), **rings}
+        clock = np.array([*self._drift, self._time, self._steps, self._run, *self._damp_from])
+        waves = {"waves": self._rings.waves.now.read()} if self._rings else {}
+        marks = {"movers": self._marks.field.now.read(), "drips": np.concatenate(self.drips)}
+        return {"rows": self.rows, "clock": clock, **marks, **waves}
 
     def restore(self, state: State, frame: StepInput, settings: WeatherSettings) -> None:
         self._settings, self.rows, clock = settings, state["rows"], state["clock"]
         self._drift, self._time, self._steps = clock[:2].copy(), float(clock[2]), int(clock[3])
-        self._damp_from = clock[4:].copy()
-        self._movers.now.upload(state["movers"])
+        self._run, self._damp_from = float(clock[4]), clock[5:].copy()
+        self.drips.append(state["drips"])
+        self._marks.field.now.upload(state["movers"])
         if self._rings:
             self._rings.waves.now.upload(state["waves"])

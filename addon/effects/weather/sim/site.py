@@ -1,19 +1,20 @@
 """What the weather knows of a scene before its first frame."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ....arrays import Array
 from .shelter import Shelter
-
-MOVERS_WIDTH = 2.0  # of the map of moving bodies, in widths of the finest level
+from .ways import Ways
 
 
 @dataclass(frozen=True)
 class Site:
     shelter: Shelter
-    from_the_sides: Shelter  # at a steep slant, which reaches in under an overhang and not into a wall
-    tops: Array  # (levels, side, side): what a drop that falls straight down lands on
-    ground: Array  # the same, on the map of moving bodies
-    row_of: Callable[[int], int]  # a moving body's row of amounts, from 1, by `Motion.owner`
+    ways: Ways
+    tiles_across: int  # in a plane of the atlas
+    heaviest: float  # mm/h, in the shot or before it
+    rows: Mapping[int, int]  # the row of amounts of each thing that travels, from 1, by `Motion.owner`
+    addresses: Array  # for each row, what leads from that thing's own space to its tile of the atlas
     is_resting: Array  # for each row, whether it stands still as the shot begins
+    drip_vertices: Mapping[tuple[str, str], Array]  # by `Motion.names`

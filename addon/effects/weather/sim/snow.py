@@ -1,21 +1,31 @@
 """The mesh of lying snow: the faces that look up, cut finer near the camera, with shares of the depth."""
 
+import functools
+from dataclasses import dataclass
+
 import numpy as np
 
 from ....arrays import Array, area_vectors, lengths, unit, welded
 from ....surface.faces import components
 from . import noise
 from .shelter import Shelter
+from .windows import Pages
 
 LEAST_DEPTH = 0.05  # m, that a cover is shaped for
 _HOLDS = 0.45, 0.75  # the cosines of the slopes from which all snow slides, and none
-_FINEST, _COARSENING = (
-    0.006,
-    0.028,
-)  # an edge's length, as shares of the finest level's width and of its distance
+_FINEST = 0.0086  # an edge's length, as a share of the narrowest window's width
+_COARSENING = 0.028  # and of its distance from the nearest such window
 _MAX_TRIANGLES = 600_000
 _LIP = 0.7  # of the depth, at an edge
 _UP = np.array([0.0, 0.0, 1.0])
+
+
+@dataclass(frozen=True)
+class Cover:
+    points: Array
+    triangles: Array
+    shares: Array  # of the depth, at each point
+    tags: Array  # for each triangle, that of the one which it lies on
 
 
 def facing_up(points: Array, triangles: Array) -> Array:
@@ -35,12 +45,15 @@ def _edges(triangles: Array) -> tuple[Array, Array]:
     return ends[first], edge_of.reshape(-1, 3)
 
 
-def _refined(points: Array, triangles: Array, width: float) -> tuple[Array, Array]:
+def _refined(points: Array, triangles: Array, tags: Array, pages: Pages) -> tuple[Array, Array, Array]:
     """Whether an edge is halved depends on it alone, so no crack opens."""
+    width = pages.widths.min()
+    centres = (pages.lows + width / 2)[pages.widths < 1.2 * width]
     while len(triangles) < _MAX_TRIANGLES / 3:
         ends, edge_of = _edges(triangles)
         middles = points[ends].mean(1)
-        wanted = np.maximum(_FINEST * width, _COARSENING * lengths(middles))
+        distances = functools.reduce(np.minimum, (lengths(middles[:, :2] - each) for each in centres))
+        wanted = np.maximum(_FINEST * width, _COARSENING * distances)
         is_long = lengths(points[ends[:, 0]] - points[ends[:, 1]]) > wanted
         if not is_long.any():
             break
@@ -59,7 +72,8 @@ def _refined(points: Array, triangles: Array, width: float) -> tuple[Array, Arra
         triangles = np.concatenate(
             [np.column_stack(each)[count == n] for n, pattern in enumerate(patterns) for each in pattern]
         )
-    return points, triangles
+        tags = np.concatenate([tags[count == n] for n, pattern in enumerate(patterns) for _ in pattern])
+    return points, triangles, tags
 
 
 def _compacted(points: Array, triangles: Array, shares: Array) -> tuple[Array, Array, Array]:
@@ -81,14 +95,14 @@ def _widths(points: Array, triangles: Array, is_rim: Array) -> Array:
 
 
 def cover(
-    points: Array, triangles: Array, shelter: Shelter, origin: Array, depth: float, seed: int
-) -> tuple[Array, Array, Array]:
-    """Points, triangles and shares, from the triangles of `facing_up`. `depth` is about the snow's."""
+    points: Array, triangles: Array, tags: Array, shelter: Shelter, origin: Array, depth: float, seed: int
+) -> Cover:
+    """Lays snow on the triangles of `facing_up`. `depth` is about the snow's."""
     if not len(triangles):
-        return np.zeros((0, 3)), np.zeros((0, 3), int), np.zeros(0)
+        return Cover(np.zeros((0, 3)), np.zeros((0, 3), int), np.zeros(0), tags)
     points, triangles, _ = _compacted(points, triangles, points)
     first = np.unique(welded(points), return_index=True, return_inverse=True)
-    points, triangles = _refined(points[first[1]], first[2][triangles], shelter.width)
+    points, triangles, tags = _refined(points[first[1]], first[2][triangles], tags, shelter.pages)
     vectors, (ends, edge_of) = area_vectors(points[triangles]), _edges(triangles)
     normals = unit(
         np.column_stack(
@@ -122,4 +136,5 @@ def cover(
         [triangles, np.column_stack([b, a, a + under]), np.column_stack([b, a + under, b + under])]
     )
     shares = np.append(shares, np.zeros(under))
-    return _compacted(np.tile(points, (2, 1)), triangles[shares[triangles].max(1) > 0.01], shares)
+    tags, lies = np.append(tags, np.tile(tags[np.nonzero(is_rim)[0]], 2)), shares[triangles].max(1) > 0.01
+    return Cover(*_compacted(np.tile(points, (2, 1)), triangles[lies], shares), tags[lies])

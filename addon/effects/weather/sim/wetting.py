@@ -10,12 +10,28 @@ DAMP, FILM, WATER, SNOW = range(4)  # shares from 0 to 1; millimetres gathered i
 _SOAKED = np.array([0.25, 0.12])  # mm of rain that darken a surface, and that give it a film
 _DRYING = np.array([1500.0, 300.0])  # s. The shine goes before the darkness does
 DRAINING = 600.0  # s in which hollows lose most of their water, to the ground and the air
+EARLIER_RATE = 10.0  # mm/h of the rain that has ended before a shot starts
 _FLUFF = 10.0  # how many times deeper fresh snow is than its water
 
 
 def steady(rain: Array, snow_depth: Array) -> Array:
     """The amounts after it has rained so for a long time. `rain` holds a rate in mm/h for each row."""
     return advanced(np.column_stack([np.zeros((len(rain), 3)), snow_depth]), rain, 0 * rain, 1e9)
+
+
+def left(dampness: float) -> Array:
+    """Returns the amounts once steady rain has ended, and things have dried to this share of their dampness."""
+    soaked = steady(np.array([EARLIER_RATE]), np.zeros(1))
+    return (
+        advanced(soaked, np.zeros(1), np.zeros(1), -_DRYING[0] * np.log(dampness))[0]
+        if dampness
+        else np.zeros(4)
+    )
+
+
+def most_water(rate: float) -> float:
+    """Returns the millimetres that gather in hollows in long rain of this rate."""
+    return rate / 3600 * DRAINING
 
 
 def advanced(amounts: Array, rain: Array, snow: Array, seconds: float) -> Array:
