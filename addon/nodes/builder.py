@@ -15,6 +15,7 @@ Value: TypeAlias = "Operand | str | bpy.types.ID | None"  # anything that an inp
 Options: TypeAlias = Mapping[str, object]  # a node's own properties, such as `operation`
 
 IS_MANAGED = "petrichor_managed"  # on a node whose values Petrichor sets after it is built
+IDLES = "petrichor_idles"  # on a Mix node that is muted while only whole frames can show
 
 _VECTORS = {"VECTOR", "INT_VECTOR", "RGBA"}
 

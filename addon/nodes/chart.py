@@ -2,8 +2,8 @@
 
 import bpy
 
-from .builder import IS_MANAGED, Out, Tree, Value
-from .group import Socket, define
+from .builder import IDLES, IS_MANAGED, Out, Tree, Value
+from .group import Socket, define, is_ours
 
 UV = "petrichor_uv"
 SPARE_UV = "petrichor_spare_uv"  # the same values as a vector, which does not count as a UV map
@@ -214,9 +214,12 @@ def read_spline(place: Out, size: Out, image: bpy.types.Image) -> tuple[Out, Out
     return t.mix(y, low, high) * (1.0, 1.0, 1.0), alpha, slope
 
 
-def blend(now: Out, following: Out) -> Out:
-    mixed = now.tree.mix(0.0, now, following)
+def blend(now: Out, following: Out, share: Out | float = 0.0) -> Out:
+    """Mixes two frames. In a shader group of ours it is muted until `playback` needs it."""
+    mixed = now.tree.mix(share, now, following)
     mixed.node.label, mixed.node[IS_MANAGED] = "Between Frames", True
+    if now.tree.tree.type == "SHADER" and is_ours(now.tree.tree):
+        mixed.node[IDLES] = mixed.node.mute = True
     return mixed
 
 

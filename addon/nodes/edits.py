@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from .. import compat
-from .builder import IS_MANAGED
+from .builder import IDLES, IS_MANAGED
 
 _NAME, _SEAL = "petrichor_name", "petrichor_seal"
 _FREE = "free"  # the seal of a tree that holds settings, and is there to be edited
@@ -51,7 +51,7 @@ def _detail(tree: bpy.types.NodeTree) -> int:
     nodes = [
         (
             node.name,
-            node.mute,
+            node.mute and not node.get(IDLES),
             getattr(node, "operation", ""),
             [] if node.get(IS_MANAGED) or node.type == "IMAGE_TEXTURE" else values(node.inputs),
         )

@@ -2,6 +2,8 @@
 
 from .builder import Operand, Out, Tree
 
+_HEAD_ON = 0.016  # Water mirrors 2%, but the shader under it is not dimmed by that.
+
 
 def porosity(roughness: Out) -> Out:
     return roughness.between(0.4, 0.8)
@@ -9,23 +11,23 @@ def porosity(roughness: Out) -> Out:
 
 def darkening(porous: Out) -> Out:
     """Returns the share of its light that a soaked material loses."""
-    return porous.times_plus(0.56, 0.08)
+    return porous.times_plus(0.6, 0.08)
 
 
 def beads(t: Tree, place: Out, spacing: float, amount: Out) -> tuple[Out, Out]:
-    """Returns where drops stand, and the way out from the middle of each, which is 1 long at its rim.
+    """Returns where drops stand, and the way out from the middle of each, which is `spacing` long at its rim.
 
     Each is a slice through a ball. `place` is in metres.
     """
     cell = t.add("ShaderNodeTexVoronoi", place, scale=1 / spacing)
     radius = t.add("ShaderNodeMapRange", cell["Color"], 0.25, 2.0, 0.0, amount)
     is_bead = cell["Distance"] < radius
-    return is_bead, (place - cell["Position"]) * (is_bead / spacing / radius)
+    return is_bead, (place - cell["Position"]) * (is_bead / radius)
 
 
-def shade(outwards: Out) -> Out:
+def shade(outwards: Out, spacing: float) -> Out:
     """Returns the light that a bead takes from its upper side. As a lens, it gathers that on its lower."""
-    return outwards.dot((0.0, 0.0, 0.55))
+    return outwards.dot((0.0, 0.0, 0.55 / spacing))
 
 
 def _reflectance(t: Tree, normal: Out | None) -> Out:
@@ -60,7 +62,7 @@ def wet(
     ray = t.add("ShaderNodeLightPath")
     is_sharp = ray["Is Camera Ray"] + ray["Is Singular Ray"] + ray["Is Transmission Ray"]
     lost = t.mix(_reflectance(t, None) * sheen, soaked, 1.0)
-    least = glint.times_plus(0.1, 0.02) if glint else 0.02
+    least = glint.times_plus(0.1, _HEAD_ON) if glint else _HEAD_ON
     mirrored = _reflectance(t, normal).times_plus(0.98, least) * sheen
     return over(
         t, dry, lost, t.add("ShaderNodeBsdfAnisotropic", mirrored, roughness, normal=normal), is_sharp, glows

@@ -13,6 +13,7 @@ _counts: dict[int, tuple[int, ...]] = {}  # of objects and materials, when each 
 _newcomers: set[int] = set()  # the scenes in which those have changed since
 _edited: set[int] = set()  # and the materials and groups
 _uses: dict[int, tuple[int, ...]] = {}  # what each object and Geometry Nodes group pointed to, when last seen
+_timing: list[tuple[float, bool]] = []  # of the scenes, at the last look
 _last_linked = [0]  # `_newest_linked`, at the last look
 
 
@@ -28,6 +29,7 @@ def is_in_use() -> bool:
 def forget() -> None:
     """Call when data has come or gone other than by an edit."""
     _in_use.clear()
+    _timing.clear()
 
 
 def _newest_linked() -> int:
@@ -78,6 +80,12 @@ def catch_up(scene: bpy.types.Scene, only_if_new: bool = False) -> None:
             elif effect.record.outputs or effect.record.static_maps:
                 kinds.look_of(effect).drop_strays(scene)
     _newcomers.discard(scene.session_uid)
+    timing = [playback.between_frames(each) for each in bpy.data.scenes]
+    if timing != _timing:
+        _timing[:] = timing
+        for effect in kinds.editable(bpy.data.objects):
+            if effect.record.baked:
+                playback.rest_blends(effect.record)
     for block in (*bpy.data.materials, *bpy.data.node_groups) if _edited or not only_if_new else ():
         tree = getattr(block, "node_tree", block)
         is_due = block.is_editable and (block.session_uid in _edited or not only_if_new)

@@ -104,11 +104,13 @@ def _after_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
 
 
 @persistent
-def _before_render(scene: bpy.types.Scene, _: None = None) -> None:
+def _before_render(scene: bpy.types.Scene, _: object = None) -> None:
     live.end()
     hidden_render.note_render()
     if bpy.app.background:
         catching_up.catch_up(scene)
+        for layer in scene.view_layers:  # Unless each is read after a change to collections, the render crashes.
+            _ = layer.objects.active
     faults.warn_of_render(scene)
 
 

@@ -1,4 +1,4 @@
-// How much of the weather lands on one layer, in each of three winds.
+// How much of the weather lands on one layer, in each of three winds. Alpha is -1 where a floor goes on into a wall.
 //@ fixed IS_FLOOR
 //@ field of_floor    // used for a top that is the floor too
 //@ const float gain  // A part of the rain is enough to soak a surface.
@@ -12,5 +12,6 @@ vec4 texel_value(ivec2 at) {
   } else if (IS_FLOOR == 1 || heights.x > heights.y) {
     landing = min(gain * share_reaching(place_on(at, IS_FLOOR), lift_on(at, IS_FLOOR), heights.x == heights[IS_FLOOR]), 1.0);
   }
-  return vec4(landing, 0.0);
+  bool is_buried = IS_FLOOR == 1 && heights.x > heights.y && !is_outdoors(place_on(at, 1), lift_on(at, 1));
+  return vec4(landing, is_buried ? -1.0 : 0.0);
 }

@@ -5,10 +5,16 @@
 #include "weather/column.glsl"
 
 #define STEPS 14
-#define SPLASHED 0.6  // metres above a wet floor that are wet too, unless they are indoors
+#define SPLASHED 1.0  // metres above a wet floor that are wet too, unless they are indoors
+#define LEDGE 0.5     // metres of shelter, as under a sill, that do not end the reach
 
 float most(vec3 shares) {
   return max(shares.x, max(shares.y, shares.z));
+}
+
+bool is_wet_at(vec3 place, float height, float lift) {
+  vec3 higher = vec3(place.xy, height);
+  return height < place.z + SPLASHED ? is_outdoors(higher, lift) : most(share_reaching(higher, 0.0, false)) > 0.0;
 }
 
 // Climbs in growing strides while the weather reaches the column, and then halves its way to the edge.
@@ -16,13 +22,16 @@ float reach_above(vec3 place, float lift, float top) {
   float reached = place.z;
   float stride = 3.0 * window.z;
   bool has_missed = false;
-  for (int turn = 0; turn < STEPS && stride > 0.7 * window.z; turn++) {
-    vec3 higher = vec3(place.xy, min(reached + stride, top));
-    bool is_wet = higher.z < place.z + SPLASHED ? is_outdoors(higher, lift) : most(share_reaching(higher, 0.0, false)) > 0.0;
-    is_wet = is_wet && higher.z < top;
-    reached = is_wet ? higher.z : reached;
+  for (int turn = 0; turn < STEPS + 4 && stride > 0.7 * window.z; turn++) {
+    float height = min(reached + stride, top);
+    bool is_wet = height < top && is_wet_at(place, height, lift);
+    if (!is_wet && !has_missed && reached > place.z + 0.5 * SPLASHED) {
+      height = min(height + LEDGE, top);
+      is_wet = height < top && is_wet_at(place, height, lift);
+    }
+    reached = is_wet ? height : reached;
     has_missed = has_missed || !is_wet;
-    stride = has_missed ? 0.5 * stride : min(1.7 * stride, max(1.5, 8.0 * window.z));
+    stride = has_missed ? 0.5 * stride : min(1.7 * stride, max(1.2, 8.0 * window.z));
   }
   return reached;
 }

@@ -12,7 +12,8 @@ vec4 texel_value(ivec2 at) {
   for (int tap = -4; tap <= 4; tap++) {
     ivec2 there = at + ivec2(round(stride * float(tap)));
     bool is_joined = abs(fetch(surfaces, there).y - height) <= 0.03 + rise * float(abs(tap));
-    total += is_joined ? float(5 - abs(tap)) * vec4(fetch(previous, there).xyz, 1.0) : vec4(0.0);
+    vec4 value = fetch(previous, there);
+    total += is_joined ? float(5 - abs(tap)) * (1.0 + value.w) * vec4(value.xyz, 1.0) : vec4(0.0);
   }
-  return vec4(total.xyz / total.w, 0.0);
+  return total.w > 0.0 ? vec4(total.xyz / total.w, 0.0) : vec4(0.0, 0.0, 0.0, -1.0);
 }

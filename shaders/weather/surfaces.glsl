@@ -9,6 +9,13 @@
 vec4 texel_value(ivec2 at) {
   float depth = texelFetch(tops, at, 0).x;
   float top = depth < 1.0 ? limit * (1.0 - 2.0 * depth) : empty;
-  float bottom = limit * (2.0 * texelFetch(floors, at, 0).x - 1.0);
-  return vec4(top, bottom < top - 3.0 * texel ? bottom : top, 0.0, 0.0);
+  float own = limit * (2.0 * texelFetch(floors, at, 0).x - 1.0);
+  // A floor goes on for one texel into a wall or a kerb, or else a dry line would run along the foot of it.
+  float lowest = own;
+  for (int tap = 0; tap < 9; tap++) {
+    ivec2 there = clamp(at + ivec2(tap % 3 - 1, tap / 3 - 1), ivec2(0), textureSize(floors, 0) - 1);
+    lowest = min(lowest, limit * (2.0 * texelFetch(floors, there, 0).x - 1.0));
+  }
+  float bottom = lowest < min(own, top) - 2.0 * texel ? lowest : own;
+  return vec4(top, bottom < top - 2.0 * texel ? bottom : top, 0.0, 0.0);
 }

@@ -11,7 +11,7 @@ from typing import cast
 import bpy
 
 from ...nodes import group
-from ...nodes.builder import IS_MANAGED
+from ...nodes.builder import IDLES, IS_MANAGED
 from ...props import owner
 from .. import kinds, records
 from ..read import units
@@ -107,6 +107,7 @@ def drive(record: PetrichorRecord) -> None:
             curves.make_users_wait(node)
     for socket in _blends(record) + _parameters(record, BETWEEN):
         curves.drive(socket, "default_value", share)
+    rest_blends(record)
     for socket, is_next in _frame_inputs(record).items():
         curves.drive(socket, "default_value", number_of(image_of(socket.node), is_next))  # type: ignore[arg-type]
     for socket in _parameters(record, FRAMES_IN):
@@ -168,7 +169,24 @@ def _image_user(node: bpy.types.Node | bpy.types.ImageTexture) -> bpy.types.Imag
 def _blends(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
     nodes = (each for each, is_next in _nodes(record) if is_next and isinstance(each, bpy.types.Node))
     fed = {link.to_node for node in nodes for output in node.outputs for link in output.links}
-    return [node.inputs[0] for node in fed if node.get(IS_MANAGED)]
+    return [node.inputs[0] for node in fed if node.get(IS_MANAGED) and not node.inputs[0].is_linked]
+
+
+def between_frames(scene: bpy.types.Scene) -> tuple[float, bool]:
+    """Returns the scene's Time Stretching, and whether it also shades at other moments than its frames."""
+    is_stepped = scene.eevee.motion_blur_steps > 1 or scene.render.motion_blur_position != "CENTER"
+    return units.stretch(scene), scene.show_subframe or (scene.render.use_motion_blur and is_stepped)
+
+
+def rest_blends(record: PetrichorRecord) -> None:
+    """Mutes its shaders' blends while only whole frames can show. EEVEE then binds half as many images."""
+    clock = _Clock.read(record)
+    rests = all(
+        not has_subframes and all(abs(each - round(each)) < 1e-6 for each in (clock.rate * stretch, clock.start))
+        for stretch, has_subframes in map(between_frames, bpy.data.scenes)
+    )
+    for node in [node for node in _own_nodes(record) if node.get(IDLES) and node.mute != rests]:
+        node.mute = rests
 
 
 def image_of(node: bpy.types.GeometryNodeImageTexture) -> bpy.types.Image | None:
@@ -185,11 +203,13 @@ def _frame_inputs(record: PetrichorRecord) -> dict[bpy.types.NodeSocket, bool]:
     return {node.inputs["Frame"]: is_next[image] for node in nodes if (image := image_of(node)) in is_next}
 
 
+def _own_nodes(record: PetrichorRecord) -> Iterator[bpy.types.Node]:
+    for tree in group.made_to_order():
+        yield from tree.nodes if group.key_of(tree).endswith(record.uid) and tree.is_editable else ()
+
+
 def _parameters(record: PetrichorRecord, *names: str) -> list[bpy.types.NodeSocket]:
-    own = (
-        tree for tree in group.made_to_order() if group.key_of(tree).endswith(record.uid) and tree.is_editable
-    )
-    return [node.outputs[0] for tree in own for node in tree.nodes if node.get(IS_MANAGED) in names]
+    return [node.outputs[0] for node in _own_nodes(record) if node.get(IS_MANAGED) in names]
 
 
 def not_driving(tree: bpy.types.NodeTree) -> list[PetrichorRecord]:

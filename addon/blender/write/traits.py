@@ -21,6 +21,7 @@ _OF_GROUND = {"Snow": 0.0, "Sand": 0.9, "Mud": 0.7}  # and their roughness
 _USUAL: Traits = {"Roughness": 0.6, "Soaks": 1.0, "Alpha": 1.0, "Normal": None, "Glows": 0.0}
 _BRIGHTEST_PICTURE = 2.0  # the strength over which an emission is a lamp, whatever its colours
 _TWIN_OF = "petrichor_alpha_of"  # on a group that gives the alpha of one of the artist's: a digest of that
+_ALPHA = "Petrichor Alpha"  # its output
 _TELLING = {*_USUAL, "Fac", "Factor", "Opacity", "Metallic", "Transmission Weight", "Emission Strength"}
 _GIVEN = "petrichor_traits"  # on the group's node
 
@@ -209,9 +210,9 @@ def _twin_node(t: Tree, node: bpy.types.ShaderNodeGroup, shader: bpy.types.NodeS
         )
         links = next(each for each in end.inputs if each.identifier == shader.identifier).links
         alpha = _traits_of(inner, links[0].from_socket)["Alpha"] if links else 1.0
-        twin.interface.new_socket(_TWIN_OF, in_out="OUTPUT", socket_type="NodeSocketFloat")  # type: ignore[arg-type]
-        inner.feed(end.inputs[_TWIN_OF], alpha)
-    made = t.group(twin)[_TWIN_OF]
+        twin.interface.new_socket(_ALPHA, in_out="OUTPUT", socket_type="NodeSocketFloat")  # type: ignore[arg-type]
+        inner.feed(end.inputs[_ALPHA], alpha)
+    made = t.group(twin)[_ALPHA]
     made.node[IS_MANAGED], made.node.hide = True, True
     for old, new in zip(node.inputs, made.node.inputs, strict=True):
         if old.is_linked:

@@ -83,8 +83,8 @@ def _from_pages(t: Tree, record: PetrichorRecord, facts: Facts, lift: Out) -> _F
         )
         assert now.slope and following.slope
         tracks, depth = (
-            t.mix(between, now.tracks, following.tracks),
-            t.mix(between, now.depth, following.depth),
+            chart.blend(now.tracks, following.tracks, between),
+            chart.blend(now.depth, following.depth, between),
         )
     with t.frame("Where Cycles scales them down, the mesh carries the tracks"):
         limit = t.math("MINIMUM", simplify.texture_limit(t), simplify.texture_limit(t, in_viewport=True))
@@ -96,7 +96,7 @@ def _from_pages(t: Tree, record: PetrichorRecord, facts: Facts, lift: Out) -> _F
     with t.frame("Their slopes tilt the normal"):
         cover, cover_slope = pages.cover(True)
         across, up, _ = (
-            t.mix(between, now.slope, following.slope) * cover + cover_slope * (top + offset)
+            chart.blend(now.slope, following.slope, between) * cover + cover_slope * (top + offset)
         ).parts()
         x, y = (facts.parameter(t, f"Along {name}") for name in "XY")
         base = _attribute(t, chart.NORMAL, "Vector")

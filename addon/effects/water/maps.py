@@ -10,7 +10,7 @@ from ...blender.effect import Findings
 from ...blender.records import PetrichorRecord
 from ...blender.write import images, playback
 from ...nodes.builder import Out, Tree
-from ...nodes.chart import switch
+from ...nodes.chart import blend, switch
 from .sim import breeze, windows
 
 Texel = tuple[Out, Out]  # its colour, and its alpha
@@ -62,7 +62,7 @@ class Maps:
 
     def _mixed(self, kind: str, now: Out, following: Out) -> Out:
         """On a whole frame, a switch spares Geometry Nodes the next one."""
-        t, mixed = self._t, self._t.mix(self._between, now, following)
+        t, mixed = self._t, blend(now, following, self._between)
         return switch(t, kind, self._between > 0.0, now, mixed) if t.tree.type == "GEOMETRY" else mixed
 
     def blended(self, name: str, uv: Out, **options: str) -> Texel:

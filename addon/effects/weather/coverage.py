@@ -107,9 +107,10 @@ def cover(
     by_nodes = _made_by_nodes(scene, left_out)
     shown = _in_slots(objects).union(*by_nodes.values())
     solid = _in_slots(roles.with_role("SOLID"))
+    skins = _in_slots(obj for obj in objects if any(each.type == "ARMATURE" for each in obj.modifiers))
     for material in shown:
         if material.is_editable and not material.override_library:
-            materials.wet(material, tree, effect.is_snow, material in solid)
+            materials.wet(material, tree, effect.is_snow, material in solid, material in skins)
     others = [each for each in scenes.weathers() if each.key != effect.key]
     if left_out.objects or others:
         _dry_strangers(tree, _in_slots(left_out.objects) - shown, shown, others)

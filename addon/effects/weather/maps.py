@@ -13,11 +13,8 @@ from .sim.windows import PAGES, PLANES
 
 Parameters = dict[str, float | tuple[float, ...]]
 
-_STEP = (
-    1 / table.SIDE,
-    1 / table.SIDE**2,
-    0.0,
-)  # The table repeats, so each line goes on where the last ended.
+# The table repeats, so each line goes on where the last ended.
+_STEP = 1 / table.SIDE, 1 / table.SIDE**2, 0.0
 
 
 def _range(*corners: Array) -> tuple[float, ...]:
@@ -90,7 +87,6 @@ class Column:
     top: Out
     floor: Out
     is_over: Out  # 1 where the place is over the top, and else -1
-    is_outdoors: Out
     layer: Out  # its Alpha holds the depth of puddles
     exposure: Out
 
@@ -107,19 +103,19 @@ class Column:
         """Without `shares`, the wind is steady."""
         t, texel, scale = maps.tree, maps.texel_size, address["Alpha"]
         uvw = place.times_plus(scale, address)
-        uvw = normal.times_plus((shelter.CLEARANCE * texel,) * 3, uvw) if normal else uvw
+        uvw = normal.times_plus(tuple((shelter.CLEARANCE * texel).tolist()), uvw) if normal else uvw
         uv, height = uvw.times_plus((1 / PLANES, 1.0, 0.0), (1 / PLANES, 0.0, 0.0)), uvw.dot((0.0, 0.0, 1.0))
         height = slack.times_plus(scale, height) if slack else height
         heights = maps.sample("fields", uv)
         top, floor, reach = heights.parts()
         is_over, is_outdoors = t.math("SIGN", height - top), height > floor
         layer = maps.sample("fields", is_over.times_plus((1 / PLANES, 0.0, 0.0), uv))
-        under = (reach - height).mapped(0.0, shelter.FADE * texel, 0.0, is_outdoors)
+        under = height.mapped(reach, floor, 0.0, is_outdoors * shelter.FADE)
         options = {"operation": "MULTIPLY"}  # A Math node takes a grey as a number, with no node between.
         share = layer.dot(shares) if shares else layer
-        landing = t.add("ShaderNodeMath", t.math("MAXIMUM", under, is_over), share, options=options)
+        landing = t.add("ShaderNodeMath", t.math("MAXIMUM", under, is_over).clamped(), share, options=options)
         exposure = t.math("MAXIMUM", landing, height > heights["Alpha"])
-        return cls(uvw, scale, height, top, floor, is_over, is_outdoors, layer, exposure)
+        return cls(uvw, scale, height, top, floor, is_over, layer, exposure)
 
     @classmethod
     def of_world(cls, maps: Maps, place: Out, shares: Out | None = None) -> "Column":

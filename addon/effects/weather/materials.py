@@ -29,8 +29,8 @@ def can_be_wet(material: Material | None) -> bool:
     return bool(material_outputs.with_surface(material)) and (tree == material.node_tree or tree.is_editable)
 
 
-def wet(material: Material, tree: NodeTree, is_snow: bool, is_solid: bool = False) -> None:
-    """It is safe to repeat. Water and rain glass are left as they are, and so is a light unless it `is_solid`."""
+def wet(material: Material, tree: NodeTree, is_snow: bool, is_solid: bool = False, is_skin: bool = False) -> None:
+    """Leaves water and rain glass as they are, and a light unless it `is_solid`. It is safe to repeat."""
     groups = overlay.group_nodes(material)
     keys = {group.key_of(node.node_tree) for node in groups}
     if (
@@ -43,7 +43,7 @@ def wet(material: Material, tree: NodeTree, is_snow: bool, is_solid: bool = Fals
 
     def build(t: Tree, dry: Out) -> Out:
         shader = t.group(tree, dry)
-        traits.give(t, shader.node, {name: name for name in _TRAITS if name in shader.node.inputs})
+        traits.give(t, shader.node, {name: name for name in _TRAITS if name in shader.node.inputs}, doubts=is_skin)
         if is_light:
             t.feed(shader.node.inputs["Alpha"], 1.0)
         if tracks:

@@ -5,6 +5,7 @@ It only reads what passes have worked out. It has no nodes for what the scene do
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import bpy
 
@@ -33,7 +34,7 @@ INPUTS = [
 _OUTPUTS = [Socket("Shader", "Shader", "The material in the weather")]
 _UP = 0.0, 0.0, 1.0
 _BEAD_SPACING = 0.009  # m
-_BLOTCHES, _GRAIN = (2.2, 2.2, 0.55), (70.0, 70.0, 6.0)  # in a metre. Both are drawn out down a wall
+_BLOTCHES, _GRAIN = (2.2, 2.2, 0.55), (70.0, 70.0, 2.2)  # in a metre. Both are drawn out down a wall
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ class Needs:
     has_paint: bool = False
     has_tracks: bool = False  # whether Footprints lie under it anywhere
     zones: Sequence[bpy.types.Object] = ()
+
+
+def _scaled(texture: Out, scale: tuple[float, ...]) -> Out:
+    cast(bpy.types.ShaderNodeTexNoise, texture.node).texture_mapping.scale = scale
+    return texture
 
 
 class _Place:
@@ -87,9 +93,8 @@ class _Place:
             self.column = Column.read(maps, place, maps.sample("table", address), shares, normal, self.slack)
             self.marks = maps.sample("ripples", self.column.uvw)
             self.exposure = self.column.exposure * self.marks["Alpha"]
-            self.blotch = t.add(
-                "ShaderNodeTexNoise", self.pattern * _BLOTCHES, scale=1.0, detail=2.0, roughness=0.7
-            )
+            blotch = t.add("ShaderNodeTexNoise", self.pattern, scale=1.0, detail=2.0, roughness=0.7)
+            self.blotch = _scaled(blotch, _BLOTCHES)
         with t.frame("What the artist has directed"):
             self.bias = label(labels.BIAS) if needs.has_bias else None
             painted = paint.direction(t, self.bias) if self.bias and needs.has_paint else self.bias
@@ -101,8 +106,8 @@ def _plus(value: Out, more: Out | None) -> Out:
     return value + more if more else value
 
 
-def _puddles(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, amounts: Out) -> tuple[Out, ...]:
-    """Returns how far the place is under water, on its margin, and smoothed by it."""
+def _puddles(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, amounts: Out) -> Out:
+    """Returns a vector of how far the place is on a puddle's margin, under its water, and smoothed by it."""
     column, texel = place.column, maps.texel_size
     depth = place.blotch.times_plus(0.45, column.layer["Alpha"]) + amounts["Alpha"]
     if needs.has_tracks:  # Soil drinks much of the rain, and a track fills from the ground on either side.
@@ -115,9 +120,11 @@ def _puddles(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, amou
     surface = t.mix(column.is_over, column.floor, column.top)
     is_floor = t.math("COMPARE", column.height, surface, allowed)
     depth = _plus(t.mix(is_floor, -1.0, depth), place.more_puddle)
-    can_stand = place.up.ramp(0.9, 0.97, 0.0, place.is_on)
+    is_dried = needs.has_paint and place.more_wet
+    may_stand = place.more_wet.mapped(-1.0, 0.0, 0.0, place.is_on) if is_dried else place.is_on
+    can_stand = place.up.ramp(0.9, 0.97, 0.0, may_stand)
     # The blotches add 0.225 on average.
-    return depth.ramp((0.225, -0.125, -0.35), (0.325, 0.275, 0.1), 0.0, can_stand).parts()
+    return depth.ramp((-0.125, 0.225, -0.35), (0.275, 0.325, 0.1), 0.0, can_stand)
 
 
 def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: Out) -> Out:
@@ -125,35 +132,35 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
         amounts = maps.texel(table.AMOUNTS, place.row)
         landing = place.exposure * place.up.ramp(-0.9, 0.7, inputs["Lumps"], 1.0)
         flux = amounts.times_plus(landing, place.more_wet or 0.0) / place.blotch
-        dark, shine, _ = flux.ramp((0.45, 0.35, 0.0), (1.15, 1.25, 1.0), 0.0, place.is_on).parts()
+        rained = flux.ramp((0.3, 0.3, 0.0), (1.15, 1.2, 1.0), 0.0, place.is_on)
     with t.frame("Puddles"):
-        puddle, margin, drowned = _puddles(t, maps, inputs, needs, place, amounts)
-        wet = t.math("MAXIMUM", dark, margin)
+        standing = _puddles(t, maps, inputs, needs, place, amounts)
+        (wet, sheen, _), (_, puddle, drowned) = t.math("MAXIMUM", rained, standing).parts(), standing.parts()
+        shine = sheen - puddle
         aov.write(t, "wet", wet)
         aov.write(t, "puddle", puddle)
     with t.frame("The film follows the material's relief, and runs down what is steep"):
         relief = place.normal.times_plus(1e-3, inputs["Normal"]).unit()
-        blur = inputs["Roughness"].mapped(0.4, 0.8, 0.05, drowned.times_plus(-0.09, 0.2))
+        blur = inputs["Roughness"].mapped(0.4, 0.8, 0.05, (place.blotch - drowned).ramp(0.35, 0.65, 0.1, 0.2))
         grain = t.add("ShaderNodeTexNoise", place.pattern.times_plus(_GRAIN, amounts), scale=1.0, detail=0.0)
-        run = grain.ramp(0.6, 0.68, 0.0, place.up.mapped(0.6, 0.85, shine, 0.0))
-        tilt = run.times_plus(0.8, blur)
+        run = grain.ramp(0.6, 0.7, 0.0, place.up.mapped(0.6, 0.85, shine, 0.0))
+        tilt = run.times_plus(0.5, blur)
         filmed = grain["Color"].times_plus((2.1, 2.1, 0.7), (-1.05, -1.05, -0.35)).times_plus(tilt, relief)
     with t.frame("Beads on what is smooth"):
         bead, outwards = wetting.beads(
-            t, place.pattern, _BEAD_SPACING, inputs["Roughness"].ramp(0.35, 0.55, shine, 0.0)
+            t, place.pattern, _BEAD_SPACING, inputs["Roughness"].ramp(0.4, 0.7, shine, 0.0)
         )
     with t.frame("Rings"):
-        slopes = maps.sample("ripples", place.position * (1 / (rings.SIDE * rings.TEXEL)))
+        slopes = _scaled(maps.sample("ripples", place.position), (1 / (rings.SIDE * rings.TEXEL),) * 3)
         stirred = place.marks.dot((0.0, 0.0, 3.0)) + place.column.exposure
         level: Operand = t.mix(place.bias["Alpha"], _UP, relief) if place.bias else _UP
         rippled = (slopes * (-1.0, -1.0, 0.0)).times_plus(stirred, level)
     with t.frame("The water's surface"):
-        normal = t.mix(puddle, filmed + outwards, rippled).unit()
+        normal = t.mix(puddle, outwards.times_plus((1 / _BEAD_SPACING,) * 3, filmed), rippled).unit()
         clear = t.math("MAXIMUM", bead, run)
-        roughness = t.mix(puddle + clear, shine.mapped(0.0, 1.0, 0.45, blur), 0.02)
+        roughness = t.mix(puddle + clear, sheen.mapped(0.0, 1.0, 0.45, blur), 0.015)
         soaks = t.mix(place.bias["Alpha"], inputs["Soaks"], 0.0) if place.bias else inputs["Soaks"]
-        soaked = wet.times_plus(wetting.darkening(inputs["Porosity"]) * soaks, wetting.shade(outwards))
-        sheen = t.math("MAXIMUM", shine, puddle)
+        soaked = wet.times_plus(wetting.darkening(inputs["Porosity"]) * soaks, wetting.shade(outwards, _BEAD_SPACING))
         return wetting.wet(t, dry, soaked, sheen, normal, roughness, glint=clear, glows=inputs["Glows"])
 
 

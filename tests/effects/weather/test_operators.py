@@ -194,12 +194,12 @@ def test_the_live_preview_shows_what_a_bake_would(scene):
     for frame in (2, 3):
         scene.frame_set(frame)
         live.advance(bpy.context)
-    shown = next(entry.image for entry in studio.effect(weather).record.maps if entry.name == "amounts")
+    shown = next(entry.image for entry in studio.effect(weather).record.maps if entry.name == "table")
     amounts = np.reshape(shown.pixels[:20], (5, 4))
     live.close()
     studio.bake(weather)
     assert amounts[4, 0] > 0.9 and amounts == pytest.approx(
-        studio.baked(weather, "amounts", 3)[0, :5], abs=0.01
+        studio.baked(weather, "table", 3)[0, :5], abs=0.01
     )
 
 

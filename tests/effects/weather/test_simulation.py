@@ -8,17 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils.bvhtree import BVHTree
 
-from bl_ext.user_default.petrichor.addon.effects.weather.sim import (
-    air,
-    puddles,
-    shelter,
-    snow,
-    wetting,
-)
+from bl_ext.user_default.petrichor.addon.effects.weather.sim import air, puddles, snow, wetting, windows
+from bl_ext.user_default.petrichor.addon.effects.weather.sim.scenery import Batch, Scenery
+from bl_ext.user_default.petrichor.addon.effects.weather.sim.shelter import Shelter
+from bl_ext.user_default.petrichor.addon.effects.weather.sim.ways import Ways
 from bl_ext.user_default.petrichor.addon.surface import rings
 from shapes import box
 
 UP = np.array([0.0, 0, 1])
+GROUND = (0, 0, -0.5), (60, 60, 1)
 
 
 def solids(*boxes):
@@ -30,22 +28,67 @@ def solids(*boxes):
     return np.concatenate(points), np.concatenate(triangles)
 
 
+def shelter_of(points, triangles, lean=(0, 0), spread=0.2, is_snow=False, width=16.0, side=256, matrices=None):
+    ways = Ways(np.tile(np.array(lean, float), (3, 1)), spread, is_snow)
+    pages = windows.Pages.of_one(windows.Window(np.full(2, -width / 2), width, 0.0))
+    batch = Batch(points, triangles, np.eye(4)[None] if matrices is None else matrices)
+    return Shelter.find(Scenery([batch]), pages, ways, side), ways
+
+
+def on_the_ground(found, places):
+    places = np.column_stack([places, np.zeros(len(places))])
+    return found.exposure(places, np.tile(UP, (len(places), 1)))
+
+
 @pytest.mark.parametrize("lean", [(0, 0), (0.6, -0.3)])
-def test_the_edge_of_shelter_is_where_rays_say(lean):
-    points, triangles = solids(((0, 0, 3), (4, 3, 0.1)), ((3, 2, 1), (1, 1, 2)), ((14, 0, 4), (6, 6, 1)))
-    shears = shelter.shears(np.array(lean), 0.2)
-    found = shelter.Shelter.of_mesh(points, triangles, shears, 16.0, 512, 2)
-    tree, places = (
-        BVHTree.FromPolygons(points.tolist(), triangles.tolist()),
-        np.random.default_rng(0).random((1500, 3)),
-    )
-    places = places * (26, 12, 2.5) - (6, 6, 0)
-    rays = np.array([[tree.ray_cast(place, (*shear, 1))[0] is None for shear in shears] for place in places])
-    assert 0.1 < (~rays).mean() < 0.5 and (found.is_open(places) != rays).mean() < 0.005
+def test_the_ground_gets_the_share_that_rays_say(lean):
+    points, triangles = solids(GROUND, ((0, 0, 3), (4, 3, 0.1)), ((4, 3, 1.5), (2, 2, 1)), ((10, -3, 4), (6, 6, 1)))
+    found, ways = shelter_of(points, triangles, lean, is_snow=True, side=512)
+    tree = BVHTree.FromPolygons(points.tolist(), triangles.tolist())
+    places = np.random.default_rng(0).uniform(-7, 7, (1500, 2))
+    rays = [[tree.ray_cast((*at, 0.01), (*shear, 1))[0] is None for shear in ways.shears] for at in places]
+    errors = np.abs(on_the_ground(found, places) - np.mean(rays, 1))
+    assert 0.05 < 1 - np.mean(rays) < 0.5 and errors.mean() < 0.02 and np.quantile(errors, 0.99) < 0.25
+
+
+@pytest.mark.parametrize("wall", [0.002, 0.2])
+def test_a_gale_wets_a_house_s_wall_and_the_foot_of_it_but_nothing_indoors(wall):
+    sides = [((x, y, 1.5), (wall if x else 6, wall if y else 6, 3)) for x, y in ((3, 0), (-3, 0), (0, 3), (0, -3))]
+    found, _ = shelter_of(*solids(GROUND, *sides, ((0, 0, 3), (6, 6, 0.1))), lean=(1, 0))
+    along = np.linspace(-2.5, 2.5, 41)
+    assert on_the_ground(found, np.random.default_rng(0).uniform(-2.85, 2.85, (2000, 2))).max() == 0
+    assert on_the_ground(found, np.column_stack([0 * along + 3.002 + wall / 2, along])).min() > 0.7
+    for out, wanted in ((1, 1), (-1, 0)):
+        places = np.column_stack([0 * along + 3 + out * wall / 2, along, 1.5 + along / 2])
+        assert found.exposure(places, np.tile((out, 0, 0), (41, 1))) == pytest.approx(wanted, abs=0.05)
+
+
+def test_instances_shelter_as_their_own_meshes_would():
+    places = [(x, y, 1.0) for x in (-4, 0, 4) for y in (-3, 3)]
+    matrices = np.tile(np.eye(4), (7, 1, 1))
+    matrices[:6, :3, 3], matrices[6] = places, np.diag([30, 30, 1, 1])
+    instanced, _ = shelter_of(*solids(((0, 0, -0.05), (2, 2, 0.1))), matrices=matrices)
+    real, _ = shelter_of(*solids(GROUND, *(((x, y, 0.95), (2, 2, 0.1)) for x, y, _ in places)))
+    probes = np.random.default_rng(0).uniform(-7, 7, (2000, 2))
+    wanted = on_the_ground(real, probes)
+    assert wanted.min() == 0 and on_the_ground(instanced, probes) == pytest.approx(wanted, abs=0.02)
+
+
+@given(journey=st.floats(0, 2000), count=st.integers(1, 6), seed=st.integers(0, 99))
+def test_every_place_that_is_seen_lies_inside_its_window(journey, count, seed):
+    random = np.random.default_rng(seed)
+    spots = np.repeat(random.uniform(-0.5, 0.5, (count, 3)) * (journey, journey, 0), 50, 0)
+    points = spots + random.normal(0, 2, spots.shape) * (1, 1, 0)
+    whole = windows.Window.around(np.array([-1100, -1100, 0.0]), np.array([1100, 1100, 0.0]))
+    pages = windows.choose(whole, windows.Seen(points, np.full(len(points), 4.0), np.full(len(points), 0.02)))
+    numbers = pages.window_at(points)
+    inside = (points[:, :2] - pages.lows[numbers]) / pages.widths[numbers, None]
+    assert len(pages.windows) <= windows.MAX_WINDOWS and inside.min() > 0 and inside.max() < 1
+    assert np.median(pages.widths[numbers]) <= max(1.13 * windows.FINEST, journey / 20)
 
 
 def test_hollows_fill_to_where_a_priority_flood_spills():
-    ground = np.random.default_rng(0).random((24, 24))
+    ground = np.random.default_rng(0).random((24, 24), np.float32)
     level = np.full_like(ground, np.inf)
     edge = [(ground[y, x], y, x) for y in range(24) for x in range(24) if {x, y} & {0, 23}]
     heapq.heapify(edge)
@@ -62,8 +105,8 @@ def test_hollows_fill_to_where_a_priority_flood_spills():
 @pytest.mark.parametrize("millimetres", [0.3, 1.0, 50.0])
 def test_a_puddle_is_level_and_holds_what_landed_until_it_spills(millimetres):
     x, y = np.meshgrid(*[np.linspace(-1, 1, 201)] * 2)
-    ground = -0.02 * np.exp(-8 * (x * x + y * y))
-    hollows = puddles.Hollows.find(ground)
+    ground = (-0.02 * np.exp(-8 * (x * x + y * y))).astype(np.float32)
+    hollows = puddles.Hollows.find(ground, np.ones_like(ground))
     under = (hollows.level < 1) & (hollows.level**2 * hollows.capacity < millimetres)
     surface = ground[under].max()
     assert ground[~under].min() >= surface - 1e-6
@@ -72,14 +115,13 @@ def test_a_puddle_is_level_and_holds_what_landed_until_it_spills(millimetres):
 
 
 def test_dead_flat_ground_gets_puddles_and_a_slope_gets_none():
-    def share(ground):
-        level, capacity, *_ = np.moveaxis(
-            puddles.flood_map(ground[None], 12.0, np.zeros(3), 0.007, 0)[0], 2, 0
-        )
-        return ((level < 1) & (level**2 * capacity < 0.33)).mean()
+    def share(slope):
+        points, triangles = solids(GROUND)
+        found, _ = shelter_of(points + np.outer(slope * points[:, 0], UP), triangles, width=24.0, side=384)
+        puddles.flood(found, np.zeros(3), 0.33, 0)
+        return (found.columns[0].under[..., 3] > 0).mean()
 
-    assert 0.05 < share(np.zeros((192, 192))) < 0.4
-    assert share(np.tile(np.linspace(0, 1.2, 192), (192, 1))) == 0
+    assert 0.05 < share(0) < 0.4 and share(0.05) == 0
 
 
 @given(rate=st.floats(0.1, 200), seconds=st.floats(1, 3000))
@@ -123,12 +165,18 @@ def test_a_ring_s_calm_middle_grows_at_the_slowest_group_speed(monkeypatch):
     assert 0.1 < radius[steepness > 0.3 * steepness.max()].min() / 0.6 < 0.21
 
 
+def snow_on(points, triangles, spread, width):
+    found, _ = shelter_of(points, triangles, spread=spread, is_snow=True, width=width)
+    holding = snow.facing_up(points, triangles)
+    cover = snow.cover(points, holding, np.zeros(len(holding), int), found, np.zeros(3), 0.1, 0)
+    return cover.points, cover.shares
+
+
 def test_snow_lies_in_the_open_thins_under_a_roof_and_leaves_steep_faces():
     points, triangles = solids(((0, 0, -0.5), (12, 12, 1)), ((-3, 0, 1.5), (4, 4, 0.1)))
     steep = np.array([(3, 3, 0), (5, 3, 0), (4, 3.5, 2.0)])
     points, triangles = np.vstack([points, steep]), np.vstack([triangles, len(points) + np.arange(3)])
-    cover = shelter.Shelter.of_mesh(points, triangles, shelter.shears(np.zeros(2), 0.3), 16.0, 256, 1)
-    places, _, shares = snow.cover(points, snow.facing_up(points, triangles), cover, np.zeros(3), 0.1, 0)
+    places, shares = snow_on(points, triangles, 0.3, 16.0)
     inside, on_ground = np.abs(places[:, :2] - (-3, 0)).max(1), places[:, 2] < 0.01
     assert np.median(shares[on_ground & (inside > 3)]) == pytest.approx(1, abs=0.15)
     assert 0.1 < shares[on_ground & (np.abs(inside - 1.8) < 0.15)].mean() < 0.85
@@ -138,6 +186,5 @@ def test_snow_lies_in_the_open_thins_under_a_roof_and_leaves_steep_faces():
 
 def test_the_edge_of_a_pane_holds_hardly_any_snow():
     points, triangles = solids(((0, 0, 1), (1.2, 0.006, 1.5)), ((0, 2, 1), (1.2, 0.4, 1.5)))
-    cover = shelter.Shelter.of_mesh(points, triangles, shelter.shears(np.zeros(2), 0.1), 8.0, 256, 1)
-    places, _, shares = snow.cover(points, snow.facing_up(points, triangles), cover, np.zeros(3), 0.1, 0)
+    places, shares = snow_on(points, triangles, 0.1, 8.0)
     assert shares[places[:, 1] < 1].max() < 0.1 and shares[places[:, 1] > 1].max() > 0.75

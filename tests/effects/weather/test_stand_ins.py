@@ -201,7 +201,7 @@ def test_leave_out_is_the_remedy_for_too_many_triangles(scene, monkeypatch, as_i
     tree.data.transform(tree.matrix_world.Diagonal((1, 1.6, 0.05, 1)))
     tree.data.materials.append(paint("Leaf", (0.1, 0.5, 0.1), 0.9))
     scatter(yard(), tree, as_instance), trees.objects.link(tree)
-    monkeypatch.setattr(statics, "MAX_TRIANGLES", 20)
+    monkeypatch.setattr(statics, "MAX_TRIANGLES", 10)
     with pytest.raises(RuntimeError, match="Leave Out"):
         add()
     scene.petrichor.weather.leave_out = trees

@@ -19,13 +19,14 @@ _SIZE = 0.0047  # m
 def _eaves(columns: Columns, random: np.random.Generator) -> Array:
     """Returns places on edges that overhang, unless the roof slopes away from them or is sheltered itself."""
     tops, texel, places = columns.top, columns.texel, []
-    overhangs = (tops - columns.floor > 0.4) & (columns.over[..., :3].max(2) > 0.3)
+    is_roof = tops - columns.floor > 0.4
+    overhangs = is_roof & (columns.over[..., :3].max(2) > 0.3)
     overhangs[[0, -1]] = overhangs[:, [0, -1]] = False
     rows, across = np.nonzero(overhangs)
     for way in np.array([(0, 1), (0, -1), (1, 0), (-1, 0)]):
         top, beyond = tops[rows, across], tops[rows + way[1], across + way[0]]
-        behind = tops[(rows - 2 * way[1]) % len(tops), (across - 2 * way[0]) % len(tops)]
-        drips = (top - beyond > 0.4) & (behind > top - 0.1 * texel)
+        behind = (rows - 2 * way[1]) % len(tops), (across - 2 * way[0]) % len(tops)
+        drips = (top - beyond > 0.4) & (tops[behind] > top - 0.1 * texel) & is_roof[behind]
         drips &= random.random(len(top)) < texel / _EAVE_SPACING
         flat = (np.column_stack([across, rows])[drips] + 0.5 + 0.7 * way) * texel + columns.window.low
         places.append(np.column_stack([flat, top[drips]]))

@@ -35,8 +35,8 @@ _HEIGHTS = Pass("weather/heights.glsl")
 
 EMPTY = -2100.0  # the height where there is nothing
 LIMIT = 2000.0  # m above or below the middle, beyond which nothing shelters
-CLEARANCE = 1.5  # texels by which a place is moved off its surface before it is looked up
-FADE = 4.0  # texels under its reach in which a layer fades out
+CLEARANCE = np.array([2.6, 2.6, 1.5])  # texels by which a place is moved off its surface to be looked up
+FADE = 1.7  # The layer `under` fades out over the upper 1 / FADE of its reach.
 
 SUNK = 0.5, 1.5  # texels by which the top and the floor are stored too low, as a tolerance
 _SOFTNESS = 0.4  # m that splashes and eddies carry the weather into shelter
@@ -71,9 +71,8 @@ class Columns:
         points = points + normals * (CLEARANCE * self.texel)
         at, z = self.texels_at(points), points[:, 2]
         top, floor, reach, clear = self.heights[at].T
-        under = (
-            self.under[at][:, :WINDS] @ shares * (z > floor) * ((reach - z) / FADE / self.texel).clip(0, 1)
-        )
+        fade = (FADE * (reach - z) / (reach - floor).clip(1e-6)).clip(0, 1)
+        under = self.under[at][:, :WINDS] @ shares * (z > floor) * fade
         return np.maximum(np.where(z > top, self.over[at][:, :WINDS] @ shares, under), z > clear)
 
     def ground_under(self, points: Array) -> Array:

@@ -29,8 +29,9 @@ _RIPPLES = Pass("weather/ripples.glsl")
 
 NO_PUDDLES = -1.65  # of `puddle_level`
 
+_PATCHY = 1.7
 _LEAD_IN = 5  # steps of rings before the first frame
-_RUNNING, _RUN_REPEATS = 2.2, 128.0  # lengths of a run in a second, and after which they come round
+_RUNNING, _RUN_REPEATS = 0.9, 128.0  # lengths of a run in a second, and after which they come round
 
 
 @dataclass(frozen=True)
@@ -142,8 +143,8 @@ class Weather:
         values[table.DRIFT] = *whole, *self._drift - whole
         values[[table.FALLING, table.WETTED], :WINDS] = self._shares(), self._wet_shares()
         amounts = values[table.AMOUNTS : table.AMOUNTS + count]
-        # The wettest patches of a damp surface keep a shine.
-        amounts[:, 0], amounts[:, 1] = damp, np.maximum(film, 0.62 * damp)
+        # A half-dry surface is dry in patches, and its wettest ones keep a shine.
+        amounts[:, 0], amounts[:, 1] = damp**_PATCHY, np.maximum(film, 0.8 * damp**_PATCHY)
         amounts[:, 2:] = self._run % _RUN_REPEATS, NO_PUDDLES
         amounts[0, 3] = puddle_level(draining * self._settings.has_puddles)
         values[table.SNOW : table.SNOW + count] = snow.clip(0, 6e4)[:, None]

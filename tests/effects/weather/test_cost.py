@@ -1,0 +1,71 @@
+"""How many nodes and images the effects put into a material."""
+
+import bpy
+import pytest
+
+import studio
+from outdoors import add, picture, roof, yard
+from stage import activate, box, node
+
+ops = bpy.ops.petrichor
+
+
+def samplers(tree):
+    """Each image, with its way of being read, that EEVEE binds for the outputs of a tree."""
+    waiting = [each for each in tree.nodes if each.type in {"GROUP_OUTPUT", "OUTPUT_MATERIAL", "OUTPUT_AOV"}]
+    seen, found = set(), set()
+    while waiting:
+        if (each := waiting.pop()) not in seen:
+            seen.add(each)
+            inputs = [link.from_socket for link in each.internal_links] if each.mute else each.inputs
+            waiting += [link.from_node for socket in inputs for link in socket.links]
+            if each.type == "TEX_IMAGE":
+                found.add((each.image.name, each.interpolation, each.extension))
+            elif each.type == "GROUP":
+                found |= samplers(each.node_tree)
+    return found
+
+
+@pytest.mark.parametrize("kind", ["RAIN", "SNOW"])
+def test_the_group_has_at_most_120_nodes_and_3_images(scene, kind):
+    material = yard().active_material
+    roof(), studio.key(box("Van", (0, 0, 0), (1, 1, 1)), "location", {1: (2, 0, 0.5), 2: (3, 0, 0.5)})
+    studio.bake(add(kind))
+    nodes = node(material, "GROUP").node_tree.nodes
+    assert sum(each.type != "FRAME" for each in nodes) <= 120 and "GROUP" not in {each.type for each in nodes}
+    assert len(samplers(material.node_tree)) == 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "adding",
+    [
+        lambda: ops.add_footprints(ground="MUD", resolution=256, replace_material=True),
+        lambda: ops.add_footprints(ground="SAND", resolution=32, replace_material=True),
+        lambda: ops.add_wet_surface(resolution=64),
+        lambda: ops.add_rain_glass(resolution=64),
+        lambda: ops.add_ripples(resolution=64),
+    ],
+    ids=["mud", "sand", "wet surface", "rain glass", "water"],
+)
+def test_an_effect_and_the_weather_together_bind_at_most_8_images(scene, adding):
+    ground = activate(yard())
+    adding(), add(), ops.bake_all(), scene.frame_set(2)
+    assert 3 <= len(samplers(studio.shown(ground).active_material.node_tree)) <= 8
+
+
+@pytest.mark.slow
+@pytest.mark.eevee
+def test_mud_in_the_rain_leaves_eevee_room_for_20_of_the_artist_s_images(scene):
+    ground = activate(yard())
+    tree, last = ground.active_material.node_tree, None
+    for _ in range(20):
+        photo, mix = tree.nodes.new("ShaderNodeTexImage"), tree.nodes.new("ShaderNodeMixRGB")
+        photo.image = bpy.data.images.new("Green", 2, 2)
+        photo.image.generated_color = 0.1, 0.6, 0.1, 1
+        tree.links.new(last or photo.outputs[0], mix.inputs[1]), tree.links.new(photo.outputs[0], mix.inputs[2])
+        last = mix.outputs[0]
+    tree.links.new(last, node(ground.active_material, "BSDF_PRINCIPLED").inputs[0])
+    ops.add_footprints(ground="MUD", resolution=32), add(puddles=0), ops.bake_all()
+    scene.eevee.use_raytracing = False
+    assert picture(studio.EEVEE, 2, size=8).mean() > 0.05
