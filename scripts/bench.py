@@ -8,7 +8,8 @@ HOW is bake, preview, click, operators, read, check, life or idle for Petrichor,
 Dynamic Paint. It may also be cycles or eevee, with the samples in place of the frames. It needs Linux.
 SCENE is water, membrane, sand, snow, mud, dent, rain, wet, shop, window, street, snowfall,
 lake-WIDTH, journey-METRES, terrain-FACES, crowd-BODIES, dense-TRIANGLES,
-plots-SURFACES, props-OBJECTS, town-BUILDINGS, meadow-TUFTS, local-PROPS, linked-PROPS or set-PROPS.
+plots-SURFACES, props-OBJECTS, town-BUILDINGS, forest-TREES, meadow-TUFTS,
+local-PROPS, linked-PROPS or set-PROPS.
 A case may also be shot:DEMO:0:FRAMES, with a scene of demo.py. With 0 frames it has its own length.
 """
 
@@ -43,7 +44,7 @@ GROUPS = {
     "frames": [f"bake:{scene}:256:{count}" for scene in ("water", "dent", "window") for count in (250, 2500)],
     "scene": ["read:plots-1:64:12", "read:plots-16:64:12", "check:props-5000:64:2"],
     "weather": [
-        *(f"click:{scene}:1024:250" for scene in ("street", "snowfall", "town-2000")),
+        *(f"click:{scene}:1024:250" for scene in ("street", "snowfall", "town-2000", "forest-10000")),
         *(f"bake:{scene}:1024:250" for scene in ("street", "town-2000")),
         "cycles:street:1024:32",
     ],
@@ -73,7 +74,7 @@ GROUPS = {
 CASE = (
     r"(bake|preview|click|operators|read|check|life|idle|cycles|eevee|paint|vertex):"
     r"(water|membrane|sand|snow|mud|dent|rain|wet|shop|window|street|snowfall|"
-    r"(lake|journey|terrain|crowd|dense|plots|props|town|meadow|local|linked|set)-\d+):\d+:\d+"
+    r"(lake|journey|terrain|crowd|dense|plots|props|town|forest|meadow|local|linked|set)-\d+):\d+:\d+"
     rf"|shot:({'|'.join(demo.SCENES)}):0:\d+"
 )
 
@@ -122,6 +123,7 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
         "window": (lambda: None, operators.add_rain_glass, {}),  # The operator makes its own pane.
         "street": (scenes.street, operators.add_weather, {}),
         "snowfall": (scenes.street, operators.add_weather, {"kind": "SNOW"}),
+        "forest": (lambda: scenes.forest(int(count)), operators.add_weather, {}),
         "town": (lambda: scenes.houses(int(count)), operators.add_weather, {}),
     }
     make, operator, options = choices[name]

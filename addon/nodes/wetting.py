@@ -20,7 +20,7 @@ def beads(t: Tree, place: Out, spacing: float, amount: Out) -> tuple[Out, Out]:
     Each is a slice through a ball. `place` is in metres.
     """
     cell = t.add("ShaderNodeTexVoronoi", place, scale=1 / spacing)
-    radius = t.add("ShaderNodeMapRange", cell["Color"], 0.25, 2.0, 0.0, amount)
+    radius = t.add("ShaderNodeMapRange", cell["Color"], 0.22, 1.6, 0.0, amount)
     is_bead = cell["Distance"] < radius
     return is_bead, (place - cell["Position"]) * (is_bead / radius)
 

@@ -109,7 +109,9 @@ def _before_render(scene: bpy.types.Scene, _: object = None) -> None:
     hidden_render.note_render()
     if bpy.app.background:
         catching_up.catch_up(scene)
-        for layer in scene.view_layers:  # Unless each is read after a change to collections, the render crashes.
+        for (
+            layer
+        ) in scene.view_layers:  # Unless each is read after a change to collections, the render crashes.
             _ = layer.objects.active
     faults.warn_of_render(scene)
 

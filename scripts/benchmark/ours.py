@@ -216,4 +216,9 @@ def render(add: Callable[[], Any], engine: str, width: int, samples: int) -> dic
         ops.petrichor.bake_all(frame_end=6)
         context.scene.frame_set(6)
     wet = second_render()
-    return {"without_s": without, "with_s": wet, "ratio": wet / without}
+    figures = {"without_s": without, "with_s": wet, "ratio": wet / without}
+    if weather := module("blender.kinds").weather(context.scene):
+        for entry in weather.record.outputs:
+            entry.object.hide_render = True
+        figures["ratio_without_air"] = second_render() / without
+    return figures

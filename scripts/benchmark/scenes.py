@@ -4,6 +4,7 @@ import math
 import random
 
 import bpy
+import numpy as np
 from bpy.types import Object
 
 import stage
@@ -163,6 +164,19 @@ def houses(count: int) -> Scene:
         x, y = (960 * (each + 0.5) / across - 480 for each in divmod(index, across))
         building.location, building.scale = (x, y + math.copysign(15, y), 4), block.scale
         context.collection.objects.link(building)
+    return road, bodies
+
+
+def forest(count: int) -> Scene:
+    """The street, among so many instances of a tree that has 20,000 triangles."""
+    road, bodies = street()
+    stage.terrain("Land", 1000, 1000, 50, lambda x, y: -0.05)
+    dice = np.random.default_rng(0)
+    leaves = dice.normal((0, 0, 6), 1.3, (20_000, 1, 3)) + dice.normal(0, 0.12, (20_000, 3, 3))
+    tree = stage.mesh("Tree", leaves.reshape(-1, 3).tolist(), np.arange(60_000).reshape(-1, 3).tolist())
+    x, y = dice.uniform(-250, 250, (2, count))
+    tree.parent = stage.mesh("Forest", np.column_stack([x, y + np.copysign(12, y), 0 * x]).tolist(), [])
+    tree.parent.instance_type = "VERTS"
     return road, bodies
 
 

@@ -120,7 +120,9 @@ def mirror(curve: bpy.types.FCurve, socket: bpy.types.NodeSocket) -> None:
     """Makes a socket follow a curve of its own tree. A driver that read the other socket would make a cycle."""
     tree: Any = socket.id_data
     if curve.driver:
-        tree.animation_data.drivers.from_existing(src_driver=curve).data_path = socket.path_from_id("default_value")
+        tree.animation_data.drivers.from_existing(src_driver=curve).data_path = socket.path_from_id(
+            "default_value"
+        )
         return
     drive(socket, "default_value", "frame")
     made = find_driver(tree, socket.path_from_id("default_value"))

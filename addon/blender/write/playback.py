@@ -182,7 +182,8 @@ def rest_blends(record: PetrichorRecord) -> None:
     """Mutes its shaders' blends while only whole frames can show. EEVEE then binds half as many images."""
     clock = _Clock.read(record)
     rests = all(
-        not has_subframes and all(abs(each - round(each)) < 1e-6 for each in (clock.rate * stretch, clock.start))
+        not has_subframes
+        and all(abs(each - round(each)) < 1e-6 for each in (clock.rate * stretch, clock.start))
         for stretch, has_subframes in map(between_frames, bpy.data.scenes)
     )
     for node in [node for node in _own_nodes(record) if node.get(IDLES) and node.mute != rests]:

@@ -257,11 +257,9 @@ def give(t: Tree, node: bpy.types.Node, inputs: Mapping[str, str], doubts: bool 
     Importers give a roughness of exactly 1 where a file says nothing. With `doubts`, that is not passed on.
     """
     found = _traits_of(t, node.inputs[0].links[0].from_socket)
+    rough = found["Roughness"] = None if doubts and found["Roughness"] == 1 else found["Roughness"]
     # A map of roughness must not print itself into the colour, so what darkens is a constant.
-    rough = found["Roughness"]
     found["Porosity"] = float(np.clip((rough - 0.4) / 0.4, 0, 1)) if isinstance(rough, float) else None
-    if doubts and rough == 1:
-        found["Roughness"] = None
     for trait, name in inputs.items():
         socket, usual = node.inputs[name], node.node_tree.interface.items_tree[name]  # type: ignore[attr-defined]
         for link in socket.links:

@@ -13,7 +13,7 @@ from bpy.types import Material, NodeTree, Object
 from ...blender import records
 from ...blender.read import rendered
 from ...nodes import group
-from . import films, labels, linked, materials, paint, roles, scenes, stand_ins
+from . import exposure, films, labels, linked, materials, paint, roles, scenes, stand_ins
 from .effect import SceneWeather
 from .roles import LeftOut
 
@@ -107,10 +107,10 @@ def cover(
     by_nodes = _made_by_nodes(scene, left_out)
     shown = _in_slots(objects).union(*by_nodes.values())
     solid = _in_slots(roles.with_role("SOLID"))
-    skins = _in_slots(obj for obj in objects if any(each.type == "ARMATURE" for each in obj.modifiers))
+    heroes = _in_slots(filter(exposure.may_move, objects))
     for material in shown:
         if material.is_editable and not material.override_library:
-            materials.wet(material, tree, effect.is_snow, material in solid, material in skins)
+            materials.wet(material, tree, effect.is_snow, material in solid, material in heroes)
     others = [each for each in scenes.weathers() if each.key != effect.key]
     if left_out.objects or others:
         _dry_strangers(tree, _in_slots(left_out.objects) - shown, shown, others)

@@ -42,11 +42,11 @@ def _shelter(
 
 def of_surface(surface: Surface, ways: Ways, left_out: roles.LeftOut) -> Exposure:
     """Returns its exposure. One that is keyed to move is in the open."""
-    if _moves(surface.object):
+    if may_move(surface.object):
         return lambda points, _: np.ones(len(points))
     reader, to_world = SceneReader(surface.scene, surface.depsgraph), np.linalg.inv(surface.from_world)
     box = bounds(transform(to_world, surface.points))
-    shelter, from_world = _shelter(reader, box, ways, left_out, lambda body: not _moves(body.owner))
+    shelter, from_world = _shelter(reader, box, ways, left_out, lambda body: not may_move(body.owner))
     thickness, directed = surface.layout.thickness, zones.now(surface.scene, surface.depsgraph, ways.is_snow)
 
     def exposure(points: Array, normals: Array) -> Array:
@@ -69,7 +69,7 @@ def at(depsgraph: bpy.types.Depsgraph, place: Array, ways: Ways, left_out: roles
     return float(zones.now(scene, depsgraph, ways.is_snow)(place[None], in_the_air)[0])
 
 
-def _moves(obj: bpy.types.Object | None) -> bool:
+def may_move(obj: bpy.types.Object | None) -> bool:
     """Tells whether keys, physics, a rig or a constraint may move it."""
     if not obj:
         return False
@@ -81,5 +81,5 @@ def _moves(obj: bpy.types.Object | None) -> bool:
         bool(digest.motion_curves(obj))
         or bool(obj.rigid_body and obj.rigid_body.type == "ACTIVE")
         or any(each.type == "FOLLOW_PATH" for each in obj.constraints)
-        or any(map(_moves, leaders))
+        or any(map(may_move, leaders))
     )

@@ -114,7 +114,7 @@ class Travellers:
                 matrix, wants_drips = statics.space_about(np.array([0, 0, -_ABOVE_ALL]), 1) @ matrix, False
         if wants_drips and self.body_roles[index] == "SOLID" and (shape := self.reader.shape(body, None)):
             self.drip_vertices[body.names] = drips.undersides(shape.points, shape.triangles, matrix, shelter)
-        self.label(at, matrix, tracker.roams(index) or not (shelter or tracker.is_rigid(index)))
+        self.label(at, matrix, tracker.roams(index) or (tracker.deforms(index) and not shelter))
 
     def label(self, at: int, matrix: Array | None, sticks: bool = False, slack: float = 0.0) -> None:
         """Notes a body's own space. With `sticks`, that follows the mesh as it bends."""

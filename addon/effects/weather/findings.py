@@ -40,7 +40,10 @@ def gather(region: Region, simulation: Weather, props: PetrichorWeather) -> Find
             "drips": np.concatenate([steady, *simulation.drips]),
         }
     pages, side = site.shelter.pages, site.tiles_across * surveyed.side
-    whole, paged = (np.array([low, low + width]) for low, width in ((pages.lows[0], pages.widths[0]), (pages.low, pages.side * PAGES)))
+    whole, paged = (
+        np.array([low, low + width])
+        for low, width in ((pages.lows[0], pages.widths[0]), (pages.low, pages.side * PAGES))
+    )
     parameters = maps.addressing(region.origin, region.metres, whole, paged) | {
         "Texel": 1 / side,
         "Mean Wind": (*region.mean_wind.tolist(), 0.0),

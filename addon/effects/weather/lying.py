@@ -145,10 +145,8 @@ def follow_owners(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
     parts = np.zeros(len(owners), np.int32)
     for part, tags in enumerate(alike.values(), 1):
         parts[tags] = part
-    if (
-        (len(alike) > 1
-        and list(data.get("petrichor_parts", ())) != parts.tolist())
-        or (len(alike) > 1 and "part" not in data.attributes)
+    if (len(alike) > 1 and list(data.get("petrichor_parts", ())) != parts.tolist()) or (
+        len(alike) > 1 and "part" not in data.attributes
     ):
         data["petrichor_parts"] = parts.tolist()
         tags = mesh.read(mesh.items_of(data.attributes["owner"]), "value")

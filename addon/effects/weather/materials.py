@@ -29,7 +29,9 @@ def can_be_wet(material: Material | None) -> bool:
     return bool(material_outputs.with_surface(material)) and (tree == material.node_tree or tree.is_editable)
 
 
-def wet(material: Material, tree: NodeTree, is_snow: bool, is_solid: bool = False, is_skin: bool = False) -> None:
+def wet(
+    material: Material, tree: NodeTree, is_snow: bool, is_solid: bool = False, is_hero: bool = False
+) -> None:
     """Leaves water and rain glass as they are, and a light unless it `is_solid`. It is safe to repeat."""
     groups = overlay.group_nodes(material)
     keys = {group.key_of(node.node_tree) for node in groups}
@@ -43,7 +45,9 @@ def wet(material: Material, tree: NodeTree, is_snow: bool, is_solid: bool = Fals
 
     def build(t: Tree, dry: Out) -> Out:
         shader = t.group(tree, dry)
-        traits.give(t, shader.node, {name: name for name in _TRAITS if name in shader.node.inputs}, doubts=is_skin)
+        traits.give(
+            t, shader.node, {name: name for name in _TRAITS if name in shader.node.inputs}, doubts=is_hero
+        )
         if is_light:
             t.feed(shader.node.inputs["Alpha"], 1.0)
         if tracks:

@@ -18,6 +18,7 @@ from ...blender.read.scene import Bodies, Body
 _MOVED = 1e-4  # m
 _TRAVELLED, _SHIFTED, _TURNED = 0.5, 0.02, 0.2  # m by its middle, m by its origin, and radians
 _APART = 0.3  # m by which the parts of a figure may shift among themselves
+_ROOMY = 1.3  # m across, from which a body may have a cabin
 _BENT = 0.03  # of its size, by which a rigid body's box may change
 _TILTED, _TUMBLED, _SPUN = 0.25, 1.2, 0.6  # radians. The last is within its figure
 
@@ -84,12 +85,20 @@ class Tracker:
     def is_rigid(self, index: int) -> bool:
         return bool(self._bend[index] <= _BENT * self.sizes[index])
 
+    def deforms(self, index: int) -> bool:
+        return bool(self._bend[index] + self._roam[index] > _MOVED)
+
+    def _keeps_its_shape(self, index: int) -> bool:
+        """Tells whether one map of its shelter holds for the shot. A rigged car's does, but not a face's."""
+        width = (self.first.high - self.first.low)[index, :2].min() * self._metres
+        return self.is_rigid(index) and (width > _ROOMY or not self.deforms(index))
+
     def roams(self, index: int) -> bool:
         """Tells whether bones or shape keys take the body away from its object."""
         return bool(self._roam[index] > _APART)
 
     def carries_snow(self, index: int) -> bool:
-        is_still = self._bend[index] + self._roam[index] < _MOVED and self._tilt[index] < _TILTED
+        is_still = not self.deforms(index) and self._tilt[index] < _TILTED
         return bool(is_still and np.isfinite(self.sway[index]) and not is_loose(self.first.items[index]))
 
     def figures(self, is_present: Array) -> list[Figure]:
@@ -139,7 +148,9 @@ class Tracker:
         turns = self._paths(np.array(bodies))[0]
         spins = np.abs(turns - turns[:, :1]).max((0, 2, 3))
         steady = [
-            index for index, spin in zip(bodies, spins, strict=True) if spin < _SPUN and self.is_rigid(index)
+            index
+            for index, spin in zip(bodies, spins, strict=True)
+            if spin < _SPUN and self._keeps_its_shape(index)
         ]
         return Figure(
             list(dict.fromkeys(self.first.items[index].owner for index in bodies)),

@@ -33,8 +33,8 @@ INPUTS = [
 ]
 _OUTPUTS = [Socket("Shader", "Shader", "The material in the weather")]
 _UP = 0.0, 0.0, 1.0
-_BEAD_SPACING = 0.009  # m
-_BLOTCHES, _GRAIN = (2.2, 2.2, 0.55), (70.0, 70.0, 2.2)  # in a metre. Both are drawn out down a wall
+_BEAD_SPACING = 0.011  # m
+_BLOTCHES, _GRAIN = (2.2, 2.2, 1.5), (70.0, 70.0, 3.5)  # in a metre. The grain runs down walls
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
         amounts = maps.texel(table.AMOUNTS, place.row)
         landing = place.exposure * place.up.ramp(-0.9, 0.7, inputs["Lumps"], 1.0)
         flux = amounts.times_plus(landing, place.more_wet or 0.0) / place.blotch
-        rained = flux.ramp((0.3, 0.3, 0.0), (1.15, 1.2, 1.0), 0.0, place.is_on)
+        rained = flux.ramp((0.3, 0.35, 0.0), (1.0, 1.15, 1.0), 0.0, place.is_on)
     with t.frame("Puddles"):
         standing = _puddles(t, maps, inputs, needs, place, amounts)
         (wet, sheen, _), (_, puddle, drowned) = t.math("MAXIMUM", rained, standing).parts(), standing.parts()
@@ -160,7 +160,9 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
         clear = t.math("MAXIMUM", bead, run)
         roughness = t.mix(puddle + clear, sheen.mapped(0.0, 1.0, 0.45, blur), 0.015)
         soaks = t.mix(place.bias["Alpha"], inputs["Soaks"], 0.0) if place.bias else inputs["Soaks"]
-        soaked = wet.times_plus(wetting.darkening(inputs["Porosity"]) * soaks, wetting.shade(outwards, _BEAD_SPACING))
+        soaked = wet.times_plus(
+            wetting.darkening(inputs["Porosity"]) * soaks, wetting.shade(outwards, _BEAD_SPACING)
+        )
         return wetting.wet(t, dry, soaked, sheen, normal, roughness, glint=clear, glows=inputs["Glows"])
 
 

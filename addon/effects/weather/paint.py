@@ -29,7 +29,9 @@ def ensure(mesh: bpy.types.Mesh, kind: str) -> None:
             mesh.attributes.remove(old)
         rendered = colours.default_color_name
         made = colours.new(name, "FLOAT_COLOR", "POINT")
-        colours.default_color_name = rendered  # A mesh's first colours would be those that its materials show.
+        colours.default_color_name = (
+            rendered  # A mesh's first colours would be those that its materials show.
+        )
         items_of(made).foreach_set("color", np.column_stack([greys] * 3 + [np.ones_like(greys)]).ravel())
     colours.active_color_name = name
 

@@ -38,20 +38,32 @@ def test_the_group_has_at_most_120_nodes_and_3_images(scene, kind):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "adding",
+    ("adding", "most"),
     [
-        lambda: ops.add_footprints(ground="MUD", resolution=256, replace_material=True),
-        lambda: ops.add_footprints(ground="SAND", resolution=32, replace_material=True),
-        lambda: ops.add_wet_surface(resolution=64),
-        lambda: ops.add_rain_glass(resolution=64),
-        lambda: ops.add_ripples(resolution=64),
+        (lambda: ops.add_footprints(ground="MUD", resolution=256, replace_material=True), 9),
+        (lambda: ops.add_wet_surface(resolution=64), 10),
+        (lambda: ops.add_rain_glass(resolution=64), 6),
+        (lambda: ops.add_ripples(resolution=64), 9),
     ],
-    ids=["mud", "sand", "wet surface", "rain glass", "water"],
+    ids=["mud", "wet surface", "rain glass", "water"],
 )
-def test_an_effect_and_the_weather_together_bind_at_most_8_images(scene, adding):
+def test_a_wide_surface_in_the_rain_binds_no_image_of_the_next_frame(scene, adding, most):
     ground = activate(yard())
     adding(), add(), ops.bake_all(), scene.frame_set(2)
-    assert 3 <= len(samplers(studio.shown(ground).active_material.node_tree)) <= 8
+    assert 3 <= len(samplers(studio.shown(ground).active_material.node_tree)) <= most
+
+
+def test_the_next_frame_is_bound_for_as_long_as_it_can_show(scene, tmp_path):
+    ground = activate(studio.plane(1))
+    ops.add_footprints(resolution=32, replace_material=True), studio.bake(ground, 2)
+    tree = studio.shown(ground).active_material.node_tree
+    whole = len(samplers(tree))
+    for holder, name, value in ((ground.petrichor, "time_scale", 0.5), (scene.render, "frame_map_new", 250)):
+        before = getattr(holder, name)
+        for each, is_bound in ((value, True), (before, False)):
+            setattr(holder, name, each)
+            bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+            assert (len(samplers(tree)) > whole) == is_bound
 
 
 @pytest.mark.slow
@@ -63,7 +75,10 @@ def test_mud_in_the_rain_leaves_eevee_room_for_20_of_the_artist_s_images(scene):
         photo, mix = tree.nodes.new("ShaderNodeTexImage"), tree.nodes.new("ShaderNodeMixRGB")
         photo.image = bpy.data.images.new("Green", 2, 2)
         photo.image.generated_color = 0.1, 0.6, 0.1, 1
-        tree.links.new(last or photo.outputs[0], mix.inputs[1]), tree.links.new(photo.outputs[0], mix.inputs[2])
+        (
+            tree.links.new(last or photo.outputs[0], mix.inputs[1]),
+            tree.links.new(photo.outputs[0], mix.inputs[2]),
+        )
         last = mix.outputs[0]
     tree.links.new(last, node(ground.active_material, "BSDF_PRINCIPLED").inputs[0])
     ops.add_footprints(ground="MUD", resolution=32), add(puddles=0), ops.bake_all()

@@ -92,7 +92,9 @@ def brush(ground, kind):
     activate(ground), ops.paint_weather(kind=kind)
     assert bpy.context.mode == "PAINT_VERTEX"
     bpy.ops.object.mode_set(mode="OBJECT")
-    for vertex, item in zip(ground.data.vertices, ground.data.color_attributes.active_color.data, strict=True):
+    for vertex, item in zip(
+        ground.data.vertices, ground.data.color_attributes.active_color.data, strict=True
+    ):
         if abs(vertex.co.x) > 1.9:
             item.color = (*[float(vertex.co.x > 0)] * 3, 1)
     ground.data.update()

@@ -35,8 +35,10 @@ def test_metal_does_not_darken_and_smooth_paint_beads_at_true_size(scene):
     scene.camera.data.ortho_scale = 0.03
     close = picture(samples=32)
     scene.camera.data.ortho_scale, scene.cycles.filter_width = 3, 1.5
+    assert close.std() > 2 * picture(samples=32).std()
     assert (
-        close.std() > 2 * picture(samples=32).std() and 0.02 < (close < 0.8 * np.median(close)).mean() < 0.4
+        0.02 < (close > 1.1 * np.median(close)).mean() < 0.4
+        and (close < 0.8 * np.median(close)).mean() < 0.02
     )
 
 

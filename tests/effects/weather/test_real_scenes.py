@@ -117,7 +117,9 @@ def test_a_closed_van_is_dry_inside_while_it_drives_and_drips_outside(scene):
 
 def test_what_drives_off_in_the_last_frames_leaves_no_snow_in_the_air(scene):
     yard(30)
-    studio.key(box("Van", (0, 0, 0), (1, 1, 1)), "location", {1: (-1, 0, 0.5), 29: (-1, 0, 0.5), 30: (1, 0, 0.5)})
+    studio.key(
+        box("Van", (0, 0, 0), (1, 1, 1)), "location", {1: (-1, 0, 0.5), 29: (-1, 0, 0.5), 30: (1, 0, 0.5)}
+    )
     add("SNOW")
     assert studio.heights_at(bpy.data.objects["Weather Snow"], [(-1, 0)], 1) < 0.3
 

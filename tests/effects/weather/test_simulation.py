@@ -28,7 +28,9 @@ def solids(*boxes):
     return np.concatenate(points), np.concatenate(triangles)
 
 
-def shelter_of(points, triangles, lean=(0, 0), spread=0.2, is_snow=False, width=16.0, side=256, matrices=None):
+def shelter_of(
+    points, triangles, lean=(0, 0), spread=0.2, is_snow=False, width=16.0, side=256, matrices=None
+):
     ways = Ways(np.tile(np.array(lean, float), (3, 1)), spread, is_snow)
     pages = windows.Pages.of_one(windows.Window(np.full(2, -width / 2), width, 0.0))
     batch = Batch(points, triangles, np.eye(4)[None] if matrices is None else matrices)
@@ -42,7 +44,9 @@ def on_the_ground(found, places):
 
 @pytest.mark.parametrize("lean", [(0, 0), (0.6, -0.3)])
 def test_the_ground_gets_the_share_that_rays_say(lean):
-    points, triangles = solids(GROUND, ((0, 0, 3), (4, 3, 0.1)), ((4, 3, 1.5), (2, 2, 1)), ((10, -3, 4), (6, 6, 1)))
+    points, triangles = solids(
+        GROUND, ((0, 0, 3), (4, 3, 0.1)), ((4, 3, 1.5), (2, 2, 1)), ((10, -3, 4), (6, 6, 1))
+    )
     found, ways = shelter_of(points, triangles, lean, is_snow=True, side=512)
     tree = BVHTree.FromPolygons(points.tolist(), triangles.tolist())
     places = np.random.default_rng(0).uniform(-7, 7, (1500, 2))
@@ -53,7 +57,9 @@ def test_the_ground_gets_the_share_that_rays_say(lean):
 
 @pytest.mark.parametrize("wall", [0.002, 0.2])
 def test_a_gale_wets_a_house_s_wall_and_the_foot_of_it_but_nothing_indoors(wall):
-    sides = [((x, y, 1.5), (wall if x else 6, wall if y else 6, 3)) for x, y in ((3, 0), (-3, 0), (0, 3), (0, -3))]
+    sides = [
+        ((x, y, 1.5), (wall if x else 6, wall if y else 6, 3)) for x, y in ((3, 0), (-3, 0), (0, 3), (0, -3))
+    ]
     found, _ = shelter_of(*solids(GROUND, *sides, ((0, 0, 3), (6, 6, 0.1))), lean=(1, 0))
     along = np.linspace(-2.5, 2.5, 41)
     assert on_the_ground(found, np.random.default_rng(0).uniform(-2.85, 2.85, (2000, 2))).max() == 0

@@ -14,6 +14,7 @@ from ....gpu.program import Kernel
 from ....surface.faces import regions
 from . import noise
 from .shelter import LIMIT, Columns, Shelter
+from .ways import WINDS
 from .windows import edge_distance
 
 _SPILL = Kernel("weather/spill.glsl", (64, 1))
@@ -92,7 +93,10 @@ class Hollows:
         )
         # One more entry stands for no hollow, at index -1.
         volume = np.append(np.bincount(numbers, depths, count), 0)
-        deepest, brim = np.append(depths[firsts], 1e-9), np.append(spill.ravel()[inside[firsts]].astype(float), -np.inf)
+        deepest, brim = (
+            np.append(depths[firsts], 1e-9),
+            np.append(spill.ravel()[inside[firsts]].astype(float), -np.inf),
+        )
         fed = np.maximum(landing.ravel(), 0.5 * (deepest[basin] > _MODELLED))
         catchment = np.append(np.bincount(basin + 1, fed, count + 1)[1:].clip(1e-9), 1)
         level = 1 + (ground.ravel() - brim[basin]).clip(0) / deepest[basin]
@@ -128,7 +132,7 @@ def flood(shelter: Shelter, origin: Array, millimetres: float, seed: int) -> Non
             _without_wires(floor) + dips,
             np.where(top > floor + columns.texel, top + dips, -2 * LIMIT),
         ]
-        landings += [columns.under[::2, ::2, 1], columns.over[::2, ::2, 1]]
+        landings += [layer[::2, ::2, :WINDS].min(2) for layer in (columns.under, columns.over)]
     ground, landing = np.array(grounds, np.float32), np.array(landings)
     ground[:, [0, -1]] = -2 * LIMIT  # All are flooded at once, with a ditch between each and the next.
     hollows = Hollows.find(*(each.reshape(-1, ground.shape[2]) for each in (ground, landing)))

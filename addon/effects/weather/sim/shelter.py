@@ -36,7 +36,7 @@ _HEIGHTS = Pass("weather/heights.glsl")
 EMPTY = -2100.0  # the height where there is nothing
 LIMIT = 2000.0  # m above or below the middle, beyond which nothing shelters
 CLEARANCE = np.array([2.6, 2.6, 1.5])  # texels by which a place is moved off its surface to be looked up
-FADE = 1.7  # The layer `under` fades out over the upper 1 / FADE of its reach.
+FADE = 1.5  # The layer `under` fades out over the upper 1 / FADE of its reach.
 
 SUNK = 0.5, 1.5  # texels by which the top and the floor are stored too low, as a tolerance
 _SOFTNESS = 0.4  # m that splashes and eddies carry the weather into shelter
