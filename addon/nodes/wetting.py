@@ -9,20 +9,21 @@ def porosity(roughness: Out) -> Out:
     return roughness.between(0.4, 0.8)
 
 
-def darkening(porous: Out) -> Out:
-    """Returns the share of its light that a soaked material loses."""
-    return porous.times_plus(0.6, 0.08)
+def darkening(porous: Out, soaks: Out) -> Out:
+    """Returns the share of its light that a soaked material loses: from 8% to 68%, if it `soaks` at all."""
+    return porous.mapped(-0.08 / 0.6, 0.92 / 0.6, 0.0, soaks)
 
 
-def beads(t: Tree, place: Out, spacing: float, amount: Out) -> tuple[Out, Out]:
-    """Returns where drops stand, and the way out from the middle of each, which is `spacing` long at its rim.
+def beads(t: Tree, place: Out, spacing: float, amount: Out, roughness: Out) -> tuple[Out, Out]:
+    """Returns where drops stand, and the way out from the middle of each, up to `spacing` long at its rim.
 
-    Each is a slice through a ball. `place` is in metres.
+    Each is a slice through a ball. They flatten on a rougher material, and Cycles leaves their nodes out of
+    one that is rough all over. `place` is in metres.
     """
     cell = t.add("ShaderNodeTexVoronoi", place, scale=1 / spacing)
     radius = t.add("ShaderNodeMapRange", cell["Color"], 0.22, 1.6, 0.0, amount)
-    is_bead = cell["Distance"] < radius
-    return is_bead, (place - cell["Position"]) * (is_bead / radius)
+    stands = (cell["Distance"] < radius) * roughness.times_plus(-4.0, 2.7).clamped()
+    return stands, (place - cell["Position"]) * (stands / radius)
 
 
 def shade(outwards: Out, spacing: float) -> Out:

@@ -241,7 +241,7 @@ def wet_surface(t: Tree, inputs: Out) -> list[Out]:
             inputs["Film"] * 0.85,
             inputs["Thickness"].ramp(-0.05, 0.1) * (inputs["Thickness"] > 0.0) * (1 - beads),
         )
-        soaked = film * inputs["Soaks"] * wetting.darkening(porous * normal.parts()[2].ramp(0.3, 0.8, 0.75))
+        soaked = film * wetting.darkening(porous * normal.parts()[2].ramp(0.3, 0.8, 0.75), inputs["Soaks"])
         dry = wetting.wet(
             t, inputs["Shader"], soaked, film * (1 - water["Wet"]), normal, 0.05 + 0.12 * porous
         )

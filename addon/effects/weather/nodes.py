@@ -107,12 +107,12 @@ def _plus(value: Out, more: Out | None) -> Out:
 
 
 def _puddles(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, amounts: Out) -> Out:
-    """Returns a vector of how far the place is on a puddle's margin, under its water, and smoothed by it."""
+    """Returns a vector of how far the place is on a puddle's dark margin, on its shining rim, and under its water."""
     column, texel = place.column, maps.texel_size
     depth = place.blotch.times_plus(0.45, column.layer["Alpha"]) + amounts["Alpha"]
     if needs.has_tracks:  # Soil drinks much of the rain, and a track fills from the ground on either side.
         clods = t.add("ShaderNodeTexNoise", place.pattern, scale=11.0, detail=2.5, roughness=0.6)
-        filled = inputs["Age"].mapped(0.0, maps["Filling"], 1.3, 3.0)
+        filled = inputs["Age"].mapped(0.0, maps["Filling"], 1.3, 3.0).times_plus(column.exposure, amounts["Alpha"])
         depth = clods.times_plus(1.3, -1.1).times_plus(
             inputs["Lumps"], inputs["Hollow"].times_plus(filled, depth)
         )
@@ -124,7 +124,7 @@ def _puddles(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, amou
     may_stand = place.more_wet.mapped(-1.0, 0.0, 0.0, place.is_on) if is_dried else place.is_on
     can_stand = place.up.ramp(0.9, 0.97, 0.0, may_stand)
     # The blotches add 0.225 on average.
-    return depth.ramp((-0.125, 0.225, -0.35), (0.275, 0.325, 0.1), 0.0, can_stand)
+    return depth.ramp((-0.42, -0.3, 0.225), (-0.25, 0.2, 0.325), 0.0, can_stand)
 
 
 def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: Out) -> Out:
@@ -135,7 +135,7 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
         rained = flux.ramp((0.3, 0.35, 0.0), (1.0, 1.15, 1.0), 0.0, place.is_on)
     with t.frame("Puddles"):
         standing = _puddles(t, maps, inputs, needs, place, amounts)
-        (wet, sheen, _), (_, puddle, drowned) = t.math("MAXIMUM", rained, standing).parts(), standing.parts()
+        (wet, sheen, _), (_, drowned, puddle) = t.math("MAXIMUM", rained, standing).parts(), standing.parts()
         shine = sheen - puddle
         aov.write(t, "wet", wet)
         aov.write(t, "puddle", puddle)
@@ -143,13 +143,11 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
         relief = place.normal.times_plus(1e-3, inputs["Normal"]).unit()
         blur = inputs["Roughness"].mapped(0.4, 0.8, 0.05, (place.blotch - drowned).ramp(0.35, 0.65, 0.1, 0.2))
         grain = t.add("ShaderNodeTexNoise", place.pattern.times_plus(_GRAIN, amounts), scale=1.0, detail=0.0)
-        run = grain.ramp(0.6, 0.7, 0.0, place.up.mapped(0.6, 0.85, shine, 0.0))
-        tilt = run.times_plus(0.5, blur)
+        run = grain.ramp(0.6, 0.7, 0.0, place.up.mapped(0.4, 0.7, shine, 0.0))
+        tilt = run.times_plus(0.8, blur)
         filmed = grain["Color"].times_plus((2.1, 2.1, 0.7), (-1.05, -1.05, -0.35)).times_plus(tilt, relief)
     with t.frame("Beads on what is smooth"):
-        bead, outwards = wetting.beads(
-            t, place.pattern, _BEAD_SPACING, inputs["Roughness"].ramp(0.4, 0.7, shine, 0.0)
-        )
+        bead, outwards = wetting.beads(t, place.pattern, _BEAD_SPACING, shine, inputs["Roughness"])
     with t.frame("Rings"):
         slopes = _scaled(maps.sample("ripples", place.position), (1 / (rings.SIDE * rings.TEXEL),) * 3)
         stirred = place.marks.dot((0.0, 0.0, 3.0)) + place.column.exposure
@@ -161,7 +159,7 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
         roughness = t.mix(puddle + clear, sheen.mapped(0.0, 1.0, 0.45, blur), 0.015)
         soaks = t.mix(place.bias["Alpha"], inputs["Soaks"], 0.0) if place.bias else inputs["Soaks"]
         soaked = wet.times_plus(
-            wetting.darkening(inputs["Porosity"]) * soaks, wetting.shade(outwards, _BEAD_SPACING)
+            wetting.darkening(inputs["Porosity"], soaks), wetting.shade(outwards, _BEAD_SPACING)
         )
         return wetting.wet(t, dry, soaked, sheen, normal, roughness, glint=clear, glows=inputs["Glows"])
 

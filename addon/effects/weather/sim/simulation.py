@@ -27,7 +27,7 @@ from .ways import WINDS
 
 _RIPPLES = Pass("weather/ripples.glsl")
 
-NO_PUDDLES = -1.65  # of `puddle_level`
+NO_PUDDLES = -1.9  # of `puddle_level`
 
 _PATCHY = 1.7
 _LEAD_IN = 5  # steps of rings before the first frame
@@ -52,8 +52,8 @@ class WeatherSettings:
 
 
 def puddle_level(share: float) -> float:
-    """Returns what to add to the depths of `puddles.flood`, with this share of the water that they are for."""
-    return 1.3 * (math.sqrt(min(share, 1.0)) - 1) if share > 1e-4 else NO_PUDDLES
+    """Returns what to add to the depths of `puddles.flood` when this share of their water is there."""
+    return max(1.3 * (math.sqrt(min(share, 1.0)) - 1) - 0.6 * max(1 - 30 * share, 0), NO_PUDDLES)
 
 
 class Weather:
@@ -66,6 +66,7 @@ class Weather:
         self.drips = [np.zeros(0, BIRTH)]
         self._drift, self._time, self._steps, self._run = np.zeros(2), 0.0, 0, 0.0
         self._damp_from = np.zeros(WINDS)  # each wind's part of the open ground's
+        self._pooled = 0.0  # the share of the shot's most water that lies in puddles
         self._settings = settings
 
     def step(self, frame: StepInput, settings: WeatherSettings) -> None:
@@ -81,6 +82,8 @@ class Weather:
             self.rows = wetting.steady(rain, snow / max(settings.rate, 1e-9) * settings.snow_depth)
             self.rows = np.maximum(self.rows, np.outer(exposures, wetting.left(settings.start_wetness)))
             self.drips = self.drips[:1]
+        earlier = self._pooled if frame.seconds else wetting.pooled_at(settings.start_wetness, self._site.heaviest)
+        self._pooled = max(self._draining(), earlier * math.exp(-seconds / wetting.EVAPORATING))
         dried, wetted = wetting.dried_and_wetted(rain[0], seconds)
         damp, before = self._shares() * self.rows[0, wetting.DAMP], self._damp_from
         later = np.where(
@@ -95,6 +98,9 @@ class Weather:
             self._rings.waves.now.clear(0.0)
             for number in range(-_LEAD_IN, 0):
                 self._rings.step(number, 0.08, rain[0])
+
+    def _draining(self) -> float:
+        return self.rows[0, wetting.WATER] / max(wetting.most_water(self._site.heaviest), 1e-9)
 
     def _shares(self) -> Array:
         return self._site.ways.shares(np.array(self._settings.wind))
@@ -137,16 +143,15 @@ class Weather:
 
     def maps(self) -> dict[str, Field]:
         values, whole, count = self._values, np.round(self._drift), len(self.rows)
-        damp, film, water, snow = self.rows.T
-        draining = water[0] / max(wetting.most_water(self._site.heaviest), 1e-9)
-        values[table.SKY] = *self._wind(), self._settings.rate, draining
+        damp, film, _, snow = self.rows.T
+        values[table.SKY] = *self._wind(), self._settings.rate, self._draining()
         values[table.DRIFT] = *whole, *self._drift - whole
         values[[table.FALLING, table.WETTED], :WINDS] = self._shares(), self._wet_shares()
         amounts = values[table.AMOUNTS : table.AMOUNTS + count]
         # A half-dry surface is dry in patches, and its wettest ones keep a shine.
         amounts[:, 0], amounts[:, 1] = damp**_PATCHY, np.maximum(film, 0.8 * damp**_PATCHY)
         amounts[:, 2:] = self._run % _RUN_REPEATS, NO_PUDDLES
-        amounts[0, 3] = puddle_level(draining * self._settings.has_puddles)
+        amounts[0, 3] = puddle_level(self._pooled * self._settings.has_puddles)
         values[table.SNOW : table.SNOW + count] = snow.clip(0, 6e4)[:, None]
         self._table.upload(values.reshape(table.SIDE, -1, 4))
         slopes = self._rings.slopes() if self._rings else Field((1, 1), 4)
@@ -154,7 +159,7 @@ class Weather:
         return {"table": self._table, "movers": self._marks.field.now, "ripples": self._ripples}
 
     def state(self) -> dict[str, Array]:
-        clock = np.array([*self._drift, self._time, self._steps, self._run, *self._damp_from])
+        clock = np.array([*self._drift, self._time, self._steps, self._run, self._pooled, *self._damp_from])
         waves = {"waves": self._rings.waves.now.read()} if self._rings else {}
         marks = {"movers": self._marks.field.now.read(), "drips": np.concatenate(self.drips)}
         return {"rows": self.rows, "clock": clock, **marks, **waves}
@@ -162,7 +167,7 @@ class Weather:
     def restore(self, state: State, frame: StepInput, settings: WeatherSettings) -> None:
         self._settings, self.rows, clock = settings, state["rows"], state["clock"]
         self._drift, self._time, self._steps = clock[:2].copy(), float(clock[2]), int(clock[3])
-        self._run, self._damp_from = float(clock[4]), clock[5:].copy()
+        self._run, self._pooled, self._damp_from = float(clock[4]), float(clock[5]), clock[6:].copy()
         self.drips.append(state["drips"])
         self._marks.field.now.upload(state["movers"])
         if self._rings:

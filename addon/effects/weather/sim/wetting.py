@@ -9,7 +9,8 @@ DAMP, FILM, WATER, SNOW = range(4)  # shares from 0 to 1; millimetres gathered i
 
 _SOAKED = np.array([0.25, 0.12])  # mm of rain that darken a surface, and that give it a film
 _DRYING = np.array([1500.0, 300.0])  # s. The shine goes before the darkness does
-DRAINING = 600.0  # s in which hollows lose most of their water, to the ground and the air
+DRAINING = 600.0  # s in which most of the water runs off, once the rain has ended
+EVAPORATING = 5000.0  # s in which most of what stays in puddles is gone
 EARLIER_RATE = 10.0  # mm/h of the rain that has ended before a shot starts
 _FLUFF = 10.0  # how many times deeper fresh snow is than its water
 
@@ -20,13 +21,18 @@ def steady(rain: Array, snow_depth: Array) -> Array:
 
 
 def left(dampness: float) -> Array:
-    """Returns the amounts once steady rain has ended, and things have dried to this share of their dampness."""
+    """Returns the amounts once steady rain has ended, and things have dried to this dampness."""
     soaked = steady(np.array([EARLIER_RATE]), np.zeros(1))
     return (
         advanced(soaked, np.zeros(1), np.zeros(1), -_DRYING[0] * np.log(dampness))[0]
         if dampness
         else np.zeros(4)
     )
+
+
+def pooled_at(dampness: float, heaviest: float) -> float:
+    """Returns the share of the puddles of the `heaviest` rain that the earlier rain has left by then."""
+    return float(dampness ** (_DRYING[0] / EVAPORATING)) * min(EARLIER_RATE / heaviest, 1.0)
 
 
 def most_water(rate: float) -> float:
