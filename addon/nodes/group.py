@@ -164,14 +164,12 @@ def _parts(node: bpy.types.Node, value: float | tuple[float, ...]) -> list[Any]:
 
 
 def set_parameters(tree: NodeTree, values: Parameters) -> None:
-    """Sets those that `Tree.parameter` and `Out.as_parameter` have made. It is far quicker than to build the tree again."""
+    """Sets those that `Tree.parameter` and `Out.as_parameter` have made, without building the tree again."""
     for node in tree.nodes:
         if (value := values.get(node.get(IS_MANAGED))) is not None:
             for socket, part in zip(_held(node), _parts(node, value), strict=True):
-                held: Any = socket
-                if not np.array_equal(
-                    held.default_value, np.float32(part)
-                ):  # A write updates the whole tree.
+                held: Any = socket  # A write to it updates the whole tree.
+                if not np.array_equal(held.default_value, np.float32(part)):
                     held.default_value = part
 
 

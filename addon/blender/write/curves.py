@@ -117,7 +117,7 @@ def _copy_keys(curve: bpy.types.FCurve, made: bpy.types.FCurve) -> None:
 
 
 def mirror(curve: bpy.types.FCurve, socket: bpy.types.NodeSocket) -> None:
-    """Makes a socket follow a curve of its own tree. A driver that read the other socket would make a cycle."""
+    """Makes a socket follow a curve of its own tree. To read the other socket would make a cycle."""
     tree: Any = socket.id_data
     if curve.driver:
         tree.animation_data.drivers.from_existing(src_driver=curve).data_path = socket.path_from_id(

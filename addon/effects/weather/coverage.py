@@ -155,7 +155,7 @@ def label_movers(
     known: Mapping[str, Mapping[str, int | list[float]]],
     is_new: bool,
 ) -> None:
-    """Writes rows and placings, which are `known` by name. Unless they are new, a renamed object keeps its own."""
+    """Writes the labels that are `known` by name. Unless they are new, a renamed object keeps its own."""
     shown = {effect.record.outputs[film].object: obj for film, obj in films.sources(effect).items() if obj}
     names = {key: labels.name_of(row, key) if key else row for key in ("", *labels.PLACING)}
     for obj in (*objects, *shown):

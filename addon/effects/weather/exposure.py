@@ -33,7 +33,7 @@ def _shelter(
     body_roles = statics.roles_of(reader, metres, left_out)
     near = np.flatnonzero((np.maximum(least, -most)[:, :2].max(1) <= reach) & statics.is_present(body_roles))
     parts = statics.read(
-        reader, body_roles, [index for index in near if counts(every.items[index])], from_world
+        reader, body_roles, [index for index in near.tolist() if counts(every.items[index])], from_world
     )
     scenery = Scenery([*(part.batch for part in parts), *statics.hidden_shelters(reader, from_world)])
     side = int(np.clip(window.width / _TEXEL, 32, 1024))

@@ -43,13 +43,11 @@ class Travellers:
     columns: list[Columns] = field(default_factory=list)
     placings: dict[str, Array] = field(default_factory=dict)  # by the name of each body's source
     drip_vertices: dict[tuple[str, str], Array] = field(default_factory=dict)
-    riding: dict[str, snow.Cover] = field(
-        default_factory=dict
-    )  # by its carrier's name, and in that one's space
+    riding: dict[str, snow.Cover] = field(default_factory=dict)  # by its carrier's name, in that one's space
     _spaces: dict[Object, Array] = field(default_factory=dict)  # from each source's own space to its figure's
 
     def add(self, figure: Figure, tile: tuple[Array, float, int] | None) -> None:
-        """Adds one that has a map if it has a `tile`: the corner and the side in the atlas, and the texels."""
+        """Adds one, with a map if it has a `tile`: a corner and a side in the atlas, and its texels."""
         if len(self.addresses) == table.MAX_ROWS:
             return
         every, first = self.reader.bodies, self.tracker.first
@@ -62,9 +60,8 @@ class Travellers:
             return
         leader = next(iter(now.values()))
         to_space = statics.space_about((every.low + every.high)[leader] * (self.metres / 2), self.metres)
-        if (
-            known := self._spaces.get(every.items[leader].source)
-        ) is not None:  # Instances share their labels.
+        known = self._spaces.get(every.items[leader].source)
+        if known is not None:  # Instances share their labels.
             to_space = known @ np.linalg.pinv(every.matrices[leader])
         parts = self._read([index for index in figure.steady if tile and index in now], now, to_space)
         shelter = self._shelter(parts, [to_space @ every.matrices[i] for i in now.values()], now, tile)

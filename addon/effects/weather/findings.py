@@ -22,7 +22,7 @@ _HERO_SIZE, _HERO_DISTANCE, _MAX_HEROES = 7.0, 8.0, 24  # m, m from a camera, an
 
 
 def puddle_share(setting: float) -> float:
-    """Returns the share of the water that stays. The default gives a fifth, as drains and soil take the rest."""
+    """Returns the share of the water that stays. At the default, drains and soil take four fifths."""
     return 3.2 * setting**4
 
 

@@ -5,7 +5,9 @@ Each weather has its own names, which start with that of the row.
 | Property | Holds |
 |---|---|
 | The row | Its row of amounts if it travels, or -1 if it is left out |
-| `shift`, `turn`, `size` | A Mapping into its own space. Then: whether it has one, whether that starts from Generated coordinates, and its slack |
+| `shift` | That of a Mapping into its own space. Then: whether it has one |
+| `turn` | Its rotation. Then: whether it starts from Generated coordinates |
+| `size` | Its scale. Then: the object's slack |
 | `bias` | What is added to its paint, to give a `direction`. Then: whether it is water |
 
 *Slack* is how many metres its surface may lie under the one that the maps know.
@@ -39,7 +41,7 @@ def placing(matrix: Array | None = None, is_generated: bool = False, slack: floa
     values = np.zeros((3, 4))
     if matrix is not None:
         shift, turn, size = Matrix(matrix.tolist()).decompose()
-        values[:] = (*shift, 1.0), (*turn.to_euler(), is_generated), (*size, 0.0)
+        values[:, :3], values[:2, 3] = np.array([shift, turn.to_euler(), size]), (1.0, is_generated)
     values[2, 3] = slack
     return values
 

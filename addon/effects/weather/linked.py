@@ -32,7 +32,7 @@ def _instancers(obj: Object) -> Iterator[tuple[Object | ParticleSettings, str]]:
 
 
 def _point(owner: Object | ParticleSettings, name: str, value: Collection | Object) -> None:
-    """Blender forgets the counts of particles when it is given another collection, so this carries them over."""
+    """Sets the pointer, and keeps the counts of particles, which Blender would forget."""
     counts = [each.count for each in getattr(owner, "instance_weights", ())]
     setattr(owner, name, value)
     for weight, count in zip(getattr(owner, "instance_weights", ()), counts, strict=False):
@@ -115,7 +115,7 @@ class _Swap:
 
     def within(self, obj: Object) -> None:
         for system in obj.particle_systems if records.is_editable(obj) else ():
-            scattered = system.settings.instance_collection, system.settings.instance_object
+            scattered: Any = system.settings.instance_collection, system.settings.instance_object
             if system.settings.library and any(map(self._holds_linked, scattered)):
                 system.settings = self._settings(system.settings)
         for owner, name in _instancers(obj):
@@ -175,8 +175,8 @@ def _point_back(objects: Iterable[Object]) -> None:
         for system in obj.particle_systems if obj.is_editable else ():
             if _is_stand_in(system.settings) and system.settings[_STANDS_FOR]:
                 system.settings = system.settings[_STANDS_FOR]
-        settings = (each.settings for each in obj.particle_systems)
-        for owner in [each for each in (obj, *settings) if each.is_editable]:
+        owners: list[Object | ParticleSettings] = [obj, *(each.settings for each in obj.particle_systems)]
+        for owner in [each for each in owners if each.is_editable]:
             for name in ("instance_collection", "instance_object"):
                 if _is_stand_in(ours := getattr(owner, name, None)) and ours[_STANDS_FOR]:
                     _point(owner, name, ours[_STANDS_FOR])

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Container, Mapping, Sequence
-from itertools import count, takewhile
+from itertools import compress, count, takewhile
 from typing import Any
 
 import bpy
@@ -43,9 +43,8 @@ from .effect import SceneWeather
 from .maps import Maps, Parameters
 from .sim import snow
 
-_FACTS = (
-    "petrichor_weather_facts"  # on the empty: JSON of what its groups are built from. Release 0.2.0 has none
-)
+# On the empty, as JSON: what its groups are built from. That of release 0.2.0 has none.
+_FACTS = "petrichor_weather_facts"
 _BUILT_FOR = "petrichor_weather_needs"  # and what they were last built for
 _LAYOUT = "3"  # of the maps
 _FILLING = 3600.0  # s of the weather's in which a track fills
@@ -112,14 +111,12 @@ class WeatherLook(Look[SceneWeather]):
     def _build_groups(
         self, facts: Mapping[str, Any], biases: Mapping[Object, object], scene: bpy.types.Scene
     ) -> dict[str, NodeTree]:
-        """Builds them again if the scene has come to need other nodes, and then returns those of the outputs."""
+        """Builds them again if the scene has come to need other nodes. If so, it returns the outputs' own."""
         effect, record, is_snow = self.effect, self.effect.record, facts["is_snow"]
         painted = {obj: paint.has(obj.data) for obj in biases}
         directors = zones.of_scene(scene)
-        asked = {
-            *map(zones.kind_of, directors),
-            *np.array([*paint.NAMES])[np.any([[False] * 3, *painted.values()], 0)],
-        }
+        asked = {name for has in painted.values() for name in compress(paint.NAMES, has)}
+        asked.update(map(zones.kind_of, directors))
         needs = nodes.Needs(
             is_snow=is_snow,
             has_water=not is_snow or bool(asked & {"WET", "PUDDLE"}),

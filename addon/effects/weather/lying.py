@@ -36,8 +36,9 @@ INPUTS = [
     Socket("Part", "Int", "Which part of the mesh to show, or 0 for all", 0),
 ]
 
-_MORE = "Snow part "
+_MORE = "Snow Part "
 _OWNERS = "petrichor_owners"  # on the mesh: their names, in the order of the attribute `owner`
+_PARTS = "petrichor_parts"  # and the part of each
 _MAX_TRIANGLES = 1_500_000  # that are looked at. What is small and far off gets only a dusting
 _SUNK = 0.004  # m, so that snow of no depth is hidden in the surface
 _ROW = np.dtype([("place", "f4", 3), ("share", "f4")])
@@ -131,6 +132,18 @@ def note_owners(obj: Object, tags: Array, names: Sequence[str]) -> None:
     mesh.items_of(data.attributes.new("owner", "INT", "FACE")).foreach_set("value", tags.astype(np.int32))
 
 
+def _note_parts(data: bpy.types.Mesh, groups: Sequence[Sequence[int]]) -> None:
+    """Numbers each face by the group that its owner's tag is in."""
+    parts = np.zeros(sum(map(len, groups)), np.int32)
+    for part, tags in enumerate(groups, 1):
+        parts[tags] = part
+    if list(data.get(_PARTS, ())) != parts.tolist() or "part" not in data.attributes:
+        data[_PARTS], owners = parts.tolist(), mesh.read(mesh.items_of(data.attributes["owner"]), "value")
+        attribute = data.attributes.get("part") or data.attributes.new("part", "INT", "FACE")
+        mesh.items_of(attribute).foreach_set("value", parts[owners])
+        data.update()
+
+
 def follow_owners(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
     """Parts the snow on what stands still, as its owners now render. It is safe to repeat."""
     first = outputs.own(record, record.outputs[NAME]) if NAME in record.outputs else None
@@ -142,17 +155,8 @@ def follow_owners(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
     alike = defaultdict[object, list[int]](list)
     for tag, obj in enumerate(owners):  # One that has been renamed keeps its snow.
         alike[layers.signature(obj or owner(record))].append(tag)
-    parts = np.zeros(len(owners), np.int32)
-    for part, tags in enumerate(alike.values(), 1):
-        parts[tags] = part
-    if (len(alike) > 1 and list(data.get("petrichor_parts", ())) != parts.tolist()) or (
-        len(alike) > 1 and "part" not in data.attributes
-    ):
-        data["petrichor_parts"] = parts.tolist()
-        tags = mesh.read(mesh.items_of(data.attributes["owner"]), "value")
-        attribute = data.attributes.get("part") or data.attributes.new("part", "INT", "FACE")
-        mesh.items_of(attribute).foreach_set("value", parts[tags])
-        data.update()
+    if len(alike) > 1:
+        _note_parts(data, list(alike.values()))
     names = [NAME, *(f"{_MORE}{part}" for part in range(2, len(alike) + 1))]
     outputs.drop(
         record,

@@ -54,9 +54,8 @@ class Maps:
 
     def mapped(self, place: Out, name: str) -> Out:
         """Maps a place from one box to another, which a parameter holds."""
-        return place.mapped(*map(tuple, np.reshape(self.parameters[name], (4, 3)).tolist())).as_parameter(
-            name
-        )
+        start, end, low, high = map(tuple, np.reshape(self.parameters[name], (4, 3)).tolist())
+        return place.mapped(start, end, low, high).as_parameter(name)
 
     def sample(self, name: str, uv: Out) -> Out:
         """Geometry Nodes take the nearest texel, so that no splash hangs between a roof and the ground."""

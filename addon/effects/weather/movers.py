@@ -24,7 +24,7 @@ _TILTED, _TUMBLED, _SPUN = 0.25, 1.2, 0.6  # radians. The last is within its fig
 
 
 def is_loose(body: Body) -> bool:
-    """Tells whether it is one of many that particles or nodes scatter, which share their owner's properties."""
+    """Tells whether particles or nodes scatter it, so that it has no properties of its own."""
     return body.kind != "SELF" and body.owner.instance_type != "COLLECTION"
 
 
@@ -165,7 +165,7 @@ def _scales(matrices: Array) -> Array:
 
 
 def from_generated(body: Body) -> Array | None:
-    """Returns the matrix that best takes a mesh's Generated coordinates to its pose. They stick to it as it bends."""
+    """Returns the matrix that best takes a mesh's Generated coordinates, which bend with it, to its pose."""
     rest, posed = body.source and body.source.data, body.evaluated
     if not (isinstance(rest, bpy.types.Mesh) and isinstance(posed, bpy.types.Mesh) and rest.vertices):
         return None

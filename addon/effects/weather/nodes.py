@@ -107,12 +107,14 @@ def _plus(value: Out, more: Out | None) -> Out:
 
 
 def _puddles(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, amounts: Out) -> Out:
-    """Returns a vector of how far the place is on a puddle's dark margin, on its shining rim, and under its water."""
+    """Returns how far the place is on a puddle's dark margin, on its shining rim, and under its water."""
     column, texel = place.column, maps.texel_size
     depth = place.blotch.times_plus(0.45, column.layer["Alpha"]) + amounts["Alpha"]
     if needs.has_tracks:  # Soil drinks much of the rain, and a track fills from the ground on either side.
         clods = t.add("ShaderNodeTexNoise", place.pattern, scale=11.0, detail=2.5, roughness=0.6)
-        filled = inputs["Age"].mapped(0.0, maps["Filling"], 1.3, 3.0).times_plus(column.exposure, amounts["Alpha"])
+        filled = (
+            inputs["Age"].mapped(0.0, maps["Filling"], 1.3, 3.0).times_plus(column.exposure, amounts["Alpha"])
+        )
         depth = clods.times_plus(1.3, -1.1).times_plus(
             inputs["Lumps"], inputs["Hollow"].times_plus(filled, depth)
         )

@@ -18,10 +18,10 @@ def has(data: bpy.types.ID | None) -> Array:
 
 
 def ensure(mesh: bpy.types.Mesh, kind: str) -> None:
-    """Makes the attribute the one that brushes paint. A plain number that a script has stored becomes a grey."""
+    """Makes the attribute the one that brushes paint. A number that a script has stored becomes a grey."""
     name, colours = NAMES[kind], mesh.color_attributes
     if name not in colours:
-        old = mesh.attributes.get(name)
+        old: bpy.types.Attribute | None = mesh.attributes.get(name)
         is_kept = isinstance(old, bpy.types.FloatAttribute) and old.domain == "POINT"
         greys = np.full(len(mesh.vertices), 0.5, np.float32)
         if is_kept:

@@ -6,7 +6,7 @@ A copy of the mesh is baked to its vertex colours in a hidden scene. So any node
 import contextlib
 import functools
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import bpy
 import numpy as np
@@ -105,7 +105,7 @@ class Prober:
     @contextlib.contextmanager
     def _alone(self, obj: bpy.types.Object) -> Iterator[None]:
         self._scene.collection.objects.link(obj)
-        chosen = {"object": obj, "active_object": obj, "selected_objects": [obj]}
+        chosen: dict[str, Any] = {"object": obj, "active_object": obj, "selected_objects": [obj]}
         with bpy.context.temp_override(scene=self._scene, view_layer=self._scene.view_layers[0], **chosen):  # type: ignore[attr-defined]
             yield
         self._scene.collection.objects.unlink(obj)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import bpy
 import numpy as np
@@ -105,46 +106,52 @@ class Survey:
         ways = Ways.of_shot(winds, rates, float(np.average(gusts, 0, rates + 1e-9)), first.is_snow)
         return ways, max(float(rates.max()), wetting.EARLIER_RATE * (first.start_wetness > 0), 1e-9)
 
-    def apply(self, reader: SceneReader) -> None:
-        region, every, tracker, first = self._region, reader.bodies, self._tracker, self._skies[0]
-        assert tracker
-        body_roles = statics.roles_of(reader, region.metres, self._left_out)
-        is_present = statics.is_present(body_roles)
+    def _centre(self, every: Bodies, is_present: Array) -> tuple[Array, Array]:
+        """Gives the region its origin. Returns the scene's corners from there, and the cameras' places."""
+        region = self._region
         if not is_present.any():
             raise PetrichorError("The scene has nothing for the weather to fall on. Add a ground first")
-        cameras = [view for sky in self._skies for view in sky.cameras]
-        low, high = _extent(every.low[is_present], every.high[is_present]) * region.metres
-        eyes = np.reshape([matrix[:3, 3] * region.metres for _, matrix, _ in cameras] or [low], (-1, 3))
-        region.centre_on(np.round(eyes[0].clip(low, high) / _GRID) * _GRID)
-        low, high = low - region.origin, high - region.origin
+        box = _extent(every.low[is_present], every.high[is_present]) * region.metres
+        eyes = np.reshape(
+            [matrix[:3, 3] * region.metres for _, matrix, _ in self._cameras] or [box[0]], (-1, 3)
+        )
+        region.centre_on(np.round(eyes[0].clip(*box) / _GRID) * _GRID)
+        return box - region.origin, eyes - region.origin
+
+    @property
+    def _cameras(self) -> list[tuple[str, Array, Array]]:
+        return [view for sky in self._skies for view in sky.cameras]
+
+    def _staying(self, company: list[movers.Figure], is_present: Array) -> Array:
+        """Tells which of the tracker's bodies are scenery. The region reads only the others in each frame."""
+        region, tracker = self._region, self._tracker
+        bodies, travels = tracker.first.items, tracker.travelling()
+        travels[[index for figure in company for index in figure.bodies]] = True
+        region.staying = {body.key for body in compress(bodies, ~travels)}
+        region.only = {body.owner for body in compress(bodies, is_present & travels)}
+        region.only |= tracker.newcomers - self._left_out.objects
+        return is_present & ~travels
+
+    def apply(self, reader: SceneReader) -> None:
+        region, tracker, first = self._region, self._tracker, self._skies[0]
+        body_roles = statics.roles_of(reader, region.metres, self._left_out)
+        (low, high), eyes = self._centre(reader.bodies, statics.is_present(body_roles))
 
         # The tracker lists the first frame's bodies in an order of its own.
-        now = tracker.first.indices_in(every)
+        now = tracker.first.indices_in(reader.bodies)
         first_roles = np.where(now >= 0, body_roles[now], "IGNORE")
         company = tracker.figures(statics.is_present(first_roles))
-        travels = tracker.travelling()
-        travels[[index for figure in company for index in figure.bodies]] = True
-        stays = statics.is_present(first_roles) & ~travels
-        region.staying = {
-            body.key for body, moves in zip(tracker.first.items, travels, strict=True) if not moves
-        }
-        owners = {
-            tracker.first.items[index].owner
-            for index in np.flatnonzero(statics.is_present(first_roles) & travels)
-        }
-        region.only = owners | (tracker.newcomers - self._left_out.objects)
+        stays = self._staying(company, statics.is_present(first_roles))
         sways = stays & (tracker.sway > 0)
         still, swaying = (
             statics.read(reader, body_roles, now[each], region.from_world) for each in (stays & ~sways, sways)
         )
 
-        ways, heaviest = self._ways()
-        batches = [part.batch for part in (*still, *swaying)] + statics.hidden_shelters(
-            reader, region.from_world
-        )
-        scenery, mapped = Scenery(batches), figures.mapped(company)
-        whole = Window.around(low - 0.5, high + 0.5, 1.2)
-        pages = windows.choose(whole, views.seen(scenery, cameras, region.from_world, low, high))
+        (ways, heaviest), mapped = self._ways(), figures.mapped(company)
+        hidden = statics.hidden_shelters(reader, region.from_world)
+        scenery = Scenery([*(part.batch for part in (*still, *swaying)), *hidden])
+        seen = views.seen(scenery, self._cameras, region.from_world, low, high)
+        pages = windows.choose(Window.around(low - 0.5, high + 0.5, 1.2), seen)
         across = windows.tiles_across(len(pages.windows) + bool(mapped))
         found = Shelter.find(scenery, pages.placed(across), ways, self._side)
 
@@ -155,17 +162,16 @@ class Survey:
         for figure in company:
             travellers.add(figure, tile_of.get(id(figure)))
         self._label_scenery(travellers, [*still, *swaying], np.flatnonzero(sways), now)
-        for index in np.flatnonzero(body_roles == statics.DOME):
+        for index in np.flatnonzero(body_roles == statics.DOME).tolist():
             travellers.label(index, None, slack=labels.NEVER_WET)
         if first.is_snow:
-            rocking = [now[index] for index in np.flatnonzero(sways) if tracker.carries_snow(index)]
-            travellers.lay_snow(
-                statics.read(reader, body_roles, rocking, region.from_world), found, region.from_world
-            )
+            rocking = now[list(filter(tracker.carries_snow, np.flatnonzero(sways).tolist()))]
+            parts = statics.read(reader, body_roles, rocking, region.from_world)
+            travellers.lay_snow(parts, found, region.from_world)
         rows = {obj.session_uid: row for obj, row in travellers.rows.items()}
         amounts = np.array(travellers.addresses), np.array(travellers.is_resting), travellers.drip_vertices
         site = Site(found, ways, across, heaviest, rows, *amounts)
-        region.surveyed = Surveyed(site, still, swaying, travellers, eyes - region.origin, self._side)
+        region.surveyed = Surveyed(site, still, swaying, travellers, eyes, self._side)
 
     def _label_scenery(
         self, travellers: figures.Travellers, parts: list[statics.Part], swaying: Array, now: Array

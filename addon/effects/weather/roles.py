@@ -18,8 +18,12 @@ _SHOWN_AS = "petrichor_shown_as"  # on an unseen shelter: JSON of the settings t
 _WATERY = re.compile(r"(?<![a-z])(water|sea|ocean|lake|pond|pool|river|canal)(?![a-z])", re.IGNORECASE)
 
 
+def _stored(obj: Object) -> str:
+    return getattr(records.object_props(obj), "weather_role", "AUTO")
+
+
 def _hide_if_shelter(obj: Object) -> None:
-    if records.object_props(obj).weather_role != "SHELTER":
+    if _stored(obj) != "SHELTER":
         for name, value in json.loads(obj.pop(_SHOWN_AS, "{}")).items():
             setattr(obj, name, value)
     elif not obj.get(_SHOWN_AS):
@@ -54,7 +58,7 @@ ROLE = EnumProperty(
 def chosen(obj: Object) -> str:
     """Returns the role that the artist has set. A proxy has that of the empty which it stands in for."""
     obj = obj.parent if proxies.is_proxy(obj) and obj.parent else obj
-    return records.object_props(obj).weather_role if obj.is_property_set("petrichor") else "AUTO"
+    return _stored(obj) if obj.is_property_set("petrichor") else "AUTO"
 
 
 def with_role(role: str) -> list[Object]:
@@ -94,7 +98,7 @@ class Guesser:
         return self._kinds[material]
 
     def role(self, obj: Object, materials: Iterable[Material | None]) -> str:
-        """Returns SOLID, WATER, SHELTER or IGNORE. Water has its modifier, or is flat and has its name or IOR."""
+        """Returns any role but AUTO. Water has its modifier, or is flat and has its name or its IOR."""
         if (role := chosen(obj)) != "AUTO":
             return role
         if any(each.type == "OCEAN" or _is_liquid(each) for each in obj.modifiers):

@@ -131,15 +131,12 @@ def _part(
     points, triangles, whole = shape.points, shape.triangles, len(shape.triangles)
     materials = [] if effects or role != "SOLID" else shapes.materials_of(body.evaluated, body.source)
     is_displaced = any(map(probe.is_displacing, materials))
-    is_mesh = isinstance(body.evaluated, bpy.types.Mesh) and len(body.evaluated.loop_triangles) == whole
-    if is_mesh and (is_displaced or any(map(prober.has_holes, materials))):
-        points, triangles, whole = prober.as_rendered(
-            body.evaluated, materials, every.matrices[members[0]], metres
-        )
-    matrices, lift = (
-        from_world @ every.matrices[members],
-        max((each.thickness() for each in effects), default=0),
-    )
+    data = body.evaluated
+    is_probed = is_displaced or any(map(prober.has_holes, materials))
+    if is_probed and isinstance(data, bpy.types.Mesh) and len(data.loop_triangles) == whole:
+        points, triangles, whole = prober.as_rendered(data, materials, every.matrices[members[0]], metres)
+    matrices = from_world @ every.matrices[members]
+    lift = max((each.thickness() for each in effects), default=0)
     matrices[:, 2, 3] += lift * metres
     is_refined = has_layer or (is_displaced and any(each.type == "SUBSURF" for each in body.source.modifiers))
     return Part(

@@ -5,6 +5,7 @@ weather's own. Nodes read the empties themselves, so a zone can be moved or keye
 """
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import bpy
 import numpy as np
@@ -29,9 +30,8 @@ def new(kind: str, location: Sequence[float], radius: float) -> Object:
     zone.empty_display_type, zone.location, zone.scale, zone[KIND] = "SPHERE", location, (radius,) * 3, kind
     for name, (default, tooltip) in SETTINGS.items():
         zone[name] = default
-        zone.id_properties_ui(name).update(
-            min=0.0, max=1.0, default=default, description=tooltip, subtype="FACTOR"
-        )
+        shown: Any = zone.id_properties_ui(name)  # type: ignore[func-returns-value]
+        shown.update(min=0.0, max=1.0, default=default, description=tooltip, subtype="FACTOR")
     return zone
 
 
@@ -75,7 +75,7 @@ def now(
     scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph, is_snow: bool
 ) -> Callable[[Array, Array], Array]:
     """Returns a function that gives exposures at places in the world, as the zones now change them."""
-    spheres = [
+    spheres: list[tuple[Any, ...]] = [
         (
             np.array(zone.evaluated_get(depsgraph).matrix_world.inverted_safe()),
             *(zone.get(name, default) for name, (default, _) in SETTINGS.items()),

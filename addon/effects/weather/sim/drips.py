@@ -1,4 +1,4 @@
-"""Where water drips: from eaves, and from the undersides of things near the camera, such as chins and bumpers."""
+"""Where water drips: from eaves, and from the chins and bumpers of things near the camera."""
 
 import numpy as np
 

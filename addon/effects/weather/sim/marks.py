@@ -48,7 +48,7 @@ class Marks:
         pages = self._site.shelter.pages
         boxes = np.reshape([(body.low[:2], body.high[:2]) for body in bodies], (-1, 2, 1, 2))
         meets = ((boxes[:, 1] > pages.lows) & (boxes[:, 0] < pages.lows + pages.widths[:, None])).all(2)
-        finest = [np.flatnonzero(each)[-_MOST:].tolist() for each in meets]
+        finest = [np.flatnonzero(each)[-_MOST:].tolist() for each in np.asarray(meets)]
         for depth, side in ((self._tops, -1.0), (self._bottoms, 1.0)):
             with draw_to_depth(depth):
                 for body, chosen in [each for each in zip(bodies, finest, strict=True) if each[1]]:

@@ -54,7 +54,7 @@ class Batch:
 
 
 def clustered(points: Array, triangles: Array, cell: float) -> tuple[Array, Array]:
-    """Merges the vertices in each cell. Most small leaves vanish and a few grow, so a crown stays as dense."""
+    """Merges the vertices in each cell. Most small leaves go and a few grow, so a crown stays as dense."""
     if not cell:
         return points, triangles
     cells = np.floor((points - points.min(0)) / cell).astype(np.int64).clip(0, 2**21 - 1)
@@ -81,7 +81,7 @@ class Drawing:
 
     draws: list[tuple[Geometry, Table, bool]]
 
-    def draw(self, program: Draw, to_clip: Array, with_unseen: bool = False, **inputs: Input) -> None:
+    def draw(self, program: Draw, to_clip: Array, with_unseen: bool = False, /, **inputs: Input) -> None:
         matrix = to_clip.T.ravel()
         for geometry, table, is_seen in self.draws:
             if is_seen or with_unseen:

@@ -140,7 +140,10 @@ class _Surveyor:
         with draw_to_depth(self._floors):
             drawing.draw(_FLOORS, _to_clip(middle, half, np.zeros(2), -1), **ways)
         _SURFACES(self._surfaces, tops=self._tops, floors=self._floors, limit=LIMIT, empty=EMPTY, texel=texel)
-        column = ways | {"surfaces": self._surfaces, "window": (*window.low.tolist(), texel)}
+        column: dict[str, Input] = ways | {
+            "surfaces": self._surfaces,
+            "window": (*window.low.tolist(), texel),
+        }
         under, gain = self._under, self._ways.gain
         _EXPOSURE(under.now, IS_FLOOR=1, of_floor=self._over, gain=gain, **column)
         stride = max(min(_SOFTNESS, 0.04 * window.width) / texel / 4, 0.3)
@@ -163,7 +166,7 @@ class _Surveyor:
         with draw_to_depth(self._slants):
             for way, (middle, half, shear) in enumerate(zip(middles, halves, shears, strict=True)):
                 draw_within((way % 4 * self._side, way // 4 * self._side, self._side, self._side))
-                drawing.draw(SCENERY, _to_clip(middle, half, shear), with_unseen=True)
+                drawing.draw(SCENERY, _to_clip(middle, half, shear), True)
         rows = np.zeros((len(shears), 12))
         rows[:, :7] = np.column_stack([shears, middles, halves, 2 * halves.max(1) / self._side])
         rows[: len(falling), 8 : 8 + WINDS] = self._ways.weights

@@ -82,7 +82,9 @@ class Weather:
             self.rows = wetting.steady(rain, snow / max(settings.rate, 1e-9) * settings.snow_depth)
             self.rows = np.maximum(self.rows, np.outer(exposures, wetting.left(settings.start_wetness)))
             self.drips = self.drips[:1]
-        earlier = self._pooled if frame.seconds else wetting.pooled_at(settings.start_wetness, self._site.heaviest)
+        earlier = (
+            self._pooled if frame.seconds else wetting.pooled_at(settings.start_wetness, self._site.heaviest)
+        )
         self._pooled = max(self._draining(), earlier * math.exp(-seconds / wetting.EVAPORATING))
         dried, wetted = wetting.dried_and_wetted(rain[0], seconds)
         damp, before = self._shares() * self.rows[0, wetting.DAMP], self._damp_from

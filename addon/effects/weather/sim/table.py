@@ -1,4 +1,4 @@
-"""The map `table`: 128 texels square, so that Simplify never scales it down. Texels count from the bottom left.
+"""The map `table`: 128 texels square, so that Simplify leaves it alone. They count from the bottom left.
 
 | Texels | Hold |
 |---|---|
@@ -28,6 +28,6 @@ def of_site(site: Site) -> Array:
     """Returns the texels in a row, with all that does not change."""
     values, pages = np.zeros((SIDE, SIDE, 4), np.float32), site.shelter.pages
     values[PAGES_LINE:, :PAGES] = np.array([each.address for each in pages.windows])[pages.numbers]
-    values = values.reshape(-1, 4)
-    values[ADDRESSES : ADDRESSES + len(site.addresses)] = site.addresses
-    return values
+    texels = values.reshape(-1, 4)
+    texels[ADDRESSES : ADDRESSES + len(site.addresses)] = site.addresses
+    return texels

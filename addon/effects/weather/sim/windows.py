@@ -141,7 +141,7 @@ def _squares(pages: Array, weights: Array, count: int) -> list[tuple[Array, Arra
         if squares and gains.max() < _LEAST_GAIN:
             break
         corner = corners[list(divmod(int(gains.argmax()), len(corners)))[::-1]]
-        inside = ((pages >= corner) & (pages < corner + count)).all(1)
+        inside = np.asarray(((pages >= corner) & (pages < corner + count)).all(1))
         squares.append((corner, inside))
         weights = weights * ~inside
     return squares
