@@ -168,3 +168,34 @@ def test_a_stored_outdoor_shot_renders_as_it_did_and_can_be_worked_on(file, tmp_
             stage.activate(obj)
             bpy.ops.petrichor.remove(effect=obj.petrichor.effects[-1].name)
     assert not [image.name for image in bpy.data.images if image.type == "IMAGE"]
+
+
+@pytest.mark.parametrize("kind", ["rain", "snow"])
+def test_the_weather_of_0_2_0_is_replaced_at_its_next_bake_and_keeps_its_settings_and_keys(kind, tmp_path):
+    def stored():
+        return {name: scene.path_resolve(f"petrichor.weather.{name}") for name in ("kind", "rate", "puddles")}
+
+    def shown():
+        record = weather.petrichor.effects[0]
+        return {each.name: each.image.name for each in (*record.maps, *record.static_maps)}
+
+    def image_names(tree):
+        groups = (image_names(node.node_tree) for node in tree.nodes if node.type == "GROUP")
+        return {node.image.name for node in tree.nodes if getattr(node, "image", None)}.union(*groups)
+
+    folder = Path(__file__).with_name("0.2.0") / kind
+    bpy.ops.wm.open_mainfile(filepath=str(shutil.copytree(folder, tmp_path / "project") / f"{kind}.blend"))
+    scene, weather = bpy.context.scene, bpy.data.objects["Weather"]
+    before, old, props = stored(), set(shown().values()), scene.petrichor.weather
+    studio.key(props, "gusts", {1: 0.25, 3: 0.75})
+    studio.bake(weather)
+    scene.frame_set(3)
+    assert stored() == before and props.gusts == 0.75
+    maps = shown()
+    assert set(maps) == {"fields", "table", "ripples", "movers"}
+    assert not (old - set(maps.values())) & set(bpy.data.images.keys())
+    ball = bpy.data.objects["Sphere"].active_material.node_tree
+    assert [node.type for node in ball.nodes].count("GROUP") == 1 and maps["fields"] in image_names(ball)
+    assert studio.status(weather).out_of_date == []
+    then = studio.read(picture_in(folder))[..., :3]
+    assert np.abs(studio.render(size=48, samples=32) - then).mean() < 0.1 * then.mean()
