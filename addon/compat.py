@@ -212,6 +212,15 @@ def drop_copied_settings(obj: bpy.types.Object) -> None:
         del obj["petrichor"]
 
 
+def vertex_paint_colour_holder(
+    settings: bpy.types.ToolSettings,
+) -> bpy.types.Brush | bpy.types.UnifiedPaintSettings:
+    """Returns whichever of the brush and the unified settings holds the colour that Vertex Paint uses."""
+    owner: Any = settings.vertex_paint if V5 else settings
+    unified, brush = owner.unified_paint_settings, settings.vertex_paint.brush
+    return unified if unified.use_unified_color or not brush else brush
+
+
 def can_hook_usd() -> bool:
     """With a hook registered, a USD export aborts Blender unless it can import `pxr`."""
     if IS_WHEEL:

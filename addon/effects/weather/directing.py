@@ -4,6 +4,7 @@ import math
 
 import bpy
 
+from ... import compat
 from ...blender import kinds, records
 from ...blender.read import units
 from ...errors import PetrichorError
@@ -97,6 +98,8 @@ class PETRICHOR_OT_paint_weather(_Directing):
         warning = self.show(context)
         context.view_layer.objects.active = obj
         bpy.ops.object.mode_set(mode="VERTEX_PAINT")
+        brush = compat.vertex_paint_colour_holder(context.scene.tool_settings)
+        brush.color, brush.secondary_color = (1, 1, 1), (0, 0, 0)  # Blender starts with black, which erases.
         if len(obj.data.vertices) < _FEW_VERTICES:
             warning = say("Paint is kept at the vertices, and this mesh has few. Subdivide it, or use a zone")
         return sentences(say("White adds, and black takes away"), warning)

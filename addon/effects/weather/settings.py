@@ -42,7 +42,7 @@ RESOLUTION: Options = {
     "subtype": "PIXEL",
 }
 DEFAULT_WIND, DEFAULT_SNOW_DEPTH = (0.8, 0.5, 0.0), 0.1  # in metres
-_AFTER_RAIN = 0.6  # its Wet at Start
+_AFTER_RAIN = 0.54  # its Wet at Start
 
 # The kind, the rate, and the speeds of the wind and the gusts in m/s.
 _PRESETS = {

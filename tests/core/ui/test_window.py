@@ -56,6 +56,10 @@ def test_one_click_makes_the_scene_rainy_and_new_things_get_wet(tmp_path):
     perform("weather", tmp_path)
 
 
+def test_the_weather_is_directed_by_clicks(tmp_path):
+    perform("direct", tmp_path)
+
+
 def test_a_linked_set_is_overridden_in_the_rain_and_the_weather_is_deleted(tmp_path):
     perform("linked", tmp_path)
 

@@ -137,6 +137,38 @@ def weather():
     yield from picture("camera")
 
 
+def direct():
+    """A zone, a stroke of paint and a role, on a floor in the rain."""
+
+    def paint():
+        return np.array([each.color[0] for each in floor.data.color_attributes["petrichor_puddle"].data])
+
+    scene, space = yield from begin(2)
+    scene.render.engine, space.shading.type = "BLENDER_WORKBENCH", "RENDERED"
+    bpy.context.preferences.view.ui_scale = 0.7
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.mesh.primitive_grid_add(size=12, x_subdivisions=40, y_subdivisions=40)
+        floor = active()
+        bpy.ops.petrichor.add_weather(resolution=64)
+    yield from click("add_zone(kind='DRY'", across=0.2)
+    yield from until(lambda: active().name == "Dry Zone")
+    yield from find('["Softness"]')
+    yield from drag((8, 0), (8, 0), (8, 0))
+    assert active()["Softness"] > 0.36
+    yield from picture("zone")
+    bpy.context.view_layer.objects.active = floor
+    yield from click("paint_weather(kind='PUDDLE'", across=0.5)
+    yield from until(lambda: floor.mode == "VERTEX_PAINT")
+    yield from move_in_view(0.4, 0.45)
+    yield from drag(*[(15, 0)] * 4)
+    assert paint().max() > 0.7 and np.median(paint()) == 0.5
+    yield from picture("paint")
+    yield from click("weather_role", across=0.7)
+    yield from picture("roles")
+    yield from press("w")
+    yield from until(lambda: floor.petrichor.weather_role == "WATER", 10)
+
+
 def linked():
     """The start-up cube as a linked set: clicked and overridden in the rain, which is then deleted."""
 

@@ -7,6 +7,7 @@ import pytest
 import effects
 import stage
 import studio
+from bl_ext.user_default.petrichor.addon import compat
 from outdoors import add, at, mask, picture, points, roof, yard
 from stage import activate, box, paint
 
@@ -91,6 +92,7 @@ def painted_yard(kind):
 def brush(ground, kind):
     activate(ground), ops.paint_weather(kind=kind)
     assert bpy.context.mode == "PAINT_VERTEX"
+    assert compat.vertex_paint_colour_holder(bpy.context.scene.tool_settings).color[:] == (1, 1, 1)
     bpy.ops.object.mode_set(mode="OBJECT")
     for vertex, item in zip(
         ground.data.vertices, ground.data.color_attributes.active_color.data, strict=True

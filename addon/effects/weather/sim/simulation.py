@@ -60,7 +60,7 @@ class Weather:
     def __init__(self, settings: WeatherSettings) -> None:
         self._site = site = settings.site()
         self._marks, self._ripples = Marks(site, rings.SIDE), Field((rings.SIDE,) * 2, 4)
-        self._values, self._table = table.of_site(site), Field((table.SIDE,) * 2, 4)
+        self._table = table.Writer(site)
         self._rings = None if settings.is_snow else rings.Rings(settings.seed)
         self.rows = np.zeros((len(site.is_resting), 4))  # The first is for all that stands still in the open.
         self.drips = [np.zeros(0, BIRTH)]
@@ -144,21 +144,20 @@ class Weather:
         return np.array(settings.wind) + settings.gusts * swell
 
     def maps(self) -> dict[str, Field]:
-        values, whole, count = self._values, np.round(self._drift), len(self.rows)
+        values, whole = np.zeros((table.AMOUNTS + len(self.rows), 4)), np.round(self._drift)
         damp, film, _, snow = self.rows.T
         values[table.SKY] = *self._wind(), self._settings.rate, self._draining()
         values[table.DRIFT] = *whole, *self._drift - whole
         values[[table.FALLING, table.WETTED], :WINDS] = self._shares(), self._wet_shares()
-        amounts = values[table.AMOUNTS : table.AMOUNTS + count]
+        amounts = values[table.AMOUNTS :]
         # A half-dry surface is dry in patches, and its wettest ones keep a shine.
         amounts[:, 0], amounts[:, 1] = damp**_PATCHY, np.maximum(film, 0.8 * damp**_PATCHY)
         amounts[:, 2:] = self._run % _RUN_REPEATS, NO_PUDDLES
         amounts[0, 3] = puddle_level(self._pooled * self._settings.has_puddles)
-        values[table.SNOW : table.SNOW + count] = snow.clip(0, 6e4)[:, None]
-        self._table.upload(values.reshape(table.SIDE, -1, 4))
+        written = self._table.write(values, snow.clip(0, 6e4))
         slopes = self._rings.slopes() if self._rings else Field((1, 1), 4)
         _RIPPLES(self._ripples, rings=slopes, movers=self._marks.field.now)
-        return {"table": self._table, "movers": self._marks.field.now, "ripples": self._ripples}
+        return {"table": written, "movers": self._marks.field.now, "ripples": self._ripples}
 
     def state(self) -> dict[str, Array]:
         clock = np.array([*self._drift, self._time, self._steps, self._run, self._pooled, *self._damp_from])

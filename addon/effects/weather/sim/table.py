@@ -14,8 +14,12 @@
 import numpy as np
 
 from ....arrays import Array
+from ....gpu.field import Field, Table
+from ....gpu.passes import Pass
 from .site import Site
 from .windows import PAGES
+
+_TABLE = Pass("weather/table.glsl")
 
 SIDE = 128
 SKY, DRIFT, FALLING, WETTED, AMOUNTS = range(5)
@@ -24,10 +28,18 @@ SNOW, ADDRESSES = AMOUNTS + MAX_ROWS, AMOUNTS + 2 * MAX_ROWS
 PAGES_LINE = SIDE - PAGES
 
 
-def of_site(site: Site) -> Array:
-    """Returns the texels in a row, with all that does not change."""
-    values, pages = np.zeros((SIDE, SIDE, 4), np.float32), site.shelter.pages
-    values[PAGES_LINE:, :PAGES] = np.array([each.address for each in pages.windows])[pages.numbers]
-    texels = values.reshape(-1, 4)
-    texels[ADDRESSES : ADDRESSES + len(site.addresses)] = site.addresses
-    return texels
+class Writer:
+    """Uploads what never changes once, and in each frame only the rest."""
+
+    def __init__(self, site: Site) -> None:
+        values, pages = np.zeros((SIDE, SIDE, 4), np.float32), site.shelter.pages
+        values[PAGES_LINE:, :PAGES] = np.array([each.address for each in pages.windows])[pages.numbers]
+        values.reshape(-1, 4)[ADDRESSES : ADDRESSES + len(site.addresses)] = site.addresses
+        self._unchanging, self._map = Field.from_array(values), Field((SIDE, SIDE), 4)
+
+    def write(self, first: Array, snow: Array) -> Field:
+        """Returns the map, given its texels up to the last row's amounts, and each row's snow."""
+        changing = Table.from_array(np.vstack([first, np.repeat(snow[:, None], 4, 1)]))
+        starts = len(first), SNOW, SNOW + len(snow)
+        _TABLE(self._map, unchanging=self._unchanging, changing=changing, starts=starts)
+        return self._map
