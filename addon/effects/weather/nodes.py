@@ -81,8 +81,9 @@ class _Place:
                 own = t.add("ShaderNodeTexCoord")
                 start = t.mix(turn["Alpha"], own["Object"], own["Generated"])
                 inside = t.add("ShaderNodeMapping", start, shift, turn, size)
+                scale = size + (1e-9,) * 3  # What stands still has none, which EEVEE would make a NaN of.
                 facing = t.add(
-                    "ShaderNodeMapping", own["Normal"], turn, size, options={"vector_type": "NORMAL"}
+                    "ShaderNodeMapping", own["Normal"], turn, scale, options={"vector_type": "NORMAL"}
                 )
                 self.pattern, self.slack = t.mix(shift["Alpha"], place, inside), size["Alpha"]
                 travels = self.row * shift["Alpha"]
@@ -132,7 +133,8 @@ def _puddles(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, amou
 def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: Out) -> Out:
     with t.frame("How wet. Walls get less, and soil is soaked however steep"):
         amounts = maps.texel(table.AMOUNTS, place.row)
-        landing = place.exposure * place.up.ramp(-0.9, 0.7, inputs["Lumps"], 1.0)
+        overhanging = place.exposure * inputs["Lumps"] if needs.has_tracks else 0.0
+        landing = place.up.ramp(-0.9, 0.7, overhanging, place.exposure)
         flux = amounts.times_plus(landing, place.more_wet or 0.0) / place.blotch
         rained = flux.ramp((0.3, 0.35, 0.0), (1.0, 1.15, 1.0), 0.0, place.is_on)
     with t.frame("Puddles"):

@@ -134,6 +134,29 @@ def test_a_mesh_with_no_colours_does_not_render_its_paint_as_one(scene):
     assert ground.data.color_attributes.default_color_name != "petrichor_wet"
 
 
+@pytest.mark.eevee
+@pytest.mark.parametrize("kind", ["RAIN", "SNOW"])
+def test_eevee_agrees_with_cycles_when_the_group_has_all_its_parts(scene, kind):
+    """EEVEE has its own way with what an object lacks: a label, or paint."""
+
+    def change(engine):
+        return (picture(engine, 2, samples=32) / dry[engine]).reshape(8, 4, 8, 4).mean((1, 3))
+
+    ground, _ = painted_yard("WET")
+    material, scene.cycles.diffuse_bounces = ground.active_material, 0
+    box("Unpainted", (-3, 3, 0), (2, 2, 0.02), material)
+    box("Pond", (3, 3, 0), (2, 2, 0.02), material).petrichor.weather_role = "WATER"
+    van = box("Van", (0, 0, 0), (2, 2, 0.02), material)
+    studio.key(van, "location", {1: (-2, -3, 0.02), 2: (0, -3, 0.02)})
+    dry = {engine: picture(engine, 2, samples=32) for engine in ("CYCLES", studio.EEVEE)}
+    weather = add(kind, puddles=0, snow_depth=0.02)
+    studio.key(scene.petrichor.weather, "wind", {1: (4, 0, 0), 2: (-4, 0, 0)})
+    brush(ground, "WET"), zone("DRY", 0), studio.bake(weather)
+    scene.eevee.use_raytracing = False
+    wanted = change("CYCLES")
+    assert np.ptp(wanted) > 0.4 and change(studio.EEVEE) == pytest.approx(wanted, rel=0.15)
+
+
 def test_directing_needs_weather_and_a_mesh(scene):
     yard()
     with pytest.raises(RuntimeError, match="no weather"):
