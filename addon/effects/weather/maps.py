@@ -57,11 +57,14 @@ class Maps:
         start, end, low, high = map(tuple, np.reshape(self.parameters[name], (4, 3)).tolist())
         return place.mapped(start, end, low, high).as_parameter(name)
 
-    def sample(self, name: str, uv: Out) -> Out:
-        """Geometry Nodes take the nearest texel, so that no splash hangs between a roof and the ground."""
+    def sample(self, name: str, uv: Out, interpolation: str = "Cubic") -> Out:
+        """Reads a map. EEVEE would read a Linear one from mipmaps, and draw a line wherever `uv` jumps.
+
+        Geometry Nodes take the nearest texel, so that no splash hangs between a roof and the ground.
+        """
         t, is_shader = self.tree, self.tree.tree.type == "SHADER"
         options = {
-            "interpolation": "Linear" if is_shader and name != "table" else "Closest",
+            "interpolation": interpolation if is_shader and name != "table" else "Closest",
             "extension": "REPEAT",
         }
         if not is_shader:

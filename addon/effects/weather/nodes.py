@@ -153,7 +153,9 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
     with t.frame("Beads on what is smooth"):
         bead, outwards = wetting.beads(t, place.pattern, _BEAD_SPACING, shine, inputs["Roughness"])
     with t.frame("Rings"):
-        slopes = _scaled(maps.sample("ripples", place.position), (1 / (rings.SIDE * rings.TEXEL),) * 3)
+        slopes = _scaled(
+            maps.sample("ripples", place.position, "Linear"), (1 / (rings.SIDE * rings.TEXEL),) * 3
+        )
         stirred = place.marks.dot((0.0, 0.0, 3.0)) + place.column.exposure
         level: Operand = t.mix(place.bias["Alpha"], _UP, relief) if place.bias else _UP
         rippled = (slopes * (-1.0, -1.0, 0.0)).times_plus(stirred, level)

@@ -20,7 +20,7 @@ def samplers(tree):
             inputs = [link.from_socket for link in each.internal_links] if each.mute else each.inputs
             waiting += [link.from_node for socket in inputs for link in socket.links]
             if each.type == "TEX_IMAGE":
-                found.add((each.image.name, each.interpolation, each.extension))
+                found.add((each.image.name, each.interpolation == "Closest", each.extension))
             elif each.type == "GROUP":
                 found |= samplers(each.node_tree)
     return found

@@ -136,12 +136,15 @@ def test_a_mesh_with_no_colours_does_not_render_its_paint_as_one(scene):
 
 @pytest.mark.eevee
 @pytest.mark.parametrize("kind", ["RAIN", "SNOW"])
-def test_eevee_agrees_with_cycles_when_the_group_has_all_its_parts(scene, kind):
+def test_eevee_agrees_with_cycles_when_the_group_has_all_its_parts(scene, kind, monkeypatch):
     """EEVEE has its own way with what an object lacks: a label, or paint."""
 
     def change(engine):
         return (picture(engine, 2, samples=32) / dry[engine]).reshape(8, 4, 8, 4).mean((1, 3))
 
+    # Mesa's software filter reads mipmaps even where a shader asks for none.
+    filters = scene.render if hasattr(scene.render, "anisotropic_filter") else bpy.context.preferences.system
+    monkeypatch.setattr(filters, "anisotropic_filter", "FILTER_0")
     ground, _ = painted_yard("WET")
     material, scene.cycles.diffuse_bounces = ground.active_material, 0
     box("Unpainted", (-3, 3, 0), (2, 2, 0.02), material)
