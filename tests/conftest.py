@@ -52,6 +52,7 @@ QUICK = [
     "effects/water/test_floats",
     "effects/water/test_open_water",
     "effects/waves/test_baking",
+    "effects/weather/test_cost",
     "effects/weather/test_simulation",
     "effects/weather/test_stand_ins",
     "production/test_artists_edits",

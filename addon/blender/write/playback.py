@@ -175,7 +175,8 @@ def _blends(record: PetrichorRecord) -> list[bpy.types.NodeSocket]:
 def between_frames(scene: bpy.types.Scene) -> tuple[float, bool]:
     """Returns the scene's Time Stretching, and whether it also shades at other moments than its frames."""
     is_stepped = scene.eevee.motion_blur_steps > 1 or scene.render.motion_blur_position != "CENTER"
-    return units.stretch(scene), scene.show_subframe or (scene.render.use_motion_blur and is_stepped)
+    is_blurred = scene.render.use_motion_blur and is_stepped
+    return units.stretch(scene), scene.show_subframe or scene.frame_subframe != 0 or is_blurred
 
 
 def rest_blends(record: PetrichorRecord) -> None:

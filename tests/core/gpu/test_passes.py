@@ -42,7 +42,7 @@ def test_every_driver_bakes_the_same_frames(scene, monkeypatch, name):
         bakes.append(effects.files(obj))
     in_software, on_a_card = bakes
     assert in_software.keys() == on_a_card.keys() and any(np.ptp(values) for values in in_software.values())
-    for map_name in {"pages": ["live"], "windows": ["near"], "weather": ["movers", "rings"]}.get(name, ()):
+    for map_name in {"pages": ["live"], "windows": ["near"], "weather": ["movers", "ripples"]}.get(name, ()):
         assert np.ptp(in_software[f"{map_name}_0004.exr"])
     for file, values in in_software.items():
         assert np.abs(values - on_a_card[file]).max() <= 2e-3 * np.abs(values).max(), file
