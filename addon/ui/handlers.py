@@ -1,7 +1,6 @@
 """Blender's application handlers. None runs on a frame change, and none calls the GPU in a render."""
 
 import atexit
-import threading
 
 import bpy
 from bpy.app.handlers import persistent
@@ -108,7 +107,7 @@ def _after_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
 def _before_render(scene: bpy.types.Scene, _: object = None) -> None:
     live.end()
     hidden_render.note_render()
-    if threading.current_thread() is threading.main_thread():  # A script waits for it, so no timer has run.
+    if not bpy.app.is_job_running("RENDER"):  # A script waits for it, so no timer has run.
         catching_up.catch_up(scene)
         # Unless each layer is read after a change to collections, the render crashes.
         for layer in scene.view_layers:
