@@ -1,6 +1,7 @@
 """Child objects that hold what a bake makes besides maps: points, or a mesh."""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -89,13 +90,23 @@ def hide_with(obj: bpy.types.Object, *sources: bpy.types.Object) -> None:
         curves.drive(obj, name, " or ".join(hidden), **hidden)
 
 
-def sources(record: PetrichorRecord, prefix: str) -> dict[str, bpy.types.Object | None]:
-    """For each output whose name starts so, the object that its modifier has as Source."""
-    found = {}
+class Follower(NamedTuple):
+    """An output, and the object that its modifier has as Source. The artist may have deleted either."""
+
+    name: str
+    object: bpy.types.Object | None
+    source: bpy.types.Object | None
+    is_own: bool
+
+
+def followers(record: PetrichorRecord, prefix: str) -> list[Follower]:
+    """Returns those whose names start so. There may be thousands, and a look-up by name walks them all."""
+    found = []
     for entry in [entry for entry in record.outputs if entry.name.startswith(prefix)]:
-        has_modifier = entry.object and entry.object.modifiers
-        source = compat.modifier_input(entry.object.modifiers[0], "Source") if has_modifier else None
-        found[entry.name] = source if isinstance(source, bpy.types.Object) else None
+        obj = entry.object
+        source = compat.modifier_input(obj.modifiers[0], "Source") if obj and obj.modifiers else None
+        source = source if isinstance(source, bpy.types.Object) else None
+        found.append(Follower(entry.name, obj, source, bool(own(record, entry))))
     return found
 
 

@@ -139,14 +139,12 @@ def show(
     drop(record, wanted)
     if not wanted:
         return
-    tree, had = (
-        _shader(record, facts, afloat).rebuilt(),
-        {obj: name for name, obj in outputs.sources(record, _PREFIX).items()},
-    )
-    kept = [each for name in had.values() for each in mesh_of(record.outputs[name].object).materials if each]
+    tree, bands = _shader(record, facts, afloat).rebuilt(), outputs.followers(record, _PREFIX)
+    had = {band.source: band.object for band in bands if band.is_own}
+    kept = [each for band in bands if band.object for each in mesh_of(band.object).materials if each]
     made = kept[0] if kept else _material(f"{owner(record).name} Wet Band", tree)
     for obj, row in wanted.items():
-        child = outputs.own(record, record.outputs[had[obj]]) if obj in had else None
+        child = had.get(obj)
         if not child:
             child = outputs.new_film(record, _PREFIX + obj.name_full, obj, owner(record))
             child.modifiers[0].node_group = film()  # type: ignore[attr-defined]
@@ -162,11 +160,11 @@ def show(
 
 def follow(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
     """Gives each band the view layers and the lights of what it lies on."""
-    bands = outputs.sources(record, _PREFIX)
+    bands = outputs.followers(record, _PREFIX)
     layers = layering.Layers(scene) if bands else None
-    for name, source in bands.items():
-        if layers and source:
-            layers.follow(record.outputs[name].object, source)
+    for band in bands:
+        if layers and band.object and band.source:
+            layers.follow(band.object, band.source)
 
 
 def _material(name: str, tree: bpy.types.NodeTree) -> bpy.types.Material:
@@ -176,7 +174,6 @@ def _material(name: str, tree: bpy.types.NodeTree) -> bpy.types.Material:
 
 
 def drop(record: PetrichorRecord, spared: Container[bpy.types.Object | None] = ()) -> None:
-    for name, source in outputs.sources(record, _PREFIX).items():
-        if source not in spared:
-            outputs.drop(record, name)
+    bands = outputs.followers(record, _PREFIX)
+    outputs.drop(record, *(band.name for band in bands if band.source not in spared))
     records.discard(*(tree for tree in made_to_order() if key_of(tree) == _key(record)))

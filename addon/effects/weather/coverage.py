@@ -93,8 +93,8 @@ def biases(objects: Iterable[Object]) -> dict[Object, list[float]]:
 
 def cover(
     effect: SceneWeather, tree: NodeTree, objects: Sequence[Object], bias: Mapping[Object, list[float]]
-) -> None:
-    """It is safe to repeat."""
+) -> dict[Object, Object]:
+    """Returns the linked object that each film shows. It is safe to repeat."""
     scene, left_out, row = effect.scene, effect.left_out, labels.row_name(tree)
     bias_name = labels.name_of(row, labels.BIAS)
     for obj in {*objects, *left_out.objects}:
@@ -115,11 +115,13 @@ def cover(
     if left_out.objects or others:
         _dry_strangers(tree, _in_slots(left_out.objects) - shown, shown, others)
     fixed = _linked_straight_in(effect)
-    films.cover(
+    filmed = films.cover(
         effect, tree, {obj: _in_slots(_with_instances([obj])) | by_nodes.get(obj, set()) for obj in fixed}
     )
-    for film, obj in films.sources(effect).items():
-        labels.write(effect.record.outputs[film].object, bias_name, bias.get(obj, 0))
+    for film, obj in filmed.items():
+        if obj in bias or film.get(bias_name):
+            labels.write(film, bias_name, bias.get(obj, 0))
+    return filmed
 
 
 def _dry_strangers(
@@ -149,17 +151,16 @@ def _linked_straight_in(effect: SceneWeather) -> set[Object]:
 
 
 def label_movers(
-    effect: SceneWeather,
     row: str,
     objects: Iterable[Object],
+    filmed: Mapping[Object, Object],
     known: Mapping[str, Mapping[str, int | list[float]]],
     is_new: bool,
 ) -> None:
     """Writes the labels that are `known` by name. Unless they are new, a renamed object keeps its own."""
-    shown = {effect.record.outputs[film].object: obj for film, obj in films.sources(effect).items() if obj}
     names = {key: labels.name_of(row, key) if key else row for key in ("", *labels.PLACING)}
-    for obj in (*objects, *shown):
-        values = known.get(linked.original(records.subject(shown.get(obj, obj))).name_full)
+    for obj in (*objects, *filmed):
+        values = known.get(linked.original(records.subject(filmed.get(obj, obj))).name_full)
         if values or (is_new and labels.of(obj)):
             for key, name in names.items():
                 if key or obj.get(row) != -1:

@@ -27,8 +27,8 @@ _CLEARS = "petrichor_film_of"  # and the artist's material, or None
 _GEOMETRY = Socket("Geometry", "Geometry", "The surface")
 
 
-def sources(effect: SceneWeather) -> dict[str, Object | None]:
-    return outputs.sources(effect.record, _PREFIX)
+def drop(effect: SceneWeather) -> None:
+    outputs.drop(effect.record, *(each.name for each in outputs.followers(effect.record, _PREFIX)))
 
 
 def _recipe(count: int) -> Group:
@@ -85,13 +85,13 @@ def _clear_ones() -> list[Material]:
 
 def cover(
     effect: SceneWeather, tree: bpy.types.NodeTree, shown: Mapping[Object, Collection[Material]]
-) -> None:
-    """Gives these objects films for these materials, and takes the films of all others."""
-    record, had = effect.record, sources(effect)
-    outputs.drop(record, *(name for name, obj in had.items() if obj not in shown))
-    names = {obj: name for name, obj in had.items()}
+) -> dict[Object, Object]:
+    """Gives only these objects films, for these materials. Returns the object that each film shows."""
+    record, had, sources = effect.record, outputs.followers(effect.record, _PREFIX), {}
+    outputs.drop(record, *(each.name for each in had if each.source not in shown))
+    kept = {each.source: each.object for each in had if each.is_own}
     clear = {each.get(_CLEARS): each for each in _clear_ones() if each[_IS_CLEAR] == tree}
-    groups, is_changed = dict[int, bpy.types.NodeTree](), not shown.keys() >= set(had.values())
+    groups, is_changed = dict[int, bpy.types.NodeTree](), any(each.source not in shown for each in had)
     for obj, own in shown.items():
         for theirs in {None, *own} - clear.keys():
             clear[theirs] = _clear_material(theirs, tree, effect.is_snow)
@@ -100,12 +100,12 @@ def cover(
         inputs: dict[str, object] = {"Source": obj, "Bare": clear[None]}
         for index, theirs in zip_longest(range(count), sorted(own, key=lambda each: each.name_full)):
             inputs |= {f"Old {index}": theirs, f"New {index}": clear[theirs]}
-        film = outputs.own(record, record.outputs[names[obj]]) if obj in names else None
-        is_changed |= _fit(
-            film or outputs.new_film(record, _PREFIX + obj.name_full, obj), groups[count], inputs
-        )
+        film = kept.get(obj) or outputs.new_film(record, _PREFIX + obj.name_full, obj)
+        is_changed |= _fit(film, groups[count], inputs)
+        sources[film] = obj
     if is_changed:
         discard_unused()
+    return sources
 
 
 def _fit(film: Object, tree: bpy.types.NodeTree, inputs: dict[str, object]) -> bool:

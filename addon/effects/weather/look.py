@@ -91,14 +91,15 @@ class WeatherLook(Look[SceneWeather]):
         trees = self._build_groups(facts, biases, scene) if facts else {}
         if findings:
             self._show_outputs(findings, trees, facts)
-        coverage.cover(effect, record.reader, objects, biases)
+        filmed = coverage.cover(effect, record.reader, objects, biases)
         row = labels.row_name(record.reader)
-        coverage.label_movers(effect, row, objects, facts.get("labels", {}), is_new=bool(findings))
+        coverage.label_movers(row, objects, filmed, facts.get("labels", {}), is_new=bool(findings))
         lying.follow_owners(record, scene)
-        if followed := films.sources(effect) | outputs.sources(record, lying.RIDING):
+        riding = {each.object: each.source for each in outputs.followers(record, lying.RIDING) if each.object}
+        if followed := [*filmed.items(), *riding.items()]:
             layers = layering.Layers(scene)
-            for name, source in followed.items():
-                layers.follow(record.outputs[name].object, source or effect.object)
+            for ours, source in followed:
+                layers.follow(ours, source or effect.object)
 
     @property
     def _number(self) -> float:
@@ -221,8 +222,8 @@ class WeatherLook(Look[SceneWeather]):
                 outputs.set_inputs(obj.modifiers[0], {"Source": source, "Row": row, "Material": made})
 
     def _drop_riding(self, spared: Container[Object | None]) -> None:
-        riding = outputs.sources(self.effect.record, lying.RIDING)
-        outputs.drop(self.effect.record, *(name for name, source in riding.items() if source not in spared))
+        riding = outputs.followers(self.effect.record, lying.RIDING)
+        outputs.drop(self.effect.record, *(each.name for each in riding if each.source not in spared))
 
     @classmethod
     def tidy(cls) -> None:
@@ -243,7 +244,7 @@ class WeatherLook(Look[SceneWeather]):
 
     def remove(self, context: bpy.types.Context) -> None:
         lying.drop(self.effect.record)
-        outputs.drop(self.effect.record, *films.sources(self.effect))
+        films.drop(self.effect)
         clearing.clear(leaving=self.effect)
 
     def warning(self) -> str:
