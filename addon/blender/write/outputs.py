@@ -1,6 +1,6 @@
 """Child objects that hold what a bake makes besides maps: points, or a mesh."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import NamedTuple
 
 import bpy
@@ -100,7 +100,7 @@ class Follower(NamedTuple):
 
 
 def followers(record: PetrichorRecord, prefix: str) -> list[Follower]:
-    """Returns those whose names start so. There may be thousands, and a look-up by name walks them all."""
+    """Returns the outputs whose names have this prefix, in one pass: a look-up by name walks them all."""
     found = []
     for entry in [entry for entry in record.outputs if entry.name.startswith(prefix)]:
         obj = entry.object
@@ -108,6 +108,15 @@ def followers(record: PetrichorRecord, prefix: str) -> list[Follower]:
         source = source if isinstance(source, bpy.types.Object) else None
         found.append(Follower(entry.name, obj, source, bool(own(record, entry))))
     return found
+
+
+def drop_followers(
+    record: PetrichorRecord, prefix: str, spared: Container[bpy.types.Object | None] = ()
+) -> bool:
+    """Deletes the outputs with this prefix whose source is not spared, and tells whether there were any."""
+    unwanted = [each.name for each in followers(record, prefix) if each.source not in spared]
+    drop(record, *unwanted)
+    return bool(unwanted)
 
 
 def own(record: PetrichorRecord, entry: records.PetrichorOutput) -> bpy.types.Object | None:

@@ -174,6 +174,5 @@ def _material(name: str, tree: bpy.types.NodeTree) -> bpy.types.Material:
 
 
 def drop(record: PetrichorRecord, spared: Container[bpy.types.Object | None] = ()) -> None:
-    bands = outputs.followers(record, _PREFIX)
-    outputs.drop(record, *(band.name for band in bands if band.source not in spared))
+    outputs.drop_followers(record, _PREFIX, spared)
     records.discard(*(tree for tree in made_to_order() if key_of(tree) == _key(record)))

@@ -94,14 +94,18 @@ def biases(objects: Iterable[Object]) -> dict[Object, list[float]]:
 def cover(
     effect: SceneWeather, tree: NodeTree, objects: Sequence[Object], bias: Mapping[Object, list[float]]
 ) -> dict[Object, Object]:
-    """Returns the linked object that each film shows. It is safe to repeat."""
+    """Puts the weather on objects, and returns the linked one that each film shows. It is safe to repeat."""
     scene, left_out, row = effect.scene, effect.left_out, labels.row_name(tree)
     bias_name = labels.name_of(row, labels.BIAS)
+
+    def label_bias(obj: Object, source: Object) -> None:
+        if source in bias or obj.get(bias_name):
+            labels.write(obj, bias_name, bias.get(source, 0))
+
     for obj in {*objects, *left_out.objects}:
         if (obj in left_out.objects) != (obj.get(row) == -1):
             labels.write(obj, row, -1 if obj in left_out.objects else 0)
-        if obj in bias or obj.get(bias_name):
-            labels.write(obj, bias_name, bias.get(obj, 0))
+        label_bias(obj, obj)
     objects = [obj for obj in objects if obj.type in _WITH_FACES and obj not in left_out.objects]
     stand_ins.fill(obj for obj in objects if records.is_editable(obj) or obj.override_library)
     by_nodes = _made_by_nodes(scene, left_out)
@@ -119,8 +123,7 @@ def cover(
         effect, tree, {obj: _in_slots(_with_instances([obj])) | by_nodes.get(obj, set()) for obj in fixed}
     )
     for film, obj in filmed.items():
-        if obj in bias or film.get(bias_name):
-            labels.write(film, bias_name, bias.get(obj, 0))
+        label_bias(film, obj)
     return filmed
 
 

@@ -28,7 +28,7 @@ _GEOMETRY = Socket("Geometry", "Geometry", "The surface")
 
 
 def drop(effect: SceneWeather) -> None:
-    outputs.drop(effect.record, *(each.name for each in outputs.followers(effect.record, _PREFIX)))
+    outputs.drop_followers(effect.record, _PREFIX)
 
 
 def _recipe(count: int) -> Group:
@@ -87,11 +87,11 @@ def cover(
     effect: SceneWeather, tree: bpy.types.NodeTree, shown: Mapping[Object, Collection[Material]]
 ) -> dict[Object, Object]:
     """Gives only these objects films, for these materials. Returns the object that each film shows."""
-    record, had, sources = effect.record, outputs.followers(effect.record, _PREFIX), {}
-    outputs.drop(record, *(each.name for each in had if each.source not in shown))
-    kept = {each.source: each.object for each in had if each.is_own}
+    record = effect.record
+    is_changed = outputs.drop_followers(record, _PREFIX, spared=shown)
+    kept = {each.source: each.object for each in outputs.followers(record, _PREFIX) if each.is_own}
     clear = {each.get(_CLEARS): each for each in _clear_ones() if each[_IS_CLEAR] == tree}
-    groups, is_changed = dict[int, bpy.types.NodeTree](), any(each.source not in shown for each in had)
+    groups, sources = dict[int, bpy.types.NodeTree](), {}
     for obj, own in shown.items():
         for theirs in {None, *own} - clear.keys():
             clear[theirs] = _clear_material(theirs, tree, effect.is_snow)

@@ -1,7 +1,7 @@
 """Shows the weather: in the scene's materials, and by objects for what is in the air and for lying snow."""
 
 import json
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import compress, count, takewhile
 from typing import Any
 
@@ -80,7 +80,7 @@ class WeatherLook(Look[SceneWeather]):
 
     def _sync(self, scene: bpy.types.Scene, findings: Findings | None = None) -> None:
         effect, record = self.effect, self.effect.record
-        self._drop_riding(spared=rendered.objects(scene))
+        outputs.drop_followers(record, lying.RIDING, spared=rendered.objects(scene))
         if scene.get(nodes.NUMBER) != self._number:  # It is new, or has just been parted from its twin.
             scene[nodes.NUMBER] = self._number
             if record.reader:
@@ -220,10 +220,6 @@ class WeatherLook(Look[SceneWeather]):
                     known.get(name, {}).get("", 0),
                 )
                 outputs.set_inputs(obj.modifiers[0], {"Source": source, "Row": row, "Material": made})
-
-    def _drop_riding(self, spared: Container[Object | None]) -> None:
-        riding = outputs.followers(self.effect.record, lying.RIDING)
-        outputs.drop(self.effect.record, *(each.name for each in riding if each.source not in spared))
 
     @classmethod
     def tidy(cls) -> None:

@@ -11,7 +11,10 @@ ops = bpy.ops.petrichor
 
 
 def samplers(tree):
-    """Each image, with its way of being read, that EEVEE binds for the outputs of a tree."""
+    """Each image, with its way of being read, that EEVEE binds for the outputs of a tree.
+
+    Linear and Cubic reads of an image share one binding.
+    """
     waiting = [each for each in tree.nodes if each.type in {"GROUP_OUTPUT", "OUTPUT_MATERIAL", "OUTPUT_AOV"}]
     seen, found = set(), set()
     while waiting:
