@@ -125,7 +125,7 @@ def inputs_of(modifier: bpy.types.Modifier) -> dict[str, object]:
     return {name: untyped.get(key) for name, key in names.items()}
 
 
-def uses_nodes(material: bpy.types.Material) -> bool:
+def uses_nodes(material: bpy.types.Material | bpy.types.World) -> bool:
     return bool(material.node_tree) and (V5 or material.use_nodes)
 
 

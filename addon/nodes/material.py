@@ -10,11 +10,15 @@ from .builder import Out, Tree
 
 
 def new(name: str, colour: tuple[float, ...], surface: Callable[[Tree], Out]) -> bpy.types.Material:
-    """A material whose surface is what the function builds. `colour` is for Solid shading."""
+    """Returns a material whose surface is what the function builds. `colour` is for Solid shading."""
+    return with_outputs(name, colour, lambda t: t.place("ShaderNodeOutputMaterial", surface(t)))
+
+
+def with_outputs(name: str, colour: tuple[float, ...], build: Callable[[Tree], object]) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
     material.diffuse_color = (*in_working_space(colour), 1.0)[:4]  # type: ignore[assignment]
     tree = Tree(compat.node_tree_of(material))
     tree.tree.nodes.clear()
-    tree.place("ShaderNodeOutputMaterial", surface(tree))
+    build(tree)
     tree.finish((-600, 0))
     return material

@@ -1,18 +1,24 @@
-"""Shows points: their flight from a table of births, and each as a streak that faces the camera.
+"""Shows points: their flight from a table of births, and each as a card that faces the camera.
 
-A streak is as long as its point moves while a shutter is open, so it looks alike with or without motion blur.
+A card is as long as its point moves while a shutter is open, so it looks alike with or without motion blur.
 """
+
+from collections.abc import Callable
+from typing import Any
 
 import bpy
 
-from . import material
+from ..text import say
+from . import material, sprites
 from .builder import Out, Tree
 from .chart import joined, named, sample, store, switch
 from .group import Socket, define
+from .view import View
 
-_OPACITY, _SPOT = "petrichor_opacity", "petrichor_spot"
-_LEAST_WIDTH = 0.0008  # radians: about a pixel. A finer streak is drawn so wide, and fainter
-_NEARER = 1e-3  # the share of its distance from the camera by which a film lies before its object
+_OPACITY, _SPOT, _CELL = "petrichor_opacity", "petrichor_spot", "petrichor_cell"
+_LEAST_WIDTH = 0.0008  # of the picture's: about a pixel. A finer streak is drawn so wide, and fainter
+_MOST_ALPHA = 0.49  # Cycles gives Depth and Normal to the first surface that has more.
+_LAYERS = 64  # of cards that a ray may pass
 GRAVITY = 0.0, 0.0, -9.81
 
 
@@ -30,40 +36,24 @@ def capture(t: Tree, geometry: Out, **values: Out) -> Out:
     return captured
 
 
-def camera(t: Tree) -> Out:
-    """An Object Info node, in the object's own space."""
-    return t.add(
-        "GeometryNodeObjectInfo",
-        t.add("GeometryNodeInputActiveCamera"),
-        options={"transform_space": "RELATIVE"},
-    )
-
-
-def nearer_the_camera(t: Tree, geometry: Out) -> Out:
-    """A little, so that it covers the same pixels and lies over what it is a copy of."""
-    found = camera(t)
-    eye = switch(t, "VECTOR", found["Scale"].length() > 0.0, (0.0, 0.0, 10.0), found["Location"])
-    return t.add("GeometryNodeTransform", geometry, translation=eye * _NEARER, scale=1 - _NEARER)
-
-
 def seconds(t: Tree, step: Out, frame_seconds: Out) -> Out:
     """The time of the nearest frame that is rendered. `step` is the frames of animation between those."""
     return t.math("ROUND", t.add("GeometryNodeInputSceneTime")["Frame"] / step) * step * frame_seconds
 
 
-def _age(t: Tree, now: Out) -> Out:
+def age_of(t: Tree, now: Out) -> Out:
     since, period = now - number(t, "birth"), number(t, "period")
     return t.mix(period > 0.0, since, t.math("FLOORED_MODULO", since, period))
 
 
 def is_alive(t: Tree, now: Out, share: Out) -> Out:
-    age = _age(t, now)
+    age = age_of(t, now)
     return (age > 0.0) * (age < number(t, "life")) * (number(t, "rank") < share)
 
 
 def fly(t: Tree, births: Out, now: Out, share: Out) -> tuple[Out, Out]:
     """The living points of a table of `births.BIRTH`, and their velocity."""
-    living, age = t.add("GeometryNodeSeparateGeometry", births, is_alive(t, now, share)), _age(t, now)
+    living, age = t.add("GeometryNodeSeparateGeometry", births, is_alive(t, now, share)), age_of(t, now)
     pull = t.vector(*GRAVITY) * age
     moved = t.add("GeometryNodeSetPosition", living, offset=(named(t, "launch") + pull * 0.5) * age)
     return moved, named(t, "launch") + pull
@@ -72,7 +62,7 @@ def fly(t: Tree, births: Out, now: Out, share: Out) -> tuple[Out, Out]:
 @define(
     "Petrichor Streaks",
     "Geometry",
-    revision=2,
+    revision=3,
     inputs=[
         Socket("Points", "Geometry", "In metres"),
         Socket("Velocity", "Vector", "Metres a second"),
@@ -80,22 +70,31 @@ def fly(t: Tree, births: Out, now: Out, share: Out) -> tuple[Out, Out]:
         Socket("Opacity", "Float", "Of one that is near", 1.0),
         Socket("Shutter", "Float", "Seconds of motion that a streak shows", 0.02),
         Socket("Material", "Material", "For the streaks"),
+        Socket("Shape", "Float", "The number of a cell in the image of shapes", 0.0),
+        Socket("Aperture", "Float", "The lens's width, if the render will not blur the streaks itself", 0.0),
+        Socket("Carried", "Vector", "The velocity that would keep each still in the picture"),
     ],
     outputs=[Socket("Geometry", "Geometry", "A face for each point")],
 )
 def streaks(t: Tree, inputs: Out) -> list[Out]:
     """Draws each point as a streak that faces the camera."""
     with t.frame("As the camera sees it"):
-        position = t.add("GeometryNodeInputPosition")
-        back = camera(t)["Location"] - position
-        distance, facing = back.length(), back.unit()
-        across = inputs["Velocity"] - facing * inputs["Velocity"].dot(facing)
-        width = t.math("MAXIMUM", inputs["Size"], distance * _LEAST_WIDTH)
-        opacity = inputs["Opacity"] * t.math("SQRT", inputs["Size"] / width) * distance.ramp(0.25, 0.8)
+        position, view, size = t.add("GeometryNodeInputPosition"), View(t), inputs["Size"]
+        back, velocity = view.eye - position, inputs["Velocity"] - inputs["Carried"]
+        distance = back.length()
+        facing = switch(t, "VECTOR", view.is_orthographic, back.unit(), -view.ahead)
+        across = velocity - facing * velocity.dot(facing)
+        sharp = t.math("MAXIMUM", size, view.width_at(distance) * _LEAST_WIDTH)
+        blur = inputs["Aperture"] * (distance / view.length("Focus Distance") - 1.0)
+        width, length = t.vector(sharp, blur).length(), across.length() * inputs["Shutter"]
+        spread = sharp / width * (sharp + length) / (width + length)
+        opacity = inputs["Opacity"] * t.math("SQRT", size / sharp) * spread * distance.ramp(0.25, 0.8)
     with t.frame("The halves of its length and its width"):
         along = switch(t, "VECTOR", across.length() > 1e-6, facing.cross((0.6, 0.0, 0.8)), across).unit()
-        half_length = along * (width * 0.7 + across.length() * inputs["Shutter"] * 0.5)
+        half_length = along * (width * 0.7 + length * 0.5)
         half_width = along.cross(facing) * (width * 0.7)
+        row = t.math("FLOOR", inputs["Shape"] / sprites.ACROSS)
+        cell = t.vector(t.math("FLOOR", inputs["Shape"]) - row * sprites.ACROSS, row)
     with t.frame("One face each. To realize an instance for each takes several times as long"):
         quad = t.add("GeometryNodeMeshGrid", 2.0, 2.0, 2, 2)
         quad = store(t, quad, "POINT", _SPOT, position, "FLOAT_VECTOR")
@@ -103,54 +102,88 @@ def streaks(t: Tree, inputs: Out) -> list[Out]:
         cloud = joined(t, points["Point Cloud"], t.add("GeometryNodeMeshToPoints", points["Mesh"]))
         count = t.add("GeometryNodeAttributeDomainSize", cloud, options={"component": "POINTCLOUD"})
         faces = t.add("GeometryNodeDuplicateElements", quad, amount=count, options={"domain": "FACE"})
-        which = t.add(
-            "FunctionNodeIntegerMath", t.add("GeometryNodeInputIndex"), 4, options={"operation": "DIVIDE"}
+        index = t.add("GeometryNodeInputIndex")
+        which = t.add("FunctionNodeIntegerMath", index, 4, options={"operation": "DIVIDE"})
+        captured = capture(
+            t,
+            cloud,
+            Width=half_width,
+            Length=half_length,
+            Opacity=opacity,
+            Cell=cell,
+            Carried=inputs["Carried"],
         )
-        captured = capture(t, cloud, Width=half_width, Length=half_length, Opacity=opacity)
-        middle, wide, long = (
+        middle, wide, long, carried = (
             sample(t, captured, "POINT", each, which)
-            for each in (position, captured["Width"], captured["Length"])
+            for each in (position, captured["Width"], captured["Length"], captured["Carried"])
         )
         x, y, _ = position.parts()
         faces = t.add("GeometryNodeSetPosition", faces, position=middle + wide * x + long * y)
         faces = store(
-            t,
-            faces,
-            "FACE",
-            _OPACITY,
-            t.add("GeometryNodeSampleIndex", captured, captured["Opacity"], t.add("GeometryNodeInputIndex")),
+            t, faces, "FACE", _OPACITY, t.add("GeometryNodeSampleIndex", captured, captured["Opacity"], index)
         )
+        cell = sample(t, captured, "POINT", captured["Cell"], index)
+        faces = store(t, faces, "FACE", _CELL, cell, "FLOAT_VECTOR")
+    with t.frame("Motion blur then moves them with the camera, and does not smear them a second time"):
+        faces = store(t, faces, "POINT", "velocity", carried, "FLOAT_VECTOR")
         return [t.add("GeometryNodeSetMaterial", faces, material=inputs["Material"])]
 
 
-def new_material(name: str) -> bpy.types.Material:
-    """A drop or a flake gives back the light that falls on it, from either side."""
+def white(t: Tree, share: Out) -> Out:
+    """Spray and snow give back the light that falls on them, from either side."""
+    sides = ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")
+    colour = t.mix(share, (0.0, 0.0, 0.0), (0.62, 0.64, 0.67))
+    return t.add("ShaderNodeAddShader", *(t.add(kind, colour) for kind in sides))
+
+
+def clear(t: Tree, share: Out) -> Out:
+    """A drop passes on the light from behind it, and most of all that from straight behind."""
+    wide = t.add("ShaderNodeBsdfTranslucent", share * 0.35)
+    ahead = t.add("ShaderNodeBsdfRefraction", share * 0.7, 0.7, 1.8)
+    back = t.add("ShaderNodeBsdfDiffuse", share * 0.15)
+    return t.add("ShaderNodeAddShader", t.add("ShaderNodeAddShader", wide, ahead), back)
+
+
+def new_material(name: str, lit: Callable[[Tree, Out], Out] = white) -> bpy.types.Material:
+    """`lit` gives the shader of a place, from the share of it that is covered."""
 
     def surface(t: Tree) -> Out:
-        spot, opacity = (
-            t.add("ShaderNodeAttribute", options={"attribute_name": each}) for each in (_SPOT, _OPACITY)
+        spot, cell, opacity = (
+            t.add("ShaderNodeAttribute", options={"attribute_name": each})
+            for each in (_SPOT, _CELL, _OPACITY)
         )
-        lit = t.add(
-            "ShaderNodeAddShader",
-            *(
-                t.add(kind, (0.62, 0.64, 0.67))
-                for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")
-            ),
+        step = 1 / sprites.ACROSS
+        place = spot["Vector"].times_plus(
+            (0.49 * step,) * 3, cell["Vector"].times_plus((step,) * 3, (step / 2,) * 3)
         )
-        return t.mix(
-            opacity[2] * (1 - spot["Vector"].length().ramp(0.35, 1.0)),
-            t.add("ShaderNodeBsdfTransparent"),
-            lit,
+        shape = t.add(
+            "ShaderNodeTexImage", place, options={"image": sprites.image(), "interpolation": "Cubic"}
         )
+        share = (shape.parts()[0] * opacity[2]).clamped()
+        passing = t.add("ShaderNodeBsdfTransparent", 1 - t.math("MINIMUM", share, _MOST_ALPHA))
+        return t.add("ShaderNodeAddShader", passing, lit(t, share))
 
-    made = material.new(name, (0.8, 0.85, 0.9, 0.3), surface)
-    made.surface_render_method = "BLENDED"
+    made = material.new(name, (0.8, 0.85, 0.9, 0.15), surface)
+    made.surface_render_method, made.use_transparent_shadow = "BLENDED", False
     return made
+
+
+def prepare_scene(scene: bpy.types.Scene) -> str:
+    """Lets Cycles see through many cards, past which it would render black. It says what it changed."""
+    cycles: Any = getattr(scene, "cycles", None)
+    if not cycles or cycles.transparent_max_bounces >= _LAYERS:
+        return ""
+    cycles.transparent_max_bounces = _LAYERS
+    return say("For Cycles, raised Transparent bounces to {}", _LAYERS)
 
 
 def only_for_the_camera(obj: bpy.types.Object) -> None:
     for ray in ("diffuse", "glossy", "volume_scatter", "shadow"):
         setattr(obj, f"visible_{ray}", False)
     obj.hide_probe_volume = obj.hide_probe_sphere = obj.hide_probe_plane = True
-    if hasattr(obj, "cycles"):
-        obj.cycles.use_motion_blur = False  # type: ignore[attr-defined]
+    obj.lineart.usage, obj.display.show_shadows = "EXCLUDE", False
+
+
+def set_motion_blur(obj: bpy.types.Object, is_on: bool) -> None:
+    if hasattr(obj, "cycles"):  # An add-on, which can be turned off.
+        obj.cycles.use_motion_blur = is_on  # type: ignore[attr-defined]

@@ -53,16 +53,16 @@ def _walls() -> Array:
     return np.where(apart > 0, to_walls, 9).min(2)[..., None] * (1, 0, 0, 0) + (0, 0, 0, 1)
 
 
-def _image(name: str, values: Callable[[], Array]) -> bpy.types.Image:
-    """It is of floats, which stay as they are under a colour configuration that lacks Non-Color."""
+def packed(name: str, values: Callable[[], Array]) -> bpy.types.Image:
+    """Returns the file's image. It is of floats, which no colour configuration changes."""
     for image in bpy.data.images:
         if image.get(_KEY) == name and image.packed_file and not image.library:
             return image
-    image = bpy.data.images.new(name, _SIDE, _SIDE, alpha=True, float_buffer=True, is_data=True)
+    rounded = np.round(values() * _STEPS) / _STEPS
+    image = bpy.data.images.new(name, len(rounded), len(rounded), alpha=True, float_buffer=True, is_data=True)
     image[_KEY], image.alpha_mode = name, "CHANNEL_PACKED"
     edits.name(image, f".Petrichor {name}")
     image.filepath_raw = f"//petrichor_{name}.exr"
-    rounded = np.round(values() * _STEPS) / _STEPS
     image.pixels.foreach_set(rounded.astype(np.float32).ravel())
     image.pack()
     return image
@@ -86,7 +86,7 @@ def noise(place: Out, size: tuple[float, float, float], finer: Noise | None = No
 
     It is read unfiltered, since EEVEE's mipmaps blur a slanting view. A `finer` noise hides its texels.
     """
-    t, image, scale = place.tree, _image("noise", _noise), tuple(1 / (each * _FEATURES) for each in size)
+    t, image, scale = place.tree, packed("noise", _noise), tuple(1 / (each * _FEATURES) for each in size)
     on_tile = place.times_plus(scale, finer.stray * (1.5 / _SIDE)) if finer else place * scale
     found = [_read(image, t.math("REFLECT", on_tile, mirror), "Closest") for mirror in _MIRRORS]
     heights = [each["Alpha"] for each in found]
@@ -97,7 +97,7 @@ def noise(place: Out, size: tuple[float, float, float], finer: Noise | None = No
 
 def to_wall(place: Out, scale: float, interpolation: str) -> Out:
     """As a 2D Voronoi Texture's Distance to Edge. It repeats after 12 cells, unless the place is bent."""
-    return _read(_image("walls", _walls), place * (scale / _CELLS), interpolation).parts()[0]
+    return _read(packed("walls", _walls), place * (scale / _CELLS), interpolation).parts()[0]
 
 
 def discard_unused() -> None:

@@ -34,6 +34,10 @@ def held() -> Iterator[None]:
         _holds.pop()
 
 
+def is_held() -> bool:
+    return bool(_holds)
+
+
 def readers(group: bpy.types.PropertyGroup) -> list[AnyEffect]:
     """The effects that read this group of settings."""
     if isinstance(scene := group.id_data, bpy.types.Scene):
@@ -69,9 +73,10 @@ def renew(effects: Iterable[AnyEffect]) -> None:
 
 def sync_looks(group: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
     """The `update` of a setting that needs no new maps."""
+    scene = group.id_data if isinstance(group.id_data, bpy.types.Scene) else context.scene
     with sparing_edits(context):
         for effect in readers(group):
-            kinds.look_of(effect).sync(context.scene)
+            kinds.look_of(effect).sync(scene)
 
 
 def retime(obj: bpy.types.Object) -> None:

@@ -193,6 +193,23 @@ def _file_sample(path: str, owner: bpy.types.ID) -> int:
         return 0
 
 
+def of_world(scene: bpy.types.Scene, world: bpy.types.World, spared: bpy.types.NodeSocket | None) -> int:
+    """Returns a digest of what it shows, less the value of one socket."""
+    reader, tree = Reader(scene, VERSION), world.node_tree
+    keyed = _keyed(tree) | ({spared.path_from_id("default_value"): {0}} if spared else {})
+    nodes = (
+        [each for node in tree.nodes for each in reader.values(node, keyed, _settings_of(node))]
+        if tree
+        else []
+    )
+    links = (
+        [(each.from_socket.path_from_id(), each.to_socket.path_from_id()) for each in tree.links]
+        if tree
+        else []
+    )
+    return crc([world.color[:], nodes, links, [block.name_full for block in reader._waiting]])
+
+
 class Reader:
     def __init__(self, scene: bpy.types.Scene, version: int) -> None:
         """A bake is compared by the `version` that it was made with."""
@@ -217,6 +234,7 @@ class Reader:
                 self.curve(curve)
                 for curve in _curves(each.id_data)
                 if curve.data_path.startswith(each.path_from_id())
+                and (type(each), curve.data_path.rpartition(".")[2]) not in self._ignored
             ]
         paths = tuple(f"petrichor.{name}" for name in names)
         ignored = {f"petrichor.{spec.settings_name}.{name}" for name in spec.ignores}

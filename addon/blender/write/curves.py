@@ -14,6 +14,10 @@ from ..read import mesh
 
 _WAIT = "petrichor_wait"
 
+# A data-block, a path in it, and perhaps the value to take while that leads nowhere.
+Variable = tuple[bpy.types.ID, str] | tuple[bpy.types.ID, str, float]
+Variables = dict[str, Variable]
+
 
 def drive(
     struct: bpy.types.bpy_struct,
@@ -21,9 +25,9 @@ def drive(
     expression: str,
     index: int = -1,
     /,
-    **variables: tuple[bpy.types.ID, str],
+    **variables: Variable,
 ) -> None:
-    """Blender must be able to run the expression without Python. A variable is a data-block and a path."""
+    """Blender must be able to run the expression without Python."""
     path = name if isinstance(struct, bpy.types.ID) else struct.path_from_id(name)
     found = find_driver(struct.id_data, path, max(index, 0))
     if found and _drives_so(found, expression, variables):
@@ -35,18 +39,34 @@ def drive(
     driver.type, driver.expression = "SCRIPTED", expression
     for variable in driver.variables[:]:
         driver.variables.remove(variable)
-    for label, (block, path) in variables.items():
+    for label, (block, path, *fallback) in variables.items():
         variable = driver.variables.new()
         target = variable.targets[0]
         variable.name, target.id_type, target.id, target.data_path = label, block.id_type, block, path
+        for value in fallback:
+            target.use_fallback_value, target.fallback_value = True, value
 
 
-def _drives_so(
-    curve: bpy.types.FCurve, expression: str, variables: dict[str, tuple[bpy.types.ID, str]]
-) -> bool:
-    driver = curve.driver
+def drive_by_table(block: bpy.types.ID, path: str, expression: str, keys: Array, values: Array) -> None:
+    """The expression gives a key, and the property takes that key's value."""
+    drive(block, path, expression if len(keys) else "0")
+    curve = find_driver(block, path)
+    for modifier in curve.modifiers[:]:
+        curve.modifiers.remove(modifier)
+    curve.extrapolation = "CONSTANT"
+    _add_keys(curve, keys, values)
+
+
+def _add_keys(curve: bpy.types.FCurve, frames: Array, values: Array) -> None:
+    curve.keyframe_points.add(len(frames))
+    curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).astype(np.float32).ravel())
+    curve.update()
+
+
+def _drives_so(curve: bpy.types.FCurve, expression: str, variables: Variables) -> bool:
+    driver, wanted = curve.driver, {name: each[:2] for name, each in variables.items()}
     held = {each.name: (each.targets[0].id, each.targets[0].data_path) for each in driver.variables}
-    is_alike = (driver.type, driver.expression, held) == ("SCRIPTED", expression, variables)
+    is_alike = (driver.type, driver.expression, held) == ("SCRIPTED", expression, wanted)
     return is_alike and driver.is_valid and curve.is_valid and not curve.keyframe_points
 
 
@@ -116,16 +136,13 @@ def _copy_keys(curve: bpy.types.FCurve, made: bpy.types.FCurve) -> None:
     made.extrapolation, made.mute = curve.extrapolation, curve.mute
 
 
-def mirror(curve: bpy.types.FCurve, socket: bpy.types.NodeSocket) -> None:
-    """Makes a socket follow a curve of its own tree. To read the other socket would make a cycle."""
-    tree: Any = socket.id_data
+def mirror(curve: bpy.types.FCurve, block: bpy.types.NodeTree | bpy.types.Object, path: str) -> None:
+    """Makes a property follow a copy of a curve. To read the curve's own property might make a cycle."""
     if curve.driver:
-        tree.animation_data.drivers.from_existing(src_driver=curve).data_path = socket.path_from_id(
-            "default_value"
-        )
+        block.animation_data_create().drivers.from_existing(src_driver=curve).data_path = path
         return
-    drive(socket, "default_value", "frame")
-    made = find_driver(tree, socket.path_from_id("default_value"))
+    drive(block, path, "frame")
+    made = find_driver(block, path)
     _copy_keys(curve, made)
     for modifier in made.modifiers[:]:
         made.modifiers.remove(modifier)
@@ -139,10 +156,7 @@ def key_all(obj: bpy.types.Object, path: str, index: int, frames: Array, values:
     """On an object of our own."""
     data = obj.animation_data_create()
     data.action = data.action or bpy.data.actions.new(obj.name)
-    curve = data.action.fcurve_ensure_for_datablock(obj, path, index=index)
-    curve.keyframe_points.add(len(frames))
-    curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).astype(np.float32).ravel())
-    curve.update()
+    _add_keys(data.action.fcurve_ensure_for_datablock(obj, path, index=index), frames, values)
 
 
 @contextlib.contextmanager

@@ -30,6 +30,7 @@ class Flights:
     def give_material(self, obj: bpy.types.Object) -> None:
         outputs.give_material(obj, points.new_material(obj.name))
         points.only_for_the_camera(obj)
+        points.set_motion_blur(obj, False)
 
     def _recipe(self, record: PetrichorRecord, seconds: float) -> Group:
         def body(t: Tree, inputs: Out) -> list[Out]:

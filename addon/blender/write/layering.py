@@ -112,7 +112,21 @@ def _link(collection: Collection, ours: Object, state: str | None) -> None:
         collection.collection_objects[len(collection.objects) - 1].light_linking.link_state = state  # type: ignore[assignment]
 
 
+def spare_from_shadow(lamp: Object, ours: Object | None) -> None:
+    """Lets a lamp of ours shine through an object of ours."""
+    linking = lamp.light_linking
+    if (_link_states(linking.blocker_collection) if linking.blocker_collection else {}) != (
+        {ours: "EXCLUDE"} if ours else {}
+    ):
+        linking.blocker_collection = bpy.data.collections.new(lamp.name) if ours else None
+        if ours:
+            linking.blocker_collection[_IS_OURS] = True
+            _link(linking.blocker_collection, ours, "EXCLUDE")
+        discard_collections()
+
+
 def discard_collections() -> None:
     ours = (each for each in bpy.data.collections if each.get(_IS_OURS) and each.is_editable)
-    if unused := [each for each in ours if not (each.objects or each.children or edits.is_renamed(each))]:
+    empty = (each for each in ours if not (each.users and (each.objects or each.children)))
+    if unused := [each for each in empty if not edits.is_renamed(each)]:
         bpy.data.batch_remove(unused)

@@ -65,6 +65,11 @@ def first_number(frames: range) -> int:
     return max(frames.start, 1)
 
 
+def file_number(record: PetrichorRecord) -> str:
+    """Returns a driver's expression for the number of the file that shows."""
+    return _Clock.read(record).expressions()[0]
+
+
 def baked_frame(record: PetrichorRecord, scene: bpy.types.Scene, frame: int | None = None) -> int:
     """The frame of the bake that shows in one of the scene's."""
     clock = _Clock.read(record)

@@ -95,7 +95,7 @@ def _input(t: Tree, node: bpy.types.Node, name: str) -> Trait:
     if curve := _curve(socket):
         keyed = t.add("ShaderNodeValue")
         t.feed(keyed.socket, socket.default_value)
-        curves.mirror(curve, keyed.socket)
+        curves.mirror(curve, t.tree, keyed.socket.path_from_id("default_value"))
         keyed.node[IS_MANAGED], keyed.node.label = True, f"Keyed {name}"
         return keyed
     return socket.default_value if socket.type == "VALUE" else None
@@ -220,7 +220,7 @@ def _twin_node(t: Tree, node: bpy.types.ShaderNodeGroup, shader: bpy.types.NodeS
         elif hasattr(old, "default_value"):
             new.default_value = old.default_value  # type: ignore[attr-defined]
             if curve := _curve(old):
-                curves.mirror(curve, new)
+                curves.mirror(curve, t.tree, new.path_from_id("default_value"))
     return made
 
 

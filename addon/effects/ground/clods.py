@@ -12,7 +12,7 @@ from ...blender.read.surface import Surface
 from ...blender.records import PetrichorRecord
 from ...blender.write import outputs
 from ...blender.write.flights import Flights
-from ...nodes import material
+from ...nodes import material, points
 from ...nodes.builder import Out, Tree
 from ...nodes.chart import joined, named, switch
 from ...nodes.points import number
@@ -83,8 +83,7 @@ class _Clods(Flights):
             return t.add("ShaderNodeBsdfPrincipled", roughness=0.7, ior=1.3)
 
         outputs.give_material(obj, material.new(obj.name, nodes.colour_of(self.kind), surface))
-        if hasattr(obj, "cycles"):
-            obj.cycles.use_motion_blur = False  # type: ignore[attr-defined]
+        points.set_motion_blur(obj, False)
 
 
 def show(record: PetrichorRecord, surface: Surface, findings: Findings, kind: str) -> None:

@@ -9,7 +9,7 @@ import bpy
 
 from ...blender.records import PetrichorRecord
 from ...blender.write import images, playback
-from ...nodes import chart, points, refine, simplify
+from ...nodes import chart, refine, simplify, view
 from ...nodes.builder import Out, Tree
 from ...nodes.chart import joined, named, on, removed, sample, store, switch
 from ...nodes.group import Group, Socket, define
@@ -49,7 +49,7 @@ _MORPH = 1.4  # A vertex has its own height once its parent face is this many ti
 
 def _wanted_size(t: Tree, facts: Facts, pixels: Out, scale: Out) -> Out:
     """Of a face, in metres. Without a camera it is the finest everywhere."""
-    eye, lens = points.camera(t), t.add("GeometryNodeCameraInfo", t.add("GeometryNodeInputActiveCamera"))
+    eye, lens = view.camera(t), t.add("GeometryNodeCameraInfo", t.add("GeometryNodeInputActiveCamera"))
     ahead = (t.add("FunctionNodeRotateVector", (0.0, 0.0, -1.0), eye["Rotation"]) * scale).unit()
     away = (t.add("GeometryNodeInputPosition") - eye["Location"]) * scale
     depth, is_flat = away.dot(ahead), lens["Is Orthographic"]

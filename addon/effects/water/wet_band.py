@@ -11,7 +11,7 @@ from ...blender import records
 from ...blender.read.mesh import mesh_of
 from ...blender.records import PetrichorRecord
 from ...blender.write import layering, outputs, traits
-from ...nodes import material, points, wetting
+from ...nodes import material, view, wetting
 from ...nodes.builder import Out, Tree
 from ...nodes.chart import on, store
 from ...nodes.group import Group, Socket, define, factor, key_of, made_to_order
@@ -59,7 +59,7 @@ def film(t: Tree, inputs: Out) -> list[Out]:
     # A viewport looks from anywhere, so there it stands off the surface too.
     aside = t.add("GeometryNodeIsViewport") * _ASIDE / inputs["Up"].length()
     near = t.add("GeometryNodeSetPosition", near, offset=t.add("GeometryNodeInputNormal") * aside)
-    return [points.nearer_the_camera(t, near)]
+    return [view.nearer_the_camera(t, near)]
 
 
 def _key(record: PetrichorRecord) -> str:

@@ -38,6 +38,7 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
         on_mesh=False,
         on_scene=True,
         set_before_adding=("leave_out",),
+        ignores=("haze", "overcast", "lightning", "viewport_amount"),
         takes_touches=False,
         needs_raytracing=True,
         export_map="",
@@ -117,6 +118,7 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
             start_wetness=props.start_wetness * (not self.is_snow),
             has_puddles=props.puddles > 0,
             now=scene.frame_current * units.step_seconds(scene),
+            eye=views.eye(scene, surface.depsgraph, surface.from_world),
             cameras=() if surface.is_surveyed else views.of_frame(scene, surface.depsgraph),
         )
 

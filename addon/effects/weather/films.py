@@ -13,7 +13,7 @@ from bpy.types import Material, Object
 from ... import compat
 from ...blender import records
 from ...blender.write import modifiers, outputs, traits
-from ...nodes import group, material_outputs, overlay, points
+from ...nodes import group, material_outputs, overlay, view
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket
 from ...props import has_custom
@@ -47,7 +47,7 @@ def _recipe(count: int) -> Group:
             is_bare = t.math("LESS_THAN", is_known, 0.5)
             geometry = t.add("GeometryNodeSetMaterial", geometry, is_bare, inputs["Bare"])
         with t.frame("Towards the camera, so that it covers the same pixels"):
-            return [points.nearer_the_camera(t, geometry)]
+            return [view.nearer_the_camera(t, geometry)]
 
     inputs = [_GEOMETRY, Socket("Source", "Object", "The object that this layer shows")]
     inputs.append(Socket("Bare", "Material", "For faces that have none"))

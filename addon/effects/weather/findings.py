@@ -14,11 +14,12 @@ from ...surface.state import nested
 from . import labels, linked, lying, maps
 from .region import Region, Surveyed
 from .settings import PetrichorWeather
-from .sim import air, atlas, drips, puddles, snow, wetting
+from .sim import air, atlas, camera_path, drips, gusts, indoors, puddles, snow, wetting
 from .sim.simulation import Weather
 from .sim.windows import PAGES
 
 _HERO_SIZE, _HERO_DISTANCE, _MAX_HEROES = 7.0, 8.0, 24  # m, m from a camera, and how many drip
+_UNDER = 0.2  # m by which the haze reaches past the scene
 
 
 def puddle_share(setting: float) -> float:
@@ -35,8 +36,11 @@ def gather(region: Region, simulation: Weather, props: PetrichorWeather) -> Find
         standing = wetting.most_water(site.heaviest) * puddle_share(props.puddles)
         puddles.flood(site.shelter, region.origin, standing, props.seed)
         steady = drips.steady(site.shelter, _undersides(surveyed), props.seed)
+        crowns = air.crowns(site.heaviest, props.seed)
         found = {
-            "splashes": air.splashes(site.heaviest, props.seed),
+            "crowns": crowns,
+            "splashes": air.droplets(crowns, props.seed),
+            "mist": air.mist(site.heaviest, props.seed),
             "drips": np.concatenate([steady, *simulation.drips]),
         }
     pages, side = site.shelter.pages, site.tiles_across * surveyed.side
@@ -58,14 +62,31 @@ def gather(region: Region, simulation: Weather, props: PetrichorWeather) -> Find
         "parameters": parameters,
         "labels": known,
         "is_snow": is_snow,
+        "has_sheets": site.heaviest > gusts.LEAST_RATE,
         "has_turning_wind": not site.ways.is_steady,
     }
-    return found | {
-        "facts": np.array(json.dumps(facts)),
-        "origin": region.origin,
-        "texel": np.array(pages.widths.min() / surveyed.side),
-        "fields": atlas.picture([*site.shelter.columns, *travellers.columns], side),
+    return (
+        found
+        | _air(surveyed, simulation, props)
+        | {
+            "facts": np.array(json.dumps(facts)),
+            "origin": region.origin,
+            "texel": np.array(pages.widths.min() / surveyed.side),
+            "fields": atlas.picture([*site.shelter.columns, *travellers.columns], side),
+        }
+    )
+
+
+def _air(surveyed: Surveyed, simulation: Weather, props: PetrichorWeather) -> Findings:
+    site, log, is_snow = surveyed.site, np.array(simulation.log), props.kind == "SNOW"
+    low, high = indoors.extent(site.shelter)
+    return {
         "falling": air.falling(site.heaviest, is_snow, props.seed),
+        "veils": air.veils(site.heaviest, is_snow, props.seed),
+        "extinctions": air.extinction(log[:, 1], is_snow),
+        "camera path": camera_path.of_poses(log[:, 0], log[:, 2:].reshape(-1, 3, 4)),
+        "indoors": indoors.blocks(site.shelter, low[2] - _UNDER / 2),
+        "hazy box": np.array([low - _UNDER, high + _UNDER]),
     }
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from bpy.types import NodeTree, Object
 
 from ... import compat
-from ...arrays import Array
 from ...bake import exr
 from ...blender import kinds
 from ...blender.effect import Findings
@@ -19,13 +18,12 @@ from ...blender.read import rendered, units
 from ...blender.read.mesh import mesh_of
 from ...blender.read.surface import Surface
 from ...blender.write import images, layering, outputs, playback, proxies
-from ...nodes import edits, group, points
+from ...nodes import edits, group
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket
 from ...surface.state import part_of
 from ...text import say
 from . import (
-    air_nodes,
     clearing,
     coverage,
     films,
@@ -39,6 +37,10 @@ from . import (
     stand_ins,
     zones,
 )
+from .air import showing
+from .air.dome import GEOMETRY
+from .air.nodes import INPUTS as AIR_INPUTS
+from .air.nodes import Air
 from .effect import SceneWeather
 from .maps import Maps, Parameters
 from .sim import snow
@@ -46,15 +48,15 @@ from .sim import snow
 # On the empty, as JSON: what its groups are built from. That of release 0.2.0 has none.
 _FACTS = "petrichor_weather_facts"
 _BUILT_FOR = "petrichor_weather_needs"  # and what they were last built for
-_LAYOUT = "3"  # of the maps
+_LAYOUT = "4"  # of the maps
 _FILLING = 3600.0  # s of the weather's in which a track fills
-_GEOMETRY = Socket("Geometry", "Geometry", "The table of points")
-# For each thing in the air: its nodes, the table of its findings, and its Opacity and Shutter.
-_IN_AIR = {
-    "Rain": (air_nodes.falling, "falling", 0.16, 0.02),
-    "Splashes": (air_nodes.splashing, "splashes", 0.7, 0.02),
-    "Drips": (air_nodes.dripping, "drips", 0.6, 0.02),
-    "Flakes": (air_nodes.falling, "falling", 0.85, 0.008),
+# What release 0.2.0 called its groups, by which they are found and built anew.
+_KEYS = {
+    "Rain": "falling",
+    "Flakes": "falling",
+    "Splashes": "splashing",
+    "Drips": "dripping",
+    lying.NAME: "lying",
 }
 
 
@@ -91,6 +93,7 @@ class WeatherLook(Look[SceneWeather]):
         trees = self._build_groups(facts, biases, scene) if facts else {}
         if findings:
             self._show_outputs(findings, trees, facts)
+        showing.sync(effect, scene)
         filmed = coverage.cover(effect, record.reader, objects, biases)
         row = labels.row_name(record.reader)
         coverage.label_movers(row, objects, filmed, facts.get("labels", {}), is_new=bool(findings))
@@ -123,6 +126,7 @@ class WeatherLook(Look[SceneWeather]):
             has_water=not is_snow or bool(asked & {"WET", "PUDDLE"}),
             has_snow=is_snow or "SNOW" in asked,
             has_turning_wind=facts["has_turning_wind"],
+            has_sheets=facts.get("has_sheets", False),
             has_placings=bool(facts["labels"]),
             has_bias=bool(biases),
             has_paint=any(each.any() for each in painted.values()),
@@ -154,23 +158,28 @@ class WeatherLook(Look[SceneWeather]):
             return tree
 
         def of_output(
-            name: str, build: Callable[..., Out], inputs: Sequence[Socket], *more: object
+            name: str, build: Callable[[Tree, Maps, Out], Out], inputs: Sequence[Socket]
         ) -> NodeTree:
             def body(t: Tree, given: Out) -> list[Out]:
                 """Part of a scene's weather."""
-                return [build(t, Maps(t, shown, parameters), given, directors, *more)]
+                return [build(t, Maps(t, shown, parameters), given)]
 
-            key = f"Weather {build.__name__} {record.uid}"
-            return built(
-                Group(key, "Geometry", 1, [_GEOMETRY, *inputs], [_GEOMETRY], body), f"Weather {name}"
-            )
+            key = f"Weather {_KEYS.get(name, name.lower())} {record.uid}"
+            return built(Group(key, "Geometry", 1, [GEOMETRY, *inputs], [GEOMETRY], body), f"Weather {name}")
+
+        def of_cards(name: str) -> NodeTree:
+            build = showing.CARDS[name].build
+            return of_output(name, lambda *given: build(Air(*given, directors)), AIR_INPUTS)
 
         row = labels.row_name(record.reader) if record.reader else self._own_row
         record.reader = built(nodes.recipe(record.uid, needs, shown, parameters, row), "Weather")
-        in_air = ["Flakes"] if is_snow else ["Rain", "Splashes", "Drips"]
-        trees = {name: of_output(name, _IN_AIR[name][0], air_nodes.INPUTS) for name in in_air}
+        in_air = ["Flakes"] if is_snow else ["Rain", "Crowns", "Splashes", "Drips"]
+        in_air += ["Veils", *["Mist"] * (not is_snow)] * needs.has_sheets
+        trees = {name: of_cards(name) for name in in_air}
         if is_snow:
-            trees[lying.NAME] = of_output(lying.NAME, lying.lying, lying.INPUTS, snowy)
+            trees[lying.NAME] = of_output(
+                lying.NAME, lambda *given: lying.lying(*given, directors, snowy), lying.INPUTS
+            )
         if record.baked:
             playback.drive(record)
         return trees
@@ -180,27 +189,15 @@ class WeatherLook(Look[SceneWeather]):
     ) -> None:
         record, metres = self.effect.record, units.metres(self.effect.scene)
         lying.drop(record)
-        outputs.drop(record, *({*_IN_AIR, lying.NAME} - trees.keys()))
-        for name in [name for name in _IN_AIR if name in trees]:
-            self._show_in_air(name, trees[name], findings[_IN_AIR[name][1]])
+        outputs.drop(record, *({lying.NAME} - trees.keys()))
+        shown = showing.show(self.effect, findings, trees)
         if lying.NAME in trees:
             self._show_snow(findings, trees[lying.NAME], facts["labels"])
-        for entry in [
-            each for each in record.outputs if each.name in trees or each.name.startswith(lying.RIDING)
-        ]:
-            entry.object.location, entry.object.scale = (
-                (findings["origin"] / metres).tolist(),
-                (1 / metres,) * 3,
-            )
-
-    def _show_in_air(self, name: str, tree: NodeTree, table: Array) -> None:
-        record, (*_, opacity, shutter) = self.effect.record, _IN_AIR[name]
-        is_new = not getattr(record.outputs.get(name), "object", None)
-        obj = outputs.show(record, name, table, tree)
-        if is_new:
-            outputs.give_material(obj, points.new_material(obj.name))
-            outputs.set_inputs(obj.modifiers[0], {"Opacity": opacity, "Shutter": shutter})
-            points.only_for_the_camera(obj)
+        shown += [
+            each.object for each in record.outputs if each.name in trees or each.name.startswith(lying.RIDING)
+        ]
+        for obj in shown:
+            obj.location, obj.scale = (findings["origin"] / metres).tolist(), (1 / metres,) * 3
 
     def _show_snow(
         self, findings: Findings, tree: NodeTree, known: Mapping[str, Mapping[str, object]]
@@ -220,6 +217,9 @@ class WeatherLook(Look[SceneWeather]):
                     known.get(name, {}).get("", 0),
                 )
                 outputs.set_inputs(obj.modifiers[0], {"Source": source, "Row": row, "Material": made})
+
+    def retimed(self, context: bpy.types.Context) -> None:
+        showing.sync(self.effect, self.effect.scene)
 
     @classmethod
     def tidy(cls) -> None:
@@ -244,8 +244,13 @@ class WeatherLook(Look[SceneWeather]):
         clearing.clear(leaving=self.effect)
 
     def warning(self) -> str:
-        if not self.effect.object.get(_FACTS) and zones.of_scene(self.effect.scene):
-            return say("This weather is from Petrichor 0.2.0, which has no zones. Bake it again")
+        props = self.effect.props
+        if not self.effect.object.get(_FACTS) and (
+            zones.of_scene(self.effect.scene) or props.haze or props.overcast or props.lightning
+        ):
+            return say(
+                "This weather is from Petrichor 0.2.0, which has no zones, haze or clouds. Bake it again"
+            )
         names = coverage.out_of_reach(self.effect)
         if not names:
             return ""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...nodes.builder import Out, Tree
-from .sim import shelter, table
+from .sim import gusts, shelter, table
 from .sim.windows import PAGES, PLANES
 
 Parameters = dict[str, float | tuple[float, ...]]
@@ -77,6 +77,15 @@ class Maps:
 
     def texel(self, first: int, row: Out | None = None) -> Out:
         return self.sample("table", self.row_uv(first, row))
+
+    def sheet(self, place: Out) -> tuple[Out, Out]:
+        """Returns how far the place is in a sheet of heavier rain, and how much those stand out."""
+        t, now = self.tree, self.texel(table.GUSTS)
+        if t.tree.type == "SHADER":
+            angles = t.add("ShaderNodeMapping", place, now, gusts.TURN, gusts.PITCH)
+        else:
+            angles = t.add("FunctionNodeRotateVector", place * gusts.PITCH, gusts.TURN) + now
+        return t.math("SINE", angles).dot((1.0, 1.0, 1.0)).ramp(-0.6, 1.7), now["Alpha"]
 
 
 @dataclass(frozen=True)

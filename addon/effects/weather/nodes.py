@@ -46,6 +46,7 @@ class Needs:
     has_placings: bool = False  # whether any object has those labels
     has_bias: bool = False  # or that one
     has_paint: bool = False
+    has_sheets: bool = False  # of heavier rain
     has_tracks: bool = False  # whether Footprints lie under it anywhere
     zones: Sequence[bpy.types.Object] = ()
 
@@ -146,6 +147,10 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
     with t.frame("The film follows the material's relief, and runs down what is steep"):
         relief = place.normal.times_plus(1e-3, inputs["Normal"]).unit()
         blur = inputs["Roughness"].mapped(0.4, 0.8, 0.05, (place.blotch - drowned).ramp(0.35, 0.65, 0.1, 0.2))
+        if needs.has_sheets:
+            sheet, strength = maps.sheet(place.position)
+            beaten = sheet * strength * place.exposure
+            blur = beaten.times_plus(0.13, blur)
         grain = t.add("ShaderNodeTexNoise", place.pattern.times_plus(_GRAIN, amounts), scale=1.0, detail=0.0)
         run = grain.ramp(0.6, 0.7, 0.0, place.up.mapped(0.4, 0.7, shine, 0.0))
         tilt = run.times_plus(0.8, blur)
@@ -157,6 +162,7 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
             maps.sample("ripples", place.position, "Linear"), (1 / (rings.SIDE * rings.TEXEL),) * 3
         )
         stirred = place.marks.dot((0.0, 0.0, 3.0)) + place.column.exposure
+        stirred = beaten.times_plus(1.2, stirred) if needs.has_sheets else stirred
         level: Operand = t.mix(place.bias["Alpha"], _UP, relief) if place.bias else _UP
         rippled = (slopes * (-1.0, -1.0, 0.0)).times_plus(stirred, level)
     with t.frame("The water's surface"):

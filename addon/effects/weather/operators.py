@@ -7,7 +7,7 @@ from ...blender import kinds
 from ...blender.look import LookState
 from ...blender.read import units
 from ...errors import PetrichorError
-from ...nodes import aov
+from ...nodes import aov, points
 from ...props import EnumProperty, FloatProperty, IntProperty, declarations
 from ...text import say, sentences
 from ...ui import notices, refresh
@@ -46,7 +46,7 @@ class PETRICHOR_OT_add_weather(Operator):
             for name in set(declarations(type(props))) - set(effect.spec.set_before_adding):
                 props.property_unset(name)
             props.preset, props.rate, props.resolution = self.kind, self.rate, self.resolution
-            props.snow_depth = settings.DEFAULT_SNOW_DEPTH / metres
+            props.snow_depth, props.haze = settings.DEFAULT_SNOW_DEPTH / metres, 1.0
 
         try:
             context.view_layer.update()
@@ -57,6 +57,7 @@ class PETRICHOR_OT_add_weather(Operator):
             with refresh.held():
                 props.leave_out = left_out
             raise
+        changes = sentences(changes, points.prepare_scene(scene))
         refresh.renew(_followers(effect))
         warning = kinds.look_of(effect).warning()
         shown = show_material(context)

@@ -1,6 +1,6 @@
-"""Asks Cycles what a material does to a mesh: where it cuts holes, and where it moves the surface.
+"""Asks Cycles where a material cuts holes in a mesh and moves its surface, and how bright a world is.
 
-A copy of the mesh is baked to its vertex colours in a hidden scene. So any nodes will do, and none are read.
+A mesh is baked to its vertex colours in a hidden scene. So any nodes will do, and none are read.
 """
 
 import contextlib
@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 from bpy.types import Material, Mesh
 
-from ...arrays import Array, lengths, transform
+from ...arrays import Array, basis, lengths, transform
 from ...blender.read import mesh, render_depsgraph
 from ...blender.read.scene import IS_COPY
 from ...blender.write import outputs, traits
@@ -85,10 +85,25 @@ class Prober:
         whole = triangles[~is_holed]
         return np.concatenate([points, pieces]), np.concatenate([whole, corners]), len(whole)
 
+    def light_of(self, world: bpy.types.World) -> float:
+        """Returns how bright a white face is under it: half on level ground, and half upright."""
+        if not self._scene:
+            return float(np.mean(world.color))
+        ways = np.array([(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0), *[(0, 0, 1)] * 4], float)
+        flat = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)])
+        corners = [100 * way + (flat + 2 * n * flat[1]) @ basis(way) for n, way in enumerate(ways)]
+        data = bpy.data.meshes.new(_NAME)
+        outputs.fill(data, np.concatenate(corners), np.arange(3 * len(ways)).reshape(-1, 3))
+        self._scene.world, cycles = world, self._scene.path_resolve("cycles")
+        cycles.samples = 64  # type: ignore[attr-defined]
+        light = self._baked(data, [None], np.eye(4), "DIFFUSE", pass_filter={"DIRECT"})
+        self._scene.world, cycles.samples = None, 1  # type: ignore[attr-defined]
+        return float(np.nan_to_num(light[:, :3]).mean())
+
     def _copy(self, material: Material | None) -> Material | None:
         """Returns a copy that has none of our overlays, and loads no image for its colours."""
         if material not in self._copies:
-            made = self._copies[material] = self._hidden(material.copy())
+            made = self._copies[material] = self.hidden(material.copy())
             tree = made.node_tree
             for node in list(filter(material_outputs.is_ours, tree.nodes)) if tree else ():
                 tree.nodes.remove(node)
@@ -97,7 +112,7 @@ class Prober:
                     tree.links.remove(link)
         return self._copies[material]
 
-    def _hidden(self, block: Block) -> Block:
+    def hidden(self, block: Block) -> Block:
         block.name, block[IS_COPY], block.use_fake_user = _NAME, True, False
         self._made.append(block)
         return block
@@ -110,9 +125,11 @@ class Prober:
             yield
         self._scene.collection.objects.unlink(obj)
 
-    def _baked(self, data: Mesh, materials: Sequence[Material | None], matrix: Array, kind: str) -> Array:
+    def _baked(
+        self, data: Mesh, materials: Sequence[Material | None], matrix: Array, kind: str, **options: set[str]
+    ) -> Array:
         """Returns a pass of Cycles at each vertex of a mesh, which is the prober's from then on."""
-        obj = self._hidden(bpy.data.objects.new(_NAME, self._hidden(data)))
+        obj = self.hidden(bpy.data.objects.new(_NAME, self.hidden(data)))
         obj.matrix_world = matrix.T.tolist()
         for index, made in enumerate(map(self._copy, materials)):
             if index < len(data.materials):
@@ -122,7 +139,7 @@ class Prober:
         name = data.color_attributes.new(_NAME[1:], "FLOAT_COLOR", "POINT").name
         data.color_attributes.active_color_name = name
         with self._alone(obj):
-            bpy.ops.object.bake(type=kind, target="VERTEX_COLORS")  # type: ignore[arg-type]
+            bpy.ops.object.bake(type=kind, target="VERTEX_COLORS", **options)  # type: ignore[arg-type]
         return mesh.read(mesh.items_of(data.attributes[name]), "color", 4, np.float32)
 
 

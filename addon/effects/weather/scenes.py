@@ -12,6 +12,7 @@ from . import nodes
 from .effect import SCENE, SceneWeather
 
 _IS_OURS = "petrichor_weather"  # on the collection, and on an empty that has been given one
+_IS_AIR = "petrichor_air"  # on the collection of what is in the air, and on its objects
 
 
 def holds(scene: Scene | None, obj: Object) -> bool:
@@ -46,11 +47,36 @@ def gather(scene: Scene, holder: Object) -> None:
     collection[_IS_OURS] = holder[_IS_OURS] = True
     edits.name(collection)
     scene.collection.children.link(collection)
-    for obj in _family(holder):
-        before = obj.users_collection
-        collection.objects.link(obj)
-        for other in before:
-            other.objects.unlink(obj)
+    family = _family(holder)
+    for obj in family:
+        _move(obj, collection)
+    gather_air(holder, [obj for obj in family if obj.get(_IS_AIR)])
+
+
+def _move(obj: Object, collection: Collection) -> None:
+    before = obj.users_collection
+    collection.objects.link(obj)
+    for other in before:
+        other.objects.unlink(obj)
+
+
+def air_of(holder: Object) -> Collection | None:
+    """Returns the collection of what is in the air."""
+    homes = (each for obj in _family(holder) if obj.get(_IS_AIR) for each in obj.users_collection)
+    return next((each for each in homes if each.get(_IS_AIR)), None)
+
+
+def gather_air(holder: Object, objects: list[Object]) -> None:
+    """Puts them in the air's collection. One that the artist has taken out of it stays where it is."""
+    collection = air_of(holder)
+    if not collection and objects and holder.users_collection:
+        collection = bpy.data.collections.new("Weather Air")
+        collection[_IS_OURS] = collection[_IS_AIR] = True
+        edits.name(collection)
+        holder.users_collection[0].children.link(collection)
+    for obj in [obj for obj in objects if collection and obj.users_collection == holder.users_collection]:
+        obj[_IS_AIR] = True
+        _move(obj, collection)
 
 
 def gather_if_loose(effect: SceneWeather) -> None:
@@ -67,8 +93,11 @@ def _family(holder: Object) -> list[Object]:
 
 
 def discard_collections() -> None:
-    ours = [each for each in bpy.data.collections if each.get(_IS_OURS) and each.is_editable]
-    if unused := [each for each in ours if not (each.objects or each.children or edits.is_renamed(each))]:
+    def is_unused(each: Collection) -> bool:
+        is_ours = each.get(_IS_OURS) and each.is_editable and not edits.is_renamed(each)
+        return bool(is_ours) and not each.objects and all(map(is_unused, each.children))
+
+    if unused := list(filter(is_unused, bpy.data.collections)):
         bpy.data.batch_remove(unused)
 
 

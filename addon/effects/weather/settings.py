@@ -44,35 +44,42 @@ RESOLUTION: Options = {
 DEFAULT_WIND, DEFAULT_SNOW_DEPTH = (0.8, 0.5, 0.0), 0.1  # in metres
 _AFTER_RAIN = 0.54  # its Wet at Start
 
-# The kind, the rate, and the speeds of the wind and the gusts in m/s.
+# The kind, the rate, the speeds of the wind and the gusts in m/s, the overcast and the lightning.
 _PRESETS = {
-    "DRIZZLE": ("RAIN", 1.0, 0.5, 0.8),
-    "RAIN": ("RAIN", 10.0, 0.94, 1.5),
-    "DOWNPOUR": ("RAIN", 40.0, 1.5, 2.5),
-    "STORM": ("RAIN", 80.0, 7.0, 5.0),
-    "AFTER_RAIN": ("RAIN", 0.0, 0.5, 0.8),
-    "FLURRY": ("SNOW", 0.7, 0.5, 1.0),
-    "SNOW": ("SNOW", 10.0, 0.94, 1.5),
-    "BLIZZARD": ("SNOW", 40.0, 9.0, 5.0),
+    "DRIZZLE": ("RAIN", 1.0, 0.5, 0.8, 0.0, 0.0),
+    "RAIN": ("RAIN", 10.0, 0.94, 1.5, 0.0, 0.0),
+    "DOWNPOUR": ("RAIN", 40.0, 1.5, 2.5, 0.9, 0.0),
+    "STORM": ("RAIN", 80.0, 7.0, 5.0, 1.0, 0.25),
+    "AFTER_RAIN": ("RAIN", 0.0, 0.5, 0.8, 0.0, 0.0),
+    "FLURRY": ("SNOW", 0.7, 0.5, 1.0, 0.0, 0.0),
+    "SNOW": ("SNOW", 10.0, 0.94, 1.5, 0.0, 0.0),
+    "BLIZZARD": ("SNOW", 40.0, 9.0, 5.0, 1.0, 0.0),
 }
+
+
+def _show(props: "PetrichorWeather", context: bpy.types.Context) -> None:
+    if not refresh.is_held():
+        refresh.sync_looks(props, context)
 
 
 def _apply_preset(props: "PetrichorWeather", context: bpy.types.Context) -> None:
     """The wind keeps its direction."""
-    kind, rate, speed, gusts = _PRESETS[props.preset]
+    kind, rate, speed, gusts, overcast, lightning = _PRESETS[props.preset]
     metres, way = units.metres(context.scene), props.wind if any(props.wind) else DEFAULT_WIND
     length = sum(part**2 for part in way) ** 0.5
     with refresh.held():
         props.kind, props.rate, props.gusts = kind, rate, gusts / metres
+        props.overcast, props.lightning = overcast, lightning
         props.start_wetness = _AFTER_RAIN * (props.preset == "AFTER_RAIN")
         props.wind = [part / length * speed / metres for part in way]
     changed(props)
+    _show(props, context)
 
 
 class PetrichorWeather(PropertyGroup):
     preset = EnumProperty(
         name="Preset",
-        description="Choosing one sets the kind, rate, wind, gusts and Wet at Start",
+        description="Choosing one sets the kind, rate, wind, gusts, overcast, lightning and Wet at Start",
         items=[
             ("DRIZZLE", "Drizzle", "Fine rain that damps the ground", 0),
             ("RAIN", "Steady Rain", "Puddles, with rings on them", 1),
@@ -106,6 +113,41 @@ class PetrichorWeather(PropertyGroup):
         step=50,
         unit="VELOCITY",
         update=changed,
+    )
+    haze = FloatProperty(
+        name="Haze",
+        description="How much the rain or snow hides the distance, and gives lamps halos. 1 is true to the rate",
+        min=0,
+        soft_max=5,
+        max=1000,
+        step=10,
+        update=_show,
+    )
+    overcast = FloatProperty(
+        name="Overcast",
+        description="Clouds dim the sun, soften its shadows and grey the sky. Your lights and world are not changed",
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        update=_show,
+    )
+    lightning = FloatProperty(
+        name="Lightning",
+        description="How often it strikes. If you key it, it is how bright the flash is in each frame",
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        update=_show,
+    )
+    viewport_amount = FloatProperty(
+        name="Viewport Amount",
+        description="The share of the drops and flakes that the viewport shows. A render has them all",
+        default=0.15,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+        update=_show,
     )
     puddles = FloatProperty(
         name="Puddles",

@@ -35,6 +35,14 @@ def of_frame(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> list[Vie
     return [view for view in views if np.isfinite(view[1:]).all() and np.linalg.det(view[1] @ view[2])]
 
 
+def eye(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph, from_world: Array) -> Array:
+    """Returns the active camera's rotation and place, (3, 4)."""
+    matrix = np.nan_to_num(
+        scene.camera.evaluated_get(depsgraph).matrix_world.normalized() if scene.camera else np.eye(4)
+    )
+    return np.column_stack([matrix[:3, :3], transform(from_world, matrix[:3, 3])])
+
+
 def _along_paths(views: Sequence[View], metres: float) -> Iterator[tuple[Array, Array]]:
     """Yields each camera's distinct views, and more between them where it goes far without a cut."""
     paths = defaultdict[str, list[Array]](list)

@@ -76,9 +76,9 @@ def steady(shelter: Shelter, on_bodies: Array, seed: int) -> Array:
         table["period"] * random.random(len(table)),
         random.random(len(table)) ** 2,
     )
-    landings = np.column_stack([table["place"][:, :2], grounds])
-    crowns = air.crowns(random, landings, table["birth"] + table["life"], table["period"], table["rank"])
-    return np.concatenate([table, crowns])
+    landings = table.copy()
+    landings["place"][:, 2], landings["birth"] = grounds, table["birth"] + table["life"]
+    return np.concatenate([table, air.droplets(landings, seed)])
 
 
 def shed(

@@ -9,7 +9,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from ....surface import rings
 from ....surface.births import BIRTH
 from ....surface.simulation import StepInput
 from ....surface.state import State
-from . import drips, table, wetting
+from . import drips, gusts, table, wetting
 from .marks import Marks
 from .site import Site
 from .ways import WINDS
@@ -48,6 +48,7 @@ class WeatherSettings:
     has_puddles: bool = True
     seed: int = 0
     now: float = 0.0  # s, on the scene's clock
+    eye: Array = field(default_factory=lambda: np.eye(4)[:3])  # the active camera's rotation and place
     cameras: Sequence[tuple[str, Array, Array]] = ()  # for the survey: a name, a matrix and a projection
 
 
@@ -64,6 +65,7 @@ class Weather:
         self._rings = None if settings.is_snow else rings.Rings(settings.seed)
         self.rows = np.zeros((len(site.is_resting), 4))  # The first is for all that stands still in the open.
         self.drips = [np.zeros(0, BIRTH)]
+        self.log = list[Array]()  # for each frame: its time, its rate, and the twelve numbers of its eye
         self._drift, self._time, self._steps, self._run = np.zeros(2), 0.0, 0, 0.0
         self._damp_from = np.zeros(WINDS)  # each wind's part of the open ground's
         self._pooled = 0.0  # the share of the shot's most water that lies in puddles
@@ -81,7 +83,8 @@ class Weather:
         else:
             self.rows = wetting.steady(rain, snow / max(settings.rate, 1e-9) * settings.snow_depth)
             self.rows = np.maximum(self.rows, np.outer(exposures, wetting.left(settings.start_wetness)))
-            self.drips = self.drips[:1]
+            self.drips, self.log = self.drips[:1], []
+        self.log.append(np.append((settings.now, settings.rate), settings.eye))
         earlier = (
             self._pooled if frame.seconds else wetting.pooled_at(settings.start_wetness, self._site.heaviest)
         )
@@ -148,6 +151,9 @@ class Weather:
         damp, film, _, snow = self.rows.T
         values[table.SKY] = *self._wind(), self._settings.rate, self._draining()
         values[table.DRIFT] = *whole, *self._drift - whole
+        settings = self._settings
+        values[table.GUSTS, :3] = gusts.phases(self._drift, np.array(settings.mean_wind), self._time)
+        values[table.GUSTS, 3] = gusts.strength(settings.rate, settings.gusts)
         values[[table.FALLING, table.WETTED], :WINDS] = self._shares(), self._wet_shares()
         amounts = values[table.AMOUNTS :]
         # A half-dry surface is dry in patches, and its wettest ones keep a shine.
@@ -163,13 +169,14 @@ class Weather:
         clock = np.array([*self._drift, self._time, self._steps, self._run, self._pooled, *self._damp_from])
         waves = {"waves": self._rings.waves.now.read()} if self._rings else {}
         marks = {"movers": self._marks.field.now.read(), "drips": np.concatenate(self.drips)}
-        return {"rows": self.rows, "clock": clock, **marks, **waves}
+        return {"rows": self.rows, "clock": clock, "log": np.array(self.log), **marks, **waves}
 
     def restore(self, state: State, frame: StepInput, settings: WeatherSettings) -> None:
         self._settings, self.rows, clock = settings, state["rows"], state["clock"]
         self._drift, self._time, self._steps = clock[:2].copy(), float(clock[2]), int(clock[3])
         self._run, self._pooled, self._damp_from = float(clock[4]), float(clock[5]), clock[6:].copy()
         self.drips.append(state["drips"])
+        self.log = list(state["log"])
         self._marks.field.now.upload(state["movers"])
         if self._rings:
             self._rings.waves.now.upload(state["waves"])

@@ -4,6 +4,7 @@
 |---|---|
 | `SKY` | The wind's x and y, the rate, and the share of the shot's most water that is still draining |
 | `DRIFT` | How far the air has drifted, less the mean wind's share: x and y in whole metres, and the rest |
+| `GUSTS` | The phases and the strength of `gusts` |
 | `FALLING`, `WETTED` | Each wind's share of what falls now, and of the wetness so far |
 | From `AMOUNTS` | For each row: its dampness, its film, how far its water has run, and how full puddles are |
 | From `SNOW` | For each row: the metres of snow |
@@ -22,7 +23,7 @@ from .windows import PAGES
 _TABLE = Pass("weather/table.glsl")
 
 SIDE = 128
-SKY, DRIFT, FALLING, WETTED, AMOUNTS = range(5)
+SKY, DRIFT, GUSTS, FALLING, WETTED, AMOUNTS = range(6)
 MAX_ROWS = 680
 SNOW, ADDRESSES = AMOUNTS + MAX_ROWS, AMOUNTS + 2 * MAX_ROWS
 PAGES_LINE = SIDE - PAGES

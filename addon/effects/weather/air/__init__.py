@@ -1,0 +1,1 @@
+"""What is in the air: drops, flakes, splashes, haze, clouds and lightning."""

@@ -1,0 +1,77 @@
+"""Haze: a volume round the camera, and a thin shell beyond it that stands for the rest of the way.
+
+Both are real volumes in Cycles, so lamps have halos and beams. Neither casts a shadow.
+"""
+
+import bpy
+
+from ....nodes.builder import Out, Tree
+from ....nodes.chart import joined
+from ....nodes.group import Socket, define, factor
+from . import dome
+from .dome import GEOMETRY, MATERIAL, Dome
+
+DENSITY = "Density"  # a parameter of both materials, in the scene's units
+# The shares of the light that drops refract widely, and that they diffract a little, with their anisotropies.
+LOBES = (0.6, 0.77), (0.4, 0.95)
+
+_CEILING = 500.0  # m of rain over the camera
+_HORIZON = 30_000.0  # m
+
+_INPUTS = [
+    GEOMETRY,
+    MATERIAL,
+    Socket("Extinction", "Float", "The share of light that is lost in a metre", 0.0),
+    Socket("Low", "Vector", "The scene's lowest corner", (0.0, 0.0, 0.0)),
+    Socket("High", "Vector", "Its highest corner", (0.0, 0.0, 0.0)),
+    factor("Transparent Film", "At 1 the haze ends where the scene does", 0.0),
+]
+
+
+@define("Petrichor Haze", "Geometry", revision=1, inputs=_INPUTS, outputs=[GEOMETRY])
+def near(t: Tree, inputs: Out) -> list[Out]:
+    """Fills the air from the ground up, less the blocks that are indoors."""
+    with t.frame("A ball round the camera"):
+        ball = Dome(t)
+    with t.frame("Cut off at the ground and the clouds"):
+        ground, is_clear = inputs["Low"].parts()[2], inputs["Transparent Film"]
+        ceiling = t.math("MAXIMUM", ball.eye.parts()[2], ground) + _CEILING
+        low = t.mix(is_clear, t.vector(-1e7, -1e7, ground), inputs["Low"])
+        high = t.mix(is_clear, t.vector(1e7, 1e7, ceiling), inputs["High"])
+        place = t.math("MINIMUM", t.math("MAXIMUM", ball.eye + ball.way * ball.radius, low), high)
+        air = joined(t, t.add("GeometryNodeSetPosition", ball.sphere, position=place), inputs["Geometry"])
+        return [ball.shown(air, inputs["Material"], inputs["Extinction"] > 0.0)]
+
+
+@define("Petrichor Far Haze", "Geometry", revision=1, inputs=_INPUTS, outputs=[GEOMETRY])
+def far(t: Tree, inputs: Out) -> list[Out]:
+    """Stands for the haze between the camera's clip end and the horizon."""
+    with t.frame("A ball round the camera"):
+        ball = Dome(t)
+    with t.frame("How far each way goes before it meets the ground or the clouds"):
+        rise, height = ball.way.parts()[2], t.math("MAXIMUM", (ball.eye - inputs["Low"]).parts()[2], 0.0)
+        reach = t.mix(rise > 0.0, height, _CEILING) / t.math("MAXIMUM", t.math("ABSOLUTE", rise), 1e-5)
+        shell = ball.shell((t.math("MINIMUM", reach, _HORIZON) - ball.radius) * inputs["Extinction"])
+        return [
+            ball.shown(shell, inputs["Material"], inputs["Extinction"] > inputs["Transparent Film"] * 1e9)
+        ]
+
+
+def _scatter(t: Tree) -> Out:
+    density = t.parameter(DENSITY, 0.0)
+    lobes = (t.add("ShaderNodeVolumeScatter", (1.0, 1.0, 1.0), density * share, g) for share, g in LOBES)
+    return t.add("ShaderNodeAddShader", *lobes)
+
+
+def near_material(name: str) -> bpy.types.Material:
+    return dome.new_material(name, _scatter)
+
+
+def far_material(name: str) -> bpy.types.Material:
+    made = dome.new_material(name, _scatter, lambda t: t.add("ShaderNodeBsdfTranslucent", (0.8, 0.8, 0.8)))
+    made.use_transparent_shadow = False
+    return made
+
+
+def cast_nothing(obj: bpy.types.Object) -> None:
+    obj.visible_diffuse = obj.visible_shadow = obj.visible_volume_scatter = False

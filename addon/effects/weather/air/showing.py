@@ -1,0 +1,199 @@
+"""Makes the objects that show what is in the air, and keeps them in line with the settings."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.types import Material, NodeTree, Object, Scene
+
+from .... import compat
+from ....arrays import Array
+from ....blender.effect import Findings
+from ....blender.read import units
+from ....blender.read.mesh import mesh_of
+from ....blender.records import PetrichorRecord
+from ....blender.write import curves, outputs
+from ....nodes import edits, points
+from ....nodes.builder import IS_MANAGED, Out, Tree
+from ....nodes.group import Group
+from .. import scenes
+from ..effect import SceneWeather
+from . import clouds, daylight, dials, dome, haze, lamps
+from .dials import variable
+from .nodes import Air
+
+
+@dataclass(frozen=True)
+class Cards:
+    build: Callable[[Air], Out]
+    table: str  # among the findings
+    lit: Callable[[Tree, Out], Out]
+    opacity: float
+    shutter: float = 0.0
+
+
+CARDS = {
+    "Rain": Cards(Air.rain, "falling", points.clear, 0.22, 0.014),
+    "Flakes": Cards(Air.flakes, "falling", points.white, 0.95, 0.002),
+    "Veils": Cards(Air.veils, "veils", points.clear, 0.2),
+    "Crowns": Cards(Air.crowns, "crowns", points.clear, 0.7),
+    "Splashes": Cards(Air.splashes, "splashes", points.clear, 0.8, 0.003),
+    "Mist": Cards(Air.mist, "mist", points.clear, 0.14),
+    "Drips": Cards(Air.drips, "drips", points.clear, 0.7, 0.012),
+}
+HAZE, FAR_HAZE, CLOUDS = "Haze", "Far Haze", "Clouds"
+IN_THE_AIR = *CARDS, HAZE, FAR_HAZE
+
+_NO_POINTS = np.zeros(0, [("place", "f4", 3)])
+
+
+def _object(record: PetrichorRecord, name: str) -> Object | None:
+    return outputs.own(record, record.outputs[name]) if name in record.outputs else None
+
+
+def show(effect: SceneWeather, findings: Findings, trees: Mapping[str, NodeTree]) -> list[Object]:
+    """Shows the tables of a still or a bake, and returns the objects that measure in its space."""
+    record = effect.record
+    dials.show(record, findings["camera path"], findings["extinctions"])
+    outputs.drop(record, *(CARDS.keys() - trees.keys()))
+    shown = [_show_cards(record, name, trees[name], findings) for name in CARDS if name in trees]
+    corners = np.zeros(4 * len(findings["indoors"]), _NO_POINTS.dtype)
+    corners["place"] = findings["indoors"].reshape(-1, 3)
+    triangles = (np.arange(0, len(corners), 4)[:, None] + (0, 1, 2, 0, 2, 3)).reshape(-1, 3)
+    low, high = findings["hazy box"].tolist()
+    for obj in (
+        _show_dome(record, HAZE, haze.near, haze.near_material, corners, triangles),
+        _show_dome(record, FAR_HAZE, haze.far, haze.far_material),
+    ):
+        haze.cast_nothing(obj)
+        for name, corner in (("Low", low), ("High", high)):
+            compat.set_modifier_input(obj.modifiers[0], name, corner)
+        shown.append(obj)
+    scenes.gather_air(effect.object, shown)
+    return shown
+
+
+def _show_cards(record: PetrichorRecord, name: str, tree: NodeTree, findings: Findings) -> Object:
+    cards, is_new = CARDS[name], not _object(record, name)
+    obj = outputs.show(record, name, findings[cards.table], tree)
+    if is_new:
+        outputs.give_material(obj, points.new_material(obj.name, cards.lit))
+        outputs.set_inputs(obj.modifiers[0], {"Opacity": cards.opacity, "Shutter": cards.shutter})
+    if is_new or not compat.modifier_input(obj.modifiers[0], "Camera Path"):  # The second is of 0.2.0.
+        points.only_for_the_camera(obj)
+        points.set_motion_blur(obj, True)
+    return obj
+
+
+def _show_dome(
+    record: PetrichorRecord,
+    name: str,
+    recipe: Group,
+    new_material: Callable[[str], Material],
+    table: Array = _NO_POINTS,
+    triangles: Array | None = None,
+) -> Object:
+    is_new = not _object(record, name)
+    obj = outputs.show(record, name, table, recipe(), triangles)
+    if is_new:
+        outputs.give_material(obj, new_material(obj.name))
+        dome.keep_out_of_the_way(obj)
+    return obj
+
+
+def _drive_input(obj: Object, name: str, expression: str, /, **variables: curves.Variable) -> None:
+    for modifier in obj.modifiers[:1]:
+        if path := compat.modifier_input_path(modifier, name):
+            curves.drive(obj, path, expression, **variables)
+
+
+def _drive_parameter(obj: Object, name: str, expression: str, /, **variables: curves.Variable) -> None:
+    """Drives a number in the object's material, which it does not share with a copy in another scene."""
+    materials = mesh_of(obj).materials
+    if not materials or not materials[0] or not materials[0].node_tree:
+        return
+    if any(materials[0] in mesh.materials[:] for mesh in _twins(obj)):
+        materials[0] = materials[0].copy()
+        edits.name(materials[0])
+        compat.set_modifier_input(obj.modifiers[0], "Material", materials[0])
+    for node in [node for node in materials[0].node_tree.nodes if node.get(IS_MANAGED) == name]:
+        curves.drive(node.outputs[0], "default_value", expression, **variables)
+
+
+def _twins(obj: Object) -> list[bpy.types.Mesh]:
+    others = (SceneWeather(each).record for each in scenes.empties() if each != obj.parent)
+    shown = (
+        entry.object
+        for record in others
+        for entry in record.outputs
+        if entry.name in (HAZE, FAR_HAZE, CLOUDS)
+    )
+    return [mesh_of(each) for each in shown if each and each != obj]
+
+
+def sync(effect: SceneWeather, scene: Scene) -> None:
+    """It writes nothing that is right already."""
+    if controls := _object(effect.record, dials.NAME):
+        _sync_cards(effect, scene, controls)
+        _sync_haze(effect, scene, controls)
+        _sync_sky(effect, scene, controls)
+
+
+def _sync_cards(effect: SceneWeather, scene: Scene, controls: Object) -> None:
+    lens = {
+        "on": dials.camera_setting(scene, "dof.use_dof", 0.0),
+        "lens": dials.camera_setting(scene, "lens", 0.0),
+        "stop": dials.camera_setting(scene, "dof.aperture_fstop", 1.0),
+    }
+    aperture = f"(engine==0)*on*lens*{units.metres(scene) / 1000:.6g}/max(stop,0.01)+0*frame"
+    for obj in filter(None, (_object(effect.record, name) for name in CARDS)):
+        for modifier in obj.modifiers[:1]:
+            amount = effect.props.viewport_amount
+            outputs.set_inputs(modifier, {"Camera Path": controls, "Viewport Amount": amount})
+        # EEVEE, which is the first of the engines, blurs what is blended as it does what lies behind that.
+        _drive_input(obj, "Aperture", aperture, engine=(scene, "render.engine"), **lens)
+        _drive_input(obj, "All Round", "(kind==2)+0*frame", kind=dials.camera_setting(scene, "type", 0.0))
+
+
+def _sync_haze(effect: SceneWeather, scene: Scene, controls: Object) -> None:
+    dials.follow_bake(controls, effect.record)
+    dials.follow(controls, scene, dials.HAZE, "haze")
+    law, metres = (
+        {name: variable(controls, name) for name in (dials.HAZE, dials.EXTINCTION)},
+        units.metres(scene),
+    )
+    near, far = (_object(effect.record, name) for name in (HAZE, FAR_HAZE))
+    for obj in filter(None, (near, far)):
+        _drive_input(obj, "Extinction", "haze*extinction", **law)
+        _drive_input(obj, "Transparent Film", "clear", clear=(scene, "render.film_transparent"))
+    if near:
+        _drive_parameter(near, haze.DENSITY, f"haze*extinction*{metres:.6g}", **law)
+    if far:
+        _drive_parameter(far, haze.DENSITY, f"{dome.DENSITY * metres:.6g}")
+
+
+def _sync_sky(effect: SceneWeather, scene: Scene, controls: Object) -> None:
+    record, props, metres = effect.record, effect.props, units.metres(scene)
+    is_overcast, is_stormy = (dials.is_used(scene, name) for name in ("overcast", "lightning"))
+    outputs.drop(
+        record, *[CLOUDS, lamps.CLOUD_LIGHT] * (not is_overcast), *[lamps.LIGHTNING] * (not is_stormy)
+    )
+    if not (is_overcast or is_stormy):
+        return
+    daylight.follow(controls, scene)
+    dials.follow_lightning(controls, scene, props.lightning, props.seed)
+    cover = _object(record, CLOUDS)
+    if is_overcast and not cover:
+        cover = _show_dome(record, CLOUDS, clouds.clouds, clouds.new_material)
+        cover.scale = (1 / metres,) * 3
+    if cover:
+        dials.follow(controls, scene, dials.OVERCAST, "overcast")
+        _drive_input(cover, "Overcast", "overcast", overcast=variable(controls, dials.OVERCAST))
+        flash, variables = lamps.flash(controls, scene)
+        _drive_parameter(cover, clouds.GLOW, f"{clouds.DIMMING}*(sky+suns)+{flash}", **variables)
+        _drive_parameter(cover, "Density", f"{dome.DENSITY * metres:.6g}")
+        curves.drive(cover, "visible_camera", "1-clear", clear=(scene, "render.film_transparent"))
+        lamps.show_cloud_light(record, controls, scene, cover)
+    if is_stormy:
+        lamps.show_lightning(record, controls, scene, cover, props.seed)
