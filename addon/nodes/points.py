@@ -138,9 +138,9 @@ def white(t: Tree, share: Out) -> Out:
 
 def clear(t: Tree, share: Out) -> Out:
     """A drop passes on the light from behind it, and most of all that from straight behind."""
-    wide = t.add("ShaderNodeBsdfTranslucent", share * 0.35)
-    ahead = t.add("ShaderNodeBsdfRefraction", share * 0.7, 0.7, 1.8)
-    back = t.add("ShaderNodeBsdfDiffuse", share * 0.15)
+    wide = t.add("ShaderNodeBsdfTranslucent", share * 0.6)
+    ahead = t.add("ShaderNodeBsdfRefraction", share * 1.1, 0.7, 1.8)
+    back = t.add("ShaderNodeBsdfDiffuse", share * 0.2)
     return t.add("ShaderNodeAddShader", t.add("ShaderNodeAddShader", wide, ahead), back)
 
 

@@ -65,18 +65,18 @@ def _flake(seed: int, turn: float) -> Array:
     """A loose, flat clump of crystals, seen part of the way through half a turn."""
     random = np.random.default_rng(seed)
     places = np.zeros((1, 3))
-    for step in random.normal(0, (0.2, 0.17, 0.09), (26, 3)):
+    for step in random.uniform(-1, 1, (90, 3)) * (0.2, 0.18, 0.11):
         places = np.vstack([places, places[random.integers(len(places))] + step])
     places -= places.mean(0)
-    places *= 0.74 / np.linalg.norm(places, axis=1).max()
+    places *= 0.74 / np.quantile(np.linalg.norm(places, axis=1), 0.95)
     tumbled = places[:, 0] * math.cos(turn) + places[:, 2] * math.sin(turn) + 1j * places[:, 1]
     spun = tumbled * np.exp(1j * turn)
-    return 1.2 * _dots(spun.real, spun.imag, 3.0) * _fading(np.hypot(_X, _Y), 0.8)
+    return (1 - np.exp(-1.3 * _dots(spun.real, spun.imag, 2.2))) * _fading(np.hypot(_X, _Y), 0.8)
 
 
 def _cloudlet(random: np.random.Generator, across: float, up: float) -> Array:
     grain = _blurred(random.normal(size=_X.shape), across, up)
-    return (0.6 + 0.3 * grain / grain.std()) * _fading(_X, 0.0) * _fading(_Y, 0.0)
+    return (0.7 + 0.2 * grain / grain.std()) * _fading(_X, 0.0) * _fading(_Y, 0.0)
 
 
 def _atlas() -> Array:

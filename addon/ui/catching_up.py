@@ -3,7 +3,7 @@
 import bpy
 
 from ..blender import kinds, records
-from ..blender.read import references
+from ..blender.read import digest, references
 from ..blender.write import layering, playback, traits
 from ..nodes import group, overlay
 from . import layers
@@ -101,7 +101,7 @@ def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
         tree = getattr(block, "node_tree", block)
         if isinstance(tree, bpy.types.ShaderNodeTree) and tree.is_editable:
             _edited.add(block.session_uid)
-            if block.get(records.IS_SHARED):
+            if block.get(records.IS_SHARED) or isinstance(block, bpy.types.World):
                 _newcomers.add(scene.session_uid)
             for record in playback.not_driving(tree):
                 playback.drive(record)
@@ -121,6 +121,10 @@ def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
         len(depsgraph.view_layer.objects),
         len(bpy.data.materials),
         layering.switches(scene),
+        scene.world.session_uid if scene.world else 0,
+        len(digest.curves_of(scene)),
+        sum(len(layer.freestyle_settings.linesets) for layer in scene.view_layers)
+        * scene.render.use_freestyle,
     )
     if counts != _counts.get(scene.session_uid):
         _counts[scene.session_uid] = counts

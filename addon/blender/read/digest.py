@@ -93,7 +93,7 @@ def _strips(block: bpy.types.ID | None) -> list[bpy.types.NlaStrip]:
     return [strip for track in data.nla_tracks if not track.mute for strip in track.strips] if data else []
 
 
-def _curves(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:
+def curves_of(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:
     data = getattr(block, "animation_data", None)
     if not data:
         return []
@@ -103,7 +103,7 @@ def _curves(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:
 
 
 def curve_of(block: bpy.types.ID, path: str) -> bpy.types.FCurve | None:
-    return next((curve for curve in _curves(block) if curve.data_path == path), None)
+    return next((curve for curve in curves_of(block) if curve.data_path == path), None)
 
 
 def is_keyed(block: bpy.types.ID, path: str) -> bool:
@@ -112,13 +112,13 @@ def is_keyed(block: bpy.types.ID, path: str) -> bool:
 
 def motion_curves(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:
     return [
-        curve for curve in _curves(block) if not curve.data_path.startswith(("petrichor.", *_OF_THE_LOOK))
+        curve for curve in curves_of(block) if not curve.data_path.startswith(("petrichor.", *_OF_THE_LOOK))
     ]
 
 
 def _keyed(block: bpy.types.ID | None) -> Keyed:
     found: Keyed = defaultdict(set)
-    for curve in _curves(block):
+    for curve in curves_of(block):
         found[curve.data_path].add(curve.array_index)
     return found
 
@@ -232,13 +232,13 @@ class Reader:
             found += self.values(each, _keyed(each.id_data))
             found += [
                 self.curve(curve)
-                for curve in _curves(each.id_data)
+                for curve in curves_of(each.id_data)
                 if curve.data_path.startswith(each.path_from_id())
                 and (type(each), curve.data_path.rpartition(".")[2]) not in self._ignored
             ]
         paths = tuple(f"petrichor.{name}" for name in names)
         ignored = {f"petrichor.{spec.settings_name}.{name}" for name in spec.ignores}
-        curves = (each for each in _curves(obj) if each.data_path.startswith(paths))
+        curves = (each for each in curves_of(obj) if each.data_path.startswith(paths))
         return found + [self.curve(each) for each in curves if each.data_path not in ignored]
 
     def material(self, material: bpy.types.Material, nodes: Sequence[bpy.types.Node]) -> list[object]:
@@ -259,7 +259,7 @@ class Reader:
             [each for each in tree.links if names >= {each.from_node.name, each.to_node.name}] if tree else []
         )
         found += sorted(repr((*self._value(each, {}), each.is_muted)) for each in links)
-        found += [self.curve(curve) for block in (material, tree) for curve in _curves(block)]
+        found += [self.curve(curve) for block in (material, tree) for curve in curves_of(block)]
         return [*found, *(block.name_full for block in self._waiting)]
 
     def blocks(self, blocks: Iterable[bpy.types.ID]) -> Sliced[tuple[int, int]]:
@@ -333,7 +333,7 @@ class Reader:
         if not path or path.startswith("frame_") or (block, path) in self._inputs:
             return [path]
         self._inputs.add((block, path))
-        if curves := [curve for curve in _curves(block) if path.startswith(curve.data_path)]:
+        if curves := [curve for curve in curves_of(block) if path.startswith(curve.data_path)]:
             return [path, *map(self.curve, curves)]
         try:
             value = block.path_resolve(path)

@@ -1,6 +1,6 @@
 """Puts a node group last in a scene's compositor, and takes it out again."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import cast
 
 import bpy
@@ -8,8 +8,8 @@ import bpy
 from ... import compat
 from ...errors import PetrichorError
 from ...nodes import chart
-from ...nodes.builder import IS_MANAGED, Tree
-from ...nodes.group import Group
+from ...nodes.builder import IS_MANAGED, Out, Tree
+from ...nodes.group import Group, is_ours
 from ...props import owner
 from .. import kinds, records
 
@@ -53,6 +53,35 @@ def insert(
     **values: float,
 ) -> None:
     """The group's first input is the picture, and its second is the map."""
+
+    def blended(t: Tree) -> Out:
+        return chart.blend(*(t.add("CompositorNodeImage", options={"image": image}) for image in images))
+
+    _insert(record, scene, group, blended, False, values)
+
+
+def insert_layer(
+    record: records.PetrichorRecord,
+    scene: bpy.types.Scene,
+    group: bpy.types.NodeTree,
+    layer: bpy.types.ViewLayer,
+) -> None:
+    """The group's second input is a view layer. It is a part of the scene, so it goes before our others."""
+
+    def rendered(t: Tree) -> Out:
+        return t.add("CompositorNodeRLayers", options={"scene": scene, "layer": layer.name})
+
+    _insert(record, scene, group, rendered, True, {})
+
+
+def _insert(
+    record: records.PetrichorRecord,
+    scene: bpy.types.Scene,
+    group: bpy.types.NodeTree,
+    second: Callable[[Tree], Out],
+    is_first: bool,
+    values: Mapping[str, float],
+) -> None:
     record.began_compositor = not (compat.compositors_of(scene) and compat.compositor_is_on(scene))
     record.began_compositor |= compat.HAS_COMPOSITOR_STACK
     record.began_compositing = not scene.render.use_compositing
@@ -62,9 +91,14 @@ def insert(
     scene.render.use_compositing = True
     tree = compat.start_compositor(scene, owner(record).name)
     output, builder = _output(tree), Tree(tree)
+    while is_first and is_ours(
+        getattr(before := output.inputs[0].links[0].from_node, "node_tree", None) or scene
+    ):
+        if not before.inputs[0].is_linked:
+            break
+        output = before
     source = output.inputs[0].links[0].from_socket
-    frames = (builder.add("CompositorNodeImage", options={"image": image}) for image in images)
-    node = builder.group(group, None, chart.blend(*frames), **values).node
+    node = builder.group(group, None, second(builder), **values).node
     tree.links.new(source, node.inputs[0])
     tree.links.new(node.outputs[0], output.inputs[0])
     builder.finish((output.location_absolute.x - 300, output.location_absolute.y - 260))
@@ -92,9 +126,15 @@ def _feeders(sockets: Iterable[bpy.types.NodeSocket]) -> list[bpy.types.Node]:
 
 
 def take_out(
-    record: records.PetrichorRecord, scene: bpy.types.Scene, group: Group, image: bpy.types.Image
+    record: records.PetrichorRecord | None,
+    scene: bpy.types.Scene,
+    group: Group,
+    image: bpy.types.Image | None = None,
 ) -> None:
-    nodes = [node for node in nodes_of(scene, image) if group.made(node.node_tree)]
+    """Takes out the group's nodes that the image feeds, or with no image all of them."""
+    every = (node for tree in compat.compositors_of(scene) if tree.is_editable for node in tree.nodes)
+    found: Iterable[bpy.types.Node] = nodes_of(scene, image) if image else every
+    nodes = [node for node in found if group.made(getattr(node, "node_tree", None))]
     trees = [cast(bpy.types.NodeTree, node.id_data) for node in nodes]
     for node, tree in zip(nodes, trees, strict=True):
         sources = [link.from_socket for link in node.inputs[0].links]
@@ -107,7 +147,11 @@ def take_out(
         for each in maps:
             if not any(output.is_linked for output in each.outputs):
                 tree.nodes.remove(each)
-    for tree in set(filter(_is_plain, trees)) if record.began_compositor else ():
+    for tree in set(filter(_is_plain, trees)) if record and record.began_compositor else ():
         compat.stop_compositor(scene, tree)
-    if record.began_compositing and all(map(_is_plain, compat.compositors_of(scene, only_rendered=True))):
+    if (
+        record
+        and record.began_compositing
+        and all(map(_is_plain, compat.compositors_of(scene, only_rendered=True)))
+    ):
         scene.render.use_compositing = False

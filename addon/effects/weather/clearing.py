@@ -11,6 +11,7 @@ from ...blender.write import proxies
 from ...nodes import group
 from ...props import has_custom
 from . import coverage, films, labels, linked, materials, nodes, scenes, stand_ins
+from .air import freestyle, layer
 from .effect import SceneWeather
 
 
@@ -61,4 +62,6 @@ def _switch_off_but(weathers: list[SceneWeather]) -> None:
     dry = set(bpy.data.scenes) - {each.scene for each in weathers}
     for scene in [scene for scene in dry if scene.is_editable and has_custom(scene, nodes.NUMBER)]:
         del scene[nodes.NUMBER]
+        layer.remove(scene, None)
+        freestyle.restore(scene)
         scene.update_tag()

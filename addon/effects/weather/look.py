@@ -37,7 +37,7 @@ from . import (
     stand_ins,
     zones,
 )
-from .air import showing
+from .air import layer, showing
 from .air.dome import GEOMETRY
 from .air.nodes import INPUTS as AIR_INPUTS
 from .air.nodes import Air
@@ -241,6 +241,7 @@ class WeatherLook(Look[SceneWeather]):
     def remove(self, context: bpy.types.Context) -> None:
         lying.drop(self.effect.record)
         films.drop(self.effect)
+        layer.remove(self.effect.scene, self.effect.record)
         clearing.clear(leaving=self.effect)
 
     def warning(self) -> str:

@@ -14,6 +14,7 @@ from ...ui import notices, refresh
 from ...ui.operators.adding import show_material
 from ...ui.operators.base import Operator
 from . import scenes, settings
+from .air import layer
 from .effect import SCENE, SceneWeather
 
 
@@ -65,15 +66,18 @@ class PETRICHOR_OT_add_weather(Operator):
         return sentences(say("Added {}", say("Snow" if effect.is_snow else "Rain")), changes, warning, shown)
 
 
-class PETRICHOR_OT_remove_weather(Operator):
-    bl_idname = "petrichor.remove_weather"
-    bl_label = "Remove Weather"
-    bl_description = "Take the weather off every material. Your own edits to them stay"
+class _OnWeather(Operator):
     bl_options = {"UNDO"}
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         return super().obstacle(context) if kinds.weather(context.scene) else say("The scene has no weather")
+
+
+class PETRICHOR_OT_remove_weather(_OnWeather):
+    bl_idname = "petrichor.remove_weather"
+    bl_label = "Remove Weather"
+    bl_description = "Take the weather off every material. Your own edits to them stay"
 
     def run(self, context: bpy.types.Context) -> str:
         effect = kinds.weather(context.scene)
@@ -81,6 +85,18 @@ class PETRICHOR_OT_remove_weather(Operator):
         actions.remove(context, effect)
         refresh.renew(followers)
         return say("Removed the weather")
+
+
+class PETRICHOR_OT_add_air_layer(_OnWeather):
+    bl_idname = "petrichor.add_air_layer"
+    bl_label = "Add Air Layer"
+    bl_description = (
+        "Render what is in the air in a view layer of its own, and lay that over the rest in the compositor"
+    )
+
+    def run(self, context: bpy.types.Context) -> str:
+        added = layer.add(SceneWeather(kinds.weather(context.scene).object), context.view_layer)
+        return say('The view layer "{}" now has the air', added.name)
 
 
 class PETRICHOR_OT_add_masks(Operator):
@@ -97,4 +113,9 @@ class PETRICHOR_OT_add_masks(Operator):
         return say('The view layer "{}" now has the masks', context.view_layer.name)
 
 
-CLASSES = (PETRICHOR_OT_add_weather, PETRICHOR_OT_remove_weather, PETRICHOR_OT_add_masks)
+CLASSES = (
+    PETRICHOR_OT_add_weather,
+    PETRICHOR_OT_remove_weather,
+    PETRICHOR_OT_add_air_layer,
+    PETRICHOR_OT_add_masks,
+)

@@ -5,7 +5,7 @@ import bpy
 from ... import compat
 from ...blender import records
 from ...ui.panels.widgets import button, draw_props, section
-from . import directing, zones
+from . import directing, scenes, zones
 from .effect import SceneWeather
 
 
@@ -28,6 +28,17 @@ def _draw_directing(layout: bpy.types.UILayout, context: bpy.types.Context) -> N
         layout.prop(records.object_props(obj), "weather_role")
 
 
+def _draw_air(layout: bpy.types.UILayout, effect: SceneWeather) -> None:
+    if air := scenes.air_of(effect.object):
+        row = layout.row(align=True)
+        row.prop(effect.props, "viewport_amount")
+        row.prop(air, "hide_viewport", text="")
+    for entry in effect.record.outputs:
+        for modifier in entry.object.modifiers[:1] if entry.object else ():
+            compat.draw_modifier_input(layout, modifier, "Opacity", entry.name)
+    button(layout, "add_air_layer", icon="RENDERLAYERS")
+
+
 def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: SceneWeather) -> None:
     props = effect.props
     draw_props(
@@ -38,15 +49,16 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: SceneWe
         "rate",
         "wind",
         "gusts",
+        "haze",
+        "overcast",
+        "lightning",
         *(["snow_depth"] if effect.is_snow else ["puddles", "start_wetness"]),
         "leave_out",
     )
     if body := section(layout, effect, "Direct", is_closed=False):
         _draw_directing(body, context)
     if body := section(layout, effect, "In the Air"):
-        for entry in effect.record.outputs:
-            for modifier in entry.object.modifiers[:1] if entry.object else ():
-                compat.draw_modifier_input(body, modifier, "Opacity", entry.name)
+        _draw_air(body, effect)
     if body := section(layout, effect, "Advanced"):
         draw_props(body, props, "pace", "seed")
         draw_props(body, effect.object_props, "run_up", "cache_folder")

@@ -60,10 +60,18 @@ def _move(obj: Object, collection: Collection) -> None:
         other.objects.unlink(obj)
 
 
+def is_ours(collection: Collection) -> bool:
+    return bool(collection.get(_IS_OURS))
+
+
+def is_air(collection: Collection) -> bool:
+    return bool(collection.get(_IS_AIR))
+
+
 def air_of(holder: Object) -> Collection | None:
     """Returns the collection of what is in the air."""
     homes = (each for obj in _family(holder) if obj.get(_IS_AIR) for each in obj.users_collection)
-    return next((each for each in homes if each.get(_IS_AIR)), None)
+    return next(filter(is_air, homes), None)
 
 
 def gather_air(holder: Object, objects: list[Object]) -> None:
@@ -94,8 +102,8 @@ def _family(holder: Object) -> list[Object]:
 
 def discard_collections() -> None:
     def is_unused(each: Collection) -> bool:
-        is_ours = each.get(_IS_OURS) and each.is_editable and not edits.is_renamed(each)
-        return bool(is_ours) and not each.objects and all(map(is_unused, each.children))
+        is_free = is_ours(each) and each.is_editable and not edits.is_renamed(each)
+        return is_free and not each.objects and all(map(is_unused, each.children))
 
     if unused := list(filter(is_unused, bpy.data.collections)):
         bpy.data.batch_remove(unused)

@@ -41,7 +41,7 @@ def _follow_sky(dials: Object, scene: Scene) -> None:
     if dials.get(_SEEN) != seen:
         dials[_FOUND], dials[_SEEN] = _measured(scene, world) if world else 0.0, seen
     socket, found = world and _strength(world), f"{dials[_FOUND]:.6g}"
-    strength = {"strength": (world.node_tree, socket.path_from_id("default_value"))} if socket else {}
+    strength = {"strength": (world, f"node_tree.{socket.path_from_id()}.default_value")} if socket else {}
     curves.drive(dials, f'["{SKY}"]', "*".join([found, *strength]), **strength)
 
 

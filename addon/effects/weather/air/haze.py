@@ -11,7 +11,6 @@ from ....nodes.group import Socket, define, factor
 from . import dome
 from .dome import GEOMETRY, MATERIAL, Dome
 
-DENSITY = "Density"  # a parameter of both materials, in the scene's units
 # The shares of the light that drops refract widely, and that they diffract a little, with their anisotropies.
 LOBES = (0.6, 0.77), (0.4, 0.95)
 
@@ -58,7 +57,10 @@ def far(t: Tree, inputs: Out) -> list[Out]:
 
 
 def _scatter(t: Tree) -> Out:
-    density = t.parameter(DENSITY, 0.0)
+    """Only the eye and mirrors see it. Cycles carries a volume along on any ray that starts inside it."""
+    ray = t.add("ShaderNodeLightPath")
+    is_seen = (ray["Is Camera Ray"] + ray["Is Glossy Ray"] + ray["Is Singular Ray"]).clamped()
+    density = t.parameter(dome.PARAMETER, 0.0) * is_seen * (ray["Diffuse Depth"] < 0.5)
     lobes = (t.add("ShaderNodeVolumeScatter", (1.0, 1.0, 1.0), density * share, g) for share, g in LOBES)
     return t.add("ShaderNodeAddShader", *lobes)
 
@@ -68,10 +70,4 @@ def near_material(name: str) -> bpy.types.Material:
 
 
 def far_material(name: str) -> bpy.types.Material:
-    made = dome.new_material(name, _scatter, lambda t: t.add("ShaderNodeBsdfTranslucent", (0.8, 0.8, 0.8)))
-    made.use_transparent_shadow = False
-    return made
-
-
-def cast_nothing(obj: bpy.types.Object) -> None:
-    obj.visible_diffuse = obj.visible_shadow = obj.visible_volume_scatter = False
+    return dome.new_material(name, _scatter, lambda t: t.add("ShaderNodeBsdfTranslucent", (0.8, 0.8, 0.8)))

@@ -48,7 +48,7 @@ def show_lightning(
     layering.spare_from_shadow(lamp, cover)
 
 
-def show_cloud_light(record: PetrichorRecord, dials: Object, scene: Scene, cover: Object) -> None:
+def show_cloud_light(record: PetrichorRecord, dials: Object, scene: Scene, cover: Object | None) -> None:
     """In EEVEE the clouds give no light, and stop only that of suns. The first of the engines is EEVEE."""
     lamp = _sun(record, CLOUD_LIGHT, clouds.GREY, 120)
     variables: curves.Variables = {

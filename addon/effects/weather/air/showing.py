@@ -19,7 +19,7 @@ from ....nodes.builder import IS_MANAGED, Out, Tree
 from ....nodes.group import Group
 from .. import scenes
 from ..effect import SceneWeather
-from . import clouds, daylight, dials, dome, haze, lamps
+from . import clouds, daylight, dials, dome, freestyle, haze, lamps, layer
 from .dials import variable
 from .nodes import Air
 
@@ -34,18 +34,15 @@ class Cards:
 
 
 CARDS = {
-    "Rain": Cards(Air.rain, "falling", points.clear, 0.22, 0.014),
+    "Rain": Cards(Air.rain, "falling", points.clear, 0.15, 0.014),
     "Flakes": Cards(Air.flakes, "falling", points.white, 0.95, 0.002),
-    "Veils": Cards(Air.veils, "veils", points.clear, 0.2),
+    "Veils": Cards(Air.veils, "veils", points.clear, 0.13),
     "Crowns": Cards(Air.crowns, "crowns", points.clear, 0.7),
     "Splashes": Cards(Air.splashes, "splashes", points.clear, 0.8, 0.003),
-    "Mist": Cards(Air.mist, "mist", points.clear, 0.14),
+    "Mist": Cards(Air.mist, "mist", points.clear, 0.1),
     "Drips": Cards(Air.drips, "drips", points.clear, 0.7, 0.012),
 }
-HAZE, FAR_HAZE, CLOUDS = "Haze", "Far Haze", "Clouds"
-IN_THE_AIR = *CARDS, HAZE, FAR_HAZE
-
-_NO_POINTS = np.zeros(0, [("place", "f4", 3)])
+HAZE, FAR_HAZE, CLOUDS, COVER = _DOMES = "Haze", "Far Haze", "Clouds", "Cloud Cover"
 
 
 def _object(record: PetrichorRecord, name: str) -> Object | None:
@@ -58,7 +55,7 @@ def show(effect: SceneWeather, findings: Findings, trees: Mapping[str, NodeTree]
     dials.show(record, findings["camera path"], findings["extinctions"])
     outputs.drop(record, *(CARDS.keys() - trees.keys()))
     shown = [_show_cards(record, name, trees[name], findings) for name in CARDS if name in trees]
-    corners = np.zeros(4 * len(findings["indoors"]), _NO_POINTS.dtype)
+    corners = np.zeros(4 * len(findings["indoors"]), dome.NO_POINTS.dtype)
     corners["place"] = findings["indoors"].reshape(-1, 3)
     triangles = (np.arange(0, len(corners), 4)[:, None] + (0, 1, 2, 0, 2, 3)).reshape(-1, 3)
     low, high = findings["hazy box"].tolist()
@@ -66,7 +63,7 @@ def show(effect: SceneWeather, findings: Findings, trees: Mapping[str, NodeTree]
         _show_dome(record, HAZE, haze.near, haze.near_material, corners, triangles),
         _show_dome(record, FAR_HAZE, haze.far, haze.far_material),
     ):
-        haze.cast_nothing(obj)
+        obj.visible_diffuse = obj.visible_shadow = obj.visible_volume_scatter = False
         for name, corner in (("Low", low), ("High", high)):
             compat.set_modifier_input(obj.modifiers[0], name, corner)
         shown.append(obj)
@@ -91,14 +88,14 @@ def _show_dome(
     name: str,
     recipe: Group,
     new_material: Callable[[str], Material],
-    table: Array = _NO_POINTS,
+    table: Array = dome.NO_POINTS,
     triangles: Array | None = None,
 ) -> Object:
     is_new = not _object(record, name)
     obj = outputs.show(record, name, table, recipe(), triangles)
     if is_new:
         outputs.give_material(obj, new_material(obj.name))
-        dome.keep_out_of_the_way(obj)
+        dome.keep_out_of_the_way(obj, SceneWeather(obj.parent).scene)
     return obj
 
 
@@ -123,12 +120,7 @@ def _drive_parameter(obj: Object, name: str, expression: str, /, **variables: cu
 
 def _twins(obj: Object) -> list[bpy.types.Mesh]:
     others = (SceneWeather(each).record for each in scenes.empties() if each != obj.parent)
-    shown = (
-        entry.object
-        for record in others
-        for entry in record.outputs
-        if entry.name in (HAZE, FAR_HAZE, CLOUDS)
-    )
+    shown = (entry.object for record in others for entry in record.outputs if entry.name in _DOMES)
     return [mesh_of(each) for each in shown if each and each != obj]
 
 
@@ -138,6 +130,8 @@ def sync(effect: SceneWeather, scene: Scene) -> None:
         _sync_cards(effect, scene, controls)
         _sync_haze(effect, scene, controls)
         _sync_sky(effect, scene, controls)
+        layer.sync(effect, scene)
+        freestyle.leave_out(scene, scenes.air_of(effect.object))
 
 
 def _sync_cards(effect: SceneWeather, scene: Scene, controls: Object) -> None:
@@ -168,32 +162,39 @@ def _sync_haze(effect: SceneWeather, scene: Scene, controls: Object) -> None:
         _drive_input(obj, "Extinction", "haze*extinction", **law)
         _drive_input(obj, "Transparent Film", "clear", clear=(scene, "render.film_transparent"))
     if near:
-        _drive_parameter(near, haze.DENSITY, f"haze*extinction*{metres:.6g}", **law)
+        _drive_parameter(near, dome.PARAMETER, f"haze*extinction*{metres:.6g}", **law)
     if far:
-        _drive_parameter(far, haze.DENSITY, f"{dome.DENSITY * metres:.6g}")
+        _drive_parameter(far, dome.PARAMETER, f"{dome.DENSITY * metres:.6g}")
 
 
 def _sync_sky(effect: SceneWeather, scene: Scene, controls: Object) -> None:
-    record, props, metres = effect.record, effect.props, units.metres(scene)
+    record, props = effect.record, effect.props
     is_overcast, is_stormy = (dials.is_used(scene, name) for name in ("overcast", "lightning"))
-    outputs.drop(
-        record, *[CLOUDS, lamps.CLOUD_LIGHT] * (not is_overcast), *[lamps.LIGHTNING] * (not is_stormy)
-    )
-    if not (is_overcast or is_stormy):
-        return
-    daylight.follow(controls, scene)
-    dials.follow_lightning(controls, scene, props.lightning, props.seed)
-    cover = _object(record, CLOUDS)
-    if is_overcast and not cover:
-        cover = _show_dome(record, CLOUDS, clouds.clouds, clouds.new_material)
-        cover.scale = (1 / metres,) * 3
-    if cover:
-        dials.follow(controls, scene, dials.OVERCAST, "overcast")
-        _drive_input(cover, "Overcast", "overcast", overcast=variable(controls, dials.OVERCAST))
-        flash, variables = lamps.flash(controls, scene)
-        _drive_parameter(cover, clouds.GLOW, f"{clouds.DIMMING}*(sky+suns)+{flash}", **variables)
-        _drive_parameter(cover, "Density", f"{dome.DENSITY * metres:.6g}")
-        curves.drive(cover, "visible_camera", "1-clear", clear=(scene, "render.film_transparent"))
-        lamps.show_cloud_light(record, controls, scene, cover)
+    unused = [CLOUDS, COVER, lamps.CLOUD_LIGHT] * (not is_overcast) + [lamps.LIGHTNING] * (not is_stormy)
+    outputs.drop(record, *unused)
+    if is_overcast or is_stormy:
+        daylight.follow(controls, scene)
+        dials.follow_lightning(controls, scene, props.lightning, props.seed)
+    if is_overcast:
+        _sync_clouds(record, scene, controls)
+        lamps.show_cloud_light(record, controls, scene, _object(record, COVER))
     if is_stormy:
-        lamps.show_lightning(record, controls, scene, cover, props.seed)
+        lamps.show_lightning(record, controls, scene, _object(record, COVER), props.seed)
+
+
+def _sync_clouds(record: PetrichorRecord, scene: Scene, controls: Object) -> None:
+    seen, cover, metres = _object(record, CLOUDS), _object(record, COVER), units.metres(scene)
+    if not seen:
+        seen = _show_dome(record, CLOUDS, clouds.seen, clouds.seen_material)
+        points.only_for_the_camera(seen)
+        seen.visible_transmission = False
+    if not cover:
+        cover = _show_dome(record, COVER, clouds.cover, clouds.cover_material)
+        cover.visible_camera = False
+    dials.follow(controls, scene, dials.OVERCAST, "overcast")
+    flash, variables = lamps.flash(controls, scene)
+    for obj in (seen, cover):
+        _drive_input(obj, "Overcast", "overcast", overcast=variable(controls, dials.OVERCAST))
+        _drive_parameter(obj, clouds.GLOW, f"{clouds.DIMMING}*(sky+suns)+{flash}", **variables)
+    _drive_parameter(seen, dome.PARAMETER, f"{dome.DENSITY * metres:.6g}")
+    curves.drive(seen, "visible_camera", "1-clear", clear=(scene, "render.film_transparent"))

@@ -21,7 +21,9 @@ _SPLASHES = {3.0: 500, 8.0: 1800, 22.0: 3000}
 _VEILS = {40.0: 2000, 110.0: 3000}
 _PUFFS = {14.0: 260, 45.0: 700}
 _DROPLETS = 3
-_SCATTERED = 0.85  # Half of the light that a drop stops is only diffracted, and some of that stays on its ray.
+_SCATTERED = (
+    0.85  # Half of the light that a drop stops is only diffracted, and some of that stays on its ray.
+)
 
 
 def extinction(rate: Array, is_snow: bool) -> Array:
