@@ -11,8 +11,9 @@ from ....nodes.group import Socket, define, factor
 from . import dome
 from .dome import GEOMETRY, MATERIAL, Dome
 
-# The shares of the light that drops refract widely, and that they diffract a little, with their anisotropies.
-LOBES = (0.6, 0.77), (0.4, 0.95)
+# Shares of the light, with their anisotropies. The first gives halos. The second stands for light that is
+# scattered many times, which makes the distance pale and shows a beam from the side.
+LOBES = (0.45, 0.9), (0.55, 0.25)
 
 _CEILING = 500.0  # m of rain over the camera
 _HORIZON = 30_000.0  # m

@@ -92,6 +92,10 @@ class Air:
             settings = inputs["Material"], shape, inputs["Aperture"], carried
             return t.group(points.streaks(), shown, velocity, number(t, "size"), opacity, shutter, *settings)
 
+    def _remoteness(self) -> Out:
+        """Returns each point's distance as it looks, which a long lens shortens."""
+        return (self._here - self._view.eye).length() / self._t.math("MAXIMUM", self._view.zoom, 1.0)
+
     def _any_of(self, first: int, count: int) -> Out:
         return self._chance(1319).times_plus(count, first)
 
@@ -161,8 +165,7 @@ class Air:
         moved, velocity, fade = self._fallen()
         with t.frame("Only in a sheet, and far enough off to pass for many drops"):
             sheet, strength = self._maps.sheet(self._here)
-            distance = (self._here - self._view.eye).length() / t.math("MAXIMUM", self._view.zoom, 1.0)
-            opacity = fade * sheet * strength * (distance / number(t, "box")).ramp(0.25, 0.5)
+            opacity = fade * sheet * strength * (self._remoteness() / number(t, "box")).ramp(0.25, 0.5)
             moved = t.add("GeometryNodeSeparateGeometry", moved, opacity > 0.03)
             is_snow = number(t, "speed") < 2.0
             length = velocity.unit() * (number(t, "size") * t.mix(is_snow, 5.0, 2.0))
@@ -226,7 +229,11 @@ class Air:
             length = (self._here - self._view.eye).cross((0.0, 0.0, 1.0)).unit() * (size * 4.0)
             opacity = fade * t.math("SINE", share * math.pi) * self._sky.parts()[2].ramp(15.0, 60.0)
             shape = self._any_of(sprites.PUFFS, sprites.CLOUDLETS)
-        return self._cards(drifting, length, opacity * self._sheets(), shape, is_upright=True)
+        opacity *= self._sheets()
+        with t.frame("Near the camera, crowns take its place"):
+            opacity *= self._remoteness().ramp(3.0, 7.0)
+            drifting = t.add("GeometryNodeSeparateGeometry", drifting, opacity > 0.05)
+        return self._cards(drifting, length, opacity, shape, is_upright=True)
 
     def drips(self) -> Out:
         t = self._t

@@ -39,7 +39,7 @@ CARDS = {
     "Veils": Cards(Air.veils, "veils", points.clear, 0.13),
     "Crowns": Cards(Air.crowns, "crowns", points.clear, 0.7),
     "Splashes": Cards(Air.splashes, "splashes", points.clear, 0.8, 0.003),
-    "Mist": Cards(Air.mist, "mist", points.clear, 0.1),
+    "Mist": Cards(Air.mist, "mist", points.clear, 0.14),
     "Drips": Cards(Air.drips, "drips", points.clear, 0.7, 0.012),
 }
 HAZE, FAR_HAZE, CLOUDS, COVER = _DOMES = "Haze", "Far Haze", "Clouds", "Cloud Cover"

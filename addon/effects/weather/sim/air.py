@@ -19,7 +19,7 @@ _FLAKES = {2.5: 900, 6.0: 6000, 16.0: 20_000, 40.0: 24_000}
 _SPLASHES = {3.0: 500, 8.0: 1800, 22.0: 3000}
 # And at their most.
 _VEILS = {40.0: 2000, 110.0: 3000}
-_PUFFS = {14.0: 260, 45.0: 700}
+_PUFFS = {18.0: 130, 45.0: 330}
 _DROPLETS = 3
 _SCATTERED = (
     0.85  # Half of the light that a drop stops is only diffracted, and some of that stays on its ray.
