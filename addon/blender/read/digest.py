@@ -207,7 +207,12 @@ def of_world(scene: bpy.types.Scene, world: bpy.types.World, spared: bpy.types.N
         if tree
         else []
     )
-    return crc([world.color[:], nodes, links, [block.name_full for block in reader._waiting]])
+    spared_path = spared and spared.path_from_id("default_value")
+    keys = [
+        reader.curve(each) for each in (*curves_of(world), *curves_of(tree)) if each.data_path != spared_path
+    ]
+    own = [world.name_full, world.color[:], world.sun_threshold, world.sun_angle, world.lightgroup]
+    return crc([own, nodes, links, keys, [block.name_full for block in reader._waiting]])
 
 
 class Reader:

@@ -11,7 +11,7 @@ from ...blender.write import proxies
 from ...nodes import group
 from ...props import has_custom
 from . import coverage, films, labels, linked, materials, nodes, scenes, stand_ins
-from .air import freestyle, layer
+from .air import clouds, freestyle, layer
 from .effect import SceneWeather
 
 
@@ -64,4 +64,5 @@ def _switch_off_but(weathers: list[SceneWeather]) -> None:
         del scene[nodes.NUMBER]
         layer.remove(scene, None)
         freestyle.restore(scene)
+        clouds.clear(scene)
         scene.update_tag()

@@ -14,7 +14,7 @@ from ...ui import notices, refresh
 from ...ui.operators.adding import show_material
 from ...ui.operators.base import Operator
 from . import scenes, settings
-from .air import layer
+from .air import haze, layer
 from .effect import SCENE, SceneWeather
 
 
@@ -58,7 +58,7 @@ class PETRICHOR_OT_add_weather(Operator):
             with refresh.held():
                 props.leave_out = left_out
             raise
-        changes = sentences(changes, points.prepare_scene(scene))
+        changes = sentences(changes, points.prepare_scene(scene), haze.prepare_scene(scene))
         refresh.renew(_followers(effect))
         warning = kinds.look_of(effect).warning()
         shown = show_material(context)
@@ -95,7 +95,9 @@ class PETRICHOR_OT_add_air_layer(_OnWeather):
     )
 
     def run(self, context: bpy.types.Context) -> str:
-        added = layer.add(SceneWeather(kinds.weather(context.scene).object), context.view_layer)
+        effect = SceneWeather(kinds.weather(context.scene).object)
+        added = layer.add(effect, context.view_layer)
+        kinds.look_of(effect).sync(context.scene)
         return say('The view layer "{}" now has the air', added.name)
 
 

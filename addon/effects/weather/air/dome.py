@@ -3,13 +3,10 @@
 Cycles drops a volume from a ray that meets no face of it, so they lie just within the camera's clip end.
 """
 
-from collections.abc import Callable
-
 import bpy
 import numpy as np
 
 from ....blender.read import units
-from ....nodes import material
 from ....nodes.builder import Out, Tree
 from ....nodes.chart import joined, store, switch
 from ....nodes.group import Socket
@@ -20,10 +17,10 @@ MATERIAL = Socket("Material", "Material", "For what is drawn")
 NO_POINTS = np.zeros(0, [("place", "f4", 3)])
 DENSITY = 20.0  # of a shell, in a metre
 PARAMETER = "Density"  # of a volume's material, in the scene's units
-MOST_DEPTH = 16.0  # a shell's optical depth
 
+_MOST_DEPTH = 12.0  # a shell's optical depth
 _DEPTH = "petrichor_depth"  # on a shell's inner face: its optical depth
-_LEVEL = MOST_DEPTH / DENSITY + 0.1  # m from one shell to the next
+_ROOM = _MOST_DEPTH / DENSITY + 0.1  # m that a shell may take
 _FARTHEST, _IN_VIEWPORT = 3000.0, 450.0  # m
 
 
@@ -33,7 +30,7 @@ class Dome:
         clip_end = t.mix(view.exists, _FARTHEST, view.length("Clip End"))
         most = t.mix(t.add("GeometryNodeIsViewport"), _FARTHEST, _IN_VIEWPORT)
         self.eye = view.eye
-        self.radius = t.math("MAXIMUM", t.math("MINIMUM", clip_end * 0.99 - 2 * _LEVEL, most), 1.0)
+        self.radius = t.math("MAXIMUM", t.math("MINIMUM", clip_end * 0.99 - _ROOM, most), 1.0)
         self.way = t.add("GeometryNodeInputPosition")
         sphere, (x, y, z) = t.add("GeometryNodeMeshUVSphere", 48, 40), self.way.parts()
         # Its rings crowd at the horizon, where the depth of air changes fastest.
@@ -49,15 +46,15 @@ class Dome:
         )
         return t.add("GeometryNodeSetPosition", sphere, position=self.eye + self.way * radius)
 
-    def shell(self, depth: Out, level: int = 0) -> Out:
-        """Returns two spheres that are so far apart as to have an optical depth, which is a field of `way`."""
-        depth, radius = depth.mapped(0.0, MOST_DEPTH, 0.0, MOST_DEPTH), self.radius + (level * _LEVEL + 0.05)
+    def shell(self, depth: Out) -> Out:
+        """Returns two spheres that are so far apart as to have an optical depth, a field of `way`."""
+        depth, radius = depth.mapped(0.0, _MOST_DEPTH, 0.0, _MOST_DEPTH), self.radius + 0.05
         thickness = self._t.math("MAXIMUM", depth / DENSITY, self.radius * 1e-6)
         return joined(self._t, self._sphere(radius, depth), self._sphere(radius + thickness))
 
-    def skin(self, level: int, depth: Out | None = None) -> Out:
-        """Returns one sphere just inside that level's shell. `depth` is for a material of `as_deep`."""
-        return self._sphere(self.radius + level * _LEVEL, depth)
+    def skin(self, depth: Out | None = None) -> Out:
+        """Returns one sphere outside any shell. `depth` is for a material of `as_deep`."""
+        return self._sphere(self.radius + _ROOM, depth)
 
     def shown(self, geometry: Out, made_of: Out, is_on: Out) -> Out:
         """Returns it as an instance, which View All passes over."""
@@ -72,26 +69,6 @@ def as_deep(t: Tree, surface: Out) -> Out:
     """Makes a surface as opaque as its shell is."""
     depth = t.add("ShaderNodeAttribute", options={"attribute_name": _DEPTH})[2]
     return t.mix(t.math("EXPONENT", -depth), surface, t.add("ShaderNodeBsdfTransparent"))
-
-
-def new_material(
-    name: str, volume: Callable[[Tree], Out], surface: Callable[[Tree], Out] | None = None
-) -> bpy.types.Material:
-    """EEVEE cannot draw a thin volume, so it takes the surface if there is one."""
-
-    def outputs(t: Tree) -> None:
-        t.place(
-            "ShaderNodeOutputMaterial", None, volume(t), options={"target": "CYCLES" if surface else "ALL"}
-        )
-        if surface:
-            t.place("ShaderNodeOutputMaterial", as_deep(t, surface(t)), options={"target": "EEVEE"})
-
-    made = material.with_outputs(name, (0.8, 0.8, 0.8, 0.0), outputs)
-    made.surface_render_method, made.volume_intersection_method = "BLENDED", "ACCURATE"
-    made.use_transparent_shadow = False
-    if hasattr(getattr(made, "cycles", None), "homogeneous_volume"):  # Blender 5 finds that out itself.
-        made.cycles.homogeneous_volume = True  # type: ignore[attr-defined]
-    return made
 
 
 def keep_out_of_the_way(obj: bpy.types.Object, scene: bpy.types.Scene) -> None:

@@ -3,11 +3,16 @@
 Both are real volumes in Cycles, so lamps have halos and beams. Neither casts a shadow.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import bpy
 
+from ....nodes import material
 from ....nodes.builder import Out, Tree
 from ....nodes.chart import joined
 from ....nodes.group import Socket, define, factor
+from ....text import say
 from . import dome
 from .dome import GEOMETRY, MATERIAL, Dome
 
@@ -62,13 +67,41 @@ def _scatter(t: Tree) -> Out:
     ray = t.add("ShaderNodeLightPath")
     is_seen = (ray["Is Camera Ray"] + ray["Is Glossy Ray"] + ray["Is Singular Ray"]).clamped()
     density = t.parameter(dome.PARAMETER, 0.0) * is_seen * (ray["Diffuse Depth"] < 0.5)
-    lobes = (t.add("ShaderNodeVolumeScatter", (1.0, 1.0, 1.0), density * share, g) for share, g in LOBES)
-    return t.add("ShaderNodeAddShader", *lobes)
+    lobes = (t.add("ShaderNodeVolumeScatter", (1.0, 1.0, 1.0), density, g) for _, g in LOBES)
+    return t.mix(LOBES[1][0], *lobes)  # EEVEE would sum the anisotropies of an Add Shader.
+
+
+def prepare_scene(scene: bpy.types.Scene) -> str:
+    """Blender 5's own way with volumes is four times as noisy behind a streak. It says what it changed."""
+    cycles: Any = getattr(scene, "cycles", None)
+    if getattr(cycles, "volume_biased", True) or any(obj.type == "VOLUME" for obj in scene.objects):
+        return ""
+    cycles.volume_biased = True
+    return say("For Cycles, turned on Biased volumes")
+
+
+def _material(name: str, outputs: Callable[[Tree], object]) -> bpy.types.Material:
+    made = material.with_outputs(name, (0.8, 0.8, 0.8, 0.0), outputs)
+    # EEVEE would work out fine shadows through the whole of a blended object's box.
+    made.surface_render_method, made.volume_intersection_method = "DITHERED", "ACCURATE"
+    if hasattr(getattr(made, "cycles", None), "homogeneous_volume"):  # Blender 5 finds that out itself.
+        made.cycles.homogeneous_volume = True  # type: ignore[attr-defined]
+    return made
 
 
 def near_material(name: str) -> bpy.types.Material:
-    return dome.new_material(name, _scatter)
+    return _material(name, lambda t: t.place("ShaderNodeOutputMaterial", None, _scatter(t)))
 
 
 def far_material(name: str) -> bpy.types.Material:
-    return dome.new_material(name, _scatter, lambda t: t.add("ShaderNodeBsdfTranslucent", (0.8, 0.8, 0.8)))
+    """EEVEE cannot draw a thin volume, so it takes a surface."""
+
+    def outputs(t: Tree) -> None:
+        t.place("ShaderNodeOutputMaterial", None, _scatter(t), options={"target": "CYCLES"})
+        sides = (
+            t.add(kind, (0.45, 0.45, 0.45)) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")
+        )
+        lit = t.add("ShaderNodeAddShader", *sides)
+        t.place("ShaderNodeOutputMaterial", dome.as_deep(t, lit), options={"target": "EEVEE"})
+
+    return _material(name, outputs)

@@ -28,7 +28,7 @@ _BACKDROP = "Backdrop"
 def _backdrop(t: Tree, inputs: Out) -> list[Out]:
     """Hides the sky behind the haze."""
     with t.frame("A ball round the camera"):
-        return [t.add("GeometryNodeGeometryToInstance", Dome(t).skin(1))]
+        return [t.add("GeometryNodeGeometryToInstance", Dome(t).skin())]
 
 
 @define(
@@ -68,6 +68,7 @@ def add(effect: SceneWeather, like: ViewLayer) -> ViewLayer:
     compositor.check(scene)
     layer = scene.view_layers.new("Weather Air")
     layer[_IS_OURS], layer.use_freestyle, layer.use_grease_pencil = True, False, False
+    layer.world_override = like.world_override
     for ours, theirs in zip(_within(layer.layer_collection), _within(like.layer_collection), strict=True):
         ours.exclude = theirs.exclude and not scenes.is_ours(ours.collection)
         ours.indirect_only = theirs.indirect_only and not scenes.is_ours(ours.collection)
@@ -77,7 +78,6 @@ def add(effect: SceneWeather, like: ViewLayer) -> ViewLayer:
     backdrop.is_holdout, backdrop.visible_transmission, backdrop.hide_viewport = True, False, True
     scenes.gather_air(effect.object, [backdrop])
     compositor.insert_layer(effect.record, scene, _over(), layer)
-    sync(effect, scene)
     return layer
 
 

@@ -19,7 +19,7 @@ from ....nodes.builder import IS_MANAGED, Out, Tree
 from ....nodes.group import Group
 from .. import scenes
 from ..effect import SceneWeather
-from . import clouds, daylight, dials, dome, freestyle, haze, lamps, layer
+from . import clouds, daylight, dials, dome, freestyle, haze, layer, lightning
 from .dials import variable
 from .nodes import Air
 
@@ -42,7 +42,7 @@ CARDS = {
     "Mist": Cards(Air.mist, "mist", points.clear, 0.14),
     "Drips": Cards(Air.drips, "drips", points.clear, 0.7, 0.012),
 }
-HAZE, FAR_HAZE, CLOUDS, COVER = _DOMES = "Haze", "Far Haze", "Clouds", "Cloud Cover"
+HAZE, FAR_HAZE, COVER = _DOMES = "Haze", "Far Haze", "Cloud Cover"
 
 
 def _object(record: PetrichorRecord, name: str) -> Object | None:
@@ -170,31 +170,26 @@ def _sync_haze(effect: SceneWeather, scene: Scene, controls: Object) -> None:
 def _sync_sky(effect: SceneWeather, scene: Scene, controls: Object) -> None:
     record, props = effect.record, effect.props
     is_overcast, is_stormy = (dials.is_used(scene, name) for name in ("overcast", "lightning"))
-    unused = [CLOUDS, COVER, lamps.CLOUD_LIGHT] * (not is_overcast) + [lamps.LIGHTNING] * (not is_stormy)
-    outputs.drop(record, *unused)
+    has_cover = is_overcast and bool(daylight.suns_of(scene))
+    outputs.drop(record, *[COVER] * (not has_cover), *[lightning.NAME] * (not is_stormy))
     if is_overcast or is_stormy:
         daylight.follow(controls, scene)
         dials.follow_lightning(controls, scene, props.lightning, props.seed)
     if is_overcast:
-        _sync_clouds(record, scene, controls)
-        lamps.show_cloud_light(record, controls, scene, _object(record, COVER))
+        dials.follow(controls, scene, dials.OVERCAST, "overcast")
+        clouds.cloud_over(scene, controls)
+    else:
+        clouds.clear(scene)
+    if has_cover:
+        _sync_cover(record, scene, controls)
     if is_stormy:
-        lamps.show_lightning(record, controls, scene, _object(record, COVER), props.seed)
+        lightning.show(record, controls, scene, _object(record, COVER), props.seed)
 
 
-def _sync_clouds(record: PetrichorRecord, scene: Scene, controls: Object) -> None:
-    seen, cover, metres = _object(record, CLOUDS), _object(record, COVER), units.metres(scene)
-    if not seen:
-        seen = _show_dome(record, CLOUDS, clouds.seen, clouds.seen_material)
-        points.only_for_the_camera(seen)
-        seen.visible_transmission = False
-    if not cover:
+def _sync_cover(record: PetrichorRecord, scene: Scene, controls: Object) -> None:
+    if not (cover := _object(record, COVER)):
         cover = _show_dome(record, COVER, clouds.cover, clouds.cover_material)
         cover.visible_camera = False
-    dials.follow(controls, scene, dials.OVERCAST, "overcast")
-    flash, variables = lamps.flash(controls, scene)
-    for obj in (seen, cover):
-        _drive_input(obj, "Overcast", "overcast", overcast=variable(controls, dials.OVERCAST))
-        _drive_parameter(obj, clouds.GLOW, f"{clouds.DIMMING}*(sky+suns)+{flash}", **variables)
-    _drive_parameter(seen, dome.PARAMETER, f"{dome.DENSITY * metres:.6g}")
-    curves.drive(seen, "visible_camera", "1-clear", clear=(scene, "render.film_transparent"))
+    _drive_input(cover, "Overcast", "overcast", overcast=variable(controls, dials.OVERCAST))
+    expression, variables = clouds.glow(controls, scene)
+    _drive_parameter(cover, clouds.GLOW, expression, **variables)
