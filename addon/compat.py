@@ -132,6 +132,9 @@ def uses_nodes(material: bpy.types.Material | bpy.types.World) -> bool:
 # Cycles can subdivide by distance from the camera, outside its experimental features.
 HAS_ADAPTIVE_SUBDIVISION = V5
 
+# EEVEE takes a view layer's World Override.
+EEVEE_OVERRIDES_WORLDS = V5
+
 # Makes the Triangulate node cut quads as Blender draws them.
 FIXED_DIAGONAL: dict[str, Any] = {"quad_method": "Fixed"} if V5 else {"options": {"quad_method": "FIXED"}}
 

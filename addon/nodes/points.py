@@ -13,6 +13,7 @@ from . import material, sprites
 from .builder import Out, Tree
 from .chart import joined, named, sample, store, switch
 from .group import Socket, define
+from .refraction import is_cycles
 from .view import View
 
 _OPACITY, _SPOT, _CELL = "petrichor_opacity", "petrichor_spot", "petrichor_cell"
@@ -129,19 +130,28 @@ def streaks(t: Tree, inputs: Out) -> list[Out]:
         return [t.add("GeometryNodeSetMaterial", faces, material=inputs["Material"])]
 
 
+def _either(t: Tree, first: Out, second: Out, share: float, dice: Out) -> Out:
+    """Cycles gets one of the two by chance. It would take an eighth of its rays for each, however faint."""
+    return t.mix(t.mix(is_cycles(t.add("ShaderNodeNewGeometry")), share, dice < share), first, second)
+
+
+def _dice(t: Tree) -> Out:
+    return t.add("ShaderNodeTexWhiteNoise", t.add("ShaderNodeNewGeometry")["Position"])
+
+
 def white(t: Tree, share: Out) -> Out:
     """Spray and snow give back the light that falls on them, from either side."""
-    sides = ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")
-    colour = t.mix(share, (0.0, 0.0, 0.0), (0.62, 0.64, 0.67))
-    return t.add("ShaderNodeAddShader", *(t.add(kind, colour) for kind in sides))
+    colour = t.mix(share, (0.0, 0.0, 0.0), (1.24, 1.28, 1.34))
+    sides = (t.add(kind, colour) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent"))
+    return _either(t, next(sides), next(sides), 0.5, _dice(t))
 
 
 def clear(t: Tree, share: Out) -> Out:
     """A drop passes on the light from behind it, and most of all that from straight behind."""
-    wide = t.add("ShaderNodeBsdfTranslucent", share * 0.6)
-    ahead = t.add("ShaderNodeBsdfRefraction", share * 1.1, 0.7, 1.8)
-    back = t.add("ShaderNodeBsdfDiffuse", share * 0.2)
-    return t.add("ShaderNodeAddShader", t.add("ShaderNodeAddShader", wide, ahead), back)
+    colour, (first, second, _) = share * 1.9, _dice(t)["Color"].parts()
+    wide, back = (t.add(kind, colour) for kind in ("ShaderNodeBsdfTranslucent", "ShaderNodeBsdfDiffuse"))
+    ahead = t.add("ShaderNodeBsdfRefraction", colour, 0.7, 1.8)
+    return _either(t, _either(t, wide, back, 0.27, first), ahead, 0.55, second)
 
 
 def new_material(name: str, lit: Callable[[Tree, Out], Out] = white) -> bpy.types.Material:

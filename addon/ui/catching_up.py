@@ -122,6 +122,7 @@ def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
         len(bpy.data.materials),
         layering.switches(scene),
         scene.world.session_uid if scene.world else 0,
+        hash((scene.render.engine, scene.render.film_transparent)),
         len(digest.curves_of(scene)),
         sum(len(layer.freestyle_settings.linesets) for layer in scene.view_layers)
         * scene.render.use_freestyle,

@@ -26,17 +26,24 @@ def roof(material=None, x=-2.0):
 
 def add(kind="RAIN", rate=10.0, **settings):
     bpy.ops.petrichor.add_weather(kind=kind, rate=rate, resolution=128)
-    studio.set_all(bpy.context.scene.petrichor.weather, settings)
+    weather = bpy.context.scene.petrichor.weather
+    studio.set_all(weather, settings)
+    weather.viewport_amount = 1
     return bpy.data.objects["Weather"]
+
+
+def show_only(*names):
+    """Hides the rest of what is in the air from renders."""
+    for name in ("Rain", "Flakes", "Veils", "Crowns", "Splashes", "Mist", "Drips", "Haze", "Far Haze"):
+        for obj in [obj for obj in bpy.data.objects if obj.name.split(".")[0] == f"Weather {name}"]:
+            obj.hide_render = name not in names
 
 
 def picture(engine="CYCLES", frame=None, samples=4, size=PIXELS):
     """Of the surfaces alone."""
     if frame is not None:
         bpy.context.scene.frame_set(frame)
-    for name in ("Rain", "Splashes", "Drips", "Flakes"):
-        if obj := bpy.data.objects.get(f"Weather {name}"):
-            obj.hide_render = True
+    show_only()
     return studio.render(engine, size, samples)[..., 1]
 
 

@@ -185,6 +185,9 @@ def census():
         "cameras",
         "scenes",
         "lightprobes",
+        "lights",
+        "worlds",
+        "collections",
     )
     blocks = {kind: sorted(block.name for block in getattr(bpy.data, kind)) for kind in names}
     objects = {

@@ -252,7 +252,8 @@ class WeatherLook(Look[SceneWeather]):
             return say(
                 "This weather is from Petrichor 0.2.0, which has no zones, haze or clouds. Bake it again"
             )
-        names = coverage.out_of_reach(self.effect)
-        if not names:
-            return ""
-        return say('"{}" is linked, so its particles stay dry. Append it, or override it', names[0])
+        if names := coverage.out_of_reach(self.effect):
+            return say('"{}" is linked, so its particles stay dry. Append it, or override it', names[0])
+        if self.effect.object.get(_FACTS) and layer.is_needed(self.effect.scene):
+            return say("For clean Depth, Mist, Normal and Cryptomatte, use In the Air > Add Air Layer")
+        return ""

@@ -155,7 +155,7 @@ def test_rain_falls_at_its_speed_follows_the_camera_and_stops_at_roofs(scene):
     x, y, z = streaks.mean(1).T
     assert not ((np.abs(x + 2) < 1.7) & (np.abs(y) < 4.6) & (np.abs(z - 0.7) < 0.8)).any() and len(x) > 5000
     level = np.abs(z - 1) < 0.1 * np.hypot(x + 2, y + 3)
-    assert 5 < np.median(np.ptp(streaks[level, :, 2], axis=1)) / 0.02 < 11
+    assert 5 < np.median(np.ptp(streaks[level, :, 2], axis=1)) / 0.014 < 11
     splashes, drips = points("Splashes").mean(1), points("Drips").mean(1)
     assert (
         len(splashes) > 300

@@ -60,7 +60,9 @@ def test_a_set_that_is_linked_from_a_rainy_file_with_its_own_linked_set_gets_wet
     def shown():
         found = bpy.context.evaluated_depsgraph_get().object_instances
         return sorted(
-            each.object.name.split()[0] for each in found if each.is_instance and each.object.type == "MESH"
+            each.object.name.split()[0]
+            for each in found
+            if each.is_instance and each.object.type == "MESH" and "Haze" not in each.parent.name
         )
 
     assert shown() == ["Prop", "Wall"]
@@ -165,4 +167,4 @@ def test_the_weather_keeps_to_a_collection_of_its_own(scene):
     theirs = set(scene.collection.objects)
     add("SNOW")
     assert set(scene.collection.objects) == theirs
-    assert set(D.collections["Weather"].objects) == set(scene.objects) - theirs
+    assert set(D.collections["Weather"].all_objects) == set(scene.objects) - theirs

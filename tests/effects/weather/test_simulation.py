@@ -148,7 +148,7 @@ def test_the_shine_dries_before_the_darkness():
 @pytest.mark.parametrize("rate", [1, 10, 50])
 def test_drops_have_marshall_and_palmer_s_sizes_and_atlas_s_speeds(rate):
     table, slope = air.falling(rate, False, 0), 4.1 * rate**-0.21
-    for side in air.BOXES:
+    for side in np.unique(table["box"]):
         millimetres = 1000 * table["size"][table["box"] == side]
         for least in np.quantile(millimetres, (0.1, 0.8)):
             if least < 5.9:

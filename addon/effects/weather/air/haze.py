@@ -12,7 +12,7 @@ from ....nodes import material
 from ....nodes.builder import Out, Tree
 from ....nodes.chart import joined
 from ....nodes.group import Socket, define, factor
-from ....text import say
+from ....text import say, sentences
 from . import dome
 from .dome import GEOMETRY, MATERIAL, Dome
 
@@ -21,6 +21,7 @@ from .dome import GEOMETRY, MATERIAL, Dome
 LOBES = (0.45, 0.9), (0.55, 0.25)
 
 _CEILING = 500.0  # m of rain over the camera
+_USUAL_END = 100.0
 _HORIZON = 30_000.0  # m
 
 _INPUTS = [
@@ -53,10 +54,11 @@ def far(t: Tree, inputs: Out) -> list[Out]:
     """Stands for the haze between the camera's clip end and the horizon."""
     with t.frame("A ball round the camera"):
         ball = Dome(t)
-    with t.frame("How far each way goes before it meets the ground or the clouds"):
+    with t.frame("The rest of each way. The world's own ground is as far off as its sky"):
         rise, height = ball.way.parts()[2], t.math("MAXIMUM", (ball.eye - inputs["Low"]).parts()[2], 0.0)
-        reach = t.mix(rise > 0.0, height, _CEILING) / t.math("MAXIMUM", t.math("ABSOLUTE", rise), 1e-5)
-        shell = ball.shell((t.math("MINIMUM", reach, _HORIZON) - ball.radius) * inputs["Extinction"])
+        slant = 1 / t.math("MAXIMUM", t.math("ABSOLUTE", rise), 1e-5)
+        inside = t.math("MINIMUM", t.mix(rise > 0.0, height, _CEILING) * slant, ball.radius)
+        shell = ball.shell((t.math("MINIMUM", _CEILING * slant, _HORIZON) - inside) * inputs["Extinction"])
         return [
             ball.shown(shell, inputs["Material"], inputs["Extinction"] > inputs["Transparent Film"] * 1e9)
         ]
@@ -72,12 +74,21 @@ def _scatter(t: Tree) -> Out:
 
 
 def prepare_scene(scene: bpy.types.Scene) -> str:
-    """Blender 5's own way with volumes is four times as noisy behind a streak. It says what it changed."""
+    """Sets what both engines need to show it, and says what that was."""
     cycles: Any = getattr(scene, "cycles", None)
-    if getattr(cycles, "volume_biased", True) or any(obj.type == "VOLUME" for obj in scene.objects):
-        return ""
-    cycles.volume_biased = True
-    return say("For Cycles, turned on Biased volumes")
+    changes, eevee = [], scene.eevee
+    # Blender 5's own way with volumes is four times as noisy behind a streak. Smoke may need that way.
+    if not getattr(cycles, "volume_biased", True) and all(obj.type != "VOLUME" for obj in scene.objects):
+        cycles.volume_biased = True
+        changes.append(say("For Cycles, turned on Biased volumes"))
+    # A new file of Blender 4.5 ends volumes at 100 m, and keeps the sky's light off them.
+    is_short = eevee.use_volume_custom_range and eevee.volumetric_end == _USUAL_END
+    is_unlit = 0 < eevee.clamp_volume_indirect < 1e-6
+    if is_short or is_unlit:
+        eevee.use_volume_custom_range &= not is_short
+        eevee.clamp_volume_indirect *= not is_unlit
+        changes.append(say("EEVEE's volumes now reach the horizon, and take the sky's light"))
+    return sentences(*changes)
 
 
 def _material(name: str, outputs: Callable[[Tree], object]) -> bpy.types.Material:

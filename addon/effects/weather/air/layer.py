@@ -49,6 +49,13 @@ def find(scene: Scene) -> ViewLayer | None:
     return next((layer for layer in scene.view_layers if layer.get(_IS_OURS)), None)
 
 
+def is_needed(scene: Scene) -> bool:
+    """Tells whether the air is in a view layer with passes that it would speckle."""
+    passes = ("z", "mist", "normal", "cryptomatte_object", "cryptomatte_material", "cryptomatte_asset")
+    layers = [] if find(scene) else [layer for layer in scene.view_layers if layer.use]
+    return any(getattr(layer, f"use_pass_{name}") for layer in layers for name in passes)
+
+
 def _within(layer: LayerCollection) -> Iterator[LayerCollection]:
     for child in layer.children:
         yield child

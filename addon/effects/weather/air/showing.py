@@ -167,10 +167,14 @@ def _sync_haze(effect: SceneWeather, scene: Scene, controls: Object) -> None:
         _drive_parameter(far, dome.PARAMETER, f"{dome.DENSITY * metres:.6g}")
 
 
+def _cover_is_the_sky(scene: Scene) -> bool:
+    return scene.render.engine != "CYCLES" and not compat.EEVEE_OVERRIDES_WORLDS
+
+
 def _sync_sky(effect: SceneWeather, scene: Scene, controls: Object) -> None:
     record, props = effect.record, effect.props
     is_overcast, is_stormy = (dials.is_used(scene, name) for name in ("overcast", "lightning"))
-    has_cover = is_overcast and bool(daylight.suns_of(scene))
+    has_cover = is_overcast and (bool(daylight.suns_of(scene)) or _cover_is_the_sky(scene))
     outputs.drop(record, *[COVER] * (not has_cover), *[lightning.NAME] * (not is_stormy))
     if is_overcast or is_stormy:
         daylight.follow(controls, scene)
@@ -189,7 +193,8 @@ def _sync_sky(effect: SceneWeather, scene: Scene, controls: Object) -> None:
 def _sync_cover(record: PetrichorRecord, scene: Scene, controls: Object) -> None:
     if not (cover := _object(record, COVER)):
         cover = _show_dome(record, COVER, clouds.cover, clouds.cover_material)
-        cover.visible_camera = False
+    if cover.visible_camera != (is_seen := _cover_is_the_sky(scene) and not scene.render.film_transparent):
+        cover.visible_camera = is_seen
     _drive_input(cover, "Overcast", "overcast", overcast=variable(controls, dials.OVERCAST))
     expression, variables = clouds.glow(controls, scene)
     _drive_parameter(cover, clouds.GLOW, expression, **variables)

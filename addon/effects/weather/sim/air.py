@@ -55,7 +55,7 @@ def falling(rate: float, is_snow: bool, seed: int) -> Array:
         millimetres = (math.log(real / max(count, 1)) + random.exponential(1, count)) / slope
         if is_snow:  # A flake is two to six times as wide as the drop that it melts to.
             table["size"] = millimetres.clip(0, 4) * (0.002 + 0.004 * random.random(count) ** 2)
-            table["speed"] = random.uniform(0.8, 1.5, count)
+            table["speed"] = random.uniform(1.0, 1.6, count)
         else:
             table["size"] = millimetres.clip(0, 6) / 1000
             table["speed"] = rainfall.fall_speed(table["size"])
@@ -68,7 +68,7 @@ def veils(rate: float, is_snow: bool, seed: int) -> Array:
     random, share = np.random.default_rng([seed % 2**32, 4]), rate > gusts.LEAST_RATE
     table = np.concatenate([_boxed(random, box, count * share) for box, count in _VEILS.items()])
     table["size"] = table["box"] * random.uniform(0.009, 0.018, len(table)) * (1 + is_snow)
-    table["speed"] = random.uniform(*((0.8, 1.5) if is_snow else (5.5, 7.5)), len(table))
+    table["speed"] = random.uniform(*((1.0, 1.6) if is_snow else (5.5, 7.5)), len(table))
     return table
 
 
