@@ -82,6 +82,10 @@ def is_sealed(tree: bpy.types.NodeTree) -> bool:
     return bool(tree.get(_SEAL))
 
 
+def is_as_sealed(tree: bpy.types.NodeTree) -> bool:
+    return tree.get(_SEAL, _FREE) != _FREE and not is_edited(tree)
+
+
 def is_theirs(block: bpy.types.ID) -> bool:
     return is_renamed(block) or is_edited(block)
 

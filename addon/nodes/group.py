@@ -91,7 +91,12 @@ class Group:
 
     def upgrade(self, tree: NodeTree) -> None:
         if tree.get(_REVISION, 0) < self.revision and not edits.is_theirs(tree):
+            # A new socket shows on each node that uses the group, and is no edit of the artist's.
+            users = [each for each in bpy.data.user_map(subset=[tree])[tree] if isinstance(each, NodeTree)]
+            sealed = [each for each in users if each.is_editable and edits.is_as_sealed(each)]
             self.build(tree)
+            for each in sealed:
+                edits.seal(each)
 
     def rebuilt(self) -> NodeTree:
         """For a group whose nodes depend on an object. If it is the artist's, only parameters change."""

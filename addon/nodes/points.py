@@ -151,7 +151,7 @@ def clear(t: Tree, share: Out) -> Out:
     colour, (first, second, _) = share * 1.9, _dice(t)["Color"].parts()
     wide, back = (t.add(kind, colour) for kind in ("ShaderNodeBsdfTranslucent", "ShaderNodeBsdfDiffuse"))
     ahead = t.add("ShaderNodeBsdfRefraction", colour, 0.7, 1.8)
-    return _either(t, _either(t, wide, back, 0.27, first), ahead, 0.55, second)
+    return _either(t, _either(t, wide, back, 0.27, first), ahead, 0.35, second)
 
 
 def new_material(name: str, lit: Callable[[Tree, Out], Out] = white) -> bpy.types.Material:

@@ -19,6 +19,7 @@ def sunny_day():
     ground.data.materials.append(paint("Grey", (0.5, 0.5, 0.5), 1))
     ground.petrichor.weather_role = "IGNORE"
     sky((0.1, 0.2, 0.5)), sun(90, 0, 3), box("Slab", (3, 4, 20), (6, 8, 0.1))
+    bpy.data.lights["Sun"].shadow_maximum_resolution = 0.1
     camera((0, 0, 1.5), (0, 10, 1.5), 20)
 
 

@@ -110,7 +110,7 @@ def far_material(name: str) -> bpy.types.Material:
     def outputs(t: Tree) -> None:
         t.place("ShaderNodeOutputMaterial", None, _scatter(t), options={"target": "CYCLES"})
         sides = (
-            t.add(kind, (0.45, 0.45, 0.45)) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")
+            t.add(kind, (0.35, 0.35, 0.35)) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")
         )
         lit = t.add("ShaderNodeAddShader", *sides)
         t.place("ShaderNodeOutputMaterial", dome.as_deep(t, lit), options={"target": "EEVEE"})

@@ -34,9 +34,9 @@ class Cards:
 
 
 CARDS = {
-    "Rain": Cards(Air.rain, "falling", points.clear, 0.15, 0.014),
+    "Rain": Cards(Air.rain, "falling", points.clear, 0.22, 0.014),
     "Flakes": Cards(Air.flakes, "falling", points.white, 0.95, 0.002),
-    "Veils": Cards(Air.veils, "veils", points.clear, 0.13),
+    "Veils": Cards(Air.veils, "veils", points.clear, 0.18),
     "Crowns": Cards(Air.crowns, "crowns", points.clear, 0.7),
     "Splashes": Cards(Air.splashes, "splashes", points.clear, 0.8, 0.003),
     "Mist": Cards(Air.mist, "mist", points.clear, 0.14),
