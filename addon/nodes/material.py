@@ -14,6 +14,16 @@ def new(name: str, colour: tuple[float, ...], surface: Callable[[Tree], Out]) ->
     return with_outputs(name, colour, lambda t: t.place("ShaderNodeOutputMaterial", surface(t)))
 
 
+def thin_output(t: Tree, surface: Out, target: str = "ALL") -> None:
+    """Adds an output for a sheet. EEVEE would take light through it as through the whole object's box."""
+    t.place(
+        "ShaderNodeOutputMaterial",
+        surface,
+        thickness=t.add("ShaderNodeValue") * 0.0,
+        options={"target": target},
+    )
+
+
 def with_outputs(name: str, colour: tuple[float, ...], build: Callable[[Tree], object]) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
     material.diffuse_color = (*in_working_space(colour), 1.0)[:4]  # type: ignore[assignment]

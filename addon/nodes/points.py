@@ -173,7 +173,7 @@ def new_material(name: str, lit: Callable[[Tree, Out], Out] = white) -> bpy.type
         passing = t.add("ShaderNodeBsdfTransparent", 1 - t.math("MINIMUM", share, _MOST_ALPHA))
         return t.add("ShaderNodeAddShader", passing, lit(t, share))
 
-    made = material.new(name, (0.8, 0.85, 0.9, 0.15), surface)
+    made = material.with_outputs(name, (0.8, 0.85, 0.9, 0.15), lambda t: material.thin_output(t, surface(t)))
     made.surface_render_method, made.use_transparent_shadow = "BLENDED", False
     return made
 

@@ -34,7 +34,18 @@ def add(kind="RAIN", rate=10.0, **settings):
 
 def show_only(*names):
     """Hides the rest of what is in the air from renders."""
-    for name in ("Rain", "Flakes", "Veils", "Crowns", "Splashes", "Mist", "Drips", "Haze", "Far Haze"):
+    for name in (
+        "Rain",
+        "Flakes",
+        "Veils",
+        "Crowns",
+        "Splashes",
+        "Mist",
+        "Drips",
+        "Haze",
+        "Far Haze",
+        "Haze Probe",
+    ):
         for obj in [obj for obj in bpy.data.objects if obj.name.split(".")[0] == f"Weather {name}"]:
             obj.hide_render = name not in names
 

@@ -115,7 +115,7 @@ class PetrichorWeather(PropertyGroup):
         update=changed,
     )
     haze = FloatProperty(
-        name="Haze",
+        name="Haze (times life)",
         description="How much the rain or snow hides the distance, and gives lamps halos. 1 is true to the rate",
         min=0,
         soft_max=5,

@@ -109,7 +109,10 @@ def test_it_hides_the_world_at_the_horizon_whatever_the_clip_end(scene, clip_end
 
 
 def test_it_takes_the_sky_s_light_and_casts_no_shadow(scene):
-    studio.plane(200).data.materials.append(paint("Grey", (0.5, 0.5, 0.5), 1))
+    ground = studio.plane(200)
+    ground.data.materials.append(paint("Grey", (0.5, 0.5, 0.5), 1))
+    ground.petrichor.weather_role = "IGNORE"
+    box("Shed", (50, -50, 1), (2, 2, 2))
     sky((0.2, 0.5, 0.8)), camera((0, 0, 1), (0, 1, 1), 12)
     add(rate=50)
     show_only()
@@ -117,7 +120,7 @@ def test_it_takes_the_sky_s_light_and_casts_no_shadow(scene):
     show_only(*HAZE)
     hazy = studio.render(size=16, samples=64)
     assert hazy[12:].mean((0, 1)) == pytest.approx((0.2, 0.5, 0.8), rel=0.15)
-    assert hazy[:3].mean() == pytest.approx(clear[:3].mean(), rel=0.05)
+    assert hazy[:3].mean() == pytest.approx(clear[:3].mean(), rel=0.03)
 
 
 def halo(samples=32):

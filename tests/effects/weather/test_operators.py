@@ -195,11 +195,11 @@ def test_the_live_preview_shows_what_a_bake_would(scene):
         scene.frame_set(frame)
         live.advance(bpy.context)
     shown = next(entry.image for entry in studio.effect(weather).record.maps if entry.name == "table")
-    amounts = np.reshape(shown.pixels[:20], (5, 4))
+    amounts = np.reshape(shown.pixels[:24], (6, 4))
     live.close()
     studio.bake(weather)
-    assert amounts[4, 0] > 0.9 and amounts == pytest.approx(
-        studio.baked(weather, "table", 3)[0, :5], abs=0.01
+    assert amounts[5, 0] > 0.9 and amounts == pytest.approx(
+        studio.baked(weather, "table", 3)[0, :6], abs=0.01
     )
 
 

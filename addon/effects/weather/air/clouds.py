@@ -40,7 +40,7 @@ def _depth(t: Tree, overcast: Out) -> Out:
     inputs=[
         Socket("Shader", "Shader", "The clear sky"),
         _OVERCAST,
-        Socket("Glow", "Float", "How bright the clouds are", 0.7),
+        Socket("Glow", "Float", "How bright the clouds are", 0.7, (0, 1e6)),
     ],
     outputs=[Socket("Shader", "Shader", "The sky with its clouds")],
 )

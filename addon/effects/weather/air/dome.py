@@ -21,14 +21,14 @@ PARAMETER = "Density"  # of a volume's material, in the scene's units
 _MOST_DEPTH = 12.0  # a shell's optical depth
 _DEPTH = "petrichor_depth"  # on a shell's inner face: its optical depth
 _ROOM = _MOST_DEPTH / DENSITY + 0.1  # m that a shell may take
-_FARTHEST, _IN_VIEWPORT = 3000.0, 450.0  # m
+FARTHEST, _IN_VIEWPORT = 3000.0, 450.0  # m
 
 
 class Dome:
     def __init__(self, t: Tree) -> None:
         self._t, view = t, View(t)
-        clip_end = t.mix(view.exists, _FARTHEST, view.length("Clip End"))
-        most = t.mix(t.add("GeometryNodeIsViewport"), _FARTHEST, _IN_VIEWPORT)
+        clip_end = t.mix(view.exists, FARTHEST, view.length("Clip End"))
+        most = t.mix(t.add("GeometryNodeIsViewport"), FARTHEST, _IN_VIEWPORT)
         self.eye = view.eye
         self.radius = t.math("MAXIMUM", t.math("MINIMUM", clip_end * 0.99 - _ROOM, most), 1.0)
         self.way = t.add("GeometryNodeInputPosition")

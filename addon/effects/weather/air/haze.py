@@ -20,6 +20,7 @@ from .dome import GEOMETRY, MATERIAL, Dome
 # scattered many times, which makes the distance pale and shows a beam from the side.
 LOBES = (0.45, 0.9), (0.55, 0.25)
 
+_ONE_LOBE, _WHITE = 0.72, (1.0, 1.0, 1.0)
 _CEILING = 500.0  # m of rain over the camera
 _USUAL_END = 100.0
 _HORIZON = 30_000.0  # m
@@ -69,8 +70,7 @@ def _scatter(t: Tree) -> Out:
     ray = t.add("ShaderNodeLightPath")
     is_seen = (ray["Is Camera Ray"] + ray["Is Glossy Ray"] + ray["Is Singular Ray"]).clamped()
     density = t.parameter(dome.PARAMETER, 0.0) * is_seen * (ray["Diffuse Depth"] < 0.5)
-    lobes = (t.add("ShaderNodeVolumeScatter", (1.0, 1.0, 1.0), density, g) for _, g in LOBES)
-    return t.mix(LOBES[1][0], *lobes)  # EEVEE would sum the anisotropies of an Add Shader.
+    return t.mix(LOBES[1][0], *(t.add("ShaderNodeVolumeScatter", _WHITE, density, g) for _, g in LOBES))
 
 
 def prepare_scene(scene: bpy.types.Scene) -> str:
@@ -101,7 +101,14 @@ def _material(name: str, outputs: Callable[[Tree], object]) -> bpy.types.Materia
 
 
 def near_material(name: str) -> bpy.types.Material:
-    return _material(name, lambda t: t.place("ShaderNodeOutputMaterial", None, _scatter(t)))
+    """EEVEE has one lobe, so it takes one between the two."""
+
+    def outputs(t: Tree) -> None:
+        t.place("ShaderNodeOutputMaterial", None, _scatter(t), options={"target": "CYCLES"})
+        lobe = t.add("ShaderNodeVolumeScatter", _WHITE, t.parameter(dome.PARAMETER, 0.0), _ONE_LOBE)
+        t.place("ShaderNodeOutputMaterial", None, lobe, options={"target": "EEVEE"})
+
+    return _material(name, outputs)
 
 
 def far_material(name: str) -> bpy.types.Material:
@@ -109,10 +116,14 @@ def far_material(name: str) -> bpy.types.Material:
 
     def outputs(t: Tree) -> None:
         t.place("ShaderNodeOutputMaterial", None, _scatter(t), options={"target": "CYCLES"})
-        sides = (
-            t.add(kind, (0.35, 0.35, 0.35)) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent")
-        )
-        lit = t.add("ShaderNodeAddShader", *sides)
-        t.place("ShaderNodeOutputMaterial", dome.as_deep(t, lit), options={"target": "EEVEE"})
+        sides = (t.add(kind, (0.35,) * 3) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent"))
+        material.thin_output(t, dome.as_deep(t, t.add("ShaderNodeAddShader", *sides)), "EEVEE")
 
     return _material(name, outputs)
+
+
+def new_probe(name: str) -> bpy.types.LightProbe:
+    """EEVEE's reflections would show the clear world. This probe sees the far haze, and nothing nearer."""
+    probe = bpy.data.lightprobes.new(name, "SPHERE")
+    probe.influence_distance = probe.clip_end = 1e6  # type: ignore[attr-defined]
+    return probe

@@ -43,6 +43,7 @@ CARDS = {
     "Drips": Cards(Air.drips, "drips", points.clear, 0.7, 0.012),
 }
 HAZE, FAR_HAZE, COVER = _DOMES = "Haze", "Far Haze", "Cloud Cover"
+_PROBE = "Haze Probe"
 
 
 def _object(record: PetrichorRecord, name: str) -> Object | None:
@@ -59,15 +60,16 @@ def show(effect: SceneWeather, findings: Findings, trees: Mapping[str, NodeTree]
     corners["place"] = findings["indoors"].reshape(-1, 3)
     triangles = (np.arange(0, len(corners), 4)[:, None] + (0, 1, 2, 0, 2, 3)).reshape(-1, 3)
     low, high = findings["hazy box"].tolist()
-    for obj in (
-        _show_dome(record, HAZE, haze.near, haze.near_material, corners, triangles),
-        _show_dome(record, FAR_HAZE, haze.far, haze.far_material),
-    ):
+    near = _show_dome(record, HAZE, haze.near, haze.near_material, corners, triangles)
+    far = _show_dome(record, FAR_HAZE, haze.far, haze.far_material)
+    for obj in (near, far):
         obj.visible_diffuse = obj.visible_shadow = obj.visible_volume_scatter = False
         for name, corner in (("Low", low), ("High", high)):
             compat.set_modifier_input(obj.modifiers[0], name, corner)
         shown.append(obj)
-    scenes.gather_air(effect.object, shown)
+    far.hide_probe_sphere, probe = False, outputs.ensure(record, _PROBE, haze.new_probe)
+    probe.hide_viewport = True
+    scenes.gather_air(effect.object, [*shown, probe])
     return shown
 
 
@@ -165,6 +167,12 @@ def _sync_haze(effect: SceneWeather, scene: Scene, controls: Object) -> None:
         _drive_parameter(near, dome.PARAMETER, f"haze*extinction*{metres:.6g}", **law)
     if far:
         _drive_parameter(far, dome.PARAMETER, f"{dome.DENSITY * metres:.6g}")
+    if probe := _object(effect.record, _PROBE):
+        for axis in range(3):
+            place = scene, f"camera.matrix_world[3][{axis}]", 0.0
+            curves.drive(probe, "location", "place+0*frame", axis, place=place)
+        reach = f"0.9*min(end,{dome.FARTHEST / metres:.6g})+0*frame"
+        curves.drive(probe.data, "clip_start", reach, end=dials.camera_setting(scene, "clip_end", 1.0))
 
 
 def _cover_is_the_sky(scene: Scene) -> bool:

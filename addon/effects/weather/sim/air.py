@@ -52,7 +52,7 @@ def falling(rate: float, is_snow: bool, seed: int) -> Array:
         real = 8000 / slope * box**3  # Marshall and Palmer's count, of all sizes
         count = round(min(usual * _more(rate), real * math.exp(-0.5 * slope)))
         table = _boxed(random, box, count)
-        millimetres = (math.log(real / max(count, 1)) + random.exponential(1, count)) / slope
+        millimetres = np.log(real / (np.arange(count) + random.random(count))) / slope
         if is_snow:  # A flake is two to six times as wide as the drop that it melts to.
             table["size"] = millimetres.clip(0, 4) * (0.002 + 0.004 * random.random(count) ** 2)
             table["speed"] = random.uniform(1.0, 1.6, count)
