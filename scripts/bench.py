@@ -6,7 +6,7 @@ python3 scripts/bench.py bake:water:1024:48    or cases, as HOW:SCENE:RESOLUTION
 
 HOW is bake, preview, click, operators, read, check, life or idle for Petrichor, and paint or vertex for
 Dynamic Paint. It may also be cycles or eevee, with the samples in place of the frames. It needs Linux.
-SCENE is water, membrane, sand, snow, mud, dent, rain, wet, shop, window, street, snowfall,
+SCENE is water, membrane, sand, snow, mud, dent, rain, wet, shop, window, street, night, snowfall,
 lake-WIDTH, journey-METRES, terrain-FACES, crowd-BODIES, dense-TRIANGLES,
 plots-SURFACES, props-OBJECTS, town-BUILDINGS, forest-TREES, meadow-TUFTS,
 local-PROPS, linked-PROPS or set-PROPS.
@@ -46,7 +46,7 @@ GROUPS = {
     "weather": [
         *(f"click:{scene}:1024:250" for scene in ("street", "snowfall", "town-2000", "forest-10000")),
         *(f"bake:{scene}:1024:250" for scene in ("street", "town-2000")),
-        "cycles:street:1024:32",
+        *(f"cycles:{scene}:1024:32" for scene in ("street", "night")),
     ],
     "files": [
         *(f"life:{way}-{count}:128:2" for way in ("local", "linked", "set") for count in (100, 1000)),
@@ -60,7 +60,8 @@ GROUPS = {
     ],
     "wide": ["click:shop:1024:24", "bake:shop:1024:24"],
     "eevee": [
-        f"eevee:{scene}:1024:64" for scene in ("rain", "shop", "wet", "water", "membrane", "snow", "street")
+        f"eevee:{scene}:1024:64"
+        for scene in ("rain", "shop", "wet", "water", "membrane", "snow", "street", "night")
     ],
     "software": [
         *(f"{how}:{scene}:1024:24" for scene in ("water", "snow") for how in ("paint", "bake")),
@@ -73,7 +74,7 @@ GROUPS = {
 }
 CASE = (
     r"(bake|preview|click|operators|read|check|life|idle|cycles|eevee|paint|vertex):"
-    r"(water|membrane|sand|snow|mud|dent|rain|wet|shop|window|street|snowfall|"
+    r"(water|membrane|sand|snow|mud|dent|rain|wet|shop|window|street|night|snowfall|"
     r"(lake|journey|terrain|crowd|dense|plots|props|town|forest|meadow|local|linked|set)-\d+):\d+:\d+"
     rf"|shot:({'|'.join(demo.SCENES)}):0:\d+"
 )
@@ -122,6 +123,7 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
         "shop": (lambda: scenes.pane(_SHOP_SIDE), operators.add_rain_glass, {}),
         "window": (lambda: None, operators.add_rain_glass, {}),  # The operator makes its own pane.
         "street": (scenes.street, operators.add_weather, {}),
+        "night": (scenes.night, operators.add_weather, {}),
         "snowfall": (scenes.street, operators.add_weather, {"kind": "SNOW"}),
         "forest": (lambda: scenes.forest(int(count)), operators.add_weather, {}),
         "town": (lambda: scenes.houses(int(count)), operators.add_weather, {}),

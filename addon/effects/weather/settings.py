@@ -116,7 +116,7 @@ class PetrichorWeather(PropertyGroup):
     )
     haze = FloatProperty(
         name="Haze (times life)",
-        description="How much the rain or snow hides the distance, and gives lamps halos. 1 is true to the rate",
+        description="How much rain or snow hides the distance, and gives lamps halos. 1 is true to the rate",
         min=0,
         soft_max=5,
         max=1000,
@@ -125,7 +125,7 @@ class PetrichorWeather(PropertyGroup):
     )
     overcast = FloatProperty(
         name="Overcast",
-        description="Clouds dim the sun, soften its shadows and grey the sky. Your lights and world are not changed",
+        description="Clouds dim the sun, soften shadows and grey the sky. Your lights and world are kept",
         min=0,
         max=1,
         subtype="FACTOR",

@@ -56,6 +56,10 @@ def test_one_click_makes_the_scene_rainy_and_new_things_get_wet(tmp_path):
     perform("weather", tmp_path)
 
 
+def test_clouds_are_dragged_in(tmp_path):
+    perform("air", tmp_path)
+
+
 def test_the_weather_is_directed_by_clicks(tmp_path):
     perform("direct", tmp_path)
 

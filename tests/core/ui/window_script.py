@@ -169,6 +169,23 @@ def direct():
     yield from until(lambda: floor.petrichor.weather_role == "WATER", 10)
 
 
+def air():
+    """Rain in Solid view, and clouds by a drag."""
+    scene, _ = yield from begin(2)
+    bpy.context.preferences.view.ui_scale = 0.6
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.mesh.primitive_plane_add(size=30)
+        bpy.ops.mesh.primitive_monkey_add(location=(0, 0, 1))
+        bpy.ops.object.select_all(action="DESELECT")
+        bpy.ops.petrichor.add_weather(resolution=64)
+    area().spaces.active.shading.type = "SOLID"
+    yield from picture("solid")
+    yield from find("overcast")
+    yield from drag((8, 0), (8, 0), (8, 0))
+    yield from until(lambda: bpy.context.view_layer.world_override, 20)
+    yield from picture("overcast")
+
+
 def linked():
     """The start-up cube as a linked set: clicked and overridden in the rain, which is then deleted."""
 

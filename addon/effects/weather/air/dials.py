@@ -1,4 +1,4 @@
-"""A hidden object whose custom properties, its *dials*, drive what is in the air. Its mesh is the camera's path.
+"""A hidden object whose custom properties, its *dials*, drive the air. Its mesh is the camera's path.
 
 A dial follows a setting while the extension is there. Otherwise it follows a copy of the setting's value,
 keys or driver, which is kept beside it.

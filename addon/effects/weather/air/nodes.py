@@ -51,7 +51,7 @@ class Air:
         return self._t.math("FRACT", number(self._t, "rank") * salt)
 
     def _middle(self, box: Out) -> Out:
-        """Returns the middle of a box before the camera. Behind a long lens, each point's lies farther off."""
+        """Returns the middle of a box before the camera. A long lens puts each point's farther off."""
         t, view = self._t, self._view
         farther = t.math("MAXIMUM", view.zoom - 1.0, 0.0) * self._chance(907).times_plus(0.7, 0.15)
         ahead = view.ahead * (box * (farther + 0.45) * (1 - self._inputs["All Round"]))
@@ -64,7 +64,7 @@ class Air:
         return self._maps.sample("movers", column.uvw).parts()[0]
 
     def _carried(self) -> Out:
-        """Returns the camera's velocity at each point. A camera that has been moved since the bake has none."""
+        """Returns the camera's velocity at each point. One that was moved after the bake has none."""
         t, eye = self._t, self._view.eye
         path = t.add("GeometryNodeObjectInfo", self._inputs["Camera Path"])["Geometry"]
         index = t.add("GeometryNodeSampleNearest", path, t.vector(self._now, 0.0))
@@ -100,7 +100,7 @@ class Air:
         return self._chance(1319).times_plus(count, first)
 
     def _fallen(self) -> tuple[Out, Out, Out]:
-        """Returns the points in their boxes, their velocity, and how far each is from fading out of its box."""
+        """Returns the points in their boxes, their velocity, and an opacity that fades out at the sides."""
         t, maps, start = self._t, self._maps, self._here
         with t.frame("Fall, drift and wrap round"):
             box, drift, fall = (
@@ -175,7 +175,7 @@ class Air:
         return self._cards(self._in_the_open(moved), length, opacity, shape, is_upright=True)
 
     def _landed(self) -> tuple[Out, Out]:
-        """Returns the living points of a table of landings, and how far each is from fading out of its square."""
+        """Returns the living points of a table of landings, and an opacity that fades out at the sides."""
         t, maps, start = self._t, self._maps, self._here
         with t.frame("Each time in a new place near the camera"):
             turn, side = (
