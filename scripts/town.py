@@ -104,5 +104,15 @@ def van(start: float, speed: float) -> Object:
     return cast(Object, context.object)
 
 
+def night(vehicle: Object) -> None:
+    """Puts out the sky, and lights six street lamps and the van's headlights."""
+    stage.surroundings("night", strength=0.08)
+    for x in range(-26, 10, 6):
+        stage.lamp("POINT", (x, 2.8, 4.2), 300, (1, 0.72, 0.42))
+    for y in (-0.6, 0.6):
+        headlight = stage.lamp("SPOT", (2.36, y, 0.88), 900, (1, 0.95, 0.85))
+        headlight.parent, headlight.rotation_euler.y = vehicle, -1.5
+
+
 def camera() -> None:
     stage.camera((8.5, -4.2, 1.3), (-1, 4, 1.7), 26)

@@ -19,6 +19,7 @@ from .view import View
 _OPACITY, _SPOT, _CELL = "petrichor_opacity", "petrichor_spot", "petrichor_cell"
 _LEAST_WIDTH = 0.0008  # of the picture's: about a pixel. A finer streak is drawn so wide, and fainter
 _MOST_ALPHA = 0.49  # Cycles gives Depth and Normal to the first surface that has more.
+_HINT = 0.15  # their alpha in Solid shading
 _LAYERS = 64  # of cards that a ray may pass
 GRAVITY = 0.0, 0.0, -9.81
 
@@ -173,7 +174,7 @@ def new_material(name: str, lit: Callable[[Tree, Out], Out] = white) -> bpy.type
         passing = t.add("ShaderNodeBsdfTransparent", 1 - t.math("MINIMUM", share, _MOST_ALPHA))
         return t.add("ShaderNodeAddShader", passing, lit(t, share))
 
-    made = material.with_outputs(name, (0.8, 0.85, 0.9, 0.15), lambda t: material.thin_output(t, surface(t)))
+    made = material.with_outputs(name, (0.8, 0.85, 0.9, _HINT), lambda t: material.thin_output(t, surface(t)))
     made.surface_render_method, made.use_transparent_shadow = "BLENDED", False
     return made
 
@@ -191,7 +192,7 @@ def only_for_the_camera(obj: bpy.types.Object) -> None:
     for ray in ("diffuse", "glossy", "volume_scatter", "shadow"):
         setattr(obj, f"visible_{ray}", False)
     obj.hide_probe_volume = obj.hide_probe_sphere = obj.hide_probe_plane = True
-    obj.lineart.usage, obj.display.show_shadows = "EXCLUDE", False
+    obj.color[3], obj.display.show_shadows, obj.lineart.usage = _HINT, False, "EXCLUDE"
 
 
 def set_motion_blur(obj: bpy.types.Object, is_on: bool) -> None:

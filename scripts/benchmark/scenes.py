@@ -152,16 +152,8 @@ def street() -> Scene:
 
 
 def night() -> Scene:
-    """The street in the dark, with seven lamps along it and the van's two headlights."""
     road, (van,) = street()
-    stage.surroundings("night", strength=0.15)
-    places = [(x, 3.5, 4.6) for x in range(-30, 12, 6)] + [(2.35, y, 0.88) for y in (-0.6, 0.6)]
-    for place in places:
-        is_headlight = place[2] < 1
-        ops.object.light_add(type="SPOT" if is_headlight else "POINT", location=place, rotation=(0, -1.5, 0))
-        lamp = context.object
-        lamp.data.energy, lamp.data.shadow_soft_size = 900 if is_headlight else 500, 0.1
-        lamp.parent = van if is_headlight else None
+    town.night(van)
     return road, [van]
 
 

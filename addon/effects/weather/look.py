@@ -169,7 +169,7 @@ class WeatherLook(Look[SceneWeather]):
 
         def of_cards(name: str) -> NodeTree:
             build = showing.CARDS[name].build
-            return of_output(name, lambda *given: build(Air(*given, directors)), AIR_INPUTS)
+            return of_output(name, lambda t, maps, given: build(Air(t, maps, given, directors)), AIR_INPUTS)
 
         row = labels.row_name(record.reader) if record.reader else self._own_row
         record.reader = built(nodes.recipe(record.uid, needs, shown, parameters, row), "Weather")
@@ -178,7 +178,7 @@ class WeatherLook(Look[SceneWeather]):
         trees = {name: of_cards(name) for name in in_air}
         if is_snow:
             trees[lying.NAME] = of_output(
-                lying.NAME, lambda *given: lying.lying(*given, directors, snowy), lying.INPUTS
+                lying.NAME, lambda t, maps, given: lying.lying(t, maps, given, directors, snowy), lying.INPUTS
             )
         if record.baked:
             playback.drive(record)

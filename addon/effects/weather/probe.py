@@ -88,16 +88,16 @@ class Prober:
     def light_of(self, world: bpy.types.World) -> float:
         """Returns how bright a white face is under it: half on level ground, and half upright."""
         if not self._scene:
-            return float(np.mean(world.color))
+            return float(np.mean(world.color[:]))
         ways = np.array([(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0), *[(0, 0, 1)] * 4], float)
         flat = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)])
         corners = [100 * way + (flat + 2 * n * flat[1]) @ basis(way) for n, way in enumerate(ways)]
         data = bpy.data.meshes.new(_NAME)
         outputs.fill(data, np.concatenate(corners), np.arange(3 * len(ways)).reshape(-1, 3))
-        self._scene.world, cycles = world, self._scene.path_resolve("cycles")
-        cycles.samples = 64  # type: ignore[attr-defined]
+        cycles: Any = self._scene.path_resolve("cycles")
+        self._scene.world, cycles.samples = world, 64
         light = self._baked(data, [None], np.eye(4), "DIFFUSE", pass_filter={"DIRECT"})
-        self._scene.world, cycles.samples = None, 1  # type: ignore[attr-defined]
+        self._scene.world, cycles.samples = None, 1
         return float(np.nan_to_num(light[:, :3]).mean())
 
     def _copy(self, material: Material | None) -> Material | None:

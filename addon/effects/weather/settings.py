@@ -115,12 +115,12 @@ class PetrichorWeather(PropertyGroup):
         update=changed,
     )
     haze = FloatProperty(
-        name="Haze (times life)",
+        name="Haze",
         description="How much rain or snow hides the distance, and gives lamps halos. 1 is true to the rate",
         min=0,
         soft_max=5,
         max=1000,
-        step=10,
+        subtype="FACTOR",
         update=_show,
     )
     overcast = FloatProperty(

@@ -37,9 +37,8 @@ def of_frame(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> list[Vie
 
 def eye(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph, from_world: Array) -> Array:
     """Returns the active camera's rotation and place, (3, 4)."""
-    matrix = np.nan_to_num(
-        scene.camera.evaluated_get(depsgraph).matrix_world.normalized() if scene.camera else np.eye(4)
-    )
+    camera = scene.camera and scene.camera.evaluated_get(depsgraph)
+    matrix = np.nan_to_num(np.array(camera.matrix_world.normalized())) if camera else np.eye(4)
     return np.column_stack([matrix[:3, :3], transform(from_world, matrix[:3, 3])])
 
 

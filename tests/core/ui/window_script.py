@@ -171,14 +171,16 @@ def direct():
 
 def air():
     """Rain in Solid view, and clouds by a drag."""
-    scene, _ = yield from begin(2)
+    _, space = yield from begin(2)
     bpy.context.preferences.view.ui_scale = 0.6
     with bpy.context.temp_override(window=window(), area=area()):
         bpy.ops.mesh.primitive_plane_add(size=30)
         bpy.ops.mesh.primitive_monkey_add(location=(0, 0, 1))
+        bpy.ops.object.camera_add(location=(0, -7, 1.6), rotation=(1.5, 0, 0))
+        bpy.context.scene.camera = active()
         bpy.ops.object.select_all(action="DESELECT")
         bpy.ops.petrichor.add_weather(resolution=64)
-    area().spaces.active.shading.type = "SOLID"
+    space.shading.type, space.overlay.show_overlays = "SOLID", True
     yield from picture("solid")
     yield from find("overcast")
     yield from drag((8, 0), (8, 0), (8, 0))

@@ -4,7 +4,9 @@ import bpy
 import numpy as np
 import pytest
 
+import effects
 import studio
+from bl_ext.user_default.petrichor.addon.blender import kinds
 from outdoors import add, show_only
 from stage import box, camera, node, paint, sky, sun
 
@@ -131,3 +133,70 @@ def test_keyed_lightning_is_the_flash_and_shines_through_the_clouds(scene):
     scene.frame_set(2)
     bright = look()
     assert bright[SKY].mean() > 1.8 * dark[SKY].mean() and bright[LIT].mean() > 3 * dark[LIT].mean()
+
+
+@pytest.mark.slow
+def test_keyed_haze_clouds_and_lightning_render_without_the_extension(scene, tmp_path):
+    sunny_day()
+    studio.bake(add(rate=30), 3)
+    weather = scene.petrichor.weather
+    for name, last in (("haze", 4), ("overcast", 0.8), ("lightning", 0.5)):
+        studio.key(weather, name, {1: 0, 3: last})
+    scene.frame_set(3)
+    here, scene.render.filepath = studio.render(size=16, samples=4), "//frame_"
+    scene.frame_set(1)
+    assert abs(studio.render(size=16, samples=4) - here).mean() > 0.1
+    scene.render.filepath = "//frame_"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    assert abs(effects.on_a_bare_machine(tmp_path / "shot.blend", 3)[..., :3] - here).mean() < 2e-3
+
+
+@pytest.mark.parametrize("kind", ["LINK_COPY", "FULL_COPY"])
+def test_a_copy_of_a_scene_has_its_own_haze_and_clouds(scene, kind):
+    def seen(each):
+        bpy.context.window.scene = each
+        return studio.render(size=16, samples=8).mean((0, 1))
+
+    sunny_day(), add(rate=30)
+    scene.petrichor.weather.overcast = 1
+    bpy.ops.petrichor.add_air_layer()
+    grey = seen(scene)
+    bpy.ops.scene.new(type=kind)
+    copy = bpy.context.scene
+    assert seen(copy) == pytest.approx(grey, rel=0.03)
+    copy.petrichor.weather.haze = copy.petrichor.weather.overcast = 0
+    blue = seen(copy)
+    assert blue[2] / blue[0] > 1.3 * grey[2] / grey[0] and seen(scene) == pytest.approx(grey, rel=0.03)
+    bpy.context.window.scene = copy
+    bpy.ops.petrichor.remove_weather()
+    assert seen(scene) == pytest.approx(grey, rel=0.03)
+
+
+def test_catching_up_with_nothing_new_changes_nothing(scene):
+    def note(_, depsgraph):
+        updates.extend(each.id.name for each in depsgraph.updates)
+
+    sunny_day()
+    holder, updates = add(), []
+    scene.petrichor.weather.preset = "STORM"
+    studio.key(scene.petrichor.weather, "haze", {1: 0, 2: 1})
+    bpy.ops.petrichor.add_air_layer()
+    look = kinds.look_of(studio.effect(holder))
+    for _ in range(2):
+        look.sync(scene), bpy.context.view_layer.update()
+    bpy.app.handlers.depsgraph_update_post.append(note)
+    look.sync(scene), bpy.context.view_layer.update()
+    bpy.app.handlers.depsgraph_update_post.remove(note)
+    assert not updates
+
+
+@pytest.mark.parametrize(
+    "name", ["Controls", "Haze", "Far Haze", "Haze Probe", "Cloud Cover", "Lightning", "Rain"]
+)
+def test_a_part_that_the_artist_deletes_comes_back_with_the_next_still(scene, name):
+    sunny_day(), add()
+    weather = scene.petrichor.weather
+    weather.overcast = weather.lightning = 0.5
+    bpy.data.objects.remove(bpy.data.objects[f"Weather {name}"])
+    weather.haze, weather.seed = 2, 1
+    assert f"Weather {name}" in scene.objects and 0.1 < studio.render(size=8, samples=2).mean() < 1

@@ -91,7 +91,7 @@ def glow(controls: Object, scene: Scene) -> tuple[str, curves.Variables]:
 
 
 def _is_ours(world: World | None) -> bool:
-    return world is not None and _SEEN in world
+    return world is not None and bool(world.get(_SEEN))
 
 
 def _own_override(layer: bpy.types.ViewLayer) -> World | None:

@@ -4,7 +4,7 @@ import contextlib
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene, World
+from bpy.types import Object, Scene, SunLight, World
 
 from .... import compat
 from ....blender import records
@@ -15,7 +15,7 @@ from ..probe import Prober
 SKY, SUNS = "sky", "suns"  # dials: the radiance of an even sky that would light things as brightly
 
 _SEEN, _FOUND = "sky_seen", "sky_found"  # the world's digest when it was last measured, and what that gave
-_MAX_SUNS = 4
+_MAX_SUNS = 4  # which is as many as a driver has room for
 
 
 def strength_of(world: World) -> bpy.types.NodeSocket | None:
@@ -49,26 +49,32 @@ def _follow_sky(dials: Object, scene: Scene) -> None:
     curves.drive(dials, f'["{SKY}"]', "*".join([found, *strength]), **strength)
 
 
-def suns_of(scene: Scene) -> list[Object]:
-    lamps = (obj for obj in rendered.objects(scene) if obj.type == "LIGHT" and not records.is_ours(obj))
-    return sorted((obj for obj in lamps if obj.data.type == "SUN"), key=lambda obj: obj.name_full)
+def suns_of(scene: Scene) -> dict[Object, SunLight]:
+    every = sorted(
+        (obj for obj in rendered.objects(scene) if obj.type == "LIGHT"), key=lambda obj: obj.name_full
+    )
+    return {obj: obj.data for obj in every if isinstance(obj.data, SunLight) and not records.is_ours(obj)}
 
 
 def _follow_suns(dials: Object, scene: Scene) -> None:
-    suns = [obj for obj in suns_of(scene) if not obj.light_linking.receiver_collection]
+    suns = [each for each in suns_of(scene).items() if not each[0].light_linking.receiver_collection]
     terms, variables = ["0"], curves.Variables()
-    for n, sun in enumerate(suns[:_MAX_SUNS]):
+    for n, (sun, light) in enumerate(suns[:_MAX_SUNS]):
+        tint, size = np.mean(light.color[:]) * 2**light.exposure / np.pi, sun.matrix_world.to_scale().z or 1.0
         # As for the sky, half is what lands on level ground, and half is the mean over upright faces.
-        tint = float(np.mean(sun.data.color)) * 2**sun.data.exposure / np.pi
-        terms.append(f"{tint:.3g}*e{n}*(1-h{n})*clamp(9*z{n})*(.16+.36*z{n}/s{n})")
-        variables |= {f"e{n}": (sun.data, "energy"), f"h{n}": (sun, "hide_render")}
-        variables |= {f"z{n}": (sun, "matrix_world[2][2]"), f"s{n}": (sun, "scale[2]")}
+        rise = f"z{n}*{1 / abs(size):.2g}"
+        terms.append(f"{tint:.2g}*e{n}*(1-h{n})*clamp(9*{rise})*(.16+.36*{rise})")
+        variables |= {
+            f"e{n}": (light, "energy"),
+            f"h{n}": (sun, "hide_render"),
+            f"z{n}": (sun, "matrix_world[2][2]"),
+        }
     curves.drive(dials, f'["{SUNS}"]', "+".join(terms), **variables)
 
 
 def follow(dials: Object, scene: Scene) -> None:
     for name in (SKY, SUNS):
-        if name not in dials:
+        if dials.get(name) is None:
             dials[name] = 0.0
     _follow_sky(dials, scene)
     _follow_suns(dials, scene)

@@ -10,7 +10,7 @@ import bpy
 
 from ....nodes import material
 from ....nodes.builder import Out, Tree
-from ....nodes.chart import joined
+from ....nodes.chart import joined, switch
 from ....nodes.group import Socket, define, factor
 from ....text import say, sentences
 from . import dome
@@ -46,7 +46,9 @@ def near(t: Tree, inputs: Out) -> list[Out]:
         low = t.mix(is_clear, t.vector(-1e7, -1e7, ground), inputs["Low"])
         high = t.mix(is_clear, t.vector(1e7, 1e7, ceiling), inputs["High"])
         place = t.math("MINIMUM", t.math("MAXIMUM", ball.eye + ball.way * ball.radius, low), high)
-        air = joined(t, t.add("GeometryNodeSetPosition", ball.sphere, position=place), inputs["Geometry"])
+    with t.frame("The viewport would draw the blocks as a cage in every room"):
+        blocks = switch(t, "GEOMETRY", t.add("GeometryNodeIsViewport"), inputs["Geometry"], None)
+        air = joined(t, t.add("GeometryNodeSetPosition", ball.sphere, position=place), blocks)
         return [ball.shown(air, inputs["Material"], inputs["Extinction"] > 0.0)]
 
 

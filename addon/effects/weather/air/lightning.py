@@ -29,7 +29,7 @@ def flash(controls: Object, scene: Scene) -> tuple[str, curves.Variables]:
 def _new_light(name: str) -> bpy.types.Light:
     light = bpy.data.lights.new(name, "SUN")
     assert isinstance(light, bpy.types.SunLight)
-    light.color, light.angle = in_working_space(_VIOLET), math.radians(12)  # type: ignore[assignment]
+    light.color, light.angle = in_working_space(_VIOLET), math.radians(12)
     light.shadow_maximum_resolution = 0.05  # Any finer, and rain near the camera fills EEVEE's shadow pool.
     return light
 
