@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import bpy
 from bpy.types import Material, Mesh, Node, NodeTree, Object, World
@@ -202,6 +202,15 @@ def sun(elevation: float, bearing: float, strength: float, colour: Point = (1, 1
     obj = data.objects.new("Sun", light)
     obj.rotation_euler = math.radians(90 - elevation), 0, math.radians(bearing)
     context.collection.objects.link(obj)
+
+
+def lamp(kind: Literal["POINT", "SPOT"], place: Point, watts: float, colour: Point) -> Object:
+    light = cast(bpy.types.PointLight, data.lights.new("Lamp", kind))
+    light.energy, light.color, light.shadow_soft_size = watts, colour, 0.1
+    obj = data.objects.new("Lamp", light)
+    obj.location = place
+    context.collection.objects.link(obj)
+    return obj
 
 
 def camera(place: Point, target: Point, lens: float = 50.0, f_stop: float | None = None) -> Object:
