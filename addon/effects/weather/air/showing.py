@@ -63,7 +63,7 @@ def show(effect: SceneWeather, findings: Findings, trees: Mapping[str, NodeTree]
     near = _show_dome(record, HAZE, haze.near, haze.near_material, corners, triangles)
     far = _show_dome(record, FAR_HAZE, haze.far, haze.far_material)
     for obj in (near, far):
-        obj.visible_diffuse = obj.visible_shadow = obj.visible_volume_scatter = False
+        obj.visible_diffuse = obj.visible_shadow = False
         for name, corner in (("Low", low), ("High", high)):
             compat.set_modifier_input(obj.modifiers[0], name, corner)
         shown.append(obj)
