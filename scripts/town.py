@@ -13,6 +13,7 @@ KERB = 3.5  # m from the middle of the road
 FRONT = 6.0  # m, of the houses
 
 # Each house's middle along the street, its width and height, and the colour of its walls.
+_POSTS = -14, -5.5, 4.5  # along the street
 _HOUSES = [
     (-19.0, 9.0, 7.4, (0.5, 0.42, 0.3)),
     (-10.0, 9.0, 6.2, (0.3, 0.1, 0.06)),
@@ -73,7 +74,7 @@ def houses() -> None:
         _house(*each, trim)
     canvas = stage.paint("Canvas", (0.03, 0.16, 0.09), 0.8)
     stage.box("Awning", (0.4, FRONT - 0.9, 2.9), (5.2, 1.9, 0.04), canvas).rotation_euler.x = 0.2
-    for x in (-14, -5.5, 4.5):
+    for x in _POSTS:
         bends = [(x, KERB + 0.4, z) for z in (0, 2, 3.6, 4.3)] + [(x, KERB - 0.5, 4.3)]
         stage.tube("Lamp Post", bends, 0.04, iron)
         stage.ball("Lamp", (x, KERB - 0.5, 4.15), 0.14, trim[2])
@@ -105,10 +106,10 @@ def van(start: float, speed: float) -> Object:
 
 
 def night(vehicle: Object) -> None:
-    """Puts out the sky, and lights six street lamps and the van's headlights."""
+    """Puts out the sky, and lights the street lamps and the van's headlights."""
     stage.surroundings("night", strength=0.08)
-    for x in range(-26, 10, 6):
-        stage.lamp("POINT", (x, 2.8, 4.2), 300, (1, 0.72, 0.42))
+    for x in _POSTS:
+        stage.lamp("POINT", (x, KERB - 0.5, 3.88), 400, (1, 0.72, 0.42))
     for y in (-0.6, 0.6):
         headlight = stage.lamp("SPOT", (2.36, y, 0.88), 900, (1, 0.95, 0.85))
         headlight.parent, headlight.rotation_euler.y = vehicle, -1.5
