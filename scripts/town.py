@@ -11,9 +11,9 @@ from stage import context, ops
 
 KERB = 3.5  # m from the middle of the road
 FRONT = 6.0  # m, of the houses
+_POSTS = -14, -5.5, 4.5  # m along the street
 
 # Each house's middle along the street, its width and height, and the colour of its walls.
-_POSTS = -14, -5.5, 4.5  # along the street
 _HOUSES = [
     (-19.0, 9.0, 7.4, (0.5, 0.42, 0.3)),
     (-10.0, 9.0, 6.2, (0.3, 0.1, 0.06)),
