@@ -29,7 +29,9 @@ import environment
 
 GROUPS = {
     "peer": [f"{how}:{scene}:2048:24" for scene in ("water", "sand", "snow") for how in ("paint", "bake")],
-    "shots": [f"shot:{name}:0:0" for name in ("mud_road", "street", "snowfall", "lake", "wade", "walk")],
+    "shots": [
+        f"shot:{name}:0:0" for name in ("mud_road", "street", "night", "snowfall", "lake", "wade", "walk")
+    ],
     "operators": [
         f"operators:{scene}:1024:48" for scene in ("water", "lake-200", "sand", "meadow-1000", "rain")
     ],

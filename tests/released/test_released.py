@@ -191,6 +191,7 @@ def test_the_weather_of_0_2_0_is_replaced_at_its_next_bake_and_keeps_its_setting
     studio.bake(weather)
     scene.frame_set(3)
     assert stored() == before and props.gusts == 0.75 and props.haze == 0
+    assert scene.cycles.transparent_max_bounces == 64
     maps = shown()
     assert set(maps) == {"fields", "table", "ripples", "movers"}
     assert not (old - set(maps.values())) & set(bpy.data.images.keys())

@@ -72,6 +72,7 @@ class WeatherLook(Look[SceneWeather]):
         effect.object[_FACTS], effect.object[_BUILT_FOR] = findings["facts"].item(), ""
         self._sync(scene, findings)
         if is_old:
+            showing.prepare_scene(scene)
             materials.follow_new_inputs(record.reader)
             for name in ("shelter", "flood"):
                 images.drop_static(record, name)

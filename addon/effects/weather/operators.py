@@ -7,14 +7,14 @@ from ...blender import kinds
 from ...blender.look import LookState
 from ...blender.read import units
 from ...errors import PetrichorError
-from ...nodes import aov, points
+from ...nodes import aov
 from ...props import EnumProperty, FloatProperty, IntProperty, declarations
 from ...text import say, sentences
 from ...ui import notices, refresh
 from ...ui.operators.adding import show_material
 from ...ui.operators.base import Operator
 from . import scenes, settings
-from .air import haze, layer
+from .air import layer, showing
 from .effect import SCENE, SceneWeather
 
 
@@ -58,7 +58,7 @@ class PETRICHOR_OT_add_weather(Operator):
             with refresh.held():
                 props.leave_out = left_out
             raise
-        changes = sentences(changes, points.prepare_scene(scene), haze.prepare_scene(scene))
+        changes = sentences(changes, showing.prepare_scene(scene))
         refresh.renew(_followers(effect))
         warning = kinds.look_of(effect).warning()
         shown = show_material(context)

@@ -40,8 +40,10 @@ def passes(scene, folder, size=48):
 
 def test_the_layer_is_held_out_by_the_scene_and_adds_back(scene, tmp_path):
     street(scene), add(rate=60, haze=3)
+    studio.bake(holder := bpy.data.objects["Weather"])
     whole = studio.render(size=24, samples=64)
-    assert bpy.ops.petrichor.add_air_layer() == {"FINISHED"}
+    assert bpy.ops.petrichor.add_air_layer() == {"FINISHED"} and not studio.status(holder).out_of_date
+    studio.bake(holder)
     parts = studio.render(size=24, samples=64)
     blocks = (parts - whole).reshape(4, 6, 4, 6, 3).mean((1, 3))
     assert abs(blocks).max() < 0.06 and abs(blocks).mean() < 0.02

@@ -17,6 +17,7 @@ from ....blender.write import curves, outputs
 from ....nodes import edits, points
 from ....nodes.builder import IS_MANAGED, Out, Tree
 from ....nodes.group import Group
+from ....text import sentences
 from .. import scenes
 from ..effect import SceneWeather
 from . import clouds, daylight, dials, dome, freestyle, haze, layer, lightning
@@ -48,6 +49,11 @@ _PROBE = "Haze Probe"
 
 def _object(record: PetrichorRecord, name: str) -> Object | None:
     return outputs.own(record, record.outputs[name]) if name in record.outputs else None
+
+
+def prepare_scene(scene: Scene) -> str:
+    """Changes the render settings that the air needs, and says what those were."""
+    return sentences(points.prepare_scene(scene), haze.prepare_scene(scene))
 
 
 def show(effect: SceneWeather, findings: Findings, trees: Mapping[str, NodeTree]) -> list[Object]:
