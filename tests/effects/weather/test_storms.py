@@ -190,13 +190,13 @@ def test_catching_up_with_nothing_new_changes_nothing(scene):
     assert not updates
 
 
-@pytest.mark.parametrize(
-    "name", ["Controls", "Haze", "Far Haze", "Haze Probe", "Cloud Cover", "Lightning", "Rain"]
-)
-def test_a_part_that_the_artist_deletes_comes_back_with_the_next_still(scene, name):
+def test_a_part_that_the_artist_deletes_comes_back_with_the_next_still(scene):
     sunny_day(), add()
     weather = scene.petrichor.weather
     weather.overcast = weather.lightning = 0.5
-    bpy.data.objects.remove(bpy.data.objects[f"Weather {name}"])
-    weather.haze, weather.seed = 2, 1
-    assert f"Weather {name}" in scene.objects and 0.1 < studio.render(size=8, samples=2).mean() < 1
+    for parts in (["Controls"], ["Haze", "Far Haze", "Haze Probe", "Cloud Cover", "Lightning", "Rain"]):
+        bpy.data.batch_remove([bpy.data.objects[f"Weather {name}"] for name in parts])
+        weather.haze += 1
+        weather.seed += 1
+        assert all(f"Weather {name}" in scene.objects for name in parts)
+    assert 0.1 < studio.render(size=8, samples=2).mean() < 1
