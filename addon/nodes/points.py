@@ -192,7 +192,8 @@ def only_for_the_camera(obj: bpy.types.Object) -> None:
     for ray in ("diffuse", "glossy", "volume_scatter", "shadow"):
         setattr(obj, f"visible_{ray}", False)
     obj.hide_probe_volume = obj.hide_probe_sphere = obj.hide_probe_plane = True
-    obj.color[3], obj.display.show_shadows, obj.lineart.usage = _HINT, False, "EXCLUDE"
+    obj.color = 1, 1, 1, _HINT  # type: ignore[assignment]
+    obj.display.show_shadows, obj.lineart.usage = False, "EXCLUDE"
 
 
 def set_motion_blur(obj: bpy.types.Object, is_on: bool) -> None:
