@@ -154,14 +154,14 @@ def heights_at(obj, places, frame=None):
     return np.array(found)
 
 
-def render(engine="CYCLES", size=64, samples=8, alpha=False, denoise=False):
+def render(engine="CYCLES", size=64, samples=8, alpha=False, denoise=False, shadow_megabytes=16):
     """The scene's linear RGB, or its alpha, bottom row first."""
     scene = bpy.context.scene
     scene.render.engine = engine
     scene.render.resolution_x = scene.render.resolution_y = size
     scene.cycles.samples, scene.eevee.taa_render_samples = samples, 1
     scene.eevee.gi_cubemap_resolution = "128"  # Software GL takes seconds over each sample and each probe.
-    scene.eevee.shadow_pool_size = "16"
+    scene.eevee.shadow_pool_size = str(shadow_megabytes)
     if scene.world:
         scene.world.probe_resolution = "128"
     scene.cycles.use_denoising = denoise

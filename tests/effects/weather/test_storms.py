@@ -28,7 +28,7 @@ def sunny_day():
 def look(engine="CYCLES"):
     show_only()
     bpy.context.scene.eevee.use_raytracing = False
-    return studio.render(engine, 32, 16)
+    return studio.render(engine, 32, 16, shadow_megabytes=128)
 
 
 def artist_s(scene):
