@@ -1,7 +1,7 @@
 """How an effect shows: its materials, and what depends on the layout of its maps."""
 
 import abc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -96,6 +96,11 @@ class Look(Generic[Shown], abc.ABC):
     @classmethod
     def reload(cls) -> None:
         """Catches up with the file's libraries, once it is opened or one of them is reloaded."""
+
+    @classmethod
+    def watched(cls, scene: bpy.types.Scene) -> Hashable:
+        """Returns the scene's settings that `sync` must follow, besides its objects and materials."""
+        return None
 
     def retimed(self, context: bpy.types.Context) -> None:
         """Called once a bake has come, gone or been shifted in time."""

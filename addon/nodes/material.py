@@ -8,20 +8,23 @@ from .. import compat
 from ..colours import in_working_space
 from .builder import Out, Tree
 
+NO_THICKNESS = "No thickness: bend once"  # the label of a node
+
 
 def new(name: str, colour: tuple[float, ...], surface: Callable[[Tree], Out]) -> bpy.types.Material:
     """Returns a material whose surface is what the function builds. `colour` is for Solid shading."""
     return with_outputs(name, colour, lambda t: t.place("ShaderNodeOutputMaterial", surface(t)))
 
 
+def no_thickness(t: Tree) -> Out:
+    """For a sheet's output. EEVEE would take light through it as through the whole object's box."""
+    thickness = t.add("ShaderNodeValue", options={"label": NO_THICKNESS})
+    t.feed(thickness.socket, 0.0)
+    return thickness
+
+
 def thin_output(t: Tree, surface: Out, target: str = "ALL") -> None:
-    """Adds an output for a sheet. EEVEE would take light through it as through the whole object's box."""
-    t.place(
-        "ShaderNodeOutputMaterial",
-        surface,
-        thickness=t.add("ShaderNodeValue") * 0.0,
-        options={"target": target},
-    )
+    t.place("ShaderNodeOutputMaterial", surface, thickness=no_thickness(t), options={"target": target})
 
 
 def with_outputs(name: str, colour: tuple[float, ...], build: Callable[[Tree], object]) -> bpy.types.Material:

@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 
 from ..errors import PetrichorError
-from . import chart, group, material, material_outputs, refraction
+from . import chart, group, material, material_outputs
 from .builder import IS_MANAGED, Out, Tree
 from .group import Group
 from .material_outputs import link_into
@@ -265,7 +265,7 @@ def foreign_nodes(owner: Material) -> list[bpy.types.Node]:
         for link in node.inputs["Alpha"].links
         if link.from_node.type == "MAP_RANGE"
     }
-    ours |= {node for node in owner.node_tree.nodes if node.label == refraction.NO_THICKNESS}
+    ours |= {node for node in owner.node_tree.nodes if node.label == material.NO_THICKNESS}
     return [
         node
         for node in owner.node_tree.nodes

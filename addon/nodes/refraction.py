@@ -7,10 +7,10 @@ import bpy
 from ..text import say, sentences
 from .builder import Out, Tree
 from .group import Socket, define, factor
+from .material import NO_THICKNESS, no_thickness
 
 # The normal below gives the wanted direction at any index. A high one reaches the widest angles.
 _INDEX = 2.5
-NO_THICKNESS = "No thickness: bend once"  # the label of a node
 _LEAST_RISE = 0.1  # radians
 _NEARLY_SHARP = 0.05  # a roughness that spreads a reflection by a third of a degree
 
@@ -110,9 +110,7 @@ def prepare_material(material: bpy.types.Material) -> None:
     tree, output = Tree(material.node_tree), material.node_tree.get_output_node("ALL")
     if not output or output.inputs["Thickness"].is_linked:
         return
-    thickness = tree.add("ShaderNodeValue", options={"label": NO_THICKNESS})
-    tree.feed(thickness.socket, 0.0)
-    tree.feed(output.inputs["Thickness"], thickness)
+    tree.feed(output.inputs["Thickness"], no_thickness(tree))
     tree.finish((output.location.x - 200, output.location.y - 420))
 
 

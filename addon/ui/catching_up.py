@@ -3,7 +3,7 @@
 import bpy
 
 from ..blender import kinds, records
-from ..blender.read import digest, references
+from ..blender.read import references
 from ..blender.write import layering, playback, traits
 from ..nodes import group, overlay
 from . import layers
@@ -121,11 +121,7 @@ def after_edit(depsgraph: bpy.types.Depsgraph) -> None:
         len(depsgraph.view_layer.objects),
         len(bpy.data.materials),
         layering.switches(scene),
-        scene.world.session_uid if scene.world else 0,
-        hash((scene.render.engine, scene.render.film_transparent)),
-        len(digest.curves_of(scene)),
-        sum(len(layer.freestyle_settings.linesets) for layer in scene.view_layers)
-        * scene.render.use_freestyle,
+        *(hash(kind.look.watched(scene)) for kind in kinds.KINDS.values()),
     )
     if counts != _counts.get(scene.session_uid):
         _counts[scene.session_uid] = counts

@@ -193,28 +193,6 @@ def _file_sample(path: str, owner: bpy.types.ID) -> int:
         return 0
 
 
-def of_world(scene: bpy.types.Scene, world: bpy.types.World, spared: bpy.types.NodeSocket | None) -> int:
-    """Returns a digest of what it shows, less the value of one socket."""
-    reader, tree = Reader(scene, VERSION), world.node_tree
-    keyed = _keyed(tree) | ({spared.path_from_id("default_value"): {0}} if spared else {})
-    nodes = (
-        [each for node in tree.nodes for each in reader.values(node, keyed, _settings_of(node))]
-        if tree
-        else []
-    )
-    links = (
-        [(each.from_socket.path_from_id(), each.to_socket.path_from_id()) for each in tree.links]
-        if tree
-        else []
-    )
-    spared_path = spared and spared.path_from_id("default_value")
-    keys = [
-        reader.curve(each) for each in (*curves_of(world), *curves_of(tree)) if each.data_path != spared_path
-    ]
-    own = [world.name_full, world.color[:], world.sun_threshold, world.sun_angle, world.lightgroup]
-    return crc([own, nodes, links, keys, [block.name_full for block in reader._waiting]])
-
-
 class Reader:
     def __init__(self, scene: bpy.types.Scene, version: int) -> None:
         """A bake is compared by the `version` that it was made with."""
@@ -266,6 +244,23 @@ class Reader:
         found += sorted(repr((*self._value(each, {}), each.is_muted)) for each in links)
         found += [self.curve(curve) for block in (material, tree) for curve in curves_of(block)]
         return [*found, *(block.name_full for block in self._waiting)]
+
+    def world(self, world: bpy.types.World, spared: bpy.types.NodeSocket | None) -> list[object]:
+        """Its images count by their paths, since their pixels take long to read."""
+        found = [world.name_full, world.color[:], world.sun_threshold, world.sun_angle, world.lightgroup]
+        found += map(self.curve, curves_of(world))
+        self._waiting += filter(None, [world.node_tree])
+        while self._waiting:
+            block = self._waiting.pop()
+            found.append(block.name_full)
+            if isinstance(block, bpy.types.Image):
+                found += [block.filepath, block.colorspace_settings.name]
+            elif isinstance(block, bpy.types.NodeTree) and block not in self._seen:
+                self._seen.add(block)
+                path = spared.path_from_id("default_value") if spared and spared.id_data == block else ""
+                found += self.values(block, _keyed(block) | {path: {0}}, ("nodes", "links"))
+                found += [self.curve(each) for each in curves_of(block) if each.data_path != path]
+        return found
 
     def blocks(self, blocks: Iterable[bpy.types.ID]) -> Sliced[tuple[int, int]]:
         """Digests of their geometry and of their motion, with all that `settings` has pointed to."""
@@ -411,6 +406,11 @@ def of_node(node: bpy.types.Node) -> int:
 
 def of_curve(curve: bpy.types.FCurve) -> int:
     return crc(Reader(bpy.context.scene, VERSION).curve(curve))
+
+
+def of_world(scene: bpy.types.Scene, world: bpy.types.World, spared: bpy.types.NodeSocket | None) -> int:
+    """Digests what it shows, less the value of one socket."""
+    return crc(Reader(scene, VERSION).world(world, spared))
 
 
 def of_material(material: bpy.types.Material, nodes: Sequence[bpy.types.Node]) -> int:

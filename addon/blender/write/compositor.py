@@ -1,7 +1,7 @@
 """Puts a node group last in a scene's compositor, and takes it out again."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import cast
+from collections.abc import Iterable
+from typing import NamedTuple, cast
 
 import bpy
 
@@ -16,6 +16,17 @@ from .. import kinds, records
 _PLAIN = {"R_LAYERS", "COMPOSITE", "GROUP_INPUT", "GROUP_OUTPUT", "VIEWER", "REROUTE"}
 # Blender 5 puts the first two round each Mix node of a 4.5 file.
 _ON_THE_WAY = {"SEPARATE_COLOR", "SETALPHA", "REROUTE"}
+
+
+class Began(NamedTuple):
+    """What had to be turned on, and is turned off again with the last of our nodes."""
+
+    compositor: bool
+    compositing: bool
+
+    @classmethod
+    def of(cls, record: records.PetrichorRecord) -> "Began":
+        return cls(record.began_compositor, record.began_compositing)
 
 
 def _is_plain(tree: bpy.types.NodeTree) -> bool:
@@ -53,11 +64,9 @@ def insert(
     **values: float,
 ) -> None:
     """The group's first input is the picture, and its second is the map."""
-
-    def blended(t: Tree) -> Out:
-        return chart.blend(*(t.add("CompositorNodeImage", options={"image": image}) for image in images))
-
-    _insert(record, scene, group, blended, False, values)
+    t, output = _start(record, scene)
+    blended = chart.blend(*(t.add("CompositorNodeImage", options={"image": image}) for image in images))
+    _put_before(output, t, t.group(group, None, blended, **values))
 
 
 def insert_layer(
@@ -67,21 +76,20 @@ def insert_layer(
     layer: bpy.types.ViewLayer,
 ) -> None:
     """The group's second input is a view layer. It is a part of the scene, so it goes before our others."""
-
-    def rendered(t: Tree) -> Out:
-        return t.add("CompositorNodeRLayers", options={"scene": scene, "layer": layer.name})
-
-    _insert(record, scene, group, rendered, True, {})
+    t, output = _start(record, scene)
+    rendered = t.add("CompositorNodeRLayers", options={"scene": scene, "layer": layer.name})
+    _put_before(_first_of_ours(output), t, t.group(group, None, rendered))
 
 
-def _insert(
-    record: records.PetrichorRecord,
-    scene: bpy.types.Scene,
-    group: bpy.types.NodeTree,
-    second: Callable[[Tree], Out],
-    is_first: bool,
-    values: Mapping[str, float],
-) -> None:
+def _first_of_ours(node: bpy.types.Node) -> bpy.types.Node:
+    """Returns the first of the run of our groups that leads to a node, or with none that node."""
+    before = node.inputs[0].links[0].from_node
+    tree = getattr(before, "node_tree", None)
+    return _first_of_ours(before) if tree and is_ours(tree) and before.inputs[0].is_linked else node
+
+
+def _start(record: records.PetrichorRecord, scene: bpy.types.Scene) -> tuple[Tree, bpy.types.Node]:
+    """Turns the compositor on, and returns its tree and its output."""
     record.began_compositor = not (compat.compositors_of(scene) and compat.compositor_is_on(scene))
     record.began_compositor |= compat.HAS_COMPOSITOR_STACK
     record.began_compositing = not scene.render.use_compositing
@@ -90,18 +98,13 @@ def _insert(
         record.began_compositing |= other.record.began_compositing
     scene.render.use_compositing = True
     tree = compat.start_compositor(scene, owner(record).name)
-    output, builder = _output(tree), Tree(tree)
-    while is_first and is_ours(
-        getattr(before := output.inputs[0].links[0].from_node, "node_tree", None) or scene
-    ):
-        if not before.inputs[0].is_linked:
-            break
-        output = before
-    source = output.inputs[0].links[0].from_socket
-    node = builder.group(group, None, second(builder), **values).node
-    tree.links.new(source, node.inputs[0])
-    tree.links.new(node.outputs[0], output.inputs[0])
-    builder.finish((output.location_absolute.x - 300, output.location_absolute.y - 260))
+    return Tree(tree), _output(tree)
+
+
+def _put_before(target: bpy.types.Node, t: Tree, ours: Out) -> None:
+    t.tree.links.new(target.inputs[0].links[0].from_socket, ours.node.inputs[0])
+    t.tree.links.new(ours.node.outputs[0], target.inputs[0])
+    t.finish((target.location_absolute.x - 300, target.location_absolute.y - 260))
 
 
 def nodes_of(scene: bpy.types.Scene, image: bpy.types.Image) -> list[bpy.types.CompositorNodeGroup]:
@@ -126,10 +129,7 @@ def _feeders(sockets: Iterable[bpy.types.NodeSocket]) -> list[bpy.types.Node]:
 
 
 def take_out(
-    record: records.PetrichorRecord | None,
-    scene: bpy.types.Scene,
-    group: Group,
-    image: bpy.types.Image | None = None,
+    began: Began, scene: bpy.types.Scene, group: Group, image: bpy.types.Image | None = None
 ) -> None:
     """Takes out the group's nodes that the image feeds, or with no image all of them."""
     every = (node for tree in compat.compositors_of(scene) if tree.is_editable for node in tree.nodes)
@@ -147,11 +147,7 @@ def take_out(
         for each in maps:
             if not any(output.is_linked for output in each.outputs):
                 tree.nodes.remove(each)
-    for tree in set(filter(_is_plain, trees)) if record and record.began_compositor else ():
+    for tree in set(filter(_is_plain, trees)) if began.compositor else ():
         compat.stop_compositor(scene, tree)
-    if (
-        record
-        and record.began_compositing
-        and all(map(_is_plain, compat.compositors_of(scene, only_rendered=True)))
-    ):
+    if began.compositing and all(map(_is_plain, compat.compositors_of(scene, only_rendered=True))):
         scene.render.use_compositing = False

@@ -31,6 +31,11 @@ def _states(layer: LayerCollection, above: State = (False,) * 3) -> Iterator[tup
         yield from _states(child, state)
 
 
+def collections_of(layer: bpy.types.ViewLayer) -> list[LayerCollection]:
+    """Returns all but the scene's own, each before its children."""
+    return [each for each, _ in _states(layer.layer_collection)][1:]
+
+
 def switches(scene: bpy.types.Scene) -> int:
     """Returns a number that changes when the artist switches a collection in any view layer."""
     return hash(tuple(state for layer in scene.view_layers for _, state in _states(layer.layer_collection)))

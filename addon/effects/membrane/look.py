@@ -33,7 +33,8 @@ class ScreenLook(Look[ScreenRipple]):
 
     def remove(self, context: bpy.types.Context) -> None:
         record = self.effect.record
-        compositor.take_out(record, context.scene, screen_ripple, images.ensure_image(record, "ripple"))
+        image = images.ensure_image(record, "ripple")
+        compositor.take_out(compositor.Began.of(record), context.scene, screen_ripple, image)
 
     def heights(self, values: Array) -> Array:
         return values[..., 2] * full_height(self.effect.props.classic, 1 / max(values.shape[:2]))

@@ -1,7 +1,7 @@
 """Shows the weather: in the scene's materials, and by objects for what is in the air and for lying snow."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import compress, count, takewhile
 from typing import Any
 
@@ -221,6 +221,10 @@ class WeatherLook(Look[SceneWeather]):
 
     def retimed(self, context: bpy.types.Context) -> None:
         showing.sync(self.effect, self.effect.scene)
+
+    @classmethod
+    def watched(cls, scene: bpy.types.Scene) -> Hashable:
+        return showing.watched(scene)
 
     @classmethod
     def tidy(cls) -> None:

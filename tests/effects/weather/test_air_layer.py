@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import studio
+from bl_ext.user_default.petrichor.addon import compat
 from outdoors import add
 from stage import box, camera, paint, sky
 
@@ -78,11 +79,11 @@ def test_it_leaves_depth_normal_mist_and_cryptomatte_clean(scene, tmp_path):
     assert not studio.warning(bpy.data.objects["Weather"])
 
 
-@pytest.mark.parametrize("way", ["remove", "delete the layer", "delete the empty"])
+@pytest.mark.parametrize("way", ["remove", "delete the layer", "delete the empty", "delete the holdouts"])
 def test_it_goes_without_a_trace(scene, way):
     street(scene)
     before = {obj.name: obj.users_collection for obj in scene.objects}
-    holder = add()
+    holder, scene.render.use_compositing = add(), False
     bpy.ops.petrichor.add_air_layer()
     with pytest.raises(RuntimeError, match="already has the air"):
         bpy.ops.petrichor.add_air_layer()
@@ -90,9 +91,13 @@ def test_it_goes_without_a_trace(scene, way):
         bpy.ops.petrichor.remove_weather()
     elif way == "delete the layer":
         scene.view_layers.remove(scene.view_layers["Weather Air"])
-    else:
+    elif way == "delete the empty":
         bpy.data.objects.remove(holder)
+    else:
+        bpy.data.collections.remove(bpy.data.collections["Weather Holdouts"])
+        bpy.ops.petrichor.remove_weather()
     assert studio.render(size=8, samples=2)[6:, 4:].mean() > 0.2
     assert scene.view_layers.keys() == ["ViewLayer"]
     assert {name: bpy.data.objects[name].users_collection for name in before} == before
-    assert "Petrichor Air Over" not in bpy.data.node_groups
+    assert "Petrichor Air Over" not in bpy.data.node_groups and not scene.render.use_compositing
+    assert not (compat.compositors_of(scene) and compat.compositor_is_on(scene))

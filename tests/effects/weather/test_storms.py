@@ -87,6 +87,46 @@ def test_a_view_layer_s_own_world_is_clouded_and_given_back(scene):
     assert bpy.context.view_layer.world_override == own
 
 
+def test_each_view_layer_s_clouds_are_as_bright_as_its_own_world(scene):
+    sunny_day(), bpy.data.objects.remove(bpy.data.objects["Sun"])
+    main = scene.world
+    sky((0.01, 0.02, 0.05))
+    night, scene.world = scene.world, main
+    add(overcast=1)
+    day = look()[SKY].mean()
+    second = scene.view_layers.new("Night")
+    second.world_override, scene.view_layers[0].use = night, False
+    assert look()[SKY].mean() == pytest.approx(day / 10, rel=0.05)
+
+
+def test_the_clouds_follow_an_edit_inside_a_group_of_the_world_s(scene):
+    sunny_day(), bpy.data.objects.remove(bpy.data.objects["Sun"])
+    inner, tree = bpy.data.node_groups.new("Tint", "ShaderNodeTree"), scene.world.node_tree
+    inner.interface.new_socket("Color", in_out="OUTPUT", socket_type="NodeSocketColor")
+    tint, user = inner.nodes.new("NodeGroupOutput").inputs[0], tree.nodes.new("ShaderNodeGroup")
+    tint.default_value, user.node_tree = (0.1, 0.1, 0.1, 1), inner
+    tree.links.new(user.outputs[0], node(scene.world, "BACKGROUND").inputs["Color"])
+    add(overcast=1)
+    dim = look()[SKY].mean()
+    tint.default_value = 0.4, 0.4, 0.4, 1
+    assert look()[SKY].mean() == pytest.approx(4 * dim, rel=0.03)
+
+
+def test_the_clouds_take_their_light_from_every_sun_and_from_its_keys(scene):
+    sunny_day(), sky((0, 0, 0))
+    add(overcast=1)
+    one, first = look()[SKY].mean(), bpy.data.objects["Sun"]
+    for _ in range(5):
+        scene.collection.objects.link(last := first.copy())
+    studio.key(first.data, "color", {1: (1, 1, 1), 2: (0.75, 0.5, 0.25)})
+    studio.key(first.data, "exposure", {1: 0, 2: -1})
+    scene.frame_set(1)
+    assert look()[SKY].mean() == pytest.approx(6 * one, rel=0.03)
+    bpy.data.objects.remove(last)
+    scene.frame_set(2)
+    assert look()[SKY].mean() == pytest.approx(5 * one / 4, rel=0.03)
+
+
 def test_heavy_presets_set_it_and_light_ones_clear_it(scene):
     sunny_day(), add()
     weather = scene.petrichor.weather

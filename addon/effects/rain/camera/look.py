@@ -45,4 +45,5 @@ class CameraLook(Look[CameraRain]):
 
     def remove(self, context: bpy.types.Context) -> None:
         record = self.effect.record
-        compositor.take_out(record, context.scene, camera_rain, images.ensure_image(record, "lens"))
+        image = images.ensure_image(record, "lens")
+        compositor.take_out(compositor.Began.of(record), context.scene, camera_rain, image)

@@ -100,6 +100,11 @@ def _own_override(layer: bpy.types.ViewLayer) -> World | None:
     return world.get(_THEIRS) if _is_ours(world) else world
 
 
+def sources(scene: Scene) -> list[World | None]:
+    """Returns the artist's worlds that the view layers show."""
+    return list(dict.fromkeys(_own_override(layer) or scene.world for layer in scene.view_layers))
+
+
 def _copy(source: World | None) -> World:
     world = source.copy() if source else bpy.data.worlds.new("World")
     world.use_fake_user, is_plain = False, not (source and compat.uses_nodes(source))
@@ -121,6 +126,7 @@ def _copy(source: World | None) -> World:
 
 def _drive(world: World, source: World | None, controls: Object, scene: Scene) -> None:
     expression, variables = glow(controls, scene)
+    variables[daylight.SKY] = dials.variable(controls, daylight.sky_of(sources(scene).index(source)))
     for node in [node for node in world.node_tree.nodes if node.label == _NODE]:
         overcast = dials.variable(controls, dials.OVERCAST)
         curves.drive(node.inputs["Overcast"], "default_value", "overcast", overcast=overcast)

@@ -1,9 +1,10 @@
 """How much light the artist's sky and suns give, which clouds and lightning are scaled by."""
 
 import contextlib
+from collections.abc import Callable, Sequence
+from itertools import count, takewhile
 
 import bpy
-import numpy as np
 from bpy.types import Object, Scene, SunLight, World
 
 from .... import compat
@@ -11,11 +12,9 @@ from ....blender import records
 from ....blender.read import digest, rendered
 from ....blender.write import curves
 from ..probe import Prober
+from . import dials
 
 SKY, SUNS = "sky", "suns"  # dials: the radiance of an even sky that would light things as brightly
-
-_SEEN, _FOUND = "sky_seen", "sky_found"  # the world's digest when it was last measured, and what that gave
-_MAX_SUNS = 4  # which is as many as a driver has room for
 
 
 def strength_of(world: World) -> bpy.types.NodeSocket | None:
@@ -39,14 +38,30 @@ def _measured(scene: Scene, world: World) -> float:
         return prober.light_of(copy)
 
 
-def _follow_sky(dials: Object, scene: Scene) -> None:
-    world = scene.world
-    seen = str(world and digest.of_world(scene, world, strength_of(world)))
-    if dials.get(_SEEN) != seen:
-        dials[_FOUND], dials[_SEEN] = _measured(scene, world) if world else 0.0, seen
-    socket, found = world and strength_of(world), f"{dials[_FOUND]:.6g}"
+def sky_of(number: int) -> str:
+    """Names the dial of one of the worlds that were followed. The first also lights what layers share."""
+    return f"{SKY}{number or ''}"
+
+
+def _drive(controls: Object, name: str, expression: str, /, **variables: curves.Variable) -> None:
+    if controls.get(name) is None:
+        controls[name] = 0.0
+    curves.drive(*dials.variable(controls, name), expression, **variables)
+
+
+def _drop_from(controls: Object, first: int, name_of: Callable[[int], str]) -> None:
+    for name in takewhile(lambda name: controls.get(name) is not None, map(name_of, count(first))):
+        curves.undrive(*dials.variable(controls, name))
+        del controls[name]
+
+
+def _follow_sky(controls: Object, name: str, scene: Scene, world: World | None) -> None:
+    socket, seen, found = strength_of(world) if world else None, f"{name}_seen", f"{name}_found"
+    now = str(world and digest.of_world(scene, world, socket))
+    if controls.get(seen) != now:
+        controls[found], controls[seen] = _measured(scene, world) if world else 0.0, now
     strength = {"strength": variable(world, socket)} if socket else {}
-    curves.drive(dials, f'["{SKY}"]', "*".join([found, *strength]), **strength)
+    _drive(controls, name, "*".join([f"{controls[found]:.6g}", *strength]), **strength)
 
 
 def suns_of(scene: Scene) -> dict[Object, SunLight]:
@@ -56,25 +71,27 @@ def suns_of(scene: Scene) -> dict[Object, SunLight]:
     return {obj: obj.data for obj in every if isinstance(obj.data, SunLight) and not records.is_ours(obj)}
 
 
-def _follow_suns(dials: Object, scene: Scene) -> None:
+def _sum_of(number: int) -> str:
+    return f"{SUNS}{number or ''}"
+
+
+def _follow_suns(controls: Object, scene: Scene) -> None:
+    """Each dial adds one sun to the next dial, as a driver's expression has room for no more."""
     suns = [each for each in suns_of(scene).items() if not each[0].light_linking.receiver_collection]
-    terms, variables = ["0"], curves.Variables()
-    for n, (sun, light) in enumerate(suns[:_MAX_SUNS]):
-        tint, size = np.mean(light.color[:]) * 2**light.exposure / np.pi, sun.matrix_world.to_scale().z or 1.0
+    _drop_from(controls, len(suns) + 1, _sum_of)
+    _drive(controls, _sum_of(len(suns)), "0")
+    for number, (sun, light) in reversed(list(enumerate(suns))):
+        variables: curves.Variables = {name: (light, f"color[{n}]") for n, name in enumerate("rgb")}
+        variables |= {name: (sun, f"matrix_world[2][{n}]") for n, name in enumerate("xyz")}
+        variables |= {name: (light, name) for name in ("energy", "exposure")}
+        variables |= {"off": (sun, "hide_render"), "rest": dials.variable(controls, _sum_of(number + 1))}
         # As for the sky, half is what lands on level ground, and half is the mean over upright faces.
-        rise = f"z{n}*{1 / abs(size):.2g}"
-        terms.append(f"{tint:.2g}*e{n}*(1-h{n})*clamp(9*{rise})*(.16+.36*{rise})")
-        variables |= {
-            f"e{n}": (light, "energy"),
-            f"h{n}": (sun, "hide_render"),
-            f"z{n}": (sun, "matrix_world[2][2]"),
-        }
-    curves.drive(dials, f'["{SUNS}"]', "+".join(terms), **variables)
+        rise, power = "z/max(sqrt(x*x+y*y+z*z),1e-9)", "(r+g+b)/(3*pi)*energy*pow(2,exposure)*(1-off)"
+        _drive(controls, _sum_of(number), f"rest+{power}*clamp(9*{rise})*(.16+.36*{rise})", **variables)
 
 
-def follow(dials: Object, scene: Scene) -> None:
-    for name in (SKY, SUNS):
-        if dials.get(name) is None:
-            dials[name] = 0.0
-    _follow_sky(dials, scene)
-    _follow_suns(dials, scene)
+def follow(controls: Object, scene: Scene, worlds: Sequence[World | None]) -> None:
+    _drop_from(controls, len(worlds), sky_of)
+    for number, world in enumerate(worlds):
+        _follow_sky(controls, sky_of(number), scene, world)
+    _follow_suns(controls, scene)

@@ -30,8 +30,8 @@ def show(record: PetrichorRecord, path: Array, extinctions: Array) -> None:
     dials[_SERIES] = extinctions.tolist()
 
 
-def _is_new(dials: Object, name: str, source: object) -> bool:
-    """Tells whether a dial was last set from anything else, and notes this as its source."""
+def _start_anew(dials: Object, name: str, source: object) -> bool:
+    """Clears a dial that was last set from any other source, and tells whether it did."""
     key, seen = f"{name}_seen", str(digest.crc(source))
     if dials.get(key) == seen:
         return False
@@ -51,11 +51,11 @@ def is_used(scene: Scene, setting: str) -> bool:
 def follow(dials: Object, scene: Scene, name: str, setting: str) -> None:
     saved, curve = f"{name}_saved", digest.curve_of(scene, _path(setting))
     value = scene.path_resolve(_path(setting))
-    if _is_new(dials, saved, digest.Reader(scene, digest.VERSION).curve(curve) if curve else value):
+    if _start_anew(dials, saved, digest.Reader(scene, digest.VERSION).curve(curve) if curve else value):
         dials[saved] = value
         if curve:
             curves.mirror(curve, *variable(dials, saved))
-    _is_new(dials, name, setting)
+    _start_anew(dials, name, setting)
     live = scene, _path(setting), -1.0
     curves.drive(*variable(dials, name), "saved if live<0 else live", live=live, saved=variable(dials, saved))
 
@@ -64,7 +64,7 @@ def follow_bake(dials: Object, record: PetrichorRecord) -> None:
     """The bake's own frames are the last of the series. Any before them are its run-up."""
     series = np.array(dials[_SERIES])[-len(record.frames) if record.baked else -1 :]
     number = playback.file_number(record) if np.ptp(series) else ""
-    if _is_new(dials, EXTINCTION, (number, series.tolist())):
+    if _start_anew(dials, EXTINCTION, (number, series.tolist())):
         dials[EXTINCTION] = float(series[-1])
         if number:
             numbers = playback.first_number(record.frames) + np.arange(len(series))
@@ -75,7 +75,7 @@ def follow_lightning(dials: Object, scene: Scene, amount: float, seed: int) -> N
     """A keyed setting is the flash itself. Otherwise it tells how often the seed's strikes come."""
     if digest.is_keyed(scene, _path("lightning")):
         follow(dials, scene, FLASH, "lightning")
-    elif _is_new(dials, FLASH, (amount, seed, scene.frame_start, units.step_seconds(scene))):
+    elif _start_anew(dials, FLASH, (amount, seed, scene.frame_start, units.step_seconds(scene))):
         brightness = strikes.flashes(amount, seed, units.frame_seconds(scene))
         is_kept = np.convolve(brightness > 0, (1, 1, 1), "same") > 0
         count, first = len(brightness), round(scene.frame_start * units.stretch(scene))

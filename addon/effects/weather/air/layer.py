@@ -3,24 +3,25 @@
 The other layers keep the air as Indirect Only, so that rain still shows through their windows.
 """
 
-from collections.abc import Iterator
-
 import bpy
 from bpy.types import Collection, LayerCollection, Scene, ViewLayer
 
 from .... import compat
 from ....blender.records import PetrichorRecord
 from ....blender.write import compositor, outputs
+from ....blender.write.layering import collections_of
 from ....errors import PetrichorError
 from ....nodes import edits, group, points
 from ....nodes.builder import Out, Tree
 from ....nodes.group import Socket, define
+from ....props import has_custom
 from .. import scenes
 from ..effect import SceneWeather
 from . import dome
 from .dome import GEOMETRY, Dome
 
 _IS_OURS = "petrichor_air_layer"  # on the view layer, and on the collection that holds out loose objects
+_BEGAN = "petrichor_air_began"  # on the scene, which outlasts all that the artist may delete
 _BACKDROP = "Backdrop"
 
 
@@ -56,12 +57,6 @@ def is_needed(scene: Scene) -> bool:
     return any(getattr(layer, f"use_pass_{name}") for layer in layers for name in passes)
 
 
-def _within(layer: LayerCollection) -> Iterator[LayerCollection]:
-    for child in layer.children:
-        yield child
-        yield from _within(child)
-
-
 def _holdouts(scene: Scene) -> list[Collection]:
     return [each for each in scene.collection.children if each.get(_IS_OURS)]
 
@@ -76,7 +71,7 @@ def add(effect: SceneWeather, like: ViewLayer) -> ViewLayer:
     layer = scene.view_layers.new("Weather Air")
     layer[_IS_OURS], layer.use_freestyle, layer.use_grease_pencil = True, False, False
     layer.world_override = like.world_override
-    for ours, theirs in zip(_within(layer.layer_collection), _within(like.layer_collection), strict=True):
+    for ours, theirs in zip(collections_of(layer), collections_of(like), strict=True):
         ours.exclude = theirs.exclude and not scenes.is_ours(ours.collection)
         ours.indirect_only = theirs.indirect_only and not scenes.is_ours(ours.collection)
     backdrop = outputs.show(effect.record, _BACKDROP, dome.NO_POINTS, _backdrop())
@@ -85,6 +80,7 @@ def add(effect: SceneWeather, like: ViewLayer) -> ViewLayer:
     backdrop.is_holdout, backdrop.visible_transmission, backdrop.hide_viewport = True, False, True
     scenes.gather_air(effect.object, [backdrop])
     compositor.insert_layer(effect.record, scene, _over(), layer)
+    scene[_BEGAN] = compositor.Began.of(effect.record)
     return layer
 
 
@@ -117,7 +113,7 @@ def sync(effect: SceneWeather, scene: Scene) -> None:
         return
     holdouts = _hold_out_loose(scene)
     for layer in scene.view_layers:
-        for each in _within(layer.layer_collection):
+        for each in collections_of(layer):
             if each.collection == holdouts:
                 _set(each, exclude=layer != ours, holdout=True)
             elif each.collection == air:
@@ -127,15 +123,18 @@ def sync(effect: SceneWeather, scene: Scene) -> None:
 
 
 def remove(scene: Scene, record: PetrichorRecord | None) -> None:
-    if not _holdouts(scene):
+    if not has_custom(scene, _BEGAN):
         return
-    compositor.take_out(record, scene, _over)
-    outputs.drop(record, _BACKDROP) if record else None
+    compositor.take_out(compositor.Began(*scene[_BEGAN]), scene, _over)
+    del scene[_BEGAN]
+    if record:
+        record.began_compositor = record.began_compositing = False
+        outputs.drop(record, _BACKDROP)
     for collection in _holdouts(scene):
         scene.collection.children.unlink(collection)
         bpy.data.batch_remove([collection] * (not collection.users))
     if (layer := find(scene)) and len(scene.view_layers) > 1:
         scene.view_layers.remove(layer)
-    for each in (each for layer in scene.view_layers for each in _within(layer.layer_collection)):
+    for each in (each for layer in scene.view_layers for each in collections_of(layer)):
         _set(each, **{"indirect_only": False} if scenes.is_air(each.collection) else {})
     group.discard_unused()

@@ -1,6 +1,6 @@
 """Makes the objects that show what is in the air, and keeps them in line with the settings."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 
 import bpy
@@ -10,7 +10,7 @@ from bpy.types import Material, NodeTree, Object, Scene
 from .... import compat
 from ....arrays import Array
 from ....blender.effect import Findings
-from ....blender.read import units
+from ....blender.read import digest, units
 from ....blender.read.mesh import mesh_of
 from ....blender.records import PetrichorRecord
 from ....blender.write import curves, outputs
@@ -132,6 +132,15 @@ def _twins(obj: Object) -> list[bpy.types.Mesh]:
     return [mesh_of(each) for each in shown if each and each != obj]
 
 
+def watched(scene: Scene) -> Hashable:
+    """Returns what `sync` reads of the scene. A new curve may be the first key on a setting."""
+    render, layers = scene.render, scene.view_layers
+    worlds = scene.world, *(each.world_override for each in layers)
+    lines = render.use_freestyle * sum(len(each.freestyle_settings.linesets) for each in layers)
+    shown = tuple(each.session_uid if each else 0 for each in worlds)
+    return shown, render.engine, render.film_transparent, len(digest.curves_of(scene)), lines
+
+
 def sync(effect: SceneWeather, scene: Scene) -> None:
     """It writes nothing that is right already."""
     if controls := _object(effect.record, dials.NAME):
@@ -191,7 +200,7 @@ def _sync_sky(effect: SceneWeather, scene: Scene, controls: Object) -> None:
     has_cover = is_overcast and (bool(daylight.suns_of(scene)) or _cover_is_the_sky(scene))
     outputs.drop(record, *[COVER] * (not has_cover), *[lightning.NAME] * (not is_stormy))
     if is_overcast or is_stormy:
-        daylight.follow(controls, scene)
+        daylight.follow(controls, scene, clouds.sources(scene))
         dials.follow_lightning(controls, scene, props.lightning, props.seed)
     if is_overcast:
         dials.follow(controls, scene, dials.OVERCAST, "overcast")
