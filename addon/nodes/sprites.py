@@ -3,7 +3,6 @@
 Each row of the image holds one kind. A shape lies upright in its cell, from -1 to 1 each way.
 """
 
-import functools
 import math
 
 import bpy
@@ -80,7 +79,6 @@ def _cloudlet(random: np.random.Generator, across: float, up: float) -> Array:
     return (0.7 + 0.2 * grain / grain.std()) * _fading(_X, 0.0) * _fading(_Y, 0.0)
 
 
-@functools.cache
 def _atlas() -> Array:
     random, steps = np.random.default_rng(1), (np.arange(ACROSS) + 0.5) / ACROSS
     cells = [

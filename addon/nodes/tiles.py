@@ -3,6 +3,7 @@
 EEVEE runs all of a material in every pixel. One look-up costs it far less than a Noise or Voronoi node.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -53,17 +54,22 @@ def _walls() -> Array:
     return np.where(apart > 0, to_walls, 9).min(2)[..., None] * (1, 0, 0, 0) + (0, 0, 0, 1)
 
 
+@functools.cache
+def _rounded(values: Callable[[], Array]) -> Array:
+    return (np.round(values() * _STEPS) / _STEPS).astype(np.float32)
+
+
 def packed(name: str, values: Callable[[], Array]) -> bpy.types.Image:
     """Returns the file's image. It is of floats, which no colour configuration changes."""
     for image in bpy.data.images:
         if image.get(_KEY) == name and image.packed_file and not image.library:
             return image
-    rounded = np.round(values() * _STEPS) / _STEPS
+    rounded = _rounded(values)
     image = bpy.data.images.new(name, len(rounded), len(rounded), alpha=True, float_buffer=True, is_data=True)
     image[_KEY], image.alpha_mode = name, "CHANNEL_PACKED"
     edits.name(image, f".Petrichor {name}")
     image.filepath_raw = f"//petrichor_{name}.exr"
-    image.pixels.foreach_set(rounded.astype(np.float32).ravel())
+    image.pixels.foreach_set(rounded.ravel())
     image.pack()
     return image
 

@@ -26,6 +26,7 @@ _DIMMING = 0.7  # The clouds give this share of the light that they take.
 _OVERCAST = factor("Overcast", "How thick the clouds are", 0.0)
 _SEEN, _THEIRS = "petrichor_clouds", "petrichor_own_override"  # on a copy: its source's digest; that source
 _NODE = "Petrichor Clouds"
+_EVEN = {"BACKGROUND", "OUTPUT_WORLD", "RGB", "REROUTE", "FRAME"}  # the nodes of a sky that is one colour
 
 
 def _depth(t: Tree, overcast: Out) -> Out:
@@ -115,6 +116,9 @@ def _copy(source: World | None) -> World:
         t.place(
             "ShaderNodeOutputWorld", t.add("ShaderNodeBackground", source.color[:] if source else (0.0,) * 3)
         )
+    # For the clouds' sake Cycles would make a map of an even sky's light, which takes seconds in each frame.
+    if hasattr(world, "cycles") and all(node.type in _EVEN for node in t.tree.nodes):
+        world.cycles.sampling_method = "NONE"  # type: ignore[attr-defined]
     for output in [node for node in t.tree.nodes if node.type == "OUTPUT_WORLD"]:
         clear = [Out(t, link.from_socket) for link in output.inputs[0].links]
         clouded = t.group(_clouded(), *clear)
