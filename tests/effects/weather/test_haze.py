@@ -56,6 +56,21 @@ def test_eevee_has_the_same_haze(scene):
     assert passed(studio.EEVEE) == pytest.approx(passed(), abs=0.07)
 
 
+@pytest.mark.eevee
+def test_in_eevee_it_glows_towards_the_sun_and_not_opposite_it(scene):
+    studio.plane(10), sky((0, 0, 0))
+    view = camera((0, 0, 2), (0, 1, 2.1), 30)
+    bpy.ops.object.light_add(type="SUN", rotation=(-1.5, 0, 0))
+    bpy.context.object.data.use_shadow = False
+    add("SNOW")
+    show_only(*HAZE)
+    scene.eevee.use_raytracing = False
+    towards = studio.render(studio.EEVEE, 32)[16:20, 12:20].mean()
+    view.rotation_euler.z += math.pi
+    opposite = studio.render(studio.EEVEE, 32)[16:20]
+    assert opposite[:, 12:20].mean() < min(0.03 * towards, 1.2 * opposite[:, :4].mean())
+
+
 def test_snow_follows_its_own_law(scene):
     lamp_far_off(100)
     add("SNOW", 3.6)

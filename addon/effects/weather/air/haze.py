@@ -3,6 +3,7 @@
 Both are real volumes in Cycles, so lamps have halos and beams. Neither casts a shadow.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -22,7 +23,7 @@ LOBES = (0.45, 0.9), (0.55, 0.25)
 
 _ONE_LOBE, _WHITE = 0.72, (1.0, 1.0, 1.0)
 _CEILING = 500.0  # m of rain over the camera
-_USUAL_END = 100.0
+_USUAL_END, _USUAL_DISTRIBUTION = 100.0, 0.8  # of EEVEE's volumes
 _HORIZON = 30_000.0  # m
 
 _INPUTS = [
@@ -90,6 +91,10 @@ def prepare_scene(scene: bpy.types.Scene) -> str:
         eevee.use_volume_custom_range &= not is_short
         eevee.clamp_volume_indirect *= not is_unlit
         changes.append(say("EEVEE's volumes now reach the horizon, and take the sky's light"))
+    # With less, the first slice reaches behind the camera, and shows the sun's halo opposite the sun.
+    if math.isclose(eevee.volumetric_sample_distribution, _USUAL_DISTRIBUTION, abs_tol=1e-4):
+        eevee.volumetric_sample_distribution = 1.0
+        changes.append(say("EEVEE's volume Distribution is now 1"))
     return sentences(*changes)
 
 
@@ -114,11 +119,11 @@ def near_material(name: str) -> bpy.types.Material:
 
 
 def far_material(name: str) -> bpy.types.Material:
-    """EEVEE cannot draw a thin volume, so it takes a surface."""
+    """EEVEE cannot draw a thin volume, so it takes a surface. Like haze, that sends most light onwards."""
 
     def outputs(t: Tree) -> None:
         t.place("ShaderNodeOutputMaterial", None, _scatter(t), options={"target": "CYCLES"})
-        sides = (t.add(kind, (0.35,) * 3) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent"))
+        sides = t.add("ShaderNodeBsdfDiffuse", (0.12,) * 3), t.add("ShaderNodeBsdfTranslucent", (0.58,) * 3)
         material.thin_output(t, dome.as_deep(t, t.add("ShaderNodeAddShader", *sides)), "EEVEE")
 
     return _material(name, outputs)
