@@ -105,6 +105,7 @@ def test_the_clouds_follow_an_edit_inside_a_group_of_the_world_s(scene):
     inner.interface.new_socket("Color", in_out="OUTPUT", socket_type="NodeSocketColor")
     tint, user = inner.nodes.new("NodeGroupOutput").inputs[0], tree.nodes.new("ShaderNodeGroup")
     tint.default_value, user.node_tree = (0.1, 0.1, 0.1, 1), inner
+    scene.world.cycles.sampling_method = "NONE"  # Its map would take longer than the renders.
     tree.links.new(user.outputs[0], node(scene.world, "BACKGROUND").inputs["Color"])
     add(overcast=1)
     dim = look()[SKY].mean()
