@@ -69,7 +69,7 @@ def packed(name: str, values: Callable[[], Array]) -> bpy.types.Image:
     image[_KEY], image.alpha_mode = name, "CHANNEL_PACKED"
     edits.name(image, f".Petrichor {name}")
     image.filepath_raw = f"//petrichor_{name}.exr"
-    image.pixels.foreach_set(rounded.ravel())
+    image.pixels.foreach_set(rounded.ravel())  # type: ignore[arg-type]
     image.pack()
     return image
 
