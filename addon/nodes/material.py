@@ -17,7 +17,7 @@ def new(name: str, colour: tuple[float, ...], surface: Callable[[Tree], Out]) ->
 
 
 def no_thickness(t: Tree) -> Out:
-    """For a sheet's output. EEVEE would take light through it as through the whole object's box."""
+    """Returns a Thickness of 0 for a material's output. EEVEE would otherwise take the object's own depth."""
     thickness = t.add("ShaderNodeValue", options={"label": NO_THICKNESS})
     t.feed(thickness.socket, 0.0)
     return thickness

@@ -246,7 +246,7 @@ class Reader:
         return [*found, *(block.name_full for block in self._waiting)]
 
     def world(self, world: bpy.types.World, spared: bpy.types.NodeSocket | None) -> list[object]:
-        """Its images count by their paths, since their pixels take long to read."""
+        """Lists a world's settings, keys and nested nodes. Images count by path, as pixels read slowly."""
         found = [world.name_full, world.color[:], world.sun_threshold, world.sun_angle, world.lightgroup]
         found += map(self.curve, curves_of(world))
         self._waiting += filter(None, [world.node_tree])
@@ -409,7 +409,7 @@ def of_curve(curve: bpy.types.FCurve) -> int:
 
 
 def of_world(scene: bpy.types.Scene, world: bpy.types.World, spared: bpy.types.NodeSocket | None) -> int:
-    """Digests what it shows, less the value of one socket."""
+    """Digests all that decides how a world looks, except the value and the keys of `spared`."""
     return crc(Reader(scene, VERSION).world(world, spared))
 
 

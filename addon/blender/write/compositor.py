@@ -19,7 +19,7 @@ _ON_THE_WAY = {"SEPARATE_COLOR", "SETALPHA", "REROUTE"}
 
 
 class Began(NamedTuple):
-    """What had to be turned on, and is turned off again with the last of our nodes."""
+    """Tells which compositor switches Petrichor turned on, and must turn off with its last node."""
 
     compositor: bool
     compositing: bool

@@ -32,7 +32,7 @@ def _states(layer: LayerCollection, above: State = (False,) * 3) -> Iterator[tup
 
 
 def collections_of(layer: bpy.types.ViewLayer) -> list[LayerCollection]:
-    """Returns all but the scene's own, each before its children."""
+    """Returns a view layer's collections at any depth, parents first, without the scene's own."""
     return [each for each, _ in _states(layer.layer_collection)][1:]
 
 

@@ -39,7 +39,7 @@ def _measured(scene: Scene, world: World) -> float:
 
 
 def sky_of(number: int) -> str:
-    """Names the dial of one of the worlds that were followed. The first also lights what layers share."""
+    """Names the dial that holds a world's light. The cloud cover and lightning read that of world 0."""
     return f"{SKY}{number or ''}"
 
 
