@@ -77,6 +77,7 @@ class Sky:
     snow: float
     wind: Array
     gusts: float
+    temperature: float  # °C
     burying_seconds: Callable[[float], float]  # that it takes to snow so many metres
     is_snowy: bool  # even while nothing falls
     find_exposure: Callable[[Surface], Exposure]

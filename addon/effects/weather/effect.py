@@ -16,7 +16,7 @@ from ...text import say
 from . import exposure, findings, roles, views
 from .region import Region, Survey
 from .roles import LeftOut
-from .settings import PetrichorWeather
+from .settings import USUAL_TEMPERATURES, PetrichorWeather, has_temperature
 from .sim import wetting
 from .sim.simulation import Weather, WeatherSettings
 from .sim.ways import Ways
@@ -64,12 +64,26 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
         return self.props.kind == "SNOW"
 
     @property
+    def temperature(self) -> float:
+        props = self.props
+        return props.temperature if has_temperature(props) else USUAL_TEMPERATURES[props.kind]
+
+    @property
     def left_out(self) -> LeftOut:
         return LeftOut(self.props.leave_out)
 
     def _checked_props(self) -> PetrichorWeather:
         props = self.props
-        for name in ("rate", "wind", "gusts", "pace", "snow_depth", "puddles", "start_wetness"):
+        for name in (
+            "rate",
+            "wind",
+            "gusts",
+            "pace",
+            "snow_depth",
+            "puddles",
+            "start_wetness",
+            "temperature",
+        ):
             if not (np.abs(getattr(props, name)) < _LARGEST).all():
                 raise PetrichorError(
                     "The weather's {} is not a number, or is far too large. Set it again, or mend its driver",
@@ -89,6 +103,7 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
             snow=props.rate * self.is_snow,
             wind=wind,
             gusts=gusts,
+            temperature=self.temperature,
             burying_seconds=functools.partial(wetting.snow_seconds, snow=max(props.rate * props.pace, 1e-9)),
             is_snowy=self.is_snow,
             find_exposure=lambda surface: exposure.of_surface(surface, ways, self.left_out),

@@ -47,6 +47,7 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: SceneWe
         "preset",
         "kind",
         "rate",
+        "temperature",
         "wind",
         "gusts",
         "haze",

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...blender.read import units
+from ...blender.read import digest, units
 from ...props import (
     EnumProperty,
     FloatProperty,
@@ -42,7 +42,9 @@ RESOLUTION: Options = {
     "subtype": "PIXEL",
 }
 DEFAULT_WIND, DEFAULT_SNOW_DEPTH = (0.8, 0.5, 0.0), 0.1  # in metres
-_AFTER_RAIN = 0.54  # its Wet at Start
+USUAL_TEMPERATURES = {"RAIN": 10.0, "SNOW": -2.0}  # °C
+_TEMPERATURES = {"BLIZZARD": -8.0, "SLEET": 1.0, "THAW": 5.0, "FROST": -10.0}
+_STARTS_WET = {"AFTER_RAIN": 0.54, "FROST": 0.54}
 
 # The kind, the rate, the speeds of the wind and the gusts in m/s, the overcast and the lightning.
 _PRESETS = {
@@ -54,12 +56,30 @@ _PRESETS = {
     "FLURRY": ("SNOW", 0.7, 0.5, 1.0, 0.0, 0.0),
     "SNOW": ("SNOW", 10.0, 0.94, 1.5, 0.0, 0.0),
     "BLIZZARD": ("SNOW", 40.0, 9.0, 5.0, 1.0, 0.0),
+    "SLEET": ("SNOW", 6.0, 2.0, 2.0, 0.0, 0.0),
+    "THAW": ("SNOW", 0.0, 0.5, 0.8, 0.0, 0.0),
+    "FROST": ("SNOW", 0.0, 0.3, 0.5, 0.0, 0.0),
 }
 
 
 def _show(props: "PetrichorWeather", context: bpy.types.Context) -> None:
     if not refresh.is_held():
         refresh.sync_looks(props, context)
+
+
+def has_temperature(props: "PetrichorWeather") -> bool:
+    """Tells whether one was set or keyed. A weather of release 0.2.0 has none."""
+    return props.is_property_set("temperature") or digest.is_keyed(
+        props.id_data, props.path_from_id("temperature")
+    )
+
+
+def _change_kind(props: "PetrichorWeather", context: bpy.types.Context) -> None:
+    """The temperature goes along, unless the artist has chosen one."""
+    if props.temperature in USUAL_TEMPERATURES.values():
+        with refresh.held():
+            props.temperature = USUAL_TEMPERATURES[props.kind]
+    changed(props)
 
 
 def _apply_preset(props: "PetrichorWeather", context: bpy.types.Context) -> None:
@@ -70,7 +90,8 @@ def _apply_preset(props: "PetrichorWeather", context: bpy.types.Context) -> None
     with refresh.held():
         props.kind, props.rate, props.gusts = kind, rate, gusts / metres
         props.overcast, props.lightning = overcast, lightning
-        props.start_wetness = _AFTER_RAIN * (props.preset == "AFTER_RAIN")
+        props.start_wetness = _STARTS_WET.get(props.preset, 0.0)
+        props.temperature = _TEMPERATURES.get(props.preset, USUAL_TEMPERATURES[kind])
         props.wind = [part / length * speed / metres for part in way]
     changed(props)
     _show(props, context)
@@ -79,7 +100,7 @@ def _apply_preset(props: "PetrichorWeather", context: bpy.types.Context) -> None
 class PetrichorWeather(PropertyGroup):
     preset = EnumProperty(
         name="Preset",
-        description="Choosing one sets the kind, rate, wind, gusts, overcast, lightning and Wet at Start",
+        description="Choosing one sets the kind, rate, wind, temperature, sky and Wet at Start",
         items=[
             ("DRIZZLE", "Drizzle", "Fine rain that damps the ground", 0),
             ("RAIN", "Steady Rain", "Puddles, with rings on them", 1),
@@ -89,13 +110,28 @@ class PetrichorWeather(PropertyGroup):
             ("FLURRY", "Flurry", "A few flakes", 4),
             ("SNOW", "Snowfall", "Thick snow in still air", 5),
             ("BLIZZARD", "Blizzard", "Snow in a gale", 6),
+            ("SLEET", "Sleet", "Wet snow and rain, which traffic turns to slush", 8),
+            ("THAW", "Thaw", "Nothing falls, and old snow shrinks and drips", 9),
+            ("FROST", "Hard Frost", "Nothing falls, water is ice, and eaves have icicles", 10),
         ],
         default="RAIN",
         options=set(),
         update=_apply_preset,
     )
-    kind = EnumProperty(**KIND, options=set(), update=changed)
+    kind = EnumProperty(**KIND, options=set(), update=_change_kind)
     rate = FloatProperty(**RATE, update=changed)
+    temperature = FloatProperty(
+        name="Temperature (°C)",
+        description="Above 0, snow thaws and falls as sleet. Below it, water freezes",
+        default=USUAL_TEMPERATURES["RAIN"],
+        min=-100,
+        soft_min=-25,
+        soft_max=25,
+        max=100,
+        step=50,
+        precision=1,
+        update=changed,
+    )
     wind = FloatVectorProperty(
         name="Wind",
         description="In the world's axes. Only its level part counts",
