@@ -1,5 +1,7 @@
 """Effects that follow the scene's weather."""
 
+import math
+
 import bpy
 import numpy as np
 
@@ -7,6 +9,7 @@ from ..arrays import Array
 from ..props import Options, changed
 from . import kinds
 from .effect import Props, Settings, SimulatedEffect, Sky
+from .read import digest
 from .read.surface import Surface
 
 _FINER = 8  # times, so that the edges of the cells of `shelter_image` do not show
@@ -29,6 +32,11 @@ class Follower(SimulatedEffect[Props, Settings]):
     def weather(self, scene: bpy.types.Scene) -> Sky | None:
         found = self._weather(scene)
         return found.sky() if found else None
+
+    def coldest(self, scene: bpy.types.Scene) -> float:
+        """The weather's least temperature in any frame. Without weather it is infinite."""
+        found, sky = self._weather(scene), self.weather(scene)
+        return digest.span(found.props, "temperature", sky.temperature)[0] if found and sky else math.inf
 
     def outside_settings(self, scene: bpy.types.Scene) -> list[bpy.types.PropertyGroup]:
         found = self._weather(scene)

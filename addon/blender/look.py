@@ -149,6 +149,17 @@ class MaterialLook(Look[Shown]):
     def group_nodes(self) -> list[bpy.types.ShaderNodeGroup]:
         return [node for each in materials.ours(self.slot_list) for node in overlay.find(each, self.groups)]
 
+    def coat(self, under: Sequence[Group], coating: Group, map_name: str) -> None:
+        """Has a group follow one of those only while there is that map, so that others pay nothing."""
+        record = self.effect.record
+        for material in materials.ours(self.slot_list):
+            found = overlay.find(material, [coating])
+            if map_name not in record.maps:
+                overlay.take_out(found)
+            elif not found and record.reader:
+                for node in overlay.find(material, under)[:1]:
+                    overlay.put_after(node, coating, record.reader)
+
     def material_to_lay_on(self, under: bpy.types.Material | None, suffix: str) -> bpy.types.Material:
         """That material itself if it is ours and on no other object, or else a copy."""
         obj = self.effect.object

@@ -116,6 +116,25 @@ def mark(node: bpy.types.Node, effect_id: str, order: int) -> None:
     node[_EFFECT], node[_ORDER] = effect_id, order
 
 
+def put_after(node: GroupNode, recipe: Group, reader: bpy.types.NodeTree) -> None:
+    """Passes a node's shader through a group, which is fed by the reader's outputs and has the same holes."""
+    t, targets = (
+        Tree(cast(bpy.types.NodeTree, node.id_data)),
+        [link.to_socket for link in node.outputs[0].links],
+    )
+    readers = (each for each in t.tree.nodes if getattr(each, "node_tree", None) == reader)
+    sources = dict((next(readers, None) or t.group(reader).node).outputs.items())
+    if "Alpha" in node.inputs and (link := link_into(node.inputs["Alpha"])):
+        sources["Alpha"] = link.from_socket
+    fed = {each.name: Out(t, sources[each.name]) for each in recipe.inputs if each.name in sources}
+    made = t.group(recipe(), Out(t, node.outputs[0]), **fed)
+    if node.get(_EFFECT):
+        mark(made.node, node[_EFFECT], node[_ORDER])
+    t.finish((node.location_absolute.x, node.location_absolute.y + 300))
+    for target in targets:
+        t.feed(target, made)
+
+
 def _chain(output: bpy.types.Node) -> list[bpy.types.Node]:
     """Returns the overlays that lead to an output, from the top, past any nodes of the artist's."""
     link = link_into(output.inputs[0])

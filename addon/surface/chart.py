@@ -4,7 +4,7 @@ Positions are in surface space, which has the object's rotation and place but me
 """
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,6 +46,12 @@ class SurfaceTriangles:
     @property
     def areas(self) -> Array:
         return in_parts(lambda part: lengths(area_vectors(self.points[part])), len(self.points))
+
+    def chosen(self, kept: Array) -> "SurfaceTriangles":
+        """Returns some of them, without their weights."""
+        return replace(
+            self, points=self.points[kept], normals=self.normals[kept], uv=self.uv[kept], weights=None
+        )
 
 
 class Chart:

@@ -3,6 +3,7 @@
 A value that is keyed or driven counts by its curve.
 """
 
+import math
 import os
 import zlib
 from collections import defaultdict
@@ -108,6 +109,16 @@ def curve_of(block: bpy.types.ID, path: str) -> bpy.types.FCurve | None:
 
 def is_keyed(block: bpy.types.ID, path: str) -> bool:
     return bool(curve_of(block, path))
+
+
+def span(props: bpy.types.PropertyGroup, name: str, now: float) -> tuple[float, float]:
+    """The least and the most that a setting is in any frame. What a driver will give cannot be known."""
+    block, path = props.id_data, props.path_from_id(name)
+    curves = [curve for curve in curves_of(block) if curve.data_path == path]
+    if any(curve.driver or curve.modifiers or curve.extrapolation != "CONSTANT" for curve in curves):
+        return -math.inf, math.inf
+    values = [now, *(point.co.y for curve in curves for point in curve.keyframe_points)]
+    return min(values), max(values)
 
 
 def motion_curves(block: bpy.types.ID | None) -> list[bpy.types.FCurve]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...bake import estimates
 from ...blender import kinds
-from ...blender.effect import Dependencies, Findings, Senses, Spec
+from ...blender.effect import Dependencies, Findings, Senses, Sky, Spec
 from ...blender.following import Follower
 from ...blender.read import digest, units
 from ...blender.read.surface import Surface
@@ -22,11 +22,12 @@ from ...surface.islands import Unwrap
 from ...surface.simulation import Simulation
 from ...surface.state import nested
 from ...text import say, sentences
-from . import backdrop, drips, masks, reader, wind
+from . import backdrop, drips, freezing, masks, reader, wind
 from . import surface as surfaces
 from .settings import PetrichorRain
 from .sim.classic import ClassicRain
-from .sim.settings import ClassicSettings, RainSettings
+from .sim.frost import Frost
+from .sim.settings import ClassicSettings, FrostSettings, RainSettings
 from .sim.simulation import Rain
 from .sim.wide import WideRain
 from .surface import CameraPrepass, RainSurface
@@ -46,6 +47,10 @@ def has_begun(effect: kinds.AnyEffect, rate: float, follows_weather: bool) -> fl
 
 def shutter_seconds(scene: bpy.types.Scene) -> float:
     return scene.render.use_motion_blur * scene.render.motion_blur_shutter * units.step_seconds(scene)
+
+
+def _frost_of(simulation: Simulation[Settings]) -> Frost | None:
+    return simulation.frost if isinstance(simulation, Rain | WideRain) else None
 
 
 class RainGlass(Follower[PetrichorRain, Settings]):
@@ -146,6 +151,8 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         }
         if sky:
             plain, air = plain | {"rate": sky.rate_on_glass, "gusts": sky.gusts}, air + sky.wind
+        liquid = freezing.liquid_share(freezing.amount(props, sky))
+        plain |= {name: plain[name] * liquid for name in ("rate", "wetness", "droplets")}
         return RainSettings(
             **plain,
             has_begun=has_begun(self, plain["rate"], bool(sky)),
@@ -161,9 +168,21 @@ class RainGlass(Follower[PetrichorRain, Settings]):
             mask=mask,
             shutter=shutter_seconds(scene),
             film=film,
+            frost=self._frost(surface, sky),
             plan=surface.plan,
             shown=functools.partial(surface.in_slots, slots) if (slots := self.slots) else None,
         )
+
+    def _frost(self, surface: Surface, sky: Sky | None) -> FrostSettings | None:
+        props = self.props
+        if not self.is_glass or not freezing.is_possible(props, sky, self.coldest(surface.scene)):
+            return None
+        mask = (
+            functools.partial(masks.read, surface, props, None)
+            if props.mask_group or props.mask_image
+            else None
+        )
+        return FrostSettings(freezing.amount(props, sky), props.frost_time, tuple(surface.up.tolist()), mask)
 
     def make_simulation(self, chart: Chart, settings: Settings) -> Simulation[Any]:
         if isinstance(settings, ClassicSettings):
@@ -175,7 +194,10 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         return WideRain(chart, settings) if settings.plan else Rain(chart, settings)
 
     def final_maps(self, simulation: Simulation[Settings]) -> dict[str, Strips]:
-        return simulation.final_maps if isinstance(simulation, WideRain) else {}
+        frost = _frost_of(simulation)
+        return (simulation.final_maps if isinstance(simulation, WideRain) else {}) | (
+            frost.final_maps if frost else {}
+        )
 
     def findings(self, surface: Surface, simulation: Simulation[Settings], is_live: bool) -> Findings:
         assert isinstance(surface, RainSurface)
@@ -192,6 +214,8 @@ class RainGlass(Follower[PetrichorRain, Settings]):
             found |= {"texel": np.array(plan.texel)} | nested(
                 atlas=reader.parameters(plan, self.drop_scale, seconds)
             )
+        if (frost := _frost_of(simulation)) and frost.repeats is not None:
+            found |= nested(atlas={reader.FERN_REPEATS: np.append(frost.repeats, 0)})
         return found
 
     def senses(self, settings: Settings) -> Senses:
@@ -204,7 +228,9 @@ class RainGlass(Follower[PetrichorRain, Settings]):
         return Dependencies(3 * self.props.touch_distance, wind.fields(scene), is_sheltered)
 
     def advice(self, scene: bpy.types.Scene) -> str:
-        """What to do if the map is too coarse for real drops."""
+        """What to do if frost has melted, or the map is too coarse for real drops."""
+        if self.is_glass and self.props.frost and not freezing.amount(self.props, self.weather(scene)):
+            return say("The weather is too warm for frost. Lower its Temperature, or turn off Follow Weather")
         excess = self.record.texel * units.metres(scene) / (_COARSEST * self.drop_scale)
         if self.props.classic or excess <= 1:
             return ""

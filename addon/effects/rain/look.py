@@ -16,7 +16,7 @@ from ...nodes.builder import Out, Tree, Value
 from ...nodes.group import Group
 from ...nodes.refraction import prepare_material, use_thickness
 from ...surface.state import part_of
-from . import backdrop, drips, nodes, reader
+from . import backdrop, drips, frost, nodes, reader
 from .effect import RainGlass
 
 Material = bpy.types.Material
@@ -45,7 +45,7 @@ class _RainLook(MaterialLook[RainGlass]):
         self.sync(surface.scene)
 
     def sync(self, scene: bpy.types.Scene) -> None:
-        for node in self.group_nodes():
+        for node in [node for node in self.group_nodes() if "Scale" in node.inputs]:
             overlay.set_input(node, "Scale", self.effect.drop_scale / units.metres(scene))
         for entry in self.effect.record.outputs:
             for modifier in entry.object.modifiers if entry.object else ():
@@ -64,7 +64,7 @@ class _RainLook(MaterialLook[RainGlass]):
 
 
 class GlassLook(_RainLook):
-    groups = nodes.rain_glass, nodes.wet_lens, nodes.rain_drops
+    groups = nodes.rain_glass, nodes.wet_lens, nodes.rain_drops, frost.window_frost
 
     def choose_slots(self, earlier: list[int] | None) -> list[int]:
         return earlier or kinds.glass_slots(self.under) or materials.glass_slots(self.effect.object)
@@ -79,6 +79,7 @@ class GlassLook(_RainLook):
 
     def sync(self, scene: bpy.types.Scene) -> None:
         super().sync(scene)
+        self.coat([nodes.rain_glass, nodes.wet_lens], frost.window_frost, "frost")
         props = self.effect.props
         narrowest = float(np.ptp(np.array(self.effect.object.bound_box), axis=0).min())
         backdrop.show(self.effect.record, scene, props.backdrop)

@@ -8,12 +8,12 @@ from ...ui.panels.widgets import draw_following, draw_props, paragraph, section
 from .effect import RainGlass
 
 _CLASSIC = ("coverage", "drop_size", "lifetime", "irregularity", "seed")
-_FIRST = ("rate", "wetness", "fog")
+_FIRST = ("rate", "wetness", "fog", "frost")
 _SECTIONS = {
     "Drops": ("droplets", "drop_scale", "drips", "loop"),
     "Wind": ("wind", "slipstream", "gusts"),
     "Glass": ("advancing_angle", "receding_angle", "wander", "seed", "whole_maps"),
-    "Timing": ("drying_time", "fog_time", "droplet_time"),
+    "Timing": ("drying_time", "fog_time", "droplet_time", "frost_time"),
 }
 
 
@@ -22,6 +22,7 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: RainGla
     if is_shared:
         paragraph(layout, context, say("Rain Glass and Wet Surface share these settings"), "LINKED")
     taken = {"rate", "gusts"} if not props.classic and draw_following(layout, context, effect) else set()
+    taken |= set() if effect.is_glass else {"frost", "frost_time"}
     draw_props(
         layout,
         props,

@@ -16,6 +16,10 @@ from ...props import owner
 from .sim.plan import MARGIN, Plan
 from .streams import streams
 
+OF_FROST = [
+    Socket("Ice", "Float", "How thick the frost is, from 0 to about 1"),
+    Socket("Ice Slope", "Vector", "The frost's slope, in object space"),
+]
 OUTPUTS = [
     Socket("Slope", "Vector", "The water's slope, in object space"),
     Socket(
@@ -24,7 +28,9 @@ OUTPUTS = [
     Socket("Fog", "Float", "How thickly the surface is misted"),
     Socket("Droplets", "Float", "How much of the surface holds fine droplets"),
     Socket("Film", "Float", "How far the surface itself is wetted"),
+    *OF_FROST,
 ]
+FERN_REPEATS = "Fern Repeats"  # a parameter, where the ferns are a tile
 
 Parameters = Mapping[str, float | tuple[float, ...]]
 
@@ -89,6 +95,22 @@ def _along_the_map(t: Tree, slope: Out, uv_map: str) -> Out:
     return t.add("ShaderNodeVectorTransform", uphill, options=options).unit() * t.vector(x, y).length()
 
 
+def _frost(t: Tree, record: PetrichorRecord, uv: Out, values: Parameters) -> list[Out]:
+    """Ice shows once its time has come, and goes on thickening. A faint veil goes before it."""
+    with t.frame("Frost"):
+        at, extension = uv, "EXTEND"
+        if FERN_REPEATS in values:  # The tile is bent, so that its repeats do not line up.
+            at, extension = uv * t.parameter(FERN_REPEATS, values[FERN_REPEATS]), "REPEAT"
+            at += t.math("SINE", at.cross((0.0, 0.0, 1.3)) + at * 0.5) * 0.27
+        ferns, time = images.sample(record, "ferns" + FINAL, at, extension=extension)
+        level = chart.read_map(uv, images.ensure_map(record, "frost"), "Linear", "EXTEND")[0].parts()[0]
+        age, (x, y, thickness) = level - time, ferns.parts()
+        veil = age.ramp(-0.22, 0.6, 0.0, 0.13) * level.ramp(0.0, 0.3) + level.ramp(1.0, 1.9, 0.0, 0.5)
+        ice = thickness.times_plus(age.mapped(0.0, 0.12, 0.45, 1.0) * age.ramp(0.0, 0.012), veil)
+        ice *= uv.parts()[0] > 0.0
+        return [ice, _along_the_map(t, t.vector(x, y), chart.UV + record.uv_suffix)]
+
+
 def _recipe(record: PetrichorRecord, values: Parameters) -> Group:
     def body(t: Tree, _: Out) -> list[Value]:
         """The rain on one surface."""
@@ -100,8 +122,8 @@ def _recipe(record: PetrichorRecord, values: Parameters) -> Group:
         if not record.maps:
             return [None] * len(OUTPUTS)
         uv = at = chart.read_uv(t, record.uv_suffix)
-        if values:
-            given = {name: t.parameter(name, value) for name, value in values.items()}
+        if is_wide := "Window" in values:
+            given = {name: t.parameter(name, value) for name, value in values.items() if name != FERN_REPEATS}
             cover, flow = read("cover", uv, outputs=2)
             if "cover" + FINAL in record.maps:
                 unwiped, fed = images.sample(record, "cover" + FINAL, uv, interpolation="Linear")
@@ -116,7 +138,7 @@ def _recipe(record: PetrichorRecord, values: Parameters) -> Group:
                 read(name, at)[0].parts()[0] if name in record.maps else None
                 for name in ("fog", "droplets", "film")
             ]
-        if values:
+        if is_wide:
             with t.frame("Streams"):
                 place, seconds = (
                     uv * given["Chart Size"] * (1 / given["Metre"]),
@@ -141,7 +163,8 @@ def _recipe(record: PetrichorRecord, values: Parameters) -> Group:
                     )
                 ]
         is_on_map = uv.parts()[0] > 0.0
-        return [slope, *(each and each * is_on_map for each in (thickness, *mists))]
+        frost = _frost(t, record, uv, values) if "frost" in record.maps else [None] * len(OF_FROST)
+        return [slope, *(each and each * is_on_map for each in (thickness, *mists)), *frost]
 
     return Group(f"Drops {record.uid}", "Shader", 1, [], OUTPUTS, body)
 

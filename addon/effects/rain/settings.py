@@ -31,6 +31,7 @@ PRESET: Options = {
         ("TRAIN", "Train Window", "Drops stream sideways in the wind of travel", 3),
         ("CONDENSATION", "Condensation", "Thick fog, cleared by a few running drops", 4),
         ("CLASSIC", "Classic", "Still drops that land, join and dry", 5),
+        ("FROST", "Frost", "Ferns of ice that grow in from the edges", 6),
     ],
 }
 
@@ -77,6 +78,7 @@ _PRESETS: dict[str, dict[str, float]] = {
         "droplet_time": 25,
     },
     "CLASSIC": {"classic": True},
+    "FROST": {"frost": 0.6, "rate": 0, "wetness": 0.0, "droplets": 0.0},
 }
 
 
@@ -185,6 +187,10 @@ class PetrichorRain(PropertyGroup):
     )
     fog = _share("Fog", "How thickly the glass mists over", 0.0)
     fog_time = _time("Fog Returns In", "How long cleared fog takes to come back", 8)
+    frost = _share(
+        "Frost", "How far ferns of ice have grown in from the edges. Frozen glass has no drops", 0.0
+    )
+    frost_time = _time("Frost Returns In", "How long cleared frost takes to grow back", 20)
     droplets = _share("Droplets", "How densely fine droplets cover the glass between drops", 0.4)
     droplet_time = _time("Droplets Return In", "How long cleared droplets take to come back", 4)
     advancing_angle = _angle(

@@ -54,6 +54,20 @@ def test_a_stopped_bake_keeps_the_last_and_resumes_to_the_same_frames(scene, nam
     assert not (studio.folder_of(obj) / "checkpoint.zip").exists()
 
 
+@pytest.mark.parametrize("size", [0.1, 3])
+def test_wiped_frost_resumes_to_the_same_frames(scene, size):
+    blade = box("Blade", (0, 0, 0), (0.01, 0.01, size / 2))
+    studio.key(blade, "location", {1: (-0.3 * size, 0, 0), 3: (0.3 * size, 0, 0)})
+    pane = studio.pane(size)
+    bpy.ops.petrichor.add_rain_glass(preset="FROST", resolution=64)
+    pane.petrichor.rain.frost_time = 0.25
+    studio.bake(pane, 8)
+    whole = effects.files(pane)
+    assert studio.baked(pane, "frost", 4).sum() < studio.baked(pane, "frost", 8).sum()
+    stop_after(pane, 4)
+    assert resumed(pane) == 4 and effects.same(effects.files(pane), whole)
+
+
 def bend(obj):
     """One corner rises in the first frames, rests, and rises again."""
     obj.shape_key_add()

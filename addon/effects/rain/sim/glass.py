@@ -25,6 +25,18 @@ def _frames(points: Array, normals: Array) -> Array:
     return np.stack([along, np.cross(normals, along), normals], 1)
 
 
+def neighbours(points: Array) -> Array:
+    """For each triangle, the one across the edge opposite each corner, or -1."""
+    vertices = welded(points.reshape(-1, 3)).reshape(-1, 3)
+    a, b = np.roll(vertices, -1, 1).ravel(), np.roll(vertices, -2, 1).ravel()
+    edges = np.minimum(a, b) * (vertices.max() + 1) + np.maximum(a, b)
+    order = np.argsort(edges)
+    twins = np.flatnonzero(edges[order][1:] == edges[order][:-1])
+    across = np.full(len(edges), -1)
+    across[order[twins]], across[order[twins + 1]] = order[twins + 1] // 3, order[twins] // 3
+    return across.reshape(-1, 3)
+
+
 def exposure_of(chart: Chart, masks: Callable[[], Mask] | None) -> Field | None:
     if not masks:
         return None
@@ -50,7 +62,7 @@ class Glass:
         # Each corner's barycentric weight rises along its gradient, from 0 at the opposite edge.
         opposite = np.roll(self.points, -2, 1) - np.roll(self.points, -1, 1)
         self._gradients = np.cross(unit(vectors)[:, None], opposite) / (2 * self.areas + 1e-30)[:, None, None]
-        self._across = self._neighbours()
+        self._across = neighbours(self.points)
 
     @functools.cached_property
     def table(self) -> Table:
@@ -59,17 +71,6 @@ class Glass:
         rows[:, :3, :3], rows[:, :3, 3], rows[:, 3:5, :3] = self.points, self._across, self._gradients[:, 1:]
         rows[:, 5, :3], rows[:, 6, :3], rows[:, 7, :3] = uv[..., 0], self.normals, uv[..., 1]
         return Table.from_array(rows.reshape(len(rows), -1))
-
-    def _neighbours(self) -> Array:
-        """For each triangle, the one across the edge opposite each corner, or -1."""
-        vertices = welded(self.points.reshape(-1, 3)).reshape(-1, 3)
-        a, b = np.roll(vertices, -1, 1).ravel(), np.roll(vertices, -2, 1).ravel()
-        edges = np.minimum(a, b) * (vertices.max() + 1) + np.maximum(a, b)
-        order = np.argsort(edges)
-        twins = np.flatnonzero(edges[order][1:] == edges[order][:-1])
-        across = np.full(len(edges), -1)
-        across[order[twins]], across[order[twins + 1]] = order[twins + 1] // 3, order[twins] // 3
-        return across.reshape(-1, 3)
 
     def scatter(self, weights: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
         """Triangles and places, as likely as `weights` says for each triangle. The mask thins them out."""

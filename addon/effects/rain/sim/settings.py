@@ -17,6 +17,14 @@ class Mask:
 
 
 @dataclass(frozen=True)
+class FrostSettings:
+    amount: float  # how far in the ferns have got, from 0 to 1
+    time: float = 20.0  # s in which cleared frost is back
+    up: tuple[float, ...] = (0.0, 0.0, 1.0)  # in surface space
+    mask: Callable[[], Mask] | None = None  # the artist's alone, as a roof keeps no frost off
+
+
+@dataclass(frozen=True)
 class RainSettings:
     rate: float = 30.0  # mm/h on level ground
     advancing: float = 1.22  # the contact angles, in radians
@@ -41,6 +49,7 @@ class RainSettings:
     outdoors: tuple[float, ...] | None = None  # the side that rain comes from, if only one does
     shutter: float = 0.0  # s over which running drops are blurred
     film: float | None = None  # how far the surface itself is wetted, unless it is glass
+    frost: FrostSettings | None = None  # if there is any in some frame
     plan: Plan | None = None  # for a surface too wide for one map
     shown: Callable[[], Array] | None = (
         None  # which of its triangles show the rain, if another effect has the rest

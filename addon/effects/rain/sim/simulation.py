@@ -13,6 +13,7 @@ from ....surface.simulation import StepInput
 from ....surface.state import State, nested, part_of
 from . import looping, shapes, wiping
 from .environment import Environment
+from .frost import Frost
 from .glass import Glass, exposure_of
 from .mist import Mist
 from .painter import Painter, from_table, to_table
@@ -53,7 +54,7 @@ class _Pane:
 
 
 class Rain:
-    """Its maps are `drops` (see `Painter.paint`), and those of `Mist`. The first frame is already wet.
+    """Its maps are `drops` (see `Painter.paint`), and those of `Mist` and `Frost`. It starts wet.
 
     A loop runs through its frames twice, and the second lap is the one baked. That lap starts where the first
     ended, so its last seconds blend into a replay of the first lap's last seconds.
@@ -74,6 +75,7 @@ class Rain:
         )
         mist = Mist(chart, parts.masked, settings.film is not None)
         self._pane = _Pane(Water(self._glass, settings.seed), mist)
+        self.frost = Frost(chart, settings) if settings.frost and not patches else None
         self._first_lap: _Pane | None = None
         self._blend, self._was_wet = 0.0, bool(settings.has_begun)
         self._environment: Environment | None = None
@@ -90,6 +92,9 @@ class Rain:
         environment = self._environment
         if is_new:
             self._lead_in(environment)
+        gap = self._wipers.gap(frame, settings) if self._wipers and frame.seconds else None
+        if self.frost:
+            self.frost.step(frame.seconds, settings, gap)
         if not frame.seconds:
             return
         panes = [self._pane]
@@ -102,7 +107,6 @@ class Rain:
                 panes.append(self._first_lap)
                 self._blend = frames_into_blend / span
 
-        gap = self._wipers.gap(frame, settings) if self._wipers else None
         reach = 0.9 * settings.touch_distance
         gaps = gap.read()[..., 0] if gap and self._wipers and self._wipers.is_within(gap, reach) else None
         self._was_wet |= settings.rate > 0 or settings.wetness > before.wetness
@@ -129,6 +133,7 @@ class Rain:
         return {"clock": np.array([self._blend, self._was_wet]), "drips": self.drips} | nested(
             pane=self._pane.state(),
             first_lap=self._first_lap.state() if self._first_lap else {},
+            frost=self.frost.state() if self.frost else {},
             contact=self._wipers.contact.state() if self._wipers else {},
         )
 
@@ -143,6 +148,8 @@ class Rain:
             self._first_lap = self._pane.copy()
             self._first_lap.restore(first_lap)
         self._pane.restore(part_of(state, "pane"))
+        if self.frost:
+            self.frost.restore(part_of(state, "frost"))
         if self._wipers:
             self._wipers.contact.restore(part_of(state, "contact"))
 
@@ -179,4 +186,4 @@ class Rain:
             mist = Mist(self._chart, None, self._settings.film is not None)
             mist.blend(self._pane.mist, self._first_lap.mist, self._blend)
         drops = self._painter.paint(self._blobs(), Cap.from_settings(self._settings).angle)
-        return {"drops": drops, **mist.maps()}
+        return {"drops": drops, **mist.maps(), **(self.frost.maps() if self.frost else {})}

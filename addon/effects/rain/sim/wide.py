@@ -21,6 +21,7 @@ from ....surface.chart import GUTTER, Chart, Grid, SurfaceTriangles
 from ....surface.layout import upright_plane
 from ....surface.simulation import StepInput
 from ....surface.state import State, nested, part_of
+from .frost import Frost
 from .glass import exposure_of
 from .plan import LEVEL, Plan
 from .settings import RainSettings
@@ -97,11 +98,9 @@ class Atlas:
         is_read = (rise < LEVEL + _RISE_MARGIN).any(), (rise > LEVEL - _RISE_MARGIN).any()
         patches = np.repeat(is_read if len(self._patches) > 1 else True, 2)
         kept = np.concatenate([is_shown[self._parents], patches]) if self.window else patches
-        every = self.chart.triangles
         if kept.all() or not kept.any():
             return self.chart.places
-        some = replace(every, points=every.points[kept], normals=every.normals[kept], uv=every.uv[kept])
-        return Chart(self.chart.grid, some).places
+        return Chart(self.chart.grid, self.chart.triangles.chosen(kept)).places
 
     def exposure(self, of_whole: Field | None, places: Field | None = None) -> Field | None:
         """Returns the whole chart's exposure on the atlas. It is 0 where that has none of the `places`."""
@@ -170,6 +169,7 @@ class WideRain:
             shown,
         )
         self.rain, self._wipers = Rain(self._atlas.chart, settings, patches), Wipers(chart, settings)
+        self.frost = Frost(chart, settings) if settings.frost else None
         self.final_maps = {"cover_final": Strips.of(readback.read(whole)[::-1])}
         self._size, self._cover, self._flow = chart.size, PingPong((1, 1), 4), -1.0
         fill(self._cover.now, 1.0)
@@ -185,6 +185,8 @@ class WideRain:
             self._cover = PingPong(self._size, 4)
             fill(self._cover.now, 1.0)
         self.rain.step(frame, settings)
+        if self.frost:
+            self.frost.step(frame.seconds, settings, gap)
         before, self._flow = self._flow, _flow(frame, settings)
         if self._is_wiped or self._flow != before:
             rates = np.array([settings.rate / _REWETTING, 2 / settings.fog_time, 2 / settings.droplet_time])
@@ -197,15 +199,18 @@ class WideRain:
             )
 
     def maps(self) -> dict[str, Field]:
-        return self.rain.maps() | {"cover": self._cover.now}
+        return self.rain.maps() | {"cover": self._cover.now} | (self.frost.maps() if self.frost else {})
 
     def state(self) -> dict[str, Array]:
         own = {"cover": self._cover.now.read(), "flow": np.array(self._flow)}
-        return own | nested(rain=self.rain.state(), contact=self._wipers.contact.state())
+        frost = self.frost.state() if self.frost else {}
+        return own | nested(rain=self.rain.state(), frost=frost, contact=self._wipers.contact.state())
 
     def restore(self, state: State, frame: StepInput, settings: RainSettings) -> None:
         self._atlas.follow()
         self.rain.restore(part_of(state, "rain"), frame, settings)
+        if self.frost:
+            self.frost.restore(part_of(state, "frost"))
         self._wipers.contact.restore(part_of(state, "contact"))
         self._cover, self._flow = PingPong(state["cover"].shape[1::-1], 4), float(state["flow"])
         self._cover.now.upload(state["cover"])
