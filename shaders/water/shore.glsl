@@ -3,6 +3,7 @@
 //@ field crests
 //@ field shelter
 //@ field sheet
+//@ const float liquid  // the share of the water that is not ice
 //@ stage fragment
 #include "lib/fetch.glsl"
 
@@ -11,5 +12,5 @@ vec4 texel_value(ivec2 at) {
   float depth = texelFetch(bed, at, 0).x;
   float reach = fetch_bilinear(crests, uv * vec2(textureSize(crests, 0)) - 0.5).y;
   float exposure = fetch(shelter, ivec2(uv * vec2(textureSize(shelter, 0)))).x;
-  return vec4(depth, exposure, floor(reach * 2048.0) / 2048.0, texelFetch(sheet, at, 0).x);
+  return vec4(depth, exposure * liquid, floor(reach * 2048.0) / 2048.0, texelFetch(sheet, at, 0).x);
 }

@@ -18,6 +18,7 @@ from ...surface.islands import Unwrap
 from ...surface.simulation import Simulation
 from ..waves.effect import Ripples
 from ..waves.settings import PetrichorRipples
+from . import ice
 from .floating import riding
 from .sim.plane import unevenness
 from .sim.settings import WaterSettings
@@ -92,7 +93,7 @@ class WaterRipples(Ripples[WaterSettings]):
         families = (
             obj for each in riding.floats(scene) for obj in (each.object, *each.object.children_recursive)
         )
-        return WaterSettings(
+        settings = WaterSettings(
             spray=props.spray,
             foam=props.foam,
             wind=tuple((surface.from_world[:3, :3] @ wind / surface.metres).round(6).tolist()),
@@ -112,6 +113,7 @@ class WaterRipples(Ripples[WaterSettings]):
             light=self.light(surface) if props.caustics else None,
             **self.common_settings() | self._weathered(surface),
         )
+        return ice.frozen(settings, sky, self.coldest(scene))
 
     def _can_have(self, name: str) -> bool:
         """In any frame."""

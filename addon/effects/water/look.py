@@ -15,7 +15,7 @@ from ...nodes.builder import Tree
 from ...nodes.refraction import prepare_material
 from ...surface.state import part_of
 from ..waves.look import RipplesLook
-from . import boats, modifiers, nodes, reader, wet_band
+from . import boats, ice, modifiers, nodes, reader, wet_band
 from .effect import WaterRipples
 from .floating import riding
 from .maps import Facts
@@ -68,6 +68,7 @@ class WaterLook(RipplesLook[WaterRipples]):
                 for name in [each.name for each in reader.OUTPUTS if each.name in node.inputs]:
                     if not node.inputs[name].is_linked:
                         t.feed(node.inputs[name], maps[name])
+        self.coat([nodes.water], ice.water_ice, "ice")
 
     def drop_strays(self, scene: bpy.types.Scene) -> None:
         record, shown = self.effect.record, rendered.objects(scene)

@@ -12,12 +12,17 @@ from ...surface import rings
 from .boats import Boat, inside
 from .maps import Facts, Maps
 
+OF_ICE = [
+    Socket("Ice", "Float", "The share of the water that is frozen"),
+    Socket("Snow", "Float", "The share of the snow that reaches the ice"),
+]
 OUTPUTS = [
     Socket("Slope", "Vector", "Of the waves that the height lacks, in world space"),
     Socket("Depth", "Float", "Metres down to the bed"),
     Socket("Foam", "Float", "Its density"),
     Socket("Place", "Vector", "Where foam's pattern is read"),
     Socket("Hidden", "Float", "1 inside an open boat"),
+    *OF_ICE,
 ]
 
 _KEY = "Water Maps"
@@ -27,7 +32,7 @@ def _recipe(record: PetrichorRecord, facts: Facts | None, boats: list[Boat]) -> 
     def body(t: Tree, _: Out) -> list[Value]:
         """The maps of one sheet of water."""
         if not facts or "shore" not in record.maps:
-            return [None, 1.0, None, None, None]
+            return [None, 1.0, None, None, None, None, None]
         with t.frame("Depth and foam"):
             maps = Maps(t, record, facts, chart.read_uv(t, record.uv_suffix))
             shore, slope = maps.texel("shore", maps.uv)[0], t.vector(0.0, 0.0)
@@ -58,7 +63,8 @@ def _recipe(record: PetrichorRecord, facts: Facts | None, boats: list[Boat]) -> 
             place = maps.place * (1.0 if "near" in maps else 2.5)
         with t.frame("Open boats"):
             hidden = inside(t, record, boats)
-        return [across * x + up * y, shore.parts()[0], foam, place, hidden]
+        ice = maps.blended("ice", maps.uv)[0].parts()[:2] if "ice" in maps else (None, None)
+        return [across * x + up * y, shore.parts()[0], foam, place, hidden, *ice]
 
     return Group(f"{_KEY} {record.uid}", "Shader", 1, [], OUTPUTS, body)
 

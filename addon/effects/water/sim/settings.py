@@ -20,6 +20,8 @@ class WaterSettings(splashes.Sources):
     foam: float = 1.0
     wind: tuple[float, ...] = (0.0, 0.0, 0.0)  # m/s
     floats: tuple[str, ...] = ()  # the names of owners that ride on the water, and so are no shore
+    ice: float | None = None  # the share that is frozen, if any is in some frame
+    is_snowy: bool = False
     # These are fixed for the whole run.
     absorb: bool = False  # whether waves leave through the outline
     loop: int = 0  # frames after which rain and wind repeat, or 0

@@ -9,6 +9,7 @@
 | `near`, `windows` | On wide water. See `windows` |
 | `breeze`, `breeze_fine` | If there can be wind. See `breeze` |
 | `rings` | If rain's rings are too fine for `height`: their slopes, on a tile |
+| `ice` | If it can freeze: the share that has, and the share of the snow that arrives |
 | `caustics` | See `Caustics.paint` |
 """
 
@@ -42,6 +43,7 @@ from .waves import Waves, visited_side
 from .wetting import Wetting
 
 _SHORE = Pass("water/shore.glsl")
+_ICE = Pass("water/ice.glsl")
 
 _LEAD_IN = 1.0  # s of rain before the first frame
 _LEAD_IN_STEPS = 12
@@ -66,12 +68,14 @@ class Water:
         )
         self._sheet = Field.from_array(self._shores.sheet(self._shore.size)[..., None])
         self._caustics: Caustics | None = None
+        self._ice: tuple[tuple[float, bool], Field] | None = None  # with what it was made for
         self._fitted: tuple[float, ...] = ()  # the settings that the basin was made for
         self._frames, self._lap_time, self._time, self._drift = 0, 0.0, 0.0, np.zeros(2)
         self._steps = 0
 
     def step(self, frame: StepInput, settings: WaterSettings) -> None:
         self._settings, seconds = settings, frame.seconds
+        frame = replace(frame, touches=()) if settings.ice == 1 else frame
         on_map = replace(settings, rain=0.0) if self._rings else settings
         landing, taps, others = self._splashes.in_frame(frame, on_map, self._lap_time)
         bodies = self._levelled(frame.bodies)
@@ -212,19 +216,32 @@ class Water:
     def maps(self) -> dict[str, Field]:
         settings, windows = self._settings, self.waves.windows
         _SHORE(
-            self._shore, bed=self._bed, crests=self._foam.crests.now, shelter=self._shelter, sheet=self._sheet
+            self._shore,
+            bed=self._bed,
+            crests=self._foam.crests.now,
+            shelter=self._shelter,
+            sheet=self._sheet,
+            liquid=1 - (settings.ice or 0.0),
         )
         found = {"height": self._height, "shore": self._shore, "waders": self.wetting.map()}
         found |= windows.maps(self.plane) if windows else {}
         found["foam"] = self._foam.paint(self.plane, self._time, settings.foam, windows, found.get("near"))
         found |= self.breeze.maps(self._wind, self._drift, self._time) if self.breeze else {}
         found |= {"rings": self._rings.slopes()} if self._rings else {}
+        found |= {} if settings.ice is None else {"ice": self._ice_map(settings.ice, settings.is_snowy)}
         if settings.light is not None:
             self._caustics = self._caustics or Caustics(self._chart)
             found["caustics"] = self._caustics.paint(self._height, settings.light, settings.depth)
         elif settings.caustics:
             found["caustics"] = Field.from_array(np.ones((1, 1, 1)))
         return found
+
+    def _ice_map(self, share: float, is_snowy: bool) -> Field:
+        if not self._ice or self._ice[0] != (share, is_snowy):
+            field = Field(self._shore.size, 4)
+            _ICE(field, shelter=self._shelter, facts=(share, float(is_snowy), *field.size))
+            self._ice = (share, is_snowy), field
+        return self._ice[1]
 
     def findings(self) -> dict[str, Array]:
         """Each of the `marks` is a place that had fine waves, in the map's metres, and their spacing."""
