@@ -81,8 +81,14 @@ def replace_material(context: bpy.types.Context, effect: Simulated) -> None:
     """Gives the effect's material to an object that has kept its own, or been given another since."""
     showing.check(context, effect)
     ownership.make_own(effect.object)
+    effect.record.replaces_material = True
+    apply_again(context, effect)
+
+
+def apply_again(context: bpy.types.Context, effect: AnyEffect) -> None:
+    """Gives the effect new materials, in whichever slots it now wants."""
     with _making_way(context, effect):
-        look, effect.record.replaces_material = kinds.look_of(effect), True
+        look = kinds.look_of(effect)
         look.lift()
         look.apply(context, LookState())
 

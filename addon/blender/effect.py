@@ -70,6 +70,20 @@ class Spec:
 
 
 @dataclass(frozen=True)
+class Snowfall:
+    """What another effect needs for its snow to be the weather's. Lengths are in metres."""
+
+    depth: float  # that snow is shaped for
+    start_depth: float  # that lies in the open, if this frame is the first
+    conditions: tuple[float, ...]  # of this frame, for `history`
+    # Given a start depth, each frame's conditions and the seconds between them: for each frame a whole depth,
+    # a loss and a wetness. A place has its share of the whole depth, less the loss.
+    history: Callable[[float, Array, float], Array]
+    burying_seconds: Callable[[float], float]  # that it takes to snow so many metres
+    find_shares: Callable[[Surface], Callable[[Array], Array]]  # at points in that surface's space
+
+
+@dataclass(frozen=True)
 class Sky:
     """The scene's weather in this frame, as other effects feel it. Rates are in mm/h, and speeds in m/s."""
 
@@ -78,10 +92,13 @@ class Sky:
     wind: Array
     gusts: float
     temperature: float  # °C
-    burying_seconds: Callable[[float], float]  # that it takes to snow so many metres
-    is_snowy: bool  # even while nothing falls
+    snowfall: Snowfall | None  # in snowy weather, even while nothing falls
     find_exposure: Callable[[Surface], Exposure]
     exposure_at: Callable[[bpy.types.Depsgraph, Array], float]  # a place in the world, in this frame
+
+    @property
+    def is_snowy(self) -> bool:
+        return bool(self.snowfall)
 
     def exposure(self, surface: Surface) -> Exposure:
         """As the scene stood when this was first asked."""
@@ -131,6 +148,10 @@ class Effect(Generic[Props]):
 
     def thickness(self) -> float:
         """Scene units by which it raises the untouched surface."""
+        return 0.0
+
+    def snow_depth(self) -> float:
+        """Scene units of snow that it has laid, which a new weather starts from."""
         return 0.0
 
     def outside_settings(self, scene: bpy.types.Scene) -> list[bpy.types.PropertyGroup]:

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from typing import cast
 
 import bpy
+import numpy as np
 
+from ...arrays import Array
 from ...nodes import group
 from ...nodes.builder import IDLES, IS_MANAGED
 from ...props import owner
@@ -68,6 +70,18 @@ def first_number(frames: range) -> int:
 def file_number(record: PetrichorRecord) -> str:
     """Returns a driver's expression for the number of the file that shows."""
     return _Clock.read(record).expressions()[0]
+
+
+def drive_by_series(record: PetrichorRecord, block: bpy.types.ID, path: str, series: Array) -> float:
+    """Drives a property by a value for each frame, if those differ, and returns the last.
+
+    The bake's own frames are the last of the series. Any before them are its run-up.
+    """
+    series = series[-len(record.frames) if record.baked else -1 :]
+    if np.ptp(series):
+        numbers = first_number(record.frames) + np.arange(len(series))
+        curves.drive_by_table(block, path, file_number(record), numbers, series)
+    return float(series[-1])
 
 
 def baked_frame(record: PetrichorRecord, scene: bpy.types.Scene, frame: int | None = None) -> int:

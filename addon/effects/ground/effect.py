@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...arrays import Array
-from ...blender.effect import Dependencies, Findings, Senses, Sky, Spec
+from ...blender.effect import Dependencies, Findings, Senses, Spec
 from ...blender.following import Follower
 from ...blender.read import units
 from ...blender.read.bodies import NearBodies
@@ -15,7 +15,6 @@ from ...blender.read.surface import Surface
 from ...strips import Strips
 from ...surface.chart import Chart
 from ...surface.islands import Unwrap
-from ...surface.rainfall import Exposure
 from ...surface.simulation import Simulation
 from ...surface.tiles import SIDE
 from . import cover, prepass, shelter
@@ -58,7 +57,7 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
 
         def find_cover(standing: Standing) -> Array | None:
             sky = self.weather(surface.scene)
-            return cover.find(surface, standing, self._exposure(surface), sky.wind if sky else np.zeros(3))
+            return cover.find(surface, standing, sky.wind if sky else np.zeros(3))
 
         is_wanted = self.props.fit_map and surface.is_big
         return prepass.FootPrepass(surface, self.resolution, near_bodies, find_cover) if is_wanted else None
@@ -77,19 +76,21 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
         ]
         values = {name: getattr(self.props, name) for name in names}
         lengths = {name: values[name] * surface.metres for name in ("depth", *presets.LENGTHS)}
-        if (sky := self.weather(surface.scene)) and sky.snow and not values["fill_time"]:
-            values["fill_time"] = sky.burying_seconds(lengths["depth"])
-        self._exposure(surface)  # It must be found while the scene is being read.
+        if (sky := self.weather(surface.scene)) and (snowfall := sky.snowfall):
+            if self.snow_depth() and surface.lift_axis is not None:
+                lengths["depth"] = snowfall.depth
+                surface.snow_log.note(surface.scene.frame_current, snowfall)
+                # They must be found while the scene is being read.
+                surface.snow_shares = surface.snow_shares or snowfall.find_shares(surface)
+            if sky.snow and not values["fill_time"]:
+                values["fill_time"] = snowfall.burying_seconds(lengths["depth"])
         return GroundSettings(**values | lengths, paging=surface.paging, cover=surface.get_cover)
 
-    def _snowy_sky(self, scene: bpy.types.Scene) -> Sky | None:
-        """The weather, if this layer is its snow."""
-        sky = self.weather(scene)
-        return sky if sky and sky.is_snowy and self.props.ground == "SNOW" and self.thickness() else None
+    def is_weather_snow(self, scene: bpy.types.Scene) -> bool:
+        return self.props.ground == "SNOW" and bool((sky := self.weather(scene)) and sky.snowfall)
 
-    def _exposure(self, surface: Surface) -> Exposure | None:
-        sky = self._snowy_sky(surface.scene)
-        return sky.exposure(surface) if sky and surface.lift_axis is not None else None
+    def snow_depth(self) -> float:
+        return self.thickness() * (self.props.ground == "SNOW" and self.props.follow_weather)
 
     def thickness(self) -> float:
         return 0.0 if self.props.mesh_is_top else self.props.depth
@@ -104,7 +105,9 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
         )
 
     def dependencies(self, scene: bpy.types.Scene) -> Dependencies:
-        return Dependencies(2 * self.props.depth, is_sheltered=bool(self._snowy_sky(scene)))
+        return Dependencies(
+            2 * self.props.depth, is_sheltered=bool(self.snow_depth()) and self.is_weather_snow(scene)
+        )
 
     def final_maps(self, simulation: Simulation[GroundSettings]) -> dict[str, Strips]:
         assert isinstance(simulation, Ground)
@@ -112,11 +115,12 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
 
     def findings(self, surface: Surface, simulation: Simulation[GroundSettings], is_live: bool) -> Findings:
         assert isinstance(simulation, Ground) and isinstance(surface, GroundSurface)
-        depth, layer = self.props.depth * surface.metres, simulation.area.layer
+        snow, layer = surface.snow_log.findings(surface.scene), simulation.area.layer
+        depth = float(snow.get("depth", self.props.depth * surface.metres))
         feet = [
             prepass.foot_width(body, surface.triangles, depth) for body in simulation.visitors.bodies.values()
         ]
-        found = {
+        found = snow | {
             "margin": np.array(layer.maps.margin),
             "foot_width": np.array(min(filter(None, feet), default=0.0)),
             "clods": simulation.clods.births(),
@@ -127,9 +131,9 @@ class Footprints(Follower[PetrichorFootprints, GroundSettings]):
             found[name]["birth"] -= self.run_up * units.step_seconds(surface.scene)
         if isinstance(simulation.area, PagedMap):
             return found | self._paged_findings(surface, simulation, simulation.area, is_live)
-        marked, exposure = layer.marked.tiles.all if is_live else layer.marked, self._exposure(surface)
+        marked = layer.marked.tiles.all if is_live else layer.marked
         return found | {
-            **(shelter.findings(surface, exposure, depth) if exposure else {}),
+            **(shelter.findings(surface) if surface.snow_shares else {}),
             "tile_corners": marked.corners,
             "tile_side": np.array(marked.tiles.side),
         }

@@ -6,7 +6,7 @@ import bpy
 
 from ... import compat
 from ...arrays import Array
-from ...bake import checkpoint
+from ...bake import actions, checkpoint
 from ...bake.cache import folders, links
 from ...blender import records
 from ...blender.effect import Findings
@@ -15,20 +15,51 @@ from ...blender.read import units
 from ...blender.read.surface import Surface
 from ...blender.write import materials, outputs
 from ...colours import in_working_space
-from ...nodes import edits
+from ...nodes import edits, material_outputs, overlay
 from ...text import say, sentences
-from . import clods, modifiers, nodes, page_files, stains, track_nodes
+from . import clods, modifiers, nodes, page_files, snowfall, stains, track_nodes
 from .effect import Footprints
 from .page_nodes import Facts
 
 
 class GroundLook(ReplacingLook[Footprints]):
-    groups = nodes.snow, nodes.sand, nodes.mud
+    groups = nodes.snow, nodes.sand, nodes.mud, nodes.snow_over_ground
+
+    @property
+    def builds_on_material(self) -> bool:
+        return not self.effect.record.replaces_material
+
+    def choose_slots(self, earlier: list[int] | None) -> list[int]:
+        """The weather's snow lies over a material that the ground keeps."""
+        own = super().choose_slots(earlier)
+        return own or (materials.all_slots(self.effect.object) if self._wants_snow_over() else [])
+
+    def _wants_snow_over(self) -> bool:
+        """An artist who reads the tracks in a material shades the snow too."""
+        effect = self.effect
+        theirs = set(materials.shown(effect.object)) - materials.ours(self.slot_list)
+        is_read = any(
+            node.node_tree == effect.props.tracks_group
+            for each in theirs
+            for node in overlay.group_nodes(each)
+        )
+        return not is_read and any(map(effect.is_weather_snow, effect.object.users_scene))
 
     def make_material(self, under: bpy.types.Material | None) -> bpy.types.Material:
         props = self.effect.props
         props.tracks_group = props.tracks_group or track_nodes.placeholder(self.effect.record)
+        if (
+            under
+            and not self.effect.record.replaces_material
+            and material_outputs.tree_of(under) == under.node_tree
+        ):
+            spec, made = self.effect.spec, self.material_to_lay_on(under, "Snowy")
+            overlay.lay(made, spec.id, spec.order, lambda t, dry: nodes.lay_snow(t, dry, props.tracks_group))
+            return made
         return nodes.new_material(props.ground, props.tracks_group)
+
+    def retimed(self, context: bpy.types.Context) -> None:
+        snowfall.follow_bake(self.effect.record)
 
     def remove(self, context: bpy.types.Context) -> None:
         """The group holds the images, so it has to go before they can."""
@@ -40,24 +71,30 @@ class GroundLook(ReplacingLook[Footprints]):
         props, record = self.effect.props, self.effect.record
         if "paging" in findings:
             facts = modifiers.attach_pages(self.effect, surface, findings, is_live)
-            self._build_tracks(surface, facts.lift, facts)
+            self._build_tracks(surface, findings, facts.lift, facts)
             record.texel, record.is_unmarked = facts.paging.texel / surface.metres, not len(findings["marks"])
         else:
             marks = modifiers.Marks(
                 findings["tile_corners"], int(findings["tile_side"]), int(findings["margin"])
             )
-            self._build_tracks(surface, modifiers.attach(self.effect, surface, marks, findings, is_live))
+            self._build_tracks(
+                surface, findings, modifiers.attach(self.effect, surface, marks, findings, is_live)
+            )
             record.is_unmarked = not len(marks.corners)
         clods.show(record, surface, findings, props.ground)
         stains.show(record, surface, findings)
         props.foot_width = float(findings["foot_width"]) / surface.metres
+        if not record.replaces_material and bool(self.slot_list) != self._wants_snow_over():
+            actions.apply_again(bpy.context, self.effect)
         self.sync(surface.scene)
 
     def sync(self, scene: bpy.types.Scene) -> None:
         props = self.effect.props
         is_adaptive = props.adaptive and compat.HAS_ADAPTIVE_SUBDIVISION
         modifiers.set_adaptive(self.effect.record, is_adaptive)
-        if any(not nodes.KINDS[props.ground].made(node.node_tree) for node in self.group_nodes()):
+        if self.effect.record.replaces_material and any(
+            not nodes.KINDS[props.ground].made(node.node_tree) for node in self.group_nodes()
+        ):
             self.unshare()  # Snow's colours are no use to sand.
         for material in materials.ours(self.slot_list):
             nodes.fit_material(material, props.ground, props.tracks_group, units.metres(scene))
@@ -104,11 +141,15 @@ class GroundLook(ReplacingLook[Footprints]):
         return ""
 
     def _build_tracks(
-        self, surface: Surface, lift: tuple[float, ...] | float, facts: Facts | None = None
+        self,
+        surface: Surface,
+        findings: Findings,
+        lift: tuple[float, ...] | float,
+        facts: Facts | None = None,
     ) -> None:
         obj, props, record, metres = self.effect.object, self.effect.props, self.effect.record, surface.metres
-        scale = obj.matrix_world.to_scale()[:]
-        shape = track_nodes.Shape(props.depth * metres, metres, scale, lift, not props.mesh_is_top)
+        scale, depth = obj.matrix_world.to_scale()[:], float(findings.get("depth", props.depth * metres))
+        shape = track_nodes.Shape(depth, metres, scale, lift, not props.mesh_is_top, "snow_state" in findings)
         group = props.tracks_group = track_nodes.build(record, shape, facts)
         if group.name.endswith(record.uid):
             edits.name(group, f"Tracks of {obj.name}")

@@ -16,7 +16,7 @@ from ...blender.read.surface import Surface
 from ...blender.write import displace, images, viewport_mesh
 from ...blender.write.modifiers import CHART, drop_modifier, ensure_modifier, ensure_nodes
 from ...nodes import edits
-from . import detail_nodes, page_files, refine_nodes, shelter
+from . import detail_nodes, page_files, refine_nodes, shelter, snowfall
 from .effect import Footprints
 from .page_nodes import Facts
 from .sim import archive
@@ -85,6 +85,7 @@ def attach(
     records.discard(tree)
     images.drop_static(record, "cover")
     _show_shelter(record, surface, findings)
+    snowfall.show(record, findings, way * findings.get("depth", 0))
     viewport_mesh.attach(record, "Subdivision" if surface.lift_axis is None else "Refine")
     return strength if surface.lift_axis is None else tuple(way.tolist())
 
@@ -127,6 +128,7 @@ def attach_pages(effect: Footprints, surface: Surface, findings: Findings, is_li
     if (before := records.get_modifier(record, "Refine")) and "Bare" in compat.inputs_of(before):
         _show_shelter(record, surface, {})
     _refine(effect, tree, way * surface.metres, values)
+    snowfall.show(record, findings, way * findings.get("depth", 0))
     if not cover:
         images.drop_static(record, "cover")
     if edits.is_edited(tree):  # Its nodes may not take a refined mesh, and a stand-in would hide the edit.

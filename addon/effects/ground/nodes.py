@@ -8,6 +8,7 @@ import numpy as np
 from ...blender.write import material_edits
 from ...colours import in_working_space
 from ...nodes import aov, chart, edits, material, overlay, tiles
+from ...nodes import snow as shared
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Socket, define, factor
 from . import refine_nodes
@@ -72,43 +73,44 @@ class _Layer:
         slope = t.mix(self._has_place, slope, chart.turned_to_world(t, slope, chart.object_scale(t)))
         return (normal + (normal * normal.dot(slope) - slope) * self._inputs["Grain"]).unit()
 
-    def over_bare_ground(self, shader: Out, patches: Out, mask: str = "") -> Out:
+    def bare(self, patches: Out) -> Out:
         """Where the layer is thin, the ground shows through in `patches`, from about -0.2 to 0.2."""
-        t, inputs = self._t, self._inputs
-        with t.frame("Bare ground"):
+        t = self._t
+        with t.frame("Where it is too thin"):
             missing = t.add("ShaderNodeAttribute", options={"attribute_name": refine_nodes.BARE})[2]
-            is_bare = (t.math("MAXIMUM", missing, inputs["Bare"]) + patches).ramp(0.7, 0.95)
-            if mask:
-                aov.write(t, mask, 1 - is_bare)
-            ground = t.add(
-                "ShaderNodeBsdfDiffuse", inputs["Bare Color"] * (1 - 2 * patches), normal=self.base
-            )
-        return t.mix(is_bare, shader, ground)
+            return (t.math("MAXIMUM", missing, self._inputs["Bare"]) + patches).ramp(0.7, 0.95)
+
+    def over_bare_ground(self, shader: Out, patches: Out, is_bare: Out | None = None) -> Out:
+        t, is_bare = self._t, is_bare or self.bare(patches)
+        with t.frame("Bare ground"):
+            colour = self._inputs["Bare Color"] * (1 - 2 * patches)
+            return t.mix(is_bare, shader, t.add("ShaderNodeBsdfDiffuse", colour, normal=self.base))
 
 
-@define(
-    "Snow",
-    "Shader",
-    revision=6,
-    inputs=_inputs(
-        (0.9, 0.92, 0.95),
-        (0.66, 0.74, 0.86),
-        factor("Sparkle", "Glints from ice crystals", 0.7),
-        factor("Softness", "How much light spreads under the surface", 0.5),
-    ),
-    outputs=_OUTPUTS,
+_SNOW_INPUTS = _inputs(
+    shared.COLOUR,
+    (0.8, 0.85, 0.92),
+    factor("Sparkle", "Glints from ice crystals", 0.7),
+    factor("Softness", "How much light spreads under the surface", 0.5),
 )
-def snow(t: Tree, inputs: Out) -> list[Out]:
-    """Powder snow, bluer and icier where it is packed."""
-    layer = _Layer(t, inputs)
-    loose = 1 - layer.pressed
-    with t.frame("Drifts and powder"):
-        powder, drifts = layer.relief(0.014, 0.22, stretch=2.0)
-        depth = 0.0035 + 0.003 * inputs["Track"]
-        normal = layer.tilted(
-            layer.base, drifts.slope * 0.03 + powder.slope * (depth * (0.25 + 0.75 * loose))
+_COVER = Socket("Cover", "Float", "1 where snow lies, and 0 where the ground shows")
+_WET, _SLUSH = (0.72, 0.74, 0.76), (0.2, 0.185, 0.17)  # how much light those keep
+
+
+def _snow(t: Tree, inputs: Out, layer: _Layer) -> tuple[Out, Out, Out]:
+    """Returns the shader, its patches, and where it is bare."""
+    loose, wet = 1 - layer.pressed, shared.state(t)[2]
+    with t.frame("Drifts and powder. It is pitted where it is thin or thawing"):
+        powder, drifts = layer.relief(0.011, 0.13, stretch=1.5)
+        rough = t.math("MAXIMUM", inputs["Bare"].ramp(0.2, 0.6), wet * 0.6)
+        depth = (0.0022 + 0.003 * inputs["Track"]) * (0.4 + 0.6 * loose)
+        normal = layer.tilted(layer.base, drifts.slope * rough.times_plus(0.06, 0.011) + powder.slope * depth)
+        patches = drifts.height * 0.6 + powder.height * 0.55
+    with t.frame("Wet snow is grey, and slush where it is trodden"):
+        slush = wet * (layer.pressed + patches * inputs["Track"] * 2.0).ramp(0.1, 0.9)
+        colour = layer.colour * t.mix(
+            slush, t.mix(wet * drifts.height.times_plus(1.5, 0.85), (1.0,) * 3, _WET), _SLUSH
         )
-        patches = drifts.height * 0.42 + powder.height * depth * 70
     with t.frame("Crystals, each a small mirror at its own angle"):
         crystal = t.add("ShaderNodeTexWhiteNoise", t.math("FLOOR", layer.place * 350.0))
         facet = (layer.base * 0.55 + crystal["Color"] - 0.5).unit()
@@ -116,16 +118,42 @@ def snow(t: Tree, inputs: Out) -> list[Out]:
         share = (crystal < 0.14) * inputs["Sparkle"] * loose * 0.25
     body = t.add(
         "ShaderNodeBsdfPrincipled",
-        base_color=layer.colour,
-        roughness=0.7 - 0.35 * layer.pressed,
+        base_color=colour,
+        roughness=t.mix(slush, 0.7 - 0.2 * (layer.pressed + wet), 0.14),
         ior=1.31,
         normal=normal,
-        subsurface_weight=inputs["Softness"] * loose,
+        subsurface_weight=inputs["Softness"] * (1 - slush),
         subsurface_radius=(0.65, 0.82, 1.0),
         subsurface_scale=0.035 / inputs["Unit Scale"],
         options={"subsurface_method": "BURLEY"},
     )
-    return [layer.over_bare_ground(t.mix(share, body, glints), patches, "snow")]
+    is_bare = layer.bare(patches)
+    aov.write(t, "snow", 1 - is_bare)
+    return t.mix(share, body, glints), patches, is_bare
+
+
+@define("Snow", "Shader", revision=7, inputs=_SNOW_INPUTS, outputs=[*_OUTPUTS, _COVER])
+def snow(t: Tree, inputs: Out) -> list[Out]:
+    """Powder snow, bluer and icier where it is packed."""
+    layer = _Layer(t, inputs)
+    shader, patches, is_bare = _snow(t, inputs, layer)
+    return [layer.over_bare_ground(shader, patches, is_bare), 1 - is_bare]
+
+
+@define(
+    "Snow over Ground",
+    "Shader",
+    revision=1,
+    inputs=[
+        Socket("Shader", "Shader", "The ground under the snow"),
+        *(each for each in _SNOW_INPUTS if each.name != "Bare Color"),
+    ],
+    outputs=[*_OUTPUTS, _COVER],
+)
+def snow_over_ground(t: Tree, inputs: Out) -> list[Out]:
+    """The same snow, through which another material shows where it is thin."""
+    shader, _, is_bare = _snow(t, inputs, _Layer(t, inputs))
+    return [t.mix(is_bare, shader, inputs["Shader"]), 1 - is_bare]
 
 
 @define(
@@ -201,13 +229,18 @@ def colour_of(kind: str) -> tuple[float, ...]:
     return next(each.default for each in KINDS[kind].inputs if isinstance(each.default, tuple))
 
 
-def new_material(kind: str, tracks: bpy.types.NodeTree) -> bpy.types.Material:
-    def surface(t: Tree) -> Out:
-        found = t.group(tracks)
-        found.node.name = _TRACKS_NODE
-        return t.group(KINDS[kind](), *(found[name] for name in _FROM_TRACKS), bare=found["Bare"])
+def _on_tracks(t: Tree, recipe: Group, tracks: bpy.types.NodeTree, *under: Out) -> Out:
+    found = t.group(tracks)
+    found.node.name = _TRACKS_NODE
+    return t.group(recipe(), *under, *(found[name] for name in _FROM_TRACKS), bare=found["Bare"])
 
-    return material.new(KINDS[kind].name, colour_of(kind), surface)
+
+def new_material(kind: str, tracks: bpy.types.NodeTree) -> bpy.types.Material:
+    return material.new(KINDS[kind].name, colour_of(kind), lambda t: _on_tracks(t, KINDS[kind], tracks))
+
+
+def lay_snow(t: Tree, under: Out, tracks: bpy.types.NodeTree) -> Out:
+    return _on_tracks(t, snow_over_ground, tracks, under)
 
 
 def fit_material(ours: bpy.types.Material, kind: str, tracks: bpy.types.NodeTree, unit_scale: float) -> None:
@@ -215,6 +248,8 @@ def fit_material(ours: bpy.types.Material, kind: str, tracks: bpy.types.NodeTree
     reader: Any = ours.node_tree.nodes.get(_TRACKS_NODE)
     if reader:
         reader.node_tree = tracks  # A duplicate's material starts out with its original's.
+    for node in overlay.find(ours, [snow_over_ground]):
+        overlay.set_input(node, "Unit Scale", unit_scale)
     for node in overlay.find(ours, list(KINDS.values())):
         if not KINDS[kind].made(node.node_tree):
             node.node_tree = KINDS[kind]()  # type: ignore[assignment]

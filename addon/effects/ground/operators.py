@@ -66,7 +66,8 @@ class PETRICHOR_OT_use_ground_material(Operator):
     def obstacle(cls, context: bpy.types.Context) -> str:
         if not active(context) or Footprints.spec.id not in records.get_records(active(context)):
             return say("The active object has no Footprints. Add them first")
-        has_it = kinds.look_of(Footprints(active(context))).slots()
+        effect = Footprints(active(context))
+        has_it = effect.record.replaces_material and kinds.look_of(effect).slots()
         return say("The ground already has it") if has_it else super().obstacle(context)
 
     def run(self, context: bpy.types.Context) -> str:

@@ -11,10 +11,11 @@ from .effect import Footprints
 
 def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: Footprints) -> None:
     props = effect.props
-    draw_props(layout, props, "ground", "depth", "fill_time")
+    has_own_depth = not (effect.snow_depth() and effect.is_weather_snow(context.scene))
+    draw_props(layout, props, "ground", *["depth"] * has_own_depth, "fill_time")
     draw_following(layout, context, effect)
     layout.prop(effect.object_props, "bodies")
-    if props.tracks_group and not kinds.look_of(effect).slots():
+    if props.tracks_group and not (effect.record.replaces_material and kinds.look_of(effect).slots()):
         hint = say('To shade tracks in your own material, add the node group "{}"', props.tracks_group.name)
         paragraph(layout, context, hint)
         layout.operator("petrichor.use_ground_material", icon="MATERIAL")

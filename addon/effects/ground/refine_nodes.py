@@ -6,7 +6,7 @@ coarse face and its finer neighbours rise alike and no crack opens between them.
 """
 
 from ... import compat
-from ...nodes import chart, refine
+from ...nodes import chart, refine, snow
 from ...nodes.builder import Out, Tree
 from ...nodes.chart import joined, named, on, removed, store, switch
 from ...nodes.group import Socket, define
@@ -21,6 +21,8 @@ ON_MAP = "petrichor_kept"  # 1 on faces that carry the layer
 TOP = "petrichor_top"  # 1 at their vertices
 FLAT = "petrichor_flat"  # a face's normal in the untouched layer
 IS_MARK = "to_window"  # a vector on the guide, whose Z is 1 at marks. Those lie in texels
+
+SNOW_STATE = "Snow Growth", "Snow Loss", "Snow Wetness"  # inputs of Finish
 
 _CULLED = 8.0  # texels: smaller faces are no longer sorted into near and far
 _LIVE_FACES = 20_000.0
@@ -193,8 +195,19 @@ def refine_ground(t: Tree, inputs: Out) -> list[Out]:
 @define(
     "Petrichor Finish",
     "Geometry",
-    revision=3,
-    inputs=[Socket("Geometry", "Geometry", "The refined and displaced ground")],
+    revision=4,
+    inputs=[
+        Socket("Geometry", "Geometry", "The refined and displaced ground"),
+        Socket(
+            "Snow Layer",
+            "Vector",
+            "From the mesh to the top of the weather's snow, if it is that",
+            (0.0, 0.0, 0.0),
+        ),
+        Socket(SNOW_STATE[0], "Float", "How much snow the weather has added, as a share of that", 0.0),
+        Socket(SNOW_STATE[1], "Float", "How much a thaw has taken, as a share of that", 0.0),
+        Socket(SNOW_STATE[2], "Float", "How wet a thaw has made the snow", 0.0),
+    ],
     outputs=[Socket("Geometry", "Geometry", "The ground")],
 )
 def finish(t: Tree, inputs: Out) -> list[Out]:
@@ -205,6 +218,14 @@ def finish(t: Tree, inputs: Out) -> list[Out]:
         share = t.mix(tracked, _number(t, SHARE) * (_number(t, TOP) > 0.99999), 1.0) * (1 - _number(t, BARE))
         place = rest + (t.add("GeometryNodeInputPosition") - rest) * share
         mesh = t.add("GeometryNodeSetPosition", parts["Mesh"], t.math("ABSOLUTE", share - 1), place)
+    with t.frame("The weather's snow gathers and thaws"):
+        layer, (growth, loss, wet) = inputs["Snow Layer"], (inputs[name] for name in SNOW_STATE)
+        height = (t.add("GeometryNodeInputPosition") - rest).dot(layer * (1 / layer.dot(layer)))
+        moved = t.add(
+            "GeometryNodeSetPosition", mesh, offset=layer * t.math("MAXIMUM", height * growth - loss, -height)
+        )
+        moved = store(t, moved, "POINT", snow.STATE, t.vector(growth, loss, wet), "FLOAT_VECTOR")
+        mesh = switch(t, "GEOMETRY", layer.length() > 0.0, mesh, moved)
     with t.frame("Tilt the smooth normal by as much as a track tilts the face"):
         normal, on_map = t.add("GeometryNodeInputNormal"), _number(t, ON_MAP)
         tilt = on(t, "POINT", on(t, "FACE", (normal["True Normal"] - named(t, FLAT)) * on_map) * tracked)

@@ -1,5 +1,6 @@
 """A surface under a layer of some depth."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import bpy
@@ -10,6 +11,7 @@ from ...blender.read import units
 from ...blender.read.scene import Bodies
 from ...blender.read.surface import Surface
 from ...surface.islands import Unwrap
+from . import snowfall
 from .scenery import Scenery
 from .settings import ground_props
 from .sim.columns import Paging
@@ -26,13 +28,14 @@ class GroundSurface(Surface):
     paging: Paging | None = None
     cover: Array | None = None  # as `cover.find` gives it
     visited: Array = np.zeros((0, 3))  # squares that bodies pass over: metres across the chart, and the side
+    snow_shares: Callable[[Array], Array] | None = None  # of the weather's depth, at its points
 
     def __init__(self, obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph, resolution: int) -> None:
         super().__init__(obj, depsgraph, Unwrap.HEIGHT_FIELD, resolution)
         self.whole = self.triangles
         if group := ground_props(obj).depth_group:
             self.whole = replace(self.whole, weights=self.weights(group))
-        self._sunk = self._sinking(self.scene)
+        self._sunk, self.snow_log = self._sinking(self.scene), snowfall.Log()
         self._sink()
 
     @property

@@ -1,12 +1,12 @@
 """The node group through which a material reads one ground's maps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 
 from ...blender.records import PetrichorRecord
 from ...blender.write import images, playback
-from ...nodes import aov, chart, simplify
+from ...nodes import aov, chart, simplify, snow
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Parameters, Socket
 from . import refine_nodes
@@ -36,6 +36,7 @@ class Shape:
         tuple[float, ...] | float
     )  # where a metre of height moves a point in its space, or how far along its normal
     lies_on_mesh: bool
+    is_weather_snow: bool
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,12 @@ def build(record: PetrichorRecord, shape: Shape, facts: Facts | None = None) -> 
             found = _from_pages(t, record, facts, way)
         else:
             found = _from_maps(t, record, along_normal, parameter("Unit Scale"))
+        if shape.is_weather_snow:
+            with t.frame("The weather's snow gathers and thaws. A thaw takes what is trodden first"):
+                growth, loss, _ = snow.state(t)
+                height = t.math("MAXIMUM", found.height * (1 + growth) - loss * parameter("Depth"), 0.0)
+                lying = found.lying * (1 + growth) - loss * found.compaction.times_plus(1.6, 1.0)
+                found = replace(found, height=height, lying=lying)
         with t.frame("Detail"):
             pressed = t.math("ABSOLUTE", found.offset) / parameter("Depth")
             track = t.math("MAXIMUM", pressed, found.compaction).ramp(0.01, 0.1)
@@ -159,7 +166,9 @@ def build(record: PetrichorRecord, shape: Shape, facts: Facts | None = None) -> 
         ]
 
     recipe = Group(f"Tracks {record.uid}", "Shader", 1, [], _OUTPUTS, body)
-    return recipe.updated(values, facts.source(record)) if facts else recipe.rebuilt()
+    return (
+        recipe.updated(values, (facts.source(record), shape.is_weather_snow)) if facts else recipe.rebuilt()
+    )
 
 
 def placeholder(record: PetrichorRecord) -> bpy.types.NodeTree:

@@ -87,7 +87,7 @@ def biases(objects: Iterable[Object]) -> dict[Object, list[float]]:
     for obj in objects:
         is_water = guesser.role(obj, (slot.material for slot in obj.material_slots)) == "WATER"
         if (painted := paint.has(obj.data)).any() or is_water:
-            found[obj] = paint.bias(painted, is_water)
+            found[obj] = paint.bias(painted, is_water * (paint.SEA if roles.is_restless(obj) else paint.POND))
     return found
 
 

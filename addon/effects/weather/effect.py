@@ -6,8 +6,8 @@ from typing import cast
 import bpy
 import numpy as np
 
-from ...blender.effect import Dependencies, Findings, Senses, SimulatedEffect, Sky, Spec
-from ...blender.read import units
+from ...blender.effect import Dependencies, Findings, Senses, SimulatedEffect, Sky, Snowfall, Spec
+from ...blender.read import digest, units
 from ...blender.read.surface import Surface
 from ...errors import PetrichorError
 from ...surface.chart import Chart
@@ -17,8 +17,9 @@ from . import exposure, findings, roles, views
 from .region import Region, Survey
 from .roles import LeftOut
 from .settings import USUAL_TEMPERATURES, PetrichorWeather, has_temperature
-from .sim import wetting
+from .sim import snowpack
 from .sim.simulation import Weather, WeatherSettings
+from .sim.snowfield import Fall
 from .sim.ways import Ways
 
 SCENE = "petrichor_scene"  # a custom property of the empty
@@ -94,18 +95,32 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
     def outside_settings(self, scene: bpy.types.Scene) -> list[bpy.types.PropertyGroup]:
         return [self.props]
 
+    def _start_depth(self) -> float:
+        """Returns the metres of snow if this frame were the first. A rate keyed from 0 is yet to begin."""
+        is_to_come = not self.props.rate and digest.is_keyed(self.scene, "petrichor.weather.rate")
+        return self.props.snow_depth * units.metres(self.scene) * (self.is_snow and not is_to_come)
+
     def sky(self) -> Sky:
         props, metres = self._checked_props(), units.metres(self.scene)
         wind, gusts = np.array([*props.wind[:2], 0]) * metres, props.gusts * metres
         ways = Ways.of_shot(wind[None, :2], np.ones(1), gusts, self.is_snow)
+        snow = props.rate * self.is_snow * snowpack.snow_share(self.temperature)
+        fall = Fall.of(props.snow_depth * metres, wind, gusts, self.temperature, props.seed)
+        snowfall = Snowfall(
+            depth=fall.depth,
+            start_depth=self._start_depth(),
+            conditions=(props.rate, self.temperature, props.pace),
+            history=snowpack.history,
+            burying_seconds=functools.partial(snowpack.burying_seconds, snow=max(snow * props.pace, 1e-9)),
+            find_shares=lambda surface: exposure.snow_on(surface, ways, self.left_out, fall),
+        )
         return Sky(
-            rain=props.rate * (not self.is_snow),
-            snow=props.rate * self.is_snow,
+            rain=props.rate - snow,
+            snow=snow,
             wind=wind,
             gusts=gusts,
             temperature=self.temperature,
-            burying_seconds=functools.partial(wetting.snow_seconds, snow=max(props.rate * props.pace, 1e-9)),
-            is_snowy=self.is_snow,
+            snowfall=snowfall if self.is_snow else None,
             find_exposure=lambda surface: exposure.of_surface(surface, ways, self.left_out),
             exposure_at=lambda depsgraph, place: exposure.at(depsgraph, place, ways, self.left_out),
         )
@@ -128,9 +143,10 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
             gusts=props.gusts * metres,
             mean_wind=(float(surface.mean_wind[0]), float(surface.mean_wind[1])),
             pace=props.pace,
-            snow_depth=props.snow_depth * metres,
+            snow_depth=self._start_depth(),
+            temperature=self.temperature,
             seed=props.seed,
-            start_wetness=props.start_wetness * (not self.is_snow),
+            start_wetness=props.start_wetness,
             has_puddles=props.puddles > 0,
             now=scene.frame_current * units.step_seconds(scene),
             eye=views.eye(scene, surface.depsgraph, surface.from_world),

@@ -11,8 +11,9 @@ from ...blender.read.scene import Body, SceneReader, scene_of
 from ...blender.read.surface import Surface
 from ...surface.rainfall import Exposure
 from . import roles, statics, zones
-from .sim.scenery import Scenery
+from .sim.scenery import Batch, Scenery
 from .sim.shelter import Shelter
+from .sim.snowfield import Fall, Snowfield
 from .sim.ways import Ways
 from .sim.windows import Pages, Window
 
@@ -22,8 +23,8 @@ _AROUND = 1.0  # m
 
 def _shelter(
     reader: SceneReader, box: Array, ways: Ways, left_out: roles.LeftOut, counts: Callable[[Body], bool]
-) -> tuple[Shelter, Array]:
-    """Returns the shelter round a box in the world, and the matrix that leads from the world to that."""
+) -> tuple[Shelter, Array, list[Batch]]:
+    """Returns the shelter round a box in the world, the matrix from the world to that, and what gives it."""
     metres, every = units.metres(reader.scene), reader.bodies
     from_world = statics.space_about(box.mean(0) * metres, metres)
     low, high = transform(from_world, box)
@@ -35,9 +36,9 @@ def _shelter(
     parts = statics.read(
         reader, body_roles, [index for index in near.tolist() if counts(every.items[index])], from_world
     )
-    scenery = Scenery([*(part.batch for part in parts), *statics.hidden_shelters(reader, from_world)])
+    batches = [*(part.batch for part in parts), *statics.hidden_shelters(reader, from_world)]
     side = int(np.clip(window.width / _TEXEL, 32, 1024))
-    return Shelter.find(scenery, Pages.of_one(window), ways, side), from_world
+    return Shelter.find(Scenery(batches), Pages.of_one(window), ways, side), from_world, batches
 
 
 def of_surface(surface: Surface, ways: Ways, left_out: roles.LeftOut) -> Exposure:
@@ -46,7 +47,7 @@ def of_surface(surface: Surface, ways: Ways, left_out: roles.LeftOut) -> Exposur
         return lambda points, _: np.ones(len(points))
     reader, to_world = SceneReader(surface.scene, surface.depsgraph), np.linalg.inv(surface.from_world)
     box = bounds(transform(to_world, surface.points))
-    shelter, from_world = _shelter(reader, box, ways, left_out, lambda body: not may_move(body.owner))
+    shelter, from_world, _ = _shelter(reader, box, ways, left_out, lambda body: not may_move(body.owner))
     thickness, directed = surface.layout.thickness, zones.now(surface.scene, surface.depsgraph, ways.is_snow)
 
     def exposure(points: Array, normals: Array) -> Array:
@@ -59,10 +60,29 @@ def of_surface(surface: Surface, ways: Ways, left_out: roles.LeftOut) -> Exposur
     return exposure
 
 
+def snow_on(surface: Surface, ways: Ways, left_out: roles.LeftOut, fall: Fall) -> Callable[[Array], Array]:
+    """Returns the share of the snow's depth at its points. One that is keyed to move has all of it."""
+    if may_move(surface.object):
+        return lambda points: np.ones(len(points))
+    reader, to_world = SceneReader(surface.scene, surface.depsgraph), np.linalg.inv(surface.from_world)
+    box = bounds(transform(to_world, surface.points))
+    shelter, from_world, batches = _shelter(
+        reader, box, ways, left_out, lambda body: not may_move(body.owner)
+    )
+    snow = Snowfield(shelter, fall, -from_world[:3, 3], batches)
+    directed = zones.now(surface.scene, surface.depsgraph, True)
+
+    def shares(points: Array) -> Array:
+        in_world = transform(to_world, points)
+        return directed(in_world, snow.shares(transform(from_world, in_world)))
+
+    return shares
+
+
 def at(depsgraph: bpy.types.Depsgraph, place: Array, ways: Ways, left_out: roles.LeftOut) -> float:
     """Returns the exposure of one place. What moves shelters too, as a car's roof does a camera in it."""
     scene = scene_of(depsgraph)
-    shelter, _ = _shelter(
+    shelter, _, _ = _shelter(
         SceneReader(scene, depsgraph), np.array([place, place]), ways, left_out, lambda _: True
     )
     in_the_air = shelter.exposure(np.zeros((1, 3)), np.zeros((1, 3)))

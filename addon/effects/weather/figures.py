@@ -1,20 +1,23 @@
 """Gives each figure that travels its own space and shelter, and the snow that rides on it."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from bpy.types import Object
 
 from ...arrays import Array, transform
 from ...blender.read.scene import SceneReader
-from . import labels, linked, lying, movers, statics
+from . import labels, linked, movers, statics
 from .movers import Figure, Tracker
-from .sim import atlas, drips, snow, table, windows
+from .sim import atlas, blanket, drips, table, windows
 from .sim.scenery import Batch, Scenery
 from .sim.shelter import Columns, Shelter
+from .sim.snowfield import Fall, Snowfield
 from .sim.ways import WINDS, Ways
 from .sim.windows import Pages, Window
+from .winter import lying
 
 MAX_MAPS = 64  # The largest figures get them. The others are wet all over, and get a dusting of snow.
 
@@ -36,14 +39,16 @@ class Travellers:
     tracker: Tracker
     body_roles: Array  # of the tracker's bodies
     metres: float
-    snow_depth: float | None  # None in rain
+    fall: Fall | None  # None in rain
     rows: dict[Object, int] = field(default_factory=dict)
     addresses: list[tuple[float, ...]] = field(default_factory=lambda: [atlas.IN_THE_OPEN])
     is_resting: list[bool] = field(default_factory=lambda: [False])
     columns: list[Columns] = field(default_factory=list)
     placings: dict[str, Array] = field(default_factory=dict)  # by the name of each body's source
     drip_vertices: dict[tuple[str, str], Array] = field(default_factory=dict)
-    riding: dict[str, snow.Cover] = field(default_factory=dict)  # by its carrier's name, in that one's space
+    riding: dict[str, blanket.Cover] = field(
+        default_factory=dict
+    )  # by its carrier's name, in that one's space
     _spaces: dict[Object, Array] = field(default_factory=dict)  # from each source's own space to its figure's
 
     def add(self, figure: Figure, tile: tuple[Array, float, int] | None) -> None:
@@ -70,9 +75,13 @@ class Travellers:
         self.is_resting.append(figure.is_resting)
         for index, at in now.items():
             self._place(index, at, to_space, shelter, index in figure.steady)
-        if shelter and self.snow_depth is not None:
+        if shelter and self.fall:
             carrying = [index for index in figure.steady if index in now and self.tracker.carries_snow(index)]
-            self.lay_snow(self._read(carrying, now, to_space), shelter, to_space)
+            parts = self._read(carrying, now, to_space)
+            instances = [(part, number) for part in parts for number in range(len(part.bodies))]
+            self.lay_snow(
+                instances, Snowfield(shelter, replace(self.fall, wind=np.zeros(2)), np.zeros(3)), to_space
+            )
 
     def _read(self, indices: list[int], now: dict[int, int], to_space: Array) -> list[statics.Part]:
         body_roles = np.full(len(self.reader.bodies.items), "IGNORE", "U7")
@@ -93,7 +102,7 @@ class Travellers:
         ground = Batch(
             _SQUARE[0] * 4 * window.width + (0, 0, window.base + 0.25), _SQUARE[1], np.eye(4)[None]
         )
-        ways = Ways(np.zeros((WINDS, 2)), _SPREAD, self.snow_depth is not None)
+        ways = Ways(np.zeros((WINDS, 2)), _SPREAD, bool(self.fall))
         shelter = Shelter.find(
             Scenery([ground, *(each.batch for each in parts)]), Pages.of_one(window), ways, tile[2]
         )
@@ -104,7 +113,7 @@ class Travellers:
         every, tracker = self.reader.bodies, self.tracker
         body, matrix = every.items[at], to_space @ every.matrices[at]
         self._spaces.setdefault(body.source, matrix)
-        wants_drips = self.snow_depth is None and len(self.addresses) <= _MAX_DRIPPING + 1
+        wants_drips = not self.fall and len(self.addresses) <= _MAX_DRIPPING + 1
         if shelter and tracker.is_rigid(index) and not is_steady:
             corners = transform(matrix, every.boxes[at])
             if shelter.exposure(corners, 0 * corners).max() > 0.2:  # A wheel turns its dry part to the rain.
@@ -124,22 +133,19 @@ class Travellers:
             )
         self.placings[name][2, 3] = max(self.placings[name][2, 3], slack, key=abs)
 
-    def lay_snow(self, parts: list[statics.Part], shelter: Shelter, to_space: Array) -> None:
-        """Gives each owner of these parts snow that goes along with it."""
-        owned = defaultdict[Object, list[tuple[statics.Part, int]]](list)
-        for part in parts:
-            for number, body in enumerate(part.bodies):
-                owned[body.owner].append((part, number))
-        for obj, bodies in list(owned.items())[: MAX_MAPS - len(self.riding)]:
-            cover = snow.cover(
-                *lying.faces(bodies, defaultdict(int)), shelter, np.zeros(3), self.snow_depth, 0
-            )
+    def lay_snow(self, instances: Iterable[lying.Instance], snow: Snowfield, to_space: Array) -> None:
+        """Gives each owner of these instances snow that goes along with it."""
+        owned = defaultdict[Object, list[lying.Instance]](list)
+        for part, number in instances:
+            owned[part.bodies[number].owner] += [(part, number)] if len(part.snowy) else []
+        for obj, own in [each for each in owned.items() if each[1]][: MAX_MAPS - len(self.riding)]:
+            laid = lying.cover(own, {obj: 0}, snow)
             to_own = np.linalg.pinv(
                 to_space @ np.array(obj.evaluated_get(self.reader.depsgraph).matrix_world)
             )
-            if len(cover.triangles):
-                self.riding[linked.original(obj).name_full] = snow.Cover(
-                    transform(to_own, cover.points), cover.triangles, cover.shares, cover.tags
+            if len(laid.triangles):
+                self.riding[linked.original(obj).name_full] = replace(
+                    laid, points=transform(to_own, laid.points), lifts=laid.lifts @ to_own[:3, :3].T
                 )
 
 

@@ -8,15 +8,16 @@ from itertools import count
 import numpy as np
 from bpy.types import Object
 
-from ...arrays import Array, lengths, transform
+from ...arrays import Array, transform
 from ...blender.effect import Findings
 from ...surface.state import nested
-from . import labels, linked, lying, maps
+from . import labels, linked, maps
 from .region import Region, Surveyed
 from .settings import PetrichorWeather
-from .sim import air, atlas, camera_path, drips, gusts, indoors, puddles, snow, wetting
+from .sim import air, atlas, camera_path, drifts, drips, gusts, icicles, indoors, puddles, wetting
 from .sim.simulation import Weather
 from .sim.windows import PAGES
+from .winter import foliage, lying
 
 _HERO_SIZE, _HERO_DISTANCE, _MAX_HEROES = 7.0, 8.0, 24  # m, m from a camera, and how many drip
 _UNDER = 0.2  # m by which the haze reaches past the scene
@@ -29,20 +30,10 @@ def puddle_share(setting: float) -> float:
 
 def gather(region: Region, simulation: Weather, props: PetrichorWeather) -> Findings:
     surveyed, is_snow = region.surveyed, props.kind == "SNOW"
-    site, travellers = surveyed.site, surveyed.travellers
-    if is_snow:
-        found = _snow(region, props)
-    else:
-        standing = wetting.most_water(site.heaviest) * puddle_share(props.puddles)
-        puddles.flood(site.shelter, region.origin, standing, props.seed)
-        steady = drips.steady(site.shelter, _undersides(surveyed), props.seed)
-        crowns = air.crowns(site.heaviest, props.seed)
-        found = {
-            "crowns": crowns,
-            "splashes": air.droplets(crowns, props.seed),
-            "mist": air.mist(site.heaviest, props.seed),
-            "drips": np.concatenate([steady, *simulation.drips]),
-        }
+    site, travellers, log = surveyed.site, surveyed.travellers, np.array(simulation.log)
+    found = _snow(surveyed) if is_snow else {}
+    if site.wettest:
+        found |= _water(region, simulation, props)
     pages, side = site.shelter.pages, site.tiles_across * surveyed.side
     whole, paged = (
         np.array([low, low + width])
@@ -52,6 +43,8 @@ def gather(region: Region, simulation: Weather, props: PetrichorWeather) -> Find
         "Texel": 1 / side,
         "Mean Wind": (*region.mean_wind.tolist(), 0.0),
         "Heaviest": site.heaviest,
+        "Depth": surveyed.snow.fall.depth if surveyed.snow else 1.0,
+        "Windward": _windward(region.mean_wind),
     }
     known = defaultdict[str, dict[str, object]](dict)
     for name, values in travellers.placings.items():
@@ -62,6 +55,12 @@ def gather(region: Region, simulation: Weather, props: PetrichorWeather) -> Find
         "parameters": parameters,
         "labels": known,
         "is_snow": is_snow,
+        "has_clumps": bool(surveyed.foliage and surveyed.foliage.crowns),
+        "is_wet": bool(site.wettest),
+        "has_rain": not is_snow or bool((log[:, 1] > log[:, 2]).any()),
+        "has_spindrift": is_snow and simulation.has_drifted,
+        "is_freezing": surveyed.is_freezing,
+        "are_ponds_frozen": simulation.have_ponds_frozen,
         "has_sheets": site.heaviest > gusts.LEAST_RATE,
         "has_turning_wind": not site.ways.is_steady,
     }
@@ -77,30 +76,57 @@ def gather(region: Region, simulation: Weather, props: PetrichorWeather) -> Find
     )
 
 
+def _windward(wind: Array) -> tuple[float, ...]:
+    """Returns the normal that snow is driven onto, which is longer the more sticks there."""
+    speed = float(np.hypot(*wind))
+    return *(-drifts.way_of(wind) * np.interp(speed, (0, 1, 4, 9), (0, 0.2, 0.48, 0.8))).tolist(), 0.0
+
+
+def _water(region: Region, simulation: Weather, props: PetrichorWeather) -> Findings:
+    surveyed, site = region.surveyed, region.surveyed.site
+    # Ground under snow is frozen, and drinks none.
+    standing = wetting.most_water(site.wettest) * puddle_share(props.puddles) * (5 if surveyed.snow else 1)
+    puddles.flood(site.shelter, region.origin, standing, props.seed)
+    crowns = air.crowns(site.heaviest, props.seed)
+    found = {
+        "crowns": crowns,
+        "splashes": air.droplets(crowns, props.seed),
+        "mist": air.mist(site.heaviest, props.seed),
+        "drips": np.concatenate(
+            [drips.steady(site.shelter, _undersides(surveyed), props.seed), *simulation.drips]
+        ),
+    }
+    if surveyed.is_freezing:
+        found["icicle points"], found["icicle triangles"] = icicles.hang(site.shelter, props.seed)
+    return found
+
+
 def _air(surveyed: Surveyed, simulation: Weather, props: PetrichorWeather) -> Findings:
     site, log, is_snow = surveyed.site, np.array(simulation.log), props.kind == "SNOW"
     low, high = indoors.extent(site.shelter)
     return {
         "falling": air.falling(site.heaviest, is_snow, props.seed),
+        **({"sleet": air.falling(site.heaviest, False, props.seed)} if is_snow and site.wettest else {}),
+        **({"spindrift": air.spindrift(props.seed)} if is_snow else {}),
         "veils": air.veils(site.heaviest, is_snow, props.seed),
-        "extinctions": air.extinction(log[:, 1], is_snow),
-        "camera path": camera_path.of_poses(log[:, 0], log[:, 2:].reshape(-1, 3, 4)),
+        "extinctions": air.extinction(log[:, 1] - log[:, 2], False) + air.extinction(log[:, 2], True),
+        "camera path": camera_path.of_poses(log[:, 0], log[:, 3:].reshape(-1, 3, 4)),
         "indoors": indoors.blocks(site.shelter, low[2] - _UNDER / 2),
         "hazy box": np.array([low - _UNDER, high + _UNDER]),
     }
 
 
-def _snow(region: Region, props: PetrichorWeather) -> Findings:
-    surveyed, tags = region.surveyed, defaultdict[Object, int](count().__next__)
-    faces = lying.faces(lying.nearest(surveyed.still, surveyed.eyes), tags)
-    depth = max(props.snow_depth * region.metres, snow.LEAST_DEPTH)
-    cover = snow.cover(*faces, surveyed.site.shelter, region.origin, depth, props.seed)
+def _snow(surveyed: Surveyed) -> Findings:
+    assert surveyed.snow and surveyed.foliage
+    tags = defaultdict[Object, int](count().__next__)
+    cover = lying.cover(lying.nearest(surveyed.still, surveyed.eyes), tags, surveyed.snow)
+    crowns = surveyed.foliage.findings(tags)
     riding = {
         f"riding {number}": dataclasses.asdict(each) | {"name": np.array(name)}
         for number, (name, each) in enumerate(surveyed.travellers.riding.items())
     }
     owners = np.array([linked.original(obj).name_full for obj in tags], str)
-    return nested(lying=dataclasses.asdict(cover), **riding) | {"owners": owners}
+    return nested(lying=dataclasses.asdict(cover), **riding, **crowns) | {"owners": owners}
 
 
 def _undersides(surveyed: Surveyed) -> Array:
@@ -108,7 +134,7 @@ def _undersides(surveyed: Surveyed) -> Array:
     heroes = []
     for part in (*surveyed.still, *surveyed.swaying):
         low, high = part.batch.boxes
-        distances = np.min([lengths(np.maximum(low - eye, eye - high).clip(0)) for eye in surveyed.eyes], 0)
+        distances = foliage.distances(part, surveyed.eyes)
         sizes, is_plain = (high - low).max(1), len(part.snowy) == len(part.batch.triangles) < 300_000
         is_hero = (
             (distances < _HERO_DISTANCE) & (sizes < _HERO_SIZE) & (high[:, 2] - low[:, 2] > 0.1) & is_plain

@@ -8,7 +8,7 @@ Each weather has its own names, which start with that of the row.
 | `shift` | That of a Mapping into its own space. Then: whether it has one |
 | `turn` | Its rotation. Then: whether it starts from Generated coordinates |
 | `size` | Its scale. Then: the object's slack |
-| `bias` | What is added to its paint, to give a `direction`. Then: whether it is water |
+| `bias` | What is added to its paint, to give a `direction`. Then: its kind of water, if it is any |
 
 *Slack* is how many metres its surface may lie under the one that the maps know.
 """

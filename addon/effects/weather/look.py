@@ -29,7 +29,6 @@ from . import (
     films,
     labels,
     linked,
-    lying,
     materials,
     nodes,
     paint,
@@ -43,12 +42,13 @@ from .air.nodes import INPUTS as AIR_INPUTS
 from .air.nodes import Air
 from .effect import SceneWeather
 from .maps import Maps, Parameters
-from .sim import snow
+from .sim import blanket
+from .winter import clumps, icicles, lying, parts
 
 # On the empty, as JSON: what its groups are built from. That of release 0.2.0 has none.
 _FACTS = "petrichor_weather_facts"
 _BUILT_FOR = "petrichor_weather_needs"  # and what they were last built for
-_LAYOUT = "4"  # of the maps
+_LAYOUT = "5"  # of the maps
 _FILLING = 3600.0  # s of the weather's in which a track fills
 # What release 0.2.0 called its groups, by which they are found and built anew.
 _KEYS = {
@@ -98,7 +98,7 @@ class WeatherLook(Look[SceneWeather]):
         filmed = coverage.cover(effect, record.reader, objects, biases)
         row = labels.row_name(record.reader)
         coverage.label_movers(row, objects, filmed, facts.get("labels", {}), is_new=bool(findings))
-        lying.follow_owners(record, scene)
+        parts.follow_owners(record, scene)
         riding = {each.object: each.source for each in outputs.followers(record, lying.RIDING) if each.object}
         if followed := [*filmed.items(), *riding.items()]:
             layers = layering.Layers(scene)
@@ -114,7 +114,7 @@ class WeatherLook(Look[SceneWeather]):
         return f"{labels.ROW}_{self.effect.record.uid}"
 
     def _build_groups(
-        self, facts: Mapping[str, Any], biases: Mapping[Object, object], scene: bpy.types.Scene
+        self, facts: Mapping[str, Any], biases: Mapping[Object, list[float]], scene: bpy.types.Scene
     ) -> dict[str, NodeTree]:
         """Builds them again if the scene has come to need other nodes. If so, it returns the outputs' own."""
         effect, record, is_snow = self.effect, self.effect.record, facts["is_snow"]
@@ -122,9 +122,13 @@ class WeatherLook(Look[SceneWeather]):
         directors = zones.of_scene(scene)
         asked = {name for has in painted.values() for name in compress(paint.NAMES, has)}
         asked.update(map(zones.kind_of, directors))
+        has_frozen_ponds = facts["are_ponds_frozen"] and any(
+            each[3] == paint.POND for each in biases.values()
+        )
         needs = nodes.Needs(
             is_snow=is_snow,
-            has_water=not is_snow or bool(asked & {"WET", "PUDDLE"}),
+            has_water=facts["is_wet"] or bool(asked & {"WET", "PUDDLE"}) or has_frozen_ponds,
+            has_ice=facts["is_freezing"],
             has_snow=is_snow or "SNOW" in asked,
             has_turning_wind=facts["has_turning_wind"],
             has_sheets=facts.get("has_sheets", False),
@@ -174,13 +178,20 @@ class WeatherLook(Look[SceneWeather]):
 
         row = labels.row_name(record.reader) if record.reader else self._own_row
         record.reader = built(nodes.recipe(record.uid, needs, shown, parameters, row), "Weather")
-        in_air = ["Flakes"] if is_snow else ["Rain", "Crowns", "Splashes", "Drips"]
+        in_air = ["Flakes", *["Sleet"] * facts["has_rain"]] if is_snow else ["Rain", "Crowns", "Splashes"]
+        in_air += ["Drips"] * facts["is_wet"] + ["Spindrift"] * facts["has_spindrift"]
         in_air += ["Veils", *["Mist"] * (not is_snow)] * needs.has_sheets
         trees = {name: of_cards(name) for name in in_air}
         if is_snow:
             trees[lying.NAME] = of_output(
                 lying.NAME, lambda t, maps, given: lying.lying(t, maps, given, directors, snowy), lying.INPUTS
             )
+        if facts["has_clumps"]:
+            trees[clumps.NAME] = of_output(
+                clumps.NAME, lambda t, maps, given: clumps.clumps(t, maps, given, directors), clumps.INPUTS
+            )
+        if facts["is_wet"] and facts["is_freezing"]:
+            trees[icicles.NAME] = of_output(icicles.NAME, icicles.icicles, icicles.INPUTS)
         if record.baked:
             playback.drive(record)
         return trees
@@ -189,35 +200,45 @@ class WeatherLook(Look[SceneWeather]):
         self, findings: Findings, trees: Mapping[str, NodeTree], facts: Mapping[str, Any]
     ) -> None:
         record, metres = self.effect.record, units.metres(self.effect.scene)
-        lying.drop(record)
-        outputs.drop(record, *({lying.NAME} - trees.keys()))
+        self._drop_snow()
+        outputs.drop(record, *({lying.NAME, icicles.NAME} - trees.keys()))
         shown = showing.show(self.effect, findings, trees)
         if lying.NAME in trees:
-            self._show_snow(findings, trees[lying.NAME], facts["labels"])
-        shown += [
-            each.object for each in record.outputs if each.name in trees or each.name.startswith(lying.RIDING)
-        ]
+            shown += self._show_snow(findings, trees, facts["labels"])
+        if icicles.NAME in trees:
+            shown.append(icicles.show(record, findings, trees[icicles.NAME]))
         for obj in shown:
             obj.location, obj.scale = (findings["origin"] / metres).tolist(), (1 / metres,) * 3
 
+    def _drop_snow(self) -> None:
+        """Drops all but the first object of the blanket, which has the material."""
+        record, prefixes = self.effect.record, (lying.RIDING, clumps.NAME, clumps.POSES)
+        parts.forget(record)
+        outputs.drop(record, *(each.name for each in record.outputs if each.name.startswith(prefixes)))
+
     def _show_snow(
-        self, findings: Findings, tree: NodeTree, known: Mapping[str, Mapping[str, object]]
-    ) -> None:
-        record, cover = self.effect.record, snow.Cover(**part_of(findings, "lying"))
-        first = lying.show(record, lying.NAME, cover, tree)
-        lying.note_owners(first, cover.tags, findings["owners"].tolist())
+        self, findings: Findings, trees: Mapping[str, NodeTree], known: Mapping[str, Mapping[str, object]]
+    ) -> list[Object]:
+        def numbered(name: str) -> list[Findings]:
+            return list(takewhile(bool, (part_of(findings, f"{name} {number}") for number in count())))
+
+        record, tree = self.effect.record, trees[lying.NAME]
+        first = lying.show(record, lying.NAME, blanket.Cover(**part_of(findings, "lying")), tree)
+        parts.name_owners(record, findings["owners"].tolist())
         if not mesh_of(first).materials:
             outputs.give_material(first, lying.new_material(units.metres(self.effect.scene)))
+        shown, material = [first], compat.modifier_input(first.modifiers[0], "Material")
         by_name = {obj.name_full: obj for obj in bpy.data.objects}
-        for riding in takewhile(bool, (part_of(findings, f"riding {number}") for number in count())):
+        for riding in numbered("riding"):
             if source := by_name.get(name := riding.pop("name").item()):
-                obj = lying.show(record, lying.RIDING + name, snow.Cover(**riding), tree)
-                outputs.hide_with(obj, source)
-                made, row = (
-                    compat.modifier_input(first.modifiers[0], "Material"),
-                    known.get(name, {}).get("", 0),
+                shown.append(lying.show(record, lying.RIDING + name, blanket.Cover(**riding), tree))
+                outputs.hide_with(shown[-1], source)
+                row = known.get(name, {}).get("", 0)
+                outputs.set_inputs(
+                    shown[-1].modifiers[0], {"Source": source, "Row": row, "Material": material}
                 )
-                outputs.set_inputs(obj.modifiers[0], {"Source": source, "Row": row, "Material": made})
+        crowns = numbered("clumps")
+        return shown + (clumps.show(record, crowns, trees[clumps.NAME], material) if crowns else [])
 
     def retimed(self, context: bpy.types.Context) -> None:
         showing.sync(self.effect, self.effect.scene)
@@ -244,7 +265,7 @@ class WeatherLook(Look[SceneWeather]):
                 cls(effect, ()).sync(effect.scene)
 
     def remove(self, context: bpy.types.Context) -> None:
-        lying.drop(self.effect.record)
+        self._drop_snow()
         films.drop(self.effect)
         layer.remove(self.effect.scene, self.effect.record)
         clearing.clear(leaving=self.effect)

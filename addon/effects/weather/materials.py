@@ -1,6 +1,6 @@
 """Lays a weather's group over the scene's own materials, and takes it out again."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 import bpy
 from bpy.types import Material, NodeTree, ShaderNodeGroup
@@ -13,6 +13,11 @@ from ...nodes.builder import Out, Tree
 ID, ORDER = "WEATHER", 55
 
 _TRAITS = "Roughness", "Soaks", "Alpha", "Normal", "Glows", "Porosity"
+_BURIED = "Buried"
+_FROM_GROUND = {
+    "Tracks": {"Hollow": "Compaction", "Age": "Age"},
+    "Snow": {_BURIED: "Cover"},
+}  # by a key's first word
 _HAVE_THEIR_OWN = {"Rain Glass", "Wet Lens", "Water", "Lens", "Curvature Lens"}  # groups of other effects
 
 
@@ -35,13 +40,15 @@ def wet(
     """Leaves water and rain glass as they are, and a light unless it `is_solid`. It is safe to repeat."""
     groups = overlay.group_nodes(material)
     keys = {group.key_of(node.node_tree) for node in groups}
+    own = [node for node in groups if node.node_tree == tree]
     if (
-        any(node.node_tree == tree for node in groups)
+        own
         or keys & _HAVE_THEIR_OWN
-        or (is_snow and "Snow" in keys)
+        or (is_snow and "Snow" in keys and _BURIED not in tree.interface.items_tree)
     ):
+        for node in own:
+            _follow_ground(node, groups)
         return
-    tracks = next((node for node in groups if group.key_of(node.node_tree).startswith("Tracks")), None)
 
     def build(t: Tree, dry: Out) -> Out:
         shader = t.group(tree, dry)
@@ -50,9 +57,7 @@ def wet(
         )
         if is_light:
             t.feed(shader.node.inputs["Alpha"], 1.0)
-        if tracks:
-            for ours, theirs in (("Hollow", "Compaction"), ("Age", "Age")):
-                t.feed(shader.node.inputs[ours], Out(t, tracks.outputs[theirs]))
+        _follow_ground(shader.node, groups)
         t.move_last(shader.node)
         return shader
 
@@ -60,6 +65,15 @@ def wet(
     is_light = not any(map(traits.is_solid, surfaces))
     if (is_solid or not is_light) and can_be_wet(material):
         overlay.lay(material, ID, ORDER, build)
+
+
+def _follow_ground(node: bpy.types.Node, groups: Sequence[ShaderNodeGroup]) -> None:
+    """Tells the weather of the tracks and the snow of Footprints, if the material has those."""
+    for other in [each for each in groups if each.id_data == node.id_data]:
+        links = _FROM_GROUND.get(group.key_of(other.node_tree).partition(" ")[0], {})
+        for ours, theirs in links.items():
+            if ours in node.inputs and theirs in other.outputs and not node.inputs[ours].is_linked:
+                other.id_data.links.new(other.outputs[theirs], node.inputs[ours])  # type: ignore[attr-defined]
 
 
 def follow_new_inputs(tree: NodeTree) -> None:

@@ -9,7 +9,7 @@ from typing import cast
 
 import bpy
 
-from ...nodes import aov, wetting
+from ...nodes import aov, snow, wetting
 from ...nodes.builder import Operand, Out, Tree
 from ...nodes.group import Group, Socket, factor
 from ...surface import rings
@@ -30,6 +30,7 @@ INPUTS = [
     Socket("Age", "Float", "Seconds since the track was made", 0.0, (0, 1e6)),
     factor("Glows", "1 for a light, which water does not dim at all", 0.0),
     factor("Porosity", "How much water darkens it: 0 for paint, and 1 for concrete", 0.5),
+    factor("Buried", "1 under the snow of Footprints", 0.0),
 ]
 _OUTPUTS = [Socket("Shader", "Shader", "The material in the weather")]
 _UP = 0.0, 0.0, 1.0
@@ -42,6 +43,7 @@ class Needs:
     is_snow: bool = False
     has_water: bool = True  # from rain, or from what the artist has directed
     has_snow: bool = False
+    has_ice: bool = False  # wherever it has water
     has_turning_wind: bool = False
     has_placings: bool = False  # whether any object has those labels
     has_bias: bool = False  # or that one
@@ -75,6 +77,7 @@ class _Place:
                 "COMPARE", t.add("ShaderNodeAttribute", options=options)[2], maps["Number"], 0.5
             )
             self.is_on = is_scene.times_plus(self.row, is_scene).clamped() * inputs["Alpha"]
+            self.is_on = t.mix(inputs["Buried"], self.is_on, 0.0) if needs.has_tracks else self.is_on
             address, normal, self.slack = maps.mapped(place, "Pages"), self.normal, None
         if needs.has_placings:
             with t.frame("A moving thing has a space of its own"):
@@ -97,11 +100,19 @@ class _Place:
             self.exposure = self.column.exposure * self.marks["Alpha"]
             blotch = t.add("ShaderNodeTexNoise", self.pattern, scale=1.0, detail=2.0, roughness=0.7)
             self.blotch = _scaled(blotch, _BLOTCHES)
+        self.ice: Out | None = None
         with t.frame("What the artist has directed"):
             self.bias = label(labels.BIAS) if needs.has_bias else None
             painted = paint.direction(t, self.bias) if self.bias and needs.has_paint else self.bias
             direction = zones.direct(t, needs.zones, painted)
             self.more_wet, self.more_puddle, self.more_snow = direction.parts() if direction else (None,) * 3
+        if needs.has_ice and needs.has_water:
+            with t.frame("Ice. The sea has none"):
+                self.ice, on_ponds, _ = maps.texel(table.ICE).parts()
+                if self.bias:
+                    water = self.bias["Alpha"]
+                    self.ice = t.mix(water, self.ice, on_ponds * (water < paint.SEA - 0.5))
+                    self.more_snow += water * self.ice * (2 * float(zones.FULL[2]))
 
 
 def _plus(value: Out, more: Out | None) -> Out:
@@ -165,34 +176,48 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
         stirred = beaten.times_plus(1.2, stirred) if needs.has_sheets else stirred
         level: Operand = t.mix(place.bias["Alpha"], _UP, relief) if place.bias else _UP
         rippled = (slopes * (-1.0, -1.0, 0.0)).times_plus(stirred, level)
+    if place.ice:
+        with t.frame("Ice is dull, and white where air is caught under it"):
+            rippled = t.mix(place.ice, rippled, (place.blotch["Color"] - 0.5).times_plus((0.06,) * 3, _UP))
+            cracks = t.math("ABSOLUTE", t.math("FRACT", place.blotch * 7.0) - 0.5).ramp(0.0, 0.12, 0.25, 0.0)
+            frozen = puddle * place.ice
+            white = frozen * (place.blotch.ramp(0.35, 0.7, 0.12, 0.55) + cracks)
+            dry = t.mix(white, dry, t.add("ShaderNodeBsdfDiffuse", (0.8, 0.88, 0.95), normal=rippled))
     with t.frame("The water's surface"):
         normal = t.mix(puddle, outwards.times_plus((1 / _BEAD_SPACING,) * 3, filmed), rippled).unit()
         clear = t.math("MAXIMUM", bead, run)
         roughness = t.mix(puddle + clear, sheen.mapped(0.0, 1.0, 0.45, blur), 0.015)
+        roughness = white.times_plus(0.45, roughness) if place.ice else roughness
         soaks = t.mix(place.bias["Alpha"], inputs["Soaks"], 0.0) if place.bias else inputs["Soaks"]
         soaked = wet.times_plus(
             wetting.darkening(inputs["Porosity"], soaks), wetting.shade(outwards, _BEAD_SPACING)
         )
+        soaked = soaked * (1 - white) if place.ice else soaked
         return wetting.wet(t, dry, soaked, sheen, normal, roughness, glint=clear, glows=inputs["Glows"])
 
 
 def _snow(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: Out) -> Out:
     with t.frame("A dusting, where the mesh of snow is too thin or does not go"):
         grain = t.add("ShaderNodeTexNoise", place.pattern, scale=45.0, detail=1.0)
-        lying = place.more_snow
+        lying, holding = place.more_snow, place.up.ramp(0.25, 0.85)
         if needs.is_snow:
-            depth = maps.texel(table.SNOW, place.row)["Alpha"].mapped(0.0, 0.025, 0.0, 1.5)
-            lying = _plus(depth * place.exposure * (1 - inputs["Hollow"]), lying)
+            whole, lost, _ = maps.texel(table.SNOW, place.row).parts()
+            depth = lost.times_plus(-3.2, place.exposure * whole).mapped(0.0, 0.03, 0.0, 1.5)
+            lying = _plus(depth, lying)
+            # The wind plasters what faces it.
+            holding = t.math(
+                "MAXIMUM", holding, place.normal.dot(maps["Windward"]).mapped(0.1, 0.8, 0.0, 0.62)
+            )
         assert lying
-        lying *= place.up.ramp(0.25, 0.85)
+        lying *= holding
         cover = (lying - place.blotch * 0.5 - grain * 0.6).ramp(-0.42, -0.1) * (lying > 0.01) * place.is_on
         aov.write(t, "snow", cover)
     with t.frame("Snow. A ray that asks only what a light emits is of no kind at all"):
         normal = (place.normal + (grain["Color"] - 0.5) * 0.4).unit()
-        snow = t.mix(cover, None, t.add("ShaderNodeBsdfDiffuse", (0.88, 0.9, 0.93), normal=normal))
+        white = t.mix(cover, None, t.add("ShaderNodeBsdfDiffuse", snow.COLOUR, normal=normal))
         ray = t.add("ShaderNodeLightPath")
         kinds = ray["Is Camera Ray"] + ray["Is Reflection Ray"] + ray["Is Transmission Ray"]
-        return wetting.over(t, dry, cover, snow, kinds - inputs["Glows"] > -0.5, inputs["Glows"])
+        return wetting.over(t, dry, cover, white, kinds - inputs["Glows"] > -0.5, inputs["Glows"])
 
 
 def name_of(uid: str) -> str:

@@ -16,6 +16,7 @@ from ...ui.operators.base import Operator
 from . import scenes, settings
 from .air import layer, showing
 from .effect import SCENE, SceneWeather
+from .winter import tracks
 
 
 def _followers(weather: kinds.Simulated) -> list[kinds.AnyEffect]:
@@ -47,7 +48,8 @@ class PETRICHOR_OT_add_weather(Operator):
             for name in set(declarations(type(props))) - set(effect.spec.set_before_adding):
                 props.property_unset(name)
             props.preset, props.rate, props.resolution = self.kind, self.rate, self.resolution
-            props.snow_depth, props.haze = settings.DEFAULT_SNOW_DEPTH / metres, 1.0
+            depths = (each.snow_depth() for each in kinds.simulated_on(*scene.objects))
+            props.snow_depth, props.haze = max(depths, default=0) or settings.DEFAULT_SNOW_DEPTH / metres, 1.0
 
         try:
             context.view_layer.update()
@@ -120,4 +122,5 @@ CLASSES = (
     PETRICHOR_OT_remove_weather,
     PETRICHOR_OT_add_air_layer,
     PETRICHOR_OT_add_masks,
+    tracks.PETRICHOR_OT_add_tracks,
 )

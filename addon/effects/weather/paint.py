@@ -9,6 +9,7 @@ from ...nodes.builder import Out, Tree
 from .zones import FULL
 
 NAMES = {"WET": "petrichor_wet", "PUDDLE": "petrichor_puddle", "SNOW": "petrichor_snow"}
+POND, SEA = 1, 2  # kinds of water. Only the first freezes
 
 
 def has(data: bpy.types.ID | None) -> Array:
@@ -36,9 +37,9 @@ def ensure(mesh: bpy.types.Mesh, kind: str) -> None:
     colours.active_color_name = name
 
 
-def bias(painted: Array, is_water: bool) -> list[float]:
+def bias(painted: Array, water: int) -> list[float]:
     """Returns an object's label `bias`. A missing attribute reads as 0, and so needs none."""
-    return [*(FULL * (np.array([-2, 2, -2]) * is_water - painted)).tolist(), float(is_water)]
+    return [*(FULL * (np.array([-2, 2, -2]) * bool(water) - painted)).tolist(), float(water)]
 
 
 def direction(t: Tree, bias: Out) -> Out:

@@ -41,21 +41,27 @@ def _draw_air(layout: bpy.types.UILayout, effect: SceneWeather) -> None:
 
 def draw(layout: bpy.types.UILayout, context: bpy.types.Context, effect: SceneWeather) -> None:
     props = effect.props
+    draw_props(layout, props, "preset", "kind", "rate")
+    if props.temperature == effect.temperature:
+        layout.prop(props, "temperature")
+    else:  # A snowy weather of release 0.2.0 has none yet.
+        setting = layout.operator("wm.context_set_float", text="Set Temperature")
+        setting.data_path, setting.value = "scene.petrichor.weather.temperature", effect.temperature
     draw_props(
         layout,
         props,
-        "preset",
-        "kind",
-        "rate",
-        "temperature",
         "wind",
         "gusts",
         "haze",
         "overcast",
         "lightning",
-        *(["snow_depth"] if effect.is_snow else ["puddles", "start_wetness"]),
+        *["snow_depth"] * effect.is_snow,
+        "puddles",
+        "start_wetness",
         "leave_out",
     )
+    if effect.is_snow:
+        button(layout, "add_tracks", icon="MOD_DYNAMICPAINT")
     if body := section(layout, effect, "Direct", is_closed=False):
         _draw_directing(body, context)
     if body := section(layout, effect, "In the Air"):

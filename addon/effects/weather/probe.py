@@ -24,6 +24,7 @@ _NAME = ".Petrichor Probe"
 _FINEST = 0.06  # m, down to which a triangle with holes is cut
 _MAX_PIECES = 16_000  # that one mesh's triangles are cut into
 _CLEAR = 0.01  # An alpha over this is glass, as exporters write it, and keeps the weather off.
+_LEAFY = 0.2
 _QUARTERS = np.array([(0, 3, 5), (3, 1, 4), (5, 4, 2), (3, 4, 5)])  # of the corners, and then the middles
 
 
@@ -62,28 +63,37 @@ class Prober:
 
     def as_rendered(
         self, data: Mesh, materials: Sequence[Material | None], matrix: Array, metres: float
-    ) -> tuple[Array, Array, int]:
-        """Returns points and triangles, and how many of the first triangles are whole ones of the mesh's."""
+    ) -> tuple[Array, Array, Array]:
+        """Returns points and triangles, and which of the mesh's have holes. The others come first."""
         points, triangles = mesh.points_of(data), mesh.triangles_of(data)
         if not self._scene:
-            return points, triangles, len(triangles)
+            return points, triangles, np.zeros(len(triangles), bool)
         flat, slots = points, mesh.read(data.loop_triangles, "material_index").clip(0, len(materials) - 1)
         if any(map(is_displacing, materials)):
             moved = self._baked(data.copy(), materials, matrix, "POSITION")[:, :3]
             points = transform(np.linalg.pinv(matrix), moved).astype(np.float32)
         doubtful = np.flatnonzero(np.array([*map(self.has_holes, materials)])[slots])
         if not len(doubtful):
-            return points, triangles, len(triangles)
+            return points, triangles, np.zeros(len(triangles), bool)
         parents, shares = _pieces(transform(matrix, flat)[triangles[doubtful]] * metres)
         parents = doubtful[parents]
-        specks = _specks(data, flat, triangles, parents, shares, slots)
-        is_solid = self._baked(specks, materials, matrix, "COMBINED")[::3, 3] > _CLEAR
-        is_holed = np.bincount(parents, ~is_solid, len(triangles)) > 0
+        within = np.random.default_rng(0).dirichlet((2, 2, 2), len(parents))[:, None]
+        is_solid = self.is_solid(data, materials, matrix, parents, within @ shares)
+        # Where much of a material is clear, a triangle that seems whole has only been lucky.
+        is_leafy = np.bincount(slots[parents], (~is_solid) - _LEAFY, len(materials)) > 0
+        is_holed = (np.bincount(parents, ~is_solid, len(triangles)) > 0) | is_leafy[slots]
         kept = is_solid & is_holed[parents]
         pieces = (shares[kept] @ points[triangles[parents[kept]]]).reshape(-1, 3)
         corners = len(points) + np.arange(len(pieces)).reshape(-1, 3)
-        whole = triangles[~is_holed]
-        return np.concatenate([points, pieces]), np.concatenate([whole, corners]), len(whole)
+        return np.concatenate([points, pieces]), np.concatenate([triangles[~is_holed], corners]), is_holed
+
+    def is_solid(
+        self, data: Mesh, materials: Sequence[Material | None], matrix: Array, parents: Array, shares: Array
+    ) -> Array:
+        """Tells whether there is no hole at each place, given as a triangle and shares of its corners."""
+        slots = mesh.read(data.loop_triangles, "material_index").clip(0, len(materials) - 1)
+        specks = _specks(data, parents, shares, slots)
+        return self._baked(specks, materials, matrix, "COMBINED")[::3, 3] > _CLEAR
 
     def light_of(self, world: bpy.types.World) -> float:
         """Returns how bright a white face is under it: half on level ground, and half upright."""
@@ -158,10 +168,11 @@ def _pieces(corners: Array) -> tuple[Array, Array]:
         sizes = np.append(sizes[~is_long], np.repeat(sizes[is_long] / 2, 4))
 
 
-def _specks(data: Mesh, points: Array, triangles: Array, parents: Array, shares: Array, slots: Array) -> Mesh:
-    """Returns a mesh with a speck at a random place in each piece. A ray that passes one meets no other."""
-    within = np.random.default_rng(0).dirichlet((2, 2, 2), len(parents))[:, None]
-    shares = ((0.98 * within + 0.02 * np.eye(3)) @ shares).astype(np.float32)
+def _specks(data: Mesh, parents: Array, shares: Array, slots: Array) -> Mesh:
+    """Returns a mesh with a speck at each place. A ray that passes one meets no other."""
+    points, triangles = mesh.points_of(data), mesh.triangles_of(data)
+    size = min(0.02, 0.3 / np.sqrt(np.bincount(parents).max()) ** 1.4)
+    shares = ((1 - size) * shares + size * np.eye(3)).astype(np.float32)
     made, vertices = bpy.data.meshes.new(_NAME), triangles[parents]
     corners = {"POINT": vertices, "CORNER": mesh.read(data.loop_triangles, "loops", 3)[parents]}
     outputs.fill(made, (shares @ points[vertices]).reshape(-1, 3), np.arange(3 * len(parents)).reshape(-1, 3))

@@ -1,5 +1,6 @@
 """The part of the world that the weather covers, and the survey that finds out about it."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -15,14 +16,16 @@ from ...errors import PetrichorError
 from ...surface.chart import Grid, SurfaceTriangles
 from ...surface.layout import Layout
 from ...surface.sweep import Motion
-from . import figures, labels, movers, roles, statics, views
-from .sim import snow, wetting, windows
+from . import figures, labels, movers, probe, roles, statics, views
+from .sim import snowpack, wetting, windows
 from .sim.scenery import Scenery
 from .sim.shelter import Shelter
 from .sim.simulation import WeatherSettings
 from .sim.site import Site
+from .sim.snowfield import Fall, Snowfield
 from .sim.ways import Ways
 from .sim.windows import Window
+from .winter.foliage import Foliage
 
 _STRAY = 0.02  # a body's size over its distance from the rest, under which no window is widened for it
 _GRID = 64.0, 64.0, 16.0  # m. The origin lies on it, so that patterns stay put as the camera is moved
@@ -37,6 +40,9 @@ class Surveyed:
     travellers: figures.Travellers
     eyes: Array  # where the cameras go
     side: int  # of a tile, in texels
+    is_freezing: bool  # at any time
+    snow: Snowfield | None
+    foliage: Foliage | None
 
 
 class Region(Surface):
@@ -70,7 +76,9 @@ class Region(Surface):
         self.depsgraph = depsgraph
 
     def passes_over(self, every: Bodies) -> Array:
-        """Tells which bodies are a part of the scenery."""
+        """Tells which bodies are a part of the scenery. Snow on trees notes how that sways."""
+        if self.is_surveyed and self.surveyed.foliage:
+            self.surveyed.foliage.note(self.scene.frame_current, every)
         if not self.only:
             return np.ones(len(every.items), bool)
         base, passed = self._passed
@@ -105,6 +113,15 @@ class Survey:
         self._region.mean_wind = np.average(winds, 0, rates + 1e-9)
         ways = Ways.of_shot(winds, rates, float(np.average(gusts, 0, rates + 1e-9)), first.is_snow)
         return ways, max(float(rates.max()), wetting.EARLIER_RATE * (first.start_wetness > 0), 1e-9)
+
+    def _fall(self) -> Fall | None:
+        """Returns the snowfall that shapes the snow, at its deepest."""
+        first, times = self._skies[0], np.diff([sky.now for sky in self._skies])
+        if not first.is_snow:
+            return None
+        conditions = np.array([(sky.rate, sky.temperature, sky.pace) for sky in self._skies])
+        deepest = snowpack.history(first.snow_depth, conditions, times)[:, 3].max()
+        return Fall.of(deepest, self._region.mean_wind, first.gusts, first.temperature, first.seed)
 
     def _centre(self, every: Bodies, is_present: Array) -> tuple[Array, Array]:
         """Gives the region its origin. Returns the scene's corners from there, and the cameras' places."""
@@ -149,14 +166,15 @@ class Survey:
 
         (ways, heaviest), mapped = self._ways(), figures.mapped(company)
         hidden = statics.hidden_shelters(reader, region.from_world)
-        scenery = Scenery([*(part.batch for part in (*still, *swaying)), *hidden])
+        batches = [*(part.batch for part in (*still, *swaying)), *hidden]
+        scenery = Scenery(batches)
         seen = views.seen(scenery, self._cameras, region.from_world, low, high)
         pages = windows.choose(Window.around(low - 0.5, high + 0.5, 1.2), seen)
         across = windows.tiles_across(len(pages.windows) + bool(mapped))
         found = Shelter.find(scenery, pages.placed(across), ways, self._side)
 
-        depth = max(first.snow_depth, snow.LEAST_DEPTH) if first.is_snow else None
-        travellers = figures.Travellers(reader, tracker, first_roles, region.metres, depth)
+        fall = self._fall()
+        travellers = figures.Travellers(reader, tracker, first_roles, region.metres, fall)
         tiles = figures.tiles(len(mapped), len(pages.windows), across, self._side)
         tile_of = dict(zip(map(id, mapped), tiles, strict=True))
         for figure in company:
@@ -164,14 +182,44 @@ class Survey:
         self._label_scenery(travellers, [*still, *swaying], np.flatnonzero(sways), now)
         for index in np.flatnonzero(body_roles == statics.DOME).tolist():
             travellers.label(index, None, slack=labels.NEVER_WET)
-        if first.is_snow:
-            rocking = now[list(filter(tracker.carries_snow, np.flatnonzero(sways).tolist()))]
-            parts = statics.read(reader, body_roles, rocking, region.from_world)
-            travellers.lay_snow(parts, found, region.from_world)
+        snow = Snowfield(found, fall, region.origin, batches) if fall else None
+        foliage = None
+        if snow:
+            foliage = self._snow_on([*still, *swaying], snow, eyes, travellers, np.flatnonzero(sways))
+            still, swaying = foliage.parts[: len(still)], foliage.parts[len(still) :]
         rows = {obj.session_uid: row for obj, row in travellers.rows.items()}
         amounts = np.array(travellers.addresses), np.array(travellers.is_resting), travellers.drip_vertices
-        site = Site(found, ways, across, heaviest, rows, *amounts)
-        region.surveyed = Surveyed(site, still, swaying, travellers, eyes, self._side)
+        wettest = max(*(sky.water for sky in self._skies), wetting.EARLIER_RATE * (first.start_wetness > 0))
+        site = Site(found, ways, across, heaviest, wettest if fall else heaviest, rows, *amounts)
+        is_freezing = any(sky.temperature < 0 for sky in self._skies)
+        region.surveyed = Surveyed(
+            site, still, swaying, travellers, eyes, self._side, is_freezing, snow, foliage
+        )
+
+    def _snow_on(
+        self,
+        parts: list[statics.Part],
+        snow: Snowfield,
+        eyes: Array,
+        travellers: figures.Travellers,
+        swaying: Array,
+    ) -> Foliage:
+        """Lays clumps on trees, and a blanket of its own on each other thing that only rocks."""
+        region, tracker, scene = self._region, self._tracker, self._region.scene
+        with contextlib.closing(probe.Prober(scene.frame_current)) as prober:
+            foliage = Foliage(parts, snow, eyes, region.from_world, prober)
+        keys = {tracker.first.items[index].key: index for index in swaying.tolist()}
+        foliage.watch(
+            {key: tracker.deforms(index) for key, index in keys.items()}, scene.frame_end - scene.frame_start
+        )
+        rocking = {key for key, index in keys.items() if tracker.carries_snow(index)}
+        every = (
+            ((part, *each) for part in foliage.parts for each in enumerate(part.bodies)) if rocking else ()
+        )
+        travellers.lay_snow(
+            [(part, n) for part, n, body in every if body.key in rocking], snow, region.from_world
+        )
+        return foliage
 
     def _label_scenery(
         self, travellers: figures.Travellers, parts: list[statics.Part], swaying: Array, now: Array

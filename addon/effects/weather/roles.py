@@ -101,13 +101,18 @@ class Guesser:
         """Returns any role but AUTO. Water has its modifier, or is flat and has its name or its IOR."""
         if (role := chosen(obj)) != "AUTO":
             return role
-        if any(each.type == "OCEAN" or _is_liquid(each) for each in obj.modifiers):
+        if is_restless(obj):
             return "WATER"
         found = set(map(self._kind, materials))
         if found == {"WATER"} or (found == {"SMOOTH"} and _WATERY.search(obj.name)):
             sizes = np.ptp(np.array(obj.bound_box) @ np.array(obj.matrix_world)[:3, :3].T, axis=0)
             return "WATER" if sizes[2] < 0.3 * sizes[:2].max() else "SOLID"
         return "IGNORE" if found == {"LAMP"} else "SOLID"
+
+
+def is_restless(obj: Object) -> bool:
+    """Tells whether it is an ocean or a liquid simulation."""
+    return any(each.type == "OCEAN" or _is_liquid(each) for each in obj.modifiers)
 
 
 def _is_liquid(modifier: bpy.types.Modifier) -> bool:

@@ -29,7 +29,9 @@ class Part:
 
     batch: Batch
     bodies: list[Body]
-    snowy: Array  # the triangles that may carry a mesh of snow
+    snowy: Array  # the triangles that may carry a blanket of snow
+    holed: Array  # the indices, in the mesh, of those with holes
+    vertices: int  # in the mesh
     slack: float  # m by which the surface that renders may lie under the batch's
 
 
@@ -128,13 +130,13 @@ def _part(
         return None
     effects = kinds.effects_on(body.owner) if body.kind == "SELF" else []
     has_layer = any(effect.spec.displaces for effect in effects)
-    points, triangles, whole = shape.points, shape.triangles, len(shape.triangles)
+    points, triangles, is_holed = shape.points, shape.triangles, np.zeros(len(shape.triangles), bool)
     materials = [] if effects or role != "SOLID" else shapes.materials_of(body.evaluated, body.source)
     is_displaced = any(map(probe.is_displacing, materials))
     data = body.evaluated
     is_probed = is_displaced or any(map(prober.has_holes, materials))
-    if is_probed and isinstance(data, bpy.types.Mesh) and len(data.loop_triangles) == whole:
-        points, triangles, whole = prober.as_rendered(data, materials, every.matrices[members[0]], metres)
+    if is_probed and isinstance(data, bpy.types.Mesh) and len(data.loop_triangles) == len(triangles):
+        points, triangles, is_holed = prober.as_rendered(data, materials, every.matrices[members[0]], metres)
     matrices = from_world @ every.matrices[members]
     lift = max((each.thickness() for each in effects), default=0)
     matrices[:, 2, 3] += lift * metres
@@ -142,6 +144,8 @@ def _part(
     return Part(
         Batch(points, triangles, matrices, role != "SHELTER"),
         [every.items[index] for index in members],
-        triangles[: whole * (role == "SOLID" and not has_layer)],
+        triangles[: (~is_holed).sum() * (role == "SOLID" and not has_layer)],
+        np.flatnonzero(is_holed),
+        len(shape.points),
         is_refined * (_SLACK + lift * metres),
     )

@@ -61,14 +61,9 @@ def follow(dials: Object, scene: Scene, name: str, setting: str) -> None:
 
 
 def follow_bake(dials: Object, record: PetrichorRecord) -> None:
-    """The bake's own frames are the last of the series. Any before them are its run-up."""
-    series = np.array(dials[_SERIES])[-len(record.frames) if record.baked else -1 :]
-    number = playback.file_number(record) if np.ptp(series) else ""
-    if _start_anew(dials, EXTINCTION, (number, series.tolist())):
-        dials[EXTINCTION] = float(series[-1])
-        if number:
-            numbers = playback.first_number(record.frames) + np.arange(len(series))
-            curves.drive_by_table(*variable(dials, EXTINCTION), number, numbers, series)
+    series = np.array(dials[_SERIES])
+    if _start_anew(dials, EXTINCTION, (record.baked and playback.file_number(record), series.tolist())):
+        dials[EXTINCTION] = playback.drive_by_series(record, *variable(dials, EXTINCTION), series)
 
 
 def follow_lightning(dials: Object, scene: Scene, amount: float, seed: int) -> None:

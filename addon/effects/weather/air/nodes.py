@@ -42,9 +42,12 @@ class Air:
             self._shown = t.mix(t.add("GeometryNodeIsViewport"), 1.0, inputs["Viewport Amount"])
 
     @cached_property
-    def _share(self) -> Out:
-        """Returns the share of the points that falls now. They are enough for the shot's heaviest rain."""
-        return self._t.math("SQRT", self._sky.parts()[2] / self._maps["Heaviest"]) * self._shown
+    def _snowing(self) -> tuple[Out, Out, Out]:
+        return self._maps.texel(table.SNOWING).parts()
+
+    def _share(self, rate: Out | None = None) -> Out:
+        """Returns the share of the points that falls at a rate, or as rain. All fall at the heaviest."""
+        return self._t.math("SQRT", (rate or self._sky.parts()[2]) / self._maps["Heaviest"]) * self._shown
 
     def _chance(self, salt: float) -> Out:
         """Returns a number from 0 to 1 that each point keeps."""
@@ -99,7 +102,7 @@ class Air:
     def _any_of(self, first: int, count: int) -> Out:
         return self._chance(1319).times_plus(count, first)
 
-    def _fallen(self) -> tuple[Out, Out, Out]:
+    def _fallen(self, share: Out) -> tuple[Out, Out, Out]:
         """Returns the points in their boxes, their velocity, and an opacity that fades out at the sides."""
         t, maps, start = self._t, self._maps, self._here
         with t.frame("Fall, drift and wrap round"):
@@ -114,9 +117,7 @@ class Air:
             )
             corner = self._middle(box) - box * (0.5, 0.5, 0.5)
             inside = t.math("FRACTION", start + (travelled - corner) * (1 / box))
-            kept = t.add(
-                "GeometryNodeMeshToPoints", self._inputs["Geometry"], number(t, "rank") < self._share
-            )
+            kept = t.add("GeometryNodeMeshToPoints", self._inputs["Geometry"], number(t, "rank") < share)
             kept = points.capture(t, kept, Inside=inside)
             moved = t.add("GeometryNodeSetPosition", kept, position=corner + kept["Inside"] * box)
             x, y, z = t.math("ABSOLUTE", kept["Inside"] - (0.5, 0.5, 0.5)).parts()
@@ -138,13 +139,13 @@ class Air:
             return sheet.times_plus(1.3, -0.45).times_plus(strength, 1.0)
 
     def rain(self) -> Out:
-        moved, velocity, fade = self._fallen()
+        moved, velocity, fade = self._fallen(self._share())
         shape = self._any_of(sprites.STREAKS, sprites.ACROSS)
         return self._cards(self._in_the_open(moved), velocity, fade * self._sheets(), shape)
 
     def flakes(self) -> Out:
         t, now = self._t, self._now
-        moved, velocity, fade = self._fallen()
+        moved, velocity, fade = self._fallen(self._share(self._snowing[0]))
         with t.frame("Eddies swirl neighbours together, and each flutters by itself"):
             x, y, z = self._here.parts()
             eddy = t.vector(y * 1.3 + z * 0.9, z * 1.1 - x * 1.2, x * 0.8 + y) + (0.8, -0.6, 0.5) * now
@@ -162,7 +163,7 @@ class Air:
 
     def veils(self) -> Out:
         t = self._t
-        moved, velocity, fade = self._fallen()
+        moved, velocity, fade = self._fallen(self._share(self._snowing[0] + self._sky.parts()[2]))
         with t.frame("Only in a sheet, and far enough off to pass for many drops"):
             sheet, strength = self._maps.sheet(self._here)
             opacity = fade * sheet * strength * (self._remoteness() / number(t, "box")).ramp(0.25, 0.5)
@@ -174,7 +175,7 @@ class Air:
             )
         return self._cards(self._in_the_open(moved), length, opacity, shape, is_upright=True)
 
-    def _landed(self) -> tuple[Out, Out]:
+    def _landed(self, living_share: Out) -> tuple[Out, Out]:
         """Returns the living points of a table of landings, and an opacity that fades out at the sides."""
         t, maps, start = self._t, self._maps, self._here
         with t.frame("Each time in a new place near the camera"):
@@ -185,7 +186,7 @@ class Air:
             share = t.add("ShaderNodeTexWhiteNoise", start + t.vector(0.0, 0.0, turn * 0.37))["Color"]
             corner = self._middle(side) - t.vector(side, side, side) * 0.5
             inside = t.math("FRACTION", share - corner * (1 / side))
-            is_alive = points.is_alive(t, self._now, self._share)
+            is_alive = points.is_alive(t, self._now, living_share)
             living = t.add("GeometryNodeMeshToPoints", self._inputs["Geometry"], is_alive)
             living = points.capture(t, living, Inside=inside, Flat=(corner + inside * side) * (1.0, 1.0, 0.0))
             x, y, _ = t.math("ABSOLUTE", living["Inside"] - (0.5, 0.5, 0.5)).parts()
@@ -204,14 +205,14 @@ class Air:
         return points.age_of(self._t, self._now) / number(self._t, "life")
 
     def splashes(self) -> Out:
-        landed, fade = self._landed()
+        landed, fade = self._landed(share := self._share())
         with self._t.frame("In flight"):
-            flying, velocity = points.fly(self._t, landed, self._now, self._share)
+            flying, velocity = points.fly(self._t, landed, self._now, share)
         return self._cards(flying, velocity, fade * self._sheets(), sprites.DISC)
 
     def crowns(self) -> Out:
         t = self._t
-        landed, fade = self._landed()
+        landed, fade = self._landed(self._share())
         with t.frame("Each stands on the ground, and goes through its row of shapes"):
             lift = t.vector(0.0, 0.0, number(t, "size") * (-0.7 * sprites.CROWN_FOOT))
             row = t.math("FLOOR", self._chance(1319) * sprites.CROWN_ROWS)
@@ -221,7 +222,7 @@ class Air:
 
     def mist(self) -> Out:
         t = self._t
-        landed, fade = self._landed()
+        landed, fade = self._landed(self._share())
         with t.frame("Each puff lies along the ground, drifts, swells and fades"):
             size, share = number(t, "size"), self._share_of_life()
             drift = self._wind * (0.6 * points.age_of(t, self._now)) + t.vector(0.0, 0.0, size * 0.45)
@@ -234,6 +235,22 @@ class Air:
             opacity *= self._remoteness().ramp(3.0, 7.0)
             drifting = t.add("GeometryNodeSeparateGeometry", drifting, opacity > 0.05)
         return self._cards(drifting, length, opacity, shape, is_upright=True)
+
+    def spindrift(self) -> Out:
+        t = self._t
+        landed, fade = self._landed(self._snowing[1] * self._shown)
+        with t.frame("Each wisp leaves the snow and runs with the wind. From a ridge, that is into the air"):
+            size, share, age = number(t, "size"), self._share_of_life(), points.age_of(t, self._now)
+            aside = self._wind.cross((0.0, 0.0, 1.0)) * t.math(
+                "SINE", self._chance(709).times_plus(40.0, age * 4.0)
+            )
+            way = aside.times_plus((0.06,) * 3, self._wind * 0.55)
+            lift = size * share.times_plus(0.9, 0.25) + self._maps.texel(table.SNOW)["Alpha"]
+            blown = t.add("GeometryNodeSetPosition", landed, offset=way * age + t.vector(0.0, 0.0, lift))
+            opacity = fade * t.math("SINE", share * math.pi) * self._remoteness().ramp(1.0, 3.0)
+            shape = self._any_of(sprites.PUFFS, sprites.CLOUDLETS)
+        length = way.unit() * (size * self._chance(331).times_plus(9.0, 6.0))
+        return self._cards(self._in_the_open(blown), length, opacity * self._sheets(), shape, is_upright=True)
 
     def drips(self) -> Out:
         t = self._t

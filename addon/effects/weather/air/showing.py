@@ -37,6 +37,8 @@ class Cards:
 CARDS = {
     "Rain": Cards(Air.rain, "falling", points.clear, 0.22, 0.014),
     "Flakes": Cards(Air.flakes, "falling", points.white, 0.95, 0.002),
+    "Sleet": Cards(Air.rain, "sleet", points.clear, 0.3, 0.01),
+    "Spindrift": Cards(Air.spindrift, "spindrift", points.white, 0.3),
     "Veils": Cards(Air.veils, "veils", points.clear, 0.18),
     "Crowns": Cards(Air.crowns, "crowns", points.clear, 0.7),
     "Splashes": Cards(Air.splashes, "splashes", points.clear, 0.8, 0.003),

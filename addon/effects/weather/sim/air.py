@@ -20,6 +20,7 @@ _SPLASHES = {3.0: 500, 8.0: 1800, 22.0: 3000}
 # And at their most.
 _VEILS = {40.0: 2000, 110.0: 3000}
 _PUFFS = {18.0: 130, 45.0: 330}
+_WISPS = {12.0: 420, 30.0: 700, 70.0: 700}
 _DROPLETS = 3
 _SCATTERED = (
     0.85  # Half of the light that a drop stops is only diffracted, and some of that stays on its ray.
@@ -97,6 +98,15 @@ def droplets(landings: Array, seed: int) -> Array:
     table["launch"] = np.column_stack([out * np.cos(angles), out * np.sin(angles), 0.3 + 0.9 * up])
     table["life"] = 1.8 * table["launch"][:, 2] / GRAVITY
     table["size"] = random.uniform(0.0008, 0.0022, len(table))
+    return table
+
+
+def spindrift(seed: int) -> Array:
+    """Returns the births of the wisps that a gale drives along the ground."""
+    random = np.random.default_rng([seed % 2**32, 7])
+    table = _landings(random, _WISPS, 1.0, 0.9)
+    table["size"] = random.uniform(0.5, 1.4, len(table)) * (0.06 + table["place"][:, 2] / 170)
+    table["life"] = table["period"]
     return table
 
 

@@ -16,7 +16,7 @@ _RATE = 1.5  # drips a second from each place on a moving body
 _SIZE = 0.0047  # m
 
 
-def _eaves(columns: Columns, random: np.random.Generator) -> Array:
+def _eaves(columns: Columns, random: np.random.Generator, spacing: float) -> Array:
     """Returns places on edges that overhang, unless the roof slopes away from them or is sheltered itself."""
     tops, texel, places = columns.top, columns.texel, []
     is_roof = tops - columns.floor > 0.4
@@ -27,7 +27,7 @@ def _eaves(columns: Columns, random: np.random.Generator) -> Array:
         top, beyond = tops[rows, across], tops[rows + way[1], across + way[0]]
         behind = (rows - 2 * way[1]) % len(tops), (across - 2 * way[0]) % len(tops)
         drips = (top - beyond > 0.4) & (tops[behind] > top - 0.1 * texel) & is_roof[behind]
-        drips &= random.random(len(top)) < texel / _EAVE_SPACING
+        drips &= random.random(len(top)) < texel / spacing
         flat = (np.column_stack([across, rows])[drips] + 0.5 + 0.7 * way) * texel + columns.window.low
         places.append(np.column_stack([flat, top[drips]]))
     return np.concatenate(places)
@@ -62,14 +62,20 @@ def _falling(places: Array, shelter: Shelter) -> tuple[Array, Array]:
     return table, grounds
 
 
-def steady(shelter: Shelter, on_bodies: Array, seed: int) -> Array:
-    """Returns the births of the drips from what stands still. Each repeats, and ends in a splash."""
-    random, places = np.random.default_rng([seed % 2**32, 2]), [on_bodies]
+def eaves(shelter: Shelter, random: np.random.Generator, spacing: float = _EAVE_SPACING) -> Array:
+    """Returns places about so far apart on the edges that drip, with those near the cameras first."""
+    places = [np.zeros((0, 3))]
     for number, columns in reversed(list(enumerate(shelter.columns))):
         if columns.window.width < _WIDEST:
-            eaves = _eaves(columns, random)
-            places.append(random.permutation(eaves[shelter.pages.window_at(eaves) == number]))
-    table, grounds = _falling(np.concatenate(places)[:_MAX_DRIPS], shelter)
+            own = _eaves(columns, random, spacing)
+            places.append(random.permutation(own[shelter.pages.window_at(own) == number]))
+    return np.concatenate(places)
+
+
+def steady(shelter: Shelter, on_bodies: Array, seed: int) -> Array:
+    """Returns the births of the drips from what stands still. Each repeats, and ends in a splash."""
+    random = np.random.default_rng([seed % 2**32, 2])
+    table, grounds = _falling(np.concatenate([on_bodies, eaves(shelter, random)])[:_MAX_DRIPS], shelter)
     table, grounds = table[table["life"] > 0.12], grounds[table["life"] > 0.12]
     table["period"] = table["life"].clip(0.4) * random.uniform(1.0, 1.8, len(table))
     table["birth"], table["rank"] = (

@@ -64,6 +64,16 @@ def clustered(points: Array, triangles: Array, cell: float) -> tuple[Array, Arra
     return points[first], corners[np.unique(corners @ (1, 2**21, 2**42), return_index=True)[1]]
 
 
+def scattered(counts: Array) -> tuple[Array, Array]:
+    """Scatters about so many points on each triangle. Returns each one's, and its shares of the corners."""
+    sums = np.cumsum(counts, dtype=float)
+    chosen = np.searchsorted(sums, np.arange(0.5, sums[-1] if len(sums) else 0))
+    # These steps fill a square more evenly than chance does. Its far half is folded back.
+    u, v = (np.arange(len(chosen)) * np.array([[0.7548776662], [0.5698402910]]) + 0.5) % 1
+    u, v = np.where(u + v > 1, (1 - u, 1 - v), (u, v))
+    return chosen, np.column_stack([1 - u - v, u, v])[:, None]
+
+
 def joined(parts: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:
     """Makes one mesh of several. Each has its points for one or more instances, and its triangles."""
     points, triangles, count = [np.zeros((0, 3), np.float32)], [np.zeros((0, 3), np.int32)], 0

@@ -90,22 +90,31 @@ class Shelter:
         surveyor = _Surveyor(ways, side)
         return cls(pages, [surveyor.columns(scenery, window) for window in pages.windows])
 
-    def _by_window(self, points: Array) -> list[tuple[Columns, Array]]:
+    def by_window(self, points: Array) -> list[tuple[int, Array | slice]]:
+        """Returns the number of each window that serves any of the points, and which those are."""
+        if len(self.columns) == 1:
+            return [(0, slice(None))]
         numbers = self.pages.window_at(points)
-        return [(self.columns[number], numbers == number) for number in np.unique(numbers)]
+        return [(int(each), np.flatnonzero(numbers == each)) for each in np.flatnonzero(np.bincount(numbers))]
+
+    def floor_at(self, points: Array) -> Array:
+        heights = np.empty(len(points))
+        for number, inside in self.by_window(points):
+            heights[inside] = self.columns[number].floor[self.columns[number].texels_at(points[inside])]
+        return heights
 
     def exposure(self, points: Array, normals: Array, shares: Array | None = None) -> Array:
         """Returns the share of the weather that reaches each point of a surface, in a mix of the winds."""
         exposures, shares = np.ones(len(points)), np.full(WINDS, 1 / WINDS) if shares is None else shares
-        for columns, inside in self._by_window(points):
-            exposures[inside] = columns.exposure(points[inside], normals[inside], shares)
+        for number, inside in self.by_window(points):
+            exposures[inside] = self.columns[number].exposure(points[inside], normals[inside], shares)
         return exposures
 
     def ground_under(self, points: Array) -> Array:
         """Returns the height at which a drop from each point lands."""
         heights = np.empty(len(points))
-        for columns, inside in self._by_window(points):
-            heights[inside] = columns.ground_under(points[inside])
+        for number, inside in self.by_window(points):
+            heights[inside] = self.columns[number].ground_under(points[inside])
         return heights
 
 

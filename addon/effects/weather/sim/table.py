@@ -2,12 +2,14 @@
 
 | Texels | Hold |
 |---|---|
-| `SKY` | The wind's x and y, the rate, and the share of the shot's most water that is still draining |
+| `SKY` | The wind's x and y, the rate of rain, and the share of the shot's most water that drips |
 | `DRIFT` | How far the air has drifted, less the mean wind's share: x and y in whole metres, and the rest |
 | `GUSTS` | The phases and the strength of `gusts` |
 | `FALLING`, `WETTED` | Each wind's share of what falls now, and of the wetness so far |
+| `SNOWING` | The rate of snow, and how hard it drifts |
+| `ICE` | `snowpack.Ice` |
 | From `AMOUNTS` | For each row: its dampness, its film, how far its water has run, and how full puddles are |
-| From `SNOW` | For each row: the metres of snow |
+| From `SNOW` | For each row: `snowpack.shown` |
 | From `ADDRESSES` | For each row: `Site.addresses` |
 | From line `PAGES_LINE` | The address of each page's window |
 """
@@ -23,7 +25,7 @@ from .windows import PAGES
 _TABLE = Pass("weather/table.glsl")
 
 SIDE = 128
-SKY, DRIFT, GUSTS, FALLING, WETTED, AMOUNTS = range(6)
+SKY, DRIFT, GUSTS, FALLING, WETTED, SNOWING, ICE, AMOUNTS = range(8)
 MAX_ROWS = 680
 SNOW, ADDRESSES = AMOUNTS + MAX_ROWS, AMOUNTS + 2 * MAX_ROWS
 PAGES_LINE = SIDE - PAGES
@@ -40,7 +42,7 @@ class Writer:
 
     def write(self, first: Array, snow: Array) -> Field:
         """Returns the map, given its texels up to the last row's amounts, and each row's snow."""
-        changing = Table.from_array(np.vstack([first, np.repeat(snow[:, None], 4, 1)]))
+        changing = Table.from_array(np.vstack([first, snow]))
         starts = len(first), SNOW, SNOW + len(snow)
         _TABLE(self._map, unchanging=self._unchanging, changing=changing, starts=starts)
         return self._map

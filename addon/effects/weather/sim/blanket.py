@@ -1,0 +1,187 @@
+"""The mesh of snow on whatever faces up: even on what is wide, and a pillow on what is narrow.
+
+Its height is the root of `u`, where u - L²∇²u is 1 on a level face, and u is 0 at an edge with a drop beyond
+it. That depends on a thing's outline alone. The slope of u pushes the edge out, so that it overhangs.
+"""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ....arrays import Array, area_vectors, lengths, unit, welded
+from ....surface.filters import smoothstep
+from . import subdivision
+from .scenery import clustered
+from .shelter import LIMIT
+from .snowfield import Snowfield
+from .subdivision import Mesh
+
+_HOLDS = 0.42, 0.75  # the cosines of the slopes from which all snow slides, and none
+_FINEST = 0.001  # a rim's spacing, as a share of the narrowest window's width
+_COARSENING = 0.0032  # and of its distance from the nearest such window
+_TOLERANCE = 0.06  # of the depth
+_ROUNDING, _OVERHANG, _LIP = 0.42, 0.26, 0.16  # of the depth. The first is L
+_EXPOSED = 2.5  # how much more an edge loses in a thaw
+_SUNK = 0.004  # m, so that snow of no depth is hidden in the surface
+_MAX_FOR_ONE, _MAX_TRIANGLES = 500_000, 1_000_000
+
+
+@dataclass(frozen=True)
+class Cover:
+    points: Array  # under the snow
+    triangles: Array
+    tags: Array  # for each triangle, that of the one which it lies on
+    lifts: Array  # where a metre of depth moves each point
+    shares: Array  # of the depth
+    melting: Array  # how many times the loss of a thaw each suffers
+
+
+def facing_up(points: Array, triangles: Array) -> Array:
+    """Returns those of one body that can hold snow, wound to face up. A sheet may face either way."""
+    vectors = area_vectors(points[triangles])
+    cosines, areas = unit(vectors)[:, 2], np.abs(vectors[:, 2])
+    is_up, is_down = cosines > _HOLDS[0], cosines < -_HOLDS[0]
+    return (
+        triangles[is_up] if areas[is_up].sum() > 0.5 * areas[is_down].sum() else triangles[is_down][:, ::-1]
+    )
+
+
+def spacing(field: Snowfield, points: Array) -> Array:
+    """Returns how far apart the vertices of a rim should be at each place."""
+    pages = field.shelter.pages
+    width = pages.widths.min()
+    centres = (pages.lows + width / 2)[pages.widths < 1.2 * width]
+    distances = functools.reduce(np.minimum, (lengths(points[:, :2] - each) for each in centres))
+    return np.maximum(_COARSENING * distances, max(min(_FINEST * width, 0.03), 0.12 * field.fall.depth))
+
+
+def thinned(points: Array, triangles: Array, field: Snowfield) -> tuple[Array, Array]:
+    """Merges the vertices of faces that are much finer than snow can show."""
+    if len(triangles) < 200:
+        return points, triangles
+    area, cell = (
+        lengths(area_vectors(points[triangles])).sum(),
+        spacing(field, points[:: len(points) // 100 + 1]).min(),
+    )
+    if len(triangles) < min(6 * area / cell**2, _MAX_FOR_ONE):
+        return points, triangles
+    points, triangles = clustered(*_compacted(points, triangles), max(cell, np.sqrt(3 * area / _MAX_FOR_ONE)))
+    return points, np.where(area_vectors(points[triangles])[:, 2:] < 0, triangles[:, ::-1], triangles)
+
+
+def _compacted(points: Array, triangles: Array) -> tuple[Array, Array]:
+    is_used = np.bincount(triangles.ravel(), minlength=len(points)) > 0
+    return points[is_used], (np.cumsum(is_used) - 1)[triangles]
+
+
+def cover(meshes: Iterable[Mesh], field: Snowfield) -> Cover:
+    """Lays snow on meshes that face up. Once it has too many triangles, the rest get none."""
+    covers, count = [Cover(*(np.zeros((0, *each), int) for each in ((3,), (3,), (), (3,), (), ())))], 0
+    for mesh in (each for each in meshes if len(each.triangles)):
+        each = _cover(mesh, field)
+        covers.append(replace(each, triangles=each.triangles + count))
+        count += len(each.points)
+        if 2 * count > _MAX_TRIANGLES:
+            break
+    return Cover(*map(np.concatenate, zip(*(vars(each).values() for each in covers), strict=True)))
+
+
+def _cover(mesh: Mesh, field: Snowfield) -> Cover:
+    points, triangles = _compacted(mesh.points.astype(float), mesh.triangles)
+    _, first, merged = np.unique(welded(points), return_index=True, return_inverse=True)
+    triangles = merged[triangles]
+    is_whole = (triangles != np.roll(triangles, 1, 1)).all(1)
+    mesh, shares = subdivision.refined(
+        Mesh(points[first], triangles[is_whole], mesh.tags[is_whole]),
+        field.shares,
+        functools.partial(spacing, field),
+        _TOLERANCE,
+    )
+    points, triangles = mesh.points, mesh.triangles
+    ends, edge_of = subdivision.edges(triangles)
+    is_rim = np.bincount(edge_of.ravel(), minlength=1)[edge_of] == 1
+    rim = np.column_stack([triangles[is_rim], np.roll(triangles, -1, 1)[is_rim]])
+    fullness, slopes = _pillow(mesh, ends, edge_of, rim[_has_drop(points[rim], field)], field.fall.depth)
+    # The wind builds a cornice on the lee side.
+    outwards = -slopes * (_OVERHANG * (1 + 2.5 * (-slopes @ field.fall.wind).clip(0)))[:, None]
+    lifts = np.column_stack([outwards, np.sqrt(fullness) + _LIP * lengths(slopes) * (1 - fullness)])
+
+    # A wall goes from the rim to a copy of it that stays on the surface.
+    a, b, under = rim[:, 0], rim[:, 1], len(points)
+    triangles = np.concatenate(
+        [triangles, np.column_stack([b, a, a + under]), np.column_stack([b, a + under, b + under])]
+    )
+    tags = np.append(mesh.tags, np.tile(mesh.tags[np.nonzero(is_rim)[0]], 2))
+    values = np.tile(
+        np.column_stack([points - (0, 0, _SUNK), lifts, shares, 1 + _EXPOSED * (1 - fullness)]), (2, 1)
+    )
+    values[under:, 3:6] = 0
+    lies = (values[:, 6] * values[:, 5])[triangles].max(1, initial=0) > 0.02
+    values, triangles = _compacted(values, triangles[lies])
+    return Cover(values[:, :3], triangles, tags[lies], values[:, 3:6], values[:, 6], values[:, 7])
+
+
+def _has_drop(ends: Array, field: Snowfield) -> Array:
+    """Tells which edges of the rim have neither a wall nor more snow just beyond them."""
+    middles, along = ends.mean(1), ends[:, 1] - ends[:, 0]
+    outwards, has_drop = unit(along[:, [1, 0, 2]] * (1, -1, 0)), np.ones(len(ends), bool)
+    for number, inside in field.shelter.by_window(middles):
+        columns, height = field.shelter.columns[number], middles[inside, 2]
+        at, near = (
+            columns.texels_at(middles[inside] + outwards[inside] * (1.5 * columns.texel)),
+            0.6 * field.fall.depth,
+        )
+        has_drop[inside] = (columns.floor[at] < height - near) & (np.abs(columns.top[at] - height) > near)
+        has_drop[inside] |= columns.top[at] < -LIMIT
+    return has_drop
+
+
+def _pillow(mesh: Mesh, ends: Array, edge_of: Array, drops: Array, depth: float) -> tuple[Array, Array]:
+    """Returns u at each point, and its level slope times L."""
+    corners, count, length = mesh.points[mesh.triangles], len(mesh.points), _ROUNDING * depth
+    vectors = area_vectors(corners)
+    areas = lengths(vectors)
+
+    def gathered(values: Array) -> Array:
+        return np.bincount(mesh.triangles.ravel(), np.repeat(values, 3), count) / 3
+
+    masses, cots = gathered(areas) + 1e-12, subdivision.cotangents(corners).ravel()
+    weights = np.bincount(edge_of.ravel(), cots, len(ends)).clip(0, 60) * (length**2 / 2)
+    held = gathered(areas * smoothstep(vectors[:, 2] / areas.clip(1e-30), *_HOLDS)) / masses
+    held[drops], is_free = 0, np.ones(count, bool)
+    is_free[drops] = False
+    fullness = _solved(held, is_free, masses, ends, weights).clip(0, 1)
+    facing = (np.roll(corners, 1, 1) - np.roll(corners, -1, 1))[..., [1, 0]] * (-0.5, 0.5)
+    rises = np.einsum("tc,tci->it", fullness[mesh.triangles], facing)
+    slopes = np.column_stack([*map(gathered, rises)]) * (length / masses[:, None])
+    return fullness, slopes / np.maximum(lengths(slopes), 1)[:, None]
+
+
+def _solved(held: Array, is_free: Array, masses: Array, ends: Array, weights: Array) -> Array:
+    """Solves for u by conjugate gradients. Edges that are long beside L take no part."""
+    matters = weights > 0.02 * np.minimum(masses[ends[:, 0]], masses[ends[:, 1]])
+    used, ends = _compacted(np.arange(len(held)), ends[matters])
+    (a, b), weights, masses, is_free = ends.T.copy(), weights[matters], masses[used], is_free[used]
+
+    def diffused(values: Array) -> Array:
+        flows = weights * (values[a] - values[b])
+        return np.bincount(a, flows, len(used)) - np.bincount(b, flows, len(used))
+
+    scale = is_free / (masses + np.bincount(ends.ravel(), np.repeat(weights, 2), len(used)))
+    values = held[used]
+    residual = -diffused(values)
+    way = residual * scale
+    size = residual @ way
+    for _ in range(120):
+        if np.abs(residual * scale).max(initial=0) < 1e-3:
+            break
+        pushed = masses * way + diffused(way)
+        step = size / (way @ pushed)
+        values, residual, last = values + step * way, residual - step * pushed, size
+        size = residual @ (residual * scale)
+        way = residual * scale + way * (size / last)
+    held = held.copy()
+    held[used] = values
+    return held

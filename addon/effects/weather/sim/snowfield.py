@@ -1,0 +1,114 @@
+"""The share of the open ground's depth that snow has at each place. All lying snow is shaped by it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....arrays import Array
+from ....surface import filters
+from . import drifts, noise
+from .drifts import Drifts
+from .scenery import Batch
+from .shelter import LIMIT, Columns, Shelter
+from .snowpack import LEAST_DEPTH
+from .ways import WINDS
+from .windows import edge_distance
+
+_UP = np.array([0.0, 0.0, 1.0])
+_THROUGH_A_CROWN = 0.3  # of the exposure round it
+_LEAST_DRIFTED = 40.0  # m. A narrower window would not hold a drift and its cause
+
+
+@dataclass(frozen=True)
+class Fall:
+    """The snowfall that has shaped what lies."""
+
+    depth: float  # m, in the open
+    wind: Array  # its way, as long as snow drifts hard: up to 1
+    seed: int = 0
+
+    @classmethod
+    def of(cls, depth: float, wind: Array, gusts: float, temperature: float, seed: int) -> "Fall":
+        blowing = drifts.blowing(float(np.hypot(*wind[:2])), gusts, temperature) * bool(wind[:2].any())
+        return cls(max(depth, LEAST_DEPTH), drifts.way_of(wind) * blowing, seed)
+
+    @property
+    def blowing(self) -> float:
+        return float(np.hypot(*self.wind))
+
+
+def _spread(columns: Columns, depth: float) -> Array:
+    """Lets snow sift through crowns and eddy into the lee. Returns the share that lies on the floor."""
+    texel, floor, top = columns.texel, columns.floor, columns.top
+    is_open, is_floor = top - floor < 0.3, floor > -LIMIT
+    exposure = columns.under[..., :WINDS].mean(2)
+    is_ragged = np.logical_and(
+        *(np.abs(np.roll(top, 1, axis) + np.roll(top, -1, axis) - 2 * top) > 0.1 + texel for axis in (0, 1))
+    )
+    crown = filters.smoothstep(filters.blurred(is_ragged & ~is_open, max(0.4 / texel, 1.5)), 0.08, 0.25)
+    around = filters.blurred(exposure, min(1.3 / texel, 0.2 * len(top)))
+    sifted = crown * np.minimum(_THROUGH_A_CROWN * around + 0.05, 1) * (around > 0.02)
+    eddied = is_open * 0.7 * filters.blurred(is_open, max(0.15 / texel, 0.5)) ** 2
+    exposure = np.maximum(exposure, np.maximum(sifted, eddied))
+    exposure += (filters.blurred(exposure, max(0.12 / texel, 0.6)) - exposure) * crown
+    columns.under[..., :WINDS] += (exposure - columns.under[..., :WINDS].mean(2))[..., None]
+    columns.over[..., :WINDS] = np.where(
+        (top <= floor + texel)[..., None], columns.under[..., :WINDS], columns.over[..., :WINDS]
+    )
+    # It banks against whatever stands in it.
+    radius = min(max(round(2 * depth / texel), 1), 12)
+    lowest = -filters.greatest(-np.where(is_floor, floor, LIMIT), radius)
+    step = ((floor - lowest - 0.8 * radius * texel) / depth).clip(0, 1)
+    return share_of(exposure) * (1 + 1.3 * filters.blurred(step, min(max(depth / texel, 0.5), 12)))
+
+
+def share_of(exposure: Array) -> Array:
+    """Eddies carry snow into the lee of things, so half the sky gives nearly all the depth."""
+    return 1 - (1 - exposure.clip(0, 1)) ** 2
+
+
+class Snowfield:
+    """It changes the shelter's exposure to that of snow, so that materials and flakes agree with it."""
+
+    def __init__(self, shelter: Shelter, fall: Fall, origin: Array, batches: Sequence[Batch] = ()) -> None:
+        self.shelter, self.fall, self.origin = shelter, fall, origin
+        self._floors = [_spread(columns, fall.depth) for columns in shelter.columns]
+        windows, loose = shelter.pages.windows, fall.blowing * fall.depth
+        wide = [windows[0], *(each for each in windows[1:] if each.width > _LEAST_DRIFTED)]
+        self._drifts = [
+            (each, Drifts.find(batches, shelter, each, drifts.way_of(fall.wind), loose * drifts.FETCH, loose))
+            for each in (wide if batches and fall.blowing > 0.01 else ())
+        ]
+
+    def shares(self, points: Array) -> Array:
+        """Returns them for points on surfaces that face up."""
+        shares, on_floor = np.ones(len(points), np.float32), np.zeros(len(points), bool)
+        for number, inside in self.shelter.by_window(points):
+            columns, here = self.shelter.columns[number], points[inside]
+            over = here[:, 2] - columns.floor[columns.texels_at(here)]
+            is_on = on_floor[inside] = np.abs(over) < 0.1 + 2 * columns.texel
+            lying = filters.bilinear(self._floors[number], (here[:, :2] - columns.window.low) / columns.texel)
+            aloft = share_of(columns.exposure(here[~is_on], _UP, np.full(WINDS, 1 / WINDS)))
+            lying[~is_on] = np.maximum(aloft, np.minimum(lying[~is_on], 0.5) * (over[~is_on] > 0))
+            shares[inside] = lying
+        x, y = (points[:, :2] + self.origin[:2]).T
+        seed = self.fall.seed
+        thin = (4 * shares * (1 - shares)).clip(0)
+        shares *= 1 + 0.2 * noise.relief(x, y, 1.7, seed)
+        if (some := np.flatnonzero(thin > 0.05)).size:  # What drops from a crown dimples the snow under it.
+            shares[some] *= 1 + 0.5 * thin[some] * noise.relief(x[some], y[some], 0.27, seed + 1)
+        if self._drifts:
+            shares[on_floor] = self._drifted(points[on_floor], shares[on_floor])
+        return shares
+
+    def _drifted(self, points: Array, shares: Array) -> Array:
+        gain = self._drifts[0][1].at(points)
+        for window, finer in self._drifts[1:]:
+            own = filters.smoothstep(edge_distance(window, points), 0.0, 0.15)
+            inside = own > 0
+            gain[inside] += (finer.at(points[inside]) - gain[inside]) * own[inside]
+        across, along = self._drifts[0][1].axes @ (points[:, :2] + self.origin[:2]).T
+        ridges = np.abs(noise.relief(0.25 * along + 0.15 * across, across, 0.7, self.fall.seed + 2))
+        carved = shares * (1 + self.fall.blowing * (0.24 - 0.7 * ridges))
+        return (carved + gain / self.fall.depth * (2 * shares).clip(0, 1)).clip(0)

@@ -1,0 +1,93 @@
+"""Makes snow render as what it lies on does.
+
+Each face of the blanket, and each pose of a tree, has the *tag* of its owner. Where owners differ, in view
+layers or light links, several objects share a mesh and each shows a *part*.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from .... import compat
+from ....arrays import Array
+from ....blender.read import mesh
+from ....blender.records import PetrichorRecord
+from ....blender.write import layering, outputs
+from ....nodes.builder import Out, Tree
+from ....nodes.group import Socket
+from ....props import owner
+
+OWNER, PART = "owner", "part"  # attributes
+SOCKET = Socket("Part", "Int", "Which part of the snow to show, or 0 for all", 0)
+
+_MORE = " Part "  # between an output's name and a number
+_OWNERS = "petrichor_owners"  # on the weather's empty: their names, in the order of their tags
+_TAGS = "petrichor_tags"  # on a mesh that is shown: those that it has
+_PARTS = "petrichor_parts"  # on one that has the attributes: the part of each tag
+
+
+def is_own(t: Tree, inputs: Out, part: Out) -> Out:
+    return t.math("MAXIMUM", t.math("COMPARE", part, inputs["Part"], 0.5), inputs["Part"] < 0.5)
+
+
+def name_owners(record: PetrichorRecord, names: Sequence[str]) -> None:
+    owner(record)[_OWNERS] = "\n".join(names)
+
+
+def forget(record: PetrichorRecord) -> None:
+    """Drops the owners, and all but the first object of each mesh."""
+    owner(record).pop(_OWNERS, None)
+    outputs.drop(record, *(each.name for each in record.outputs if _is_further(each.name)))
+
+
+def _is_further(name: str) -> bool:
+    return _MORE in name and ":" not in name
+
+
+def note(obj: Object, tags: Array) -> None:
+    mesh.mesh_of(obj)[_TAGS] = np.unique(tags).tolist()
+
+
+def _number(data: bpy.types.Mesh, parts: Array) -> None:
+    if list(data.get(_PARTS, ())) != parts.tolist() or PART not in data.attributes:
+        data[_PARTS], domain = parts.tolist(), data.attributes[OWNER].domain
+        tags = mesh.read(mesh.items_of(data.attributes[OWNER]), "value", 1, np.float32).astype(int)
+        attribute = data.attributes.get(PART) or data.attributes.new(PART, "INT", domain)
+        mesh.items_of(attribute).foreach_set("value", parts[tags])
+        data.update()
+
+
+def follow_owners(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
+    """Parts the snow on what does not travel, as its owners now render. It is safe to repeat."""
+    if not (names := owner(record).get(_OWNERS)):
+        return
+    by_name, layers = {obj.name_full: obj for obj in scene.objects}, layering.Layers(scene)
+    owners = [by_name.get(name, owner(record)) for name in names.split("\n")]  # A renamed one keeps its snow.
+    numbers = defaultdict[object, int](count(1).__next__)
+    parts = np.array([numbers[layers.signature(obj)] for obj in owners], np.int32)
+    shown = [(each.name, obj) for each in record.outputs if (obj := outputs.own(record, each))]
+    unwanted = {name for name, _ in shown if _is_further(name)}
+    for name, first in [each for each in shown if each[0] not in unwanted and each[1].type == "MESH"]:
+        data = mesh.mesh_of(first)
+        if len(numbers) > 1 and OWNER in data.attributes:
+            _number(data, parts)
+        tag_of = {int(parts[tag]): tag for tag in data.get(_TAGS, ())} if first.modifiers else {}
+        for index, (part, tag) in enumerate(sorted(tag_of.items())):
+            unwanted.discard(further := f"{name}{_MORE}{index + 1}")
+            obj = _further(record, further, first) if index else first
+            values = compat.inputs_of(first.modifiers[0]) if index else {}
+            outputs.set_inputs(obj.modifiers[0], values | {"Part": part * (len(tag_of) > 1)})
+            layers.follow(obj, owners[tag])
+    outputs.drop(record, *unwanted)
+
+
+def _further(record: PetrichorRecord, name: str, first: Object) -> Object:
+    obj = outputs.ensure(record, name, lambda _: mesh.mesh_of(first))
+    if not obj.modifiers:
+        obj.modifiers.new(first.modifiers[0].name, "NODES").node_group = first.modifiers[0].node_group  # type: ignore[attr-defined]
+        obj.matrix_basis = first.matrix_basis
+    return obj
