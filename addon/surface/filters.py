@@ -30,17 +30,23 @@ def greatest(values: Array, radius: int) -> Array:
 
 def blurred_down(values: Array, sigma: float) -> Array:
     """Blurs along the first axis alone, by a Gaussian with zero beyond the map."""
-    radius, values = math.ceil(3 * sigma), np.ascontiguousarray(values, np.float32)
+    values, rows = np.ascontiguousarray(values, np.float32), len(values)
+    if (stride := int(sigma / 1.3)) > 1:  # A wide blur needs few rows.
+        padded = np.pad(values, ((stride, stride + -rows % stride), (0, 0)))
+        few = blurred_down(
+            padded.reshape(-1, stride, values.shape[1]).mean(1), math.sqrt((sigma / stride) ** 2 - 0.25)
+        )
+        place = (np.arange(rows) + 0.5) / stride + 0.5
+        below, share = place.astype(int), (place % 1).astype(np.float32)[:, None]
+        return few[below] * (1 - share) + few[below + 1] * share
+    radius = math.ceil(2.5 * sigma)
     weights = np.exp(-0.5 * (np.arange(-radius, radius + 1) / max(sigma, 1e-6)) ** 2)
-    rows = min(len(values), max(2 * radius, 32))
-    # A band of a matrix serves every block of so many rows.
-    band = np.zeros((rows, rows + 2 * radius), np.float32)
-    band[np.arange(rows)[:, None], np.arange(rows)[:, None] + np.arange(len(weights))] = (
-        weights / weights.sum()
-    )
-    padded = np.pad(values, ((radius, radius + rows), (0, 0)))
-    blocks = [band @ padded[first : first + band.shape[1]] for first in range(0, len(values), rows)]
-    return np.concatenate(blocks)[: len(values)]
+    total = np.zeros_like(values)
+    for weight, shifted in zip(
+        (weights / weights.sum()).tolist(), _shifts(values, radius, "constant"), strict=True
+    ):
+        total += weight * shifted
+    return total
 
 
 def blurred(values: Array, sigma: float) -> Array:

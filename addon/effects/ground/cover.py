@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import bpy
 import numpy as np
 
-from ...arrays import Array, bounds, lengths, transform, unit
+from ...arrays import Array, bounds, distinct, lengths, transform, unit
 from ...blender import records
 from ...blender.read import rendered
 from ...surface.chart import Chart, Grid, SurfaceTriangles
@@ -35,7 +35,8 @@ def find(surface: GroundSurface, standing: Standing, wind: Array) -> Array | Non
     props = ground_props(surface.object)
     is_shaped = props.drifts or props.thin_edge or props.steepest < math.pi / 2 or surface.snow_shares
     shaped = _shaped(surface, standing.obstacles, wind) if is_shaped and not props.mesh_is_top else None
-    pressed = _pressed(surface, standing.sunk)
+    # The weather's snow has fallen round what stands in it.
+    pressed = None if surface.snow_shares else _pressed(surface, standing.sunk)
     if shaped is None or pressed is None:
         return pressed if shaped is None else shaped
     return pressed * _resized(_resized(shaped, len(pressed)).T, pressed.shape[1]).T
@@ -130,7 +131,10 @@ def _bottom_and_top(
 
 def _standing(surface: GroundSurface, bodies: list[Motion], places: Array, depth: float) -> Array:
     """Up to 1 where something stands in the layer, the more the taller it is."""
-    standing, (at, bottom, top) = np.zeros(places.shape[:2]), _bottom_and_top(surface, bodies, _floor(surface, places), depth)
+    standing, (at, bottom, top) = (
+        np.zeros(places.shape[:2]),
+        _bottom_and_top(surface, bodies, _floor(surface, places), depth),
+    )
     standing[at] = (bottom < 1.5 * depth) * ((top / depth - 3) / 6).clip(0, 1)
     return standing
 
@@ -175,8 +179,8 @@ def marks(cover: Array, extent: Array) -> Array:
     """Where the mesh must be fine to show it: metres across the chart, and the spacing there."""
     bends = (np.abs(np.gradient(np.gradient(cover, axis=axis), axis=axis)) > 0.002 for axis in (0, 1))
     texels, every = np.argwhere(np.logical_or(*bends))[:, ::-1], 1
-    while len(squares := np.unique(texels // every @ (1, 1j))) > _MAX_MARKS:
+    while len(squares := distinct(texels // every @ (len(cover), 1))) > _MAX_MARKS:
         every *= 2
     side = every * extent / cover.shape[::-1]
-    middles = (np.column_stack([squares.real, squares.imag]) + 0.5) * side
+    middles = (np.column_stack(divmod(squares, len(cover))) + 0.5) * side
     return np.column_stack([middles, np.full(len(middles), side.max())])

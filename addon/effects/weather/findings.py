@@ -14,7 +14,7 @@ from ...surface.state import nested
 from . import labels, linked, maps
 from .region import Region, Surveyed
 from .settings import PetrichorWeather
-from .sim import air, atlas, camera_path, drifts, drips, gusts, icicles, indoors, puddles, wetting
+from .sim import air, atlas, camera_path, drifts, drips, gusts, icicles, indoors, puddles, snowpack, wetting
 from .sim.simulation import Weather
 from .sim.windows import PAGES
 from .winter import foliage, lying
@@ -55,7 +55,7 @@ def gather(region: Region, simulation: Weather, props: PetrichorWeather) -> Find
         "parameters": parameters,
         "labels": known,
         "is_snow": is_snow,
-        "has_clumps": bool(surveyed.foliage and surveyed.foliage.crowns),
+        "clumps": _clumps_need(surveyed, simulation),
         "is_wet": bool(site.wettest),
         "has_rain": not is_snow or bool((log[:, 1] > log[:, 2]).any()),
         "has_spindrift": is_snow and simulation.has_drifted,
@@ -76,10 +76,19 @@ def gather(region: Region, simulation: Weather, props: PetrichorWeather) -> Find
     )
 
 
+def _clumps_need(surveyed: Surveyed, simulation: Weather) -> list[bool]:
+    """Returns the fields of `clumps.Needs`, if there are any clumps."""
+    if not surveyed.snow or not surveyed.foliage or not (crowns := surveyed.foliage.crowns):
+        return []
+    is_thin = np.array(simulation.log)[:, 3].min() < snowpack.LADEN * surveyed.snow.fall.depth
+    bends, sways = any("roots" in each.arrays for each in crowns), any(each.poses for each in crowns)
+    return [bool(is_thin or surveyed.site.wettest), bends, sways]
+
+
 def _windward(wind: Array) -> tuple[float, ...]:
     """Returns the normal that snow is driven onto, which is longer the more sticks there."""
     speed = float(np.hypot(*wind))
-    return *(-drifts.way_of(wind) * np.interp(speed, (0, 1, 4, 9), (0, 0.2, 0.48, 0.8))).tolist(), 0.0
+    return *(-drifts.way_of(wind) * np.interp(speed, (0, 1, 4, 9), (0, 0.3, 0.6, 0.8))).tolist(), 0.0
 
 
 def _water(region: Region, simulation: Weather, props: PetrichorWeather) -> Findings:
@@ -110,7 +119,7 @@ def _air(surveyed: Surveyed, simulation: Weather, props: PetrichorWeather) -> Fi
         **({"spindrift": air.spindrift(props.seed)} if is_snow else {}),
         "veils": air.veils(site.heaviest, is_snow, props.seed),
         "extinctions": air.extinction(log[:, 1] - log[:, 2], False) + air.extinction(log[:, 2], True),
-        "camera path": camera_path.of_poses(log[:, 0], log[:, 3:].reshape(-1, 3, 4)),
+        "camera path": camera_path.of_poses(log[:, 0], log[:, 4:].reshape(-1, 3, 4)),
         "indoors": indoors.blocks(site.shelter, low[2] - _UNDER / 2),
         "hazy box": np.array([low - _UNDER, high + _UNDER]),
     }

@@ -143,7 +143,9 @@ class WeatherLook(Look[SceneWeather]):
         snowy = sorted(
             (obj for obj, has in painted.items() if has[2] and obj.users_scene), key=lambda obj: obj.name_full
         )
-        source = repr((needs, [*map(zones.kind_of, directors)], snowy, facts["parameters"]["Texel"]))
+        source = repr(
+            (needs, [*map(zones.kind_of, directors)], snowy, facts["parameters"]["Texel"], facts["clumps"])
+        )
         if effect.object.get(_BUILT_FOR) == source:
             return {}
         effect.object[_BUILT_FOR] = source
@@ -186,9 +188,12 @@ class WeatherLook(Look[SceneWeather]):
             trees[lying.NAME] = of_output(
                 lying.NAME, lambda t, maps, given: lying.lying(t, maps, given, directors, snowy), lying.INPUTS
             )
-        if facts["has_clumps"]:
+        if facts["clumps"]:
+            crowns = clumps.Needs(*facts["clumps"])
             trees[clumps.NAME] = of_output(
-                clumps.NAME, lambda t, maps, given: clumps.clumps(t, maps, given, directors), clumps.INPUTS
+                clumps.NAME,
+                lambda t, maps, given: clumps.clumps(t, maps, given, directors, crowns),
+                clumps.INPUTS,
             )
         if facts["is_wet"] and facts["is_freezing"]:
             trees[icicles.NAME] = of_output(icicles.NAME, icicles.icicles, icicles.INPUTS)

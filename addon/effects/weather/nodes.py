@@ -206,7 +206,7 @@ def _snow(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: Ou
             lying = _plus(depth, lying)
             # The wind plasters what faces it.
             holding = t.math(
-                "MAXIMUM", holding, place.normal.dot(maps["Windward"]).mapped(0.1, 0.8, 0.0, 0.62)
+                "MAXIMUM", holding, place.normal.dot(maps["Windward"]).mapped(0.0, 0.8, 0.0, 0.25)
             )
         assert lying
         lying *= holding

@@ -18,13 +18,15 @@ from .shelter import LIMIT
 from .snowfield import Snowfield
 from .subdivision import Mesh
 
-_HOLDS = 0.42, 0.75  # the cosines of the slopes from which all snow slides, and none
+_UPRIGHT = 0.1  # the cosine of a slope that is a wall
+_HOLDS = 0.48, 0.72  # the cosines of the slopes from which all snow slides, and none
 _FINEST = 0.001  # a rim's spacing, as a share of the narrowest window's width
 _COARSENING = 0.0032  # and of its distance from the nearest such window
 _TOLERANCE = 0.06  # of the depth
 _ROUNDING, _OVERHANG, _LIP = 0.42, 0.26, 0.16  # of the depth. The first is L
-_EXPOSED = 2.5  # how much more an edge loses in a thaw
+_EXPOSED = 1.8  # how much more an edge loses in a thaw
 _SUNK = 0.004  # m, so that snow of no depth is hidden in the surface
+_MAX_ITERATIONS = 40
 _MAX_FOR_ONE, _MAX_TRIANGLES = 500_000, 1_000_000
 
 
@@ -38,11 +40,11 @@ class Cover:
     melting: Array  # how many times the loss of a thaw each suffers
 
 
-def facing_up(points: Array, triangles: Array) -> Array:
+def facing_up(points: Array, triangles: Array, least: float = _UPRIGHT) -> Array:
     """Returns those of one body that can hold snow, wound to face up. A sheet may face either way."""
     vectors = area_vectors(points[triangles])
     cosines, areas = unit(vectors)[:, 2], np.abs(vectors[:, 2])
-    is_up, is_down = cosines > _HOLDS[0], cosines < -_HOLDS[0]
+    is_up, is_down = cosines > least, cosines < -least
     return (
         triangles[is_up] if areas[is_up].sum() > 0.5 * areas[is_down].sum() else triangles[is_down][:, ::-1]
     )
@@ -88,13 +90,22 @@ def cover(meshes: Iterable[Mesh], field: Snowfield) -> Cover:
     return Cover(*map(np.concatenate, zip(*(vars(each).values() for each in covers), strict=True)))
 
 
+def _gentle(mesh: Mesh) -> Mesh:
+    """Cuts away what is too steep, along a line that does not follow the facets."""
+    vectors, count = area_vectors(mesh.points[mesh.triangles]), len(mesh.points)
+    areas, corners, best = lengths(vectors), mesh.triangles.ravel(), np.zeros(count)
+    level, whole = (np.bincount(corners, np.repeat(each, 3), count) for each in (vectors[:, 2], areas))
+    np.maximum.at(best, corners, np.repeat(vectors[:, 2] / areas.clip(1e-30), 3))
+    return subdivision.clipped(mesh, np.maximum(level / whole.clip(1e-30), best - 0.3) - (_HOLDS[0] + 0.07))
+
+
 def _cover(mesh: Mesh, field: Snowfield) -> Cover:
     points, triangles = _compacted(mesh.points.astype(float), mesh.triangles)
     _, first, merged = np.unique(welded(points), return_index=True, return_inverse=True)
     triangles = merged[triangles]
     is_whole = (triangles != np.roll(triangles, 1, 1)).all(1)
     mesh, shares = subdivision.refined(
-        Mesh(points[first], triangles[is_whole], mesh.tags[is_whole]),
+        _gentle(Mesh(points[first], triangles[is_whole], mesh.tags[is_whole])),
         field.shares,
         functools.partial(spacing, field),
         _TOLERANCE,
@@ -103,10 +114,19 @@ def _cover(mesh: Mesh, field: Snowfield) -> Cover:
     ends, edge_of = subdivision.edges(triangles)
     is_rim = np.bincount(edge_of.ravel(), minlength=1)[edge_of] == 1
     rim = np.column_stack([triangles[is_rim], np.roll(triangles, -1, 1)[is_rim]])
-    fullness, slopes = _pillow(mesh, ends, edge_of, rim[_has_drop(points[rim], field)], field.fall.depth)
+    surface = _Surface(mesh, ends, edge_of)
+    length, held = _ROUNDING * field.fall.depth, surface.mean(smoothstep(surface.cosines, *_HOLDS))
+    is_free = np.bincount(rim[_has_drop(points[rim], field)].ravel(), minlength=len(points)) == 0
+    fullness = surface.smoothed(held * is_free, length, is_free).clip(0, 1)
+    slopes = surface.slopes(fullness) * length
+    slopes /= np.maximum(lengths(slopes), 1)[:, None]
+    # The maps of shelter are too rough for what is steep or narrow.
+    is_rough = (surface.mean(surface.cosines) < 0.93) | (fullness < 0.9)
+    held, shares = (surface.smoothed(each, 2.5 * length, is_rough) for each in (held, shares))
     # The wind builds a cornice on the lee side.
     outwards = -slopes * (_OVERHANG * (1 + 2.5 * (-slopes @ field.fall.wind).clip(0)))[:, None]
-    lifts = np.column_stack([outwards, np.sqrt(fullness) + _LIP * lengths(slopes) * (1 - fullness)])
+    heights = np.sqrt(fullness) + _LIP * lengths(slopes) * (1 - fullness) - 0.3 * (1 - held) * (1 - fullness)
+    lifts = np.column_stack([outwards, heights])
 
     # A wall goes from the rim to a copy of it that stays on the surface.
     a, b, under = rim[:, 0], rim[:, 1], len(points)
@@ -138,50 +158,56 @@ def _has_drop(ends: Array, field: Snowfield) -> Array:
     return has_drop
 
 
-def _pillow(mesh: Mesh, ends: Array, edge_of: Array, drops: Array, depth: float) -> tuple[Array, Array]:
-    """Returns u at each point, and its level slope times L."""
-    corners, count, length = mesh.points[mesh.triangles], len(mesh.points), _ROUNDING * depth
-    vectors = area_vectors(corners)
-    areas = lengths(vectors)
+class _Surface:
+    """Finite elements on a mesh."""
 
-    def gathered(values: Array) -> Array:
-        return np.bincount(mesh.triangles.ravel(), np.repeat(values, 3), count) / 3
+    def __init__(self, mesh: Mesh, ends: Array, edge_of: Array) -> None:
+        self._triangles, self._corners, self._ends = mesh.triangles, mesh.points[mesh.triangles], ends
+        vectors, self._count = area_vectors(self._corners), len(mesh.points)
+        self._areas = lengths(vectors)
+        self.cosines, self._masses = (
+            vectors[:, 2] / self._areas.clip(1e-30),
+            self._gathered(self._areas) + 1e-12,
+        )
+        cots = subdivision.cotangents(self._corners).ravel()
+        self._weights = np.bincount(edge_of.ravel(), cots, len(ends)).clip(0, 60) / 2
 
-    masses, cots = gathered(areas) + 1e-12, subdivision.cotangents(corners).ravel()
-    weights = np.bincount(edge_of.ravel(), cots, len(ends)).clip(0, 60) * (length**2 / 2)
-    held = gathered(areas * smoothstep(vectors[:, 2] / areas.clip(1e-30), *_HOLDS)) / masses
-    held[drops], is_free = 0, np.ones(count, bool)
-    is_free[drops] = False
-    fullness = _solved(held, is_free, masses, ends, weights).clip(0, 1)
-    facing = (np.roll(corners, 1, 1) - np.roll(corners, -1, 1))[..., [1, 0]] * (-0.5, 0.5)
-    rises = np.einsum("tc,tci->it", fullness[mesh.triangles], facing)
-    slopes = np.column_stack([*map(gathered, rises)]) * (length / masses[:, None])
-    return fullness, slopes / np.maximum(lengths(slopes), 1)[:, None]
+    def _gathered(self, values: Array) -> Array:
+        return np.bincount(self._triangles.ravel(), np.repeat(values, 3), self._count) / 3
 
+    def mean(self, values: Array) -> Array:
+        """Takes a value from the triangles to the points."""
+        return self._gathered(values * self._areas) / self._masses
 
-def _solved(held: Array, is_free: Array, masses: Array, ends: Array, weights: Array) -> Array:
-    """Solves for u by conjugate gradients. Edges that are long beside L take no part."""
-    matters = weights > 0.02 * np.minimum(masses[ends[:, 0]], masses[ends[:, 1]])
-    used, ends = _compacted(np.arange(len(held)), ends[matters])
-    (a, b), weights, masses, is_free = ends.T.copy(), weights[matters], masses[used], is_free[used]
+    def slopes(self, values: Array) -> Array:
+        """Returns the level part of the gradient at each point."""
+        facing = (np.roll(self._corners, 1, 1) - np.roll(self._corners, -1, 1))[..., [1, 0]] * (-0.5, 0.5)
+        rises = np.einsum("tc,tci->it", values[self._triangles], facing)
+        return np.column_stack([*map(self._gathered, rises)]) / self._masses[:, None]
 
-    def diffused(values: Array) -> Array:
-        flows = weights * (values[a] - values[b])
-        return np.bincount(a, flows, len(used)) - np.bincount(b, flows, len(used))
+    def smoothed(self, given: Array, length: float, is_free: Array) -> Array:
+        """Solves u - L²∇²u = given at the free points, by conjugate gradients. Long edges take no part."""
+        weights, (a, b) = self._weights * length**2, self._ends.T
+        matters = (weights > 0.02 * np.minimum(self._masses[a], self._masses[b])) & (is_free[a] | is_free[b])
+        used, ends = _compacted(np.arange(self._count), self._ends[matters])
+        (a, b), weights, masses = ends.T.copy(), weights[matters], self._masses[used]
 
-    scale = is_free / (masses + np.bincount(ends.ravel(), np.repeat(weights, 2), len(used)))
-    values = held[used]
-    residual = -diffused(values)
-    way = residual * scale
-    size = residual @ way
-    for _ in range(120):
-        if np.abs(residual * scale).max(initial=0) < 1e-3:
-            break
-        pushed = masses * way + diffused(way)
-        step = size / (way @ pushed)
-        values, residual, last = values + step * way, residual - step * pushed, size
-        size = residual @ (residual * scale)
-        way = residual * scale + way * (size / last)
-    held = held.copy()
-    held[used] = values
-    return held
+        def diffused(values: Array) -> Array:
+            flows = weights * (values[a] - values[b])
+            return np.bincount(a, flows, len(used)) - np.bincount(b, flows, len(used))
+
+        scale = is_free[used] / (masses + np.bincount(ends.ravel(), np.repeat(weights, 2), len(used)))
+        result, values = given.astype(float), given[used].astype(float)
+        residual = -diffused(values)
+        way = residual * scale
+        size = (residual * way).sum()
+        for _ in range(_MAX_ITERATIONS):
+            if np.abs(residual * scale).max(initial=0) < 1e-3:
+                break
+            pushed = masses * way + diffused(way)
+            step = size / (way * pushed).sum()
+            values, residual, last = values + step * way, residual - step * pushed, size
+            size = (residual**2 * scale).sum()
+            way = residual * scale + way * (size / last)
+        result[used] = values
+        return result

@@ -17,9 +17,9 @@ from .scenery import scattered
 _STEPS = np.array([1, 2**20, 2**40])  # from a voxel's number to its neighbours'
 _TWIG = 0.045  # m. What is narrower holds clumps
 _SHADE_CELLS = 150_000
-_SHADING = 0.55  # how much a layer of leaves stops, as flakes flutter past them
+_SHADING = 0.36  # how much a layer of leaves stops, as flakes flutter past them
 _MAX_FLAKES = 120_000
-_FULL = 0.24  # of a voxel
+_FULL = 0.31  # of a voxel
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def is_twiggy(points: Array, triangles: Array) -> bool:
     """Tells whether the faces that hold snow are long and narrow, as those of branches and railings are."""
     if len(triangles) < 300:
         return False
-    holding = blanket.facing_up(points, triangles)
+    holding = blanket.facing_up(points, triangles, 0.45)
     area = lengths(area_vectors(points[holding])).sum()
     if not len(holding) or area > 0.3 * np.ptp(bounds(points), axis=0)[:2].prod():
         return False
@@ -91,7 +91,7 @@ def fall(corners: Array, catching: Array, shade: Shade, cell: float, seed: int) 
     x, y, z = (points := (shares @ corners[chosen])[:, 0]).T
     # Some boughs have shed their load.
     patches = noise.relief(x + 0.8 * z, y - 0.6 * z, max(9 * cell, 0.16), seed)
-    exposures = smoothstep(shade.at(points) * (1 + 0.75 * patches), 0.2, 0.95)
+    exposures = smoothstep(shade.at(points) * (1 + 0.75 * patches), 0.16, 1.0)
     return Flakes(chosen, shares, exposures, cell).only(exposures > 0.12)
 
 
@@ -107,10 +107,10 @@ def _heaped(points: Array, flakes: Flakes, depth: float, low: Array) -> tuple[Ar
     _, block, counts = np.unique((places / 3).astype(int) @ _STEPS, return_inverse=True, return_counts=True)
     # Snow bridges the gaps between needles, and heaps higher where they are dense.
     dense = np.sqrt(counts[block] / 18).clip(0, 1)
-    heights = min(0.75 * depth / cell, 5) * flakes.exposures * dense
+    heights = min(0.55 * depth / cell, 5) * flakes.exposures * dense
     rises = (np.arange(4)[:, None] + np.random.default_rng(0).random(len(points))) / 4 * heights
     voxels = ((places + (rises[..., None] + 0.4) * (0, 0, 1)).astype(int) @ _STEPS).ravel()
-    heap = _merged(voxels, np.tile(heights / dense / 8, 4), np.tile(np.arange(len(points)), 4))
+    heap = _merged(voxels, np.tile(heights / np.sqrt(dense) / 8, 4), np.tile(np.arange(len(points)), 4))
     for step in _STEPS:
         voxels, amounts, near = heap
         spread = np.concatenate([amounts / 2, amounts / 4, amounts / 4])

@@ -23,10 +23,10 @@ def _on_eaves(shelter: Shelter, random: np.random.Generator) -> Array:
     near, far = (
         shelter.ground_under((places[:, None] + ways * reach + (0, 0, 50)).reshape(-1, 3)).reshape(-1, 8)
         - places[:, 2:]
-        for reach in (0.25, 0.5)
+        for reach in (0.3, 0.6)
     )
-    is_roof = (np.abs(far - 2 * near) < 0.08) & (np.abs(near) < 0.4)
-    is_kept = is_roof.sum(1) >= 3
+    is_roof = (np.abs(far - 2 * near) < 0.06) & (np.abs(near) < 0.4)
+    is_kept = is_roof.sum(1) >= 2
     return (places + 0.02 * unit(is_roof @ ways))[is_kept][:_MOST]
 
 

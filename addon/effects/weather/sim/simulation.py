@@ -79,9 +79,8 @@ class Weather:
         self.packs, self.ice = np.zeros((len(self.rows), 5)), snowpack.Ice()
         self.have_ponds_frozen = self.has_drifted = False
         self.drips = [np.zeros(0, BIRTH)]
-        self.log = list[
-            Array
-        ]()  # for each frame: its time, its rate and that of snow, and the twelve numbers of its eye
+        # For each frame: its time, its rate and that of snow, the snow's depth, and its eye.
+        self.log = list[Array]()
         self._drift, self._time, self._steps, self._run = np.zeros(2), 0.0, 0, 0.0
         self._damp_from = np.zeros(WINDS)  # each wind's part of the open ground's
         self._pooled = 0.0  # the share of the shot's most water that lies in puddles
@@ -101,7 +100,8 @@ class Weather:
             self.rows = wetting.steady(water)
             self.rows = np.maximum(self.rows, np.outer(exposures, wetting.left(settings.start_wetness)))
             self.drips, self.log = self.drips[:1], []
-        self.log.append(np.append((settings.now, settings.rate, settings.snow), settings.eye))
+        depth = snowpack.shown(self.packs)[0, 3]
+        self.log.append(np.append((settings.now, settings.rate, settings.snow, depth), settings.eye))
         wettest = max(self._site.wettest, 1e-9)
         earlier = self._pooled if frame.seconds else wetting.pooled_at(settings.start_wetness, wettest)
         thawed = seconds * (1 - self.ice.puddles)

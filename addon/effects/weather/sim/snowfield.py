@@ -16,7 +16,8 @@ from .ways import WINDS
 from .windows import edge_distance
 
 _UP = np.array([0.0, 0.0, 1.0])
-_THROUGH_A_CROWN = 0.3  # of the exposure round it
+_THROUGH_A_CROWN = 0.16  # of the exposure round it
+_SWELL = (-1, -0.3, 1), (-0.42, 0, 0.14)  # by the noise. A thaw opens the hollows first
 _LEAST_DRIFTED = 40.0  # m. A narrower window would not hold a drift and its cause
 
 
@@ -48,8 +49,8 @@ def _spread(columns: Columns, depth: float) -> Array:
     )
     crown = filters.smoothstep(filters.blurred(is_ragged & ~is_open, max(0.4 / texel, 1.5)), 0.08, 0.25)
     around = filters.blurred(exposure, min(1.3 / texel, 0.2 * len(top)))
-    sifted = crown * np.minimum(_THROUGH_A_CROWN * around + 0.05, 1) * (around > 0.02)
-    eddied = is_open * 0.7 * filters.blurred(is_open, max(0.15 / texel, 0.5)) ** 2
+    sifted = crown * _THROUGH_A_CROWN * around
+    eddied = is_open * (1 - crown) * 0.7 * filters.blurred(is_open, max(0.15 / texel, 0.5)) ** 2
     exposure = np.maximum(exposure, np.maximum(sifted, eddied))
     exposure += (filters.blurred(exposure, max(0.12 / texel, 0.6)) - exposure) * crown
     columns.under[..., :WINDS] += (exposure - columns.under[..., :WINDS].mean(2))[..., None]
@@ -95,7 +96,7 @@ class Snowfield:
         x, y = (points[:, :2] + self.origin[:2]).T
         seed = self.fall.seed
         thin = (4 * shares * (1 - shares)).clip(0)
-        shares *= 1 + 0.2 * noise.relief(x, y, 1.7, seed)
+        shares *= 1 + 0.16 * noise.relief(x, y, 1.3, seed) + np.interp(noise.relief(x, y, 2.9, seed + 3), *_SWELL)
         if (some := np.flatnonzero(thin > 0.05)).size:  # What drops from a crown dimples the snow under it.
             shares[some] *= 1 + 0.5 * thin[some] * noise.relief(x[some], y[some], 0.27, seed + 1)
         if self._drifts:

@@ -13,6 +13,7 @@ from ....surface.filters import smoothstep
 WATER, RIPE, WET, GONE, OVER = range(5)
 
 LEAST_DEPTH = 0.05  # m, that snow is shaped for
+LADEN = 0.7  # the share of the deepest snow from which a crown holds all that it can
 MELTING = 4 / 86_400  # mm of water in a second, for each degree
 
 _FLUFF = 10.0  # how many times deeper fresh snow is than its water
@@ -62,7 +63,7 @@ def shown(packs: Array) -> Array:
     A place has its share of the whole depth, less the loss. So what is thin goes first.
     """
     depth = packs[:, WATER] * _metres_a_millimetre(packs[:, RIPE])
-    lost = packs[:, GONE] + depth * _SLUMP * packs[:, RIPE]
+    lost = packs[:, GONE] + packs[:, WATER] * _FLUFF / 1000 - depth
     return np.column_stack([depth + lost, lost + packs[:, OVER], packs[:, WET], depth]).clip(0, 6e4)
 
 

@@ -76,6 +76,18 @@ def halved(triangles: Array, tags: Array, halves: Array) -> tuple[Array, Array]:
     )
 
 
+def clipped(mesh: Mesh, values: Array) -> Mesh:
+    """Returns the part of a mesh where the values at its points are above 0."""
+    ends, edge_of = edges(mesh.triangles)
+    cut, halves = np.flatnonzero((values[ends] > 0).sum(1) == 1), np.full(len(ends), -1)
+    halves[cut], (first, second) = len(values) + np.arange(len(cut)), ends[cut].T
+    shares = (values[first] / (values[first] - values[second])).clip(0.05, 0.95)[:, None]
+    points = np.concatenate([mesh.points, mesh.points[first] * (1 - shares) + mesh.points[second] * shares])
+    triangles, tags = halved(mesh.triangles, mesh.tags, halves[edge_of])
+    is_kept = np.append(values > 0, np.ones(len(cut), bool))[triangles].all(1)
+    return Mesh(points, triangles[is_kept], tags[is_kept])
+
+
 def refined(
     mesh: Mesh, values_at: Callable[[Array], Array], spacing_at: Callable[[Array], Array], tolerance: float
 ) -> tuple[Mesh, Array]:

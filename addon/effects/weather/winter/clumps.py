@@ -4,6 +4,7 @@ A hidden object holds the instances' poses, a point for each in each frame.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
@@ -20,7 +21,7 @@ from ....nodes.group import Socket
 from ....nodes.points import number
 from .. import zones
 from ..maps import Maps
-from ..sim import table
+from ..sim import snowpack, table
 from . import parts
 
 NAME, POSES = "Clumps", "Clump Poses"  # among the weather's outputs. The first goes before a number
@@ -54,21 +55,41 @@ def _bent(t: Tree, inputs: Out) -> Out:
     return switch(t, "VECTOR", is_alike, (0.0, 0.0, 0.0), first + second + third - named(t, "root"))
 
 
-def clumps(t: Tree, maps: Maps, inputs: Out, directors: Sequence[Object]) -> Out:
-    with t.frame("They swell as snow gathers. In a thaw the small ones go first"):
-        now, shaped, middle = maps.texel(table.SNOW), maps["Depth"], named(t, "middle")
-        _, lost, wet = now.parts()
-        shed = lost * number(t, "size").mapped(0.05, 0.5, 2.6, 0.8)
-        size = ((now["Alpha"] - shed) / shaped).clamped() ** 0.5
-        place = (t.add("GeometryNodeInputPosition") - middle).times_plus(t.vector(size, size, size), middle)
-    with t.frame("They bend with the tree"):
-        mesh = t.add("GeometryNodeSetPosition", inputs["Geometry"], None, place, _bent(t, inputs))
-        mesh = store(t, mesh, "POINT", snow.STATE, t.vector(0.0, 0.0, wet), "FLOAT_VECTOR")
-        mesh = t.add("GeometryNodeSetMaterial", mesh, material=inputs["Material"])
+@dataclass(frozen=True)
+class Needs:
+    """Blender works a group out again in each frame only if it has nodes for one of these."""
+
+    changes: bool  # whether clumps grow or thaw
+    bends: bool
+    sways: bool
+
+
+def _shaped(t: Tree, maps: Maps, inputs: Out, needs: Needs) -> Out:
+    mesh = t.add("GeometryNodeSetMaterial", inputs["Geometry"], material=inputs["Material"])
+    if needs.changes:
+        with t.frame("They swell as snow gathers. In a thaw the small ones go first"):
+            now, middle = maps.texel(table.SNOW), named(t, "middle")
+            _, lost, wet = now.parts()
+            shed = lost * number(t, "size").mapped(0.05, 0.5, 2.6, 0.8)
+            size = ((now["Alpha"] - shed) / (maps["Depth"] * snowpack.LADEN)).clamped() ** 0.5
+            place = (t.add("GeometryNodeInputPosition") - middle).times_plus(size, middle)
+            mesh = t.add("GeometryNodeSetPosition", mesh, position=place)
+            mesh = store(t, mesh, "POINT", snow.STATE, t.vector(0.0, 0.0, wet), "FLOAT_VECTOR")
+            mesh = switch(t, "GEOMETRY", now["Alpha"] > 1e-3, None, mesh)
+    if needs.bends:
+        with t.frame("They bend with the tree"):
+            bent = t.add("GeometryNodeSetPosition", mesh, offset=_bent(t, inputs))
+            mesh = switch(t, "GEOMETRY", inputs["Vertices"], mesh, bent)
+    return mesh
+
+
+def clumps(t: Tree, maps: Maps, inputs: Out, directors: Sequence[Object], needs: Needs) -> Out:
+    mesh = _shaped(t, maps, inputs, needs)
     with t.frame("The poses of this frame"):
         poses, last = t.add("GeometryNodeObjectInfo", inputs["Poses"])["Geometry"], inputs["Frames"] - 1
-        frame = t.add("GeometryNodeInputSceneTime")["Frame"] / maps["Step"] - inputs["First Frame"]
-        frame, own = frame.mapped(0.0, last, 0.0, last), t.add("GeometryNodeInputIndex") + inputs["First"]
+        now = t.add("GeometryNodeInputSceneTime")["Frame"] / maps["Step"] if needs.sways else last
+        frame = (now - inputs["First Frame"]).mapped(0.0, last, 0.0, last)
+        own = t.add("GeometryNodeInputIndex") + inputs["First"]
         rows = [t.math(each, frame).times_plus(inputs["Count"], own) for each in ("FLOOR", "CEIL")]
         share = t.math("FRACT", frame)
 
@@ -86,7 +107,7 @@ def clumps(t: Tree, maps: Maps, inputs: Out, directors: Sequence[Object]) -> Out
         is_shown = parts.is_own(t, inputs, sample(t, poses, "POINT", number(t, parts.PART), own).parts()[0])
         if direction := zones.direct(t, directors):
             is_shown *= direction.parts()[2] > -0.5 * float(zones.FULL[2])
-        placed = t.add("GeometryNodeInstanceOnPoints", points, is_shown * (now["Alpha"] > 1e-3), mesh)
+        placed = t.add("GeometryNodeInstanceOnPoints", points, is_shown, mesh)
         return t.add("GeometryNodeSetInstanceTransform", placed, transform=named(t, "pose", "FLOAT4X4"))
 
 

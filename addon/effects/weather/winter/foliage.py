@@ -15,7 +15,7 @@ from ..sim import clumps
 from ..sim.snowfield import Snowfield
 from ..statics import Part
 
-_FINEST, _COARSEST, _A_METRE_OFF = 0.01, 0.14, 0.0022  # m, of a voxel
+_FINEST, _COARSEST, _A_METRE_OFF = 0.012, 0.14, 0.0025  # m, of a voxel
 _FAR = 2.5  # how many times coarser the clumps of far instances are
 _ALIKE = 0.88  # the cosine of the angle by which instances that share their clumps may lean apart
 _MAX_TRIANGLES, _MAX_POSES = 2_000_000, 2_000_000

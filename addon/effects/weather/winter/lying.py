@@ -76,7 +76,7 @@ def _darkness(obj: Object) -> float:
     colours = (each for each in inputs if isinstance(each, bpy.types.NodeSocketColor) and not each.is_linked)
     return float(
         np.interp(
-            next((np.mean(np.array(each.default_value)[:3]) for each in colours), 0.3), (0.03, 0.3), (0.8, 0)
+            next((np.mean(np.array(each.default_value)[:3]) for each in colours), 0.3), (0.03, 0.3), (0.5, 0)
         )
     )
 
