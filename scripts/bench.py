@@ -11,6 +11,7 @@ lake-WIDTH, journey-METRES, terrain-FACES, crowd-BODIES, dense-TRIANGLES,
 plots-SURFACES, props-OBJECTS, town-BUILDINGS, forest-TREES, meadow-TUFTS,
 local-PROPS, linked-PROPS or set-PROPS.
 A case may also be shot:DEMO:0:FRAMES, with a scene of demo.py. With 0 frames it has its own length.
+Or it may be wood:TREES:0:FRAMES, for snow on a wood.
 """
 
 import functools
@@ -50,6 +51,7 @@ GROUPS = {
         *(f"bake:{scene}:1024:250" for scene in ("street", "town-2000")),
         *(f"cycles:{scene}:1024:32" for scene in ("street", "night")),
     ],
+    "winter": ["wood:125:0:72", "wood:1250:0:72"],
     "files": [
         *(f"life:{way}-{count}:128:2" for way in ("local", "linked", "set") for count in (100, 1000)),
         "idle:props-10000:64:2",
@@ -78,6 +80,7 @@ CASE = (
     r"(bake|preview|click|operators|read|check|life|idle|cycles|eevee|paint|vertex):"
     r"(water|membrane|sand|snow|mud|dent|rain|wet|shop|window|street|night|snowfall|"
     r"(lake|journey|terrain|crowd|dense|plots|props|town|forest|meadow|local|linked|set)-\d+):\d+:\d+"
+    r"|wood:\d+:0:\d+"
     rf"|shot:({'|'.join(demo.SCENES)}):0:\d+"
 )
 
@@ -97,8 +100,11 @@ def measure(case: str, folder: Path) -> dict[str, float | str]:
     stage.ops.wm.read_factory_settings(use_empty=True)
     build.install(Path(os.environ[_ZIP_VARIABLE]))
     stage.begin(folder / "bench.blend")
-    if how == "shot":
-        return {**shots.shot(name, int(frames), folder), "device": ours.module("gpu.context").describe()}
+    if how in ("shot", "wood"):
+        timed = (
+            shots.shot(name, int(frames), folder) if how == "shot" else shots.winter(int(name), int(frames))
+        )
+        return {**timed, "device": ours.module("gpu.context").describe()}
     stage.context.scene.frame_end = int(frames)
     operators, size = stage.ops.petrichor, int(resolution)
     choices: dict[str, tuple[Callable[[], object], Callable[..., object], dict[str, object]]] = {

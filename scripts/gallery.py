@@ -22,7 +22,7 @@ _ANIMATED = {
     "lake": range(74, 97, 2),
     "shop_window": range(2, 25, 2),
 }
-_STILLS = ("night", "snowfall", "mud_road", "wade", "windscreen", "puddle", "glasses")
+_STILLS = ("night", "snowfall", "winter_wood", "mud_road", "wade", "windscreen", "puddle", "glasses")
 
 
 def _render(frame: int, scratch: Path) -> "Image":

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import bpy
 
+import wood
 from stage import activate, context, ops
 
 from . import ours
@@ -56,3 +57,18 @@ def operators(add: Callable[[], object], folder: Path) -> dict[str, float]:
         activate(bpy.data.objects[name])
         figures[f"{label}_s"] = seconds(step)
     return figures
+
+
+def winter(trees: int, frames: int) -> dict[str, float]:
+    """Takes a wood from the two clicks that bring snow and tracks to its playback."""
+    ours.start_gpu()
+    context.scene.frame_end = frames
+    wood.plant(trees)
+    idle = ours.megabytes("VmRSS")
+    return {
+        "add_weather_s": seconds(functools.partial(ops.petrichor.add_weather, kind="SNOW")),
+        "add_tracks_s": seconds(ops.petrichor.add_tracks),
+        "frames_a_second": frames / seconds(ops.petrichor.bake_all),
+        "play_ms": playback(),
+        "peak_MB": ours.megabytes("VmHWM") - idle,
+    }

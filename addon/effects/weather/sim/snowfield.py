@@ -96,7 +96,9 @@ class Snowfield:
         x, y = (points[:, :2] + self.origin[:2]).T
         seed = self.fall.seed
         thin = (4 * shares * (1 - shares)).clip(0)
-        shares *= 1 + 0.16 * noise.relief(x, y, 1.3, seed) + np.interp(noise.relief(x, y, 2.9, seed + 3), *_SWELL)
+        shares *= (
+            1 + 0.16 * noise.relief(x, y, 1.3, seed) + np.interp(noise.relief(x, y, 2.9, seed + 3), *_SWELL)
+        )
         if (some := np.flatnonzero(thin > 0.05)).size:  # What drops from a crown dimples the snow under it.
             shares[some] *= 1 + 0.5 * thin[some] * noise.relief(x[some], y[some], 0.27, seed + 1)
         if self._drifts:
