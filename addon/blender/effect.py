@@ -77,7 +77,7 @@ class Snowfall:
     start_depth: float  # that lies in the open, if this frame is the first
     conditions: tuple[float, ...]  # of this frame, for `history`
     # Given a start depth, each frame's conditions and the seconds between them: for each frame a whole depth,
-    # a loss and a wetness. A place has its share of the whole depth, less the loss.
+    # a loss and a wetness. A place has its share of the whole depth, less the loss: see `THIN`.
     history: Callable[[float, Array, float], Array]
     burying_seconds: Callable[[float], float]  # that it takes to snow so many metres
     find_shares: Callable[[Surface], Callable[[Array], Array]]  # at points in that surface's space

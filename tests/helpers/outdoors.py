@@ -37,6 +37,8 @@ def show_only(*names):
     for name in (
         "Rain",
         "Flakes",
+        "Sleet",
+        "Spindrift",
         "Veils",
         "Crowns",
         "Splashes",

@@ -45,11 +45,12 @@ def show(
 def fill(mesh: bpy.types.Mesh, points: Array, triangles: Array | None = None) -> None:
     mesh.clear_geometry()
     mesh.vertices.add(len(points))
-    mesh.vertices.foreach_set("co", points.ravel())
+    if len(points):
+        items_of(mesh.attributes["position"]).foreach_set("vector", points.astype(np.float32).ravel())
     if triangles is not None and len(triangles):
         mesh.loops.add(triangles.size)
         mesh.polygons.add(len(triangles))
-        mesh.loops.foreach_set("vertex_index", triangles.astype(np.int32).ravel())
+        items_of(mesh.attributes[".corner_vert"]).foreach_set("value", triangles.astype(np.int32).ravel())
         mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
     mesh.update(calc_edges=True)
 

@@ -149,7 +149,9 @@ class GroundLook(ReplacingLook[Footprints]):
     ) -> None:
         obj, props, record, metres = self.effect.object, self.effect.props, self.effect.record, surface.metres
         scale, depth = obj.matrix_world.to_scale()[:], float(findings.get("depth", props.depth * metres))
-        shape = track_nodes.Shape(depth, metres, scale, lift, not props.mesh_is_top, "snow_state" in findings)
+        shape = track_nodes.Shape(
+            depth, metres, scale, lift, not props.mesh_is_top, bool(self.effect.snow_depth())
+        )
         group = props.tracks_group = track_nodes.build(record, shape, facts)
         if group.name.endswith(record.uid):
             edits.name(group, f"Tracks of {obj.name}")

@@ -89,7 +89,7 @@ class _Layer:
 
 _SNOW_INPUTS = _inputs(
     shared.COLOUR,
-    (0.8, 0.85, 0.92),
+    (0.66, 0.74, 0.86),
     factor("Sparkle", "Glints from ice crystals", 0.7),
     factor("Softness", "How much light spreads under the surface", 0.5),
 )
@@ -101,11 +101,11 @@ def _snow(t: Tree, inputs: Out, layer: _Layer) -> tuple[Out, Out, Out]:
     """Returns the shader, its patches, and where it is bare."""
     loose, wet = 1 - layer.pressed, shared.state(t)[2]
     with t.frame("Drifts and powder. It is pitted where it is thin or thawing"):
-        powder, drifts = layer.relief(0.011, 0.1, stretch=1.0)
-        rough = t.math("MAXIMUM", inputs["Bare"].ramp(0.2, 0.6), wet * 0.22)
-        depth = (0.0022 + 0.003 * inputs["Track"]) * (0.4 + 0.6 * loose)
-        normal = layer.tilted(layer.base, drifts.slope * rough.times_plus(0.05, 0.009) + powder.slope * depth)
-        patches = drifts.height * 0.6 + powder.height * 0.55
+        powder, drifts = layer.relief(0.014, 0.22, stretch=2.0)
+        rough = t.math("MAXIMUM", inputs["Bare"].ramp(0.42, 0.75), wet * 0.12)
+        depth = (0.003 + 0.003 * inputs["Track"]) * (0.4 + 0.6 * loose)
+        normal = layer.tilted(layer.base, drifts.slope * rough.times_plus(0.07, 0.018) + powder.slope * depth)
+        patches = drifts.height * 0.45 + powder.height * 0.6
     with t.frame("Wet snow is grey, and slush where it is trodden"):
         slush = wet * (layer.pressed + patches * inputs["Track"] * 2.0).ramp(0.1, 0.9)
         colour = layer.colour * t.mix(

@@ -11,6 +11,7 @@ from ...nodes.builder import Out, Tree
 from ...nodes.chart import joined, named, on, removed, store, switch
 from ...nodes.group import Socket, define
 from ...surface.chart import GUTTER
+from ...surface.rainfall import THIN
 
 REST = "petrichor_rest"  # a vertex's place before it is displaced
 SHARE = "petrichor_share"  # of the layer's depth
@@ -222,7 +223,10 @@ def finish(t: Tree, inputs: Out) -> list[Out]:
         layer, (growth, loss, wet) = inputs["Snow Layer"], (inputs[name] for name in SNOW_STATE)
         height = (t.add("GeometryNodeInputPosition") - rest).dot(layer * (1 / layer.dot(layer)))
         moved = t.add(
-            "GeometryNodeSetPosition", mesh, offset=layer * t.math("MAXIMUM", height * growth - loss, -height)
+            "GeometryNodeSetPosition",
+            mesh,
+            offset=layer
+            * t.math("MAXIMUM", height * growth - loss * height.mapped(0.0, 1.0, 1 + THIN, 1.0), -height),
         )
         moved = store(t, moved, "POINT", snow.STATE, t.vector(growth, loss, wet), "FLOAT_VECTOR")
         mesh = switch(t, "GEOMETRY", layer.length() > 0.0, mesh, moved)

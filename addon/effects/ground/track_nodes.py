@@ -9,6 +9,7 @@ from ...blender.write import images, playback
 from ...nodes import aov, chart, simplify, snow
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Parameters, Socket
+from ...surface.rainfall import THIN
 from . import refine_nodes
 from .page_nodes import DEPTH, SPOT, TRACKS, Facts, Pages
 
@@ -36,7 +37,7 @@ class Shape:
         tuple[float, ...] | float
     )  # where a metre of height moves a point in its space, or how far along its normal
     lies_on_mesh: bool
-    is_weather_snow: bool
+    may_thaw: bool
 
 
 @dataclass(frozen=True)
@@ -132,11 +133,13 @@ def build(record: PetrichorRecord, shape: Shape, facts: Facts | None = None) -> 
             found = _from_pages(t, record, facts, way)
         else:
             found = _from_maps(t, record, along_normal, parameter("Unit Scale"))
-        if shape.is_weather_snow:
+        if shape.may_thaw:
             with t.frame("The weather's snow gathers and thaws. A thaw takes what is trodden first"):
                 growth, loss, _ = snow.state(t)
+                left = found.lying * found.compaction.times_plus(-0.7, 1.0)
+                loss *= left.mapped(0.0, 1.0, 1 + THIN, 1.0)
                 height = t.math("MAXIMUM", found.height * (1 + growth) - loss * parameter("Depth"), 0.0)
-                lying = found.lying * (1 + growth) - loss * found.compaction.times_plus(1.6, 1.0)
+                lying = found.lying * (1 + growth) - loss
                 found = replace(found, height=height, lying=lying)
         with t.frame("Detail"):
             pressed = t.math("ABSOLUTE", found.offset) / parameter("Depth")
@@ -166,9 +169,7 @@ def build(record: PetrichorRecord, shape: Shape, facts: Facts | None = None) -> 
         ]
 
     recipe = Group(f"Tracks {record.uid}", "Shader", 1, [], _OUTPUTS, body)
-    return (
-        recipe.updated(values, (facts.source(record), shape.is_weather_snow)) if facts else recipe.rebuilt()
-    )
+    return recipe.updated(values, (facts.source(record), shape.may_thaw)) if facts else recipe.rebuilt()
 
 
 def placeholder(record: PetrichorRecord) -> bpy.types.NodeTree:

@@ -56,6 +56,7 @@ def gather(region: Region, simulation: Weather, props: PetrichorWeather) -> Find
         "labels": known,
         "is_snow": is_snow,
         "clumps": _clumps_need(surveyed, simulation),
+        "leafy": sorted(surveyed.foliage.leafy if surveyed.foliage else ()),
         "is_wet": bool(site.wettest),
         "has_rain": not is_snow or bool((log[:, 1] > log[:, 2]).any()),
         "has_spindrift": is_snow and simulation.has_drifted,
@@ -88,7 +89,7 @@ def _clumps_need(surveyed: Surveyed, simulation: Weather) -> list[bool]:
 def _windward(wind: Array) -> tuple[float, ...]:
     """Returns the normal that snow is driven onto, which is longer the more sticks there."""
     speed = float(np.hypot(*wind))
-    return *(-drifts.way_of(wind) * np.interp(speed, (0, 1, 4, 9), (0, 0.3, 0.6, 0.8))).tolist(), 0.0
+    return *(-drifts.way_of(wind) * np.interp(speed, (0, 1, 4, 9), (0, 0.05, 0.55, 0.8))).tolist(), 0.0
 
 
 def _water(region: Region, simulation: Weather, props: PetrichorWeather) -> Findings:
@@ -128,7 +129,7 @@ def _air(surveyed: Surveyed, simulation: Weather, props: PetrichorWeather) -> Fi
 def _snow(surveyed: Surveyed) -> Findings:
     assert surveyed.snow and surveyed.foliage
     tags = defaultdict[Object, int](count().__next__)
-    cover = lying.cover(lying.nearest(surveyed.still, surveyed.eyes), tags, surveyed.snow)
+    cover = lying.cover(lying.nearest(surveyed.still, surveyed.eyes), tags, surveyed.snow, surveyed.eyes)
     crowns = surveyed.foliage.findings(tags)
     riding = {
         f"riding {number}": dataclasses.asdict(each) | {"name": np.array(name)}

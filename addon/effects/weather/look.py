@@ -96,6 +96,8 @@ class WeatherLook(Look[SceneWeather]):
             self._show_outputs(findings, trees, facts)
         showing.sync(effect, scene)
         filmed = coverage.cover(effect, record.reader, objects, biases)
+        if findings:
+            materials.mark_leafy(facts["leafy"], record.reader)
         row = labels.row_name(record.reader)
         coverage.label_movers(row, objects, filmed, facts.get("labels", {}), is_new=bool(findings))
         parts.follow_owners(record, scene)

@@ -1,6 +1,6 @@
 """Lays a weather's group over the scene's own materials, and takes it out again."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import bpy
 from bpy.types import Material, NodeTree, ShaderNodeGroup
@@ -74,6 +74,13 @@ def _follow_ground(node: bpy.types.Node, groups: Sequence[ShaderNodeGroup]) -> N
         for ours, theirs in links.items():
             if ours in node.inputs and theirs in other.outputs and not node.inputs[ours].is_linked:
                 other.id_data.links.new(other.outputs[theirs], node.inputs[ours])  # type: ignore[attr-defined]
+
+
+def mark_leafy(names: Iterable[str], tree: NodeTree) -> None:
+    by_name = {material.name_full: material for material in bpy.data.materials if material.is_editable}
+    for material in filter(None, map(by_name.get, names)):
+        for node in [node for node in nodes_of(material) if node.node_tree == tree]:
+            overlay.set_input(node, "Leafy", 1.0)
 
 
 def follow_new_inputs(tree: NodeTree) -> None:

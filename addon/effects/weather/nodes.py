@@ -31,6 +31,7 @@ INPUTS = [
     factor("Glows", "1 for a light, which water does not dim at all", 0.0),
     factor("Porosity", "How much water darkens it: 0 for paint, and 1 for concrete", 0.5),
     factor("Buried", "1 under the snow of Footprints", 0.0),
+    factor("Leafy", "1 for leaves. Snow adds to their light and does not hide it, which is far quicker", 0.0),
 ]
 _OUTPUTS = [Socket("Shader", "Shader", "The material in the weather")]
 _UP = 0.0, 0.0, 1.0
@@ -214,10 +215,15 @@ def _snow(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: Ou
         aov.write(t, "snow", cover)
     with t.frame("Snow. A ray that asks only what a light emits is of no kind at all"):
         normal = (place.normal + (grain["Color"] - 0.5) * 0.4).unit()
-        white = t.mix(cover, None, t.add("ShaderNodeBsdfDiffuse", snow.COLOUR, normal=normal))
+        undimmed = t.math("MAXIMUM", inputs["Glows"], inputs["Leafy"])
+        white = t.mix(
+            cover * inputs["Leafy"].times_plus(-0.18, 1.0),
+            None,
+            t.add("ShaderNodeBsdfDiffuse", snow.COLOUR, normal=normal),
+        )
         ray = t.add("ShaderNodeLightPath")
         kinds = ray["Is Camera Ray"] + ray["Is Reflection Ray"] + ray["Is Transmission Ray"]
-        return wetting.over(t, dry, cover, white, kinds - inputs["Glows"] > -0.5, inputs["Glows"])
+        return wetting.over(t, dry, cover, white, kinds - undimmed > -0.5, undimmed)
 
 
 def name_of(uid: str) -> str:

@@ -35,6 +35,7 @@ def test_each_effect_is_in_the_add_menu():
         "add_masks",
         "add_zone",
         "add_air_layer",
+        "add_tracks",
     }
     assert {kind.effect.spec.add_operator for kind in kinds.KINDS.values()} == adders
     assert any("petrichor" in draw.__module__ for draw in bpy.types.VIEW3D_MT_add.draw._draw_funcs)

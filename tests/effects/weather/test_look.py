@@ -209,13 +209,16 @@ def test_the_snow_of_footprints_thins_under_a_roof_until_the_weather_goes(scene,
     ground = yard()
     ground.data.transform(Matrix.Scale(width / ground.dimensions.x, 4))
     roof()
+    line = [(x, 0.3) for x in np.linspace(-2, 2, 21)]
+    add("SNOW")
+    untrodden = studio.heights_at(bpy.data.objects["Weather Snow"], line[-4:], 1)
+    bpy.ops.petrichor.remove_weather()
     activate(ground), bpy.ops.petrichor.add_footprints(resolution=64, depth=0.1, replace_material=True)
     own_maps = studio.effect(ground).record.static_maps.keys()
     add("SNOW")
-    line = [(x, 0.3) for x in np.linspace(-2, 2, 21)]
     heights, cover = np.array(studio.heights_at(ground, line, 1)), mask("snow")
-    assert heights[0] < 0.002 and heights[-1] == pytest.approx(0.1, abs=0.002)
-    assert (np.diff(heights) > -1e-4).all() and ((heights > 0.01) & (heights < 0.09)).sum() >= 2
+    assert heights[0] < 0.002 and heights[-4:] == pytest.approx(untrodden, abs=0.002)
+    assert (np.diff(heights[:12]) > -1e-4).all() and ((heights > 0.01) & (heights < 0.09)).sum() >= 2
     assert at(cover[8:-8], -2) < 0.05 and at(cover[8:-8], 2) > 0.95
     bpy.ops.petrichor.remove_weather()
     assert studio.heights_at(ground, line, 1) == pytest.approx(0.1, abs=0.002)

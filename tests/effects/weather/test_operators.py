@@ -9,6 +9,7 @@ import stage
 import studio
 from bl_ext.user_default.petrichor.addon.bake import preview
 from bl_ext.user_default.petrichor.addon.effects.weather import statics
+from bl_ext.user_default.petrichor.addon.effects.weather.sim import table
 from bl_ext.user_default.petrichor.addon.nodes import edits
 from outdoors import add, at, mask, picture, points, roof, yard
 from stage import activate, box, node, paint
@@ -195,11 +196,11 @@ def test_the_live_preview_shows_what_a_bake_would(scene):
         scene.frame_set(frame)
         live.advance(bpy.context)
     shown = next(entry.image for entry in studio.effect(weather).record.maps if entry.name == "table")
-    amounts = np.reshape(shown.pixels[:24], (6, 4))
+    amounts = np.reshape(shown.pixels[: 4 * (table.AMOUNTS + 1)], (-1, 4))
     live.close()
     studio.bake(weather)
-    assert amounts[5, 0] > 0.9 and amounts == pytest.approx(
-        studio.baked(weather, "table", 3)[0, :6], abs=0.01
+    assert amounts[-1, 0] > 0.9 and amounts == pytest.approx(
+        studio.baked(weather, "table", 3)[0, : len(amounts)], abs=0.01
     )
 
 

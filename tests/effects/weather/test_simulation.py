@@ -8,33 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils.bvhtree import BVHTree
 
-from bl_ext.user_default.petrichor.addon.effects.weather.sim import air, puddles, snow, wetting, windows
-from bl_ext.user_default.petrichor.addon.effects.weather.sim.scenery import Batch, Scenery
-from bl_ext.user_default.petrichor.addon.effects.weather.sim.shelter import Shelter
-from bl_ext.user_default.petrichor.addon.effects.weather.sim.ways import Ways
+from bl_ext.user_default.petrichor.addon.effects.weather.sim import air, puddles, wetting, windows
 from bl_ext.user_default.petrichor.addon.surface import rings
-from shapes import box
+from shelters import shelter_of, solids
 
 UP = np.array([0.0, 0, 1])
 GROUND = (0, 0, -0.5), (60, 60, 1)
-
-
-def solids(*boxes):
-    """One mesh, from the middle and the size of each box."""
-    shapes = [(box(*size), middle) for middle, size in boxes]
-    firsts = np.cumsum([0, *(len(shape.points) for shape, _ in shapes)])
-    points = [shape.points + middle for shape, middle in shapes]
-    triangles = [shape.triangles + first for (shape, _), first in zip(shapes, firsts, strict=False)]
-    return np.concatenate(points), np.concatenate(triangles)
-
-
-def shelter_of(
-    points, triangles, lean=(0, 0), spread=0.2, is_snow=False, width=16.0, side=256, matrices=None
-):
-    ways = Ways(np.tile(np.array(lean, float), (3, 1)), spread, is_snow)
-    pages = windows.Pages.of_one(windows.Window(np.full(2, -width / 2), width, 0.0))
-    batch = Batch(points, triangles, np.eye(4)[None] if matrices is None else matrices)
-    return Shelter.find(Scenery([batch]), pages, ways, side), ways
 
 
 def on_the_ground(found, places):
@@ -132,16 +111,16 @@ def test_dead_flat_ground_gets_puddles_and_a_slope_gets_none():
 
 @given(rate=st.floats(0.1, 200), seconds=st.floats(1, 3000))
 def test_what_landed_is_held_or_has_drained(rate, seconds):
-    rows, drained, rain, none = np.zeros((1, 4)), 0.0, np.array([rate]), np.zeros(1)
+    rows, drained, rain = np.zeros((1, 3)), 0.0, np.array([rate])
     for _ in range(200):
-        before, rows = rows[0, wetting.WATER], wetting.advanced(rows, rain, none, seconds / 200)
+        before, rows = rows[0, wetting.WATER], wetting.advanced(rows, rain, seconds / 200)
         drained += (before + rows[0, wetting.WATER]) / 2 / wetting.DRAINING * seconds / 200
     assert rows[0, wetting.WATER] + drained == pytest.approx(rate / 3600 * seconds, rel=1e-3)
-    assert wetting.advanced(np.zeros((1, 4)), rain, none, seconds) == pytest.approx(rows)
+    assert wetting.advanced(np.zeros((1, 3)), rain, seconds) == pytest.approx(rows)
 
 
 def test_the_shine_dries_before_the_darkness():
-    rows = wetting.advanced(wetting.steady(np.array([10.0]), np.zeros(1)), np.zeros(1), np.zeros(1), 600)[0]
+    rows = wetting.advanced(wetting.steady(np.array([10.0])), np.zeros(1), 600)[0]
     assert rows[wetting.FILM] < 0.15 and rows[wetting.DAMP] > 0.6
 
 
@@ -169,28 +148,3 @@ def test_a_ring_s_calm_middle_grows_at_the_slowest_group_speed(monkeypatch):
     steepness = np.hypot(*np.moveaxis(tile.slopes().read()[..., :2], 2, 0))
     # On water 1 cm deep it is 0.19 m/s, and the first crest lies a little inside.
     assert 0.1 < radius[steepness > 0.3 * steepness.max()].min() / 0.6 < 0.21
-
-
-def snow_on(points, triangles, spread, width):
-    found, _ = shelter_of(points, triangles, spread=spread, is_snow=True, width=width)
-    holding = snow.facing_up(points, triangles)
-    cover = snow.cover(points, holding, np.zeros(len(holding), int), found, np.zeros(3), 0.1, 0)
-    return cover.points, cover.shares
-
-
-def test_snow_lies_in_the_open_thins_under_a_roof_and_leaves_steep_faces():
-    points, triangles = solids(((0, 0, -0.5), (12, 12, 1)), ((-3, 0, 1.5), (4, 4, 0.1)))
-    steep = np.array([(3, 3, 0), (5, 3, 0), (4, 3.5, 2.0)])
-    points, triangles = np.vstack([points, steep]), np.vstack([triangles, len(points) + np.arange(3)])
-    places, shares = snow_on(points, triangles, 0.3, 16.0)
-    inside, on_ground = np.abs(places[:, :2] - (-3, 0)).max(1), places[:, 2] < 0.01
-    assert np.median(shares[on_ground & (inside > 3)]) == pytest.approx(1, abs=0.15)
-    assert 0.1 < shares[on_ground & (np.abs(inside - 1.8) < 0.15)].mean() < 0.85
-    assert not (on_ground & (inside < 1)).any() and not (places[:, 2] > 1.6).any()
-    assert np.median(shares[~on_ground & (inside < 1.5)]) > 0.8
-
-
-def test_the_edge_of_a_pane_holds_hardly_any_snow():
-    points, triangles = solids(((0, 0, 1), (1.2, 0.006, 1.5)), ((0, 2, 1), (1.2, 0.4, 1.5)))
-    places, shares = snow_on(points, triangles, 0.1, 8.0)
-    assert shares[places[:, 1] < 1].max() < 0.1 and shares[places[:, 1] > 1].max() > 0.75

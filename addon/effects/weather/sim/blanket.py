@@ -11,7 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....arrays import Array, area_vectors, lengths, unit, welded
+from ....surface.faces import components
 from ....surface.filters import smoothstep
+from ....surface.rainfall import THIN
 from . import subdivision
 from .scenery import clustered
 from .shelter import LIMIT
@@ -26,7 +28,8 @@ _TOLERANCE = 0.06  # of the depth
 _ROUNDING, _OVERHANG, _LIP = 0.42, 0.26, 0.16  # of the depth. The first is L
 _EXPOSED = 1.8  # how much more an edge loses in a thaw
 _SUNK = 0.004  # m, so that snow of no depth is hidden in the surface
-_MAX_ITERATIONS = 40
+_MAX_ITERATIONS = 30
+_MAX_RIM = 4000  # edges that a mesh's rim is cut into. One that needs more is coarser away from the cameras
 _MAX_FOR_ONE, _MAX_TRIANGLES = 500_000, 1_000_000
 
 
@@ -50,12 +53,16 @@ def facing_up(points: Array, triangles: Array, least: float = _UPRIGHT) -> Array
     )
 
 
+def _distances(points: Array, places: Iterable[Array]) -> Array:
+    return functools.reduce(np.minimum, (lengths(points - each) for each in places))
+
+
 def spacing(field: Snowfield, points: Array) -> Array:
     """Returns how far apart the vertices of a rim should be at each place."""
     pages = field.shelter.pages
     width = pages.widths.min()
-    centres = (pages.lows + width / 2)[pages.widths < 1.2 * width]
-    distances = functools.reduce(np.minimum, (lengths(points[:, :2] - each) for each in centres))
+    finest = [each for each in pages.windows if each.width < 1.2 * width]
+    distances = _distances(points, [np.append(each.low + width / 2, each.base) for each in finest])
     return np.maximum(_COARSENING * distances, max(min(_FINEST * width, 0.03), 0.12 * field.fall.depth))
 
 
@@ -78,11 +85,11 @@ def _compacted(points: Array, triangles: Array) -> tuple[Array, Array]:
     return points[is_used], (np.cumsum(is_used) - 1)[triangles]
 
 
-def cover(meshes: Iterable[Mesh], field: Snowfield) -> Cover:
+def cover(meshes: Iterable[Mesh], field: Snowfield, eyes: Array) -> Cover:
     """Lays snow on meshes that face up. Once it has too many triangles, the rest get none."""
     covers, count = [Cover(*(np.zeros((0, *each), int) for each in ((3,), (3,), (), (3,), (), ())))], 0
     for mesh in (each for each in meshes if len(each.triangles)):
-        each = _cover(mesh, field)
+        each = _cover(mesh, field, eyes[:: 1 + len(eyes) // 6])
         covers.append(replace(each, triangles=each.triangles + count))
         count += len(each.points)
         if 2 * count > _MAX_TRIANGLES:
@@ -99,21 +106,41 @@ def _gentle(mesh: Mesh) -> Mesh:
     return subdivision.clipped(mesh, np.maximum(level / whole.clip(1e-30), best - 0.3) - (_HOLDS[0] + 0.07))
 
 
-def _cover(mesh: Mesh, field: Snowfield) -> Cover:
+def _rim(triangles: Array, edge_of: Array) -> tuple[Array, Array]:
+    """Returns the ends of each edge that has one triangle, and that triangle."""
+    faces, corners = np.nonzero(np.bincount(edge_of.ravel(), minlength=1)[edge_of] == 1)
+    return np.column_stack([triangles[faces, corners], triangles[faces, (corners + 1) % 3]]), faces
+
+
+def _refined(mesh: Mesh, field: Snowfield, eyes: Array) -> tuple[Mesh, Array, Array]:
+    """Returns what can hold snow that shows, and at each of its points the share and the spacing."""
     points, triangles = _compacted(mesh.points.astype(float), mesh.triangles)
     _, first, merged = np.unique(welded(points), return_index=True, return_inverse=True)
-    triangles = merged[triangles]
-    is_whole = (triangles != np.roll(triangles, 1, 1)).all(1)
-    mesh, shares = subdivision.refined(
-        _gentle(Mesh(points[first], triangles[is_whole], mesh.tags[is_whole])),
-        field.shares,
-        functools.partial(spacing, field),
-        _TOLERANCE,
-    )
+    is_whole = (merged[triangles] != np.roll(merged[triangles], 1, 1)).all(1)
+    mesh = _gentle(Mesh(points[first], merged[triangles][is_whole], mesh.tags[is_whole]))
+    rim, faces = _rim(mesh.triangles, subdivision.edges(mesh.triangles)[1])
+    ends, piece = mesh.points[rim], components(mesh.triangles)
+    sides, apart = lengths(ends[:, 0] - ends[:, 1]), spacing(field, ends.mean(1))
+    # A strip's area is its width times half its outline. What is very narrow gets only a dusting.
+    areas = np.bincount(piece, lengths(area_vectors(mesh.points[mesh.triangles])))
+    is_wide = 2 * areas > np.bincount(piece[faces], sides * 0.35 * apart, len(areas))
+    excess = max(float((sides / apart)[is_wide[piece[faces]]].sum()) / _MAX_RIM - 1, 0.0)
+
+    def spacing_at(places: Array) -> Array:
+        return spacing(field, places) * (
+            1 + excess * (_distances(places, eyes) / 12).clip(0, 1.2) if excess else 1
+        )
+
+    kept = Mesh(*_compacted(mesh.points, mesh.triangles[is_wide[piece]]), mesh.tags[is_wide[piece]])
+    mesh, shares = subdivision.refined(kept, field.shares, spacing_at, _TOLERANCE * (1 + excess))
+    return mesh, shares, spacing_at(mesh.points)
+
+
+def _cover(mesh: Mesh, field: Snowfield, eyes: Array) -> Cover:
+    mesh, shares, apart = _refined(mesh, field, eyes)
     points, triangles = mesh.points, mesh.triangles
     ends, edge_of = subdivision.edges(triangles)
-    is_rim = np.bincount(edge_of.ravel(), minlength=1)[edge_of] == 1
-    rim = np.column_stack([triangles[is_rim], np.roll(triangles, -1, 1)[is_rim]])
+    rim, rim_faces = _rim(triangles, edge_of)
     surface = _Surface(mesh, ends, edge_of)
     length, held = _ROUNDING * field.fall.depth, surface.mean(smoothstep(surface.cosines, *_HOLDS))
     is_free = np.bincount(rim[_has_drop(points[rim], field)].ravel(), minlength=len(points)) == 0
@@ -121,26 +148,47 @@ def _cover(mesh: Mesh, field: Snowfield) -> Cover:
     slopes = surface.slopes(fullness) * length
     slopes /= np.maximum(lengths(slopes), 1)[:, None]
     # The maps of shelter are too rough for what is steep or narrow.
-    is_rough = (surface.mean(surface.cosines) < 0.93) | (fullness < 0.9)
+    is_sloped = surface.mean(surface.cosines) < 0.93
+    is_rough = is_sloped | (fullness < 0.9)
     held, shares = (surface.smoothed(each, 2.5 * length, is_rough) for each in (held, shares))
     # The wind builds a cornice on the lee side.
     outwards = -slopes * (_OVERHANG * (1 + 2.5 * (-slopes @ field.fall.wind).clip(0)))[:, None]
     heights = np.sqrt(fullness) + _LIP * lengths(slopes) * (1 - fullness) - 0.3 * (1 - held) * (1 - fullness)
-    lifts = np.column_stack([outwards, heights])
+    # Where the mesh is too coarse for a round edge, a wall stands for it.
+    beside = np.zeros(len(points))
+    np.maximum.at(beside, ends.ravel(), heights[ends[:, ::-1]].ravel())
+    heights = np.maximum(heights, np.where(is_free, -1, 0.75 * beside * smoothstep(apart / length, 0.8, 3.0)))
+    tops = points + np.column_stack([outwards, heights]) * field.fall.depth
+    lifts = (_relaxed(tops, ends, rim, is_sloped & (apart < 2 * length)) - points) / field.fall.depth
+
+    melting = 1 + _EXPOSED * (1 - fullness) + THIN * (1 - shares).clip(0)
 
     # A wall goes from the rim to a copy of it that stays on the surface.
     a, b, under = rim[:, 0], rim[:, 1], len(points)
     triangles = np.concatenate(
         [triangles, np.column_stack([b, a, a + under]), np.column_stack([b, a + under, b + under])]
     )
-    tags = np.append(mesh.tags, np.tile(mesh.tags[np.nonzero(is_rim)[0]], 2))
-    values = np.tile(
-        np.column_stack([points - (0, 0, _SUNK), lifts, shares, 1 + _EXPOSED * (1 - fullness)]), (2, 1)
-    )
+    tags = np.append(mesh.tags, np.tile(mesh.tags[rim_faces], 2))
+    values = np.tile(np.column_stack([points - (0, 0, _SUNK), lifts, shares, melting]), (2, 1))
     values[under:, 3:6] = 0
     lies = (values[:, 6] * values[:, 5])[triangles].max(1, initial=0) > 0.02
     values, triangles = _compacted(values, triangles[lies])
     return Cover(values[:, :3], triangles, tags[lies], values[:, 3:6], values[:, 6], values[:, 7])
+
+
+def _relaxed(points: Array, ends: Array, rim: Array, moves: Array) -> Array:
+    """Smooths the facets away without shrinking the whole, by Taubin's steps. The rim keeps to itself."""
+    on_rim = np.bincount(rim.ravel(), minlength=len(points)) > 0
+    pairs = np.concatenate([ends, ends[:, ::-1]])
+    pairs = np.concatenate([pairs[~on_rim[pairs[:, 0]]], rim, rim[:, ::-1]])
+    used, pairs = _compacted(np.arange(len(points)), pairs[moves[pairs[:, 0]]])
+    (own, other), columns, points = pairs.T.copy(), points[used].T.copy(), points.copy()
+    counts = np.bincount(own, minlength=len(used)).clip(1)
+    for share in (0.6, -0.5) * 5:
+        for column in columns:
+            column += np.bincount(own, column[other] - column[own], len(used)) * (share / counts)
+    points[used] = columns.T
+    return points
 
 
 def _has_drop(ends: Array, field: Snowfield) -> Array:

@@ -18,7 +18,7 @@ _STEPS = np.array([1, 2**20, 2**40])  # from a voxel's number to its neighbours'
 _TWIG = 0.045  # m. What is narrower holds clumps
 _SHADE_CELLS = 150_000
 _SHADING = 0.36  # how much a layer of leaves stops, as flakes flutter past them
-_MAX_FLAKES = 120_000
+_MAX_FLAKES = 70_000
 _FULL = 0.31  # of a voxel
 
 
@@ -101,7 +101,9 @@ def _merged(voxels: Array, amounts: Array, flakes: Array) -> tuple[Array, Array,
     return voxels[order[starts]], np.add.reduceat(amounts[order], starts), flakes[order[starts]]
 
 
-def _heaped(points: Array, flakes: Flakes, depth: float, low: Array) -> tuple[Array, Array, Array]:
+def _heaped(
+    points: Array, flakes: Flakes, depth: float, low: Array, coarser: float
+) -> tuple[Array, Array, Array]:
     """Returns the voxels in order, how full each is, and a flake near each."""
     places, cell = (points - low) / flakes.cell, flakes.cell
     _, block, counts = np.unique((places / 3).astype(int) @ _STEPS, return_inverse=True, return_counts=True)
@@ -109,8 +111,10 @@ def _heaped(points: Array, flakes: Flakes, depth: float, low: Array) -> tuple[Ar
     dense = np.sqrt(counts[block] / 18).clip(0, 1)
     heights = min(0.55 * depth / cell, 5) * flakes.exposures * dense
     rises = (np.arange(4)[:, None] + np.random.default_rng(0).random(len(points))) / 4 * heights
-    voxels = ((places + (rises[..., None] + 0.4) * (0, 0, 1)).astype(int) @ _STEPS).ravel()
-    heap = _merged(voxels, np.tile(heights / np.sqrt(dense) / 8, 4), np.tile(np.arange(len(points)), 4))
+    voxels = (((places + (rises[..., None] + 0.4) * (0, 0, 1)) / coarser).astype(int) @ _STEPS).ravel()
+    heap = _merged(
+        voxels, np.tile(heights / np.sqrt(dense) / (8 * coarser**2.2), 4), np.tile(np.arange(len(points)), 4)
+    )
     for step in _STEPS:
         voxels, amounts, near = heap
         spread = np.concatenate([amounts / 2, amounts / 4, amounts / 4])
@@ -118,12 +122,16 @@ def _heaped(points: Array, flakes: Flakes, depth: float, low: Array) -> tuple[Ar
     return heap
 
 
-def heap(points: Array, flakes: Flakes, depth: float) -> Clumps | None:
-    """Returns the surface round the flakes at these points, as surface nets draw it."""
+def heap(points: Array, flakes: Flakes, depth: float, coarser: float = 1.0) -> Clumps | None:
+    """Returns the surface round the flakes at these points, as surface nets draw it.
+
+    Its voxels are so many times `coarser` than those that the flakes were scattered for.
+    """
     if not len(points):
         return None
-    low = points.min(0) - 4 * flakes.cell
-    voxels, amounts, near = _heaped(points, flakes, depth, low)
+    cell = flakes.cell * coarser
+    low = points.min(0) - 4 * cell
+    voxels, amounts, near = _heaped(points, flakes, depth, low, coarser)
     full, quads, crossings, nearest = np.flatnonzero(amounts > _FULL), [], [], []
     for axis, sign in [(axis, sign) for axis in range(3) for sign in (1, -1)]:
         beside = voxels[full] + sign * _STEPS[axis]
@@ -140,14 +148,14 @@ def heap(points: Array, flakes: Flakes, depth: float) -> Clumps | None:
         return None
     _, first, corners = np.unique(np.concatenate(quads).ravel(), return_index=True, return_inverse=True)
     places = _means(corners, np.repeat(np.concatenate(crossings), 4, 0))
-    places = low + flakes.cell * (places + 0.5)
+    places = low + cell * (places + 0.5)
     triangles, clump = (
         corners.reshape(-1, 4)[:, (0, 1, 2, 0, 2, 3)].reshape(-1, 3),
         np.zeros(len(places), int),
     )
     clump[triangles] = components(triangles)[:, None]
     near, counts = np.concatenate(nearest)[first // 4], np.bincount(clump)
-    sizes = flakes.cell * np.sqrt(counts / 3)
+    sizes = cell * np.sqrt(counts / 3)
     return Clumps(places, triangles, near, _means(clump, points[near])[clump], sizes[clump])
 
 

@@ -17,7 +17,7 @@ from .windows import edge_distance
 
 _UP = np.array([0.0, 0.0, 1.0])
 _THROUGH_A_CROWN = 0.16  # of the exposure round it
-_SWELL = (-1, -0.3, 1), (-0.42, 0, 0.14)  # by the noise. A thaw opens the hollows first
+_SWELL = (-1, -0.3, 1), (-0.2, 0, 0.08)  # by the noise. A thaw opens the hollows first
 _LEAST_DRIFTED = 40.0  # m. A narrower window would not hold a drift and its cause
 
 
@@ -61,7 +61,7 @@ def _spread(columns: Columns, depth: float) -> Array:
     radius = min(max(round(2 * depth / texel), 1), 12)
     lowest = -filters.greatest(-np.where(is_floor, floor, LIMIT), radius)
     step = ((floor - lowest - 0.8 * radius * texel) / depth).clip(0, 1)
-    return share_of(exposure) * (1 + 1.3 * filters.blurred(step, min(max(depth / texel, 0.5), 12)))
+    return share_of(exposure) * (1 + 1.7 * filters.blurred(step, min(max(1.2 * depth / texel, 0.8), 12)))
 
 
 def share_of(exposure: Array) -> Array:
@@ -97,9 +97,11 @@ class Snowfield:
         seed = self.fall.seed
         thin = (4 * shares * (1 - shares)).clip(0)
         shares *= (
-            1 + 0.16 * noise.relief(x, y, 1.3, seed) + np.interp(noise.relief(x, y, 2.9, seed + 3), *_SWELL)
+            1 + 0.11 * noise.relief(x, y, 1.3, seed) + np.interp(noise.relief(x, y, 2.9, seed + 3), *_SWELL)
         )
-        if (some := np.flatnonzero(thin > 0.05)).size:  # What drops from a crown dimples the snow under it.
+        if (
+            some := np.flatnonzero(on_floor & (thin > 0.05))
+        ).size:  # What drops from a crown dimples the snow under it.
             shares[some] *= 1 + 0.5 * thin[some] * noise.relief(x[some], y[some], 0.27, seed + 1)
         if self._drifts:
             shares[on_floor] = self._drifted(points[on_floor], shares[on_floor])

@@ -106,7 +106,7 @@ def refined(
         middles = (first + second) / 2
         sizes, at_rim = lengths(first - second) / spacing_at(middles), on_rim[ends].sum(1)
         spans = (at_rim == 2) & ~is_border
-        asked = np.flatnonzero((sizes > np.where(at_rim, 1, 2)) | (spans & (sizes > 0.1)))
+        asked = np.flatnonzero((sizes > np.where(at_rim, 1, 2.5)) | (spans & (sizes > 0.1)))
         between, at_ends = values_at(middles[asked]), values[ends[asked]]
         is_long = (at_rim[asked] > 0) | (sizes[asked] > 9) | (np.abs(between - at_ends.mean(1)) > tolerance)
         is_long &= (between + at_ends.sum(1) > 0.02) | (sizes[asked] > 30)

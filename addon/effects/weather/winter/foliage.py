@@ -16,7 +16,7 @@ from ..sim.snowfield import Snowfield
 from ..statics import Part
 
 _FINEST, _COARSEST, _A_METRE_OFF = 0.012, 0.14, 0.0025  # m, of a voxel
-_FAR = 2.5  # how many times coarser the clumps of far instances are
+_FAR = 2.2  # how many times coarser the clumps of far instances are
 _ALIKE = 0.88  # the cosine of the angle by which instances that share their clumps may lean apart
 _MAX_TRIANGLES, _MAX_POSES = 2_000_000, 2_000_000
 
@@ -47,21 +47,23 @@ class Foliage:
     ) -> None:
         self._snow, self._from_world, self._prober = snow, from_world, prober
         self.parts, self.crowns, self._frames, wanted = list(parts), list[Crown](), list[int](), []
+        self.leafy = set[str]()  # the names of materials
         self._swaying = list[tuple[Crown, list[BodyKey]]]()
         for index, part in enumerate(parts):
             is_twiggy = clumps.is_twiggy(transform(part.batch.matrices[0], part.batch.points), part.snowy)
             if is_twiggy or len(part.holed):
                 self.parts[index] = replace(part, snowy=part.snowy[:0]) if is_twiggy else part
                 twigs = part.snowy[: len(part.snowy) * is_twiggy]
-                wanted += [(cell, part, members, twigs) for cell, members in self._alike(part, eyes)]
+                wanted += [(cell, levels, part, twigs) for cell, levels in self._alike(part, eyes)]
         total = 0
-        for cell, part, members, twigs in sorted(wanted, key=lambda each: each[0]):
-            if total < _MAX_TRIANGLES and (arrays := self._clumps(part, members[0], twigs, cell)):
-                self.crowns.append(Crown(arrays, part, members))
-                total += len(arrays["triangles"])
+        for cell, levels, part, twigs in sorted(wanted, key=lambda each: each[0]):
+            if total < _MAX_TRIANGLES:
+                first = len(self.crowns)
+                self._add(part, twigs, cell, levels)
+                total += sum(len(crown.arrays["triangles"]) for crown in self.crowns[first:])
 
-    def _alike(self, part: Part, eyes: Array) -> Iterator[tuple[float, Array]]:
-        """Yields the instances under the sky that can share clumps, nearest first, and a voxel's width."""
+    def _alike(self, part: Part, eyes: Array) -> Iterator[tuple[float, list[Array]]]:
+        """Yields instances that lean alike and are under the sky: a voxel's width, the near and the far."""
         (low, high), matrices = part.batch.boxes, part.batch.matrices
         tops = np.column_stack([(low + high)[:, :2] / 2, high[:, 2] + 0.2])
         cells, sizes = (distances(part, eyes) * _A_METRE_OFF).clip(_FINEST), (high - low).max(1)
@@ -74,14 +76,14 @@ class Foliage:
             first = waiting[0]
             is_alike, fineness = ups[waiting] @ ups[first] > _ALIKE, (cells / sizes)[waiting]
             is_near = fineness < _FAR * fineness[0]
+            levels = (waiting[is_alike & each] for each in (is_near, ~is_near))
             if cells[first] < _COARSEST:
-                yield float(cells[first]), waiting[is_alike & is_near]
-            if len(far := waiting[is_alike & ~is_near]) and cells[far[0]] < 2 * _COARSEST:
-                yield min(float(cells[far[0]]), _COARSEST), far
+                yield float(cells[first]), [each for each in levels if len(each)]
             waiting = waiting[~is_alike]
 
-    def _clumps(self, part: Part, member: int, twigs: Array, cell: float) -> Findings | None:
-        body, matrix, fall = part.bodies[member], part.batch.matrices[member], self._snow.fall
+    def _add(self, part: Part, twigs: Array, cell: float, levels: list[Array]) -> None:
+        member, fall = levels[0][0], self._snow.fall
+        body, matrix = part.bodies[member], part.batch.matrices[member]
         leaves = (
             mesh.triangles_of(body.evaluated)[part.holed] if isinstance(body.evaluated, Mesh) else twigs[:0]
         )
@@ -98,27 +100,30 @@ class Foliage:
         flakes = clumps.fall(points[triangles], catching, shade, cell, fall.seed)
         if (on_leaf := flakes.triangles < len(leaves)).any():
             assert isinstance(body.evaluated, Mesh)
-            is_held = ~on_leaf
+            is_held, materials = ~on_leaf, shapes.materials_of(body.evaluated, body.source)
             is_held[on_leaf] = self._prober.is_solid(
                 body.evaluated,
-                shapes.materials_of(body.evaluated, body.source),
+                materials,
                 np.linalg.inv(self._from_world) @ matrix,
                 part.holed[flakes.triangles[on_leaf]],
                 flakes.shares[on_leaf],
             )
             flakes = flakes.only(is_held)
+            if 2 * len(leaves) > len(part.snowy):
+                self.leafy |= {each.name_full for each in materials if each and self._prober.has_holes(each)}
         corners = triangles[flakes.triangles]
-        if not (heap := clumps.heap((flakes.shares @ points[corners])[:, 0], flakes, fall.depth)):
-            return None
-        to_own = np.linalg.pinv(matrix)
-        return {
-            "points": transform(to_own, heap.points).astype(np.float32),
-            "triangles": heap.triangles[:, :: int(np.sign(np.linalg.det(matrix)))].astype(np.int32),
-            "middles": transform(to_own, heap.middles).astype(np.float32),
-            "sizes": heap.sizes.astype(np.float32),
-            "corners": corners[heap.flakes].astype(np.int32),
-            "weights": flakes.shares[heap.flakes, 0].astype(np.float32),
-        }
+        places, to_own = (flakes.shares @ points[corners])[:, 0], np.linalg.pinv(matrix)
+        for level, members in enumerate(levels):
+            if heap := clumps.heap(places, flakes, fall.depth, _FAR**level):
+                arrays = {
+                    "points": transform(to_own, heap.points).astype(np.float32),
+                    "triangles": heap.triangles[:, :: int(np.sign(np.linalg.det(matrix)))].astype(np.int32),
+                    "middles": transform(to_own, heap.middles).astype(np.float32),
+                    "sizes": heap.sizes.astype(np.float32),
+                    "corners": corners[heap.flakes].astype(np.int32),
+                    "weights": flakes.shares[heap.flakes, 0].astype(np.float32),
+                }
+                self.crowns.append(Crown(arrays, part, members))
 
     def watch(self, swaying: Mapping[BodyKey, bool], frames: int) -> None:
         """Takes the bodies that sway, each with whether it bends."""

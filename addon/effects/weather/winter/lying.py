@@ -34,26 +34,28 @@ INPUTS = [
 
 Instance = tuple[Part, int]
 
-_AT_ONCE = 30_000  # triangles
+_AT_ONCE = 2000  # triangles
 _ROW = np.dtype([("place", "f4", 3), ("lift", "f4", 3), ("share", "f4"), ("melting", "f4")])
 
 
 def nearest(every: Sequence[Part], eyes: Array) -> list[Instance]:
-    """Returns the instances that can hold snow, with those first that look largest from the cameras."""
+    """Returns the instances that can hold snow, with those first that are nearest a camera."""
     if not (every := [part for part in every if len(part.snowy)]):
         return []
-    looks = np.concatenate(
-        [np.ptp(part.batch.boxes, axis=0).max(1) / (foliage.distances(part, eyes) + 10) for part in every]
+    sizes = np.concatenate([np.ptp(part.batch.boxes, axis=0).max(1) for part in every])
+    distances = np.concatenate([foliage.distances(part, eyes) for part in every])
+    order = np.argsort(
+        (distances + 3) / np.minimum(sizes + 1e-9, 2) / np.maximum(sizes / 20, 1), kind="stable"
     )
     instances = [(part, index) for part in every for index in range(len(part.bodies))]
-    return [instances[index] for index in np.argsort(-looks, kind="stable") if looks[index] > 0.004]
+    return [instances[index] for index in order[(sizes > 0.004 * (distances + 10))[order]]]
 
 
 def _faces(
     instances: Sequence[Instance], tags: Mapping[Object, int], field: Snowfield
 ) -> Iterator[subdivision.Mesh]:
     """Yields the triangles that can hold snow, of a few instances at a time."""
-    meshes, owners, count = [], [], 0
+    meshes, owners, count = list[tuple[Array, Array]](), list[Array](), 0
     for place, (part, index) in enumerate(instances, 1):
         matrix = part.batch.matrices[index]
         points = transform(matrix, part.batch.points)
@@ -61,6 +63,9 @@ def _faces(
             points, part.snowy[:, ::-1] if np.linalg.det(matrix) < 0 else part.snowy
         )
         points, triangles = blanket.thinned(points, triangles, field)
+        if meshes and len(triangles) > _AT_ONCE:
+            yield subdivision.Mesh(*joined(meshes), np.concatenate(owners))
+            meshes, owners, count = [], [], 0
         meshes.append((points[None], triangles))
         owners.append(np.full(len(triangles), tags[part.bodies[index].owner]))
         if (count := count + len(triangles)) > _AT_ONCE or place == len(instances):
@@ -81,9 +86,11 @@ def _darkness(obj: Object) -> float:
     )
 
 
-def cover(instances: Sequence[Instance], tags: Mapping[Object, int], field: Snowfield) -> blanket.Cover:
+def cover(
+    instances: Sequence[Instance], tags: Mapping[Object, int], field: Snowfield, eyes: Array
+) -> blanket.Cover:
     """Its snow melts sooner on dark things, as it does at edges."""
-    laid = blanket.cover(_faces(instances, tags, field), field)
+    laid = blanket.cover(_faces(instances, tags, field), field, eyes)
     darkness = np.zeros(len(laid.points))
     darkness[laid.triangles] = np.array([*map(_darkness, tags), 0.0])[laid.tags, None]
     return replace(laid, melting=laid.melting + darkness)
