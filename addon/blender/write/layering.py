@@ -90,7 +90,7 @@ class Layers:
             homes[0][_IS_OURS] = True
             edits.name(homes[0])
             self._scene.collection.children.link(homes[0])
-        for collection in set(homes) ^ (set(self._collections[ours]) - self._links.keys()) if homes else ():
+        for collection in set(homes) ^ (set(ours.users_collection) - self._links.keys()) if homes else ():
             collection.objects.link(ours) if collection in homes else collection.objects.unlink(ours)
         for layer, state in zip(self._scene.view_layers, wanted, strict=True) if wanted != of_parent else ():
             for each in [each for each in layer.layer_collection.children if each.collection == homes[0]]:

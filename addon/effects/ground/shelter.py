@@ -7,7 +7,6 @@ import numpy as np
 from ...arrays import Array, transform
 from ...blender.effect import Findings
 from ...surface.chart import GUTTER, Chart, Grid
-from .settings import ground_props
 from .surface import GroundSurface
 
 SPACING = 0.2  # m between the vertices that show it
@@ -34,6 +33,6 @@ def findings(surface: GroundSurface) -> Findings:
 def shares(surface: GroundSurface, places: Array, on_ground: Array) -> Array:
     """Returns the share of the weather's depth on a map of places."""
     assert surface.snow_shares
-    lying, lift = np.ones(on_ground.shape, np.float32), ground_props(surface.object).depth * surface.metres
-    lying[on_ground] = surface.snow_shares(places[on_ground] + surface.whole.lift * lift)
+    lying = np.ones(on_ground.shape, np.float32)
+    lying[on_ground] = surface.snow_shares(places[on_ground])
     return lying

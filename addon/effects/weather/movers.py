@@ -82,6 +82,9 @@ class Tracker:
             is_far[index] = not is_loose(self.first.items[index])
         return is_far
 
+    def keep_their_place(self) -> Array:
+        return (self._drift < np.maximum(_TRAVELLED, 0.25 * self.sizes)) & (self._tilt < 2 * _TILTED)
+
     def is_rigid(self, index: int) -> bool:
         return bool(self._bend[index] <= _BENT * self.sizes[index])
 

@@ -185,8 +185,10 @@ class Survey:
         snow = Snowfield(found, fall, region.origin, batches) if fall else None
         foliage = None
         if snow:
-            foliage = self._snow_on([*still, *swaying], snow, eyes, travellers, np.flatnonzero(sways))
-            still, swaying = foliage.parts[: len(still)], foliage.parts[len(still) :]
+            nods = statics.is_present(first_roles) & ~stays & tracker.keep_their_place()
+            parts = [*still, *swaying, *statics.read(reader, body_roles, now[nods], region.from_world)]
+            foliage = self._snow_on(parts, snow, eyes, travellers, sways, nods)
+            still, swaying = foliage.parts[: len(still)], foliage.parts[len(still) :][: len(swaying)]
         rows = {obj.session_uid: row for obj, row in travellers.rows.items()}
         amounts = np.array(travellers.addresses), np.array(travellers.is_resting), travellers.drip_vertices
         wettest = max(*(sky.water for sky in self._skies), wetting.EARLIER_RATE * (first.start_wetness > 0))
@@ -202,17 +204,21 @@ class Survey:
         snow: Snowfield,
         eyes: Array,
         travellers: figures.Travellers,
-        swaying: Array,
+        sways: Array,
+        nods: Array,
     ) -> Foliage:
-        """Lays clumps on trees, and a blanket of its own on each other thing that only rocks."""
+        """Lays clumps on trees, and a blanket of its own on each other thing that only rocks.
+
+        What `nods` travels, but keeps its place, as the crown of a swaying trunk does.
+        """
         region, tracker, scene = self._region, self._tracker, self._region.scene
         with contextlib.closing(probe.Prober(scene.frame_current)) as prober:
             foliage = Foliage(parts, snow, eyes, region.from_world, prober)
-        keys = {tracker.first.items[index].key: index for index in swaying.tolist()}
+        keys = {tracker.first.items[index].key: index for index in np.flatnonzero(sways | nods).tolist()}
         foliage.watch(
             {key: tracker.deforms(index) for key, index in keys.items()}, scene.frame_end - scene.frame_start
         )
-        rocking = {key for key, index in keys.items() if tracker.carries_snow(index)}
+        rocking = {key for key, index in keys.items() if sways[index] and tracker.carries_snow(index)}
         every = (
             ((part, *each) for part in foliage.parts for each in enumerate(part.bodies)) if rocking else ()
         )

@@ -138,7 +138,9 @@ def _part(
     if is_probed and isinstance(data, bpy.types.Mesh) and len(data.loop_triangles) == len(triangles):
         points, triangles, is_holed = prober.as_rendered(data, materials, every.matrices[members[0]], metres)
     matrices = from_world @ every.matrices[members]
-    lift = max((each.thickness() for each in effects), default=0)
+    # Snow that is the weather's own shelters nothing.
+    is_snowy = reader.scene.path_resolve("petrichor.weather.kind") == "SNOW"
+    lift = max((each.thickness() - is_snowy * each.snow_depth() for each in effects), default=0)
     matrices[:, 2, 3] += lift * metres
     is_refined = has_layer or (is_displaced and any(each.type == "SUBSURF" for each in body.source.modifiers))
     return Part(

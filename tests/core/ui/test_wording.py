@@ -75,7 +75,7 @@ def wanted():
         yield from ((text, kind.effect.__module__) for text in (label, f"Add {label}"))
     for path in ROOT.rglob("*.py"):
         parts = path.relative_to(ROOT).with_suffix("").parts
-        is_interface = parts[0] == "ui" or parts[-1] in {"panel", "operators", "directing"}
+        is_interface = parts[0] == "ui" or parts[-1] in {"panel", "operators", "directing", "tracks"}
         for text, is_template in literals(path):
             is_label = is_interface and re.fullmatch(r"[A-Z][a-z]+( [A-Za-z']+)*(\.\.\.)?", text)
             is_sentence = re.match(r'([A-Z][a-z]*\b|"?\{\}).*( [a-z]{2}| "?\{\})', text)

@@ -124,7 +124,7 @@ def test_planks_share_one_blanket_and_snow_banks_against_a_block():
     ground = (0, 0, -0.5), (12, 12, 1)
     mesh = snow_on(*solids(ground, ((0, 2, 0.25), (1, 1, 0.5)), *planks), spread=0.08)
     deck = tops(mesh, [(x, -3) for x in np.arange(-0.5, 0.5, 0.013)])
-    assert np.nanmin(deck[deck > 0.4]) > 0.515 + 0.7 * DEPTH
+    assert deck.min() > 0.515 + 0.7 * DEPTH
     foot, even = (
         tops(each, [(0.56, y) for y in (1.8, 2, 2.2)], 0.4) for each in (mesh, snow_on(*solids(ground)))
     )

@@ -194,13 +194,12 @@ def test_a_blizzard_plasters_the_windward_side_of_a_pole_and_streams_along_the_g
     add("SNOW")
     assert "Weather Spindrift" not in bpy.data.objects
     studio.set_all(scene.petrichor.weather, {"wind": (11, 0, 0), "gusts": 4, "temperature": -8})
-    white = []
+    wisps, white = points("Spindrift"), []
+    assert len(wisps) > 100 and np.median(wisps[..., 2]) < 0.4
     for x in (-3, 3):
         camera((x, 0, 2), (0, 0, 2), 400)
         white.append(mask("snow").mean())
     assert white[0] > 0.5 and white[1] < 0.01
-    wisps = points("Spindrift")
-    assert len(wisps) > 100 and np.median(wisps[..., 2]) < 0.4
 
 
 def test_the_temperature_goes_with_the_kind_until_the_artist_chooses_one(scene):

@@ -16,7 +16,6 @@ from ....surface.filters import smoothstep
 from ....surface.rainfall import THIN
 from . import subdivision
 from .scenery import clustered
-from .shelter import LIMIT
 from .snowfield import Snowfield
 from .subdivision import Mesh
 
@@ -27,6 +26,7 @@ _COARSENING = 0.0032  # and of its distance from the nearest such window
 _TOLERANCE = 0.06  # of the depth
 _ROUNDING, _OVERHANG, _LIP = 0.42, 0.26, 0.16  # of the depth. The first is L
 _EXPOSED = 1.8  # how much more an edge loses in a thaw
+_BRIDGING = 0.05  # of the depth, by which snow reaches over a crack
 _SUNK = 0.004  # m, so that snow of no depth is hidden in the surface
 _MAX_ITERATIONS = 30
 _MAX_RIM = 4000  # edges that a mesh's rim is cut into. One that needs more is coarser away from the cameras
@@ -143,7 +143,8 @@ def _cover(mesh: Mesh, field: Snowfield, eyes: Array) -> Cover:
     rim, rim_faces = _rim(triangles, edge_of)
     surface = _Surface(mesh, ends, edge_of)
     length, held = _ROUNDING * field.fall.depth, surface.mean(smoothstep(surface.cosines, *_HOLDS))
-    is_free = np.bincount(rim[_has_drop(points[rim], field)].ravel(), minlength=len(points)) == 0
+    has_drop = _has_drop(points[rim], field)
+    is_free = np.bincount(rim[has_drop].ravel(), minlength=len(points)) == 0
     fullness = surface.smoothed(held * is_free, length, is_free).clip(0, 1)
     slopes = surface.slopes(fullness) * length
     slopes /= np.maximum(lengths(slopes), 1)[:, None]
@@ -153,11 +154,13 @@ def _cover(mesh: Mesh, field: Snowfield, eyes: Array) -> Cover:
     held, shares = (surface.smoothed(each, 2.5 * length, is_rough) for each in (held, shares))
     # The wind builds a cornice on the lee side.
     outwards = -slopes * (_OVERHANG * (1 + 2.5 * (-slopes @ field.fall.wind).clip(0)))[:, None]
+    outwards[rim[~has_drop]] += _BRIDGING * _outwards(points[rim[~has_drop]])[:, None, :2]
     heights = np.sqrt(fullness) + _LIP * lengths(slopes) * (1 - fullness) - 0.3 * (1 - held) * (1 - fullness)
     # Where the mesh is too coarse for a round edge, a wall stands for it.
     beside = np.zeros(len(points))
     np.maximum.at(beside, ends.ravel(), heights[ends[:, ::-1]].ravel())
     heights = np.maximum(heights, np.where(is_free, -1, 0.75 * beside * smoothstep(apart / length, 0.8, 3.0)))
+    heights += heights.clip(0, 1) * (_SUNK / field.fall.depth)
     tops = points + np.column_stack([outwards, heights]) * field.fall.depth
     lifts = (_relaxed(tops, ends, rim, is_sloped & (apart < 2 * length)) - points) / field.fall.depth
 
@@ -191,18 +194,20 @@ def _relaxed(points: Array, ends: Array, rim: Array, moves: Array) -> Array:
     return points
 
 
+def _outwards(ends: Array) -> Array:
+    return unit((ends[:, 1] - ends[:, 0])[:, [1, 0, 2]] * (1, -1, 0))
+
+
 def _has_drop(ends: Array, field: Snowfield) -> Array:
-    """Tells which edges of the rim have neither a wall nor more snow just beyond them."""
-    middles, along = ends.mean(1), ends[:, 1] - ends[:, 0]
-    outwards, has_drop = unit(along[:, [1, 0, 2]] * (1, -1, 0)), np.ones(len(ends), bool)
+    """Tells which edges of the rim have neither a wall nor more snow just beyond them, past any crack."""
+    middles, outwards, has_drop = ends.mean(1), _outwards(ends), np.ones(len(ends), bool)
     for number, inside in field.shelter.by_window(middles):
-        columns, height = field.shelter.columns[number], middles[inside, 2]
-        at, near = (
-            columns.texels_at(middles[inside] + outwards[inside] * (1.5 * columns.texel)),
-            0.6 * field.fall.depth,
-        )
-        has_drop[inside] = (columns.floor[at] < height - near) & (np.abs(columns.top[at] - height) > near)
-        has_drop[inside] |= columns.top[at] < -LIMIT
+        columns, height, near = field.shelter.columns[number], middles[inside, 2], 0.6 * field.fall.depth
+        for texels in (1.5, 2.5):
+            at = columns.texels_at(middles[inside] + outwards[inside] * (texels * columns.texel))
+            has_drop[inside] &= (columns.floor[at] < height - near) & (
+                np.abs(columns.top[at] - height) > near
+            )
     return has_drop
 
 

@@ -24,7 +24,7 @@ _LEVELS = np.array([0, 0.2, 0.4, 0.7, 1.0, 1.4, 2.0, 2.8])  # m above the ground
 # A full drift's depth by the distance from a fence, both in that fence's heights.
 _UPWIND = (-12, -8, -3, -1, 0), (0, 0.2, 0.5, 0.45, 0.4)
 _LEE = (0, 1, 3, 6, 12, 20, 30), (0.4, 0.65, 1.05, 1.2, 0.98, 0.47, 0)
-_CLOSED = 0.5  # A fence that is half open traps as much as any.
+_CLOSED = 0.45  # A fence that is about half open traps as much as any.
 _SIDE, _FINEST = 448, 0.08  # cells, and m
 _MAX_SAMPLES = 1_000_000
 _STEEPEST = 0.5  # A surface that rises more is a thing on the ground.
@@ -56,7 +56,7 @@ class Drifts:
         floor = shelter.floor_at(np.dstack(np.meshgrid(steps, steps)).reshape(-1, 2) @ axes + middle)
         floor = np.where(floor > -LIMIT, floor, LIMIT).reshape(side, side)
         ground = _under_things(floor, _STEEPEST * cell)
-        blocked = _blocked(batches, middle, axes, cell, ground)
+        blocked = _blocked(batches, middle, axes, cell, -filters.greatest(-ground, 1))
         return cls(middle, axes, cell, *_carried(blocked, floor - ground < 0.3, cell, load, loose))
 
     def at(self, points: Array) -> Array:
@@ -110,14 +110,14 @@ def _traps(blocked: Array, cell: float) -> tuple[Array, Array, Array, Array]:
 
     for level, (low, high) in zip(blocked, pairwise(_LEVELS), strict=True):
         # The wind closes in behind what is narrower than it is tall.
-        level = filters.blurred_down(level.T, max(0.35 * high / cell, 1)).T / _CLOSED
+        level = filters.blurred_down(level.T, max(0.4 * high / cell, 0.4 / cell, 1)).T / _CLOSED
         whole = near @ level
         below += np.minimum(whole, 1) * (high - low)
         level *= np.minimum(1.5 * below / high, 1) ** 2 / np.maximum(whole, 1)
         upwind += (outline(_UPWIND, high, False) - outline(_UPWIND, low, False)).astype(np.float32) @ level
         lee += (outline(_LEE, high, True) - outline(_LEE, low, True)).astype(np.float32) @ level
         reach = ((apart > -12 * high) & (apart < 30 * high)).astype(np.float32)
-        tall += np.minimum(reach @ level, 1) * (high - low)
+        tall = np.maximum(tall, np.minimum(reach @ level, 1) * np.float32(high))
         standing = np.minimum(below / high, 1) if high <= 1 else standing
     return np.minimum(upwind, 0.5 * tall), np.minimum(lee, 1.2 * tall), tall, standing
 
@@ -128,7 +128,7 @@ def _carried(blocked: Array, is_ground: Array, cell: float, load: float, loose: 
     # The wind speeds up where it goes round a corner.
     scoured = (np.abs(np.gradient(soft, cell, axis=1)) * 7 * (1 - soft) ** 2).clip(0, 1)
     room = (upwind + lee) * is_ground
-    settling = (0.06 * upwind + lee) * (1 - 0.95 * scoured) / (3 * tall**2 + 0.1)
+    settling = (0.04 * upwind + lee) * (1 - 0.95 * scoured) / (2.2 * tall**2 + 0.1)
     bared = (1 - (room / max(loose, 1e-9)).clip(0, 1)) * is_ground
     gain, carried = np.zeros(room.shape, np.float32), np.full(len(room), load)
     for line in range(len(room)):

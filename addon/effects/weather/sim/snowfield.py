@@ -61,7 +61,9 @@ def _spread(columns: Columns, depth: float) -> Array:
     radius = min(max(round(2 * depth / texel), 1), 12)
     lowest = -filters.greatest(-np.where(is_floor, floor, LIMIT), radius)
     step = ((floor - lowest - 0.8 * radius * texel) / depth).clip(0, 1)
-    return share_of(exposure) * (1 + 1.7 * filters.blurred(step, min(max(1.2 * depth / texel, 0.8), 12)))
+    return share_of(exposure) * (
+        1 + 1.7 * (1 - step) * filters.blurred(step, min(max(1.2 * depth / texel, 0.8), 12))
+    )
 
 
 def share_of(exposure: Array) -> Array:
