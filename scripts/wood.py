@@ -99,6 +99,6 @@ def plant(count: int) -> None:
     stage.box("Rail", (1.6, 0.6, 0.85), (0.05, 5.4, 0.1), timber)
     stage.ball("Boulder", (-2, -2.4, 0.05), 0.5, stage.mottled("Stone", (0.13, 0.125, 0.12), 0.9, 9))
     context.object.scale = 1.3, 1, 0.9
-    walker.walk(lambda walked: Vector((0, walked - 3.5, 0)))
+    walker.walk(lambda walked: Vector((0, 1.2 - walked, 0)))
     ground = stage.terrain("Ground", 160, 160, 160, height)
     stage.get_mesh(ground).materials.append(stage.mottled("Grass", (0.07, 0.08, 0.025), 0.9, 60))

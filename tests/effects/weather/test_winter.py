@@ -97,6 +97,7 @@ def test_one_button_gives_tracks_whose_walls_are_snow_and_remove_gives_the_mater
     block = box("Block", (0, 0, 0), (0.3, 0.3, 0.2))
     studio.key(block, "location", {1: (0, 0, 0.5), 2: (0, 0, 0.125), 3: (0, 0, 3)})
     assert ops.add_tracks() == {"FINISHED"} and not bpy.data.objects["Bystander"].petrichor.effects
+    assert studio.evaluated_points(bpy.data.objects["Weather Snow"])[:, 0].min() > 6
     studio.effect(ground).record.resolution = 256
     ops.bake_all()
     floor, beside = studio.heights_at(ground, [(0, 0), (0.7, 0)], 3)

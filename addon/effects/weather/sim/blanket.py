@@ -14,7 +14,7 @@ from ....arrays import Array, area_vectors, lengths, unit, welded
 from ....surface.faces import components
 from ....surface.filters import smoothstep
 from ....surface.rainfall import THIN
-from . import subdivision
+from . import noise, subdivision
 from .scenery import clustered
 from .snowfield import Snowfield
 from .subdivision import Mesh
@@ -24,7 +24,7 @@ _HOLDS = 0.48, 0.72  # the cosines of the slopes from which all snow slides, and
 _FINEST = 0.001  # a rim's spacing, as a share of the narrowest window's width
 _COARSENING = 0.0032  # and of its distance from the nearest such window
 _TOLERANCE = 0.06  # of the depth
-_ROUNDING, _OVERHANG, _LIP = 0.42, 0.26, 0.16  # of the depth. The first is L
+_ROUNDING, _OVERHANG, _LIP = 0.35, 0.26, 0.16  # of the depth. The first is L
 _EXPOSED = 1.8  # how much more an edge loses in a thaw
 _BRIDGING = 0.05  # of the depth, by which snow reaches over a crack
 _SUNK = 0.004  # m, so that snow of no depth is hidden in the surface
@@ -102,8 +102,9 @@ def _gentle(mesh: Mesh) -> Mesh:
     vectors, count = area_vectors(mesh.points[mesh.triangles]), len(mesh.points)
     areas, corners, best = lengths(vectors), mesh.triangles.ravel(), np.zeros(count)
     level, whole = (np.bincount(corners, np.repeat(each, 3), count) for each in (vectors[:, 2], areas))
+    least = _HOLDS[0] + 0.08 + 0.08 * noise.relief(mesh.points[:, 0], mesh.points[:, 1], 0.3, 0)
     np.maximum.at(best, corners, np.repeat(vectors[:, 2] / areas.clip(1e-30), 3))
-    return subdivision.clipped(mesh, np.maximum(level / whole.clip(1e-30), best - 0.3) - (_HOLDS[0] + 0.07))
+    return subdivision.clipped(mesh, np.maximum(level / whole.clip(1e-30), best - 0.3) - least)
 
 
 def _rim(triangles: Array, edge_of: Array) -> tuple[Array, Array]:
@@ -187,7 +188,7 @@ def _relaxed(points: Array, ends: Array, rim: Array, moves: Array) -> Array:
     used, pairs = _compacted(np.arange(len(points)), pairs[moves[pairs[:, 0]]])
     (own, other), columns, points = pairs.T.copy(), points[used].T.copy(), points.copy()
     counts = np.bincount(own, minlength=len(used)).clip(1)
-    for share in (0.6, -0.5) * 5:
+    for share in (0.55, -0.57) * 5:
         for column in columns:
             column += np.bincount(own, column[other] - column[own], len(used)) * (share / counts)
     points[used] = columns.T

@@ -18,7 +18,8 @@ _STEPS = np.array([1, 2**20, 2**40])  # from a voxel's number to its neighbours'
 _TWIG = 0.045  # m. What is narrower holds clumps
 _SHADE_CELLS = 150_000
 _SHADING = 0.36  # how much a layer of leaves stops, as flakes flutter past them
-_MAX_FLAKES = 70_000
+_SIFTING = 2.2  # m of fall in which eddies have brought most of the snow back
+_MAX_FLAKES = 100_000
 _FULL = 0.31  # of a voxel
 
 
@@ -73,7 +74,7 @@ class Shade:
             self._light[level] = light
             around = np.pad(light * np.exp(-_SHADING * layer), 1, constant_values=1)
             beside = around[:-2, 1:-1] + around[2:, 1:-1] + around[1:-1, :-2] + around[1:-1, 2:]
-            light = 0.3 * around[1:-1, 1:-1] + 0.175 * beside
+            light = 1 - (1 - 0.2 * (around[1:-1, 1:-1] + beside)) * np.exp(-self._cell / _SIFTING)
 
     def _at(self, points: Array) -> Array:
         return np.ravel_multi_index(
@@ -86,12 +87,16 @@ class Shade:
 
 def fall(corners: Array, catching: Array, shade: Shade, cell: float, seed: int) -> Flakes:
     """Scatters flakes on triangles, which are `catching` them over some area. Many need wider cells."""
-    cell = max(cell, float(np.sqrt(2 * catching.sum() / (2.5 * _MAX_FLAKES))))
+    # However dense a crown is, its outermost fifth is laden.
+    light = shade.at(corners.mean(1))
+    laden = max(float(np.quantile(light, 0.8)), 0.45)
+    catching = catching * (light > 0.3 * laden)
+    cell = max(cell, float(np.sqrt(catching.sum() / _MAX_FLAKES)))
     chosen, shares = scattered(catching * (2 / cell**2))
     x, y, z = (points := (shares @ corners[chosen])[:, 0]).T
     # Some boughs have shed their load.
     patches = noise.relief(x + 0.8 * z, y - 0.6 * z, max(9 * cell, 0.16), seed)
-    exposures = smoothstep(shade.at(points) * (1 + 0.75 * patches), 0.16, 1.0)
+    exposures = smoothstep(shade.at(points) / laden * (1 + 0.75 * patches), 0.3, 1.25)
     return Flakes(chosen, shares, exposures, cell).only(exposures > 0.12)
 
 
@@ -113,7 +118,7 @@ def _heaped(
     rises = (np.arange(4)[:, None] + np.random.default_rng(0).random(len(points))) / 4 * heights
     voxels = (((places + (rises[..., None] + 0.4) * (0, 0, 1)) / coarser).astype(int) @ _STEPS).ravel()
     heap = _merged(
-        voxels, np.tile(heights / np.sqrt(dense) / (8 * coarser**2.2), 4), np.tile(np.arange(len(points)), 4)
+        voxels, np.tile(heights / np.sqrt(dense) / (8 * coarser**2.5), 4), np.tile(np.arange(len(points)), 4)
     )
     for step in _STEPS:
         voxels, amounts, near = heap

@@ -58,12 +58,14 @@ def _spread(columns: Columns, depth: float) -> Array:
         (top <= floor + texel)[..., None], columns.under[..., :WINDS], columns.over[..., :WINDS]
     )
     # It banks against whatever stands in it.
-    radius = min(max(round(2 * depth / texel), 1), 12)
+    radius = min(max(round(2.6 * depth / texel), 1), 12)
     lowest = -filters.greatest(-np.where(is_floor, floor, LIMIT), radius)
-    step = ((floor - lowest - 0.8 * radius * texel) / depth).clip(0, 1)
-    return share_of(exposure) * (
-        1 + 1.7 * (1 - step) * filters.blurred(step, min(max(1.2 * depth / texel, 0.8), 12))
+    step, foot = (
+        ((rise - 0.8 * radius * texel) / depth).clip(0, 1)
+        for rise in (floor - lowest, filters.greatest(floor, radius) - floor)
     )
+    bank = filters.blurred(step, min(max(1.2 * depth / texel, 0.8), 12)) * foot * (1 - step)
+    return share_of(exposure) * (1 + 1.7 * bank)
 
 
 def share_of(exposure: Array) -> Array:
@@ -92,7 +94,12 @@ class Snowfield:
             over = here[:, 2] - columns.floor[columns.texels_at(here)]
             is_on = on_floor[inside] = np.abs(over) < 0.1 + 2 * columns.texel
             lying = filters.bilinear(self._floors[number], (here[:, :2] - columns.window.low) / columns.texel)
-            aloft = share_of(columns.exposure(here[~is_on], _UP, np.full(WINDS, 1 / WINDS)))
+            # A texel may have seen the ground through a crack.
+            asides = np.array([(0, 0, 0), (1, 1, 0)]) * columns.texel
+            reaching = (
+                columns.exposure(here[~is_on] + each, _UP, np.full(WINDS, 1 / WINDS)) for each in asides
+            )
+            aloft = share_of(np.maximum(*reaching))
             lying[~is_on] = np.maximum(aloft, np.minimum(lying[~is_on], 0.5) * (over[~is_on] > 0))
             shares[inside] = lying
         x, y = (points[:, :2] + self.origin[:2]).T

@@ -14,6 +14,7 @@ from bpy.types import Object
 
 from .... import compat
 from ....arrays import Array
+from ....blender import kinds
 from ....blender.read import mesh
 from ....blender.records import PetrichorRecord
 from ....blender.write import layering, outputs
@@ -61,6 +62,11 @@ def _number(data: bpy.types.Mesh, parts: Array) -> None:
         data.update()
 
 
+def _has_own_snow(obj: Object) -> bool:
+    """Tells whether it has been given Footprints since the blanket was laid."""
+    return any(effect.snow_depth() for effect in kinds.simulated_on(obj))
+
+
 def follow_owners(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
     """Parts the snow on what does not travel, as its owners now render. It is safe to repeat."""
     if not (names := owner(record).get(_OWNERS)):
@@ -68,20 +74,25 @@ def follow_owners(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
     by_name, layers = {obj.name_full: obj for obj in scene.objects}, layering.Layers(scene)
     owners = [by_name.get(name, owner(record)) for name in names.split("\n")]  # A renamed one keeps its snow.
     numbers = defaultdict[object, int](count(1).__next__)
-    parts = np.array([numbers[layers.signature(obj)] for obj in owners], np.int32)
+    parts = np.array(
+        [0 if _has_own_snow(obj) else numbers[layers.signature(obj)] for obj in owners], np.int32
+    )
     shown = [(each.name, obj) for each in record.outputs if (obj := outputs.own(record, each))]
     unwanted = {name for name, _ in shown if _is_further(name)}
     for name, first in [each for each in shown if each[0] not in unwanted and each[1].type == "MESH"]:
         data = mesh.mesh_of(first)
-        if len(numbers) > 1 and OWNER in data.attributes:
+        if (parts != 1).any() and OWNER in data.attributes:
             _number(data, parts)
         tag_of = {int(parts[tag]): tag for tag in data.get(_TAGS, ())} if first.modifiers else {}
-        for index, (part, tag) in enumerate(sorted(tag_of.items())):
+        is_parted, shown_parts = len(tag_of) > 1, sorted(tag_of.keys() - {0})
+        if tag_of and not shown_parts:
+            outputs.set_inputs(first.modifiers[0], {"Part": len(numbers) + 1})
+        for index, part in enumerate(shown_parts):
             unwanted.discard(further := f"{name}{_MORE}{index + 1}")
             obj = _further(record, further, first) if index else first
             values = compat.inputs_of(first.modifiers[0]) if index else {}
-            outputs.set_inputs(obj.modifiers[0], values | {"Part": part * (len(tag_of) > 1)})
-            layers.follow(obj, owners[tag])
+            outputs.set_inputs(obj.modifiers[0], values | {"Part": part * is_parted})
+            layers.follow(obj, owners[tag_of[part]])
     outputs.drop(record, *unwanted)
 
 
