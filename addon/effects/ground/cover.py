@@ -35,8 +35,7 @@ def find(surface: GroundSurface, standing: Standing, wind: Array) -> Array | Non
     props = ground_props(surface.object)
     is_shaped = props.drifts or props.thin_edge or props.steepest < math.pi / 2 or surface.snow_shares
     shaped = _shaped(surface, standing.obstacles, wind) if is_shaped and not props.mesh_is_top else None
-    # The weather's snow has fallen round what stands in it.
-    pressed = None if surface.snow_shares else _pressed(surface, standing.sunk)
+    pressed = _pressed(surface, standing.sunk)
     if shaped is None or pressed is None:
         return pressed if shaped is None else shaped
     return pressed * _resized(_resized(shaped, len(pressed)).T, pressed.shape[1]).T

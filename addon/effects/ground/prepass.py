@@ -96,7 +96,12 @@ class FootPrepass:
         terrain = Terrain(surface.triangles, surface.extent, max(depth / 4, 4 * texel))
         assert surface.scenery
         standing = surface.scenery.choose(
-            self._near_bodies(reader), reader.bodies, terrain, self._settings, texel
+            self._near_bodies(reader),
+            reader.bodies,
+            terrain,
+            self._settings,
+            texel,
+            bool(surface.snow_shares),
         )
         surface.paging, surface.cover = Paging(texel, (width, height)), self._find_cover(standing)
         middles = (footfall.squares_of(self._visited[:_MAX_VISITED]) + 0.5) * self._side

@@ -65,12 +65,25 @@ class Scenery:
         return np.append(self._is_passed_over, False)[then]
 
     def choose(
-        self, near: NearBodies, every: Bodies, terrain: Terrain, settings: GroundSettings, texel: float
+        self,
+        near: NearBodies,
+        every: Bodies,
+        terrain: Terrain,
+        settings: GroundSettings,
+        texel: float,
+        has_fallen: bool,
     ) -> Standing:
-        """Shares the still bodies out between pages and cover. Call it in frame one, after the prepass."""
+        """Shares the still bodies out between pages and cover. Call it in frame one, after the prepass.
+
+        A layer that `has_fallen` round them, as the weather's snow has, takes no mark from any.
+        """
         then = self._unmoved(every, self._from_world)
         still = np.flatnonzero(np.append(self._is_still, False)[then])
         still = still[np.array([near.counts(every.items[index]) for index in still.tolist()], bool)]
+        if has_fallen:
+            self._is_passed_over[:] = False
+            self._is_passed_over[then[still]] = True
+            return Standing([], Sunk(near, every, still[:0], np.zeros((0, 4, 4)), np.zeros(0)))
         matrices = self._from_world @ every.matrices[still]
         spots = terrain.locate(
             every.boxes[still] @ matrices[:, :3, :3].swapaxes(1, 2) + matrices[:, None, :3, 3]

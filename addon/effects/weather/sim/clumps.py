@@ -15,7 +15,7 @@ from . import blanket, noise, subdivision
 from .scenery import scattered
 
 _STEPS = np.array([1, 2**20, 2**40])  # from a voxel's number to its neighbours'
-_TWIG = 0.045  # m. What is narrower holds clumps
+_TWIG, _BOUGH = 0.045, 0.15  # m. What is narrower holds clumps: if it is flat, and if it is round
 _SHADE_CELLS = 150_000
 _SHADING = 0.36  # how much a layer of leaves stops, as flakes flutter past them
 _SIFTING = 2.2  # m of fall in which eddies have brought most of the snow back
@@ -48,14 +48,15 @@ def is_twiggy(points: Array, triangles: Array) -> bool:
     if len(triangles) < 300:
         return False
     holding = blanket.facing_up(points, triangles, 0.45)
-    area = lengths(area_vectors(points[holding])).sum()
+    vectors = area_vectors(points[holding])
+    area = lengths(vectors).sum()
     if not len(holding) or area > 0.3 * np.ptp(bounds(points), axis=0)[:2].prod():
         return False
     _, first, merged = np.unique(welded(points), return_index=True, return_inverse=True)
     ends, edge_of = subdivision.edges(merged[holding])
     rim = points[first[ends[np.bincount(edge_of.ravel()) == 1]]]
     outline = lengths(rim[:, 0] - rim[:, 1]).sum()
-    return bool(outline > 8 and 2 * area < _TWIG * outline)
+    return bool(outline > 8 and 2 * area < outline * (_TWIG if vectors[:, 2].sum() > 0.93 * area else _BOUGH))
 
 
 class Shade:

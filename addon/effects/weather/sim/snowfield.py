@@ -39,9 +39,9 @@ class Fall:
         return float(np.hypot(*self.wind))
 
 
-def _spread(columns: Columns, depth: float) -> Array:
+def _spread(columns: Columns, fall: Fall) -> Array:
     """Lets snow sift through crowns and eddy into the lee. Returns the share that lies on the floor."""
-    texel, floor, top = columns.texel, columns.floor, columns.top
+    texel, floor, top, depth = columns.texel, columns.floor, columns.top, fall.depth
     is_open, is_floor = top - floor < 0.3, floor > -LIMIT
     exposure = columns.under[..., :WINDS].mean(2)
     is_ragged = np.logical_and(
@@ -51,6 +51,8 @@ def _spread(columns: Columns, depth: float) -> Array:
     around = filters.blurred(exposure, min(1.3 / texel, 0.2 * len(top)))
     sifted = crown * _THROUGH_A_CROWN * around
     eddied = is_open * (1 - crown) * 0.7 * filters.blurred(is_open, max(0.15 / texel, 0.5)) ** 2
+    if fall.blowing:  # It blows in under eaves.
+        eddied = np.maximum(eddied, fall.blowing * 1.2 * filters.blurred(is_open, 0.7 / texel).clip(0, 0.5))
     exposure = np.maximum(exposure, np.maximum(sifted, eddied))
     exposure += (filters.blurred(exposure, max(0.12 / texel, 0.6)) - exposure) * crown
     columns.under[..., :WINDS] += (exposure - columns.under[..., :WINDS].mean(2))[..., None]
@@ -78,7 +80,7 @@ class Snowfield:
 
     def __init__(self, shelter: Shelter, fall: Fall, origin: Array, batches: Sequence[Batch] = ()) -> None:
         self.shelter, self.fall, self.origin = shelter, fall, origin
-        self._floors = [_spread(columns, fall.depth) for columns in shelter.columns]
+        self._floors = [_spread(columns, fall) for columns in shelter.columns]
         windows, loose = shelter.pages.windows, fall.blowing * fall.depth
         wide = [windows[0], *(each for each in windows[1:] if each.width > _LEAST_DRIFTED)]
         self._drifts = [
