@@ -89,7 +89,8 @@ def apply_again(context: bpy.types.Context, effect: AnyEffect) -> None:
     """Gives the effect new materials, in whichever slots it now wants."""
     with _making_way(context, effect):
         look = kinds.look_of(effect)
-        look.lift()
+        assert isinstance(look, MaterialLook)
+        look.give_back()
         look.apply(context, LookState())
 
 

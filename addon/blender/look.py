@@ -205,6 +205,10 @@ class MaterialLook(Look[Shown]):
         return LookState(list(had) or None, lay_on, values)
 
     def remove(self, context: bpy.types.Context) -> None:
+        self.give_back()
+
+    def give_back(self) -> None:
+        """Puts the artist's materials back in its slots."""
         ours = materials.ours(self.slot_list)
         materials.restore(self.effect.record, self.slot_list)
         self._let_go(ours)

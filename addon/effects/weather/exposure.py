@@ -11,7 +11,7 @@ from ...blender.read.scene import Body, SceneReader, scene_of
 from ...blender.read.surface import Surface
 from ...surface.rainfall import Exposure
 from . import roles, statics, zones
-from .sim.scenery import Batch, Scenery
+from .sim.scenery import Scenery
 from .sim.shelter import Shelter
 from .sim.snowfield import Fall, Snowfield
 from .sim.ways import Ways
@@ -23,7 +23,7 @@ _AROUND = 1.0  # m
 
 def _shelter(
     reader: SceneReader, box: Array, ways: Ways, left_out: roles.LeftOut, counts: Callable[[Body], bool]
-) -> tuple[Shelter, Array, list[Batch]]:
+) -> tuple[Shelter, Array, list[statics.Part]]:
     """Returns the shelter round a box in the world, the matrix from the world to that, and what gives it."""
     metres, every = units.metres(reader.scene), reader.bodies
     from_world = statics.space_about(box.mean(0) * metres, metres)
@@ -38,7 +38,7 @@ def _shelter(
     )
     batches = [*(part.batch for part in parts), *statics.hidden_shelters(reader, from_world)]
     side = int(np.clip(window.width / _TEXEL, 32, 1024))
-    return Shelter.find(Scenery(batches), Pages.of_one(window), ways, side), from_world, batches
+    return Shelter.find(Scenery(batches), Pages.of_one(window), ways, side), from_world, parts
 
 
 def of_surface(surface: Surface, ways: Ways, left_out: roles.LeftOut) -> Exposure:
@@ -66,10 +66,9 @@ def snow_on(surface: Surface, ways: Ways, left_out: roles.LeftOut, fall: Fall) -
         return lambda points: np.ones(len(points))
     reader, to_world = SceneReader(surface.scene, surface.depsgraph), np.linalg.inv(surface.from_world)
     box = bounds(transform(to_world, surface.points))
-    shelter, from_world, batches = _shelter(
-        reader, box, ways, left_out, lambda body: not may_move(body.owner)
-    )
-    snow = Snowfield(shelter, fall, -from_world[:3, 3], batches)
+    shelter, from_world, parts = _shelter(reader, box, ways, left_out, lambda body: not may_move(body.owner))
+    water = [part.batch for part in parts if part.is_water]
+    snow = Snowfield(shelter, fall, -from_world[:3, 3], [part.batch for part in parts], water)
     directed = zones.now(surface.scene, surface.depsgraph, True)
 
     def shares(points: Array) -> Array:

@@ -139,7 +139,7 @@ class Travellers:
         for part, number in instances:
             owned[part.bodies[number].owner] += [(part, number)] if len(part.snowy) else []
         for obj, own in [each for each in owned.items() if each[1]][: MAX_MAPS - len(self.riding)]:
-            laid = lying.cover(own, {obj: 0}, snow, own[0][0].batch.boxes[:, own[0][1]])
+            laid = lying.cover(own, defaultdict(int), snow, own[0][0].batch.boxes[:, own[0][1]])
             to_own = np.linalg.pinv(
                 to_space @ np.array(obj.evaluated_get(self.reader.depsgraph).matrix_world)
             )

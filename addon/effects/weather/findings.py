@@ -6,7 +6,6 @@ from collections import defaultdict
 from itertools import count
 
 import numpy as np
-from bpy.types import Object
 
 from ...arrays import Array, transform
 from ...blender.effect import Findings
@@ -17,7 +16,7 @@ from .settings import PetrichorWeather
 from .sim import air, atlas, camera_path, drifts, drips, gusts, icicles, indoors, puddles, snowpack, wetting
 from .sim.simulation import Weather
 from .sim.windows import PAGES
-from .winter import foliage, lying
+from .winter import foliage, lying, parts
 
 _HERO_SIZE, _HERO_DISTANCE, _MAX_HEROES = 7.0, 8.0, 24  # m, m from a camera, and how many drip
 _UNDER = 0.2  # m by which the haze reaches past the scene
@@ -128,15 +127,18 @@ def _air(surveyed: Surveyed, simulation: Weather, props: PetrichorWeather) -> Fi
 
 def _snow(surveyed: Surveyed) -> Findings:
     assert surveyed.snow and surveyed.foliage
-    tags = defaultdict[Object, int](count().__next__)
+    tags = defaultdict[parts.Owner, int](count().__next__)
     cover = lying.cover(lying.nearest(surveyed.still, surveyed.eyes), tags, surveyed.snow, surveyed.eyes)
     crowns = surveyed.foliage.findings(tags)
     riding = {
         f"riding {number}": dataclasses.asdict(each) | {"name": np.array(name)}
         for number, (name, each) in enumerate(surveyed.travellers.riding.items())
     }
-    owners = np.array([linked.original(obj).name_full for obj in tags], str)
-    return nested(lying=dataclasses.asdict(cover), **riding, **crowns) | {"owners": owners}
+    owners = np.array([linked.original(obj).name_full for obj, _ in tags], str)
+    return nested(lying=dataclasses.asdict(cover), **riding, **crowns) | {
+        "owners": owners,
+        "selves": np.array([is_self for _, is_self in tags], int),
+    }
 
 
 def _undersides(surveyed: Surveyed) -> Array:

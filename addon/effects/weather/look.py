@@ -231,7 +231,7 @@ class WeatherLook(Look[SceneWeather]):
 
         record, tree = self.effect.record, trees[lying.NAME]
         first = lying.show(record, lying.NAME, blanket.Cover(**part_of(findings, "lying")), tree)
-        parts.name_owners(record, findings["owners"].tolist())
+        parts.name_owners(record, findings["owners"].tolist(), findings["selves"].tolist())
         if not mesh_of(first).materials:
             outputs.give_material(first, lying.new_material(units.metres(self.effect.scene)))
         shown, material = [first], compat.modifier_input(first.modifiers[0], "Material")

@@ -182,7 +182,8 @@ class Survey:
         self._label_scenery(travellers, [*still, *swaying], np.flatnonzero(sways), now)
         for index in np.flatnonzero(body_roles == statics.DOME).tolist():
             travellers.label(index, None, slack=labels.NEVER_WET)
-        snow = Snowfield(found, fall, region.origin, batches) if fall else None
+        lids = [part.batch for part in (*still, *swaying) if part.is_water or part.has_layer]
+        snow = Snowfield(found, fall, region.origin, batches, lids) if fall else None
         foliage = None
         if snow:
             nods = statics.is_present(first_roles) & ~stays & tracker.keep_their_place()

@@ -32,6 +32,8 @@ class Part:
     snowy: Array  # the triangles that may carry a blanket of snow
     holed: Array  # the indices, in the mesh, of those with holes
     vertices: int  # in the mesh
+    is_water: bool
+    has_layer: bool  # that an effect displaces
     slack: float  # m by which the surface that renders may lie under the batch's
 
 
@@ -149,5 +151,7 @@ def _part(
         triangles[: (~is_holed).sum() * (role == "SOLID" and not has_layer)],
         np.flatnonzero(is_holed),
         len(shape.points),
+        role == "WATER" or any(effect.spec.is_liquid for effect in effects),
+        has_layer,
         is_refined * (_SLACK + lift * metres),
     )

@@ -60,6 +60,10 @@ def test_clouds_are_dragged_in(tmp_path):
     perform("air", tmp_path)
 
 
+def test_one_click_gives_snow_its_tracks(tmp_path):
+    perform("winter", tmp_path)
+
+
 def test_the_weather_is_directed_by_clicks(tmp_path):
     perform("direct", tmp_path)
 

@@ -188,6 +188,26 @@ def air():
     yield from picture("overcast")
 
 
+def winter():
+    """Snow in Solid view, and tracks by a click."""
+    scene, space = yield from begin(2)
+    bpy.context.preferences.view.ui_scale = 0.6
+    with bpy.context.temp_override(window=window(), area=area()):
+        bpy.ops.mesh.primitive_plane_add(size=4)
+        ground = active()
+        bpy.ops.mesh.primitive_monkey_add(size=1, location=(0, 0, 0.5))
+        active().keyframe_insert("location", frame=1)
+        active().location.x = 1
+        active().keyframe_insert("location", frame=2)
+        bpy.ops.object.select_all(action="DESELECT")
+        scene.frame_set(1)
+        bpy.ops.petrichor.add_weather(kind="SNOW", resolution=128)
+    space.shading.type = "SOLID"
+    yield from click("petrichor.add_tracks")
+    yield from until(lambda: "FOOTPRINTS" in ground.petrichor.effects)
+    yield from picture("tracks")
+
+
 def linked():
     """The start-up cube as a linked set: clicked and overridden in the rain, which is then deleted."""
 

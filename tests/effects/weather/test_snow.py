@@ -44,7 +44,10 @@ def drifted(things, width, load, way=(1, 0)):
 def test_a_fence_that_is_half_open_fills_to_tabler_s_outline(height):
     slats = [((-15, y, height / 2), (0.02, 0.1, height)) for y in np.arange(-20, 20, 0.2)]
     heights = np.arange(-16, 36, 0.1)
-    depths = drifted(slats, 80.0, 1e4).at(np.column_stack([heights * height - 15, 0 * heights])) / height
+    depths = (
+        drifted(slats, 80.0, 1e4).at(np.column_stack([heights * height - 15, 0 * heights, 0 * heights]))
+        / height
+    )
     upwind, lee = depths[heights < -0.5], depths[heights > 0.5]
     assert lee.max() == pytest.approx(1.2, rel=0.1) and upwind.max() == pytest.approx(0.5, rel=0.1)
     assert heights[depths > 0.01][[0, -1]] == pytest.approx([-12, 30], abs=1.5)
@@ -60,22 +63,23 @@ def test_the_wind_leaves_in_drifts_what_it_takes_from_elsewhere():
 
 def test_a_gale_fills_a_wall_s_lee_and_scours_its_ends():
     found = drifted([((0, 0, 1), (0.3, 8, 2)), ((0, 14, 1), (0.1, 0.1, 2))], 40.0, DEPTH * drifts.FETCH)
-    lee, windward, end, behind_a_pole = found.at(np.array([(2, 0), (-2, 0), (0, 4.7), (2, 14)]))
+    lee, windward, end, behind_a_pole = found.at(np.array([(2, 0, 0), (-2, 0, 0), (0, 4.7, 0), (2, 14, 0)]))
     assert lee > 2.5 * DEPTH > windward > 0 and end < -0.3 * DEPTH and behind_a_pole < 0.2 * lee
 
 
-def snow_on(points, triangles, width=16.0, spread=0.2):
+def snow_on(points, triangles, width=16.0, spread=0.2, depth=DEPTH, wind=(0, 0)):
     """Returns the mesh, as vertices and triangles."""
     field = Snowfield(
         shelter_of(points, triangles, spread=spread, is_snow=True, width=width, side=512)[0],
-        Fall(DEPTH, np.zeros(2)),
+        Fall(depth, np.array(wind)),
         np.zeros(3),
+        [Batch(points, triangles, np.eye(4)[None])],
     )
     points, holding = blanket.thinned(points, blanket.facing_up(points, triangles), field)
     laid = blanket.cover(
         [subdivision.Mesh(points, holding, np.zeros(len(holding), int))], field, np.zeros((1, 3))
     )
-    return laid.points + laid.lifts * laid.shares[:, None] * DEPTH, laid.triangles
+    return laid.points + laid.lifts * laid.shares[:, None] * depth, laid.triangles
 
 
 def tops(mesh, places, start=9.0):
@@ -129,3 +133,12 @@ def test_planks_share_one_blanket_and_snow_banks_against_a_block():
         tops(each, [(0.56, y) for y in (1.8, 2, 2.2)], 0.4) for each in (mesh, snow_on(*solids(ground)))
     )
     assert (foot > 1.2 * even).all()
+
+
+def test_a_gale_puts_no_snow_inside_a_house_or_on_the_walls_under_its_roof():
+    walls = [((x, 0, 1), (0.2, 4, 2)) for x in (-1.9, 1.9)] + [((0, y, 1), (4, 0.2, 2)) for y in (-1.9, 1.9)]
+    points, triangles = solids(((0, 0, -0.5), (16, 16, 1)), ((0, 0, 2.1), (4, 4, 0.2)), *walls)
+    x, y, z = snow_on(points, triangles, depth=0.3, wind=(1.0, 0))[0].T
+    assert z[(x > 2.2) & (np.abs(y) < 1)].max() > 0.9
+    assert not ((np.maximum(np.abs(x), np.abs(y)) < 1.78) & (z > 0) & (z < 1.99)).any()
+    assert not ((np.abs(z - 2.05) < 0.1) & (x < -2.005)).any()

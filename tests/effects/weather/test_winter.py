@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 import studio
 from outdoors import add, at, mask, picture, points, roof, yard
@@ -143,7 +144,7 @@ def test_a_thaw_takes_edges_and_dark_things_first_and_greys_drips_and_fills_pudd
     studio.bake(weather)
     lying, places = bpy.data.objects["Weather Snow"], [(2, -2), (2, 2), (2.72, -2)]
     pale, dark, edge = np.divide(*(np.array(studio.heights_at(lying, places, f)) - 1.046 for f in (5, 1)))
-    assert 0.7 > pale > dark + 0.1 and pale > edge + 0.2
+    assert 0.7 > pale > 0.15 and max(dark, edge) < 0.3 * pale
     assert at(picture(frame=5, samples=16), -2) < 0.85 * at(picture(frame=1, samples=16), -2)
     assert len(points("Drips", 5)) > 3 and not len(points("Drips", 1))
     scene.petrichor.weather.snow_depth, scene.petrichor.weather.pace = 0.002, 3000
@@ -210,3 +211,43 @@ def test_the_temperature_goes_with_the_kind_until_the_artist_chooses_one(scene):
     assert weather.temperature < 0 and mask("snow").mean() > 0.95
     weather.temperature, weather.kind = -7, "RAIN"
     assert weather.temperature == -7
+
+
+def tracked_road(height=0.3, **settings):
+    """Returns a thin road on the ground, which a sledge goes along."""
+    yard(3)
+    road = box("Road", (0, 0, 0.01), (4.5, 2, 0.02), paint("Tar", (0.1, 0.1, 0.1)))
+    sledge = box("Sledge", (0, 0, 0), (0.5, 0.5, 0.5))
+    studio.key(sledge, "location", {1: (-1, 0, height), 3: (1, 0, height)})
+    add("SNOW", **settings)
+    return road
+
+
+def test_the_ground_s_snow_does_not_rise_through_a_road_or_a_pond_that_lies_on_it(scene):
+    road = tracked_road()
+    studio.plane(1.5, location=(0, 3, 0.02)).petrichor.weather_role = "WATER"
+    ops.add_tracks()
+    studio.effect(road).record.resolution = 64
+    ops.bake_all()
+    x, y, z = studio.evaluated_points(bpy.data.objects["Weather Snow"], 3).T
+    is_covered = ((np.abs(x) < 1.8) & (np.abs(y) < 0.6)) | ((np.abs(x) < 0.4) & (np.abs(y - 3) < 0.4))
+    assert z[is_covered].max(initial=0) < 0.02 < 0.07 < np.median(z[y < -2])
+
+
+def test_a_sledge_on_deep_snow_gets_tracks_and_a_change_of_kind_leaves_no_copy_behind(scene):
+    road = tracked_road(0.8, snow_depth=0.8)
+    ops.add_tracks()
+    scene.petrichor.weather.kind = "RAIN"
+    assert road.petrichor.effects and road.active_material.name == "Tar"
+    assert not [each for each in bpy.data.materials if "Snowy" in each.name]
+
+
+def test_trees_that_a_ground_scatters_keep_their_snow_when_it_gets_footprints(scene):
+    ground, card = yard(), leaf_card((0, 0, 0))
+    ground.data.transform(np.diag([0.4, 0.4, 1, 1]))
+    card.data.transform(Matrix.Translation((0, 0, 1)))
+    card.parent, ground.instance_type = ground, "VERTS"
+    add("SNOW")
+    before = len(clumps())
+    activate(ground), ops.add_footprints(resolution=32), picture()
+    assert len(clumps()) == before >= 4

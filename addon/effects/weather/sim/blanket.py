@@ -149,12 +149,18 @@ def _cover(mesh: Mesh, field: Snowfield, eyes: Array) -> Cover:
     fullness = surface.smoothed(held * is_free, length, is_free).clip(0, 1)
     slopes = surface.slopes(fullness) * length
     slopes /= np.maximum(lengths(slopes), 1)[:, None]
+    # What is buried up to its very edge has no snow there either.
+    near = np.flatnonzero(fullness < 0.8)
+    inside = points[near] + np.pad(unit(slopes[near]), ((0, 0), (0, 1))) * (4 * apart[near, None]).clip(
+        0, 0.12
+    )
+    shares[near] *= (field.shares(inside) > 0.05) | (surface.mean(surface.cosines)[near] < 0.999)
     # The maps of shelter are too rough for what is steep or narrow.
     is_sloped = surface.mean(surface.cosines) < 0.93
     is_rough = is_sloped | (fullness < 0.9)
     held, shares = (surface.smoothed(each, 2.5 * length, is_rough) for each in (held, shares))
     # The wind builds a cornice on the lee side.
-    outwards = -slopes * (_OVERHANG * (1 + 2.5 * (-slopes @ field.fall.wind).clip(0)))[:, None]
+    outwards = -slopes * (_OVERHANG * (1 + 1.6 * (-slopes @ field.fall.wind).clip(0)))[:, None]
     outwards[rim[~has_drop]] += _BRIDGING * _outwards(points[rim[~has_drop]])[:, None, :2]
     heights = np.sqrt(fullness) + _LIP * lengths(slopes) * (1 - fullness) - 0.3 * (1 - held) * (1 - fullness)
     # Where the mesh is too coarse for a round edge, a wall stands for it.
@@ -165,6 +171,7 @@ def _cover(mesh: Mesh, field: Snowfield, eyes: Array) -> Cover:
     tops = points + np.column_stack([outwards, heights]) * field.fall.depth
     lifts = (_relaxed(tops, ends, rim, is_sloped & (apart < 2 * length)) - points) / field.fall.depth
 
+    lifts[:, :2] /= np.maximum(shares, 1)[:, None]
     melting = 1 + _EXPOSED * (1 - fullness) + THIN * (1 - shares).clip(0)
 
     # A wall goes from the rim to a copy of it that stays on the surface.

@@ -50,7 +50,7 @@ def is_twiggy(points: Array, triangles: Array) -> bool:
     holding = blanket.facing_up(points, triangles, 0.45)
     vectors = area_vectors(points[holding])
     area = lengths(vectors).sum()
-    if not len(holding) or area > 0.3 * np.ptp(bounds(points), axis=0)[:2].prod():
+    if not len(holding) or area > 0.8 * np.ptp(bounds(points), axis=0)[:2].prod():
         return False
     _, first, merged = np.unique(welded(points), return_index=True, return_inverse=True)
     ends, edge_of = subdivision.edges(merged[holding])

@@ -42,7 +42,7 @@ class Drifts:
     axes: Array  # (2, 2): the way across the wind, and the way along it
     cell: float
     gain: Array  # m of depth, which is negative where snow is scoured
-    spent: Array  # for each line along the wind, the m² by which its load ends lighter than it began
+    ground: Array  # its height, under whatever stands on it
 
     @classmethod
     def find(
@@ -57,11 +57,12 @@ class Drifts:
         floor = np.where(floor > -LIMIT, floor, LIMIT).reshape(side, side)
         ground = _under_things(floor, _STEEPEST * cell)
         blocked = _blocked(batches, middle, axes, cell, -filters.greatest(-ground, 1))
-        return cls(middle, axes, cell, *_carried(blocked, floor - ground < 0.3, cell, load, loose))
+        return cls(middle, axes, cell, _carried(blocked, floor - ground < 0.3, cell, load, loose), ground)
 
     def at(self, points: Array) -> Array:
         places = (points[:, :2] - self.middle) @ (self.axes.T / self.cell) + len(self.gain) / 2
-        return filters.bilinear(self.gain, places)
+        over = points[:, 2] - filters.bilinear(self.ground, places)
+        return filters.bilinear(self.gain, places) * filters.smoothstep(over, 0.7, 0.3)
 
 
 def _under_things(floor: Array, rise: float) -> Array:
@@ -122,7 +123,7 @@ def _traps(blocked: Array, cell: float) -> tuple[Array, Array, Array, Array]:
     return np.minimum(upwind, 0.5 * tall), np.minimum(lee, 1.2 * tall), tall, standing
 
 
-def _carried(blocked: Array, is_ground: Array, cell: float, load: float, loose: float) -> tuple[Array, Array]:
+def _carried(blocked: Array, is_ground: Array, cell: float, load: float, loose: float) -> Array:
     upwind, lee, tall, standing = _traps(blocked, cell)
     soft = filters.blurred(standing, 0.5 / cell)
     # The wind speeds up where it goes round a corner.
@@ -137,7 +138,9 @@ def _carried(blocked: Array, is_ground: Array, cell: float, load: float, loose: 
         left = np.minimum(room[line], carried * -np.expm1(-settling[line] * cell) / cell)
         gain[line] = left - taken
         carried -= gain[line] * cell
-    return gain, load - carried
+    # The flanks of a tall drift slump.
+    slumping = min(0.3 * float(gain.max()), 0.6) / cell
+    return filters.blurred(gain, slumping) / filters.blurred(is_ground, slumping).clip(0.2)
 
 
 def way_of(wind: Array) -> Array:

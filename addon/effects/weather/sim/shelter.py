@@ -124,6 +124,16 @@ def _to_clip(middle: Array, half: Array, shear: Array, side: float = 1.0) -> Arr
     return np.vstack([flat, (0, 0, -side / LIMIT, 0), (0, 0, 0, 1)])
 
 
+def tops_of(scenery: Scenery, window: Window, side: int) -> Array:
+    """Returns a map of its highest surface."""
+    depth, tops, half = Depth((side, side)), Field((side, side)), np.full(2, window.width / 2)
+    with draw_to_depth(depth):
+        drawing = scenery.drawing(lambda low, _: np.full(len(low), window.width / side))
+        drawing.draw(SCENERY, _to_clip(window.low + half, half, np.zeros(2)))
+    HEIGHTS(tops, drawn=depth, heights=(LIMIT, -2 * LIMIT), empty=EMPTY)
+    return tops.read()[..., 0]
+
+
 class _Surveyor:
     """Works out the columns of windows of one size."""
 

@@ -9,8 +9,8 @@ from ....arrays import Array
 from ....surface import filters
 from . import drifts, noise
 from .drifts import Drifts
-from .scenery import Batch
-from .shelter import LIMIT, Columns, Shelter
+from .scenery import Batch, Scenery
+from .shelter import LIMIT, Columns, Shelter, tops_of
 from .snowpack import LEAST_DEPTH
 from .ways import WINDS
 from .windows import edge_distance
@@ -78,9 +78,21 @@ def share_of(exposure: Array) -> Array:
 class Snowfield:
     """It changes the shelter's exposure to that of snow, so that materials and flakes agree with it."""
 
-    def __init__(self, shelter: Shelter, fall: Fall, origin: Array, batches: Sequence[Batch] = ()) -> None:
+    def __init__(
+        self,
+        shelter: Shelter,
+        fall: Fall,
+        origin: Array,
+        batches: Sequence[Batch] = (),
+        lids: Sequence[Batch] = (),
+    ) -> None:
+        """The `batches` stand in the wind. No snow lies under the `lids`, however close they are."""
         self.shelter, self.fall, self.origin = shelter, fall, origin
         self._floors = [_spread(columns, fall) for columns in shelter.columns]
+        scenery, self._lids = Scenery(lids), list[Array]()
+        for columns in shelter.columns if lids else ():
+            tops = tops_of(scenery, columns.window, len(columns.heights))
+            self._lids.append(-filters.greatest(-tops, 1) + (0.01 + 0.3 * columns.texel))
         windows, loose = shelter.pages.windows, fall.blowing * fall.depth
         wide = [windows[0], *(each for each in windows[1:] if each.width > _LEAST_DRIFTED)]
         self._drifts = [
@@ -93,9 +105,13 @@ class Snowfield:
         shares, on_floor = np.ones(len(points), np.float32), np.zeros(len(points), bool)
         for number, inside in self.shelter.by_window(points):
             columns, here = self.shelter.columns[number], points[inside]
-            over = here[:, 2] - columns.floor[columns.texels_at(here)]
-            is_on = on_floor[inside] = np.abs(over) < 0.1 + 2 * columns.texel
-            lying = filters.bilinear(self._floors[number], (here[:, :2] - columns.window.low) / columns.texel)
+            over = here[:, 2] - columns.floor[at := columns.texels_at(here)]
+            is_on = on_floor[inside] = (over < 0.1 + 2 * columns.texel) & (over > -0.01 - 1.3 * columns.texel)
+            places = (here[:, :2] - columns.window.low) / columns.texel
+            is_brink = here[:, 2] - over - filters.bilinear(columns.floor, places) > 0.02 + columns.texel
+            lying = np.where(
+                is_brink, self._floors[number][at], filters.bilinear(self._floors[number], places)
+            )
             # A texel may have seen the ground through a crack.
             asides = np.array([(0, 0, 0), (1, 1, 0)]) * columns.texel
             reaching = (
@@ -103,7 +119,9 @@ class Snowfield:
             )
             aloft = share_of(np.maximum(*reaching))
             lying[~is_on] = np.maximum(aloft, np.minimum(lying[~is_on], 0.5) * (over[~is_on] > 0))
-            shares[inside] = lying
+            shares[inside] = lying * (
+                np.abs(self._lids[number][at] - 0.25 - here[:, 2]) > 0.25 if self._lids else 1
+            )
         x, y = (points[:, :2] + self.origin[:2]).T
         seed = self.fall.seed
         thin = (4 * shares * (1 - shares)).clip(0)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Mesh
 
 from ....arrays import Array, area_vectors, lengths, transform, unit
 from ....blender.effect import Findings
@@ -14,6 +14,7 @@ from .. import probe
 from ..sim import clumps
 from ..sim.snowfield import Snowfield
 from ..statics import Part
+from . import parts
 
 _FINEST, _COARSEST, _A_METRE_OFF = 0.012, 0.14, 0.0025  # m, of a voxel
 _FAR = 2.2  # how many times coarser the clumps of far instances are
@@ -43,13 +44,13 @@ class Foliage:
     """Make it while the scene is at its first frame. `parts` then holds what is left for a blanket."""
 
     def __init__(
-        self, parts: Sequence[Part], snow: Snowfield, eyes: Array, from_world: Array, prober: probe.Prober
+        self, every: Sequence[Part], snow: Snowfield, eyes: Array, from_world: Array, prober: probe.Prober
     ) -> None:
         self._snow, self._from_world, self._prober = snow, from_world, prober
-        self.parts, self.crowns, self._frames, wanted = list(parts), list[Crown](), list[int](), []
+        self.parts, self.crowns, self._frames, wanted = list(every), list[Crown](), list[int](), []
         self.leafy = set[str]()  # the names of materials
         self._swaying = list[tuple[Crown, list[BodyKey]]]()
-        for index, part in enumerate(parts):
+        for index, part in enumerate(every):
             is_twiggy = clumps.is_twiggy(transform(part.batch.matrices[0], part.batch.points), part.snowy)
             if is_twiggy or len(part.holed):
                 self.parts[index] = replace(part, snowy=part.snowy[:0]) if is_twiggy else part
@@ -151,7 +152,7 @@ class Foliage:
             matrices = self._from_world @ every.matrices[indices]
             crown.poses.append((matrices[:, :3] * (indices >= 0)[:, None, None]).astype(np.float32))
 
-    def findings(self, tags: Mapping[Object, int]) -> dict[str, Findings]:
+    def findings(self, tags: Mapping[parts.Owner, int]) -> dict[str, Findings]:
         shown = {}
         for number, crown in enumerate(self.crowns):
             poses = np.array(crown.poses or [crown.part.batch.matrices[crown.members, :3]], np.float32)
@@ -159,7 +160,7 @@ class Foliage:
             shown[f"clumps {number}"] = crown.arrays | {
                 "poses": poses if (poses != poses[0]).any() else poses[:1],
                 "first frame": np.array(self._frames[0] if self._frames else 0),
-                "tags": np.array([tags[body.owner] for body in bodies]),
+                "tags": np.array([tags[parts.owner_of(body)] for body in bodies]),
                 "source": np.array(bodies[0].source.name_full),
             }
         return shown

@@ -52,7 +52,7 @@ def nearest(every: Sequence[Part], eyes: Array) -> list[Instance]:
 
 
 def _faces(
-    instances: Sequence[Instance], tags: Mapping[Object, int], field: Snowfield
+    instances: Sequence[Instance], tags: Mapping[parts.Owner, int], field: Snowfield
 ) -> Iterator[subdivision.Mesh]:
     """Yields the triangles that can hold snow, of a few instances at a time."""
     meshes, owners, count = list[tuple[Array, Array]](), list[Array](), 0
@@ -67,7 +67,7 @@ def _faces(
             yield subdivision.Mesh(*joined(meshes), np.concatenate(owners))
             meshes, owners, count = [], [], 0
         meshes.append((points[None], triangles))
-        owners.append(np.full(len(triangles), tags[part.bodies[index].owner]))
+        owners.append(np.full(len(triangles), tags[parts.owner_of(part.bodies[index])]))
         if (count := count + len(triangles)) > _AT_ONCE or place == len(instances):
             yield subdivision.Mesh(*joined(meshes), np.concatenate(owners))
             meshes, owners, count = [], [], 0
@@ -87,12 +87,14 @@ def _darkness(obj: Object) -> float:
 
 
 def cover(
-    instances: Sequence[Instance], tags: Mapping[Object, int], field: Snowfield, eyes: Array
+    instances: Sequence[Instance], tags: Mapping[parts.Owner, int], field: Snowfield, eyes: Array
 ) -> blanket.Cover:
     """Its snow melts sooner on dark things, as it does at edges."""
     laid = blanket.cover(_faces(instances, tags, field), field, eyes)
     darkness = np.zeros(len(laid.points))
-    darkness[laid.triangles] = np.array([*map(_darkness, tags), 0.0])[laid.tags, None]
+    darkness[laid.triangles] = np.array([*(_darkness(obj) * is_self for obj, is_self in tags), 0.0])[
+        laid.tags, None
+    ]
     return replace(laid, melting=laid.melting + darkness)
 
 

@@ -16,6 +16,7 @@ from .... import compat
 from ....arrays import Array
 from ....blender import kinds
 from ....blender.read import mesh
+from ....blender.read.scene import Body
 from ....blender.records import PetrichorRecord
 from ....blender.write import layering, outputs
 from ....nodes.builder import Out, Tree
@@ -25,23 +26,31 @@ from ....props import owner
 OWNER, PART = "owner", "part"  # attributes
 SOCKET = Socket("Part", "Int", "Which part of the snow to show, or 0 for all", 0)
 
+Owner = tuple[Object, bool]  # and whether the snow lies on that itself, and not on what it scatters
+
 _MORE = " Part "  # between an output's name and a number
 _OWNERS = "petrichor_owners"  # on the weather's empty: their names, in the order of their tags
+_SELVES = "petrichor_selves"  # and the second half of each `Owner`
 _TAGS = "petrichor_tags"  # on a mesh that is shown: those that it has
 _PARTS = "petrichor_parts"  # on one that has the attributes: the part of each tag
+
+
+def owner_of(body: Body) -> Owner:
+    return body.owner, body.kind == "SELF"
 
 
 def is_own(t: Tree, inputs: Out, part: Out) -> Out:
     return t.math("MAXIMUM", t.math("COMPARE", part, inputs["Part"], 0.5), inputs["Part"] < 0.5)
 
 
-def name_owners(record: PetrichorRecord, names: Sequence[str]) -> None:
-    owner(record)[_OWNERS] = "\n".join(names)
+def name_owners(record: PetrichorRecord, names: Sequence[str], selves: Sequence[int]) -> None:
+    owner(record)[_OWNERS], owner(record)[_SELVES] = "\n".join(names), selves
 
 
 def forget(record: PetrichorRecord) -> None:
     """Drops the owners, and all but the first object of each mesh."""
-    owner(record).pop(_OWNERS, None)
+    for name in (_OWNERS, _SELVES):
+        owner(record).pop(name, None)
     outputs.drop(record, *(each.name for each in record.outputs if _is_further(each.name)))
 
 
@@ -74,9 +83,8 @@ def follow_owners(record: PetrichorRecord, scene: bpy.types.Scene) -> None:
     by_name, layers = {obj.name_full: obj for obj in scene.objects}, layering.Layers(scene)
     owners = [by_name.get(name, owner(record)) for name in names.split("\n")]  # A renamed one keeps its snow.
     numbers = defaultdict[object, int](count(1).__next__)
-    parts = np.array(
-        [0 if _has_own_snow(obj) else numbers[layers.signature(obj)] for obj in owners], np.int32
-    )
+    parts = np.array([numbers[layers.signature(obj)] for obj in owners], np.int32)
+    parts[[tag for tag in np.flatnonzero(owner(record)[_SELVES]) if _has_own_snow(owners[tag])]] = 0
     shown = [(each.name, obj) for each in record.outputs if (obj := outputs.own(record, each))]
     unwanted = {name for name, _ in shown if _is_further(name)}
     for name, first in [each for each in shown if each[0] not in unwanted and each[1].type == "MESH"]:
