@@ -57,7 +57,7 @@ def gather(region: Region, simulation: Weather, props: PetrichorWeather) -> Find
         "clumps": _clumps_need(surveyed, simulation),
         "leafy": sorted(surveyed.foliage.leafy if surveyed.foliage else ()),
         "is_wet": bool(site.wettest),
-        "has_rain": not is_snow or bool((log[:, 1] > log[:, 2]).any()),
+        "has_rain": bool(site.wettest and (log[:, 1] > log[:, 2]).any()),
         "has_spindrift": is_snow and simulation.has_drifted,
         "is_freezing": surveyed.is_freezing,
         "are_ponds_frozen": simulation.have_ponds_frozen,

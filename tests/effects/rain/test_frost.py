@@ -97,6 +97,14 @@ def test_a_wiper_clears_frost_and_it_grows_back(scene, size):
     assert 0.1 < half[swept].mean() < 0.6 and (back == before).all()
 
 
+def test_a_finger_clears_frost(scene):
+    pane = add(studio.pane(0.2), frost=1)
+    ops.add_touch(frame=2, location=(0, 0, 0), size=0.04)
+    studio.bake(pane, 3)
+    level = studio.baked(pane, "frost", 3)
+    assert level[62:66, 62:66].max() < 0.05 and level[10:30, 10:30].min() > 0.95
+
+
 def test_a_roof_keeps_no_frost_off_but_a_mask_does(scene):
     box("Roof", (0, 0, 0.3), (4, 4, 0.1))
     ops.add_weather(kind="SNOW", resolution=32)
