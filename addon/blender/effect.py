@@ -151,7 +151,7 @@ class Effect(Generic[Props]):
         return 0.0
 
     def snow_depth(self) -> float:
-        """Scene units of snow that it has laid, which a new weather starts from."""
+        """Returns the scene units of snow that it has laid, which a new weather starts from."""
         return 0.0
 
     def outside_settings(self, scene: bpy.types.Scene) -> list[bpy.types.PropertyGroup]:

@@ -34,7 +34,7 @@ class Follower(SimulatedEffect[Props, Settings]):
         return found.sky() if found else None
 
     def coldest(self, scene: bpy.types.Scene) -> float:
-        """The weather's least temperature in any frame. Without weather it is infinite."""
+        """Returns the weather's least temperature in any frame. Without weather it is infinite."""
         found, sky = self._weather(scene), self.weather(scene)
         return digest.span(found.props, "temperature", sky.temperature)[0] if found and sky else math.inf
 

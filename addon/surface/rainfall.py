@@ -8,7 +8,6 @@ from ..arrays import Array
 
 # Given points in a surface's space and their normals, the share of the weather that reaches each.
 Exposure = Callable[[Array, Array], Array]
-THIN = 2.4  # how much more than deep snow the thinnest loses in a thaw, as the ground warms it
 
 _DIAMETERS = np.linspace(0.1, 6.0, 591)  # mm; larger drops break up as they fall
 _MEASURED = ((0, 0.5, 1, 2, 3, 4, 5, 6), (0, 2.06, 4.03, 6.49, 8.06, 8.83, 9.09, 9.18))  # Gunn and Kinzer

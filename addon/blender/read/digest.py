@@ -112,7 +112,7 @@ def is_keyed(block: bpy.types.ID, path: str) -> bool:
 
 
 def span(props: bpy.types.PropertyGroup, name: str, now: float) -> tuple[float, float]:
-    """The least and the most that a setting is in any frame. What a driver will give cannot be known."""
+    """Returns the least and the most that a setting is in any frame. A driver may give anything."""
     block, path = props.id_data, props.path_from_id(name)
     curves = [curve for curve in curves_of(block) if curve.data_path == path]
     if any(curve.driver or curve.modifiers or curve.extrapolation != "CONSTANT" for curve in curves):

@@ -35,15 +35,16 @@ class GroundLook(ReplacingLook[Footprints]):
         return own or (materials.all_slots(self.effect.object) if self._wants_snow_over() else [])
 
     def _wants_snow_over(self) -> bool:
-        """An artist who reads the tracks in a material shades the snow too."""
+        """Tells whether to lay the weather's snow on it. A material that reads the tracks shades its own."""
         effect = self.effect
+        if not any(map(effect.is_weather_snow, effect.object.users_scene)):
+            return False
         theirs = set(materials.shown(effect.object)) - materials.ours(self.slot_list)
-        is_read = any(
+        return not any(
             node.node_tree == effect.props.tracks_group
             for each in theirs
             for node in overlay.group_nodes(each)
         )
-        return not is_read and any(map(effect.is_weather_snow, effect.object.users_scene))
 
     def make_material(self, under: bpy.types.Material | None) -> bpy.types.Material:
         props = self.effect.props

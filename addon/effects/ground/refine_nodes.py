@@ -11,7 +11,7 @@ from ...nodes.builder import Out, Tree
 from ...nodes.chart import joined, named, on, removed, store, switch
 from ...nodes.group import Socket, define
 from ...surface.chart import GUTTER
-from ...surface.rainfall import THIN
+from ...surface.winter import THIN
 
 REST = "petrichor_rest"  # a vertex's place before it is displaced
 SHARE = "petrichor_share"  # of the layer's depth

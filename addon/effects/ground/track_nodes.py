@@ -9,7 +9,7 @@ from ...blender.write import images, playback
 from ...nodes import aov, chart, simplify, snow
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Group, Parameters, Socket
-from ...surface.rainfall import THIN
+from ...surface.winter import THIN
 from . import refine_nodes
 from .page_nodes import DEPTH, SPOT, TRACKS, Facts, Pages
 

@@ -24,7 +24,7 @@ def liquid_share(frost: float) -> float:
 
 
 def is_possible(props: PetrichorRain, sky: Sky | None, coldest: float) -> bool:
-    """In any frame."""
+    """Tells whether the glass has frost in any frame."""
     if digest.span(props, "frost", props.frost)[1] > 0:
         return not sky or coldest < _THAW[1]
     return coldest < _COLD[0][-1]

@@ -5,20 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from ...blender.effect import Sky
-from ...nodes import aov, chart
+from ...nodes import aov, chart, snow
 from ...nodes.builder import Out, Tree
 from ...nodes.group import Socket, define, factor
+from ...surface.winter import OPEN_WATER, SOLID_ICE
 from . import reader
 from .sim.settings import WaterSettings
-
-_SOLID, _OPEN = -6.0, -3.0  # °C
 
 
 def frozen(settings: WaterSettings, sky: Sky | None, coldest: float) -> WaterSettings:
     """Ice stills the water. `coldest` is the least temperature in any frame."""
-    if not sky or coldest >= _OPEN:
+    if not sky or coldest >= OPEN_WATER:
         return settings
-    liquid = float(np.interp(sky.temperature, (_SOLID, _OPEN), (0, 1)))
+    liquid = float(np.interp(sky.temperature, (SOLID_ICE, OPEN_WATER), (0, 1)))
     return replace(
         settings,
         ice=1 - liquid,
@@ -65,5 +64,5 @@ def water_ice(t: Tree, inputs: Out) -> list[Out]:
         lying = inputs["Snow"] * inputs["Snow Cover"]
         white = (lying.mapped(0.0, 1.0, 0.25, 0.75) - drifts).ramp(-0.06, 0.06) * lying.ramp(0.0, 0.1)
         aov.write(t, "snow", white * has_ice)
-        snow = t.add("ShaderNodeBsdfDiffuse", (0.9, 0.92, 0.95), normal=level)
-    return [t.mix(has_ice, inputs["Shader"], t.mix(white, ice, snow))]
+        flakes = t.add("ShaderNodeBsdfDiffuse", snow.COLOUR, normal=level)
+    return [t.mix(has_ice, inputs["Shader"], t.mix(white, ice, flakes))]

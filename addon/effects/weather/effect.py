@@ -6,6 +6,7 @@ from typing import cast
 import bpy
 import numpy as np
 
+from ...arrays import Array
 from ...blender.effect import Dependencies, Findings, Senses, SimulatedEffect, Sky, Snowfall, Spec
 from ...blender.read import digest, units
 from ...blender.read.surface import Surface
@@ -100,13 +101,10 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
         is_to_come = not self.props.rate and digest.is_keyed(self.scene, "petrichor.weather.rate")
         return self.props.snow_depth * units.metres(self.scene) * (self.is_snow and not is_to_come)
 
-    def sky(self) -> Sky:
-        props, metres = self._checked_props(), units.metres(self.scene)
-        wind, gusts = np.array([*props.wind[:2], 0]) * metres, props.gusts * metres
-        ways = Ways.of_shot(wind[None, :2], np.ones(1), gusts, self.is_snow)
-        snow = props.rate * self.is_snow * snowpack.snow_share(self.temperature)
-        fall = Fall.of(props.snow_depth * metres, wind, gusts, self.temperature, props.seed)
-        snowfall = Snowfall(
+    def _snowfall(self, snow: float, wind: Array, gusts: float, ways: Ways) -> Snowfall:
+        props = self.props
+        fall = Fall.of(props.snow_depth * units.metres(self.scene), wind, gusts, self.temperature, props.seed)
+        return Snowfall(
             depth=fall.depth,
             start_depth=self._start_depth(),
             conditions=(props.rate, self.temperature, props.pace),
@@ -114,13 +112,19 @@ class SceneWeather(SimulatedEffect[PetrichorWeather, WeatherSettings]):
             burying_seconds=functools.partial(snowpack.burying_seconds, snow=max(snow * props.pace, 1e-9)),
             find_shares=lambda surface: exposure.snow_on(surface, ways, self.left_out, fall),
         )
+
+    def sky(self) -> Sky:
+        props, metres = self._checked_props(), units.metres(self.scene)
+        wind, gusts = np.array([*props.wind[:2], 0]) * metres, props.gusts * metres
+        ways = Ways.of_shot(wind[None, :2], np.ones(1), gusts, self.is_snow)
+        snow = props.rate * self.is_snow * snowpack.snow_share(self.temperature)
         return Sky(
             rain=props.rate - snow,
             snow=snow,
             wind=wind,
             gusts=gusts,
             temperature=self.temperature,
-            snowfall=snowfall if self.is_snow else None,
+            snowfall=self._snowfall(snow, wind, gusts, ways) if self.is_snow else None,
             find_exposure=lambda surface: exposure.of_surface(surface, ways, self.left_out),
             exposure_at=lambda depsgraph, place: exposure.at(depsgraph, place, ways, self.left_out),
         )

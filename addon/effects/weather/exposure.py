@@ -41,13 +41,23 @@ def _shelter(
     return Shelter.find(Scenery(batches), Pages.of_one(window), ways, side), from_world, parts
 
 
+def _around(
+    surface: Surface, ways: Ways, left_out: roles.LeftOut
+) -> tuple[Shelter, Array, list[statics.Part]]:
+    """Returns `_shelter` for a surface, from what stands still."""
+    reader, box = (
+        SceneReader(surface.scene, surface.depsgraph),
+        bounds(transform(np.linalg.inv(surface.from_world), surface.points)),
+    )
+    return _shelter(reader, box, ways, left_out, lambda body: not may_move(body.owner))
+
+
 def of_surface(surface: Surface, ways: Ways, left_out: roles.LeftOut) -> Exposure:
     """Returns its exposure. One that is keyed to move is in the open."""
     if may_move(surface.object):
         return lambda points, _: np.ones(len(points))
-    reader, to_world = SceneReader(surface.scene, surface.depsgraph), np.linalg.inv(surface.from_world)
-    box = bounds(transform(to_world, surface.points))
-    shelter, from_world, _ = _shelter(reader, box, ways, left_out, lambda body: not may_move(body.owner))
+    to_world = np.linalg.inv(surface.from_world)
+    shelter, from_world, _ = _around(surface, ways, left_out)
     thickness, directed = surface.layout.thickness, zones.now(surface.scene, surface.depsgraph, ways.is_snow)
 
     def exposure(points: Array, normals: Array) -> Array:
@@ -64,9 +74,8 @@ def snow_on(surface: Surface, ways: Ways, left_out: roles.LeftOut, fall: Fall) -
     """Returns the share of the snow's depth at its points. One that is keyed to move has all of it."""
     if may_move(surface.object):
         return lambda points: np.ones(len(points))
-    reader, to_world = SceneReader(surface.scene, surface.depsgraph), np.linalg.inv(surface.from_world)
-    box = bounds(transform(to_world, surface.points))
-    shelter, from_world, parts = _shelter(reader, box, ways, left_out, lambda body: not may_move(body.owner))
+    to_world = np.linalg.inv(surface.from_world)
+    shelter, from_world, parts = _around(surface, ways, left_out)
     water = [part.batch for part in parts if part.is_water]
     snow = Snowfield(shelter, fall, -from_world[:3, 3], [part.batch for part in parts], water)
     directed = zones.now(surface.scene, surface.depsgraph, True)

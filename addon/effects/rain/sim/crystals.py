@@ -53,7 +53,7 @@ class Outline:
         return cls(ends, inwards, (rise[corners] - rise.min()) / max(np.ptp(rise), 0.01))
 
     def spaced(self, step: float) -> tuple[Array, Array, Array]:
-        """Places all along it, each with the way in and its height."""
+        """Returns places all along it, each with the way in and its height."""
         lengths = np.linalg.norm(self.ends[:, 1] - self.ends[:, 0], axis=1)
         totals, along = np.cumsum(lengths), np.arange(step / 2, lengths.sum(), step)
         edge = np.searchsorted(totals, along).clip(0, len(totals) - 1)
@@ -63,7 +63,7 @@ class Outline:
         return places, self.inwards[edge], np.sum(shares * self.heights[edge], 1)
 
     def distances(self, shape: tuple[int, int], cell: float) -> Array:
-        """In cells, over a grid."""
+        """Returns how many cells each cell of a grid is from the outline."""
         found = np.full(shape, _FAR, np.float32)
         column, row = (self.spaced(cell / 2)[0] / cell).astype(int).T
         found[row.clip(0, shape[0] - 1), column.clip(0, shape[1] - 1)] = 0
@@ -89,7 +89,7 @@ def _grid(metres: Array, cell: float) -> tuple[int, int]:
 
 
 def _edge_seeds(outline: Outline, cell: float, random: np.random.Generator) -> Array:
-    """Cold air sinks, so the lowest start first. Neighbours lean the same way."""
+    """Returns seeds along the outline. Cold air sinks, so the lowest start first."""
     places, inwards, heights = outline.spaced(_SEED_SPACING * cell)
     count, phases = len(places), random.uniform(0, math.tau, 2)
     lean = 0.55 * np.sin(places @ (0.021, 0.017) / cell + phases[0]) + random.normal(0, 0.35, count)
@@ -99,7 +99,7 @@ def _edge_seeds(outline: Outline, cell: float, random: np.random.Generator) -> A
 
 
 def _loose_seeds(is_open: Array, start: float, cells_each: int, random: np.random.Generator) -> Array:
-    """On specks of dust."""
+    """Returns seeds scattered over the open glass, where ferns start on specks of dust."""
     cells = np.argwhere(is_open)[:, ::-1]
     count = math.ceil(len(cells) / cells_each)
     places, headings = random.permutation(cells)[:count] + 0.5, random.uniform(0, math.tau, count)
@@ -118,7 +118,7 @@ def _wrapped(strokes: Array, shape: tuple[int, int]) -> Array:
 def _paint(
     is_glass: Array, seeds: Array, edge: Array | None, size: Size, random: np.random.Generator
 ) -> Array:
-    """`edge` is the distance to the outline, which a tile lacks."""
+    """Returns `Crystals.values`. `edge` is the distance to the outline, which a tile lacks."""
     strokes, (height, width) = ferns.grow(is_glass, seeds, random), is_glass.shape
     times: Array = np.full(is_glass.shape, _FAR, np.float32)
     column, row = strokes["start"].astype(int).T
@@ -176,7 +176,7 @@ _last: dict[object, Crystals] = {}
 
 
 def grown(chart: Chart, up: tuple[float, ...], scale: float, seed: int) -> Crystals:
-    """The last two are kept, since each change to a setting brings a new still."""
+    """Returns a chart's crystals. The last two are kept, as each change to a setting brings a new still."""
     outline = Outline.of(chart, np.array(up))
     digests = (zlib.crc32(each.tobytes()) for each in (chart.triangles.uv, outline.ends, outline.heights))
     key = chart.size, chart.texel, scale, seed, *digests

@@ -132,7 +132,7 @@ def _barbs(strokes: Array, lengths: Array, random: np.random.Generator) -> Array
 
 
 def _chill(shape: tuple[int, ...], random: np.random.Generator) -> Array:
-    """How fast ice grows in each cell, up to 1. Some broad patches of the glass are colder than others."""
+    """Returns how fast ice grows in each cell, up to 1. Some broad patches of the glass are colder."""
     rows, columns = np.meshgrid(*map(np.fft.fftfreq, shape), indexing="ij", sparse=True)
     spectrum = np.exp(-np.hypot(rows, columns) * _PATCH + 1j * random.uniform(0, math.tau, shape))
     spectrum[0, 0] = 0

@@ -13,7 +13,7 @@ import numpy as np
 from ....arrays import Array, area_vectors, lengths, unit, welded
 from ....surface.faces import components
 from ....surface.filters import smoothstep
-from ....surface.rainfall import THIN
+from ....surface.winter import THIN
 from . import noise, subdivision
 from .scenery import clustered
 from .snowfield import Snowfield
@@ -107,19 +107,13 @@ def _gentle(mesh: Mesh) -> Mesh:
     return subdivision.clipped(mesh, np.maximum(level / whole.clip(1e-30), best - 0.3) - least)
 
 
-def _rim(triangles: Array, edge_of: Array) -> tuple[Array, Array]:
-    """Returns the ends of each edge that has one triangle, and that triangle."""
-    faces, corners = np.nonzero(np.bincount(edge_of.ravel(), minlength=1)[edge_of] == 1)
-    return np.column_stack([triangles[faces, corners], triangles[faces, (corners + 1) % 3]]), faces
-
-
 def _refined(mesh: Mesh, field: Snowfield, eyes: Array) -> tuple[Mesh, Array, Array]:
     """Returns what can hold snow that shows, and at each of its points the share and the spacing."""
     points, triangles = _compacted(mesh.points.astype(float), mesh.triangles)
     _, first, merged = np.unique(welded(points), return_index=True, return_inverse=True)
     is_whole = (merged[triangles] != np.roll(merged[triangles], 1, 1)).all(1)
     mesh = _gentle(Mesh(points[first], merged[triangles][is_whole], mesh.tags[is_whole]))
-    rim, faces = _rim(mesh.triangles, subdivision.edges(mesh.triangles)[1])
+    rim, faces = subdivision.rim_of(mesh.triangles, subdivision.edges(mesh.triangles)[1])
     ends, piece = mesh.points[rim], components(mesh.triangles)
     sides, apart = lengths(ends[:, 0] - ends[:, 1]), spacing(field, ends.mean(1))
     # A strip's area is its width times half its outline. What is very narrow gets only a dusting.
@@ -141,7 +135,7 @@ def _cover(mesh: Mesh, field: Snowfield, eyes: Array) -> Cover:
     mesh, shares, apart = _refined(mesh, field, eyes)
     points, triangles = mesh.points, mesh.triangles
     ends, edge_of = subdivision.edges(triangles)
-    rim, rim_faces = _rim(triangles, edge_of)
+    rim, rim_faces = subdivision.rim_of(triangles, edge_of)
     surface = _Surface(mesh, ends, edge_of)
     length, held = _ROUNDING * field.fall.depth, surface.mean(smoothstep(surface.cosines, *_HOLDS))
     has_drop = _has_drop(points[rim], field)
@@ -154,9 +148,10 @@ def _cover(mesh: Mesh, field: Snowfield, eyes: Array) -> Cover:
     inside = points[near] + np.pad(unit(slopes[near]), ((0, 0), (0, 1))) * (4 * apart[near, None]).clip(
         0, 0.12
     )
-    shares[near] *= (field.shares(inside) > 0.05) | (surface.mean(surface.cosines)[near] < 0.999)
+    cosines = surface.mean(surface.cosines)
+    shares[near] *= (field.shares(inside) > 0.05) | (cosines[near] < 0.999)
     # The maps of shelter are too rough for what is steep or narrow.
-    is_sloped = surface.mean(surface.cosines) < 0.93
+    is_sloped = cosines < 0.93
     is_rough = is_sloped | (fullness < 0.9)
     held, shares = (surface.smoothed(each, 2.5 * length, is_rough) for each in (held, shares))
     # The wind builds a cornice on the lee side.

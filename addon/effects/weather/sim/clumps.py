@@ -53,8 +53,8 @@ def is_twiggy(points: Array, triangles: Array) -> bool:
     if not len(holding) or area > 0.8 * np.ptp(bounds(points), axis=0)[:2].prod():
         return False
     _, first, merged = np.unique(welded(points), return_index=True, return_inverse=True)
-    ends, edge_of = subdivision.edges(merged[holding])
-    rim = points[first[ends[np.bincount(edge_of.ravel()) == 1]]]
+    triangles = merged[holding]
+    rim = points[first[subdivision.rim_of(triangles, subdivision.edges(triangles)[1])[0]]]
     outline = lengths(rim[:, 0] - rim[:, 1]).sum()
     return bool(outline > 8 and 2 * area < outline * (_TWIG if vectors[:, 2].sum() > 0.93 * area else _BOUGH))
 

@@ -71,12 +71,12 @@ def _spread(columns: Columns, fall: Fall) -> Array:
 
 
 def share_of(exposure: Array) -> Array:
-    """Eddies carry snow into the lee of things, so half the sky gives nearly all the depth."""
+    """Returns the share of the depth. Eddies carry snow about, so half the sky gives nearly all of it."""
     return 1 - (1 - exposure.clip(0, 1)) ** 2
 
 
 class Snowfield:
-    """It changes the shelter's exposure to that of snow, so that materials and flakes agree with it."""
+    """Tells how deep snow lies. It also rewrites the shelter's exposure, so that materials agree."""
 
     def __init__(
         self,
@@ -101,7 +101,7 @@ class Snowfield:
         ]
 
     def shares(self, points: Array) -> Array:
-        """Returns them for points on surfaces that face up."""
+        """Returns the share of the depth at each point of a surface that faces up."""
         shares, on_floor = np.ones(len(points), np.float32), np.zeros(len(points), bool)
         for number, inside in self.shelter.by_window(points):
             columns, here = self.shelter.columns[number], points[inside]
@@ -128,10 +128,8 @@ class Snowfield:
         shares *= (
             1 + 0.11 * noise.relief(x, y, 1.3, seed) + np.interp(noise.relief(x, y, 2.9, seed + 3), *_SWELL)
         )
-        if (
-            some := np.flatnonzero(on_floor & (thin > 0.05))
-        ).size:  # What drops from a crown dimples the snow under it.
-            shares[some] *= 1 + 0.5 * thin[some] * noise.relief(x[some], y[some], 0.27, seed + 1)
+        some = np.flatnonzero(on_floor & (thin > 0.05))  # What drops from a crown dimples the snow under it.
+        shares[some] *= 1 + 0.5 * thin[some] * noise.relief(x[some], y[some], 0.27, seed + 1)
         if self._drifts:
             shares[on_floor] = self._drifted(points[on_floor], shares[on_floor])
         return shares

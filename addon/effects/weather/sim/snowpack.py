@@ -7,6 +7,7 @@ import numpy as np
 
 from ....arrays import Array
 from ....surface.filters import smoothstep
+from ....surface.winter import OPEN_WATER, SOLID_ICE
 
 # The columns of a pack: its millimetres of water, how far it has slumped and how wet it is, from 0 to 1,
 # the metres that have melted, and those that would have since it ran out.
@@ -94,7 +95,10 @@ class Ice:
 
     def advanced(self, temperature: float, dripping: float, seconds: float) -> "Ice":
         """Icicles grow only while water is `dripping` in a frost."""
-        puddles, ponds = float(smoothstep(temperature, 0.0, -1.5)), float(smoothstep(temperature, -3.0, -6.0))
+        puddles, ponds = (
+            float(smoothstep(temperature, 0.0, -1.5)),
+            float(smoothstep(temperature, OPEN_WATER, SOLID_ICE)),
+        )
         grown = 1 - (1 - self.icicles) * math.exp(-seconds * puddles * dripping / 200)
         return Ice(
             puddles + (self.puddles - puddles) * math.exp(-seconds / 45),

@@ -26,6 +26,12 @@ def edges(triangles: Array) -> tuple[Array, Array]:
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]), edge_of.reshape(-1, 3)
 
 
+def rim_of(triangles: Array, edge_of: Array) -> tuple[Array, Array]:
+    """Returns the ends of each edge that has one triangle, and that triangle."""
+    faces, corners = np.nonzero(np.bincount(edge_of.ravel(), minlength=1)[edge_of] == 1)
+    return np.column_stack([triangles[faces, corners], triangles[faces, (corners + 1) % 3]]), faces
+
+
 def cotangents(corners: Array) -> Array:
     """Returns, for the edge that follows each corner, that of the angle which faces it."""
     sides = np.roll(corners, -1, 1) - corners

@@ -41,7 +41,7 @@ def distances(part: Part, eyes: Array) -> Array:
 
 
 class Foliage:
-    """Make it while the scene is at its first frame. `parts` then holds what is left for a blanket."""
+    """Holds the clumps of every tree, and in `parts` what is left for a blanket. Make it in frame one."""
 
     def __init__(
         self, every: Sequence[Part], snow: Snowfield, eyes: Array, from_world: Array, prober: probe.Prober
