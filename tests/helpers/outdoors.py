@@ -20,6 +20,15 @@ def yard(last=2):
     return ground
 
 
+def dip():
+    """Returns a yard's ground that falls to a point at x = 2."""
+    bpy.data.objects.remove(yard())
+    bpy.ops.mesh.primitive_grid_add(size=SIDE + 2, x_subdivisions=40, y_subdivisions=40)
+    for vertex in bpy.context.object.data.vertices:
+        vertex.co.z = 0.04 * np.hypot(vertex.co.x - 2, vertex.co.y)
+    return bpy.context.object
+
+
 def roof(material=None, x=-2.0):
     return box("Roof", (x, 0, 1.6), (4, 10, 0.1), material)
 

@@ -36,6 +36,7 @@ INPUTS = [
 _OUTPUTS = [Socket("Shader", "Shader", "The material in the weather")]
 _UP = 0.0, 0.0, 1.0
 _BEAD_SPACING = 0.011  # m
+_SHORE = 0.225  # what the blotches add to a puddle's depth, on average
 _BLOTCHES, _GRAIN = (2.2, 2.2, 1.5), (70.0, 70.0, 3.5)  # in a metre. The grain runs down walls
 
 
@@ -120,8 +121,11 @@ def _plus(value: Out, more: Out | None) -> Out:
     return value + more if more else value
 
 
-def _puddles(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, amounts: Out) -> Out:
-    """Returns how far the place is on a puddle's dark margin, on its shining rim, and under its water."""
+def _puddles(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, amounts: Out) -> tuple[Out, Out]:
+    """Returns how far the place is on a puddle's dark margin, on its shining rim, and under its water.
+
+    The second value rises with the water's depth, and is `_SHORE` at its edge.
+    """
     column, texel = place.column, maps.texel_size
     depth = place.blotch.times_plus(0.45, column.layer["Alpha"]) + amounts["Alpha"]
     if needs.has_tracks:  # Soil drinks much of the rain, and a track fills from the ground on either side.
@@ -139,8 +143,27 @@ def _puddles(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, amou
     is_dried = needs.has_paint and place.more_wet
     may_stand = place.more_wet.mapped(-1.0, 0.0, 0.0, place.is_on) if is_dried else place.is_on
     can_stand = place.up.ramp(0.9, 0.97, 0.0, may_stand)
-    # The blotches add 0.225 on average.
-    return depth.ramp((-0.42, -0.3, 0.225), (-0.25, 0.2, 0.325), 0.0, can_stand)
+    return depth.ramp((-0.42, -0.3, _SHORE), (-0.25, 0.2, _SHORE + 0.1), 0.0, can_stand), depth
+
+
+def _ice(t: Tree, place: _Place, depth: Out, puddle: Out, wet: Out) -> tuple[Out, Out]:
+    """Returns how white frozen water is, and its normal."""
+    with t.frame("Ice grows as straight blades, which lie one way in each crystal"):
+        flat = {"voronoi_dimensions": "2D"}
+        way = t.add("ShaderNodeTexVoronoi", place.pattern, scale=7.0, options=flat)["Color"] - 0.5
+        across = place.pattern.dot((way * (1.0, 1.0, 0.0)).unit())
+        along = place.pattern.times_plus((0.05,) * 3, t.vector(0.0, 0.0, across))
+        blades = t.add("ShaderNodeTexNoise", along, scale=80.0, detail=1.0)
+        normal = way.times_plus(blades.times_plus(0.5, -0.2), _UP)
+    with t.frame("The water has sunk away from the shallows, in steps. They are white with air"):
+        inwards = blades.times_plus(0.05, (place.blotch - 0.5).times_plus(-1.1, depth - _SHORE))
+        step = t.math("FRACT", inwards.times_plus(5.0, 0.1)).mapped(0.0, 1.0, 0.55, 1.0)
+        shell = inwards.ramp(0.1, 0.44, step * 0.62, 0.0)
+        clouded = blades.ramp(0.5, 0.8, 0.015, place.blotch.ramp(0.4, 0.65, 0.02, 0.2)) + shell
+    with t.frame("Rime on what was only damp"):
+        specks = t.add("ShaderNodeTexNoise", place.pattern, scale=210.0, detail=0.0)
+        rime = specks.times_plus(0.5, place.blotch).ramp(0.6, 1.05, 0.0, 0.16)
+    return t.mix(puddle, rime * wet, clouded), normal
 
 
 def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: Out) -> Out:
@@ -151,7 +174,7 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
         flux = amounts.times_plus(landing, place.more_wet or 0.0) / place.blotch
         rained = flux.ramp((0.3, 0.35, 0.0), (1.0, 1.15, 1.0), 0.0, place.is_on)
     with t.frame("Puddles"):
-        standing = _puddles(t, maps, inputs, needs, place, amounts)
+        standing, depth = _puddles(t, maps, inputs, needs, place, amounts)
         (wet, sheen, _), (_, drowned, puddle) = t.math("MAXIMUM", rained, standing).parts(), standing.parts()
         shine = sheen - puddle
         aov.write(t, "wet", wet)
@@ -178,12 +201,10 @@ def _water(t: Tree, maps: Maps, inputs: Out, needs: Needs, place: _Place, dry: O
         level: Operand = t.mix(place.bias["Alpha"], _UP, relief) if place.bias else _UP
         rippled = (slopes * (-1.0, -1.0, 0.0)).times_plus(stirred, level)
     if place.ice:
-        with t.frame("Ice is dull, and white where air is caught under it"):
-            rippled = t.mix(place.ice, rippled, (place.blotch["Color"] - 0.5).times_plus((0.06,) * 3, _UP))
-            cracks = t.math("ABSOLUTE", t.math("FRACT", place.blotch * 7.0) - 0.5).ramp(0.0, 0.12, 0.25, 0.0)
-            frozen = puddle * place.ice
-            white = frozen * (place.blotch.ramp(0.35, 0.7, 0.12, 0.55) + cracks)
-            dry = t.mix(white, dry, t.add("ShaderNodeBsdfDiffuse", (0.8, 0.88, 0.95), normal=rippled))
+        white, frozen = _ice(t, place, depth, puddle, wet)
+        with t.frame("Ice takes the water's place"):
+            white, rippled = white * place.ice, t.mix(place.ice, rippled, frozen)
+            dry = t.mix(white, dry, t.add("ShaderNodeBsdfDiffuse", (0.8, 0.88, 0.95)))
     with t.frame("The water's surface"):
         normal = t.mix(puddle, outwards.times_plus((1 / _BEAD_SPACING,) * 3, filmed), rippled).unit()
         clear = t.math("MAXIMUM", bead, run)

@@ -6,7 +6,7 @@ import pytest
 from mathutils import Matrix
 
 import studio
-from outdoors import add, at, mask, picture, points, roof, yard
+from outdoors import add, at, dip, mask, picture, points, roof, yard
 from stage import activate, ball, box, node, paint
 
 ENGINES = ["CYCLES", pytest.param(studio.EEVEE, marks=pytest.mark.eevee)]
@@ -104,11 +104,7 @@ def test_a_moving_thing_carries_its_wetness_under_a_roof_and_a_parked_one_keeps_
 
 
 def test_a_puddle_lies_in_the_dip_and_the_control_takes_it_away(scene):
-    ground = yard()
-    bpy.data.objects.remove(ground)
-    bpy.ops.mesh.primitive_grid_add(size=10, x_subdivisions=40, y_subdivisions=40)
-    for vertex in bpy.context.object.data.vertices:
-        vertex.co.z = 0.04 * np.hypot(vertex.co.x - 2, vertex.co.y)
+    dip()
     add(rate=30)
     puddle = mask("puddle")
     assert puddle[15:17, 23:25].min() > 0.9 and puddle[:, :14].max() < 0.1
@@ -132,8 +128,11 @@ def test_ruts_fill_as_time_passes(scene):
 
 
 @pytest.mark.slow
-def test_the_largest_shader_fits_the_svm_stack(scene):
-    """It would be black if it did not."""
+@pytest.mark.parametrize(
+    ("kind", "settings"), [("RAIN", {}), ("SNOW", {"temperature": -5, "start_wetness": 1, "snow_depth": 0})]
+)
+def test_the_largest_shader_fits_the_svm_stack(scene, kind, settings):
+    """It would be black if it did not. A frost adds both ice and snow to it."""
     studio.key(
         studio.sphere(0.15, segments=12, ring_count=6), "location", {1: (0, -0.4, 0.1), 3: (0, 0.2, 0.1)}
     )
@@ -142,7 +141,7 @@ def test_the_largest_shader_fits_the_svm_stack(scene):
     assert "pages" in ground.petrichor.effects["FOOTPRINTS"].maps
     dry = np.median(picture())
     bpy.ops.petrichor.add_wet_surface(resolution=32)
-    add()
+    add(kind, **settings)
     bpy.ops.petrichor.add_masks()
     assert np.median(picture()) > 0.2 * dry > 0
 

@@ -6,7 +6,7 @@ import pytest
 from mathutils import Matrix
 
 import studio
-from outdoors import add, at, mask, picture, points, roof, yard
+from outdoors import add, at, dip, mask, picture, points, roof, yard
 from stage import activate, box, camera, node, paint, set_inputs
 
 ops = bpy.ops.petrichor
@@ -179,6 +179,17 @@ def test_eaves_that_drip_in_a_frost_grow_icicles_and_a_thaw_takes_them(scene):
     assert not len(before) and not len(after) and len(points("Drips", 1)) and not len(points("Drips", 3))
     assert 0.9 < frozen[:, 2].min() < 1.35 and frozen[:, 2].max() < 1.7
     assert (np.abs(np.abs(frozen[:, :2] - (-2, 0)) - (2, 5)).min(1) < 0.3).all()
+
+
+def test_a_frozen_puddle_is_white_in_its_shallows_and_clear_where_it_is_deep(scene):
+    dip().data.materials.append(paint("Tar", (0.05, 0.05, 0.05), 0.9))
+    add(rate=30)
+    is_puddle, water = mask("puddle", size=96) > 0.95, picture(size=96)
+    scene.petrichor.weather.temperature = -5
+    whiter, rows = picture(size=96) - water, np.argwhere(is_puddle)
+    outwards = np.linalg.norm(rows - rows.mean(0), axis=1)
+    middle, rim = outwards < np.quantile(outwards, 0.15), outwards > np.quantile(outwards, 0.85)
+    assert whiter[is_puddle][rim].mean() > 0.2 > 2 * whiter[is_puddle][middle].mean() > 0
 
 
 def test_a_pond_takes_snow_only_in_a_hard_frost(scene):
