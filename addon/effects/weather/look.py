@@ -145,6 +145,7 @@ class WeatherLook(Look[SceneWeather]):
         snowy = sorted(
             (obj for obj, has in painted.items() if has[2] and obj.users_scene), key=lambda obj: obj.name_full
         )
+        shared = [(each.session_uid, zones.kind_of(each)) for each in directors], facts["parameters"]["Texel"]
         source = repr(
             (needs, [*map(zones.kind_of, directors)], snowy, facts["parameters"]["Texel"], facts["clumps"])
         )
@@ -160,35 +161,41 @@ class WeatherLook(Look[SceneWeather]):
         }
         shown = {entry.name: entry.image for entry in (*record.maps, *record.static_maps)}
 
-        def built(recipe: Group, name: str) -> NodeTree:
-            tree = recipe.updated(parameters, (source, [each.session_uid for each in directors]), _LAYOUT)
+        def built(recipe: Group, name: str, reads: object) -> NodeTree:
+            """`reads` is what its nodes depend on, besides the zones and the texel."""
+            tree = recipe.updated(parameters, (name, reads, shared), _LAYOUT)
             if tree.name == recipe.name:
                 edits.name(tree, name)
             return tree
 
         def of_output(
-            name: str, build: Callable[[Tree, Maps, Out], Out], inputs: Sequence[Socket]
+            name: str, build: Callable[[Tree, Maps, Out], Out], inputs: Sequence[Socket], reads: object = None
         ) -> NodeTree:
             def body(t: Tree, given: Out) -> list[Out]:
                 """Part of a scene's weather."""
                 return [build(t, Maps(t, shown, parameters), given)]
 
             key = f"Weather {_KEYS.get(name, name.lower())} {record.uid}"
-            return built(Group(key, "Geometry", 1, [GEOMETRY, *inputs], [GEOMETRY], body), f"Weather {name}")
+            return built(
+                Group(key, "Geometry", 1, [GEOMETRY, *inputs], [GEOMETRY], body), f"Weather {name}", reads
+            )
 
         def of_cards(name: str) -> NodeTree:
             build = showing.CARDS[name].build
             return of_output(name, lambda t, maps, given: build(Air(t, maps, given, directors)), AIR_INPUTS)
 
         row = labels.row_name(record.reader) if record.reader else self._own_row
-        record.reader = built(nodes.recipe(record.uid, needs, shown, parameters, row), "Weather")
+        record.reader = built(nodes.recipe(record.uid, needs, shown, parameters, row), "Weather", needs)
         in_air = ["Flakes", *["Sleet"] * facts["has_rain"]] if is_snow else ["Rain", "Crowns", "Splashes"]
         in_air += ["Drips"] * facts["is_wet"] + ["Spindrift"] * facts["has_spindrift"]
         in_air += ["Veils", *["Mist"] * (not is_snow)] * needs.has_sheets
         trees = {name: of_cards(name) for name in in_air}
         if is_snow:
             trees[lying.NAME] = of_output(
-                lying.NAME, lambda t, maps, given: lying.lying(t, maps, given, directors, snowy), lying.INPUTS
+                lying.NAME,
+                lambda t, maps, given: lying.lying(t, maps, given, directors, snowy),
+                lying.INPUTS,
+                snowy,
             )
         if facts["clumps"]:
             crowns = clumps.Needs(*facts["clumps"])
@@ -196,6 +203,7 @@ class WeatherLook(Look[SceneWeather]):
                 clumps.NAME,
                 lambda t, maps, given: clumps.clumps(t, maps, given, directors, crowns),
                 clumps.INPUTS,
+                crowns,
             )
         if facts["is_wet"] and facts["is_freezing"]:
             trees[icicles.NAME] = of_output(icicles.NAME, icicles.icicles, icicles.INPUTS)

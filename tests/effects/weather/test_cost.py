@@ -39,6 +39,15 @@ def test_the_group_has_at_most_120_nodes_and_3_images(scene, kind):
     assert len(samplers(material.node_tree)) == 3
 
 
+def test_a_frost_builds_the_materials_group_again_and_not_the_rain_s(scene):
+    yard()
+    trees = studio.effect(add()).record.reader, bpy.data.objects["Weather Rain"].modifiers[0].node_group
+    for tree in trees:
+        tree.nodes[0]["is_old"] = True
+    scene.petrichor.weather.temperature = -5
+    assert ["is_old" in tree.nodes[0] for tree in trees] == [False, True]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("adding", "most"),
